@@ -1,0 +1,16 @@
+// Package agentteam embeds the folders that users read and copy from, so that
+// the team binary works alone. It stands outside internal/ only because
+// go:embed cannot reach a parent folder, and it is not an API.
+package agentteam
+
+import "embed"
+
+// Roster holds roster/: the bundled team.json and what goes with it.
+//
+//go:embed roster
+var Roster embed.FS
+
+// Templates holds templates/: every text that a model reads or a run writes.
+//
+//go:embed templates
+var Templates embed.FS

@@ -1,0 +1,111 @@
+// Package backend is the one small interface between agent-team and a model.
+//
+// A backend makes one call and reports how it ended. It classes a failure from
+// exit codes and structured events, never from the words of a reply.
+package backend
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Backend reaches one kind of agent.
+type Backend interface {
+	// Name is the backend's short name, such as "claude".
+	Name() string
+	// Ask makes one call. A failure is an *Error, and the Reply still holds
+	// whatever is known: the conversation, its usage and its cost.
+	Ask(ctx context.Context, req Request) (Reply, error)
+	// Check reports, without a model call, an *Error of class NotInstalled or LoggedOut.
+	Check(ctx context.Context, env []string) error
+}
+
+// Mode is what a call may do.
+type Mode string
+
+// The modes.
+const (
+	Consult Mode = "consult" // read only
+	Worker  Mode = "worker"  // may edit files and run commands in its directory
+)
+
+// Request is one call.
+type Request struct {
+	Prompt  string // only ever text, with attachments already in it
+	Dir     string // absolute
+	Mode    Mode
+	Model   string          // "" for the CLI's default
+	Session string          // the conversation to go on with; "" starts one
+	Schema  json.RawMessage // asks for structured output where the CLI has it; the caller validates regardless
+	Web     bool            // offer web search and web fetch
+	Env     []string        // the agent's whole environment
+	Timeout time.Duration   // 0 for none
+
+	OnSession  func(id string)   // optional; called as soon as the conversation has an id
+	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"
+}
+
+// Reply is what a call gave and what that call alone cost.
+type Reply struct {
+	Text    string
+	Session string
+	Model   string
+	Turns   int
+	Usage   Usage
+}
+
+// Usage is what calls consumed.
+type Usage struct {
+	Input  int64    `json:"input_tokens,omitempty"` // not counting Cached
+	Cached int64    `json:"cached_tokens,omitempty"`
+	Output int64    `json:"output_tokens,omitempty"`
+	USD    *float64 `json:"usd,omitempty"` // nil when unknown
+}
+
+// Class is the kind of a failure, which decides whether and when to try again.
+type Class string
+
+// The classes.
+const (
+	Failed       Class = "failed"        // the cause is unknown or lies in the call itself
+	Transient    Class = "transient"     // a passing fault of the service or the network
+	Limited      Class = "limited"       // a rate or usage limit
+	LoggedOut    Class = "logged_out"    // not logged in, or out of credit
+	TimedOut     Class = "timed_out"     // the timeout ended the agent
+	NotInstalled Class = "not_installed" // the CLI was not found
+	Interrupted  Class = "interrupted"   // the context ended
+	Refused      Class = "refused"       // a wrong call; nothing was sent
+	NoSession    Class = "no_session"    // the CLI said that the conversation does not exist; nothing was sent
+)
+
+// ExitCode is the wrapper interface's exit code for the class.
+func (c Class) ExitCode() int {
+	switch c {
+	case Refused:
+		return 2
+	case Limited:
+		return 75
+	case LoggedOut:
+		return 77
+	case TimedOut:
+		return 124
+	case NotInstalled:
+		return 127
+	case Interrupted:
+		return 130
+	default:
+		return 1
+	}
+}
+
+// Error is a failed call.
+type Error struct {
+	Class   Class
+	Message string
+	Hint    string    // how to fix it, when known
+	RetryAt time.Time // when a limit resets, when known
+	Account bool      // the limit is the whole account's, not this model's
+}
+
+func (e *Error) Error() string { return e.Message }

@@ -1,0 +1,88 @@
+// Package fail carries what a command needs to end well: an exit code and,
+// when the fix is known, a hint. Both survive wrapping with %w.
+package fail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"agent-team/internal/plain"
+)
+
+// Exit codes that every command shares.
+const (
+	Failed      = 1
+	WrongCall   = 2
+	NeedsPerson = 3
+	Interrupted = 130
+)
+
+// Error is an error with an exit code and hints.
+type Error struct {
+	Err   error // nil: the command has said all there is, and only exits
+	Code  int
+	Hints []string
+}
+
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return fmt.Sprintf("exit status %d", e.Code)
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Hint adds a way forward, ideally a command to paste.
+func (e *Error) Hint(format string, args ...any) *Error {
+	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+	return e
+}
+
+// New returns an error that ends the command with code.
+func New(code int, format string, args ...any) *Error {
+	return &Error{Err: fmt.Errorf(format, args...), Code: code}
+}
+
+// Usage returns an error for a call that was wrong and changed nothing.
+func Usage(format string, args ...any) *Error { return New(WrongCall, format, args...) }
+
+// Exit ends the command with code and no further message.
+func Exit(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return &Error{Code: code}
+}
+
+// Hints returns the hints of every Error in err's chain, outermost first.
+func Hints(err error) []string {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return nil
+	}
+	return append(e.Hints[:len(e.Hints):len(e.Hints)], Hints(e.Err)...)
+}
+
+// Report writes err as "program: error: …" with its hints, and returns the exit code.
+func Report(w io.Writer, program string, err error) int {
+	if err == nil {
+		return 0
+	}
+	code := Failed
+	if e, ok := errors.AsType[*Error](err); ok {
+		if e.Err == nil {
+			return e.Code
+		}
+		code = e.Code
+	} else if errors.Is(err, context.Canceled) {
+		code, err = Interrupted, errors.New("interrupted")
+	}
+	fmt.Fprintf(w, "%s: error: %s\n", program, plain.Text(err.Error()))
+	for _, hint := range Hints(err) {
+		fmt.Fprintf(w, "%s: hint: %s\n", program, plain.Text(hint))
+	}
+	return code
+}

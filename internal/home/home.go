@@ -1,0 +1,42 @@
+// Package home names the places where agent-team keeps a user's data.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Dir is the absolute path of the home.
+type Dir string
+
+// Find returns $AGENT_TEAM_HOME, else ~/agent-team. It creates nothing.
+func Find() (Dir, error) {
+	dir := os.Getenv("AGENT_TEAM_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("find the home: set AGENT_TEAM_HOME: %w", err)
+		}
+		dir = filepath.Join(user, "agent-team")
+	}
+	abs, err := filepath.Abs(dir)
+	return Dir(abs), err
+}
+
+// Path joins elements to the home.
+func (d Dir) Path(elem ...string) string {
+	return filepath.Join(append([]string{string(d)}, elem...)...)
+}
+
+// Roster is the user's team.json.
+func (d Dir) Roster() string { return d.Path("team.json") }
+
+// Channels holds NAME.json for each channel.
+func (d Dir) Channels() string { return d.Path("channels") }
+
+// Logs holds NAME.jsonl for each channel.
+func (d Dir) Logs() string { return d.Path("logs") }
+
+// Runs holds a folder for each run.
+func (d Dir) Runs() string { return d.Path("runs") }

@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Tool is a short, trusted command such as git, which needs no supervision.
+type Tool struct {
+	Argv  []string
+	Dir   string
+	Env   []string // the whole environment
+	Stdin io.Reader
+}
+
+// ExitError is a Tool that exited with a status other than 0.
+type ExitError struct {
+	Name   string
+	Code   int
+	Stderr string // its end, bounded
+}
+
+func (e *ExitError) Error() string {
+	if e.Stderr == "" {
+		return fmt.Sprintf("%s: exit status %d", e.Name, e.Code)
+	}
+	return e.Name + ": " + e.Stderr
+}
+
+// Output runs the tool and returns its stdout, also beside an *ExitError.
+// The tool has its own process group, so Ctrl-C reaches it only through ctx,
+// and as SIGTERM, which lets git remove its lock files.
+func (t Tool) Output(ctx context.Context) ([]byte, error) {
+	const keep = 4096
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, t.Env, t.Stdin, &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	err := cmd.Run()
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		end := stderr.Bytes()[max(0, stderr.Len()-keep):]
+		err = &ExitError{Name: t.Argv[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(string(end))}
+	}
+	return stdout.Bytes(), err
+}
