@@ -1,0 +1,96 @@
+package roster
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/plain"
+)
+
+// decodeMembers lays each member over the earlier layers' member of the same name.
+func (l *loader) decodeMembers(n node, members *[]Member) {
+	elements := n.elements()
+	switch {
+	case n.kind() != '[':
+		l.mismatch(n, "a list of members")
+	case len(elements) > maxMembers:
+		l.problem(n.origin(), n.key, "%d members are more than the limit of %d", len(elements), maxMembers)
+		return
+	}
+	// Names reach file names, where case may not count.
+	seen := map[string]bool{}
+	for _, element := range elements {
+		given := element.child("name")
+		if given.kind() != '"' {
+			l.decode(element, reflect.ValueOf(&Member{}).Elem()) // for its other mistakes
+			if given.kind() == 'n' {
+				l.problem(element.origin(), element.key, `a member needs a "name"`)
+			}
+			continue
+		}
+		name := given.literal().String()
+		if seen[strings.ToLower(name)] {
+			l.problem(given.origin(), given.key, "two members are called %q; rename one", plain.Line(name, 64))
+			continue
+		}
+		seen[strings.ToLower(name)] = true
+		i := slices.Index(names(*members), name)
+		if i < 0 {
+			i, *members = len(*members), append(*members, Member{})
+		}
+		element.key = memberKey(name)
+		l.decode(element, reflect.ValueOf(&(*members)[i]).Elem())
+	}
+}
+
+func memberKey(name string) string {
+	if !validName(name) {
+		name = fmt.Sprintf("%q", plain.Line(name, 64))
+	}
+	return "members." + name
+}
+
+func seatKey(seat string) string { return "assignment." + plain.Line(seat, 64) }
+
+// decodeAssignment reads "executor" as an object of tiers, or as one choice for all three.
+func (l *loader) decodeAssignment(n node, a Assignment) {
+	assign := func(seat string, value node) {
+		var members []string
+		value.key = seatKey(seat)
+		l.decode(value, reflect.ValueOf(&members).Elem())
+		if len(members) > 0 {
+			a[seat] = members
+		} else if value.kind() != 'n' {
+			delete(a, seat)
+		}
+	}
+	for _, e := range l.settings(n) {
+		switch {
+		case e.name != ExecutorSeat:
+			assign(e.name, e.node)
+		case e.kind() != '{':
+			for _, tier := range Tiers() {
+				assign(tier.Seat(), e.node)
+			}
+		default:
+			for _, tier := range l.settings(e.node) {
+				if slices.Contains(Tiers(), Tier(tier.name)) {
+					assign(Tier(tier.name).Seat(), tier.node)
+				} else {
+					l.warn(tier.nameAt, tier.key, "unknown tier, ignored; %s", fail.Choices(tier.name, words(Tiers())))
+				}
+			}
+		}
+	}
+}
+
+func words[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, v := range values {
+		list[i] = string(v)
+	}
+	return list
+}

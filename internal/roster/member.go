@@ -1,0 +1,121 @@
+package roster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/shlex"
+)
+
+// Member is a model and the way to invoke it.
+type Member struct {
+	Name      string   `json:"name"`
+	Provider  string   `json:"provider,omitzero"`
+	Model     string   `json:"model,omitzero"` // a name, or prose: see ModelArg
+	Invoke    Invoke   `json:"invoke"`
+	Strengths []string `json:"strengths,omitzero"`
+	Budget    string   `json:"budget,omitzero"`
+	Enabled   *bool    `json:"enabled,omitzero"`  // nil means enabled
+	Writable  []string `json:"writable,omitzero"` // nil when not listed, which differs from empty
+}
+
+// Invoke is how a member is reached: a built-in method, or commands of its own.
+type Invoke struct {
+	Method  string `json:"method,omitzero"`
+	Consult string `json:"consult,omitzero"`
+	Worker  string `json:"worker,omitzero"`
+}
+
+// The methods that involve a host session.
+const (
+	CurrentSession = "current-session"
+	AgentTool      = "agent-tool"
+)
+
+// The values of Member.Backend that name no agent CLI.
+const (
+	SessionBackend  = "session"
+	ExternalBackend = "external"
+)
+
+type method struct{ backend, vendor string }
+
+var methods = map[string]method{
+	CurrentSession: {backend: SessionBackend},
+	AgentTool:      {"claude", "anthropic"},
+	"claude-ask":   {"claude", "anthropic"},
+	"codex-ask":    {"codex", "openai"},
+	"gemini-ask":   {"gemini", "google"},
+	"grok-ask":     {"grok", "xai"},
+	"acp-ask":      {backend: "acp"},
+}
+
+// IsEnabled reports whether the roster lets the member take calls.
+func (m Member) IsEnabled() bool { return m.Enabled == nil || *m.Enabled }
+
+// External reports whether the member has commands of its own, whatever its method is called.
+func (m Member) External() bool { return m.Invoke.Consult != "" || m.Invoke.Worker != "" }
+
+// Backend is "claude", "codex", "gemini", "grok", "acp", ExternalBackend or SessionBackend.
+func (m Member) Backend() string {
+	if m.External() {
+		return ExternalBackend
+	}
+	return methods[m.Invoke.Method].backend
+}
+
+// ModelArg is the model to pass to a CLI. It is "" when the field holds prose,
+// which is anything of more than one word.
+func (m Member) ModelArg() string {
+	if words := strings.Fields(m.Model); len(words) == 1 {
+		return words[0]
+	}
+	return ""
+}
+
+// Commands splits an external member's commands into words; one that it lacks is nil.
+// Quotes and backslashes group as in a shell and a word's leading ~ becomes
+// userHome. Nothing else expands, and placeholders such as <dir> stay.
+func (m Member) Commands(userHome string) (consult, worker []string, err error) {
+	if consult, err = split(m.Invoke.Consult, userHome); err != nil {
+		return nil, nil, fmt.Errorf("read the consult command of %q: %w", m.Name, err)
+	}
+	if worker, err = split(m.Invoke.Worker, userHome); err != nil {
+		return nil, nil, fmt.Errorf("read the worker command of %q: %w", m.Name, err)
+	}
+	return consult, worker, nil
+}
+
+func split(command, userHome string) ([]string, error) {
+	if command == "" {
+		return nil, nil
+	}
+	words, err := shlex.Split(command)
+	if err != nil {
+		return nil, errors.New("a quote is not closed, or a backslash ends the command")
+	}
+	if len(words) == 0 || words[0] == "" {
+		return nil, errors.New("it names no program")
+	}
+	for i, word := range words {
+		if word == "~" || strings.HasPrefix(word, "~/") {
+			words[i] = filepath.Join(userHome, word[1:])
+		}
+	}
+	return words, nil
+}
+
+func (m Member) isSession() bool { return m.Backend() == SessionBackend }
+
+// vendor is the provider in lower case, or "" when it is unknown. An external
+// member's method is only a label, so it implies none.
+func (m Member) vendor() string {
+	named := strings.ToLower(strings.TrimSpace(m.Provider))
+	if m.External() {
+		return named
+	}
+	return cmp.Or(named, methods[m.Invoke.Method].vendor)
+}

@@ -1,0 +1,144 @@
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Pick is the member who takes a call.
+type Pick struct {
+	Member   Member
+	Tier     Tier   // executors only: the tier that the member came from
+	Fallback string // "" for the first choice, else a sentence to announce: who was passed over and why
+}
+
+// candidate is a member who might take a call.
+type candidate struct {
+	name  string
+	tier  Tier
+	spare bool // no seat names it for this job, so passing it over is no news
+}
+
+func named(names []string) []candidate {
+	var list []candidate
+	for _, name := range names {
+		list = append(list, candidate{name: name})
+	}
+	return list
+}
+
+func spares(members []Member) []candidate {
+	var list []candidate
+	for _, m := range members {
+		list = append(list, candidate{name: m.Name, spare: true})
+	}
+	return list
+}
+
+func (s Staff) fromTiers(tiers []Tier) []candidate {
+	var list []candidate
+	for _, tier := range tiers {
+		for _, name := range s.Roster.executors(tier) {
+			list = append(list, candidate{name: name, tier: tier})
+		}
+	}
+	return list
+}
+
+// objection says why a member is unfit for a job, or "" when it is fit.
+type objection func(Member) string
+
+// first picks the first candidate who is fit and available. The job is a noun
+// such as "verifier". Fitness comes first, because finding out whether a
+// member is available may cost the caller a process.
+func (s Staff) first(job string, candidates []candidate, unfit objection) (Pick, error) {
+	var seen, refused, announced []string
+	for _, c := range candidates {
+		m, ok := s.Roster.Member(c.name)
+		if !ok || slices.Contains(seen, c.name) {
+			continue
+		}
+		seen = append(seen, c.name)
+		why, news := s.benched(m), !c.spare
+		if why == "" {
+			why = unfit(m)
+		}
+		if why == "" {
+			why, news = s.Absence(m), true
+		}
+		if why == "" {
+			pick := Pick{Member: m, Tier: c.tier}
+			if len(announced) > 0 {
+				pick.Fallback = fmt.Sprintf("%s is the %s in place of %s", m.Name, job, strings.Join(announced, ", "))
+			}
+			return pick, nil
+		}
+		entry := fmt.Sprintf("%s (%s)", m.Name, why)
+		refused = append(refused, entry)
+		if news {
+			announced = append(announced, entry)
+		}
+	}
+	return Pick{}, fmt.Errorf("nobody can be the %s: %s", job, cmp.Or(strings.Join(refused, ", "), "the roster has no member for it"))
+}
+
+// Absence says why the member can take no call at all now, or "" when it can.
+func (s Staff) Absence(m Member) string {
+	if why := s.benched(m); why != "" || s.Unavailable == nil {
+		return why
+	}
+	return s.Unavailable(m)
+}
+
+// benched is the part of Absence that is known without asking the caller.
+func (s Staff) benched(m Member) string {
+	switch {
+	case !m.IsEnabled():
+		return "disabled"
+	case m.isSession() && !s.Hosted:
+		return "no host session"
+	}
+	return ""
+}
+
+func anyone(Member) string { return "" }
+
+func cannotConsult(m Member) string {
+	if m.External() && m.Invoke.Consult == "" {
+		return "has no consult command"
+	}
+	return ""
+}
+
+func cannotWork(m Member) string {
+	if m.External() && m.Invoke.Worker == "" {
+		return "has no worker command"
+	}
+	return ""
+}
+
+// cannotJudge objects to whoever may not audit or verify the work of authors.
+func (s Staff) cannotJudge(authors []string) objection {
+	return func(m Member) string {
+		if m.isSession() {
+			return "the host session never judges"
+		}
+		return cmp.Or(cannotConsult(m), s.Roster.conflict(m, authors))
+	}
+}
+
+// cannotJoin objects to whoever may not add work to that of authors.
+func (s Staff) cannotJoin(authors []string) objection {
+	return func(m Member) string {
+		if why := cannotWork(m); why != "" {
+			return why
+		}
+		if _, err := s.Verifier(slices.Concat(authors, []string{m.Name})); err != nil {
+			// A member who is away anyway is better described by that.
+			return cmp.Or(s.Absence(m), "would leave no independent verifier")
+		}
+		return ""
+	}
+}

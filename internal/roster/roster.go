@@ -1,0 +1,125 @@
+// Package roster reads team.json and decides who takes each call.
+//
+// It starts no process and knows nothing of this machine: callers tell a Staff
+// who is unavailable. A Roster from Load is valid, has every rule filled in,
+// and survives a JSON round trip, so a journal can record it.
+package roster
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// version is the newest format of team.json that this package reads.
+const version = 1
+
+// Roster is every layer of team.json merged into one.
+//
+// The json tags are the keys of team.json, except on fields marked
+// `roster:"derived"`, which Load works out and a file cannot set.
+type Roster struct {
+	Version    int        `json:"version"`
+	Members    []Member   `json:"members"`
+	Assignment Assignment `json:"assignment"`
+	Policies   []string   `json:"policies,omitzero" roster:"adds"`
+	Rules      Rules      `json:"rules"`
+	Project    Project    `json:"project"`
+
+	Files    []string `json:"files,omitzero" roster:"derived"` // the user's files that were read, in order
+	Warnings []string `json:"warnings,omitzero" roster:"derived"`
+	Bundled  bool     `json:"bundled" roster:"derived"` // the members are the bundled ones
+}
+
+// Member finds a member by name.
+func (r *Roster) Member(name string) (Member, bool) {
+	i := slices.IndexFunc(r.Members, func(m Member) bool { return m.Name == name })
+	if i < 0 {
+		return Member{}, false
+	}
+	return r.Members[i], true
+}
+
+func names(members []Member) []string {
+	var list []string
+	for _, m := range members {
+		list = append(list, m.Name)
+	}
+	return list
+}
+
+// Rules are the limits and switches of a run. Their defaults are in the bundled team.json.
+type Rules struct {
+	MaxAuditCycles  int          `json:"max_audit_cycles"`
+	MaxReworkCycles int          `json:"max_rework_cycles"`
+	MaxSubtasks     int          `json:"max_subtasks"`
+	MaxParallel     int          `json:"max_parallel"`
+	MaxCalls        int          `json:"max_calls"`
+	CallTimeout     Duration     `json:"call_timeout"`
+	GateTimeout     Duration     `json:"gate_timeout"`
+	BudgetUSD       *float64     `json:"budget_usd"` // nil for no limit
+	Commit          bool         `json:"commit"`
+	Independence    Independence `json:"independence"`
+	Confine         Confine      `json:"confine"`
+	Writable        []string     `json:"writable,omitzero"`
+	NoWorkDirs      []string     `json:"no_work_dirs,omitzero" roster:"adds"`
+}
+
+// Confine says whether the operating system must confine members and gates.
+type Confine string
+
+// The values of rules.confine.
+const (
+	ConfineAuto    Confine = "auto"
+	ConfineRequire Confine = "require"
+	ConfineOff     Confine = "off"
+)
+
+// Duration is written as "30m", or as a number of seconds.
+type Duration time.Duration
+
+func (d Duration) String() string { return time.Duration(d).String() }
+
+// MarshalJSON writes the form with units.
+func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }
+
+// UnmarshalJSON reads either form.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		text = string(data)
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	parsed, err := time.ParseDuration(text)
+	if err != nil {
+		return errors.New("not a duration")
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// Project is what a worktree needs before it can build, and what must pass in it.
+type Project struct {
+	Setup []Command `json:"setup,omitzero"`
+	Copy  []string  `json:"copy,omitzero"` // relative to the project's root
+	Gates Gates     `json:"gates"`
+}
+
+// Gates are the project's own checks, run besides those that a plan names.
+type Gates struct {
+	Subtask     []Command `json:"subtask,omitzero"`
+	Integration []Command `json:"integration,omitzero"`
+}
+
+// Command is a shell command, written as a string.
+type Command struct{ Run string }
+
+// MarshalJSON writes the command as a string.
+func (c Command) MarshalJSON() ([]byte, error) { return json.Marshal(c.Run) }
+
+// UnmarshalJSON reads a string.
+func (c *Command) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &c.Run) }

@@ -1,0 +1,93 @@
+package roster
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/plain"
+)
+
+// validate checks what only the merged roster can show.
+func (l *loader) validate() {
+	for _, m := range l.roster.Members {
+		l.validateMember(m)
+	}
+	l.validateAssignment()
+	l.validateRules()
+	for i, path := range l.roster.Project.Copy {
+		if !filepath.IsLocal(path) {
+			l.refuse(indexed("project.copy", i), "%q is not a relative path inside the project", path)
+		}
+	}
+}
+
+// refuse records a problem at the place that set key.
+func (l *loader) refuse(key, format string, args ...any) {
+	l.problem(l.origins[key], key, format, args...)
+}
+
+// doubt records a warning at the place that set key.
+func (l *loader) doubt(key, format string, args ...any) {
+	l.warn(l.origins[key], key, format, args...)
+}
+
+func (l *loader) oneOf(key, what, value string, valid []string) {
+	if !slices.Contains(valid, value) {
+		shown := plain.Line(value, 64)
+		l.refuse(key, "%q is not %s; %s", shown, what, fail.Choices(shown, valid))
+	}
+}
+
+func (l *loader) validateAssignment() {
+	r := &l.roster
+	for _, seat := range slices.Sorted(maps.Keys(r.Assignment)) {
+		for i, name := range r.Assignment[seat] {
+			key := indexed(seatKey(seat), i)
+			l.oneOf(key, "a member", name, names(r.Members))
+			if m, _ := r.Member(name); m.isSession() && (seat == AuditorSeat || seat == VerifierSeat) {
+				l.doubt(key, "%s is the host session, which never audits or verifies", name)
+			}
+		}
+	}
+	for _, seat := range r.Assignment.Extra() {
+		near := fail.Closest(plain.Line(seat, 64), protocolSeats)
+		if strings.EqualFold(seat, "auditor") {
+			near = AuditorSeat
+		}
+		if near != "" {
+			l.doubt(seatKey(seat), "a run does not use this seat; did you mean %q?", near)
+		}
+	}
+}
+
+func (l *loader) validateRules() {
+	rules := l.roster.Rules
+	for _, limit := range []struct {
+		key          string
+		value, least int
+	}{
+		{"version", l.roster.Version, 1},
+		{"rules.max_audit_cycles", rules.MaxAuditCycles, 1},
+		{"rules.max_rework_cycles", rules.MaxReworkCycles, 0},
+		{"rules.max_subtasks", rules.MaxSubtasks, 1},
+		{"rules.max_parallel", rules.MaxParallel, 1},
+		{"rules.max_calls", rules.MaxCalls, 1},
+	} {
+		if limit.value < limit.least {
+			l.refuse(limit.key, "must be at least %d, found %d", limit.least, limit.value)
+		}
+	}
+	for key, timeout := range map[string]Duration{"rules.call_timeout": rules.CallTimeout, "rules.gate_timeout": rules.GateTimeout} {
+		if timeout <= 0 {
+			l.refuse(key, "must be more than zero, found %s", timeout)
+		}
+	}
+	if budget := rules.BudgetUSD; budget != nil && *budget <= 0 {
+		l.refuse("rules.budget_usd", "must be more than zero, or null for no limit, found %v", *budget)
+	}
+	l.oneOf("rules.independence", "a level", string(rules.Independence), words([]Independence{ByMember, ByModel, ByProvider}))
+	l.oneOf("rules.confine", "a setting", string(rules.Confine), words([]Confine{ConfineAuto, ConfineRequire, ConfineOff}))
+}
