@@ -7,6 +7,9 @@ package backend
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
 	"time"
 )
 
@@ -20,6 +23,12 @@ type Backend interface {
 	// Check reports, without a model call, an *Error of class NotInstalled or LoggedOut.
 	Check(ctx context.Context, env []string) error
 }
+
+// Limits on one call, in bytes. Beyond them a call fails; nothing is cut.
+const (
+	MaxPrompt = 4 << 20
+	MaxReply  = 8 << 20
+)
 
 // Mode is what a call may do.
 type Mode string
@@ -41,6 +50,7 @@ type Request struct {
 	Web     bool            // offer web search and web fetch
 	Env     []string        // the agent's whole environment
 	Timeout time.Duration   // 0 for none
+	Hold    *os.File        // optional; stays open until the agent's last process is gone, even if the caller is killed
 
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id
 	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"
@@ -109,3 +119,35 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Errorf returns a failure of the class.
+func Errorf(class Class, format string, args ...any) *Error {
+	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithHint says how to fix the failure.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// ClassOf returns the class of err: "" for nil, and Failed when it is no *Error.
+func ClassOf(err error) Class {
+	if err == nil {
+		return ""
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Class
+	}
+	return Failed
+}
+
+// ClassOfExit is the class that a wrapper's exit code other than 0 stands for.
+func ClassOfExit(code int) Class {
+	for _, class := range []Class{Refused, Limited, LoggedOut, TimedOut, NotInstalled, Interrupted} {
+		if class.ExitCode() == code {
+			return class
+		}
+	}
+	return Failed
+}

@@ -1,0 +1,79 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"agent-team/internal/proc"
+)
+
+// MaxStderr is how many bytes of the end of an agent's stderr a failure may quote.
+const MaxStderr = 4096
+
+// hostVariables tie a process to the Claude Code session that started it.
+// An agent that inherited them could pass for that session, or send it messages.
+var hostVariables = []string{
+	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_PID", "CLAUDE_EFFORT",
+	"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN",
+}
+
+// Validate refuses a request that cannot be sent, or whose prompt is over limit bytes.
+func (r Request) Validate(limit int) error {
+	if strings.TrimSpace(r.Prompt) == "" {
+		return Errorf(Refused, "the prompt is empty")
+	}
+	if len(r.Prompt) > limit {
+		return Errorf(Refused, "the prompt is %d bytes, and the limit is %d", len(r.Prompt), limit)
+	}
+	if r.Mode != Consult && r.Mode != Worker {
+		return Errorf(Refused, "mode %q is neither %s nor %s", r.Mode, Consult, Worker)
+	}
+	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
+		return Errorf(Refused, "%q is not a directory", r.Dir)
+	}
+	return nil
+}
+
+// Command returns the process that answers the request. Every agent is started from one.
+func (r Request) Command(argv []string) proc.Command {
+	// Some agents believe an inherited PWD over their real directory.
+	env := proc.Setenv(proc.Unsetenv(r.Env, hostVariables...), "PWD="+r.Dir)
+	return proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
+}
+
+// Ended classes what running a request's Command returned. It is nil when the agent exited by itself.
+func Ended(ctx context.Context, name string, req Request, exit proc.Exit, err error) *Error {
+	switch {
+	case exit.TimedOut:
+		return Errorf(TimedOut, "%s gave no reply within %s", name, req.Timeout)
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return Errorf(Interrupted, "interrupted")
+	case errors.Is(err, proc.ErrNotFound):
+		return Errorf(NotInstalled, "%v", err)
+	default:
+		return Errorf(Failed, "%v", err)
+	}
+}
+
+// Exited is the failure of an agent that exited with code, having said detail.
+func Exited(class Class, name string, code int, detail string) *Error {
+	if detail = strings.TrimSpace(detail); detail != "" {
+		detail = ": " + detail
+	}
+	return Errorf(class, "%s exited with status %d%s", name, code, detail)
+}
+
+// CheckReply fails a reply that is empty or over MaxReply.
+func CheckReply(name, text string) error {
+	if len(text) > MaxReply {
+		return Errorf(Failed, "the reply of %s is %d bytes, and the limit is %d", name, len(text), MaxReply)
+	}
+	if strings.TrimSpace(text) == "" {
+		return Errorf(Failed, "%s gave an empty reply", name)
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+// Package claude is the backend for the Claude Code CLI.
+//
+// A consult gets read-only tools and none of the project's settings, hooks or MCP
+// servers, since each of those can run commands. A worker edits and runs commands
+// without bypassing permissions, which the CLI refuses to do for root.
+package claude
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/proc"
+)
+
+const loginHint = "log in with: claude auth login"
+
+// New returns the backend. It runs the program that CLAUDE_ASK_BIN names, else claude.
+func New() backend.Backend {
+	return backend.CLI{
+		Program:   "claude",
+		BinVar:    "CLAUDE_ASK_BIN",
+		Install:   "install Claude Code with: npm install -g @anthropic-ai/claude-code",
+		Launch:    launch,
+		LoginArgs: []string{"auth", "status"},
+		Login:     login,
+	}
+}
+
+func launch(req backend.Request) backend.Launch {
+	l := backend.Launch{
+		// With the snapshot on, a resumed call would keep the system prompt of the first.
+		Args: append([]string{"-p", "--output-format", "stream-json", "--verbose", "--system-prompt-snapshot", "off"}, permissions(req)...),
+		Env: []string{
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or "@path" in a prompt inlines any file on the machine
+			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the call outlives its answer
+		},
+		Stdin:  req.Prompt,
+		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0},
+	}
+	if proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES") == "" {
+		l.Env = append(l.Env, "CLAUDE_CODE_MAX_RETRIES=3") // the default spends three minutes on a wrong key
+	}
+	if strings.HasPrefix(req.Prompt, "/") {
+		l.Stdin = " " + req.Prompt // or it would be run as a command
+	}
+	// The CLI names a new conversation itself: an id of ours would be "already in use" after a failed first call.
+	if req.Session != "" {
+		l.Args = append(l.Args, "--resume", notAFlag(req.Session))
+	}
+	if req.Model != "" {
+		l.Args = append(l.Args, "--model", notAFlag(req.Model))
+	}
+	if len(req.Schema) > 0 {
+		l.Args = append(l.Args, "--json-schema", withoutDialect(req.Schema))
+	}
+	if req.Mode == backend.Consult {
+		if text := guidance(req.Dir, proc.Getenv(req.Env, "HOME")); text != "" {
+			l.Files = []backend.FileArg{{Flag: "--append-system-prompt-file", Text: text}}
+		}
+	}
+	return l
+}
+
+// permissions names every tool on offer. That is what keeps a consult read-only, and it halves a worker's requests.
+func permissions(req backend.Request) []string {
+	tools, allowed := []string{"Read", "Grep", "Glob"}, []string{}
+	args := []string{"--permission-mode", "dontAsk", "--setting-sources", "user", "--safe-mode", "--strict-mcp-config"}
+	if req.Mode == backend.Worker {
+		// Edit and Write are not among the allowed: acceptEdits grants them inside the directory only.
+		tools, allowed = append(tools, "Bash", "Edit", "Write"), append(allowed, "Bash")
+		args = []string{"--permission-mode", "acceptEdits", "--strict-mcp-config"}
+	}
+	if req.Web {
+		tools, allowed = append(tools, "WebSearch", "WebFetch"), append(allowed, "WebSearch", "WebFetch")
+	}
+	args = append(args, "--tools", strings.Join(tools, ","))
+	if len(allowed) > 0 {
+		args = append(args, "--allowedTools", strings.Join(allowed, ","))
+	}
+	return args
+}
+
+// notAFlag keeps a value from a roster or a channel's file from being read as a flag.
+func notAFlag(value string) string { return strings.TrimLeft(value, "-") }
+
+// withoutDialect drops "$schema", of which the CLI accepts only draft 7.
+func withoutDialect(schema json.RawMessage) string {
+	var keys map[string]json.RawMessage
+	if json.Unmarshal(schema, &keys) != nil {
+		return string(schema) // the CLI says what is wrong with it
+	}
+	delete(keys, "$schema")
+	data, _ := json.Marshal(keys) // what was just read can be written
+	return string(data)
+}
+
+// otherLogins are ways to reach a model that need no login of Anthropic's.
+var otherLogins = []string{
+	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+}
+
+func login(stdout string, env []string) error {
+	isSet := func(key string) bool { return proc.Getenv(env, key) != "" }
+	if gjson.Get(stdout, "loggedIn").Type != gjson.False || slices.ContainsFunc(otherLogins, isSet) {
+		return nil
+	}
+	return backend.Errorf(backend.LoggedOut, "claude is not logged in").WithHint(loginHint)
+}

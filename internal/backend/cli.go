@@ -1,0 +1,158 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"agent-team/internal/proc"
+)
+
+// CLI is the Backend for any agent that takes a prompt on stdin and prints one event a line.
+// It finds the program, runs it under supervision and classes what all agents share;
+// a vendor's package supplies the arguments, the event reader and its own error classes.
+type CLI struct {
+	Program string // the backend's name, and the command on PATH
+	BinVar  string // the variable that names another command
+	Install string // the hint for when the program is missing
+
+	// Launch says how to make the call.
+	Launch func(req Request) Launch
+	// LoginArgs ask the program for its login, without a model call.
+	LoginArgs []string
+	// Login reads the answer. It returns an error only when it is sure that a call would fail.
+	Login func(stdout string, env []string) error
+}
+
+// Launch is one start of an agent.
+type Launch struct {
+	Args   []string
+	Files  []FileArg
+	Env    []string // "KEY=value", over the request's
+	Stdin  string
+	Reader Reader
+}
+
+// FileArg is a flag whose value is the path of a private file that holds Text for the length of the call.
+type FileArg struct{ Flag, Text string }
+
+// Reader follows the events of one call.
+type Reader interface {
+	// Event takes one line of stdout, which may be anything and is valid only during the call.
+	Event(line []byte, progress *Progress)
+	// End returns the failure that the events or stderr showed, or nil.
+	End(stderr string) *Error
+}
+
+// Progress is what a Reader has learnt so far.
+type Progress struct {
+	Reply
+	Activity []string // tool uses that are not reported yet
+	Settled  bool     // the result is in, and no further turn has begun
+}
+
+// Name implements Backend.
+func (c CLI) Name() string { return c.Program }
+
+// Ask implements Backend.
+func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
+	unsent := Reply{Session: req.Session}
+	if err := req.Validate(MaxPrompt); err != nil {
+		return unsent, err
+	}
+	program, err := c.find(req.Env)
+	if err != nil {
+		return unsent, err
+	}
+	launch := c.Launch(req)
+	fileArgs, remove, err := writeFiles(launch.Files)
+	defer remove()
+	if err != nil {
+		return unsent, Errorf(Failed, "prepare the call to %s: %v", c.Program, err)
+	}
+
+	running, end := context.WithCancel(ctx)
+	defer end()
+	events := newStream(req, launch.Reader, end)
+	stderr := proc.Tail{Limit: MaxStderr}
+	command := req.Command(append(append([]string{program}, launch.Args...), fileArgs...))
+	command.Env = proc.Setenv(command.Env, launch.Env...)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(launch.Stdin), events, &stderr
+	exit, err := command.Run(running)
+	progress := events.finish()
+
+	failure := launch.Reader.End(stderr.String())
+	answered := progress.Settled && failure == nil
+	cutShort := exit.TimedOut || err != nil && running.Err() != nil
+	lingered := cutShort && !exit.TimedOut && ctx.Err() == nil
+	switch ended := Ended(ctx, c.Program, req, exit, err); {
+	case answered && cutShort: // it had only its exit left to do
+	case ended != nil && !lingered:
+		return progress.Reply, ended
+	case failure != nil:
+		return progress.Reply, failure
+	case exit.Code != 0 || !answered:
+		return progress.Reply, Exited(Failed, c.Program, exit.Code, cmp.Or(strings.TrimSpace(stderr.String()), events.problem()))
+	}
+	return progress.Reply, CheckReply(c.Program, progress.Text)
+}
+
+// Check implements Backend.
+func (c CLI) Check(ctx context.Context, env []string) error {
+	program, err := c.find(env)
+	if err != nil {
+		return err
+	}
+	// Not in the project, whose settings can name commands to run.
+	req := Request{Dir: "/", Env: env, Timeout: 20 * time.Second}
+	stdout := proc.Tail{Limit: MaxStderr}
+	command := req.Command(append([]string{program}, c.LoginArgs...))
+	command.Stdout = &stdout
+	exit, err := command.Run(ctx)
+	if ended := Ended(ctx, c.Program, req, exit, err); ended != nil {
+		if ended.Class == NotInstalled || ended.Class == Interrupted {
+			return ended
+		}
+		return nil // no answer is no proof, and the first call will tell
+	}
+	return c.Login(stdout.String(), env)
+}
+
+func (c CLI) find(env []string) (string, error) {
+	chosen := proc.Getenv(env, c.BinVar)
+	program, err := proc.Find(cmp.Or(chosen, c.Program), "", env)
+	switch {
+	case err == nil:
+		return program, nil
+	case chosen != "":
+		return "", Errorf(NotInstalled, "%s is %q, which is not a program", c.BinVar, chosen).WithHint("correct or unset %s", c.BinVar)
+	default:
+		return "", Errorf(NotInstalled, "%s is not installed, or not on PATH", c.Program).WithHint("%s", c.Install)
+	}
+}
+
+// writeFiles returns the arguments for files and, also beside an error, the function that removes them.
+func writeFiles(files []FileArg) (args []string, remove func(), err error) {
+	var paths []string
+	remove = func() {
+		for _, path := range paths {
+			_ = os.Remove(path)
+		}
+	}
+	for _, arg := range files {
+		file, err := os.CreateTemp("", "agent-team-*")
+		if err != nil {
+			return nil, remove, err
+		}
+		paths = append(paths, file.Name())
+		_, err = file.WriteString(arg.Text)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, remove, err
+		}
+		args = append(args, arg.Flag, file.Name())
+	}
+	return args, remove, nil
+}

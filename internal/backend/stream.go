@@ -1,0 +1,91 @@
+package backend
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+)
+
+const (
+	// maxEvent leaves room for a reply of MaxReply with its JSON escapes.
+	maxEvent = 4 * MaxReply
+	// linger is how long an agent may take to exit once its result is in.
+	linger = 3 * time.Second
+)
+
+// stream is an agent's stdout. It hands each line to the Reader and keeps none,
+// so memory does not grow with the length of a call.
+type stream struct {
+	req      Request
+	reader   Reader
+	progress Progress
+	line     []byte
+	skipping bool // the current line is over maxEvent
+	skipped  bool
+	end      func()
+	timer    *time.Timer // calls end; runs while the result is in
+}
+
+func newStream(req Request, reader Reader, end func()) *stream {
+	return &stream{req: req, reader: reader, end: end, progress: Progress{Reply: Reply{Session: req.Session}}}
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	for part := range bytes.Lines(p) {
+		if len(s.line)+len(part) > maxEvent {
+			s.line, s.skipping, s.skipped = nil, true, true
+		}
+		if !s.skipping {
+			s.line = append(s.line, part...)
+		}
+		if part[len(part)-1] == '\n' {
+			s.deliver()
+		}
+	}
+	return len(p), nil
+}
+
+func (s *stream) deliver() {
+	session, settled := s.progress.Session, s.progress.Settled
+	if len(s.line) > 0 {
+		s.reader.Event(s.line, &s.progress)
+	}
+	s.line, s.skipping = s.line[:0], false
+
+	if s.progress.Session != session && s.req.OnSession != nil {
+		s.req.OnSession(s.progress.Session)
+	}
+	if s.req.OnActivity != nil {
+		for _, what := range s.progress.Activity {
+			s.req.OnActivity(what)
+		}
+	}
+	s.progress.Activity = nil
+	switch {
+	case s.progress.Settled && !settled:
+		s.timer = time.AfterFunc(linger, s.end)
+	case settled && !s.progress.Settled:
+		s.timer.Stop()
+	}
+}
+
+// finish takes a last line that has no newline, and returns all that was learnt.
+func (s *stream) finish() Progress {
+	s.deliver()
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	return s.progress
+}
+
+// problem explains a failure of which the agent said nothing.
+func (s *stream) problem() string {
+	switch {
+	case s.progress.Settled:
+		return ""
+	case s.skipped:
+		return fmt.Sprintf("it gave no result, and an event of over %d bytes was skipped", maxEvent)
+	default:
+		return "it gave no result"
+	}
+}
