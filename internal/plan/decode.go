@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"agent-team/internal/plain"
+)
+
+const titleWidth = 60
+
+func decodePlan(root hujson.Value, problems *Problems) *Plan {
+	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "contract", "audit_response")
+	p := &Plan{Summary: o.text("summary"), IntegrationTest: o.command("integration_test")}
+	o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
+	for i, v := range o.objects("subtasks") {
+		p.Subtasks = append(p.Subtasks, decodeSubtask(v, i+1, problems))
+	}
+	for i, v := range o.objects("contract") {
+		c := newObject(v, fmt.Sprintf("contract clause %d", i+1), problems, "name", "spec", "provider", "consumers")
+		p.Contract = append(p.Contract, Clause{c.text("name"), c.text("spec"), c.text("provider"), c.texts("consumers")})
+	}
+	for i, v := range o.objects("audit_response") {
+		r := newObject(v, fmt.Sprintf("audit response %d", i+1), problems, "finding", "accepted", "reason")
+		p.AuditResponse = append(p.AuditResponse, Response{r.text("finding"), r.truth("accepted"), r.text("reason")})
+	}
+	return p
+}
+
+func decodeSubtask(v hujson.Value, number int, problems *Problems) Subtask {
+	where := fmt.Sprintf("subtask %d", number)
+	if id := v.Find("/id"); id != nil {
+		if name, _ := scalar(*id); name != "" {
+			where += fmt.Sprintf(" (%q)", plain.Line(name, MaxIDLength))
+		}
+	}
+	o := newObject(v, where, problems,
+		"id", "title", "kind", "tier", "goal", "constraints", "acceptance", "test", "files", "depends_on")
+	o.require("id", `a short name such as "api"`)
+	o.require("goal", "what this subtask must achieve")
+	o.require("acceptance", "a list of at least one criterion that a verifier can check")
+	s := Subtask{
+		ID:          o.text("id"),
+		Title:       o.text("title"),
+		Kind:        strings.ToLower(o.text("kind")),
+		Tier:        cmp.Or(strings.ToLower(o.text("tier")), Default),
+		Goal:        o.text("goal"),
+		Constraints: o.texts("constraints"),
+		Acceptance:  o.texts("acceptance"),
+		Test:        o.command("test"),
+		Files:       o.texts("files"),
+		DependsOn:   o.texts("depends_on"),
+	}
+	if s.Title == "" {
+		start, _, _ := strings.Cut(s.Goal, "\n")
+		s.Title = plain.Line(start, titleWidth)
+	}
+	if s.ID != "" && !safeID(s.ID) {
+		o.problem(`the id must be letters, digits, "-" and "_", start with a letter or digit, and have at most %d characters`, MaxIDLength)
+	}
+	if s.Tier != Hard && s.Tier != Default && s.Tier != Trivial {
+		o.problem(`"tier" must be %q, %q or %q, not %q`, Hard, Default, Trivial, s.Tier)
+	}
+	if s.Kind != "" && s.Kind != Question {
+		o.problem(`"kind" must be %q, or left out for a subtask that changes files, not %q`, Question, s.Kind)
+	}
+	return s
+}
+
+func safeID(id string) bool {
+	for i, c := range id {
+		alphanumeric := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
+		if !alphanumeric && (i == 0 || c != '-' && c != '_') {
+			return false
+		}
+	}
+	return id != "" && len(id) <= MaxIDLength
+}
