@@ -1,0 +1,190 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// entry is something that a reply says and that may run over several lines.
+type entry struct {
+	section section
+	id      string
+	label   severity
+	rulings []Ruling // when it rules on ids; otherwise it is a finding, or the text of its section
+	indent  int
+	heading bool // it began as a heading, so it takes all that follows until the next one
+	lines   []string
+}
+
+func (e *entry) text() string { return strings.TrimSpace(strings.Join(e.lines, "\n")) }
+
+// body gathers what a reply says besides its verdict.
+type body struct {
+	section section
+	fresh   bool // nothing has been said under the heading yet
+	open    *entry
+	entries []*entry
+	tiers   map[string]string
+}
+
+func readBody(text string, q question) *body {
+	b := &body{tiers: map[string]string{}}
+	for l := range lines(text) {
+		nested := b.open != nil && l.level == 0 && l.indent >= b.open.indent+2
+		_, marked := q.cutMarker(l)
+		switch {
+		case l.quoted:
+			b.extend(l)
+		case marked && !nested:
+			b.enter(section{})
+		case b.ruling(l), b.tier(l), b.labelled(l):
+		case nested:
+			b.extend(l)
+		case !b.title(l):
+			b.plain(l)
+		}
+	}
+	return b
+}
+
+func (b *body) enter(s section) { b.section, b.open, b.fresh = s, nil, true }
+
+func (b *body) start(l line, text string) *entry {
+	b.open = &entry{section: b.section, indent: l.indent, heading: l.level > 0, lines: []string{text}}
+	b.entries, b.fresh = append(b.entries, b.open), false
+	return b.open
+}
+
+func (b *body) extend(l line) {
+	if b.open != nil {
+		b.open.lines = append(b.open.lines, l.raw)
+	}
+}
+
+func (b *body) ruling(l line) bool {
+	rulings, ok := cutRulings(l.text)
+	if len(rulings) > 0 {
+		b.start(l, rulings[0].Why).rulings = rulings
+	}
+	return ok
+}
+
+func (b *body) tier(l line) bool {
+	lead := executorLead().FindString(head(l.text, 32))
+	if lead == "" && b.section.topic != tiers || !readTiers(l.text[len(lead):], b.tiers) {
+		return false
+	}
+	if lead != "" && l.bullet == 0 {
+		b.enter(section{name: "EXECUTOR", topic: tiers})
+	}
+	b.open = nil
+	return true
+}
+
+// labelled takes a line with a label or an id, which is a finding wherever it stands.
+func (b *body) labelled(l line) bool {
+	id, label, text := cutFinding(l.text)
+	switch {
+	case label == unlabelled && (id == "" || b.section.topic == evidence || l.bullet == 0 && l.level == 0 && !strings.HasPrefix(bare(l.text), "[")):
+		return false
+	case id == "" && text == "":
+		// "Severity: minor" belongs to the finding above it, and "Minor:" to those below.
+		if b.open == nil || l.indent <= b.open.indent && !slices.Contains(words(l.text), "severity") {
+			return false
+		}
+		b.open.label = max(b.open.label, label)
+	default:
+		e := b.start(l, text)
+		e.id, e.label = id, label
+	}
+	return true
+}
+
+func (b *body) title(l line) bool {
+	t, ok := titleOf(l)
+	if !ok {
+		return false
+	}
+	within := b.section.level > 0 && (l.level == 0 || l.level > b.section.level)
+	listing := b.section.topic == defects || b.section.topic == other
+	switch {
+	case !t.certain && t.inline != "" && t.topic != defects && t.topic != split && listing && (l.bullet != 0 || b.open != nil && !l.afterGap):
+		return false // "Evidence: a.go:3" is part of a finding
+	case !t.certain && l.bullet != 0 && t.inline != "" && b.section.topic == evidence && t.topic != defects:
+		return false
+	case l.level > 0 && within && b.section.topic == defects && (t.topic == other || len(words(t.name)) > 3):
+		b.start(l, l.text)
+		return true
+	case t.topic == other && (within || !t.certain):
+		return false
+	case t.label != unlabelled && b.section.topic == defects && !defectWords.hasAny(words(t.name)):
+		t.name = b.section.name
+	}
+	b.enter(t.section)
+	if t.inline != "" && t.topic != evidence && t.topic != other {
+		inline := line{raw: t.inline, text: t.inline, indent: l.indent}
+		if !b.ruling(inline) && !b.tier(inline) && !b.labelled(inline) {
+			b.start(inline, t.inline)
+		}
+	}
+	return true
+}
+
+// plain takes a list item or a line of prose.
+func (b *body) plain(l line) {
+	isText := b.section.topic == split || b.section.topic == reason
+	switch {
+	case b.open != nil && (b.open.heading && l.level == 0 || !l.afterGap && (l.bullet == 0 || isText)):
+		b.extend(l)
+	case l.bullet != 0 && l.level == 0, b.fresh && (isText || b.section.topic == defects):
+		b.start(l, l.text)
+	default:
+		b.open = nil
+	}
+}
+
+// reading sorts the entries, now that the verdict is known.
+func (b *body) reading(said answer) Reading {
+	r := Reading{Verdict: said.verdict}
+	var unheaded []Finding
+	var splits, reasons []string
+	for _, e := range b.entries {
+		text := e.text()
+		switch marked := e.label != unlabelled || e.id != ""; {
+		case e.rulings != nil:
+			for _, ruling := range e.rulings {
+				if ruling.Why = text; ruling.State == Justified || ruling.State == Unjustified {
+					r.Flags = append(r.Flags, ruling)
+				} else {
+					r.Rulings = append(r.Rulings, ruling)
+				}
+			}
+		case !marked && e.section.topic == split:
+			splits = append(splits, text)
+		case !marked && e.section.topic == reason:
+			reasons = append(reasons, text)
+		case !marked && (e.section.topic == evidence || e.section.topic == tiers):
+		case saysNothing(text) && (e.id == "" || e.label == unlabelled), !marked && strings.HasSuffix(text, ":"):
+		default:
+			label := cmp.Or(e.label, labelWithin(e.lines[0]), e.section.label)
+			f := Finding{ID: e.id, Section: e.section.name, Text: text, Labelled: label != unlabelled,
+				Blocking: label == blocking || label == unlabelled && negative.has(said.verdict)}
+			if e.section.topic == loose && !marked && !f.Labelled {
+				unheaded = append(unheaded, f)
+			} else {
+				r.Findings = append(r.Findings, f)
+			}
+		}
+	}
+	if r.Findings == nil && negative.has(said.verdict) {
+		r.Findings = unheaded
+	}
+	if len(b.tiers) > 0 {
+		r.Tiers = b.tiers
+	}
+	r.Rulings, r.Flags = settle(r.Rulings), settle(r.Flags)
+	r.Split = splitOf(strings.Join(splits, "\n"))
+	r.Reason = cmp.Or(strings.Join(reasons, "\n"), said.reason)
+	return r
+}

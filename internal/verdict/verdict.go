@@ -1,0 +1,89 @@
+// Package verdict reads the reply of a judge: an auditor, a verifier or the orchestrator.
+//
+// It is lenient about dress (case, Markdown, emoji, line ends) and strict about
+// meaning. A wrong refusal costs one more question and a wrong pass lands bad
+// work, so a verdict that is negated, hedged, quoted, echoed or contradicted is
+// an error. Reading takes time in proportion to the reply's length.
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/plain"
+)
+
+// The states of a ruling on a finding.
+const (
+	Fixed    = "fixed"
+	Open     = "open"
+	Disputed = "disputed"
+)
+
+// The states of a ruling on a flag.
+const (
+	Justified   = "justified"
+	Unjustified = "unjustified"
+)
+
+const defaultMarker = "VERDICT:"
+
+// Finding is one defect that a judge reported.
+type Finding struct {
+	ID       string `json:"id,omitempty"`      // as written; may be ""
+	Section  string `json:"section,omitempty"` // the heading above it, in capitals: RISKS, BUGS, …
+	Blocking bool   `json:"blocking,omitempty"`
+	Labelled bool   `json:"-"` // the judge said blocking or minor; otherwise the verdict decided
+	Text     string `json:"text"`
+}
+
+// Ruling is an answer to an earlier finding or to one of the engine's flags.
+type Ruling struct {
+	ID    string `json:"id"` // in capitals
+	State string `json:"state"`
+	Why   string `json:"why,omitempty"`
+}
+
+// Reading is all that a reply said.
+type Reading struct {
+	Verdict  string            `json:"verdict"`
+	Findings []Finding         `json:"findings,omitempty"`
+	Rulings  []Ruling          `json:"rulings,omitempty"` // one for each id; of two that differ, the less favourable
+	Flags    []Ruling          `json:"flags,omitempty"`   // likewise
+	Tiers    map[string]string `json:"tiers,omitempty"`   // subtask id, as written, to tier
+	Split    string            `json:"split,omitempty"`   // "" for no, else how
+	Reason   string            `json:"reason,omitempty"`  // the REASON line, else what followed the verdict on its line
+}
+
+// Read returns what reply says. Its Verdict is one of allowed, in lower case.
+// The error says why there is no one clear verdict, in words to send back to the judge.
+func Read(reply string, allowed ...string) (Reading, error) {
+	return ReadMarked(reply, defaultMarker, allowed...)
+}
+
+// ReadMarked is Read for a reply whose verdict follows marker in place of "VERDICT:".
+func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
+	q := newQuestion(cmp.Or(strings.TrimSpace(marker), defaultMarker), allowed)
+	text := q.prepare(reply)
+	said, err := q.decide(text)
+	if err != nil {
+		return Reading{}, err
+	}
+	reading := readBody(text, q).reading(said)
+	if said.verdict == "pass" {
+		for _, f := range reading.Findings {
+			if f.Blocking {
+				return Reading{}, fmt.Errorf("the verdict is pass, yet a finding is labelled blocking (%q); change the verdict, or label the finding minor",
+					plain.Line(f.Text, quoteWidth))
+			}
+		}
+	}
+	return reading, nil
+}
+
+// Rulings returns the answers to findings in a reply that needs no verdict, such as an executor's summary.
+func Rulings(reply string) []Ruling {
+	q := newQuestion(defaultMarker, nil)
+	return readBody(q.prepare(reply), q).reading(answer{}).Rulings
+}
