@@ -1,0 +1,207 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// BlockedError means that a delivery would have cost the user something, so nothing was written.
+type BlockedError struct {
+	Paths []string
+	Why   string
+}
+
+func (e *BlockedError) Error() string { return e.Why + ": " + nameSome(e.Paths) }
+
+// Deliver turns the user's files from snapshot from into snapshot to. It touches
+// only the paths that differ, and never the index. It returns a *BlockedError
+// when such a path is no longer as in from, or something else is in its way.
+//
+// Every new file is written aside first, so a full disk or a failing filter
+// changes nothing. Then each is renamed into place, which ctx cannot interrupt.
+func (r *Repo) Deliver(ctx context.Context, from, to string) error {
+	return (&delivery{repo: r}).run(ctx, from, to)
+}
+
+// FinishDelivery completes a Deliver that may have been cut short. A path may be
+// as in from, as in to, missing, or the start of what to holds; anything else
+// is the user's edit, and gives a *BlockedError.
+func (r *Repo) FinishDelivery(ctx context.Context, from, to string) error {
+	return (&delivery{repo: r, resumed: true}).run(ctx, from, to)
+}
+
+type delivery struct {
+	repo    *Repo
+	resumed bool
+	changes []difference
+	deleted pathSet
+	staging string // holds the new files until they are moved into place
+}
+
+func (d *delivery) run(ctx context.Context, from, to string) (err error) {
+	if d.changes, err = d.repo.compare(ctx, from, to); err != nil || len(d.changes) == 0 {
+		return err
+	}
+	var deleted, written []string
+	for _, c := range d.changes {
+		if c.to.exists() {
+			written = append(written, c.Path)
+		} else {
+			deleted = append(deleted, c.Path)
+		}
+	}
+	d.deleted = newPathSet(deleted)
+
+	unlock, err := d.repo.lockFiles(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	d.staging = filepath.Join(d.repo.gitDir, "team-delivery")
+	defer func() { _ = os.RemoveAll(d.staging) }()
+	if err := d.stage(ctx, to, written); err != nil {
+		return fmt.Errorf("prepare the new files: %w", err)
+	}
+	if err := d.check(ctx); err != nil {
+		return err
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return d.write(deleted, written)
+}
+
+// lockFiles makes runs take turns at changing the user's checkout.
+func (r *Repo) lockFiles(ctx context.Context) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(r.gitDir, "team-delivery.flock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("lock %q: %w", r.Root, err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// stage checks the new files out, through the user's filters and line endings.
+func (d *delivery) stage(ctx context.Context, to string, written []string) error {
+	if err := errors.Join(os.RemoveAll(d.staging), os.Mkdir(d.staging, 0o700)); err != nil {
+		return err
+	}
+	scratch, discard, err := d.repo.scratch()
+	if err != nil {
+		return err
+	}
+	defer discard()
+	git := scratch.git
+	if slices.ContainsFunc(d.changes, func(c difference) bool { return path.Base(c.Path) == ".gitattributes" }) {
+		git = git.on(d.repo.gitDir, d.staging) // away from the user's files, the new attributes count
+	}
+	if err := git.do(ctx, "read-tree", "--end-of-options", to); err != nil {
+		return err
+	}
+	return git.feed(ctx, written, "checkout-index", "--prefix="+d.staging+"/", "-z", "--stdin")
+}
+
+func (d *delivery) write(deleted, written []string) error {
+	for _, name := range deleted {
+		if err := d.remove(name); err != nil {
+			return fmt.Errorf("delete %q: %w", name, err)
+		}
+	}
+	for _, name := range written {
+		if err := d.place(name); err != nil {
+			return fmt.Errorf("write %q: %w", name, err)
+		}
+	}
+	// As git does, drop the folders that are now empty, but not the one the user is standing in.
+	for _, name := range deleted {
+		for _, dir := range slices.Backward(slices.Collect(parents(name))) {
+			if dir != d.repo.Prefix && d.obstacle(dir) == "" {
+				_ = syscall.Rmdir(filepath.Join(d.repo.Root, dir))
+			}
+		}
+	}
+	return nil
+}
+
+func (d *delivery) remove(name string) error {
+	if info := d.lstat(name); info == nil || info.IsDir() {
+		return nil // done before the interruption
+	}
+	return os.Remove(filepath.Join(d.repo.Root, name))
+}
+
+func (d *delivery) place(name string) error {
+	staged, target := filepath.Join(d.staging, name), filepath.Join(d.repo.Root, name)
+	old := d.lstat(name)
+	var err error
+	switch {
+	case old == nil:
+		err = os.MkdirAll(filepath.Dir(target), 0o777)
+	case old.IsDir():
+		err = removeEmpty(target)
+	case old.Mode().IsRegular():
+		err = keepPermissions(staged, old.Mode().Perm())
+	}
+	if err != nil {
+		return err
+	}
+	if err = os.Rename(staged, target); errors.Is(err, syscall.EXDEV) {
+		return moveAcross(staged, target)
+	}
+	return err
+}
+
+// removeEmpty removes a tree of empty folders, and fails rather than remove a file.
+func removeEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if e.IsDir() {
+			err = errors.Join(err, removeEmpty(filepath.Join(dir, e.Name())))
+		}
+	}
+	return errors.Join(err, syscall.Rmdir(dir))
+}
+
+// keepPermissions gives staged the permissions of the file that it replaces, so
+// that a private file stays private. Git has a say only in whether it is executable.
+func keepPermissions(staged string, old fs.FileMode) error {
+	info, err := os.Lstat(staged)
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	switch was, is := old&0o100 != 0, info.Mode()&0o100 != 0; {
+	case is && !was:
+		old |= old & 0o444 >> 2
+	case was && !is:
+		old &^= 0o111
+	}
+	return os.Chmod(staged, old)
+}
+
+// moveAcross replaces target atomically with a file from another file system.
+func moveAcross(staged, target string) error {
+	beside := filepath.Join(filepath.Dir(target), ".team-delivery")
+	_ = os.Remove(beside) // left by a crash
+	link, err := os.Readlink(staged)
+	if err == nil {
+		err = os.Symlink(link, beside)
+	} else {
+		_, err = copyFile(staged, beside)
+	}
+	if err == nil {
+		err = os.Rename(beside, target)
+	}
+	if err != nil {
+		_ = os.Remove(beside)
+	}
+	return err
+}

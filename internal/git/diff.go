@@ -1,0 +1,99 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Change is a path that differs between two snapshots.
+type Change struct {
+	Path   string
+	Status byte // 'A' added, 'M' modified, 'D' deleted, 'T' of another type
+}
+
+// difference is a Change with both of its sides.
+type difference struct {
+	Change
+	from, to entry
+}
+
+// record is the input with which setEntries makes this change.
+func (d difference) record() string {
+	if !d.to.exists() {
+		return entry{modeAbsent, d.from.id}.record(d.Path)
+	}
+	return d.to.record(d.Path)
+}
+
+// differences runs one of git's diff commands and reads its raw output.
+func (c command) differences(ctx context.Context, diff string, args ...string) ([]difference, error) {
+	fields, err := c.list(ctx, append([]string{diff, "--raw", "-z", "--no-abbrev", "--no-renames"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	var found []difference
+	for pair := range slices.Chunk(fields, 2) {
+		f := strings.Fields(pair[0][1:]) // two modes, two ids, the status
+		found = append(found, difference{Change{pair[1], f[4][0]}, newEntry(f[0], f[2]), newEntry(f[1], f[3])})
+	}
+	return found, nil
+}
+
+func (r *Repo) compare(ctx context.Context, from, to string) ([]difference, error) {
+	found, err := r.git.differences(ctx, "diff-tree", "-r", "--ignore-submodules=none", "--end-of-options", from, to, "--")
+	if err != nil {
+		return nil, fmt.Errorf("compare %s and %s: %w", from, to, err)
+	}
+	return found, nil
+}
+
+// Changes lists the paths that differ, in git's order. A rename is a deletion and an addition.
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	found, err := r.compare(ctx, from, to)
+	var changes []Change
+	for _, d := range found {
+		changes = append(changes, d.Change)
+	}
+	return changes, err
+}
+
+// DiffFormat says whom a diff is for.
+type DiffFormat int
+
+const (
+	// ForReading shows every change to text, and only names binary files.
+	ForReading DiffFormat = iota
+	// ForApplying is a patch for `git apply`, binary files included.
+	ForApplying
+	// Stat is a line of counts for each file.
+	Stat
+)
+
+var diffOptions = map[DiffFormat][]string{
+	ForReading:  {"--patch"},
+	ForApplying: {"--patch", "--binary", "--full-index"},
+	Stat:        {"--stat=100,70"},
+}
+
+// Diff shows the change between two snapshots. Content alone decides what is
+// binary: no .gitattributes file and none of the user's diff settings has a say.
+func (r *Repo) Diff(ctx context.Context, from, to string, format DiffFormat) (string, error) {
+	scratch, discard, err := r.scratch()
+	if err != nil {
+		return "", err
+	}
+	defer discard()
+	// With an empty index and an empty work tree, git finds no attributes.
+	git := scratch.git.on(r.gitDir, filepath.Dir(scratch.index)).with("GIT_ATTR_NOSYSTEM=1").config(
+		"core.attributesFile=/dev/null", "attr.tree=", "core.bigFileThreshold=512m", "diff.suppressBlankEmpty=false")
+	diff, err := git.run(ctx, slices.Concat(
+		[]string{"diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"},
+		diffOptions[format], []string{"--end-of-options", from, to, "--"})...)
+	if err != nil {
+		return "", fmt.Errorf("diff %s and %s: %w", from, to, err)
+	}
+	return diff, nil
+}

@@ -1,0 +1,88 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// readTree returns the entries of commit: all of them, or those at and below paths.
+func (r *Repo) readTree(ctx context.Context, commit string, paths ...string) (map[string]entry, error) {
+	records, err := r.git.with("GIT_LITERAL_PATHSPECS=1").
+		list(ctx, append([]string{"ls-tree", "-r", "-z", "--", commit}, paths...)...)
+	if err != nil {
+		return nil, fmt.Errorf("list the files of %s: %w", commit, err)
+	}
+	tree := make(map[string]entry, len(records))
+	for _, record := range records {
+		info, name, _ := strings.Cut(record, "\t")
+		f := strings.Fields(info) // mode, type, id
+		tree[name] = entry{f[0], f[2]}
+	}
+	return tree, nil
+}
+
+// Files lists every file, link and submodule of commit, sorted.
+func (r *Repo) Files(ctx context.Context, commit string) ([]string, error) {
+	tree, err := r.readTree(ctx, commit)
+	return slices.Sorted(maps.Keys(tree)), err
+}
+
+// ReadFile returns a file as commit stores it, or fs.ErrNotExist when there is no file at path.
+func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
+	missing := &fs.PathError{Op: "read", Path: commit + ":" + path, Err: fs.ErrNotExist}
+	if path == "" || strings.HasPrefix(path, "/") || slices.Contains(strings.Split(path, "/"), "..") {
+		return nil, missing
+	}
+	tree, err := r.readTree(ctx, commit, path)
+	if err != nil {
+		return nil, err
+	}
+	if e := tree[path]; !e.exists() || e.isSubmodule() {
+		return nil, missing
+	}
+	data, err := r.git.run(ctx, "cat-file", "blob", tree[path].id)
+	return []byte(data), err
+}
+
+// Overlay returns onto with paths, files or folders, as they are in from; those
+// that from lacks are removed. It returns onto itself when that changes nothing.
+func (r *Repo) Overlay(ctx context.Context, onto, from string, paths []string) (Snapshot, error) {
+	found, err := r.compare(ctx, onto, from)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	chosen := newPathSet(paths)
+	found = slices.DeleteFunc(found, func(d difference) bool { return !chosen.covers(d.Path) })
+	if len(found) == 0 {
+		return r.Resolve(ctx, onto)
+	}
+	scratch, discard, err := r.scratch()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	defer discard()
+	if err := scratch.git.do(ctx, "read-tree", "--end-of-options", onto); err != nil {
+		return Snapshot{}, err
+	}
+	if err := scratch.git.apply(ctx, found); err != nil {
+		return Snapshot{}, err
+	}
+	tree, err := scratch.git.line(ctx, "write-tree")
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return r.CommitTree(ctx, tree, "Overlay files from "+from, onto)
+}
+
+// apply makes the changes in the index alone.
+func (c command) apply(ctx context.Context, changes []difference) error {
+	records := make([]string, len(changes))
+	for i, d := range changes {
+		records[i] = d.record()
+	}
+	return c.setEntries(ctx, records)
+}
