@@ -1,0 +1,142 @@
+// Package testkit gives tests real programs to run, and an environment in which they can reach nothing of the user's.
+package testkit
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"agent-team/internal/proc"
+)
+
+// root is found before any test can change directory.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; len(dir) > 1; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
+// Root is the checkout.
+func Root() string { return root }
+
+// Agent returns the path of the pinned CLI name. Where it is not installed the test
+// is skipped, or fails when AGENT_TEAM_REQUIRE_AGENTS is 1.
+func Agent(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(root, "testdata", "agents", "node_modules", ".bin", name)
+	if _, err := os.Stat(path); err != nil {
+		message := fmt.Sprintf("the pinned %s is not installed; run: npm ci --prefix testdata/agents", name)
+		if os.Getenv("AGENT_TEAM_REQUIRE_AGENTS") == "1" {
+			t.Fatal(message)
+		}
+		t.Skip(message)
+	}
+	return path
+}
+
+// Env returns an environment built from nothing, with pairs set over it. HOME and TMPDIR are
+// new and empty. PATH has the system's tools, git and go, and no agent CLI of the user's.
+func Env(t testing.TB, pairs ...string) []string {
+	t.Helper()
+	dir := TempDir(t)
+	home, tmp, bin := filepath.Join(dir, "home"), filepath.Join(dir, "tmp"), filepath.Join(dir, "bin")
+	for _, folder := range []string{home, tmp, bin} {
+		must(t, os.Mkdir(folder, 0o755))
+	}
+	for _, tool := range []string{"git", "go"} {
+		if path, err := exec.LookPath(tool); err == nil {
+			must(t, os.Symlink(path, filepath.Join(bin, tool)))
+		}
+	}
+	return proc.Setenv([]string{
+		"HOME=" + home, "TMPDIR=" + tmp, "PATH=" + bin + ":/usr/bin:/bin", "SHELL=/bin/bash",
+		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
+		// A CLI that the system installed in /usr/bin must not be found by accident.
+		"CLAUDE_ASK_BIN=" + filepath.Join(bin, "claude"),
+	}, pairs...)
+}
+
+// TempDir is t.TempDir with a short path that has no symbolic links:
+// agents put sockets in TMPDIR, and report their directory as the kernel names it.
+func TempDir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "at")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	dir, err = filepath.EvalSymlinks(dir)
+	must(t, err)
+	return dir
+}
+
+// WriteFile writes text to path, creating its folder, and returns path. Text that starts with #! is executable.
+func WriteFile(t testing.TB, path, text string) string {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o755
+		// A process that another test forks meanwhile would hold the file open, and it could not be run.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	must(t, os.WriteFile(path, []byte(text), mode))
+	return path
+}
+
+// Script writes a shell script with the body, and returns its path.
+func Script(t testing.TB, body string) string {
+	t.Helper()
+	return WriteFile(t, filepath.Join(TempDir(t), "script"), "#!/bin/sh\n"+body+"\n")
+}
+
+var builds sync.Map // command name → func() (string, error)
+
+// Binary builds cmd/name as install.sh does, once in each test process, and returns its path.
+// It lies in the checkout's ignored .tools folder, where an unchanged binary is not linked again.
+func Binary(t testing.TB, name string) string {
+	t.Helper()
+	build, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
+	path, err := build.(func() (string, error))()
+	must(t, err)
+	return path
+}
+
+func build(name string) (string, error) {
+	path := filepath.Join(root, ".tools", "test", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(path + ".lock") // the tests of several packages run at once
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Unlock()
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/"+name)
+	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
+	}
+	// "go test" reuses a result until a file that the test looked at changes, and cannot see what "go build" read.
+	for _, folder := range []string{"cmd", "internal", "roster", "skills", "templates"} {
+		_ = filepath.Walk(filepath.Join(root, folder), func(string, os.FileInfo, error) error { return nil })
+	}
+	return path, nil
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
