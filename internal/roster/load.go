@@ -101,12 +101,12 @@ type note struct {
 
 // problem refuses the roster. A key gets one problem at most, since a second would only follow from the first.
 func (l *loader) problem(at origin, key, format string, args ...any) {
-	if key == "" || !l.failed(key) {
+	if len(l.problems) <= maxNotes && (key == "" || !l.failed(key)) {
 		l.problems = append(l.problems, note{at, key, fmt.Sprintf(format, args...)})
 	}
 }
 
-// failed reports whether the key, or one that holds it, has a problem.
+// failed reports whether the key has a problem, or the invoke that should have held it.
 func (l *loader) failed(key string) bool {
 	return slices.ContainsFunc(l.problems, func(n note) bool {
 		return n.key == key || strings.HasSuffix(n.key, ".invoke") && strings.HasPrefix(key, n.key+".")
@@ -114,7 +114,9 @@ func (l *loader) failed(key string) bool {
 }
 
 func (l *loader) warn(at origin, key, format string, args ...any) {
-	l.warnings = append(l.warnings, note{at, key, fmt.Sprintf(format, args...)})
+	if len(l.warnings) <= maxNotes {
+		l.warnings = append(l.warnings, note{at, key, fmt.Sprintf(format, args...)})
+	}
 }
 
 // messages renders notes in the order of their places, the first maxNotes of them.
@@ -125,7 +127,7 @@ func messages(notes []note) []string {
 	var lines []string
 	for i, n := range notes {
 		if i == maxNotes {
-			return append(lines, fmt.Sprintf("and %d more", len(notes)-i))
+			return append(lines, "and more")
 		}
 		parts := slices.DeleteFunc([]string{n.at.String(), n.key, n.text}, func(part string) bool { return part == "" })
 		lines = append(lines, strings.Join(parts, ": "))

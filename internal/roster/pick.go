@@ -12,6 +12,8 @@ type Pick struct {
 	Member   Member
 	Tier     Tier   // executors only: the tier that the member came from
 	Fallback string // "" for the first choice, else a sentence to announce: who was passed over and why
+
+	passed string // the end of that sentence, for a table that already names the member and the seat
 }
 
 // candidate is a member who might take a call.
@@ -71,7 +73,8 @@ func (s Staff) first(job string, candidates []candidate, unfit objection) (Pick,
 		if why == "" {
 			pick := Pick{Member: m, Tier: c.tier}
 			if len(announced) > 0 {
-				pick.Fallback = fmt.Sprintf("%s is the %s in place of %s", m.Name, job, strings.Join(announced, ", "))
+				pick.passed = "in place of " + strings.Join(announced, ", ")
+				pick.Fallback = fmt.Sprintf("%s is the %s %s", m.Name, job, pick.passed)
 			}
 			return pick, nil
 		}

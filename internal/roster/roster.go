@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -80,7 +81,10 @@ const (
 // Duration is written as "30m", or as a number of seconds.
 type Duration time.Duration
 
-func (d Duration) String() string { return time.Duration(d).String() }
+// String leaves out zero units at the end: "30m", not "30m0s".
+func (d Duration) String() string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(time.Duration(d).String())
+}
 
 // MarshalJSON writes the form with units.
 func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }

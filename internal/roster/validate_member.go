@@ -62,9 +62,6 @@ func (l *loader) validateCommand(m Member, key, command string) {
 			l.doubt(key, "%s is not a placeholder and stays as it is; %s", placeholder, fail.Choices(placeholder, placeholders))
 		}
 	}
-	if !slices.Contains(used, "<prompt>") && !slices.Contains(used, "<spec>") {
-		l.refuse(key, "has no <prompt> or <spec>, so the member would never get its brief")
-	}
 	if slices.Contains(used, "<model>") && m.ModelArg() == "" {
 		l.doubt(key, `<model> will be empty, because "model" is missing or more than one word`)
 	}

@@ -1,0 +1,59 @@
+package roster
+
+import "testing"
+
+func TestCommands(t *testing.T) {
+	tests := []struct {
+		command string
+		want    []string
+	}{
+		{`~/bin/ask -c <channel> -d <dir> "<prompt>"`, []string{"/my home/bin/ask", "-c", "<channel>", "-d", "<dir>", "<prompt>"}},
+		{`"~/my tools/ask" --to=<dir>/x 'a "b"' c\ d ""`, []string{"/my home/my tools/ask", "--to=<dir>/x", `a "b"`, "c d", ""}},
+		{"ask $HOME $(id) `id` * a~ ~root;", []string{"ask", "$HOME", "$(id)", "`id`", "*", "a~", "~root;"}},
+	}
+	for _, tt := range tests {
+		consult, worker, err := Member{Invoke: Invoke{Consult: tt.command}}.Commands("/my home")
+		equal(t, "error", err, nil)
+		equal(t, tt.command, consult, tt.want)
+		equal(t, "worker", worker, nil)
+	}
+}
+
+func TestBackendAndModelArg(t *testing.T) {
+	r := mustLoad(t, prose(t))
+	for name, want := range map[string][2]string{"lead": {"session", ""}, "opus": {"claude", "opus"}, "outsider": {"external", ""}} {
+		m, _ := r.Member(name)
+		equal(t, name, [2]string{m.Backend(), m.ModelArg()}, want)
+	}
+}
+
+func TestIndependence(t *testing.T) {
+	builtin := func(method, model string) Member { return Member{Model: model, Invoke: Invoke{Method: method}} }
+	external := func(provider, model string) Member {
+		return Member{Provider: provider, Model: model, Invoke: Invoke{Method: "claude-ask", Consult: "ask"}}
+	}
+	tests := []struct {
+		name          string
+		author, judge Member
+		passes        int // how many of member, model and provider allow it
+	}{
+		{"one model in any case", builtin("claude-ask", "Opus"), external("other", "opus"), 1},
+		{"one CLI's default", builtin("claude-ask", ""), builtin("agent-tool", "the usual one"), 1},
+		{"two models of one vendor", builtin("claude-ask", "opus"), builtin("agent-tool", "haiku"), 2},
+		{"vendor implied by the method", builtin("codex-ask", ""), external("OpenAI", "o9"), 2},
+		{"two CLIs' defaults", builtin("claude-ask", ""), builtin("codex-ask", ""), 3},
+		{"externals without a model", external("acme", ""), external("acme", ""), 2},
+		{"externals without a provider", external("", ""), external("", ""), 3},
+		{"the host", Member{Provider: "anthropic", Model: "opus", Invoke: Invoke{Method: CurrentSession}}, builtin("claude-ask", "opus"), 3},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			tt.author.Name, tt.judge.Name = "author", "judge"
+			for i, level := range []Independence{ByMember, ByModel, ByProvider} {
+				staff := Staff{Roster: &Roster{Members: []Member{tt.author, tt.judge}, Rules: Rules{Independence: level}}, Hosted: true}
+				_, err := staff.Verifier([]string{"author"})
+				equal(t, "allowed by "+string(level), err == nil, i < tt.passes)
+			}
+		})
+	}
+}
