@@ -52,6 +52,7 @@ type Progress struct {
 	Reply
 	Activity []string // tool uses that are not reported yet
 	Settled  bool     // the result is in, and no further turn has begun
+	WantExit int      // the status with which the agent exits after this reply; nearly always 0
 }
 
 // Name implements Backend.
@@ -94,7 +95,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 		return progress.Reply, ended
 	case failure != nil:
 		return progress.Reply, failure
-	case exit.Code != 0 || !answered:
+	case exit.Code != progress.WantExit || !answered:
 		return progress.Reply, Exited(Failed, c.Program, exit.Code, cmp.Or(strings.TrimSpace(stderr.String()), events.problem()))
 	}
 	return progress.Reply, CheckReply(c.Program, progress.Text)

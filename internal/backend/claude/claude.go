@@ -57,10 +57,13 @@ func launch(req backend.Request) backend.Launch {
 	if len(req.Schema) > 0 {
 		l.Args = append(l.Args, "--json-schema", withoutDialect(req.Schema))
 	}
-	if req.Mode == backend.Consult {
-		if text := guidance(req.Dir, proc.Getenv(req.Env, "HOME")); text != "" {
-			l.Files = []backend.FileArg{{Flag: "--append-system-prompt-file", Text: text}}
-		}
+	// A consult's flags stop the CLI from loading CLAUDE.md. A worker's do not, but it would follow a link anywhere.
+	text, linksOut := guidance(req.Dir, proc.Getenv(req.Env, "HOME"))
+	if linksOut {
+		l.Env = append(l.Env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1")
+	}
+	if text != "" && (req.Mode == backend.Consult || linksOut) {
+		l.Files = []backend.FileArg{{Flag: "--append-system-prompt-file", Text: text}}
 	}
 	return l
 }

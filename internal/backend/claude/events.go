@@ -79,7 +79,7 @@ func (r *reader) result(event gjson.Result, p *backend.Progress) {
 	text, object := event.Get("result").Str, event.Get("structured_output")
 	switch {
 	case event.Get("subtype").Str == "error_max_structured_output_retries" && r.attempt != "":
-		p.Text = r.attempt // the caller validates it, and can tell the model more than the schema did
+		p.Text, p.WantExit = r.attempt, 1 // the caller validates it, and can tell the model more than the schema did
 	case event.Get("is_error").Bool(): // the subtype is "success" even then
 		r.failed = event
 		return

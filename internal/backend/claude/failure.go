@@ -10,7 +10,8 @@ import (
 
 func (r *reader) End(stderr string) *backend.Error {
 	// Only a CLI that never began the turn can mean it: later, stderr may quote a hook or a tool.
-	if r.resumed && r.dir == "" && strings.Contains(stderr, "No conversation found with session ID") {
+	unknown := strings.Contains(stderr, "No conversation found with session ID") || strings.Contains(stderr, "--resume requires a valid session ID")
+	if unknown && r.resumed && r.dir == "" {
 		return backend.Errorf(backend.NoSession, "claude no longer has the conversation")
 	}
 	if !r.failed.Exists() {

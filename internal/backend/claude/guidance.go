@@ -11,13 +11,13 @@ import (
 // maxGuidance bounds the instructions that go into every request. A file beyond it is named, for the model to read.
 const maxGuidance = 128 << 10
 
-// guidance returns the project's instructions for a consult, whose flags stop the CLI from loading them:
-// the CLAUDE.md files from the repository's root down to dir, and what they import with "@path".
-// A repository may be a stranger's, so no link and no import is followed out of it.
-func guidance(dir, home string) string {
+// guidance returns the project's instructions: the CLAUDE.md files from the repository's root
+// down to dir, and what they import with "@path". A repository may be a stranger's, so no link
+// and no import is followed out of it; linksOut says that one of the CLAUDE.md files is such a link.
+func guidance(dir, home string) (text string, linksOut bool) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		return ""
+		return "", false
 	}
 	home, _ = filepath.EvalSymlinks(home)
 	folders := projectFolders(dir, home)
@@ -27,7 +27,7 @@ func guidance(dir, home string) string {
 			g.add(filepath.Join(folder, name), 0)
 		}
 	}
-	return g.text.String()
+	return g.text.String(), g.linksOut
 }
 
 // projectFolders lists the folders from the repository's root down to dir, or dir alone outside a repository.
@@ -44,9 +44,10 @@ func projectFolders(dir, home string) []string {
 }
 
 type guide struct {
-	root string
-	seen []string
-	text strings.Builder
+	root     string
+	seen     []string
+	text     strings.Builder
+	linksOut bool
 }
 
 func (g *guide) add(path string, depth int) {
@@ -57,6 +58,7 @@ func (g *guide) add(path string, depth int) {
 	}
 	name, err := filepath.Rel(g.root, path)
 	if err != nil || !filepath.IsLocal(name) || strings.HasPrefix(name, ".git/") {
+		g.linksOut = g.linksOut || depth == 0
 		return
 	}
 	info, err := os.Stat(path)
