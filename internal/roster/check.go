@@ -39,7 +39,8 @@ func (s Staff) Check() error {
 // checkAnybody catches a machine with no agent CLI. The host session does not
 // count, since it cannot judge its own work.
 func (s Staff) checkAnybody() error {
-	var absent []string
+	var reasons []string
+	absent := map[string][]string{} // by reason, since members of one CLI share theirs
 	for _, m := range s.Roster.Members {
 		if m.isSession() {
 			continue
@@ -48,12 +49,19 @@ func (s Staff) checkAnybody() error {
 		if why == "" {
 			return nil
 		}
-		absent = append(absent, fmt.Sprintf("%s (%s)", m.Name, why))
+		if absent[why] == nil {
+			reasons = append(reasons, why)
+		}
+		absent[why] = append(absent[why], m.Name)
 	}
 	if len(absent) == 0 {
 		return s.lacksJudge(errors.New("the roster has no member but the host session, which never audits or verifies"))
 	}
-	err := fail.Usage("no member can be called: %s", strings.Join(absent, ", "))
+	var groups []string
+	for _, why := range reasons {
+		groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(absent[why], ", "), why))
+	}
+	err := fail.Usage("no member can be called: %s", strings.Join(groups, "; "))
 	if !slices.ContainsFunc(s.Roster.Members, func(m Member) bool { return m.IsEnabled() && !m.isSession() }) {
 		return err.Hint(`set "enabled": true on at least two members in team.json`)
 	}

@@ -144,7 +144,7 @@ func TestCheck(t *testing.T) {
 		staff Staff
 		want  []string
 	}{
-		{"no CLI", hosted(staffOf(t, "", "opus", "sonnet", "haiku")), by("opus (not installed)", "npm install", "auth login", "team demo")},
+		{"no CLI", hosted(staffOf(t, "", "opus", "sonnet", "haiku")), by("opus, sonnet, haiku (not installed)", "npm install", "auth login", "team demo")},
 		{"all disabled", staffOf(t, member(`"enabled": false, "invoke": {"method": "claude-ask"}`)), by("a (disabled)", `"enabled": true`)},
 		{"only the host", hosted(staffOf(t, member(`"invoke": {"method": "current-session"}`))), by("no member but the host")},
 		{"only workers", staffOf(t, member(`"invoke": {"worker": "ask"}`)), by("nobody can be the orchestrator", "invoke.consult")},

@@ -36,8 +36,9 @@ func (l *loader) doubt(key, format string, args ...any) {
 
 func (l *loader) oneOf(key, what, value string, valid []string) {
 	if !slices.Contains(valid, value) {
-		shown := plain.Line(value, 64)
-		l.refuse(key, "%q is not %s; %s", shown, what, fail.Choices(shown, valid))
+		// The value keeps its spaces, which may be all that is wrong with it.
+		choices := fail.Choices(plain.Line(value, 64), valid)
+		l.refuse(key, "%.64q is not %s; %s", value, what, plain.Line(choices, 1000))
 	}
 }
 
