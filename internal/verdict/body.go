@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -11,6 +10,7 @@ type entry struct {
 	section section
 	id      string
 	label   severity
+	within  severity // a label further into the text
 	rulings []Ruling // when it rules on ids; otherwise it is a finding, or the text of its section
 	indent  int
 	heading bool // it began as a heading, so it takes all that follows until the next one
@@ -51,14 +51,18 @@ func readBody(text string, q question) *body {
 func (b *body) enter(s section) { b.section, b.open, b.fresh = s, nil, true }
 
 func (b *body) start(l line, text string) *entry {
-	b.open = &entry{section: b.section, indent: l.indent, heading: l.level > 0, lines: []string{text}}
+	b.open = &entry{section: b.section, indent: l.indent, heading: l.level > 0, within: labelWithin(text), lines: []string{text}}
 	b.entries, b.fresh = append(b.entries, b.open), false
 	return b.open
 }
 
 func (b *body) extend(l line) {
-	if b.open != nil {
-		b.open.lines = append(b.open.lines, l.raw)
+	if b.open == nil {
+		return
+	}
+	b.open.lines = append(b.open.lines, l.raw)
+	if !l.quoted {
+		b.open.within = max(b.open.within, labelWithin(l.text))
 	}
 }
 
@@ -111,8 +115,9 @@ func (b *body) title(l line) bool {
 	switch {
 	case !t.certain && t.inline != "" && t.topic != defects && t.topic != split && listing && (l.bullet != 0 || b.open != nil && !l.afterGap):
 		return false // "Evidence: a.go:3" is part of a finding
-	case !t.certain && l.bullet != 0 && t.inline != "" && b.section.topic == evidence && t.topic != defects:
-		return false
+	case !t.certain && l.bullet != 0 && t.inline != "" && b.section.topic == evidence &&
+		(t.topic != defects || l.bullet == '1' && !b.section.listed):
+		return false // so is "1. Issues: all are listed" of the evidence
 	case l.level > 0 && within && b.section.topic == defects && (t.topic == other || len(words(t.name)) > 3):
 		b.start(l, l.text)
 		return true
@@ -124,7 +129,7 @@ func (b *body) title(l line) bool {
 	b.enter(t.section)
 	if t.inline != "" && t.topic != evidence && t.topic != other {
 		inline := line{raw: t.inline, text: t.inline, indent: l.indent}
-		if !b.ruling(inline) && !b.tier(inline) && !b.labelled(inline) {
+		if t.topic == reason || !b.ruling(inline) && !b.tier(inline) && !b.labelled(inline) {
 			b.start(inline, t.inline)
 		}
 	}
@@ -142,49 +147,4 @@ func (b *body) plain(l line) {
 	default:
 		b.open = nil
 	}
-}
-
-// reading sorts the entries, now that the verdict is known.
-func (b *body) reading(said answer) Reading {
-	r := Reading{Verdict: said.verdict}
-	var unheaded []Finding
-	var splits, reasons []string
-	for _, e := range b.entries {
-		text := e.text()
-		switch marked := e.label != unlabelled || e.id != ""; {
-		case e.rulings != nil:
-			for _, ruling := range e.rulings {
-				if ruling.Why = text; ruling.State == Justified || ruling.State == Unjustified {
-					r.Flags = append(r.Flags, ruling)
-				} else {
-					r.Rulings = append(r.Rulings, ruling)
-				}
-			}
-		case !marked && e.section.topic == split:
-			splits = append(splits, text)
-		case !marked && e.section.topic == reason:
-			reasons = append(reasons, text)
-		case !marked && (e.section.topic == evidence || e.section.topic == tiers):
-		case saysNothing(text) && (e.id == "" || e.label == unlabelled), !marked && strings.HasSuffix(text, ":"):
-		default:
-			label := cmp.Or(e.label, labelWithin(e.lines[0]), e.section.label)
-			f := Finding{ID: e.id, Section: e.section.name, Text: text, Labelled: label != unlabelled,
-				Blocking: label == blocking || label == unlabelled && negative.has(said.verdict)}
-			if e.section.topic == loose && !marked && !f.Labelled {
-				unheaded = append(unheaded, f)
-			} else {
-				r.Findings = append(r.Findings, f)
-			}
-		}
-	}
-	if r.Findings == nil && negative.has(said.verdict) {
-		r.Findings = unheaded
-	}
-	if len(b.tiers) > 0 {
-		r.Tiers = b.tiers
-	}
-	r.Rulings, r.Flags = settle(r.Rulings), settle(r.Flags)
-	r.Split = splitOf(strings.Join(splits, "\n"))
-	r.Reason = cmp.Or(strings.Join(reasons, "\n"), said.reason)
-	return r
 }

@@ -27,10 +27,10 @@ var (
 		labelWord + `(?:` + dress + `(?::|[—–]|-+\s|\.?$)|\*\*|` + dress + `(\([^)]*\)` + dress + `:)))`)
 	laterLabel = pattern(`[\[(]` + dress + labelWord + dress + `[\])]` + dress + `(?:[:—–]|-\s|\.?$)|` +
 		`(?:[:—–.]|\s-)\s` + dress + labelWord + dress + `(?:[:—–]|-\s|\.?$)`)
-	nothing = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|n/a|no(?: (?:new|other|further|known|real|major|significant|` +
+	nothing = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|no(?: (?:new|other|further|known|real|major|significant|` +
 		`material|obvious|remaining|blocking|minor|functional))* (?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?)))` +
 		`(?: (?:were|was|found|identified|noted|observed|detected|seen|remain|remaining|blocking|significant|material|new|here|to|report|of|note|` +
-		`that|i|can|could|see|find|from|in|the|this|spec|specification|plan|diff|change))*\)?(?:[.!;]?$|[.!;] | ?[—–(]| - )`)
+		`that|would|block|blocks|merge|i|can|could|see|find|from|in|the|this|spec|specification|plan|diff|change))*\)?(?:[.!;]?$|[.!;] | ?[—–(]| - )`)
 )
 
 // cutFinding splits the first line of a finding into its id, its label and its text.

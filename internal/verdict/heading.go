@@ -20,10 +20,11 @@ const (
 
 // section is the heading in force.
 type section struct {
-	name  string
-	topic topic
-	level int
-	label severity // "Blocking issues" labels all its items
+	name   string
+	topic  topic
+	level  int
+	listed bool     // the heading was itself a list item
+	label  severity // "Blocking issues" labels all its items
 }
 
 var (
@@ -67,7 +68,7 @@ func titleOf(l line) (t title, ok bool) {
 	}
 	bold := l.bullet == 0 && inline == "" && strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
 	capitals := name == strings.ToUpper(name) && name != strings.ToLower(name)
-	t = title{section{name: strings.ToUpper(name), level: l.level}, inline, l.level > 0 || bold || capitals}
+	t = title{section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}, inline, l.level > 0 || bold || capitals}
 	if t.label = severities[strings.Join(all[:min(2, len(all))], "-")]; t.label != unlabelled {
 		all = all[min(2, len(all)):]
 	} else if t.label = severities[all[0]]; t.label != unlabelled {

@@ -1,0 +1,128 @@
+package verdict
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func read(t *testing.T, reply string) Reading {
+	t.Helper()
+	r, err := Read(reply, "pass", "fail", "approve", "revise", "accept")
+	if err != nil {
+		t.Fatalf("Read(%q): %v", reply, err)
+	}
+	return r
+}
+
+func TestFindings(t *testing.T) {
+	// A finding is "section|id|severity|text", with the severity in capitals when the judge gave it.
+	tests := []struct{ name, verdict, body, want string }{
+		{"as asked", "fail", "BUGS\n- [F1] blocking: a_b is `nil`\nGAPS\n- minor: no doc", "BUGS|F1|BLOCKING|a_b is `nil`;GAPS||MINOR|no doc"},
+		{"unlabelled under a pass", "pass", "## Gaps\n1. no doc", "GAPS||minor|no doc"},
+		{"dressed labels", "fail", "**Bugs:**\n* 🔴 **[F2] Blocking** — a\n* **F3** (minor): b\n* Non-blocking: c\n* d [minor]",
+			"BUGS|F2|BLOCKING|a;BUGS|F3|MINOR|b;BUGS||MINOR|c;BUGS||MINOR|d [minor]"},
+		{"words that are no labels", "pass", "BUGS\n- blocking I/O in init\n- [F1] open files leak", "BUGS||minor|blocking I/O in init;BUGS|F1|minor|open files leak"},
+		{"several lines", "fail", "BUGS:\n- a\n  goes on\n  - nested\n\n  ```\n  - code\n  ```\nEvidence: a.go:3\n- b\n\nThat is all.",
+			"BUGS||blocking|a\n  goes on\n  - nested\n  ```\n  - code\n  ```\nEvidence: a.go:3;BUGS||blocking|b"},
+		{"on the heading's line", "fail", "BUGS: off by one in a.go:3\nGAPS: minor: no doc", "BUGS||blocking|off by one in a.go:3;GAPS||MINOR|no doc"},
+		{"prose", "fail", "## Bugs\nIt leaks.\n\n## Gaps\nThere are two:\n- a", "BUGS||blocking|It leaks.;GAPS||blocking|a"},
+		{"headings as items", "fail", "- **BUGS**:\n  - a\n  - b\n- **GAPS**: none", "BUGS||blocking|a;BUGS||blocking|b"},
+		{"findings as headings", "fail", "## BUGS\n### 1. Missing error check in the loop\n- a.go:3\n## GAPS\n- b",
+			"BUGS||blocking|Missing error check in the loop\n- a.go:3;GAPS||blocking|b"},
+		{"labels as headings", "fail", "## BUGS\n### Blocking\n- a\n### Minor\n- b", "BUGS||BLOCKING|a;BUGS||MINOR|b"},
+		{"a table", "fail", "## Bugs\n| # | Severity | What |\n|---|---|---|\n| 1 | minor | a |", "BUGS||MINOR|a"},
+		{"none", "fail", "BUGS: none\nGAPS\n- None found.\n## Risks\n_No significant risks identified._\nDEVIATIONS: N/A — as specified", ""},
+		{"not none", "fail", "GAPS\n- None of it is tested\n- No test for 0\n- None. But 0 panics",
+			"GAPS||blocking|None of it is tested;GAPS||blocking|No test for 0;GAPS||blocking|None. But 0 panics"},
+		{"evidence", "fail", "CRITERIA\n- 1 met: a.go:3\n## What I checked\n- b\n**Summary**\n- c\nBUGS\n- Summary: wrong count", "BUGS||blocking|Summary: wrong count"},
+		{"headings within evidence", "pass", "## Criteria\n### 1. Prints JSON\n- met\n**Exits 0**\n- met", ""},
+		{"criteria that start like headings", "pass", "CRITERIA\n1. Issues: listed, a.go:3\n2. JSON\n- Split: works\n- met", ""},
+		{"a heading of the judge's own", "fail", "## Security\n- a", "SECURITY||blocking|a"},
+		{"no heading under a fail", "fail", "- a\n- b", "||blocking|a;||blocking|b"},
+		{"no heading under a pass", "pass", "- all tests pass", ""},
+		{"an empty label", "fail", "BUGS\n- [F1] blocking\n  it leaks", "BUGS|F1|BLOCKING|it leaks"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			var got []string
+			for _, f := range read(t, "VERDICT: "+tt.verdict+"\n"+tt.body).Findings {
+				label := "minor"
+				if f.Blocking {
+					label = "blocking"
+				}
+				if f.Labelled {
+					label = strings.ToUpper(label)
+				}
+				got = append(got, fmt.Sprintf("%s|%s|%s|%s", f.Section, f.ID, label, f.Text))
+			}
+			if got := strings.Join(got, ";"); got != tt.want {
+				t.Errorf("got  %q\nwant %q", got, tt.want)
+			}
+		})
+	}
+}
+
+func TestRulings(t *testing.T) {
+	tests := map[string][]Ruling{
+		"F1: disputed the spec asks for it": {{"F1", Disputed, "the spec asks for it"}},
+		"- **f2**: ✅ Fixed — see\n  a.go:3": {{"F2", Fixed, "see\n  a.go:3"}},
+		"- [F1] fixed.\n- F2 (leak): open":  {{"F1", Fixed, ""}, {"F2", Open, ""}},
+		"F1, F2 and F3: resolved":           {{"F1", Fixed, ""}, {"F2", Fixed, ""}, {"F3", Fixed, ""}},
+		"F1: not fixed\nF2 is still open":   {{"F1", Open, ""}, {"F2", Open, ""}},
+		"F1: partially fixed":               {{"F1", Open, ""}},
+		"F1: open a\nF1: fixed b":           {{"F1", Open, "a"}},
+		"F1: fixed|open|disputed why":       nil,
+		"> F1: fixed\nI think F2: fixed":    nil,
+	}
+	for reply, want := range tests {
+		if got := Rulings(reply); !slices.Equal(got, want) {
+			t.Errorf("Rulings(%q) = %q, want %q", reply, got, want)
+		}
+	}
+}
+
+func TestRulingsAndFlagsAreNoFindings(t *testing.T) {
+	r := read(t, "VERDICT: fail\nBUGS\n- F1: open still leaks\n- **FLAG G1:** justified - the spec drops it\nFLAG G2: not justified\nFLAG G3: justified|unjustified")
+	flags := []Ruling{{"G1", Justified, "the spec drops it"}, {"G2", Unjustified, ""}}
+	if len(r.Findings) > 0 || !slices.Equal(r.Rulings, []Ruling{{"F1", Open, "still leaks"}}) || !slices.Equal(r.Flags, flags) {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTiers(t *testing.T) {
+	want := map[string]string{"my_api": "hard", "web-ui": "trivial"}
+	for _, body := range []string{
+		"EXECUTOR my_api: hard\nEXECUTOR web-ui: Trivial",
+		"EXECUTOR: my_api=hard, web-ui=trivial",
+		"## Executor\n- `my_api`: **hard** (locks, and more)\n- **web-ui** — trivial\n- x: hard|default|trivial",
+		"**EXECUTOR:**\n| id | tier |\n|--|--|\n| my_api | default → hard |\n| web-ui | trivial |",
+		"- **EXECUTOR** my_api: hard\n- EXECUTOR web-ui: trivial",
+	} {
+		if r := read(t, "VERDICT: revise\nRISKS: none\n"+body); !maps.Equal(r.Tiers, want) || len(r.Findings) > 0 {
+			t.Errorf("%q gives %+v", body, r)
+		}
+	}
+}
+
+func TestSplitAndReason(t *testing.T) {
+	tests := []struct{ reply, split, reason string }{
+		{"VERDICT: approve\nSPLIT: no, it is one file", "", ""},
+		{"VERDICT: approve\nSPLIT: no|yes how", "", ""},
+		{"VERDICT: approve\nSPLIT: not needed", "", ""},
+		{"VERDICT: approve\n**SPLIT:** Yes — api and ui", "api and ui", ""},
+		{"VERDICT: approve\n## Split\n\nyes\n- api\n- ui\n\nGood luck.", "- api\n- ui", ""},
+		{"VERDICT: approve\nSPLIT: yes", "yes", ""},
+		{"VERDICT: accept\n**Reason:** it is\ncosmetic\n\nBye.", "", "it is\ncosmetic"},
+		{"VERDICT: accept\nREASON: F1 is open only in name", "", "F1 is open only in name"},
+		{"VERDICT: accept\nREASON: minor: a typo", "", "minor: a typo"},
+		{"VERDICT: accept - it is cosmetic", "", "it is cosmetic"},
+	}
+	for _, tt := range tests {
+		if r := read(t, tt.reply); r.Split != tt.split || r.Reason != tt.reason || len(r.Findings) > 0 {
+			t.Errorf("Read(%q) = %+v; want split %q and reason %q", tt.reply, r, tt.split, tt.reason)
+		}
+	}
+}

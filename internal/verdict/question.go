@@ -1,0 +1,70 @@
+package verdict
+
+import (
+	"strings"
+)
+
+// question is what a judge was asked: to follow marker with one of allowed.
+type question struct {
+	marker  string
+	name    string // the marker, bare and in lower case, without its colon
+	allowed wordSet
+	forms   []form
+}
+
+type form struct{ text, verdict string }
+
+// symbolMarker stands in for a marker that is all emoji or emphasis, which reading would strip.
+const symbolMarker = "symbolmarker"
+
+func newQuestion(marker string, allowed []string) question {
+	q := question{marker: marker, name: strings.ToLower(strings.Trim(bare(marker), "#: "))}
+	if len(words(q.name)) == 0 {
+		q.name = symbolMarker
+	}
+	for _, verdict := range allowed {
+		verdict = strings.ToLower(verdict)
+		q.allowed = append(q.allowed, verdict)
+		for _, text := range spellings[verdict] {
+			q.forms = append(q.forms, form{text, verdict})
+		}
+		q.forms = append(q.forms, form{bare(verdict), verdict})
+	}
+	return q
+}
+
+func (q question) prepare(reply string) string {
+	if q.name == symbolMarker {
+		reply = strings.ReplaceAll(reply, q.marker, symbolMarker+":")
+	}
+	return normalize(reply)
+}
+
+var (
+	// Words before the marker that leave it the judge's own: "Final verdict".
+	qualifiers = pattern(`^(\d\. )?((my|final|overall|audit|review|verification|updated|revised) ){1,3}|^\d\. `)
+)
+
+// cutMarker returns what follows the marker on a line that starts with it. The value is "" under a heading.
+func (q question) cutMarker(l line) (value string, ok bool) {
+	if !strings.Contains(strings.ToLower(bare(head(l.text, 64+2*len(q.marker)))), q.name) {
+		return "", false
+	}
+	text := bare(l.text)
+	rest, ok := cutWord(text, q.name)
+	if !ok {
+		rest, ok = cutWord(text[len(qualifiers().FindString(text)):], q.name)
+	}
+	if !ok {
+		return "", false
+	}
+	rest = strings.TrimSpace(rest)
+	for _, mark := range []string{":", "=", "- ", "—", "–", "→", "->"} {
+		if value, ok := strings.CutPrefix(rest, mark); ok {
+			return strings.TrimSpace(value), true
+		}
+	}
+	// With nothing between them, "Verdict passed to the caller" is a sentence.
+	verdict, more := q.cutVerdict(rest)
+	return rest, rest == "" || verdict != "" && (len(words(more)) == 0 || !strings.HasSuffix(q.marker, ":"))
+}
