@@ -1,0 +1,2 @@
+// Package install holds the tests of install.sh, which run it in a throwaway home.
+package install
