@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime"
 	"strconv"
 	"syscall"
 )
@@ -36,12 +35,9 @@ func Main() {
 
 // supervise runs the program, ends all that is left of it, and returns its exit code.
 func supervise(program string, argv []string) int {
-	runtime.LockOSThread() // Linux ties the parent-death signal to the thread that forked
 	for fd := lifelineFD; fd <= holdFD; fd++ {
 		syscall.CloseOnExec(fd)
 	}
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	adopting := adoptOrphans()
 
 	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: childAttr()})
@@ -50,6 +46,9 @@ func supervise(program string, argv []string) int {
 		report(strconv.Itoa(int(errno)))
 		return 126
 	}
+	// Only now, since it takes a new thread and the command need not wait for that.
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	go func() {
 		_, _ = os.NewFile(lifelineFD, "lifeline").Read(make([]byte, 1))
 		stop <- syscall.SIGHUP

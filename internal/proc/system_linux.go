@@ -24,6 +24,7 @@ func ownBinary() (string, error) {
 func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
 
 // childAttr keeps the command's "kill 0" from the supervisor, and ends the command if the supervisor is killed.
+// Linux ties that signal to the thread that forked, but Go ends only threads that were locked.
 func childAttr() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
