@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -70,9 +69,6 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	out, err := tool.Output(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		exit.Name = "git " + args[0]
-	}
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil // git succeeded; a hook or a filter left a child that holds its output
 	}
 	return string(out), err
 }

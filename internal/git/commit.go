@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 
 	"agent-team/internal/fail"
 )
+
+var errMoved = errors.New("a hook or another git command took the new commit off the branch")
 
 // CommitChange commits a delivered change, and nothing else, on the user's
 // branch, with their identity, signing and hooks. Whatever else they have staged
@@ -36,17 +39,21 @@ func (r *Repo) CommitChange(ctx context.Context, from, to, message string) (comm
 	if err != nil {
 		return "", err
 	}
+	failure := fmt.Errorf("the change touches files that had uncommitted edits: %s", nameSome(dirty))
 	if len(dirty) == 0 {
-		if err := r.commit(ctx, head.Commit, changes, message, mark); err != nil {
-			return "", err
+		failure = r.commit(ctx, head.Commit, changes, message, mark)
+		// Git can fail or be interrupted after it has committed, in a post-commit
+		// hook for one. HEAD tells, and then the index has to follow.
+		ctx = context.WithoutCancel(ctx)
+		if now, err := r.Head(ctx); err != nil || now == head {
+			return "", cmp.Or(failure, err, errMoved)
 		}
-		ctx = context.WithoutCancel(ctx) // the index has to follow
 	}
 	if commit, err = r.markedCommit(ctx, mark); err != nil {
 		return "", err
 	}
 	if commit == "" {
-		return "", fmt.Errorf("the change touches files that had uncommitted edits: %s", nameSome(dirty))
+		return "", cmp.Or(failure, errMoved)
 	}
 	if err := r.advanceIndex(ctx, commit); err != nil {
 		return commit, fail.New(fail.NeedsPerson, "committed %.12s, but the index still lacks the change: %w", commit, err).

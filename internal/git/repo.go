@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 func checkVersion(ctx context.Context, git command) error {
 	const hint = "install git 2.38 or later"
 	version, err := git.line(ctx, "version")
-	if errors.Is(err, exec.ErrNotFound) {
+	if errors.Is(err, proc.ErrNotFound) {
 		return fail.Usage("git is not installed").Hint(hint)
 	}
 	if err != nil {
