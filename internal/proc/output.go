@@ -49,6 +49,9 @@ func (t Tool) Output(ctx context.Context) ([]byte, error) {
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and only a child of its own still holds the output
+		err = nil
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		end := stderr.Bytes()[max(0, stderr.Len()-keep):]
 		err = &ExitError{Name: t.Argv[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(string(end))}

@@ -4,7 +4,6 @@ package store
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -40,7 +39,7 @@ type Log struct {
 	file *os.File
 }
 
-// OpenLog opens or creates the log at path.
+// OpenLog opens or creates the log at path. It ends a torn last line, so that the tear costs that line alone.
 func OpenLog(path string) (*Log, error) {
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return nil, err
@@ -49,32 +48,30 @@ func OpenLog(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := endLine(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
 	return &Log{file}, nil
 }
 
-// Append adds v as one line. After a torn last line it starts a new one, so the tear costs that line alone.
-func (l *Log) Append(v any) error {
-	var line bytes.Buffer
-	info, err := l.file.Stat()
-	if err != nil {
+func endLine(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
 		return err
 	}
-	if size := info.Size(); size > 0 {
-		var last [1]byte
-		if _, err := l.file.ReadAt(last[:], size-1); err != nil {
-			return err
-		}
-		if last[0] != '\n' {
-			line.WriteByte('\n')
-		}
-	}
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	var last [1]byte
+	if _, err := file.ReadAt(last[:], info.Size()-1); err != nil || last[0] == '\n' {
 		return err
 	}
-	_, err = l.file.Write(line.Bytes())
+	_, err = file.WriteString("\n")
 	return err
+}
+
+// Append adds v as one line, in one write. After an error the log must be opened again.
+func (l *Log) Append(v any) error {
+	encoder := json.NewEncoder(l.file)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
 }
 
 // Sync returns once what was appended would survive a power cut.

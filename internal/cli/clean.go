@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/run"
+)
+
+func cleanCommand() command {
+	return command{
+		name: "clean", args: "[RUN]", summary: "remove worktrees whose files are safe in a ref", maxArgs: 1,
+		help: `Without RUN it covers each of this project's runs that is not running. Refs, branches and
+journals stay, so a cleaned run can still be resumed, applied and undone. Ignored files in a
+worktree, such as build output, go with it.`,
+		setup: func(flags *pflag.FlagSet) action {
+			all := flags.Bool("all", false, "cover the runs of every project")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				sweeps, err := a.clean(ctx, arg(args, 0), *all)
+				if *asJSON {
+					return errors.Join(err, a.printJSON(sweeps))
+				}
+				removed := 0
+				for _, sweep := range sweeps {
+					if sweep.Removed {
+						removed++
+					} else {
+						a.print("kept %s: %s\n", sweep.Dir, sweep.Reason)
+					}
+				}
+				a.print("removed %s\n", render.Count(removed, "worktree"))
+				return err
+			}
+		},
+	}
+}
+
+func (a *app) clean(ctx context.Context, id string, all bool) ([]run.Sweep, error) {
+	sweeps := []run.Sweep{}
+	sweep := func(id string) error {
+		r, err := a.openRun(ctx, id)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		swept, err := r.Clean(ctx)
+		sweeps = append(sweeps, swept...)
+		return err
+	}
+	if id != "" {
+		err := sweep(id)
+		return sweeps, err
+	}
+	if _, err := a.project(ctx); err != nil && !all {
+		return sweeps, fail.Usage("%s is in no project", a.dir).Hint("to clean up after every project: team clean --all")
+	}
+	for dir, err := range run.All(a.home, a.scopeOfRuns(ctx, all)) {
+		if err == nil && hasWorktrees(dir) {
+			err = sweep(filepath.Base(dir))
+		}
+		if err != nil {
+			a.say("warning: skipped: %v", err)
+		}
+	}
+	return sweeps, ctx.Err()
+}
+
+func hasWorktrees(dir string) bool {
+	start, err := journal.ReadStart(dir)
+	if err == nil {
+		_, err = os.Stat(start.Worktrees)
+	}
+	return err == nil
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+)
+
+// A command is one entry of `team --help`. A name of two words is a subcommand.
+type command struct {
+	name    string
+	args    string // as the usage line shows them
+	summary string
+	help    string // optional paragraphs and examples
+	maxArgs int    // anyArgs for no limit
+
+	// setup declares the flags, and returns what to do once they are parsed.
+	setup func(flags *pflag.FlagSet) action
+}
+
+type action func(ctx context.Context, app *app, args []string) error
+
+const anyArgs = -1
+
+func (c command) run(ctx context.Context, app *app, args []string) error {
+	flags := pflag.NewFlagSet("team "+c.name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	act := c.setup(flags)
+	help := flags.BoolP("help", "h", false, "show this help")
+	if err := flags.Parse(args); err != nil {
+		return fail.Usage("%w", err).Hint("see: team %s --help", c.name)
+	}
+	if *help {
+		c.printHelp(app.stdout, flags)
+		return nil
+	}
+	if c.maxArgs != anyArgs && flags.NArg() > c.maxArgs {
+		return fail.Usage("unexpected argument %q", flags.Arg(c.maxArgs)).Hint("usage: %s", c.usage())
+	}
+	return act(ctx, app, flags.Args())
+}
+
+func (c command) usage() string { return strings.TrimSpace("team " + c.name + " " + c.args) }
+
+func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
+	fmt.Fprintf(w, "Usage: %s\n\n%s.\n\n", c.usage(), strings.ToUpper(c.summary[:1])+c.summary[1:])
+	if c.help != "" {
+		fmt.Fprintf(w, "%s\n\n", strings.TrimSpace(c.help))
+	}
+	fmt.Fprintf(w, "Flags:\n%s", flags.FlagUsagesWrapped(100))
+}
+
+func jsonFlag(flags *pflag.FlagSet) *bool {
+	return flags.Bool("json", false, "print the result as JSON")
+}
+
+// arg returns the argument at i, or "" when it was left out.
+func arg(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}

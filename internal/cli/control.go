@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// openRun takes the lock of a run that no engine is driving.
+func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
+	if err := a.refuseInsideRun(); err != nil {
+		return nil, err
+	}
+	dir, err := a.findRun(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	r, err := run.Open(ctx, a.world(), dir)
+	if id = filepath.Base(dir); errors.Is(err, run.ErrLive) {
+		return nil, fail.Usage("run %s is still running", id).Hint("see how far it is: team status %s", id).Hint("or stop it: team stop %s", id)
+	}
+	return r, err
+}
+
+// withRun is the action of a command that changes a run which is not running.
+func withRun(do func(ctx context.Context, a *app, r *run.Run) error) action {
+	return func(ctx context.Context, a *app, args []string) error {
+		r, err := a.openRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		return do(ctx, a, r)
+	}
+}
+
+func resumeCommand() command {
+	return command{
+		name: "resume", args: "[RUN]", summary: "go on with a stopped or unverified run, repeating no finished call", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
+				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
+					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
+					return a.conclude(r, *asJSON)
+				}
+				if err := a.resume(ctx, r); err != nil {
+					return err
+				}
+				return a.drive(ctx, r, *asJSON)
+			})
+		},
+	}
+}
+
+func (a *app) resume(ctx context.Context, r *run.Run) error {
+	current, err := roster.Load(a.home)
+	if err != nil {
+		a.say("warning: going on with the roster that the run recorded: %v", err)
+	}
+	return r.Resume(ctx, current)
+}
+
+func stopCommand() command {
+	return command{
+		name: "stop", args: "[RUN]", summary: "stop a run and its agents; it can be resumed", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				dir, err := a.findRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				if err := run.Send(ctx, dir, run.Message{Kind: run.Stop}); errors.Is(err, run.ErrNotLive) {
+					a.say("run %s is not running", filepath.Base(dir))
+				} else if err != nil {
+					return err
+				}
+				for ctx.Err() == nil && run.Live(dir) {
+					time.Sleep(10 * time.Millisecond)
+				}
+				reader, err := run.Read(dir)
+				if err != nil {
+					return err
+				}
+				return a.printStatus(reader.State, *asJSON)
+			}
+		},
+	}
+}
+
+func applyCommand() command {
+	return command{
+		name: "apply", args: "[RUN]", summary: "lay a run's result on your files as they are now", maxArgs: 1,
+		help: "If your files have changed since the run began, the gates run on the combination first.\nOn a conflict or a red gate nothing is written.",
+		setup: func(flags *pflag.FlagSet) action {
+			commit := flags.Bool("commit", false, "also commit the run's change alone")
+			asJSON := jsonFlag(flags)
+			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
+				refusal := r.ApplyOnRequest(ctx, *commit)
+				if _, halted := errors.AsType[*run.Halt](refusal); refusal != nil && !halted {
+					return refusal
+				}
+				if err := a.printStatus(stateOf(r), *asJSON); err != nil {
+					return err
+				}
+				return needsPerson(refusal)
+			})
+		},
+	}
+}
+
+// needsPerson gives a Halt its exit code and hints.
+func needsPerson(err error) error {
+	if halt, ok := errors.AsType[*run.Halt](err); ok {
+		return &fail.Error{Err: halt, Code: fail.NeedsPerson, Hints: halt.Hints}
+	}
+	return err
+}
+
+// stateOf returns the state of a run to which nothing is appending.
+func stateOf(r *run.Run) *journal.State {
+	return run.Look(r, func(s *journal.State) *journal.State { return s })
+}
+
+func undoCommand() command {
+	return command{
+		name: "undo", args: "[RUN]", summary: "take a run's change back out of your files, and keep later edits", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
+				if s := stateOf(r); len(s.Applied) == 0 && s.InFlight == nil {
+					a.say("run %s is not applied, so there is nothing to undo", r.Run)
+				} else if err := r.Undo(ctx); err != nil {
+					return needsPerson(err)
+				}
+				return a.printStatus(stateOf(r), *asJSON)
+			})
+		},
+	}
+}

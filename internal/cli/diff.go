@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+type diffResult struct {
+	Run      string   `json:"run"`
+	Complete bool     `json:"complete"` // it is the run's result, not the subtasks' work so far
+	Files    []string `json:"files"`
+	Diff     string   `json:"diff"`
+}
+
+func diffCommand() command {
+	return command{
+		name: "diff", args: "[RUN [SUBTASK]]", summary: "show a run's change", maxArgs: 2,
+		help: "Until the run has a result, this shows each subtask's work so far. In a pipe, it is a patch for git apply.",
+		setup: func(flags *pflag.FlagSet) action {
+			stat := flags.Bool("stat", false, "show only which files changed, and by how much")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				reader, err := a.readRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				format := git.ForApplying
+				if *stat {
+					format = git.Stat
+				} else if isTerminal(a.stdout) || *asJSON {
+					format = git.ForReading
+				}
+				result, err := a.diff(ctx, reader.State, arg(args, 1), format)
+				switch {
+				case err != nil:
+					return err
+				case *asJSON:
+					return a.printJSON(result)
+				case !result.Complete && len(args) < 2:
+					a.say("the run has no result; this is the subtasks' work so far")
+				}
+				if format == git.ForApplying { // byte for byte, or it would not apply
+					_, err = io.WriteString(a.stdout, result.Diff)
+					return err
+				}
+				a.print("%s", result.Diff)
+				return nil
+			}
+		},
+	}
+}
+
+func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format git.DiffFormat) (diffResult, error) {
+	result := diffResult{Run: s.Start.Run, Complete: s.Result != nil && subtask == "", Files: []string{}}
+	repo, err := git.Open(ctx, s.Start.Project, a.env)
+	if err != nil {
+		return result, err
+	}
+	add := func(from, to string) error {
+		changes, err := repo.Changes(ctx, from, to)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			result.Files = append(result.Files, change.Path)
+		}
+		text, err := repo.Diff(ctx, from, to, format)
+		result.Diff += text
+		return err
+	}
+	if result.Complete {
+		return result, add(s.Start.Base.Commit, s.Result.Commit)
+	}
+	ids := subtaskIDs(s)
+	if subtask != "" {
+		if err := checkSubtask(s, subtask); err != nil {
+			return result, err
+		}
+		ids = []string{subtask}
+	}
+	for _, id := range ids {
+		// The ref, since it also holds the partial work of a call that failed.
+		if job := s.Job(journal.JobID(id)); job.Base.Commit != "" {
+			if err := add(job.Base.Commit, s.Start.JobRef(journal.JobID(id))); err != nil {
+				return result, err
+			}
+		}
+	}
+	return result, nil
+}
+
+func subtaskIDs(s *journal.State) []string {
+	var ids []string
+	if s.Plan != nil {
+		for _, subtask := range s.Plan.Ordered() {
+			ids = append(ids, subtask.ID)
+		}
+	}
+	return ids
+}
+
+func checkSubtask(s *journal.State, id string) error {
+	if s.Plan != nil {
+		if _, ok := s.Plan.Subtask(id); ok {
+			return nil
+		}
+	}
+	return fail.Usage("run %s has no subtask %q; %s", s.Start.Run, id, fail.Choices(id, subtaskIDs(s)))
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

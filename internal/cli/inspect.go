@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/render"
+	"agent-team/internal/report"
+	"agent-team/internal/run"
+)
+
+// findRun returns the folder of the run with this id or, for "", of this project's latest.
+func (a *app) findRun(ctx context.Context, id string) (string, error) {
+	if id != "" {
+		return run.Find(a.home, id)
+	}
+	repo, err := a.project(ctx)
+	if err != nil {
+		return "", err
+	}
+	return run.Latest(a.home, repo.Root)
+}
+
+func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
+	dir, err := a.findRun(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return run.Read(dir)
+}
+
+func statusCommand() command {
+	return command{
+		name: "status", args: "[RUN]", summary: "show where a run stands", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				reader, err := a.readRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				if err := a.printStatus(reader.State, *asJSON); err != nil || *asJSON {
+					return err
+				}
+				for _, hint := range reader.Hints {
+					a.print("hint: %s\n", hint)
+				}
+				return nil
+			}
+		},
+	}
+}
+
+func (a *app) printStatus(state *journal.State, asJSON bool) error {
+	s := report.StatusOf(state)
+	if asJSON {
+		return a.printJSON(s)
+	}
+	a.print("run %s: %s%s\n", s.Run, s.Status, suffix(": ", s.Reason))
+	var rows [][]string
+	for _, t := range s.Subtasks {
+		row := []string{"", t.ID, string(t.Status)}
+		if t.Executor != nil {
+			who := "by " + *t.Executor
+			if t.Verifier != nil {
+				who += ", verifier " + *t.Verifier
+			}
+			row = append(row, who, render.Count(t.Attempts, "attempt"))
+		}
+		for _, flag := range t.Flags {
+			row = append(row, flag.Kind)
+		}
+		rows = append(rows, row)
+	}
+	a.printTable(rows)
+	switch {
+	case s.Commit != nil:
+		a.print("applied, and committed as %.12s\n", *s.Commit)
+	case s.Applied:
+		a.print("applied to your files, uncommitted; to take it back: team undo %s\n", s.Run)
+	case s.Branch != nil:
+		a.print("not applied; the result is on branch %s\n", *s.Branch)
+	}
+	if s.RetryAt != nil {
+		a.print("try again after %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
+	}
+	a.print("%s, %s, cost %s; details: team report %s\n", render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
+	return nil
+}
+
+// suffix is text after its separator, or nothing when there is no text.
+func suffix(separator, text string) string {
+	if text == "" {
+		return ""
+	}
+	return separator + text
+}
+
+func (a *app) printTable(rows [][]string) {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, plain.Text(strings.Join(row, "\t")))
+	}
+	_ = table.Flush() // as with every print, a closed stdout is not ours to report
+}
+
+func reportCommand() command {
+	return command{
+		name: "report", args: "[RUN]", summary: "show who did what, what the checks caught, and the cost", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				reader, err := a.readRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return a.printJSON(report.Of(reader.State))
+				}
+				text, err := report.Markdown(reader.State)
+				a.print("%s", text)
+				return err
+			}
+		},
+	}
+}
+
+// scopeOfRuns is the project whose runs a command covers: "", for every one, with --all or outside a repository.
+func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
+	if repo, err := a.project(ctx); err == nil && !all {
+		return repo.Root
+	}
+	return ""
+}
+
+func runsCommand() command {
+	return command{
+		name: "runs", summary: "list this project's runs, newest first",
+		setup: func(flags *pflag.FlagSet) action {
+			all := flags.Bool("all", false, "list the runs of every project")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				project := a.scopeOfRuns(ctx, *all)
+				list := []report.Status{}
+				for dir, err := range run.All(a.home, project) {
+					var reader *journal.Reader
+					if err == nil {
+						reader, err = run.Read(dir)
+					}
+					if err != nil {
+						a.say("warning: skipped: %v", err)
+						continue
+					}
+					list = append(list, report.StatusOf(reader.State))
+				}
+				if *asJSON {
+					return a.printJSON(list)
+				}
+				a.printRuns(list, project)
+				return nil
+			}
+		},
+	}
+}
+
+func (a *app) printRuns(list []report.Status, project string) {
+	if len(list) == 0 {
+		a.say("no runs in %s", cmp.Or(project, "any project"))
+		return
+	}
+	rows := [][]string{{"RUN", "STATUS", "CALLS", "COST", "TASK"}}
+	for _, s := range list {
+		status, task := string(s.Status), plain.Line(s.Title(), 60)
+		if s.Applied {
+			status += ", applied"
+		}
+		if project == "" {
+			task += " (" + s.Project + ")"
+		}
+		rows = append(rows, []string{s.Run, status, fmt.Sprint(s.Calls), s.Cost(), task})
+	}
+	a.printTable(rows)
+}

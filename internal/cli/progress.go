@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+)
+
+// tell prints an event as it happens.
+func (a *app) tell(e journal.Event) {
+	if line := eventLine(e); line != "" {
+		fmt.Fprintln(a.stderr, line)
+	}
+}
+
+// eventLine is an event as people read it. Further lines are indented, so that a model's words cannot pass for an event.
+func eventLine(e journal.Event) string {
+	if e.Text == "" {
+		return ""
+	}
+	label := "team: "
+	if e.Job != "" {
+		label = "[" + e.Job.String() + "] "
+	}
+	if e.Type == journal.Warned || e.Type == journal.FellBack {
+		label += string(e.Type) + ": "
+	}
+	return label + strings.ReplaceAll(plain.Text(e.Text), "\n", "\n    ")
+}

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/proc"
+	"agent-team/internal/protocol"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// maxTask is far above any task that a person writes, and leaves room in every brief that quotes it.
+const maxTask = 256 << 10
+
+type runFlags struct {
+	taskFile, planFile string
+	options            journal.Options
+}
+
+func runCommand() command {
+	return command{
+		name: "run", args: "[TASK... | -f FILE]", summary: "take a task from plan to verified, applied change", maxArgs: anyArgs,
+		help: `The run starts from your files as they are, uncommitted ones included, and works
+in its own worktrees. The result is applied, uncommitted, only when all of it passed.
+
+  team run "add a --json flag to the list command, with tests"
+  team run --no-apply -f issue.md
+  team run --plan plan.json --commit`,
+		setup: func(flags *pflag.FlagSet) action {
+			var f runFlags
+			flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
+			flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
+			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
+			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
+			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if flags.Changed("parallel") && f.options.Parallel < 1 {
+					return fail.Usage("--parallel must be 1 or more")
+				}
+				r, err := a.create(ctx, f, args)
+				if err != nil {
+					return err
+				}
+				defer r.Close()
+				return a.drive(ctx, r, *asJSON)
+			}
+		},
+	}
+}
+
+func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, error) {
+	if err := a.refuseInsideRun(); err != nil {
+		return nil, err
+	}
+	if f.options.NoApply && f.options.Commit {
+		return nil, fail.Usage("--commit needs the result applied, so it cannot go with --no-apply")
+	}
+	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
+	var err error
+	if order.Task, err = a.textArgument("task", args, f.taskFile); err != nil {
+		return nil, err
+	}
+	if order.Roster, err = roster.Load(a.home); err != nil {
+		return nil, err
+	}
+	if f.planFile != "" {
+		given, err := a.readPlan(f.planFile, order.Roster.Rules.MaxSubtasks)
+		if err != nil {
+			return nil, err
+		}
+		order.Inputs = append(order.Inputs, protocol.Given(given))
+		order.Task = cmp.Or(order.Task, given.Summary, given.Subtasks[0].Goal)
+	}
+	if order.Task == "" {
+		return nil, fail.Usage("no task was given").Hint(`team run "add a --json flag to the list command, with tests"`)
+	}
+	if order.Repo, err = a.project(ctx); err != nil {
+		return nil, err
+	}
+	return run.Create(ctx, a.world(), order)
+}
+
+func (a *app) refuseInsideRun() error {
+	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
+		return fail.Usage("this is a member of run %s, and a member cannot start or steer a run", id).Hint("do the work yourself")
+	}
+	return nil
+}
+
+// textArgument is text given as words or in a file, but not both ways.
+func (a *app) textArgument(what string, words []string, file string) (string, error) {
+	text := strings.Join(words, " ")
+	if text == "-" && file == "" {
+		text, file = "", "-"
+	}
+	if file != "" {
+		if text != "" {
+			return "", fail.Usage("give the %s as words or with -f, not both", what)
+		}
+		var err error
+		if text, err = a.readText(file, maxTask); err != nil {
+			return "", err
+		}
+	}
+	return strings.TrimSpace(text), nil
+}
+
+// readText reads a file that a person wrote, or stdin for "-".
+func (a *app) readText(name string, limit int64) (string, error) {
+	var source io.Reader = a.stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return "", fail.Usage("%w", err)
+		}
+		defer file.Close()
+		source = file
+	}
+	text, err := plain.Read(source, limit)
+	if err != nil {
+		return "", fail.Usage("%s: %w", name, err)
+	}
+	return text, nil
+}
+
+func (a *app) readPlan(name string, maxSubtasks int) (*plan.Plan, error) {
+	text, err := a.readText(name, plan.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.Parse(text, maxSubtasks)
+	if err != nil {
+		return nil, fail.Usage("%s is not a valid plan: %w", name, err)
+	}
+	return p, nil
+}
+
+// project opens the repository that the user stands in.
+func (a *app) project(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Open(ctx, a.dir, a.env)
+	if errors.Is(err, git.ErrNotRepository) {
+		return nil, fail.Usage("%s is not in a git repository, and a run keeps its work in one", a.dir).
+			Hint("go to your project, or make this folder one: git init")
+	}
+	return repo, err
+}
+
+func (a *app) world() run.World { return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell} }
+
+// drive takes the run as far as it goes, prints where it stands, and ends with its exit code.
+func (a *app) drive(ctx context.Context, r *run.Run, asJSON bool) error {
+	if err := r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) }); err != nil {
+		return err
+	}
+	return a.conclude(r, asJSON)
+}
+
+func (a *app) conclude(r *run.Run, asJSON bool) error {
+	state := stateOf(r)
+	if err := a.printStatus(state, asJSON); err != nil {
+		return err
+	}
+	for _, hint := range state.Hints {
+		a.say("hint: %s", hint)
+	}
+	return fail.Exit(state.Exit)
+}

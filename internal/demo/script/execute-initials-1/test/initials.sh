@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+expect "$(initials 'portable network graphics')" 'PNG'

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+expect "$(slug 'Hello World')" 'hello-world'

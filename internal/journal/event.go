@@ -1,0 +1,140 @@
+// Package journal is a run: an append-only list of events, and the state that follows from them.
+//
+// Status, reports and live views are all read from here. The file's shape is
+// private to the project, but every released version of it must keep opening:
+// add fields and types, and never change what an existing one means.
+package journal
+
+import (
+	"strings"
+	"time"
+
+	"agent-team/internal/git"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+)
+
+// Version is the format that this build writes, and the newest that it reads.
+const Version = 1
+
+// Event is one line of a journal. Its Type says which payload it carries.
+type Event struct {
+	Seq  int       `json:"seq"`
+	Time time.Time `json:"time"`
+	Type Type      `json:"type"`
+	Key  string    `json:"key,omitempty"`  // set on the event that finishes a step; a resume answers the step from it
+	Job  JobID     `json:"job,omitempty"`  // whose event it is
+	Text string    `json:"text,omitempty"` // what to tell a person; empty for bookkeeping
+
+	Start    *Start         `json:"start,omitempty"`
+	Roster   *roster.Roster `json:"roster,omitempty"`
+	Plan     *plan.Plan     `json:"plan,omitempty"`
+	Call     *Call          `json:"call,omitempty"`
+	Base     *git.Snapshot  `json:"base,omitempty"`
+	Work     *git.Merge     `json:"work,omitempty"`
+	Gate     *Gate          `json:"gate,omitempty"`
+	Verdict  *Verdict       `json:"verdict,omitempty"`
+	Turn     *Turn          `json:"turn,omitempty"`
+	Flags    []Flag         `json:"flags,omitempty"`
+	Outcome  *Outcome       `json:"outcome,omitempty"`
+	Result   *Result        `json:"result,omitempty"`
+	Delivery *Delivery      `json:"delivery,omitempty"`
+}
+
+// Type is the kind of an event.
+type Type string
+
+// The types, each with its payload.
+const (
+	Started  Type = "started"  // Start
+	Staffed  Type = "staffed"  // Roster: the one in force from here on
+	Resumed  Type = "resumed"  // none
+	Noted    Type = "note"     // none
+	Warned   Type = "warning"  // none
+	FellBack Type = "fallback" // none
+
+	CallStarted  Type = "call_started"  // Call
+	CallFinished Type = "call_finished" // Call
+	CallFailed   Type = "call_failed"   // Call
+	Unreadable   Type = "unreadable"    // Call: whose reply it was
+
+	Planned   Type = "planned"   // Plan: a draft or a revision; Call: whose, unless the user's
+	Adopted   Type = "adopted"   // Plan: the one to execute
+	Contested Type = "contested" // none
+
+	Opened  Type = "opened"   // Base, and Work: the base with any earlier work on it
+	Tried   Type = "attempt"  // Turn
+	Saved   Type = "snapshot" // Work
+	Gated   Type = "gate"     // Gate
+	Flagged Type = "flagged"  // Flags
+	Judged  Type = "verdict"  // Verdict
+	Settled Type = "settled"  // Outcome
+
+	Produced   Type = "result"     // Result
+	Delivering Type = "delivering" // Delivery: the user's files are about to be written
+	Delivered  Type = "delivered"  // Delivery
+	Committed  Type = "committed"  // Delivery, of which only Commit is set
+	Ended      Type = "ended"      // Outcome
+)
+
+// JobID names a line of work with its own findings and authors: a subtask
+// ("api"), a part of one ("api:merge") or a part of the run (":integration").
+type JobID string
+
+// The jobs that belong to no subtask.
+const (
+	Planning    JobID = ":plan"
+	Integration JobID = ":integration"
+)
+
+// Subtask is the id of the subtask that the job belongs to, or "".
+func (j JobID) Subtask() string {
+	id, _, _ := strings.Cut(string(j), ":")
+	return id
+}
+
+// String is the job's name for people.
+func (j JobID) String() string {
+	return strings.TrimSpace(strings.ReplaceAll(string(j), ":", " "))
+}
+
+// Step is what a call is for. Members see it as TEAM_STEP.
+type Step string
+
+// The steps.
+const (
+	StepPlan      Step = "plan"
+	StepAudit     Step = "audit"
+	StepExecute   Step = "execute"
+	StepVerify    Step = "verify"
+	StepDecide    Step = "decide"
+	StepReconcile Step = "reconcile"
+	StepReview    Step = "review"
+)
+
+// Status is where a run or a job stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running    Status = "running"
+	Done       Status = "done"
+	Failed     Status = "failed"
+	Unverified Status = "unverified"
+	Stopped    Status = "stopped"
+)
+
+// The statuses of a job, besides Failed and Unverified.
+const (
+	Pending  Status = "pending"
+	Working  Status = "working"
+	Verified Status = "verified"
+	Accepted Status = "accepted"
+	Skipped  Status = "skipped"
+)
+
+// Live reports whether an engine is at work on the run.
+func (s Status) Live() bool { return s == Running }
+
+// Passed reports whether the job's work may be built on and integrated.
+func (s Status) Passed() bool { return s == Verified || s == Accepted }

@@ -1,0 +1,94 @@
+package journal
+
+import (
+	"slices"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/roster"
+)
+
+// Job is where one line of work stands.
+type Job struct {
+	Outcome
+	Base, Head git.Snapshot
+
+	Executor string
+	Tier     roster.Tier // that the executor was taken from
+	Verifier string
+	Attempts int
+	Summary  string // the executor's latest reply
+	Gates    []Gate
+	Findings []Finding
+	Flags    []Flag
+
+	writers []string // an entry for each worker call that may have changed a file
+}
+
+func (j *Job) add(e Event) {
+	switch e.Type {
+	case Opened:
+		j.Outcome = Outcome{Status: Working}
+		j.Base, j.Head = *e.Base, e.Work.Snapshot
+		if j.Head.Tree == j.Base.Tree {
+			j.writers = nil
+		}
+	case Saved:
+		j.Head = e.Work.Snapshot
+	case Tried:
+		j.Attempts++
+	case CallStarted, CallFinished, CallFailed:
+		j.addCall(e.Type, e.Call)
+	case Gated:
+		j.Gates = append(j.Gates, *e.Gate)
+	case Flagged:
+		j.Flags = e.Flags
+	case Judged:
+		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
+	case Settled:
+		j.Outcome = *e.Outcome
+	}
+}
+
+func (j *Job) addCall(t Type, c *Call) {
+	if t == CallStarted {
+		j.Outcome = Outcome{Status: Working}
+	}
+	if c.Step == StepVerify && t != CallFailed {
+		j.Verifier = c.Member
+	}
+	if c.Mode != backend.Worker {
+		return
+	}
+	switch {
+	case t == CallStarted:
+		j.Executor, j.Tier = c.Member, c.Tier
+		j.writers = append(j.writers[:len(j.writers):len(j.writers)], c.Member)
+	case t == CallFinished:
+		j.Summary = c.Reply
+	case c.Idle && len(j.writers) > 0:
+		j.writers = j.writers[:len(j.writers)-1]
+	}
+}
+
+// WithFindings updates ledger in place with a verdict's findings, and returns it.
+func WithFindings(ledger, findings []Finding) []Finding {
+	for _, f := range findings {
+		if i := slices.IndexFunc(ledger, func(old Finding) bool { return old.ID == f.ID }); i >= 0 {
+			ledger[i] = f
+		} else {
+			ledger = append(ledger, f)
+		}
+	}
+	return ledger
+}
+
+// Authors are the members whose edits may be in the job's work. A call that was cut off counts.
+func (j Job) Authors() []string {
+	return slices.Compact(slices.Sorted(slices.Values(j.writers)))
+}
+
+// OpenFindings are those that nobody has closed.
+func (j Job) OpenFindings() []Finding {
+	return slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.State != Open })
+}

@@ -1,0 +1,189 @@
+package journal
+
+import (
+	"fmt"
+	"time"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+)
+
+// Start is what a run was asked to do, and on what. It is the first line, and
+// stays small so that finding a project's latest run is cheap.
+type Start struct {
+	Version   int          `json:"version"`
+	Run       string       `json:"run"`
+	Kind      string       `json:"kind"`
+	Task      string       `json:"task"`
+	Project   string       `json:"project"`          // the top of the user's checkout
+	Prefix    string       `json:"prefix,omitempty"` // where in it the user stood
+	Branch    string       `json:"branch,omitempty"` // "" on a detached HEAD
+	Head      string       `json:"head,omitempty"`   // "" before the first commit
+	Base      git.Snapshot `json:"base"`             // the user's files at the start
+	Worktrees string       `json:"worktrees"`        // the folder that holds this run's worktrees
+	Options   Options      `json:"options"`
+}
+
+// Options are the flags that a run was started with.
+type Options struct {
+	NoApply  bool `json:"no_apply,omitempty"`
+	Commit   bool `json:"commit,omitempty"`
+	Parallel int  `json:"parallel,omitempty"`
+}
+
+// Call is one call to a member. Its start and its end share an ID.
+type Call struct {
+	ID      string       `json:"id"` // the key of its step
+	Step    Step         `json:"step"`
+	Attempt int          `json:"attempt"`
+	Member  string       `json:"member"`
+	Tier    roster.Tier  `json:"tier,omitempty"`
+	Mode    backend.Mode `json:"mode"`
+	Channel string       `json:"channel"`
+	Dir     string       `json:"dir,omitempty"`
+	Brief   string       `json:"brief,omitempty"` // a file in the run's folder
+
+	Reply   string        `json:"reply,omitempty"`
+	Usage   backend.Usage `json:"usage,omitzero"`
+	Seconds float64       `json:"seconds,omitempty"`
+	Class   backend.Class `json:"class,omitempty"` // of a failure
+	Error   string        `json:"error,omitempty"`
+	Idle    bool          `json:"idle,omitempty"` // a failed worker changed nothing, so it is no author
+}
+
+// Colour is how a gate came out.
+type Colour string
+
+// The colours.
+const (
+	Green     Colour = "green"
+	Red       Colour = "red"
+	CannotRun Colour = "unverified" // exit 126 or 127 on both the base and the result
+)
+
+// Gate is a job's gates run on one tree. No checks at all is green.
+type Gate struct {
+	Tree   string  `json:"tree"`
+	Clean  bool    `json:"clean,omitempty"` // in a checkout with nothing left over from a member
+	Colour Colour  `json:"colour"`
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// Check is one gate command and how it ended.
+type Check struct {
+	Command  string  `json:"command"`
+	Colour   Colour  `json:"colour"`
+	Exit     int     `json:"exit"`
+	TimedOut bool    `json:"timed_out,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	Log      string  `json:"log"` // a file in the run's folder
+}
+
+// String says in one line how a command that is not green ended.
+func (c Check) String() string {
+	command := "`" + plain.Line(c.Command, 120) + "`"
+	switch {
+	case c.TimedOut:
+		return command + " timed out"
+	case c.Colour == CannotRun:
+		return fmt.Sprintf("%s cannot be run here (exit %d, before the change too)", command, c.Exit)
+	default:
+		return fmt.Sprintf("%s exited with %d", command, c.Exit)
+	}
+}
+
+// Verdict is a judge's answer as the engine understood it.
+type Verdict struct {
+	Step     Step              `json:"step"`
+	Member   string            `json:"member"`
+	Word     string            `json:"word"`
+	On       git.Snapshot      `json:"on,omitzero"` // the one tree that it holds for
+	Reason   string            `json:"reason,omitempty"`
+	Findings []Finding         `json:"findings,omitempty"` // new ones, and earlier ones whose state changed
+	Tiers    map[string]string `json:"tiers,omitempty"`
+	Split    string            `json:"split,omitempty"`
+}
+
+// Finding is a defect that a judge named. It keeps its ID for the life of its job.
+type Finding struct {
+	ID       string       `json:"id"`
+	By       string       `json:"by"`
+	Section  string       `json:"section,omitempty"`
+	Blocking bool         `json:"blocking,omitempty"`
+	Text     string       `json:"text"`
+	State    FindingState `json:"state"`
+	Why      string       `json:"why,omitempty"` // the reason for the latest ruling
+}
+
+// Weight is "blocking" or "minor".
+func (f Finding) Weight() string {
+	if f.Blocking {
+		return "blocking"
+	}
+	return "minor"
+}
+
+// FindingState is what became of a finding.
+type FindingState string
+
+// The states of a finding.
+const (
+	Open       FindingState = "open"
+	Fixed      FindingState = "fixed"
+	Disputed   FindingState = "disputed"
+	Overridden FindingState = "overridden"
+)
+
+// Flag is a fact about a job's tests or gates that the engine found itself.
+type Flag struct {
+	ID     string `json:"id"`
+	Kind   string `json:"kind"`
+	Detail string `json:"detail"`
+}
+
+// Turn says who is given a job next, and why.
+type Turn struct {
+	Kind   TurnKind    `json:"kind"`
+	Member string      `json:"member,omitempty"` // "" leaves the choice to the tier
+	Tier   roster.Tier `json:"tier,omitempty"`
+}
+
+// TurnKind is a rung of the ladder that a job climbs.
+type TurnKind string
+
+// The kinds of turn.
+const (
+	First      TurnKind = "first"
+	Rework     TurnKind = "rework"
+	Escalation TurnKind = "escalation"
+	Takeover   TurnKind = "takeover"
+)
+
+// Outcome is how a job or a run ended, for now: both can be taken up again.
+type Outcome struct {
+	Status  Status    `json:"status"`
+	Reason  string    `json:"reason,omitempty"`
+	Usable  bool      `json:"usable,omitempty"` // unverified only because a gate could not run; work may go on from it
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	Hints   []string  `json:"hints,omitempty"`
+	Exit    int       `json:"exit,omitempty"` // of a run
+}
+
+// Result is the run's whole change, as one commit on the base.
+type Result struct {
+	git.Snapshot
+	Branch  string   `json:"branch"`
+	Message string   `json:"message"`
+	Gates   []string `json:"gates,omitempty"` // what must be green wherever it is applied
+	Doubt   string   `json:"doubt,omitempty"` // why it is unverified
+}
+
+// Delivery is one write to the user's files.
+type Delivery struct {
+	Before git.Snapshot `json:"before,omitzero"`
+	After  git.Snapshot `json:"after,omitzero"`
+	Of     git.Snapshot `json:"of,omitzero"` // the result that it brings; zero for an undo
+	Commit string       `json:"commit,omitempty"`
+}

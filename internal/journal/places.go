@@ -1,0 +1,22 @@
+package journal
+
+import "path/filepath"
+
+// Worktree is the folder in which the job is done. Jobs of no subtask share the run's own.
+func (s Start) Worktree(job JobID) string {
+	if id := job.Subtask(); id != "" {
+		return filepath.Join(s.Worktrees, id)
+	}
+	return filepath.Join(s.Worktrees, "_run") // no subtask's id can begin with _
+}
+
+// Ref is the full name of one of the run's refs.
+func (s Start) Ref(name string) string { return "refs/team/" + s.Run + "/" + name }
+
+// JobRef is the ref that holds the latest snapshot of the job's worktree.
+func (s Start) JobRef(job JobID) string {
+	if id := job.Subtask(); id != "" {
+		return s.Ref("subtasks/" + id)
+	}
+	return s.Ref("integration")
+}

@@ -1,0 +1,184 @@
+package journal
+
+import (
+	"slices"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+)
+
+// State is what the events so far add up to.
+type State struct {
+	Dir    string // the run's folder
+	Events []Event
+	Start  Start
+	Roster *roster.Roster
+	Outcome
+
+	Plan     *plan.Plan // the latest, adopted or not
+	Result   *Result    // nil until there is one, and once more work makes it out of date
+	Branch   *Result    // what the run's branch was last set to
+	Applied  []Delivery // those in the user's files, oldest first
+	InFlight *Delivery  // begun and not known to have finished
+	Commit   string     // the commit that --commit made
+
+	Calls  int     // started, failed ones too
+	USD    float64 // of the calls whose cost is known
+	priced int
+
+	jobs     map[JobID]*Job
+	byKey    map[string]int
+	started  map[string]Call // the latest start of each call that has not finished
+	attempts map[attemptKey]int
+	spoken   map[string]bool // channels on which a call has finished
+	lastEnd  int
+}
+
+type attemptKey struct {
+	subtask string
+	step    Step
+}
+
+// NewState returns the state of an empty journal in dir.
+func NewState(dir string) *State {
+	return &State{
+		Dir: dir, jobs: map[JobID]*Job{}, byKey: map[string]int{}, started: map[string]Call{},
+		attempts: map[attemptKey]int{}, spoken: map[string]bool{},
+	}
+}
+
+// Add folds in the next event.
+func (s *State) Add(e Event) {
+	s.Events = append(s.Events, e)
+	if e.Key != "" {
+		s.byKey[e.Key] = len(s.Events) - 1
+	}
+	if e.Job != "" {
+		if s.jobs[e.Job] == nil {
+			s.jobs[e.Job] = &Job{Outcome: Outcome{Status: Pending}}
+		}
+		s.jobs[e.Job].add(e)
+	}
+	switch e.Type {
+	case Started:
+		s.Start, s.Outcome = *e.Start, Outcome{Status: Running}
+	case Resumed:
+		s.Outcome = Outcome{Status: Running}
+	case Staffed:
+		s.Roster = e.Roster
+	case Planned, Adopted:
+		s.Plan = e.Plan
+	case CallStarted, CallFinished, CallFailed:
+		s.addCall(e)
+	case Produced:
+		s.Result, s.Branch = e.Result, e.Result
+	case Opened:
+		s.Result = nil
+	case Judged:
+		if e.Verdict.Word == "fail" {
+			s.Result = nil
+		}
+	case Delivering:
+		s.InFlight = e.Delivery
+	case Delivered:
+		s.addDelivery(e.Delivery)
+	case Committed:
+		s.Commit = e.Delivery.Commit
+	case Ended:
+		s.Outcome = *e.Outcome
+		if e.Outcome.Exit != interrupted {
+			s.lastEnd = e.Seq
+		}
+	}
+}
+
+const interrupted = 130
+
+func (s *State) addCall(e Event) {
+	c := *e.Call
+	switch e.Type {
+	case CallStarted:
+		s.Calls++
+		s.started[c.ID] = c
+		key := attemptKey{e.Job.Subtask(), c.Step}
+		s.attempts[key] = max(s.attempts[key], c.Attempt)
+	case CallFinished:
+		delete(s.started, c.ID)
+		s.spoken[c.Channel] = true
+	case CallFailed:
+		s.started[c.ID] = c
+	}
+	if c.Usage.USD != nil {
+		s.USD += *c.Usage.USD
+		s.priced++
+	}
+}
+
+func (s *State) addDelivery(d *Delivery) {
+	s.InFlight = nil
+	switch {
+	case d == nil: // it was refused, and nothing was written
+	case d.Of.Commit == "":
+		s.Applied, s.Commit = nil, ""
+	default:
+		s.Applied = append(s.Applied, *d)
+	}
+}
+
+// Seq is the number of the last event.
+func (s *State) Seq() int {
+	if len(s.Events) == 0 {
+		return 0
+	}
+	return s.Events[len(s.Events)-1].Seq
+}
+
+// Finished returns the event that finished the step with this key.
+func (s *State) Finished(key string) (Event, bool) {
+	i, ok := s.byKey[key]
+	if !ok {
+		return Event{}, false
+	}
+	return s.Events[i], true
+}
+
+// Unfinished returns the latest try at a call that was started and never answered.
+// Its Class is empty or Interrupted when it was cut off rather than failed.
+func (s *State) Unfinished(id string) (Call, bool) {
+	c, ok := s.started[id]
+	return c, ok
+}
+
+// CutOff reports whether the call ended, if at all, through no fault of the member.
+func (c Call) CutOff() bool { return c.Class == "" || c.Class == backend.Interrupted }
+
+// Attempts is the number of calls of this step that the job's subtask has had.
+func (s *State) Attempts(job JobID, step Step) int {
+	return s.attempts[attemptKey{job.Subtask(), step}]
+}
+
+// Spoken reports whether a call has finished on the channel, so that the member knows the job.
+func (s *State) Spoken(channel string) bool { return s.spoken[channel] }
+
+// Stale reports whether the run has ended since e, which makes a resume a request to try again.
+func (s *State) Stale(e Event) bool { return e.Seq < s.lastEnd }
+
+// CostComplete reports whether USD covers every call.
+func (s *State) CostComplete() bool { return s.priced == s.Calls }
+
+// IsApplied reports whether the result, as it stands, is in the user's files.
+func (s *State) IsApplied() bool {
+	return s.Result != nil && len(s.Applied) > 0 && s.Applied[len(s.Applied)-1].Of.Tree == s.Result.Tree
+}
+
+// Job returns a copy of the job's state.
+func (s *State) Job(id JobID) Job {
+	j := s.jobs[id]
+	if j == nil {
+		return Job{Outcome: Outcome{Status: Pending}}
+	}
+	out := *j
+	out.Findings = slices.Clone(j.Findings)
+	return out
+}

@@ -1,0 +1,27 @@
+package plain
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns a text file as its writer saw it, whatever its byte-order mark and line ends.
+// One that is larger than limit bytes, or is not text, is an error.
+func Read(r io.Reader, limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+	switch text := string(data); {
+	case err != nil:
+		return "", err
+	case int64(len(data)) > limit:
+		return "", fmt.Errorf("it is larger than the limit of %d KB", limit>>10)
+	case strings.Contains(text, "\x00") || strings.ToValidUTF8(text, "") != text:
+		return "", errors.New("it is not UTF-8 text")
+	default:
+		return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	}
+}

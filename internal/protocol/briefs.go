@@ -1,0 +1,202 @@
+package protocol
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// setting is what any brief may say of the run.
+type setting struct {
+	Task     string
+	Prefix   string
+	Policies []string
+	Rules    roster.Rules
+	Gates    []string // the project's own
+	Tiers    []tierHolder
+}
+
+type tierHolder struct {
+	Tier roster.Tier
+	roster.Member
+}
+
+func (e *engine) setting() setting {
+	gates := e.Roster.Project.Gates
+	return setting{
+		Task: strings.TrimSpace(e.Task), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
+		Gates: run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration)),
+	}
+}
+
+// planning is the setting with the executors that a plan's tiers would reach.
+func (e *engine) planning() setting {
+	s := e.setting()
+	for _, tier := range roster.Tiers() {
+		if pick, err := e.Staff(nil).Executor(tier, nil); err == nil {
+			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member})
+		}
+	}
+	return s
+}
+
+func planJSON(p *plan.Plan) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	_ = encoder.Encode(p) // strings and lists of them always encode
+	return strings.TrimSpace(text.String())
+}
+
+func (e *engine) planDocument(p *plan.Plan) (string, error) {
+	return render.Text("PLAN", struct {
+		Task string
+		*plan.Plan
+	}{strings.TrimSpace(e.Task), p})
+}
+
+func (e *engine) specDocument(s plan.Subtask) (string, error) {
+	return render.Text("SPEC", struct {
+		plan.Subtask
+		Gates []string
+	}{s, e.subtaskGates(s)})
+}
+
+func (e *engine) planBrief(review *revision, problems error, continued bool) (run.Brief, error) {
+	data := struct {
+		setting
+		Continued bool
+		Problems  error
+		Audit     *journal.Verdict
+		Plan      string
+	}{setting: e.planning(), Continued: continued, Problems: problems}
+	if review != nil {
+		data.Audit, data.Plan = review.Audit, planJSON(review.Plan)
+	}
+	return e.Packet().Brief("plan", data)
+}
+
+func (e *engine) auditBrief(p *plan.Plan, continued bool) (run.Brief, error) {
+	return e.Packet().Brief("audit", struct {
+		setting
+		Continued bool
+		Plan      string
+		Findings  []journal.Finding
+	}{e.planning(), continued, planJSON(p), e.Job(journal.Planning).OpenFindings()})
+}
+
+// dossier is what a brief may say of one job. Each brief fills what its reader needs.
+type dossier struct {
+	setting
+	Continued bool
+	Spec      string
+	Plan      string
+	Parts     []part
+	Earlier   bool // the directory holds an earlier attempt
+	Setback   setback
+	Gate      []run.GateOutput
+	Findings  []journal.Finding // the open ones
+	Flags     []journal.Flag
+	Summary   string
+	Diff      string
+
+	Acceptable bool
+}
+
+// part is another subtask's finished work.
+type part struct {
+	plan.Subtask
+	journal.Job
+	Said string // its executor's summary
+	Diff string
+}
+
+func (e *engine) dossier(p *run.Packet, j *job) dossier {
+	now := e.Job(j.Job)
+	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags}
+	if j.step == journal.StepReconcile {
+		d.Spec = p.Must(render.Text("reconcile-spec", struct {
+			Parts []plan.Subtask
+			Merge git.Merge
+			Gates []string
+		}{j.parts, j.conflicts, j.gates}))
+	} else {
+		d.Spec = p.Must(e.specDocument(j.subtask))
+	}
+	d.Plan = p.Must(e.planDocument(e.plan))
+	p.File("SPEC.md", d.Spec)
+	p.File("PLAN.md", d.Plan)
+	return d
+}
+
+func (e *engine) diff(ctx context.Context, p *run.Packet, name string, from, to git.Snapshot) string {
+	if from.Tree == to.Tree {
+		return ""
+	}
+	return p.Quote(name+".diff", "diff", p.Must(e.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
+}
+
+func (e *engine) part(p *run.Packet, s plan.Subtask) part {
+	now := e.Job(journal.JobID(s.ID))
+	return part{Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Summary)}
+}
+
+func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Brief, error) {
+	p := e.Packet()
+	d := e.dossier(p, j)
+	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
+	if continued {
+		return p.Brief("rework", d)
+	}
+	for _, s := range j.parts {
+		merged := e.part(p, s)
+		merged.Diff = e.diff(ctx, p, s.ID, merged.Base, merged.Head)
+		d.Parts = append(d.Parts, merged)
+	}
+	for _, id := range j.subtask.DependsOn {
+		s, _ := e.plan.Subtask(id)
+		d.Parts = append(d.Parts, e.part(p, s))
+	}
+	return p.Brief("execute", d)
+}
+
+// verifyBrief shows the whole change or, to a verifier that has judged the job before, what changed since.
+func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (run.Brief, error) {
+	p := e.Packet()
+	d := e.dossier(p, j)
+	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
+	if since != nil {
+		d.Diff = e.diff(ctx, p, "rework", *since, j.head)
+		return p.Brief("reverify", d)
+	}
+	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
+	d.Plan = p.Quote("plan", "markdown", d.Plan)
+	return p.Brief("verify", d)
+}
+
+func (e *engine) decideBrief(ctx context.Context, j *job, gate *journal.Gate, acceptable bool) (run.Brief, error) {
+	p := e.Packet()
+	d := e.dossier(p, j)
+	d.Gate, d.Summary, d.Acceptable = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary), acceptable
+	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
+	return p.Brief("decide", d)
+}
+
+func (e *engine) reviewBrief(ctx context.Context, j *job) (run.Brief, error) {
+	p, now := e.Packet(), e.Job(j.Job)
+	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.Base, j.head)}
+	p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
+	d.Gate = p.Gate(&now.Gates[len(now.Gates)-1])
+	for _, s := range j.parts {
+		d.Parts = append(d.Parts, part{Subtask: s, Job: e.Job(journal.JobID(s.ID))})
+	}
+	return p.Brief("review", d)
+}

@@ -1,0 +1,212 @@
+package protocol
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// job is one line of work on its way to a verdict: a subtask, or a reconciliation.
+// Its fields follow from the steps so far, so a resume builds it again.
+type job struct {
+	run.Scope
+	step  journal.Step // StepExecute or StepReconcile
+	space *run.Workspace
+	slot  *slot // nil where nothing else runs
+	gates []string
+	clean bool // the gates need a clean checkout
+
+	subtask plan.Subtask   // of an execution
+	parts   []plan.Subtask // of a reconciliation: those whose work was merged
+
+	base, head git.Snapshot
+	conflicts  git.Merge // what the starting point had
+	tries      int
+	setback    setback
+	doubt      string // a gate that could not run on the work that passed
+
+	briefed map[string]bool         // executors that have had the whole brief
+	seen    map[string]git.Snapshot // what each verifier last judged
+}
+
+func (j *job) place() run.Place { return run.Place{Files: j.head, Base: j.base} }
+
+// execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
+func (e *engine) execute(ctx context.Context) error {
+	return e.sumUp(ctx, schedule(e.plan, e.slots, func(s plan.Subtask, slot *slot) error {
+		id := journal.JobID(s.ID)
+		outcome, err := e.carryOut(ctx, s, slot)
+		if halt, ok := errors.AsType[*run.Halt](err); ok && ctx.Err() == nil {
+			outcome = journal.Outcome{Status: halt.Status, Reason: halt.Reason}
+			if halt.Status == journal.Stopped {
+				outcome.Status = journal.Pending
+			}
+		} else if err != nil {
+			return err
+		}
+		if unrecorded := e.settle(id, outcome); unrecorded != nil {
+			return unrecorded
+		}
+		return err
+	}))
+}
+
+// settle records where a job stands, unless that is on record already.
+func (e *engine) settle(id journal.JobID, outcome journal.Outcome) error {
+	if now := e.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
+		return nil
+	}
+	text := string(outcome.Status)
+	if outcome.Reason != "" {
+		text += ": " + outcome.Reason
+	}
+	_, err := e.Append(journal.Event{Type: journal.Settled, Job: id, Outcome: &outcome, Text: text})
+	return err
+}
+
+// carryOut does one subtask, from the user's files plus the work that it depends on.
+func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
+	if err := slot.wait(ctx); err != nil {
+		return journal.Outcome{}, err
+	}
+	id := journal.JobID(s.ID)
+	j := &job{
+		step: journal.StepExecute, space: e.Workspace(id), slot: slot, subtask: s,
+		gates: e.subtaskGates(s),
+	}
+	var parts []plan.Subtask
+	for _, dependency := range s.DependsOn {
+		part, _ := e.plan.Subtask(dependency)
+		parts = append(parts, part)
+	}
+	base, err := e.startingPoint(ctx, j, parts)
+	if err != nil {
+		return journal.Outcome{}, err
+	}
+	j.Scope = e.Scope(id).On(base.Commit)
+	if err := e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
+		work, err := e.carry(ctx, e.Job(id), base)
+		return base, work, err
+	}); err != nil {
+		return journal.Outcome{}, err
+	}
+	return e.rework(ctx, j)
+}
+
+// startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
+func (e *engine) startingPoint(ctx context.Context, j *job, parts []plan.Subtask) (git.Snapshot, error) {
+	heads := e.heads(parts)
+	switch len(heads) {
+	case 0:
+		return e.Base, nil
+	case 1:
+		return e.Job(journal.JobID(parts[0].ID)).Head, nil
+	}
+	merge := &job{
+		Scope: e.Scope(journal.JobID(j.subtask.ID + ":merge")).On(heads...),
+		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...),
+	}
+	err := e.openMerge(ctx, merge, heads)
+	if err == nil && len(merge.conflicts.Conflicts) > 0 {
+		err = e.reconcile(ctx, merge)
+	}
+	return merge.head, err
+}
+
+// carry lays a job's earlier work, if it has any, on its new base.
+func (e *engine) carry(ctx context.Context, earlier journal.Job, base git.Snapshot) (git.Merge, error) {
+	switch {
+	case earlier.Head.Tree == earlier.Base.Tree:
+		return git.Merge{Snapshot: base}, nil
+	case earlier.Base == base:
+		return git.Merge{Snapshot: earlier.Head}, nil
+	}
+	return e.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
+}
+
+// open is the step that fixes what a job starts from.
+func (e *engine) open(ctx context.Context, j *job, start func() (base git.Snapshot, work git.Merge, err error)) error {
+	event, err := j.Step("opened", func() (journal.Event, error) {
+		base, work, err := start()
+		if err != nil {
+			return journal.Event{}, err
+		}
+		if earlier := e.Job(j.Job); earlier.Head.Tree != earlier.Base.Tree && earlier.Head != work.Snapshot {
+			if err := e.Keep(ctx, "kept/"+earlier.Head.Tree[:12], earlier.Head); err != nil {
+				return journal.Event{}, err
+			}
+		}
+		opened := journal.Event{Type: journal.Opened, Base: &base, Work: &work}
+		if len(work.Conflicts) > 0 {
+			opened.Text = fmt.Sprintf("merge conflict in %s", list(work.Conflicts))
+		}
+		return opened, e.Repo.SetRef(ctx, e.JobRef(j.Job), work.Commit)
+	})
+	if err != nil {
+		return err
+	}
+	j.base, j.head, j.conflicts = *event.Base, event.Work.Snapshot, *event.Work
+	j.setback = setback{Conflicts: event.Work.Conflicts}
+	j.briefed, j.seen = map[string]bool{}, map[string]git.Snapshot{}
+	return nil
+}
+
+// work gives the job to an executor for one turn, and takes its snapshot. It reports whether a file changed.
+func (e *engine) work(ctx context.Context, j *job, try run.Scope, turn journal.Turn) (changed bool, err error) {
+	place := j.place()
+	place.Built = true
+	reply, err := try.Call(ctx, "work", run.Call{
+		Step: j.step, Mode: backend.Worker, Space: j.space, Place: place,
+		Seat: func(staff roster.Staff) (roster.Pick, error) { return e.executor(staff, j, turn) },
+		Brief: func(member string, continued bool) (run.Brief, error) {
+			return e.workBrief(ctx, j, continued && j.briefed[member])
+		},
+	})
+	if err != nil {
+		return false, err
+	}
+	j.briefed[reply.Call.Member] = true
+	before := j.head
+	j.head, err = try.Save(ctx, j.space, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
+	return j.head.Tree != before.Tree, err
+}
+
+func (e *engine) executor(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
+	now := e.Job(j.Job)
+	if turn.Kind == journal.Rework {
+		turn.Member, turn.Tier = now.Executor, now.Tier
+	}
+	if pick, ok := run.Again(staff, turn.Member, turn.Tier); ok {
+		return pick, nil
+	}
+	if j.step == journal.StepReconcile {
+		return staff.Reconciler(now.Authors())
+	}
+	if turn.Tier == "" {
+		turn.Tier = roster.Tier(j.subtask.Tier)
+	}
+	return staff.Executor(turn.Tier, now.Authors())
+}
+
+func (e *engine) subtaskGates(subtasks ...plan.Subtask) []string {
+	var tests []string
+	for _, s := range subtasks {
+		tests = append(tests, s.Test)
+	}
+	return run.Distinct(tests, run.Commands(e.Roster.Project.Gates.Subtask))
+}
+
+func (e *engine) heads(subtasks []plan.Subtask) []string {
+	var commits []string
+	for _, s := range subtasks {
+		commits = append(commits, e.Job(journal.JobID(s.ID)).Head.Commit)
+	}
+	return commits
+}

@@ -1,0 +1,128 @@
+package protocol
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/run"
+)
+
+// integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
+func (e *engine) integrate(ctx context.Context) error {
+	heads := e.heads(e.plan.Leaves()) // each holds the work that it depends on
+	own := e.subtaskGates(e.plan.Subtasks...)
+	j := &job{
+		Scope: e.Scope(journal.Integration).On(heads...), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
+		gates: run.Distinct(run.Commands(e.Roster.Project.Gates.Integration), []string{e.plan.IntegrationTest}),
+	}
+	if len(j.gates) == 0 {
+		j.gates = own
+	}
+	if err := e.openMerge(ctx, j, heads); err != nil {
+		return err
+	}
+	sound, err := e.gateMerge(ctx, j)
+	for round := 1; err == nil; round++ {
+		if !sound {
+			// A reconciler may touch any subtask's work, so their own tests must hold too.
+			j.gates = run.Distinct(j.gates, own)
+			if err = e.reconcile(ctx, j); err != nil {
+				break
+			}
+		}
+		if sound, err = e.review(ctx, j, j.In("review", round)); sound {
+			return e.produce(ctx, j, "")
+		}
+		if halt, ok := errors.AsType[*run.Halt](err); ok && halt.Status == journal.Unverified {
+			return e.produce(ctx, j, "there was no final review: "+halt.Reason)
+		}
+	}
+	return err
+}
+
+// openMerge opens a job on the merge of these commits, in their order. Conflicts stay in it as markers.
+func (e *engine) openMerge(ctx context.Context, j *job, heads []string) error {
+	return e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
+		whole := git.Merge{Snapshot: e.Base}
+		for _, head := range heads {
+			next, err := e.Repo.Merge(ctx, whole.Commit, head)
+			if err != nil {
+				return whole.Snapshot, whole, err
+			}
+			whole.Snapshot, whole.Conflicts = next.Snapshot, run.Distinct(whole.Conflicts, next.Conflicts)
+			if len(next.Conflicts) > 0 {
+				whole.Messages = strings.TrimSpace(whole.Messages + "\n" + next.Messages)
+			}
+		}
+		return whole.Snapshot, whole, nil
+	})
+}
+
+// gateMerge reports whether the merge needs no reconciler.
+func (e *engine) gateMerge(ctx context.Context, j *job) (bool, error) {
+	if len(j.conflicts.Conflicts) > 0 {
+		return false, nil
+	}
+	gate, err := e.gate(ctx, j, j.Scope)
+	if err != nil {
+		return false, err
+	}
+	return e.confirm(ctx, j, j.Scope, gate)
+}
+
+// reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
+func (e *engine) reconcile(ctx context.Context, j *job) error {
+	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First}, e.rules.MaxReworkCycles-j.tries)
+	if err != nil || passed {
+		return err
+	}
+	return run.Halted(journal.Failed, "the work could not be reconciled in %d tries; %s", j.tries, e.whatIsWrong(j)).
+		Hint("your files are untouched; the merged work is in %s", e.JobRef(j.Job))
+}
+
+func (e *engine) review(ctx context.Context, j *job, scope run.Scope) (bool, error) {
+	authors := e.Job(j.Job).Authors()
+	for _, s := range e.plan.Subtasks {
+		authors = run.Distinct(authors, e.Job(journal.JobID(s.ID)).Authors())
+	}
+	place := run.Place{Files: j.head, Base: j.base}
+	event, err := scope.Judge(ctx, "verdict", run.Call{
+		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: place, Unheard: journal.Unverified,
+		Seat:  e.orchestrator(authors),
+		Brief: func(string, bool) (run.Brief, error) { return e.reviewBrief(ctx, j) },
+	}, func(reply journal.Call) (journal.Event, error) { return e.readVerdict(ctx, j, reply, "pass", "fail") })
+	return err == nil && event.Verdict.Word == "pass", err
+}
+
+// produce makes the job's head the run's result, with every reason there is to doubt it.
+func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
+	doubts := []string{doubt, j.doubt}
+	for _, s := range e.plan.Subtasks {
+		if now := e.Job(journal.JobID(s.ID)); !now.Status.Passed() {
+			doubts = append(doubts, now.Reason)
+		}
+	}
+	subject, _, _ := strings.Cut(strings.TrimSpace(e.Task), "\n")
+	message := plain.Line(subject, 72)
+	if body := strings.TrimSpace(plain.Text(cmp.Or(e.plan.Summary, e.Task))); body != message {
+		message += "\n\n" + body
+	}
+	return e.Produce(ctx, j.head, journal.Result{Message: message, Gates: j.gates, Doubt: strings.Join(run.Distinct(doubts), "; ")})
+}
+
+// list names the first few of what may be many paths.
+func list(paths []string) string {
+	const shown = 8
+	if len(paths) > shown {
+		paths = append(slices.Clone(paths[:shown]), fmt.Sprintf("and %d more", len(paths)-shown))
+	}
+	return strings.Join(paths, ", ")
+}

@@ -1,0 +1,85 @@
+// Package protocol takes a task through six steps, one file each: plan, audit,
+// execute, verify, rework and integrate.
+//
+// Models judge; this code decides what may happen next. It runs again from the
+// top on every resume, with finished steps answered from the journal.
+package protocol
+
+import (
+	"cmp"
+	"context"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// Kind is the kind of run that this package drives.
+const Kind = "protocol"
+
+type engine struct {
+	*run.Run
+	rules roster.Rules
+	space *run.Workspace // the run's own: the planner reads it, and results are merged in it
+	slots *slots
+	plan  *plan.Plan // once adopted
+}
+
+// Run takes the run as far as it can go.
+func Run(ctx context.Context, r *run.Run) error {
+	e := &engine{Run: r, rules: r.Roster.Rules, space: r.Workspace(journal.Integration)}
+	e.slots = newSlots(cmp.Or(r.Options.Parallel, e.rules.MaxParallel))
+
+	draft, err := e.firstPlan(ctx)
+	if err != nil {
+		return err
+	}
+	if e.plan, err = e.audit(ctx, draft); err != nil {
+		return err
+	}
+	if err := e.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
+		return err
+	}
+	if err := e.integrate(ctx); err != nil {
+		return err
+	}
+	return r.Deliver(ctx, e.space)
+}
+
+// prefer keeps a seat with the member that has been judging, for as long as the seat's own rules allow.
+func prefer(name string, seat func(roster.Staff) (roster.Pick, error)) func(roster.Staff) (roster.Pick, error) {
+	return func(staff roster.Staff) (roster.Pick, error) {
+		only := staff
+		only.Unavailable = func(m roster.Member) string {
+			if m.Name != name {
+				return "has not been judging"
+			}
+			return staff.Unavailable(m)
+		}
+		if pick, err := seat(only); err == nil {
+			pick.Fallback = ""
+			return pick, nil
+		}
+		return seat(staff)
+	}
+}
+
+// orchestrator is the seat for a decision on work by these authors. Whoever stands in must be independent of them.
+func (e *engine) orchestrator(authors []string) func(roster.Staff) (roster.Pick, error) {
+	return func(staff roster.Staff) (roster.Pick, error) {
+		all := staff
+		all.Unavailable = nil
+		usual, err := all.Orchestrator()
+		if err != nil {
+			return usual, err
+		}
+		why := staff.Absence(usual.Member)
+		if why == "" {
+			return roster.Pick{Member: usual.Member}, nil
+		}
+		pick, err := staff.Verifier(authors)
+		pick.Fallback = pick.Member.Name + " stands in for the orchestrator, " + usual.Member.Name + " (" + why + ")"
+		return pick, err
+	}
+}

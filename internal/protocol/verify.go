@@ -1,0 +1,138 @@
+package protocol
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+	"agent-team/internal/verdict"
+)
+
+// setback is what the engine itself found wrong with the latest work. A verifier's findings are in the journal.
+type setback struct {
+	NoChange  bool
+	Conflicts []string
+	Gate      *journal.Gate // when red
+}
+
+// verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
+func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool, err error) {
+	red := j.setback.Gate
+	j.setback = setback{NoChange: j.head.Tree == j.base.Tree && len(j.conflicts.Conflicts) == 0}
+	if j.setback.NoChange {
+		if red != nil && red.Tree == j.head.Tree {
+			j.setback.Gate = red
+		}
+		_, err := try.Record("empty", journal.Event{Type: journal.Noted, Text: "no file was changed"})
+		return false, err
+	}
+	if len(j.conflicts.Conflicts) > 0 {
+		if j.setback.Conflicts, err = e.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
+			return false, err
+		} else if len(j.setback.Conflicts) > 0 {
+			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + list(j.setback.Conflicts)})
+			return false, err
+		}
+	}
+	gate, err := e.gate(ctx, j, try)
+	if err != nil || gate.Gate.Colour == journal.Red {
+		return false, err
+	}
+	if err := e.flag(j, try); err != nil {
+		return false, err
+	}
+	if passed, err = e.askVerifier(ctx, j, try, gate.Gate); err != nil || !passed {
+		return false, err
+	}
+	return e.confirm(ctx, j, try, gate)
+}
+
+// gate runs the job's gates on its head, and notes a red one as the setback.
+func (e *engine) gate(ctx context.Context, j *job, scope run.Scope) (journal.Event, error) {
+	event, err := scope.Gate(ctx, "gate", run.Gates{Commands: j.gates, Space: j.space, Place: j.place(), Clean: j.clean})
+	if err == nil && event.Gate.Colour == journal.Red {
+		j.setback.Gate = event.Gate
+	}
+	return event, err
+}
+
+// confirm has the last word on work that a judge let through: it reports whether the gate
+// is other than red. One that could not run is tried again on each resume, and is a doubt till it can.
+func (e *engine) confirm(ctx context.Context, j *job, scope run.Scope, gate journal.Event) (_ bool, err error) {
+	for n := 1; gate.Gate.Colour == journal.CannotRun && e.Stale(gate); n++ {
+		if gate, err = e.gate(ctx, j, scope.In("again", n)); err != nil {
+			return false, err
+		}
+	}
+	j.doubt = ""
+	if gate.Gate.Colour == journal.CannotRun {
+		j.doubt = "the gate " + run.Trouble(gate.Gate)
+	}
+	return gate.Gate.Colour != journal.Red, nil
+}
+
+func (e *engine) flag(j *job, try run.Scope) error {
+	if len(j.gates) > 0 || len(e.Job(j.Job).Flags) > 0 {
+		return nil
+	}
+	flag := journal.Flag{ID: "G1", Kind: "no_gate", Detail: "no test command was run on this work"}
+	_, err := try.Record("flags", journal.Event{Type: journal.Flagged, Flags: []journal.Flag{flag}, Text: "flag G1 no_gate: " + flag.Detail})
+	return err
+}
+
+func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *journal.Gate) (bool, error) {
+	for n := 1; ; n++ {
+		event, err := try.In("verify", n).Judge(ctx, "verdict", run.Call{
+			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
+			Seat: func(staff roster.Staff) (roster.Pick, error) {
+				now := e.Job(j.Job)
+				return prefer(now.Verifier, func(staff roster.Staff) (roster.Pick, error) { return staff.Verifier(now.Authors()) })(staff)
+			},
+			Brief: func(member string, continued bool) (run.Brief, error) {
+				since, known := j.seen[member]
+				if !continued || !known {
+					return e.verifyBrief(ctx, j, gate, nil)
+				}
+				return e.verifyBrief(ctx, j, gate, &since)
+			},
+		}, func(reply journal.Call) (journal.Event, error) {
+			return e.readVerdict(ctx, j, reply, "pass", "fail", "unverified")
+		})
+		if err != nil {
+			return false, err
+		}
+		v := event.Verdict
+		j.seen[v.Member] = j.head
+		if v.Word != "unverified" {
+			return v.Word == "pass", nil
+		}
+		if !e.Stale(event) {
+			return false, run.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
+		}
+	}
+}
+
+// readVerdict reads a verifier's or a reviewer's reply about the job's head, and puts the worktree back.
+func (e *engine) readVerdict(ctx context.Context, j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
+	if err := j.space.Restore(ctx, j.place()); err != nil {
+		return journal.Event{}, err
+	}
+	reading, err := verdict.Read(reply.Reply, allowed...)
+	if err != nil {
+		return journal.Event{}, &run.Unclear{Why: err}
+	}
+	ledger := e.Job(j.Job).Findings
+	v := newVerdict(reply, reading, ledger, reading.Verdict == "pass")
+	v.On = j.head
+	now := after(ledger, v)
+	if i := slices.IndexFunc(now, blocks); v.Word == "pass" && i >= 0 {
+		return journal.Event{}, &run.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}
+	}
+	return judged(v), nil
+}

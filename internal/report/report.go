@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+)
+
+// Report is who did what in a run, what each check caught, and what it cost.
+type Report struct {
+	Status
+	Summary   string          `json:"summary"`
+	Audit     []string        `json:"audit"` // each verdict and what it changed, in order
+	Responses []plan.Response `json:"audit_response"`
+	Catches   []Catch         `json:"caught"`
+	Decisions []string        `json:"decisions"` // overrides, escalations and takeovers
+	Checks    []string        `json:"checks"`    // on the merged result
+	Fallbacks []string        `json:"fallbacks"`
+	Warnings  []string        `json:"warnings"`
+	Members   []Member        `json:"members"`
+}
+
+// Catch is a defect, credited to whoever found it.
+type Catch struct {
+	Where  string `json:"where"`
+	ID     string `json:"id,omitempty"`
+	By     string `json:"by"` // a member, or "gate"
+	Weight string `json:"weight"`
+	Text   string `json:"text"`
+	State  string `json:"state"`
+	Why    string `json:"why,omitempty"`
+}
+
+// Of returns the run's report.
+func Of(s *journal.State) Report {
+	r := Report{
+		Status: StatusOf(s), Members: members(s), Responses: []plan.Response{}, Catches: []Catch{},
+		Audit: []string{}, Decisions: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
+	}
+	if s.Plan != nil {
+		r.Summary = s.Plan.Summary
+	}
+	var jobs []journal.JobID
+	for _, e := range s.Events {
+		if e.Job != "" && e.Job != journal.Planning && !slices.Contains(jobs, e.Job) {
+			jobs = append(jobs, e.Job)
+		}
+		if e.Type == journal.Planned {
+			r.Responses = append(r.Responses, e.Plan.AuditResponse...)
+		}
+		if section := r.sectionFor(e); section != nil && e.Text != "" {
+			text := e.Text
+			if e.Job != "" && section != &r.Audit && section != &r.Checks {
+				text = e.Job.String() + ": " + text
+			}
+			*section = append(*section, text)
+		}
+	}
+	for _, id := range jobs {
+		r.Catches = append(r.Catches, catches(id, s.Job(id))...)
+	}
+	return r
+}
+
+// sectionFor says where the report tells of an event, if anywhere.
+func (r *Report) sectionFor(e journal.Event) *[]string {
+	switch {
+	case e.Type == journal.FellBack || e.Type == journal.CallFailed || e.Type == journal.Unreadable:
+		return &r.Fallbacks
+	case e.Type == journal.Warned:
+		return &r.Warnings
+	case e.Job == journal.Planning && e.Type != journal.CallStarted:
+		return &r.Audit
+	case e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
+		e.Type == journal.Tried && e.Turn.Member != "":
+		return &r.Decisions
+	case e.Job == journal.Integration && slices.Contains([]journal.Type{journal.Opened, journal.Gated, journal.Judged, journal.CallFinished}, e.Type):
+		return &r.Checks
+	default:
+		return nil
+	}
+}
+
+func catches(id journal.JobID, job journal.Job) []Catch {
+	var all []Catch
+	for i, gate := range job.Gates {
+		if gate.Colour != journal.Red {
+			continue
+		}
+		state := journal.Open
+		if slices.ContainsFunc(job.Gates[i:], func(later journal.Gate) bool { return later.Colour == journal.Green }) {
+			state = journal.Fixed
+		}
+		check := gate.Checks[len(gate.Checks)-1]
+		all = append(all, Catch{
+			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, check.Log),
+		})
+	}
+	for _, f := range job.Findings {
+		all = append(all, Catch{Where: id.String(), ID: f.ID, By: f.By, Weight: f.Weight(), Text: f.Text, State: string(f.State), Why: f.Why})
+	}
+	return all
+}
+
+// Title is the first line of the task.
+func (s Status) Title() string {
+	first, _, _ := strings.Cut(strings.TrimSpace(s.Task), "\n")
+	return plain.Line(first, 100)
+}
+
+// Markdown returns the run's REPORT.md.
+func Markdown(s *journal.State) (string, error) {
+	text, err := render.Text("REPORT", Of(s))
+	return plain.Text(text), err
+}

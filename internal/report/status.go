@@ -1,0 +1,137 @@
+// Package report turns a run's journal into what people and programs read: its status and its report.
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"agent-team/internal/journal"
+)
+
+// Status is the JSON that run, resume and status print. Programs rely on it: add keys, and never change one.
+type Status struct {
+	Run          string         `json:"run"`
+	Kind         string         `json:"kind"`
+	Status       journal.Status `json:"status"`
+	Reason       string         `json:"reason"`
+	RetryAt      *time.Time     `json:"retry_at"`
+	Applied      bool           `json:"applied"`
+	Branch       *string        `json:"branch"`
+	Dir          string         `json:"dir"`
+	Answer       *string        `json:"answer"`
+	Calls        int            `json:"calls"`
+	CostUSD      *float64       `json:"cost_usd"` // null when calls were made and none has a known cost
+	CostComplete bool           `json:"cost_complete"`
+	Subtasks     []Subtask      `json:"subtasks"`
+
+	Task    string    `json:"task"`
+	Project string    `json:"project"`
+	Started time.Time `json:"started_at"`
+	Seconds float64   `json:"seconds"` // that an engine spent on it
+	Commit  *string   `json:"commit"`
+	Hints   []string  `json:"hints"`
+}
+
+// Subtask is one subtask in a Status.
+type Subtask struct {
+	ID       string            `json:"id"`
+	Status   journal.Status    `json:"status"`
+	Executor *string           `json:"executor"`
+	Verifier *string           `json:"verifier"`
+	Attempts int               `json:"attempts"`
+	Squad    *string           `json:"squad"`
+	Ref      *string           `json:"ref"`
+	Dir      string            `json:"dir"`
+	Flags    []journal.Flag    `json:"flags"`
+	Title    string            `json:"title"`
+	Tier     string            `json:"tier"`
+	Reason   string            `json:"reason"`
+	Findings []journal.Finding `json:"findings"`
+}
+
+// Reworks is how often the work came back.
+func (s Subtask) Reworks() int { return max(0, s.Attempts-1) }
+
+// StatusOf returns where the run stands.
+func StatusOf(s *journal.State) Status {
+	status := Status{
+		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
+		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
+		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
+		Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
+	}
+	if s.Result != nil {
+		status.Branch = &s.Result.Branch
+	}
+	if s.USD > 0 || s.CostComplete() {
+		status.CostUSD = new(s.USD)
+	}
+	if s.Plan == nil {
+		return status
+	}
+	for _, planned := range s.Plan.Subtasks {
+		id := journal.JobID(planned.ID)
+		job := s.Job(id)
+		subtask := Subtask{
+			ID: planned.ID, Status: job.Status, Executor: orNull(job.Executor), Verifier: orNull(job.Verifier), Attempts: job.Attempts,
+			Dir: s.Start.Worktree(id), Flags: orEmpty(job.Flags), Title: planned.Title, Tier: planned.Tier, Reason: job.Reason,
+			Findings: orEmpty(job.Findings),
+		}
+		if job.Head.Commit != "" {
+			subtask.Ref = new(s.Start.JobRef(id))
+		}
+		if job.Status == journal.Working && !s.Status.Live() {
+			subtask.Status = journal.Pending
+		}
+		status.Subtasks = append(status.Subtasks, subtask)
+	}
+	return status
+}
+
+// Cost says what the run cost. An unknown cost is never shown as none.
+func (s Status) Cost() string { return cost(s.CostUSD, s.CostComplete) }
+
+func cost(usd *float64, complete bool) string {
+	if usd == nil {
+		return "unknown"
+	}
+	text := fmt.Sprintf("$%.2f", *usd)
+	if *usd > 0 && *usd < 0.01 {
+		text = fmt.Sprintf("$%.4f", *usd)
+	}
+	if !complete {
+		text = "at least " + text
+	}
+	return text
+}
+
+// activeSeconds leaves out the time between a stop and its resume.
+func activeSeconds(s *journal.State) float64 {
+	var total time.Duration
+	running := false
+	for i, e := range s.Events {
+		if running && e.Type != journal.Resumed {
+			total += e.Time.Sub(s.Events[i-1].Time)
+		}
+		running = e.Type == journal.Started || e.Type == journal.Resumed || running && e.Type != journal.Ended
+	}
+	if s.Status.Live() {
+		total += time.Since(s.Events[len(s.Events)-1].Time)
+	}
+	return total.Round(time.Millisecond).Seconds()
+}
+
+func orNull[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

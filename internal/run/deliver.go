@@ -1,0 +1,201 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+// Produce makes the run's result: files as one commit on the base, on the run's branch. It is safe to repeat.
+func (r *Run) Produce(ctx context.Context, files git.Snapshot, result journal.Result) (err error) {
+	if have := r.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
+		return nil
+	}
+	var previous string
+	if earlier := Look(r, func(s *journal.State) *journal.Result { return s.Branch }); earlier != nil {
+		previous = earlier.Commit
+	}
+	// A commit from before a crash is used again, so that the branch is still known to be the run's.
+	if result.Snapshot, err = r.Repo.Resolve(ctx, r.Ref("result")); err != nil || result.Tree != files.Tree {
+		if result.Snapshot, err = r.Repo.CommitTree(ctx, files.Tree, result.Message, r.Base.Commit); err != nil {
+			return err
+		}
+	}
+	if err := r.Keep(ctx, "result", result.Snapshot); err != nil {
+		return err
+	}
+	if result.Branch, err = r.Repo.SetBranch(ctx, "team/"+r.Run, result.Commit, previous); err != nil {
+		return err
+	}
+	text := "the result is on branch " + result.Branch
+	if r.Base.Commit != r.Head {
+		text += ", which also carries the uncommitted files that you had at the start"
+	}
+	_, err = r.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
+	return err
+}
+
+func (r *Run) result() *journal.Result {
+	return Look(r, func(s *journal.State) *journal.Result { return s.Result })
+}
+
+// Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
+func (r *Run) Deliver(ctx context.Context, space *Workspace) error {
+	result := r.result()
+	if result.Doubt != "" {
+		return Halted(journal.Unverified, "%s", result.Doubt).
+			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, r.Run)
+	}
+	if r.Options.NoApply {
+		return nil
+	}
+	head, err := r.Repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	begun := Look(r, func(s *journal.State) bool { return s.InFlight != nil || s.IsApplied() })
+	if !begun && (head.Branch != r.Branch || head.Branch == "" && head.Commit != r.Head) {
+		return r.notApplied("you switched from %s to %s during the run", nameOf(r.Branch), nameOf(head.Branch)).
+			Hint("on the branch where you want it: team apply %s", r.Run)
+	}
+	return r.Apply(ctx, space, r.Options.Commit || r.Roster.Rules.Commit)
+}
+
+// ApplyOnRequest applies the result of a run that is not running, also on another branch and also when it is unverified.
+func (r *Run) ApplyOnRequest(ctx context.Context, commit bool) error {
+	result, before := r.result(), Look(r, func(s *journal.State) journal.Outcome { return s.Outcome })
+	if result == nil {
+		err := fail.Usage("run %s has no result to apply: not all of its work has passed", r.Run).Hint("see why: team status %s", r.Run)
+		if before.Status != journal.Failed {
+			err = err.Hint("%s", resumeHint(r.Run))
+		}
+		return err
+	}
+	if Look(r, (*journal.State).IsApplied) && !commit {
+		_, err := r.Append(journal.Event{Type: journal.Noted, Text: "the result is applied already"})
+		return err
+	}
+	err := r.Apply(ctx, r.Workspace(journal.Integration), commit)
+	switch _, halted := errors.AsType[*Halt](err); {
+	case err != nil && !halted:
+		return err
+	case result.Doubt == "":
+		return cmp.Or(r.end(err, false), err)
+	case err == nil:
+		err = r.Say(journal.Warned, "", "what was applied is unverified: %s", result.Doubt)
+	}
+	return cmp.Or(r.writeReport(), err)
+}
+
+func nameOf(branch string) string {
+	if branch == "" {
+		return "a detached HEAD"
+	}
+	return "branch " + branch
+}
+
+func (r *Run) notApplied(format string, args ...any) *Halt {
+	return Halted(journal.Done, "not applied: %s; nothing was written, and the result stays on branch %s",
+		fmt.Sprintf(format, args...), r.result().Branch)
+}
+
+// Apply lays the result on the user's files as they are now. When that is not
+// safe it writes nothing, and returns a *Halt that says how to go on.
+func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
+	unlock, err := r.lockProject(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err = r.finishDelivery(ctx); err == nil && !Look(r, (*journal.State).IsApplied) {
+		err = r.applyResult(ctx, space)
+	}
+	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
+		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply %s", r.Run)
+	}
+	if err != nil || !commit {
+		return err
+	}
+	return r.commit(ctx)
+}
+
+func (r *Run) applyResult(ctx context.Context, space *Workspace) error {
+	result, from := r.result(), r.Base
+	if applied := r.applied(); len(applied) > 0 {
+		from = applied[len(applied)-1].Of
+	}
+	now, err := r.Repo.Snapshot(ctx, r.Base.Commit)
+	if err != nil {
+		return err
+	}
+	// Gates take time, in which the files may move again. Only the very tree that was gated is written.
+	const rounds = 3
+	for range rounds {
+		combined, err := r.Repo.Replay(ctx, now.Commit, from.Commit, result.Commit)
+		if err != nil {
+			return err
+		}
+		if len(combined.Conflicts) > 0 {
+			return r.notApplied("your own edits conflict with it in %s", strings.Join(combined.Conflicts, ", ")).
+				Hint("set those edits aside, then: team apply %s", r.Run).
+				Hint("or commit them and resolve it yourself: git cherry-pick %s", result.Branch)
+		}
+		if combined.Tree != result.Tree && len(result.Gates) > 0 {
+			if err := r.gateCombined(ctx, space, combined.Snapshot); err != nil {
+				return err
+			}
+			before := now
+			if now, err = r.Repo.Snapshot(ctx, r.Base.Commit); err != nil {
+				return err
+			} else if now.Tree != before.Tree {
+				continue
+			}
+		}
+		return r.write(ctx, journal.Delivery{Before: now, After: combined.Snapshot, Of: result.Snapshot})
+	}
+	return r.notApplied("your files kept changing while the gates ran on them").Hint("when they are still: team apply %s", r.Run)
+}
+
+func (r *Run) gateCombined(ctx context.Context, space *Workspace, combined git.Snapshot) error {
+	result := r.result()
+	if err := r.Keep(ctx, "combined", combined); err != nil {
+		return err
+	}
+	if err := r.Say(journal.Noted, journal.Integration, "your files changed during the run: gating them together with the result"); err != nil {
+		return err
+	}
+	gates := Gates{Commands: result.Gates, Space: space, Place: Place{Files: combined}, Clean: true}
+	e, err := r.Scope(journal.Integration).In("combined", Look(r, (*journal.State).Seq)).Gate(ctx, "gate", gates)
+	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour == journal.CannotRun && result.Doubt != "" {
+		return err
+	}
+	return r.notApplied("together with your own edits the gate is %s: %s", e.Gate.Colour, Trouble(e.Gate)).
+		Hint("its output is in %s", r.Path(e.Gate.Checks[len(e.Gate.Checks)-1].Log)).
+		Hint("mend or set aside those edits, then: team apply %s", r.Run)
+}
+
+func (r *Run) applied() []journal.Delivery {
+	return Look(r, func(s *journal.State) []journal.Delivery { return s.Applied })
+}
+
+func (r *Run) commit(ctx context.Context) error {
+	applied := r.applied()
+	before, after := applied[0].Before, applied[len(applied)-1].After
+	if before.Tree == after.Tree || Look(r, func(s *journal.State) bool { return s.Commit != "" }) {
+		return nil
+	}
+	commit, err := r.Repo.CommitChange(ctx, before.Commit, after.Commit, r.result().Message)
+	if err != nil && ctx.Err() == nil {
+		return Halted(journal.Done, "applied, but not committed: %v", err).Hint("review the change with git diff, and commit it yourself")
+	} else if err != nil {
+		return err
+	}
+	_, err = r.Append(journal.Event{Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12]})
+	return err
+}

@@ -1,0 +1,149 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+)
+
+// Gates are commands to run on one tree.
+type Gates struct {
+	Commands []string
+	Space    *Workspace
+	Place    Place
+	Clean    bool // first remove all that a member may have left, ignored files too
+}
+
+// Gate is a step that runs the gates, as far as the first red one, and puts the workspace back.
+func (s Scope) Gate(ctx context.Context, name string, g Gates) (journal.Event, error) {
+	return s.Step(name, func() (journal.Event, error) {
+		gate, err := g.run(ctx)
+		return journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}, err
+	})
+}
+
+func (g Gates) run(ctx context.Context) (*journal.Gate, error) {
+	w := g.Space
+	g.Place.Built = true
+	gate := &journal.Gate{Tree: g.Place.Files.Tree, Clean: g.Clean, Colour: journal.Green}
+	scrub := g.Clean
+	for _, command := range g.Commands {
+		check, proved := w.run.proved(w.job, *gate, command)
+		if !proved {
+			var err error
+			if check, err = g.check(ctx, command, scrub); err != nil {
+				return gate, err
+			}
+			scrub = false
+		}
+		gate.Checks = append(gate.Checks, check)
+		if check.Colour != journal.Green {
+			gate.Colour = check.Colour
+		}
+		if check.Colour == journal.Red {
+			break
+		}
+	}
+	return gate, w.Restore(ctx, g.Place)
+}
+
+func (g Gates) check(ctx context.Context, command string, scrub bool) (journal.Check, error) {
+	w := g.Space
+	if scrub && w.tree.Exists() {
+		if err := w.scrub(ctx, g.Place); err != nil {
+			return journal.Check{}, err
+		}
+	}
+	check, err := w.runOn(ctx, g.Place, command)
+	if err != nil || !cannotRun(check) {
+		return check, err
+	}
+	// The command is not there. That is the work's fault unless it was not there before either.
+	base := g.Place.Base
+	if g.Clean || base.Commit == "" {
+		base = w.run.Base
+	}
+	before := check
+	if base.Tree != g.Place.Files.Tree {
+		before, err = w.runOn(ctx, Place{Files: base, Built: true}, command)
+	}
+	if cannotRun(before) {
+		check.Colour = journal.CannotRun
+	}
+	return check, err
+}
+
+func (w *Workspace) scrub(ctx context.Context, p Place) error {
+	p.Built = false
+	if err := w.enter(ctx, p, false); err != nil {
+		return err
+	}
+	if err := w.forgetBuild(); err != nil {
+		return err
+	}
+	return w.tree.Scrub(ctx)
+}
+
+func (w *Workspace) runOn(ctx context.Context, p Place, command string) (journal.Check, error) {
+	if err := w.enter(ctx, p, false); err != nil {
+		return journal.Check{}, err
+	}
+	w.touch()
+	return w.shell(ctx, command, "gate")
+}
+
+func cannotRun(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
+
+// proved finds the job's earlier green run of the command on the same tree, which is never repeated.
+func (r *Run) proved(job journal.JobID, gate journal.Gate, command string) (journal.Check, bool) {
+	for _, earlier := range r.Job(job).Gates {
+		if earlier.Tree != gate.Tree || gate.Clean && !earlier.Clean {
+			continue
+		}
+		green := func(c journal.Check) bool { return c.Command == command && c.Colour == journal.Green }
+		if i := slices.IndexFunc(earlier.Checks, green); i >= 0 {
+			return earlier.Checks[i], true
+		}
+	}
+	return journal.Check{}, false
+}
+
+// Distinct joins lists of commands, without blanks and repeats.
+func Distinct(lists ...[]string) []string {
+	var all []string
+	for _, command := range slices.Concat(lists...) {
+		if command = strings.TrimSpace(command); command != "" && !slices.Contains(all, command) {
+			all = append(all, command)
+		}
+	}
+	return all
+}
+
+// Trouble says in one line why the gate is not green.
+func Trouble(gate *journal.Gate) string {
+	for _, check := range slices.Backward(gate.Checks) {
+		if check.Colour == gate.Colour {
+			return check.String()
+		}
+	}
+	return ""
+}
+
+func describeGate(gate *journal.Gate) string {
+	switch {
+	case len(gate.Checks) == 0:
+		return ""
+	case gate.Colour == journal.Red:
+		return "gate red: " + Trouble(gate)
+	case gate.Colour == journal.CannotRun:
+		return "gate unverified: " + Trouble(gate)
+	}
+	var commands []string
+	for _, check := range gate.Checks {
+		commands = append(commands, plain.Line(check.Command, 80))
+	}
+	return "gate green: " + strings.Join(commands, "; ")
+}

@@ -1,0 +1,66 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+// Reading turns a judge's reply into a verdict event. An *Unclear error has the judge asked again.
+type Reading func(reply journal.Call) (journal.Event, error)
+
+// Unclear is a reply that holds no one clear verdict.
+type Unclear struct{ Why error }
+
+func (u *Unclear) Error() string { return u.Why.Error() }
+
+// Judge is a step that ends with a verdict. A judge that gives no one clear
+// verdict is asked once more, then the seat's next member is; with nobody left
+// the error is a *Halt, and a resume asks them all again.
+func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (journal.Event, error) {
+	return s.Step(name, func() (journal.Event, error) {
+		skip, complaints, brief := map[string]string{}, map[string]string{}, c.Brief
+		maps.Copy(skip, c.Skip)
+		c.Skip = skip
+		c.Brief = func(member string, continued bool) (Brief, error) {
+			if why := complaints[member]; why != "" && continued {
+				text, err := render.Text("unreadable", why)
+				return Brief{Text: text}, err
+			}
+			return brief(member, continued)
+		}
+		for n := 1; ; n++ {
+			ask := s.In(name, n)
+			doubt, doubted := ask.Finished("unreadable")
+			if !doubted {
+				reply, err := ask.Call(ctx, "call", c)
+				if err != nil {
+					return reply, err
+				}
+				verdict, err := read(*reply.Call)
+				if _, unclear := errors.AsType[*Unclear](err); !unclear {
+					return verdict, err
+				}
+				member := reply.Call.Member
+				if doubt, err = ask.Record("unreadable", journal.Event{
+					Type: journal.Unreadable, Call: &journal.Call{Step: c.Step, Member: member, Error: err.Error()},
+					Text: fmt.Sprintf("%s: no clear verdict from %s: %v", c.Step, member, err),
+				}); err != nil {
+					return doubt, err
+				}
+			}
+			if s.Run.Stale(doubt) {
+				continue
+			}
+			member := doubt.Call.Member
+			if complaints[member] != "" {
+				skip[member] = "gave no clear verdict"
+			}
+			complaints[member] = doubt.Call.Error
+		}
+	})
+}

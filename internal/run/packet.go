@@ -1,0 +1,98 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+const (
+	// inlineRoom is how much material one brief may quote: about 80,000 tokens.
+	inlineRoom = 320 << 10
+	// partSize is the most that one handed-over file holds, so that an agent's read tool takes it whole.
+	partSize = 48 << 10
+	// outputTail is how much of a gate's output a brief quotes.
+	outputTail = 6 << 10
+)
+
+// Packet gathers the material of one brief. What does not fit in the prompt is handed over as files; nothing is cut silently.
+type Packet struct {
+	run   *Run
+	files map[string]string
+	used  int
+	err   error
+}
+
+// Packet starts a brief.
+func (r *Run) Packet() *Packet { return &Packet{run: r, files: map[string]string{}} }
+
+// Must returns text, and keeps err for Brief to return.
+func (p *Packet) Must(text string, err error) string {
+	if p.err == nil {
+		p.err = err
+	}
+	return text
+}
+
+// File hands text over as a file, and returns its path in the member's directory.
+func (p *Packet) File(name, text string) string {
+	p.files[name] = text
+	return HandPath(name)
+}
+
+// Quote returns text in a fence or, when the brief has no room for it, a note of the files that hold it.
+func (p *Packet) Quote(name, language, text string) string {
+	if p.used+len(text) <= inlineRoom {
+		p.used += len(text)
+		return render.Fence(language, text)
+	}
+	var paths []string
+	for rest := text; rest != ""; {
+		end := min(partSize, len(rest))
+		if cut := strings.LastIndexByte(rest[:end], '\n'); end < len(rest) && cut > 0 {
+			end = cut + 1
+		}
+		paths = append(paths, p.File(fmt.Sprintf("%s.part%d", name, len(paths)+1), rest[:end]))
+		rest = rest[end:]
+	}
+	return p.Must(render.Text("too-large", paths))
+}
+
+// GateOutput is one gate command as a brief shows it.
+type GateOutput struct {
+	journal.Check
+	Output string // its end, in a fence
+	Whole  string // the file with all of it, when the end is not all
+}
+
+// Gate returns the gate's commands with the end of their output.
+func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
+	if gate == nil {
+		return nil
+	}
+	outputs := make([]GateOutput, len(gate.Checks))
+	for i, check := range gate.Checks {
+		data, err := os.ReadFile(p.run.Path(check.Log))
+		if err != nil {
+			data = []byte(err.Error()) // the colour is on record, and a lost log must not stop the run
+		}
+		outputs[i] = GateOutput{Check: check}
+		if len(data) > outputTail {
+			outputs[i].Whole = p.File(fmt.Sprintf("gate-%d.log", i+1), string(data))
+			data = data[len(data)-outputTail:]
+		}
+		if len(data) > 0 {
+			outputs[i].Output = render.Fence("text", string(data))
+		}
+	}
+	return outputs
+}
+
+// Brief fills the template, and returns it with the files gathered so far.
+func (p *Packet) Brief(template string, data any) (Brief, error) {
+	text := p.Must(render.Text(template, data))
+	return Brief{Text: text, Files: p.files}, p.err
+}

@@ -1,0 +1,108 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// builtMark says that the worktree beside it has had the project's copied files and setup.
+func (w *Workspace) builtMark() string { return w.Dir + ".built" }
+
+func (w *Workspace) forgetBuild() error {
+	if err := os.Remove(w.builtMark()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// build makes a checkout of files able to build. Nothing that it brings enters a snapshot.
+func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
+	if _, err := os.Stat(w.builtMark()); err == nil {
+		return nil
+	}
+	copied, err := w.copyFiles(ctx)
+	if err != nil {
+		return fmt.Errorf("copy the project's ignored files: %w", err)
+	}
+	setup := Commands(w.run.Roster.Project.Setup)
+	if copied == 0 && len(setup) == 0 {
+		return nil
+	}
+	w.touch()
+	for _, command := range setup {
+		check, err := w.shell(ctx, command, "setup")
+		if err != nil {
+			return err
+		}
+		if check.Colour != journal.Green {
+			return Halted(journal.Stopped, "the project's setup failed, through no fault of a member: %s", check).
+				Hint("its output is in %s", w.run.Path(check.Log)).Hint("mend project.setup in team.json")
+		}
+	}
+	if err := w.tree.Exclude(ctx, files.Commit); err != nil {
+		return err
+	}
+	w.at = files
+	return os.WriteFile(w.builtMark(), nil, 0o600)
+}
+
+// copyFiles brings the files that project.copy names, and returns their number.
+func (w *Workspace) copyFiles(ctx context.Context) (int, error) {
+	patterns := w.run.Roster.Project.Copy
+	if len(patterns) == 0 {
+		return 0, nil
+	}
+	paths, err := w.run.Repo.Ignored(ctx, patterns)
+	if err != nil {
+		return 0, err
+	}
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+	for _, name := range paths {
+		if _, err := root.Lstat(name); err == nil {
+			continue // it is not ignored, so the snapshot brought it
+		}
+		if err := copyInto(root, name, filepath.Join(w.run.Project, name)); err != nil {
+			return 0, err
+		}
+	}
+	return len(paths), nil
+}
+
+func copyInto(root *os.Root, name, source string) error {
+	info, err := os.Lstat(source)
+	if err == nil {
+		err = root.MkdirAll(filepath.Dir(name), 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	if target, err := os.Readlink(source); err == nil {
+		return root.Symlink(target, name)
+	}
+	data, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	return root.WriteFile(name, data, info.Mode().Perm())
+}
+
+// Commands returns the text of the project's commands.
+func Commands(list []roster.Command) []string {
+	commands := make([]string, len(list))
+	for i, c := range list {
+		commands[i] = c.Run
+	}
+	return commands
+}
