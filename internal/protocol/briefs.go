@@ -60,7 +60,8 @@ func (e *engine) planDocument(p *plan.Plan) (string, error) {
 	return render.Text("PLAN", struct {
 		Task string
 		*plan.Plan
-	}{strings.TrimSpace(e.Task), p})
+		Notes []journal.Finding
+	}{strings.TrimSpace(e.Task), p, e.Job(journal.Planning).OpenFindings()})
 }
 
 func (e *engine) specDocument(s plan.Subtask) (string, error) {
@@ -81,11 +82,11 @@ func (e *engine) planBrief(review *revision, problems error, continued bool) (ru
 	if review != nil {
 		data.Audit, data.Plan = review.Audit, planJSON(review.Plan)
 	}
-	return e.Packet().Brief("plan", data)
+	return e.spacj.space.Packet().Brief("plan", data)
 }
 
 func (e *engine) auditBrief(p *plan.Plan, continued bool) (run.Brief, error) {
-	return e.Packet().Brief("audit", struct {
+	return e.spacj.space.Packet().Brief("audit", struct {
 		setting
 		Continued bool
 		Plan      string
@@ -99,6 +100,8 @@ type dossier struct {
 	Continued bool
 	Spec      string
 	Plan      string
+	SpecFile  string
+	PlanFile  string
 	Parts     []part
 	Earlier   bool // the directory holds an earlier attempt
 	Setback   setback
@@ -132,8 +135,7 @@ func (e *engine) dossier(p *run.Packet, j *job) dossier {
 		d.Spec = p.Must(e.specDocument(j.subtask))
 	}
 	d.Plan = p.Must(e.planDocument(e.plan))
-	p.File("SPEC.md", d.Spec)
-	p.File("PLAN.md", d.Plan)
+	d.SpecFile, d.PlanFile = p.File("SPEC.md", d.Spec), p.File("PLAN.md", d.Plan)
 	return d
 }
 
@@ -150,7 +152,7 @@ func (e *engine) part(p *run.Packet, s plan.Subtask) part {
 }
 
 func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Brief, error) {
-	p := e.Packet()
+	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
 	if continued {
@@ -170,7 +172,7 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 
 // verifyBrief shows the whole change or, to a verifier that has judged the job before, what changed since.
 func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (run.Brief, error) {
-	p := e.Packet()
+	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
 	if since != nil {
@@ -183,7 +185,7 @@ func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 }
 
 func (e *engine) decideBrief(ctx context.Context, j *job, gate *journal.Gate, acceptable bool) (run.Brief, error) {
-	p := e.Packet()
+	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Gate, d.Summary, d.Acceptable = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary), acceptable
 	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
@@ -191,9 +193,9 @@ func (e *engine) decideBrief(ctx context.Context, j *job, gate *journal.Gate, ac
 }
 
 func (e *engine) reviewBrief(ctx context.Context, j *job) (run.Brief, error) {
-	p, now := e.Packet(), e.Job(j.Job)
+	p, now := j.space.Packet(), e.Job(j.Job)
 	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.Base, j.head)}
-	p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
+	d.PlanFile = p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
 	d.Gate = p.Gate(&now.Gates[len(now.Gates)-1])
 	for _, s := range j.parts {
 		d.Parts = append(d.Parts, part{Subtask: s, Job: e.Job(journal.JobID(s.ID))})

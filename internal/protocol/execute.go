@@ -32,8 +32,9 @@ type job struct {
 	setback    setback
 	doubt      string // a gate that could not run on the work that passed
 
-	briefed map[string]bool         // executors that have had the whole brief
-	seen    map[string]git.Snapshot // what each verifier last judged
+	verifier string                  // who gave the last verdict
+	briefed  map[string]bool         // executors that have had the whole brief
+	seen     map[string]git.Snapshot // what each verifier last judged
 }
 
 func (j *job) place() run.Place { return run.Place{Files: j.head, Base: j.base} }

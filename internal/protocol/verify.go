@@ -90,10 +90,7 @@ func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *j
 	for n := 1; ; n++ {
 		event, err := try.In("verify", n).Judge(ctx, "verdict", run.Call{
 			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-			Seat: func(staff roster.Staff) (roster.Pick, error) {
-				now := e.Job(j.Job)
-				return prefer(now.Verifier, func(staff roster.Staff) (roster.Pick, error) { return staff.Verifier(now.Authors()) })(staff)
-			},
+			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) { return staff.Verifier(e.Job(j.Job).Authors()) }),
 			Brief: func(member string, continued bool) (run.Brief, error) {
 				since, known := j.seen[member]
 				if !continued || !known {
@@ -108,7 +105,7 @@ func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *j
 			return false, err
 		}
 		v := event.Verdict
-		j.seen[v.Member] = j.head
+		j.verifier, j.seen[v.Member] = v.Member, j.head
 		if v.Word != "unverified" {
 			return v.Word == "pass", nil
 		}

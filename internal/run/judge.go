@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/roster"
 )
 
 // Reading turns a judge's reply into a verdict event. An *Unclear error has the judge asked again.
@@ -33,6 +34,14 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 			}
 			return brief(member, continued)
 		}
+		var unclear string // who is owed its second question
+		seat := c.Seat
+		c.Seat = func(staff roster.Staff) (roster.Pick, error) {
+			if pick, ok := Again(staff, unclear, ""); ok {
+				return pick, nil
+			}
+			return seat(staff)
+		}
 		for n := 1; ; n++ {
 			ask := s.In(name, n)
 			doubt, doubted := ask.Finished("unreadable")
@@ -42,7 +51,7 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 					return reply, err
 				}
 				verdict, err := read(*reply.Call)
-				if _, unclear := errors.AsType[*Unclear](err); !unclear {
+				if _, ok := errors.AsType[*Unclear](err); !ok {
 					return verdict, err
 				}
 				member := reply.Call.Member
@@ -56,11 +65,10 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 			if s.Run.Stale(doubt) {
 				continue
 			}
-			member := doubt.Call.Member
-			if complaints[member] != "" {
-				skip[member] = "gave no clear verdict"
+			if unclear = doubt.Call.Member; complaints[unclear] != "" {
+				skip[unclear] = "gave no clear verdict"
 			}
-			complaints[member] = doubt.Call.Error
+			complaints[unclear] = doubt.Call.Error
 		}
 	})
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"agent-team/internal/journal"
@@ -21,13 +22,16 @@ const (
 // Packet gathers the material of one brief. What does not fit in the prompt is handed over as files; nothing is cut silently.
 type Packet struct {
 	run   *Run
+	dir   string
 	files map[string]string
 	used  int
 	err   error
 }
 
-// Packet starts a brief.
-func (r *Run) Packet() *Packet { return &Packet{run: r, files: map[string]string{}} }
+// Packet starts a brief for a member that works here.
+func (w *Workspace) Packet() *Packet {
+	return &Packet{run: w.run, dir: w.Dir, files: map[string]string{}}
+}
 
 // Must returns text, and keeps err for Brief to return.
 func (p *Packet) Must(text string, err error) string {
@@ -37,10 +41,10 @@ func (p *Packet) Must(text string, err error) string {
 	return text
 }
 
-// File hands text over as a file, and returns its path in the member's directory.
+// File hands text over as a file, and returns its absolute path.
 func (p *Packet) File(name, text string) string {
 	p.files[name] = text
-	return HandPath(name)
+	return filepath.Join(p.dir, handFolder, name)
 }
 
 // Quote returns text in a fence or, when the brief has no room for it, a note of the files that hold it.
