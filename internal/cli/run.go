@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"strings"
 
@@ -120,7 +119,7 @@ func (a *app) textArgument(what string, words []string, file string) (string, er
 
 // readText reads a file that a person wrote, or stdin for "-".
 func (a *app) readText(name string, limit int64) (string, error) {
-	var source io.Reader = a.stdin
+	source := a.stdin
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {

@@ -110,7 +110,7 @@ func (r *Run) nobodyLeft(c Call, cause error, last *backend.Error) *Halt {
 	if last != nil {
 		halt.Reason += fmt.Sprintf(" (last error: %s)", plain.Line(last.Message, 300))
 		if last.Hint != "" {
-			halt.Hint("%s", last.Hint)
+			halt = halt.Hint("%s", last.Hint)
 		}
 	}
 	return halt

@@ -82,12 +82,14 @@ func Refresh(reader *journal.Reader) error {
 		return err
 	}
 	if dead && reader.Status == journal.Running && !Live(reader.Dir) {
-		reader.Outcome = journal.Outcome{
-			Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson,
-			Hints: []string{resumeHint(reader.Start.Run)},
-		}
+		reader.Outcome = died(reader.Start.Run)
 	}
 	return nil
+}
+
+// died is the outcome that a killed engine could not record.
+func died(run string) journal.Outcome {
+	return journal.Outcome{Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson, Hints: []string{resumeHint(run)}}
 }
 
 func resumeHint(run string) string { return "go on with: team resume " + run }

@@ -77,6 +77,9 @@ func (r *Run) ApplyOnRequest(ctx context.Context, commit bool) error {
 		}
 		return err
 	}
+	if err := r.noticeRemoval(ctx); err != nil {
+		return err
+	}
 	if Look(r, (*journal.State).IsApplied) && !commit {
 		_, err := r.Append(journal.Event{Type: journal.Noted, Text: "the result is applied already"})
 		return err

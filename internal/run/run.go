@@ -25,10 +25,10 @@ import (
 
 // World is what a run needs from the process that drives it.
 type World struct {
-	Home home.Dir
+	Home  home.Dir
 	State string // the folder for worktrees, outside every project
-	Env  []string
-	Tell func(journal.Event) // optional; gets each new event in order
+	Env   []string
+	Tell  func(journal.Event) // optional; gets each new event in order
 }
 
 // Run is a run whose lock this process holds.
@@ -38,9 +38,9 @@ type Run struct {
 	Repo   *git.Repo
 	Roster *roster.Roster
 
-	world  World
-	locks  *locks
-	bench  *bench
+	world World
+	locks *locks
+	bench *bench
 
 	mu     sync.Mutex
 	log    *store.Log
@@ -66,6 +66,9 @@ func Open(ctx context.Context, world World, dir string) (_ *Run, err error) {
 	reader, err := journal.Read(dir)
 	if err != nil {
 		return nil, err
+	}
+	if reader.Status == journal.Running { // yet its lock was free
+		reader.Outcome = died(start.Run)
 	}
 	r.Start, r.state, r.Roster = start, reader.State, reader.Roster
 	if r.Repo, err = git.Open(ctx, start.Project, world.Env); err != nil {
