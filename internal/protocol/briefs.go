@@ -82,11 +82,11 @@ func (e *engine) planBrief(review *revision, problems error, continued bool) (ru
 	if review != nil {
 		data.Audit, data.Plan = review.Audit, planJSON(review.Plan)
 	}
-	return e.spacj.space.Packet().Brief("plan", data)
+	return e.space.Packet().Brief("plan", data)
 }
 
 func (e *engine) auditBrief(p *plan.Plan, continued bool) (run.Brief, error) {
-	return e.spacj.space.Packet().Brief("audit", struct {
+	return e.space.Packet().Brief("audit", struct {
 		setting
 		Continued bool
 		Plan      string
