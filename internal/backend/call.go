@@ -12,13 +12,6 @@ import (
 // MaxStderr is how many bytes of the end of an agent's stderr a failure may quote.
 const MaxStderr = 4096
 
-// hostVariables tie a process to the Claude Code session that started it.
-// An agent that inherited them could pass for that session, or send it messages.
-var hostVariables = []string{
-	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_PID", "CLAUDE_EFFORT",
-	"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN",
-}
-
 // Validate refuses a request that cannot be sent, or whose prompt is over limit bytes.
 func (r Request) Validate(limit int) error {
 	if strings.TrimSpace(r.Prompt) == "" {
@@ -39,7 +32,7 @@ func (r Request) Validate(limit int) error {
 // Command returns the process that answers the request. Every agent is started from one.
 func (r Request) Command(argv []string) proc.Command {
 	// Some agents believe an inherited PWD over their real directory.
-	env := proc.Setenv(proc.Unsetenv(r.Env, hostVariables...), "PWD="+r.Dir)
+	env := proc.Setenv(WithoutHost(r.Env), "PWD="+r.Dir)
 	return proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -33,7 +35,7 @@ func (c command) run(ctx context.Context, app *app, args []string) error {
 	flags.SortFlags = false
 	act := c.setup(flags)
 	help := flags.BoolP("help", "h", false, "show this help")
-	if err := flags.Parse(args); err != nil {
+	if err := flags.Parse(joinOptionalNumbers(flags, args)); err != nil {
 		return fail.Usage("%w", err).Hint("see: team %s --help", c.name)
 	}
 	if *help {
@@ -44,6 +46,19 @@ func (c command) run(ctx context.Context, app *app, args []string) error {
 		return fail.Usage("unexpected argument %q", flags.Arg(c.maxArgs)).Hint("usage: %s", c.usage())
 	}
 	return act(ctx, app, flags.Args())
+}
+
+// joinOptionalNumbers lets a flag whose number may be left out take it as the next word, as in `--wait 30`.
+func joinOptionalNumbers(flags *pflag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i+1 < len(args) && args[i] != "--"; i++ {
+		name, long := strings.CutPrefix(args[i], "--")
+		_, notNumber := strconv.ParseFloat(args[i+1], 64)
+		if flag := flags.Lookup(name); long && notNumber == nil && flag != nil && flag.NoOptDefVal != "" && flag.Value.Type() == "float64" {
+			args = slices.Replace(args, i, i+2, args[i]+"="+args[i+1])
+		}
+	}
+	return args
 }
 
 func (c command) usage() string { return strings.TrimSpace("team " + c.name + " " + c.args) }

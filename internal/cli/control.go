@@ -46,27 +46,71 @@ func resumeCommand() command {
 	return command{
 		name: "resume", args: "[RUN]", summary: "go on with a stopped or unverified run, repeating no finished call", maxArgs: 1,
 		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
-				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
-					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
-					return a.conclude(r, *asJSON)
+			noSession := flags.Bool("no-session", false, "go on without the host session: every member runs through its CLI")
+			how := manner{}
+			how.addFlags(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if *noSession && how.session {
+					return fail.Usage("--session and --no-session exclude each other")
 				}
-				if err := a.resume(ctx, r); err != nil {
+				if *noSession {
+					if err := a.stopIfHosted(ctx, arg(args, 0)); err != nil {
+						return err
+					}
+				}
+				r, err := a.openRun(ctx, arg(args, 0))
+				if err != nil {
 					return err
 				}
-				return a.drive(ctx, r, *asJSON)
-			})
+				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
+					defer r.Close()
+					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
+					return a.conclude(r, how.json)
+				}
+				options := r.Options
+				options.Session = (options.Session || how.session) && !*noSession
+				return a.resume(ctx, r, options, how)
+			}
 		},
 	}
 }
 
-func (a *app) resume(ctx context.Context, r *run.Run) error {
+// resume takes an opened run on from where it stands, and closes it.
+func (a *app) resume(ctx context.Context, r *run.Run, options journal.Options, how manner) error {
 	current, err := roster.Load(a.home)
 	if err != nil {
 		a.say("warning: going on with the roster that the run recorded: %v", err)
 	}
-	return r.Resume(ctx, current)
+	if err := r.Resume(ctx, current, options); err != nil {
+		r.Close()
+		return err
+	}
+	return a.launch(ctx, r, how)
+}
+
+// stopIfHosted ends an engine that is waiting for a session which will not come back.
+func (a *app) stopIfHosted(ctx context.Context, id string) error {
+	reader, err := a.readRun(ctx, id)
+	if err != nil || !reader.Start.Options.Session || !reader.Status.Live() {
+		return err
+	}
+	return a.stop(ctx, reader.Dir)
+}
+
+// stop returns once the run has no engine.
+func (a *app) stop(ctx context.Context, dir string) error {
+	if err := a.refuseInsideRun(); err != nil {
+		return err
+	}
+	if err := run.Send(ctx, dir, run.Message{Kind: run.Stop}); errors.Is(err, run.ErrNotLive) {
+		a.say("run %s is not running", filepath.Base(dir))
+	} else if err != nil {
+		return err
+	}
+	for ctx.Err() == nil && run.Live(dir) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return ctx.Err()
 }
 
 func stopCommand() command {
@@ -79,13 +123,8 @@ func stopCommand() command {
 				if err != nil {
 					return err
 				}
-				if err := run.Send(ctx, dir, run.Message{Kind: run.Stop}); errors.Is(err, run.ErrNotLive) {
-					a.say("run %s is not running", filepath.Base(dir))
-				} else if err != nil {
+				if err := a.stop(ctx, dir); err != nil {
 					return err
-				}
-				for ctx.Err() == nil && run.Live(dir) {
-					time.Sleep(10 * time.Millisecond)
 				}
 				reader, err := run.Read(dir)
 				if err != nil {

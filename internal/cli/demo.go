@@ -42,9 +42,8 @@ func (a *app) demo(ctx context.Context, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	defer r.Close()
 	defer a.say("demo: to look around: cd %s && export AGENT_TEAM_HOME=%s && team diff", shellQuote(a.dir), shellQuote(string(a.home)))
-	return a.drive(ctx, r, asJSON)
+	return a.launch(ctx, r, manner{json: asJSON})
 }
 
 func demoMemberCommand() command {

@@ -81,6 +81,8 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 	}
 	a.printTable(rows)
 	switch {
+	case s.Status == journal.Waiting:
+		a.print("to see what it waits for: team next %s --wait 0\n", s.Run)
 	case s.Commit != nil:
 		a.print("applied, and committed as %.12s\n", *s.Commit)
 	case s.Applied:

@@ -15,8 +15,9 @@ func groups() []group {
 	return []group{
 		{"Start here", []command{runCommand(), statusCommand(), diffCommand(), undoCommand(), demoCommand()}},
 		{"Runs", []command{resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), cleanCommand()}},
-		{"The team", rosterCommands()},
-		{"", []command{demoMemberCommand()}},
+		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
+		{"The team", append([]command{askCommand()}, rosterCommands()...)},
+		{"", append(setupCommands(), demoMemberCommand(), engineCommand())},
 	}
 }
 

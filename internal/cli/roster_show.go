@@ -21,13 +21,14 @@ func rosterShowCommand() command {
 		summary: "list the members, and who holds each seat now",
 		help:    "Seats are shown as a run from this shell would fill them. No model is called.",
 		setup: func(flags *pflag.FlagSet) action {
+			session := flags.Bool("session", false, "show the seats as a run under --session would fill them")
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
 				r, err := roster.Load(a.home)
 				if err != nil {
 					return err
 				}
-				view := viewRoster(roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)})
+				view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: run.Availability(ctx, r, a.env)})
 				if *asJSON {
 					return a.printJSON(view)
 				}
@@ -58,7 +59,7 @@ type memberView struct {
 func viewRoster(staff roster.Staff) rosterView {
 	view := rosterView{Roster: staff.Roster, Seats: staff.Lineup(), Ready: true}
 	for _, m := range staff.Roster.Members {
-		why := staff.Absence(m)
+		why := staff.AsWorkers().Absence(m)
 		view.Members = append(view.Members, memberView{m, m.IsEnabled(), why == "", why})
 	}
 	if err := staff.Check(); err != nil {

@@ -44,8 +44,11 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
 			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
 			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
-			asJSON := jsonFlag(flags)
+			flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
+			how := manner{}
+			how.addFlags(flags)
 			return func(ctx context.Context, a *app, args []string) error {
+				f.options.Session = how.session
 				if flags.Changed("parallel") && f.options.Parallel < 1 {
 					return fail.Usage("--parallel must be 1 or more")
 				}
@@ -53,8 +56,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 				if err != nil {
 					return err
 				}
-				defer r.Close()
-				return a.drive(ctx, r, *asJSON)
+				return a.launch(ctx, r, how)
 			}
 		},
 	}
@@ -69,7 +71,7 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	}
 	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
 	var err error
-	if order.Task, err = a.textArgument("task", args, f.taskFile); err != nil {
+	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {
 		return nil, err
 	}
 	if order.Roster, err = roster.Load(a.home); err != nil {
@@ -100,7 +102,7 @@ func (a *app) refuseInsideRun() error {
 }
 
 // textArgument is text given as words or in a file, but not both ways.
-func (a *app) textArgument(what string, words []string, file string) (string, error) {
+func (a *app) textArgument(what string, words []string, file string, limit int64) (string, error) {
 	text := strings.Join(words, " ")
 	if text == "-" && file == "" {
 		text, file = "", "-"
@@ -110,7 +112,7 @@ func (a *app) textArgument(what string, words []string, file string) (string, er
 			return "", fail.Usage("give the %s as words or with -f, not both", what)
 		}
 		var err error
-		if text, err = a.readText(file, maxTask); err != nil {
+		if text, err = a.readText(file, limit); err != nil {
 			return "", err
 		}
 	}
@@ -157,23 +159,6 @@ func (a *app) project(ctx context.Context) (*git.Repo, error) {
 	return repo, err
 }
 
-func (a *app) world() run.World { return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell} }
-
-// drive takes the run as far as it goes, prints where it stands, and ends with its exit code.
-func (a *app) drive(ctx context.Context, r *run.Run, asJSON bool) error {
-	if err := r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) }); err != nil {
-		return err
-	}
-	return a.conclude(r, asJSON)
-}
-
-func (a *app) conclude(r *run.Run, asJSON bool) error {
-	state := stateOf(r)
-	if err := a.printStatus(state, asJSON); err != nil {
-		return err
-	}
-	for _, hint := range state.Hints {
-		a.say("hint: %s", hint)
-	}
-	return fail.Exit(state.Exit)
+func (a *app) world() run.World {
+	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell}
 }

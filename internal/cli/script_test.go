@@ -9,12 +9,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/run"
 	"agent-team/internal/testkit"
 )
 
@@ -30,10 +32,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("AGENT_TEAM_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
+			env.Defer(func() { stopEngines(bin, env) })
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"project": project, "plan": writePlan, "exits": exits, "json": jsonAt, "calls": calls, "await": await, "gone": gone, "runid": runID,
+			"hosted": hosted, "killengine": killEngine,
 		},
 	})
 }
@@ -154,4 +158,34 @@ func runID(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("RUN", filepath.Base(dir))
 	ts.Setenv("RUNDIR", dir)
 	ts.Setenv("TREES", filepath.Join(ts.Getenv("XDG_STATE_HOME"), "agent-team", "worktrees", filepath.Base(dir)))
+}
+
+// hosted makes lead the host session, and mid one of its subagents.
+func hosted(ts *testscript.TestScript, _ bool, _ []string) {
+	path := filepath.Join(ts.Getenv("AGENT_TEAM_HOME"), "team.json")
+	roster := ts.ReadFile(path)
+	for name, method := range map[string]string{"lead": "current-session", "mid": "agent-tool"} {
+		roster = regexp.MustCompile(`("model": "`+name+`", "invoke": \{"method": )[^}]*`).ReplaceAllString(roster, `$1"`+method+`"`)
+	}
+	ts.Check(os.WriteFile(path, []byte(roster), 0o644))
+}
+
+// killengine kills the detached engine of $RUN, which it knows by this scenario's lock file.
+func killEngine(ts *testscript.TestScript, _ bool, _ []string) {
+	pid, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(filepath.Join(ts.Getenv("RUNDIR"), "engine.lock"))))
+	ts.Check(err)
+	ts.Check(syscall.Kill(pid, syscall.SIGKILL))
+	eventually(ts, "the engine to die", func() bool { return !run.Live(ts.Getenv("RUNDIR")) })
+}
+
+// stopEngines leaves no detached engine behind a scenario that failed.
+func stopEngines(bin string, env *testscript.Env) {
+	runs, _ := filepath.Glob(filepath.Join(env.WorkDir, "home", "runs", "2*"))
+	for _, dir := range runs {
+		if run.Live(dir) {
+			stop := exec.Command(filepath.Join(bin, "team"), "stop", filepath.Base(dir))
+			stop.Env = env.Vars
+			_ = stop.Run()
+		}
+	}
 }

@@ -27,6 +27,7 @@ type Event struct {
 	Text string    `json:"text,omitempty"` // what to tell a person; empty for bookkeeping
 
 	Start    *Start         `json:"start,omitempty"`
+	Options  *Options       `json:"options,omitempty"`
 	Roster   *roster.Roster `json:"roster,omitempty"`
 	Plan     *plan.Plan     `json:"plan,omitempty"`
 	Call     *Call          `json:"call,omitempty"`
@@ -48,7 +49,7 @@ type Type string
 const (
 	Started  Type = "started"  // Start
 	Staffed  Type = "staffed"  // Roster: the one in force from here on
-	Resumed  Type = "resumed"  // none
+	Resumed  Type = "resumed"  // Options: those in force from here on
 	Noted    Type = "note"     // none
 	Warned   Type = "warning"  // none
 	FellBack Type = "fallback" // none
@@ -56,6 +57,8 @@ const (
 	CallStarted  Type = "call_started"  // Call
 	CallFinished Type = "call_finished" // Call
 	CallFailed   Type = "call_failed"   // Call
+	Asked        Type = "asked"         // Call: a request to the user
+	Answered     Type = "answered"      // Call
 	Unreadable   Type = "unreadable"    // Call: whose reply it was
 
 	Planned   Type = "planned"   // Plan: a draft or a revision; Call: whose, unless the user's
@@ -105,6 +108,7 @@ type Step string
 const (
 	StepPlan      Step = "plan"
 	StepAudit     Step = "audit"
+	StepApprove   Step = "approve"
 	StepExecute   Step = "execute"
 	StepVerify    Step = "verify"
 	StepDecide    Step = "decide"
@@ -118,6 +122,7 @@ type Status string
 // The statuses of a run.
 const (
 	Running    Status = "running"
+	Waiting    Status = "waiting" // running, with a request open
 	Done       Status = "done"
 	Failed     Status = "failed"
 	Unverified Status = "unverified"
@@ -134,7 +139,7 @@ const (
 )
 
 // Live reports whether an engine is at work on the run.
-func (s Status) Live() bool { return s == Running }
+func (s Status) Live() bool { return s == Running || s == Waiting }
 
 // Passed reports whether the job's work may be built on and integrated.
 func (s Status) Passed() bool { return s == Verified || s == Accepted }

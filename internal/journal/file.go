@@ -103,7 +103,7 @@ func (e Event) whole() bool {
 		return e.Start != nil
 	case Staffed:
 		return e.Roster != nil
-	case CallStarted, CallFinished, CallFailed, Unreadable:
+	case CallStarted, CallFinished, CallFailed, Unreadable, Asked, Answered:
 		return e.Call != nil
 	case Planned, Adopted:
 		return e.Plan != nil

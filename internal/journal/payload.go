@@ -30,6 +30,8 @@ type Start struct {
 type Options struct {
 	NoApply  bool `json:"no_apply,omitempty"`
 	Commit   bool `json:"commit,omitempty"`
+	Session  bool `json:"session,omitempty"`
+	Approve  bool `json:"approve,omitempty"`
 	Parallel int  `json:"parallel,omitempty"`
 }
 
@@ -44,14 +46,19 @@ type Call struct {
 	Channel string       `json:"channel"`
 	Dir     string       `json:"dir,omitempty"`
 	Brief   string       `json:"brief,omitempty"` // a file in the run's folder
+	Request *Request     `json:"request,omitempty"`
 
-	Reply   string        `json:"reply,omitempty"`
-	Usage   backend.Usage `json:"usage,omitzero"`
-	Seconds float64       `json:"seconds,omitempty"`
-	Class   backend.Class `json:"class,omitempty"` // of a failure
-	Error   string        `json:"error,omitempty"`
-	Idle    bool          `json:"idle,omitempty"` // a failed worker changed nothing, so it is no author
+	Reply     string        `json:"reply,omitempty"`
+	Usage     backend.Usage `json:"usage,omitzero"`
+	Seconds   float64       `json:"seconds,omitempty"`
+	Class     backend.Class `json:"class,omitempty"` // of a failure
+	Error     string        `json:"error,omitempty"`
+	Idle      bool          `json:"idle,omitempty"`      // a failed worker changed nothing, so it is no author
+	Untouched bool          `json:"untouched,omitempty"` // nor had anybody before it
 }
+
+// Declined is the class of a request that the host handed back.
+const Declined backend.Class = "declined"
 
 // Colour is how a gate came out.
 type Colour string

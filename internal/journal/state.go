@@ -33,6 +33,7 @@ type State struct {
 	attempts map[attemptKey]int
 	spoken   map[string]bool // channels on which a call has finished
 	lastEnd  int
+	requests requests
 }
 
 type attemptKey struct {
@@ -44,7 +45,7 @@ type attemptKey struct {
 func NewState(dir string) *State {
 	return &State{
 		Dir: dir, jobs: map[JobID]*Job{}, byKey: map[string]int{}, started: map[string]Call{},
-		attempts: map[attemptKey]int{}, spoken: map[string]bool{},
+		attempts: map[attemptKey]int{}, spoken: map[string]bool{}, requests: requests{declined: map[string]bool{}},
 	}
 }
 
@@ -65,6 +66,9 @@ func (s *State) Add(e Event) {
 		s.Start, s.Outcome = *e.Start, Outcome{Status: Running}
 	case Resumed:
 		s.Outcome = Outcome{Status: Running}
+		if e.Options != nil {
+			s.Start.Options = *e.Options
+		}
 	case Staffed:
 		s.Roster = e.Roster
 	case Planned, Adopted:
@@ -89,6 +93,11 @@ func (s *State) Add(e Event) {
 		s.Outcome = *e.Outcome
 		if e.Outcome.Exit != interrupted {
 			s.lastEnd = e.Seq
+		}
+	}
+	if s.requests.add(e); s.Status.Live() {
+		if s.Status = Running; len(s.requests.open) > 0 {
+			s.Status = Waiting
 		}
 	}
 }

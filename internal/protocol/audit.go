@@ -18,15 +18,15 @@ import (
 	"agent-team/internal/verdict"
 )
 
-// revision is an audit that the orchestrator must answer.
+// revision is a plan that comes back to the orchestrator, with an audit or with a note from the user.
 type revision struct {
 	Plan  *plan.Plan
 	Audit *journal.Verdict
+	Note  string
 }
 
 // audit has an independent member judge the plan until it is approved or the cycles are spent, and returns the plan to execute.
-func (e *engine) audit(ctx context.Context, d draft) (*plan.Plan, error) {
-	scope := e.Scope(journal.Planning)
+func (e *engine) audit(ctx context.Context, scope run.Scope, d draft) (draft, error) {
 	event, err := scope.Step("adopted", func() (journal.Event, error) {
 		tiers := tierAdvice{wanted: map[string]string{}, declined: map[string]bool{}}
 		var auditor string
@@ -43,7 +43,7 @@ func (e *engine) audit(ctx context.Context, d draft) (*plan.Plan, error) {
 				break
 			}
 			before := d
-			if d, err = e.askForPlan(ctx, round, d.author, &revision{d.Plan, v}); err != nil {
+			if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
 				return journal.Event{}, err
 			}
 			tiers.hear(d.AuditResponse)
@@ -57,12 +57,14 @@ func (e *engine) audit(ctx context.Context, d draft) (*plan.Plan, error) {
 				break
 			}
 		}
-		return tiers.adopt(d.Plan), nil
+		adopted := tiers.adopt(d.Plan)
+		adopted.Call = &journal.Call{Member: d.author}
+		return adopted, nil
 	})
 	if err != nil {
-		return nil, err
+		return d, err
 	}
-	return event.Plan, e.writePlan(event.Plan)
+	return draft{event.Plan, event.Call.Member}, e.writePlan(event.Plan)
 }
 
 func (e *engine) askAuditor(ctx context.Context, scope run.Scope, d draft, auditor string) (*journal.Verdict, error) {

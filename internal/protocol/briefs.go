@@ -16,6 +16,7 @@ import (
 // setting is what any brief may say of the run.
 type setting struct {
 	Task     string
+	Wishes   []string
 	Prefix   string
 	Policies []string
 	Rules    roster.Rules
@@ -31,7 +32,7 @@ type tierHolder struct {
 func (e *engine) setting() setting {
 	gates := e.Roster.Project.Gates
 	return setting{
-		Task: strings.TrimSpace(e.Task), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
+		Task: strings.TrimSpace(e.Task), Wishes: e.wishes, Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
 		Gates: run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration)),
 	}
 }
@@ -58,10 +59,11 @@ func planJSON(p *plan.Plan) string {
 
 func (e *engine) planDocument(p *plan.Plan) (string, error) {
 	return render.Text("PLAN", struct {
-		Task string
+		Task   string
+		Wishes []string
 		*plan.Plan
 		Notes []journal.Finding
-	}{strings.TrimSpace(e.Task), p, e.Job(journal.Planning).OpenFindings()})
+	}{strings.TrimSpace(e.Task), e.wishes, p, e.Job(journal.Planning).OpenFindings()})
 }
 
 func (e *engine) specDocument(s plan.Subtask) (string, error) {
@@ -77,10 +79,11 @@ func (e *engine) planBrief(review *revision, problems error, continued bool) (ru
 		Continued bool
 		Problems  error
 		Audit     *journal.Verdict
+		Note      string
 		Plan      string
 	}{setting: e.planning(), Continued: continued, Problems: problems}
 	if review != nil {
-		data.Audit, data.Plan = review.Audit, planJSON(review.Plan)
+		data.Audit, data.Note, data.Plan = review.Audit, review.Note, planJSON(review.Plan)
 	}
 	return e.space.Packet().Brief("plan", data)
 }

@@ -31,7 +31,7 @@ type draft struct {
 	author string
 }
 
-func (e *engine) firstPlan(ctx context.Context) (draft, error) {
+func (e *engine) firstPlan(ctx context.Context, scope run.Scope) (draft, error) {
 	given := run.Look(e.Run, func(s *journal.State) *plan.Plan {
 		event, _ := s.Finished(givenPlanKey)
 		return event.Plan
@@ -39,7 +39,7 @@ func (e *engine) firstPlan(ctx context.Context) (draft, error) {
 	if given != nil {
 		return draft{Plan: given}, nil
 	}
-	return e.askForPlan(ctx, e.Scope(journal.Planning), "", nil)
+	return e.askForPlan(ctx, scope, "", nil)
 }
 
 // askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
@@ -50,6 +50,10 @@ func (e *engine) askForPlan(ctx context.Context, scope run.Scope, planner string
 			reply, err := scope.In("draft", n).Call(ctx, "call", run.Call{
 				Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: run.Place{Files: e.Base},
 				Seat: e.planner(planner), Schema: plan.Schema(),
+				Check: func(reply journal.Call) error {
+					_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
+					return err
+				},
 				Brief: func(_ string, continued bool) (run.Brief, error) { return e.planBrief(review, problems, continued) },
 			})
 			if err != nil {

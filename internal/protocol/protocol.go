@@ -24,6 +24,8 @@ type engine struct {
 	space *run.Workspace // the run's own: the planner reads it, and results are merged in it
 	slots *slots
 	plan  *plan.Plan // once adopted
+
+	wishes []string // what the user has said of the plan, which adds to the task
 }
 
 // Run takes the run as far as it can go.
@@ -31,11 +33,8 @@ func Run(ctx context.Context, r *run.Run) error {
 	e := &engine{Run: r, rules: r.Roster.Rules, space: r.Workspace(journal.Integration)}
 	e.slots = newSlots(cmp.Or(r.Options.Parallel, e.rules.MaxParallel))
 
-	draft, err := e.firstPlan(ctx)
-	if err != nil {
-		return err
-	}
-	if e.plan, err = e.audit(ctx, draft); err != nil {
+	var err error
+	if e.plan, err = e.agree(ctx); err != nil { // the plan and its audit
 		return err
 	}
 	if err := e.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
@@ -69,7 +68,7 @@ func prefer(name string, seat func(roster.Staff) (roster.Pick, error)) func(rost
 func (e *engine) orchestrator(authors []string) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		all := staff
-		all.Unavailable = nil
+		all.Unavailable, all.Skip = nil, nil
 		usual, err := all.Orchestrator()
 		if err != nil {
 			return usual, err

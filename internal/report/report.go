@@ -74,7 +74,7 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 		return &r.Fallbacks
 	case e.Type == journal.Warned:
 		return &r.Warnings
-	case e.Job == journal.Planning && e.Type != journal.CallStarted:
+	case e.Job == journal.Planning && e.Type != journal.CallStarted && e.Type != journal.Asked:
 		return &r.Audit
 	case e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
 		e.Type == journal.Tried && e.Turn.Member != "":

@@ -28,7 +28,7 @@ func (s Staff) Check() error {
 	if err == nil {
 		return nil
 	}
-	worker, noWorker := s.first(ExecutorSeat, s.fromTiers(Default.search()), cannotWork)
+	worker, noWorker := s.AsWorkers().first(ExecutorSeat, s.fromTiers(Default.search()), cannotWork)
 	if noWorker != nil {
 		return fail.Usage("%w", err).Hint("name a member that is available and can work under assignment.executor")
 	}

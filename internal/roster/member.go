@@ -119,3 +119,6 @@ func (m Member) vendor() string {
 	}
 	return cmp.Or(named, methods[m.Invoke.Method].vendor)
 }
+
+// Subagent reports whether a host session, when there is one, does the member's work.
+func (m Member) Subagent() bool { return m.Invoke.Method == AgentTool && !m.External() }

@@ -89,7 +89,8 @@ func (s Staff) first(job string, candidates []candidate, unfit objection) (Pick,
 
 // Absence says why the member can take no call at all now, or "" when it can.
 func (s Staff) Absence(m Member) string {
-	if why := s.benched(m); why != "" || s.Unavailable == nil {
+	why := cmp.Or(s.benched(m), s.Skip[m.Name])
+	if why != "" || s.Unavailable == nil || s.working && s.Hosted && m.Subagent() {
 		return why
 	}
 	return s.Unavailable(m)

@@ -18,11 +18,23 @@ type Staff struct {
 	// "not installed", or "" when it can. One pick may ask about a member
 	// several times, and never asks about a disabled one. Nil means that all can.
 	Unavailable func(Member) string
+
+	// Skip names members to pass over, and why, whether or not they can be called.
+	Skip map[string]string
+
+	working bool // the pick is for a worker
+}
+
+// AsWorkers is the staff for work, which a host's subagent does without the member's CLI.
+func (s Staff) AsWorkers() Staff {
+	s.working = true
+	return s
 }
 
 // Orchestrator picks who plans, decides and reviews: the seat, else the
 // planner seat, else any member from the hard tier down.
 func (s Staff) Orchestrator() (Pick, error) {
+	s.working = false
 	r := s.Roster
 	seat := named(r.Assignment[OrchestratorSeat])
 	if len(seat) == 0 {
@@ -43,13 +55,14 @@ func (s Staff) Verifier(authors []string) (Pick, error) {
 
 func (s Staff) judge(job, seat string, authors []string) (Pick, error) {
 	candidates := slices.Concat(named(s.Roster.Assignment[seat]), spares(s.Roster.outsidersFirst(authors)))
+	s.working = false
 	return s.first(job, candidates, s.cannotJudge(authors))
 }
 
 // Executor picks who works on a subtask beside its earlier authors: from the
 // tier, else above it, else below. The pick always leaves an independent verifier.
 func (s Staff) Executor(tier Tier, authors []string) (Pick, error) {
-	return s.first(ExecutorSeat, s.fromTiers(tier.search()), s.cannotJoin(authors))
+	return s.AsWorkers().first(ExecutorSeat, s.fromTiers(tier.search()), s.cannotJoin(authors))
 }
 
 // Escalation picks a fresh executor from the nearest tier above from that has one.
@@ -58,7 +71,7 @@ func (s Staff) Escalation(from Tier, authors []string) (Pick, error) {
 	if len(fresh) == 0 {
 		return Pick{}, fmt.Errorf("no tier above %s has a member who has not tried yet", from)
 	}
-	return s.first("next executor", fresh, s.cannotJoin(authors))
+	return s.AsWorkers().first("next executor", fresh, s.cannotJoin(authors))
 }
 
 // Takeover picks the orchestrator as a worker, if it can work and leaves a verifier.
@@ -77,7 +90,7 @@ func (s Staff) Reconciler(authors []string) (Pick, error) {
 	if lead, err := s.Orchestrator(); err == nil {
 		candidates = append(candidates, candidate{name: lead.Member.Name})
 	}
-	return s.first(ReconcilerSeat, append(candidates, s.fromTiers(Hard.search())...), s.cannotJoin(authors))
+	return s.AsWorkers().first(ReconcilerSeat, append(candidates, s.fromTiers(Hard.search())...), s.cannotJoin(authors))
 }
 
 // Seat picks for a call outside the protocol, which nobody need verify. The

@@ -20,6 +20,14 @@ const longestArgument = 24 << 10
 
 // ask reaches the member, by whatever means it has.
 func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call journal.Call, c Call, text wording) (backend.Reply, error) {
+	if call.Request != nil {
+		return r.await(ctx, call.Request, func(reply string) error {
+			if call.Reply = reply; c.Check == nil {
+				return nil
+			}
+			return c.Check(call)
+		})
+	}
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema,
 		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents,
@@ -52,5 +60,5 @@ func (r *Run) askExternal(ctx context.Context, m roster.Member, call journal.Cal
 
 // childEnv is the environment of a member, a gate or a setup command in dir.
 func (r *Run) childEnv(job journal.JobID, dir string) []string {
-	return proc.Setenv(git.CleanEnv(r.world.Env), "PWD="+dir, "TEAM_RUN="+r.Run, "TEAM_SUBTASK="+job.Subtask())
+	return proc.Setenv(backend.WithoutHost(git.CleanEnv(r.world.Env)), "PWD="+dir, "TEAM_RUN="+r.Run, "TEAM_SUBTASK="+job.Subtask())
 }

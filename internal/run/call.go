@@ -25,6 +25,9 @@ type Call struct {
 	// Brief is what the member reads. continued says that it has answered on this channel before.
 	Brief func(member string, continued bool) (Brief, error)
 
+	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
+	Check func(reply journal.Call) error
+
 	Topic   string            // tells apart two channels of one step and job
 	Schema  json.RawMessage   // for a CLI that has structured output
 	Skip    map[string]string // members not to ask, and why
@@ -63,10 +66,13 @@ func (s Scope) Call(ctx context.Context, name string, c Call) (journal.Event, er
 				return finished, err
 			}
 			member, pauses := pick.Member.Name, retryPauses[failure.Class]
-			last = failure
+			if last = failure; failure.Class == journal.Declined && pick.Member.Subagent() {
+				continue // the same member, through its CLI
+			}
 			if faults[member]++; faults[member] <= len(pauses) {
 				sleep(ctx, pauses[faults[member]-1])
-			} else if !r.bench.sideline(pick.Member, failure) {
+			} else {
+				r.bench.sideline(pick.Member, failure)
 				skip[member] = describe(failure)
 			}
 		}
@@ -76,6 +82,9 @@ func (s Scope) Call(ctx context.Context, name string, c Call) (journal.Event, er
 // pick gives a call that was cut off back to the member that had it.
 func (s Scope) pick(id string, c Call, skip map[string]string) (roster.Pick, error) {
 	staff := s.Run.Staff(skip)
+	if c.Mode == backend.Worker {
+		staff = staff.AsWorkers()
+	}
 	if earlier, ok := s.Run.unfinished(id); ok && earlier.CutOff() {
 		if pick, ok := Again(staff, earlier.Member, earlier.Tier); ok {
 			return pick, nil

@@ -77,11 +77,11 @@ func Read(dir string) (*journal.Reader, error) {
 // Refresh brings a reader from Read up to date.
 func Refresh(reader *journal.Reader) error {
 	// Asked first: an engine that is gone by then has written all that it ever will.
-	dead := reader.Status == journal.Running && !Live(reader.Dir)
+	dead := reader.Status.Live() && !Live(reader.Dir)
 	if err := reader.Update(); err != nil {
 		return err
 	}
-	if dead && reader.Status == journal.Running && !Live(reader.Dir) {
+	if dead && reader.Status.Live() && !Live(reader.Dir) {
 		reader.Outcome = died(reader.Start.Run)
 	}
 	return nil

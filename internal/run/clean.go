@@ -28,7 +28,7 @@ func (r *Run) Clean(ctx context.Context) ([]Sweep, error) {
 	}
 	var sweeps []Sweep
 	for _, entry := range entries {
-		if !entry.IsDir() || strings.Contains(entry.Name(), ".") { // a name with a dot is a worktree's bookkeeping
+		if !entry.IsDir() || entry.Name() == requestFolder || strings.Contains(entry.Name(), ".") { // with a dot, it is a worktree's bookkeeping
 			continue
 		}
 		job := journal.JobID(entry.Name())
@@ -44,6 +44,9 @@ func (r *Run) Clean(ctx context.Context) ([]Sweep, error) {
 			return sweeps, err
 		}
 		sweeps = append(sweeps, Sweep{Run: r.Run, Dir: w.Dir, Removed: reason == "", Reason: reason})
+	}
+	if len(Look(r, (*journal.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
+		err = errors.Join(err, os.RemoveAll(filepath.Join(r.Worktrees, requestFolder)))
 	}
 	_ = os.Remove(r.Worktrees) // it goes only when empty
 	return sweeps, err

@@ -33,7 +33,7 @@ type Order struct {
 // Create records a new run and returns it, locked. It makes no call to a model.
 func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	bench := newBench(ctx, order.Roster, world.Env)
-	if err := order.Check(roster.Staff{Roster: order.Roster, Unavailable: bench.why}); err != nil {
+	if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
 		return nil, err
 	}
 	warnings, err := order.Repo.Check(ctx)
@@ -48,7 +48,7 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		return nil, err
 	}
 	start.Worktrees = filepath.Join(start.Worktrees, start.Run)
-	r, err := lock(ctx, world, filepath.Join(world.Home.Runs(), start.Run))
+	r, err := lock(ctx, world, filepath.Join(world.Home.Runs(), start.Run), nil)
 	if err != nil {
 		return nil, err
 	}

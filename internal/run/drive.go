@@ -100,11 +100,12 @@ func (r *Run) writeReport() error {
 // that shape the protocol stay as they were recorded. How to reach a member, the
 // limits and the project's commands are taken from current, since mending one of
 // those is the usual way out of a stop. current may be nil.
-func (r *Run) Resume(ctx context.Context, current *roster.Roster) error {
+func (r *Run) Resume(ctx context.Context, current *roster.Roster, options journal.Options) error {
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
 	}
-	if _, err := r.Append(journal.Event{Type: journal.Resumed, Text: "run " + r.Run + " resumed"}); err != nil {
+	r.Options = options
+	if _, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"}); err != nil {
 		return err
 	}
 	if current != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"agent-team/internal/fail"
@@ -18,13 +19,19 @@ import (
 type Message struct {
 	Version int         `json:"version"`
 	Kind    MessageKind `json:"kind"`
+	Request string      `json:"request,omitempty"`
+	Text    string      `json:"text,omitempty"`
+	Decline bool        `json:"decline,omitempty"`
 }
 
 // MessageKind says what is asked.
 type MessageKind string
 
-// Stop ends the run's calls and leaves it resumable.
-const Stop MessageKind = "stop"
+// The kinds of message.
+const (
+	Stop  MessageKind = "stop"  // end the run's calls, and leave it resumable
+	Reply MessageKind = "reply" // answer Request with Text, or Decline it
+)
 
 // receipt is the engine's answer to a message.
 type receipt struct {
@@ -37,7 +44,7 @@ var ErrNotLive = errors.New("the run's engine is not running")
 
 var errStopped = &Halt{Status: journal.Stopped, Reason: "stopped on request"}
 
-const inboxPoll = 25 * time.Millisecond
+const inboxPoll = 40 * time.Millisecond
 
 // Send leaves a message for the engine of the run in dir, and waits until it is carried out or refused.
 func Send(ctx context.Context, dir string, m Message) error {
@@ -70,6 +77,8 @@ func Send(ctx context.Context, dir string, m Message) error {
 func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
 	tick := time.NewTicker(inboxPoll)
 	defer tick.Stop()
+	var taking sync.WaitGroup
+	defer taking.Wait()
 	for {
 		select {
 		case <-ctx.Done():
@@ -78,22 +87,24 @@ func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
 		}
 		entries, _ := os.ReadDir(r.Path("inbox")) // there is none until the first message
 		for _, entry := range entries {
-			if path := r.Path("inbox", entry.Name()); filepath.Ext(path) == ".json" {
-				r.take(path, stop)
+			path := r.Path("inbox", entry.Name())
+			if filepath.Ext(path) != ".json" {
+				continue
+			}
+			// Removing it comes first, so that it is carried out once at most.
+			if data, err := os.ReadFile(path); err == nil && os.Remove(path) == nil {
+				taking.Go(func() { r.take(ctx, path, data, stop) })
 			}
 		}
 	}
 }
 
-// take carries out one message. Removing it comes first, so that it is carried out once at most.
-func (r *Run) take(path string, stop context.CancelCauseFunc) {
+// take carries out one message, and leaves its receipt.
+func (r *Run) take(ctx context.Context, path string, data []byte, stop context.CancelCauseFunc) {
 	var m Message
-	data, err := os.ReadFile(path)
-	if err != nil || os.Remove(path) != nil {
-		return
-	}
-	if err = json.Unmarshal(data, &m); err == nil {
-		err = r.handle(m, stop)
+	err := json.Unmarshal(data, &m)
+	if err == nil {
+		err = r.handle(ctx, m, stop)
 	}
 	var answer receipt
 	if err != nil {
@@ -104,10 +115,14 @@ func (r *Run) take(path string, stop context.CancelCauseFunc) {
 	}
 }
 
-func (r *Run) handle(m Message, stop context.CancelCauseFunc) error {
-	if m.Kind != Stop {
+func (r *Run) handle(ctx context.Context, m Message, stop context.CancelCauseFunc) error {
+	switch m.Kind {
+	case Stop:
+		stop(errStopped)
+		return nil
+	case Reply:
+		return r.answer(ctx, m)
+	default:
 		return fmt.Errorf("the running engine does not know the message %q", m.Kind)
 	}
-	stop(errStopped)
-	return nil
 }

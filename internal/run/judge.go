@@ -34,6 +34,10 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 			}
 			return brief(member, continued)
 		}
+		c.Check = func(reply journal.Call) error {
+			_, err := read(reply)
+			return err
+		}
 		var unclear string // who is owed its second question
 		seat := c.Seat
 		c.Seat = func(staff roster.Staff) (roster.Pick, error) {

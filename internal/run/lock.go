@@ -9,59 +9,62 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
+	"agent-team/internal/proc"
 )
 
 // ErrLive says that another process is driving the run.
 var ErrLive = errors.New("the run is in progress")
 
-const lockPoll = 10 * time.Millisecond
+const (
+	lockPoll   = 10 * time.Millisecond
+	engineLock = "engine.lock"
+)
 
 // locks are the two that an engine holds. The engine's own dies with it. The
 // other is shared with every supervisor that it starts, and so is free only
 // when the last agent of a killed engine is gone.
 type locks struct {
-	engine *flock.Flock
-	agents *os.File
+	engine, agents *os.File
 }
 
-func engineLock(dir string) *flock.Flock {
-	return flock.New(filepath.Join(dir, "engine.lock"), flock.SetPermissions(0o600))
-}
-
-func takeLocks(ctx context.Context, dir string) (*locks, error) {
-	l := &locks{engine: engineLock(dir)}
-	// Live holds the lock for an instant, so one refusal does not mean an engine.
-	brief, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
-	defer cancel()
-	if ok, err := l.engine.TryLockContext(brief, lockPoll); !ok {
-		if ctx.Err() == nil && brief.Err() != nil {
-			return nil, ErrLive
+// takeLocks takes both, or only the second when the first was handed over.
+func takeLocks(ctx context.Context, dir string, handed *os.File) (_ *locks, err error) {
+	l := &locks{engine: handed}
+	if handed == nil {
+		// Live holds the lock for an instant, so one refusal does not mean an engine.
+		if l.engine, err = lockFile(ctx, filepath.Join(dir, engineLock), 300*time.Millisecond); err != nil {
+			return nil, err
 		}
-		return nil, err
 	}
-	if err := l.awaitAgents(ctx, filepath.Join(dir, "agents.lock")); err != nil {
+	// For a person who must find a detached engine. Nothing here reads it, or signals by it.
+	_, _ = l.engine.WriteAt(fmt.Appendf(nil, "%-10d\n", os.Getpid()), 0)
+	path := filepath.Join(dir, "agents.lock")
+	if l.agents, err = lockFile(ctx, path, 30*time.Second); errors.Is(err, ErrLive) {
+		err = fmt.Errorf("an agent of the run's earlier engine has not ended: it holds %s", path)
+	}
+	if err != nil {
 		l.release()
 		return nil, err
 	}
 	return l, nil
 }
 
-func (l *locks) awaitAgents(ctx context.Context, path string) (err error) {
-	if l.agents, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
-		return err
-	}
-	for start := time.Now(); ; time.Sleep(lockPoll) {
-		err := syscall.Flock(int(l.agents.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		switch {
+// lockFile returns the file, locked until every copy of it is closed, or ErrLive when patience runs out.
+func lockFile(ctx context.Context, path string, patience time.Duration) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	for start := time.Now(); err == nil; time.Sleep(lockPoll) {
+		switch err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
+		case err == nil:
+			return file, nil
 		case !errors.Is(err, syscall.EWOULDBLOCK):
-			return err
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case time.Since(start) > 30*time.Second:
-			return fmt.Errorf("an agent of the run's earlier engine has not ended: it holds %s", path)
+		case time.Since(start) > patience:
+			err = ErrLive
+		default:
+			err = context.Cause(ctx)
 		}
 	}
+	_ = file.Close()
+	return nil, err
 }
 
 func (l *locks) release() {
@@ -71,8 +74,37 @@ func (l *locks) release() {
 
 // Live reports whether a process is driving the run in dir.
 func Live(dir string) bool {
-	probe := engineLock(dir)
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	return err == nil && !free
+	file, err := os.Open(filepath.Join(dir, engineLock))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Detach hands the run to a new process, argv, which must Adopt it. The lock goes
+// along, so the run is never seen without an engine. The caller then only closes it.
+func (r *Run) Detach(argv []string) error {
+	log, err := os.OpenFile(r.Path("engine.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	env := proc.Setenv(r.world.Env, "AGENT_TEAM_HOME="+string(r.world.Home))
+	return proc.Detached{Argv: argv, Env: env, Log: log, Keep: r.locks.engine}.Start()
+}
+
+// Adopt takes up the run that Detach handed to this process, ready for Drive.
+func Adopt(ctx context.Context, world World, dir string) (*Run, error) {
+	handed := proc.Kept()
+	got, err := handed.Stat()
+	want, _ := os.Stat(filepath.Join(dir, engineLock))
+	if err != nil || !os.SameFile(got, want) {
+		return nil, errors.New("this process was not handed the run: use team resume")
+	}
+	r, err := open(ctx, world, dir, handed)
+	if err == nil {
+		r.bench = newBench(ctx, r.Roster, world.Env)
+	}
+	return r, err
 }

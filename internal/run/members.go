@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/backend/claude"
 	"agent-team/internal/backend/external"
+	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 )
@@ -85,16 +86,13 @@ func (b *bench) why(m roster.Member) string {
 	return ""
 }
 
-// sideline benches the member when the failure would only happen again, and reports whether it did.
-func (b *bench) sideline(m roster.Member, failure *backend.Error) bool {
+// sideline benches the member when the failure would only happen again.
+func (b *bench) sideline(m roster.Member, failure *backend.Error) {
 	switch failure.Class {
 	case backend.Limited, backend.LoggedOut, backend.NotInstalled:
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.out[m.Name] = failure
-		return true
-	default:
-		return false
 	}
 }
 
@@ -135,6 +133,8 @@ func describe(failure *backend.Error) string {
 		return "not installed"
 	case backend.TimedOut:
 		return "timed out"
+	case journal.Declined:
+		return "was handed back by the host"
 	default:
 		return "failed"
 	}
@@ -142,10 +142,5 @@ func describe(failure *backend.Error) string {
 
 // Staff answers who can take a call now, passing over those in skip (member to reason).
 func (r *Run) Staff(skip map[string]string) roster.Staff {
-	return roster.Staff{Roster: r.Roster, Unavailable: func(m roster.Member) string {
-		if why := skip[m.Name]; why != "" {
-			return why
-		}
-		return r.bench.why(m)
-	}}
+	return roster.Staff{Roster: r.Roster, Hosted: r.Options.Session, Unavailable: r.bench.why, Skip: skip}
 }

@@ -45,16 +45,21 @@ type Run struct {
 	mu     sync.Mutex
 	log    *store.Log
 	state  *journal.State
-	broken error // the first failed append; nothing may follow a line that may be torn
+	desks  map[string]chan offer // by request
+	broken error                 // the first failed append; nothing may follow a line that may be torn
 }
 
 // Open takes up the run in dir. It fails with ErrLive while another process drives it.
-func Open(ctx context.Context, world World, dir string) (_ *Run, err error) {
+func Open(ctx context.Context, world World, dir string) (*Run, error) {
+	return open(ctx, world, dir, nil)
+}
+
+func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run, err error) {
 	start, err := journal.ReadStart(dir)
 	if err != nil {
 		return nil, err
 	}
-	r, err := lock(ctx, world, dir)
+	r, err := lock(ctx, world, dir, handed)
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +72,18 @@ func Open(ctx context.Context, world World, dir string) (_ *Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if reader.Status == journal.Running { // yet its lock was free
+	if reader.Status.Live() && handed == nil { // yet its lock was free
 		reader.Outcome = died(start.Run)
 	}
-	r.Start, r.state, r.Roster = start, reader.State, reader.Roster
+	r.Start, r.state, r.Roster = reader.Start, reader.State, reader.Roster
 	if r.Repo, err = git.Open(ctx, start.Project, world.Env); err != nil {
 		return nil, fmt.Errorf("open the project of run %s: %w", start.Run, err)
 	}
 	return r, nil
 }
 
-func lock(ctx context.Context, world World, dir string) (*Run, error) {
-	held, err := takeLocks(ctx, dir)
+func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, error) {
+	held, err := takeLocks(ctx, dir, handed)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +92,7 @@ func lock(ctx context.Context, world World, dir string) (*Run, error) {
 		held.release()
 		return nil, err
 	}
-	return &Run{Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir)}, nil
+	return &Run{Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir), desks: map[string]chan offer{}}, nil
 }
 
 // Close gives up the lock.
@@ -127,7 +132,7 @@ func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
 // leave the user's files unexplained. The others are made again on resume.
 func costly(t journal.Type) bool {
 	switch t {
-	case journal.Staffed, journal.CallFinished, journal.Delivering, journal.Delivered, journal.Ended:
+	case journal.Staffed, journal.CallFinished, journal.Answered, journal.Delivering, journal.Delivered, journal.Ended:
 		return true
 	default:
 		return false

@@ -59,3 +59,11 @@ func (e *ends) String() string {
 	}
 	return string(e.start) + string(end)
 }
+
+// Exec runs a command in the job's worktree as a gate would be run. It needs no lock, and records nothing.
+func Exec(ctx context.Context, world World, s *journal.State, job journal.JobID, command proc.Command) (proc.Exit, error) {
+	r := &Run{Start: s.Start, Dir: s.Dir, Roster: s.Roster, world: world}
+	command.Dir = r.Worktree(job)
+	command.Env = r.childEnv(job, command.Dir)
+	return command.Run(ctx)
+}

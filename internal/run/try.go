@@ -19,23 +19,10 @@ import (
 // to record, or the member's failure, which it has recorded, or the engine's own error.
 func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (journal.Event, *backend.Error, error) {
 	r, member := s.Run, pick.Member
-	earlier, again := r.unfinished(id)
-	goesOn := again && c.Mode == backend.Worker
-	if err := c.Space.enter(ctx, c.Place, goesOn); err != nil {
-		return journal.Event{}, nil, err
-	}
-	call := journal.Call{
-		ID: id, Step: c.Step, Attempt: earlier.Attempt, Member: member.Name, Tier: pick.Tier, Mode: c.Mode,
-		Channel: s.channel(c, member.Name), Dir: c.Space.Dir,
-	}
-	text, err := r.compose(c, call, goesOn)
+	call, text, err := s.start(ctx, id, c, pick)
 	if err != nil {
 		return journal.Event{}, nil, err
 	}
-	if err := r.startCall(s.Job, &call, text); err != nil {
-		return journal.Event{}, nil, err
-	}
-
 	before, began := c.Space.at, time.Now()
 	c.Space.touch()
 	reply, err := r.ask(ctx, s.Job, member, call, c, text)
@@ -50,7 +37,9 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 	}
 
 	failure := asFailure(err)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && call.Request != nil && failure.Class != journal.Declined {
+		return journal.Event{}, nil, context.Cause(ctx) // it stays open, since a subagent may still be at it
+	} else if ctx.Err() != nil {
 		failure = &backend.Error{Class: backend.Interrupted, Message: "interrupted"}
 	}
 	call.Class, call.Error = failure.Class, failure.Message
@@ -60,7 +49,8 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 		if err != nil {
 			return journal.Event{}, nil, err
 		}
-		call.Idle = after.Tree == before.Tree
+		call.Untouched = after.Tree == c.Place.Files.Tree
+		call.Idle = call.Untouched || after.Tree == before.Tree
 	}
 	failed := journal.Event{Type: journal.CallFailed, Job: s.Job, Call: &call}
 	if ctx.Err() == nil {
@@ -70,6 +60,34 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 		err = context.Cause(ctx)
 	}
 	return journal.Event{}, failure, err
+}
+
+// start readies the worktree and the brief, and records that the call has begun.
+func (s Scope) start(ctx context.Context, id string, c Call, pick roster.Pick) (journal.Call, wording, error) {
+	r, member := s.Run, pick.Member
+	earlier, again := r.unfinished(id)
+	goesOn := again && c.Mode == backend.Worker
+	if err := c.Space.enter(ctx, c.Place, goesOn); err != nil {
+		return earlier, wording{}, err
+	}
+	if call, open := r.openRequest(id); open && call.Member == member.Name {
+		return call, wording{}, nil
+	}
+	call := journal.Call{
+		ID: id, Step: c.Step, Attempt: earlier.Attempt, Member: member.Name, Tier: pick.Tier, Mode: c.Mode,
+		Channel: s.channel(c, member.Name), Dir: c.Space.Dir,
+	}
+	text, err := r.compose(c, call, goesOn && !earlier.Untouched)
+	var guidance []string
+	if err == nil && r.hosted(member, call) {
+		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
+		text.news = text.whole // the host may have forgotten, and its subagent may be a new one
+		guidance, err = r.guidance(ctx, c)
+	}
+	if err == nil {
+		err = r.record(s.Job, &call, text.news, guidance)
+	}
+	return call, text, err
 }
 
 // channel names the member's conversation about this job. Rework shares the executor's.
@@ -127,8 +145,8 @@ func asPrompt(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// startCall checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
-func (r *Run) startCall(job journal.JobID, call *journal.Call, text wording) error {
+// record checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
+func (r *Run) record(job journal.JobID, call *journal.Call, brief string, guidance []string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.withinLimits(); err != nil {
@@ -138,13 +156,17 @@ func (r *Run) startCall(job journal.JobID, call *journal.Call, text wording) err
 		call.Attempt = r.state.Attempts(job, call.Step) + 1
 	}
 	call.Brief = filepath.Join("briefs", fmt.Sprintf("%03d-%s.md", r.state.Calls+1, call.Step))
-	if err := r.WriteFile(call.Brief, text.news); err != nil {
+	if err := r.WriteFile(call.Brief, brief); err != nil {
 		return err
 	}
-	started := *call
-	_, err := r.appendLocked(journal.Event{
-		Type: journal.CallStarted, Job: job, Call: &started, Text: fmt.Sprintf("%s: %s started", call.Step, call.Member),
-	})
+	text := fmt.Sprintf("%s: %s started", call.Step, call.Member)
+	if call.Request != nil {
+		if err := r.post(call.Request, hostedBrief{r.Run, filepath.Base(call.Dir), call, guidance, brief}.text); err != nil {
+			return err
+		}
+		text = fmt.Sprintf("%s: waiting for %s in the host session (request %s)", call.Step, call.Member, call.Request.ID)
+	}
+	_, err := r.appendLocked(journal.Event{Type: journal.CallStarted, Job: job, Call: new(*call), Text: text})
 	return err
 }
 

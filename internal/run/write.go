@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
-
-	"github.com/gofrs/flock"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -21,8 +20,7 @@ func (r *Run) lockProject(ctx context.Context) (unlock func(), err error) {
 	if err := store.MakeDir(r.Path("..", ".locks")); err != nil {
 		return nil, err
 	}
-	lock := flock.New(r.Path("..", ".locks", digest(r.Project)), flock.SetPermissions(0o600))
-	_, err = lock.TryLockContext(ctx, lockPoll)
+	lock, err := lockFile(ctx, r.Path("..", ".locks", digest(r.Project)), math.MaxInt64)
 	return func() { _ = lock.Close() }, err
 }
 

@@ -30,6 +30,15 @@ type Call struct {
 	backend.Request
 	Channel, Task string
 	Files         []string // absolute paths to attach
+	Flags         []string // more of the wrapper interface's flags, which go where the attachments do
+}
+
+// Words is the command line for the mode, or nil when the member has none.
+func (c Command) Words(mode backend.Mode) []string {
+	if mode == backend.Worker {
+		return c.Worker
+	}
+	return c.Consult
 }
 
 // Ask makes one call. A failure is a *backend.Error.
@@ -37,10 +46,7 @@ func (c Command) Ask(ctx context.Context, call Call) (backend.Reply, error) {
 	if err := call.Validate(MaxPrompt); err != nil {
 		return backend.Reply{}, err
 	}
-	words := c.Consult
-	if call.Mode == backend.Worker {
-		words = c.Worker
-	}
+	words := c.Words(call.Mode)
 	if len(words) == 0 {
 		return backend.Reply{}, backend.Errorf(backend.Refused, "the member has no %s command", call.Mode)
 	}
@@ -116,11 +122,11 @@ func (c Call) arguments(words []string) (args []string, stdin string) {
 	if end := slices.Index(words[:at], "--"); end >= 0 && end == at-1 {
 		at = end // after "--" a flag would be part of the prompt
 	}
-	var files []string
+	flags := slices.Clone(c.Flags)
 	for _, file := range c.Files {
-		files = append(files, "-f", file)
+		flags = append(flags, "-f", file)
 	}
-	return slices.Insert(args, at, files...), stdin
+	return slices.Insert(args, at, flags...), stdin
 }
 
 // read takes stdout as the reply, unless it is the object that -j prints.

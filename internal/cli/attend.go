@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/proc"
+	"agent-team/internal/run"
+	"agent-team/internal/store"
+)
+
+// attend puts each request for the user to them on the terminal. Without one it says how to answer from another shell.
+func (a *app) attend(ctx context.Context, r *run.Run) {
+	input, seen := bufio.NewReader(a.stdin), ""
+	for ctx.Err() == nil {
+		call := run.Look(r, personRequest)
+		if call == nil || call.Request.ID == seen {
+			select {
+			case <-ctx.Done():
+			case <-time.After(100 * time.Millisecond):
+			}
+			continue
+		}
+		seen = call.Request.ID
+		if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
+			fmt.Fprint(a.stderr, plain.Text(describeRequest(r.Run, requestOf(journal.Event{Call: call}), false)))
+			continue
+		}
+		if brief, err := os.ReadFile(call.Request.Brief); err == nil {
+			_, documents, _ := strings.Cut(string(brief), "\n# ") // what comes before is for those who answer by command
+			fmt.Fprintf(a.stderr, "\n# %s\n", plain.Text(documents))
+		}
+		for ctx.Err() == nil && run.Look(r, personRequest) == call {
+			text, err := a.askOnTerminal(ctx, r, call.Request, input)
+			if err == nil && text != "" {
+				err = run.Send(ctx, r.Dir, run.Message{Kind: run.Reply, Request: seen, Text: text})
+			}
+			if ctx.Err() == nil {
+				fail.Report(a.stderr, "team", err)
+			}
+		}
+	}
+}
+
+// askOnTerminal returns the user's answer as the text of a reply, or "" to be asked again.
+func (a *app) askOnTerminal(ctx context.Context, r *run.Run, request *journal.Request, input *bufio.Reader) (string, error) {
+	choice, ok := a.readLine(ctx, input, "[a]pprove, [e]dit, [s]end back with a note, or [c]ancel? ")
+	switch choice = strings.ToLower(choice); {
+	case !ok || choice == "c" || choice == "cancel":
+		return "cancel", context.Cause(ctx)
+	case choice == "a" || choice == "approve":
+		return "approve", nil
+	case choice == "s" || choice == "send":
+		note, _ := a.readLine(ctx, input, "note: ")
+		return "revise " + note, nil
+	case choice == "e" || choice == "edit":
+		return a.editPlan(ctx, r, request.ReplyFile)
+	default:
+		return "", nil
+	}
+}
+
+// editPlan keeps the user's copy, so that a refused edit is still there to mend.
+func (a *app) editPlan(ctx context.Context, r *run.Run, replyFile string) (string, error) {
+	file := replyFile + ".json"
+	if _, err := os.Stat(file); err != nil {
+		data, err := os.ReadFile(r.Path("plan.json"))
+		if err == nil {
+			err = store.Write(file, data)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	editor := cmp.Or(proc.Getenv(a.env, "VISUAL"), proc.Getenv(a.env, "EDITOR"), "vi")
+	if err := proc.Edit(ctx, editor, file, a.env); err != nil {
+		return "", fmt.Errorf("%s: %w", editor, err)
+	}
+	if _, err := a.readPlan(file, r.Roster.Rules.MaxSubtasks); err != nil {
+		return "", err
+	}
+	return a.readText(file, plan.MaxBytes)
+}
+
+// readLine reads nothing but when it is asked to, so that an editor has the terminal to itself.
+func (a *app) readLine(ctx context.Context, input *bufio.Reader, prompt string) (string, bool) {
+	fmt.Fprint(a.stderr, prompt)
+	lines := make(chan string, 1)
+	go func() {
+		defer close(lines)
+		if line, err := input.ReadString('\n'); err == nil {
+			lines <- strings.TrimSpace(line)
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", false
+	case line, ok := <-lines:
+		return line, ok
+	}
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/protocol"
+	"agent-team/internal/run"
+)
+
+// manner is how a command that sets an engine going stays with it.
+type manner struct {
+	session, detach, json bool
+	wait                  float64
+}
+
+func (m *manner) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&m.detach, "detach", false, "leave the engine in the background, and return at once")
+	flags.BoolVar(&m.session, "session", false, "let the calling agent session lead: detach, and go on as team next does")
+	flags.Float64Var(&m.wait, "wait", defaultWait, "under --session, the most `SECONDS` to wait for news")
+	flags.BoolVar(&m.json, "json", false, "print the result as JSON")
+}
+
+// launch sets the run's engine going, here or in the background, and closes r.
+func (a *app) launch(ctx context.Context, r *run.Run, how manner) error {
+	if !how.detach && !r.Options.Session {
+		defer r.Close()
+		if err := a.drive(ctx, r); err != nil {
+			return err
+		}
+		return a.conclude(r, how.json)
+	}
+	self, err := os.Executable()
+	if err == nil {
+		err = r.Detach([]string{self, "engine", r.Run})
+	}
+	if r.Close(); err != nil {
+		return err
+	}
+	if !how.detach {
+		return a.next(ctx, r.Dir, nextFlags{wait: how.wait, since: -1, json: how.json})
+	}
+	if how.json {
+		return a.printStatus(stateOf(r), true)
+	}
+	a.print("%s\n", r.Run)
+	a.say("hint: see how far it is: team status %s", r.Run)
+	return nil
+}
+
+func (a *app) drive(ctx context.Context, r *run.Run) error {
+	asking, done := context.WithCancel(ctx)
+	var person sync.WaitGroup
+	person.Go(func() { a.attend(asking, r) })
+	defer person.Wait()
+	defer done()
+	return r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) })
+}
+
+// conclude prints where a run that has ended stands, and ends with its exit code.
+func (a *app) conclude(r *run.Run, asJSON bool) error {
+	state := stateOf(r)
+	if err := a.printStatus(state, asJSON); err != nil {
+		return err
+	}
+	for _, hint := range state.Hints {
+		a.say("hint: %s", hint)
+	}
+	return fail.Exit(state.Exit)
+}
+
+func engineCommand() command {
+	return command{
+		name: "engine", args: "RUN", summary: "drive a run that was handed over by --detach or --session", maxArgs: 1,
+		setup: func(*pflag.FlagSet) action {
+			return func(ctx context.Context, a *app, args []string) error {
+				dir, err := run.Find(a.home, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				r, err := run.Adopt(ctx, a.world(), dir)
+				if err != nil {
+					return err
+				}
+				defer r.Close()
+				return r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) })
+			}
+		},
+	}
+}
+
+// personRequest returns the open request that only the user may answer.
+func personRequest(s *journal.State) *journal.Call {
+	for _, e := range s.Requests() {
+		if e.Type == journal.Asked {
+			return e.Call
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/report"
+	"agent-team/internal/roster"
+)
+
+// news is the JSON that next prints: the run's status, with what happened and what is asked.
+type news struct {
+	report.Status
+	Events   []newsEvent `json:"events"`
+	Requests []request   `json:"requests"`
+}
+
+type newsEvent struct {
+	Seq     int          `json:"seq"`
+	Type    journal.Type `json:"type"`
+	Subtask string       `json:"subtask"`
+	Text    string       `json:"text"`
+}
+
+type request struct {
+	ID        string       `json:"id"`
+	Step      journal.Step `json:"step"`
+	Subtask   string       `json:"subtask"`
+	Member    string       `json:"member"`
+	Method    string       `json:"method"`
+	Model     string       `json:"model"`
+	Mode      backend.Mode `json:"mode"`
+	Channel   string       `json:"channel"`
+	Dir       string       `json:"dir"`
+	Brief     string       `json:"brief"`
+	ReplyFile string       `json:"reply_file"`
+	Attempt   int          `json:"attempt"`
+}
+
+func requestOf(e journal.Event) request {
+	c := e.Call
+	return request{
+		ID: c.Request.ID, Step: c.Step, Subtask: e.Job.Subtask(), Member: c.Member, Method: c.Request.Method, Model: c.Request.Model,
+		Mode: c.Mode, Channel: c.Channel, Dir: c.Dir, Brief: c.Request.Brief, ReplyFile: c.Request.ReplyFile, Attempt: c.Attempt,
+	}
+}
+
+func newsOf(s *journal.State, events []journal.Event) news {
+	n := news{Status: report.StatusOf(s), Events: []newsEvent{}, Requests: []request{}}
+	for _, e := range events {
+		if e.Text != "" {
+			n.Events = append(n.Events, newsEvent{e.Seq, e.Type, e.Job.Subtask(), e.Text})
+		}
+	}
+	if s.Status.Live() {
+		for _, e := range s.Requests() {
+			n.Requests = append(n.Requests, requestOf(e))
+		}
+	}
+	return n
+}
+
+// byHost reports whether the event only repeats what the host session said itself.
+func byHost(s *journal.State, e journal.Event) bool {
+	var name string
+	switch {
+	case e.Verdict != nil:
+		name = e.Verdict.Member
+	case e.Type == journal.Planned && e.Call != nil:
+		name = e.Call.Member
+	}
+	m, ok := s.Roster.Member(name)
+	return ok && m.Backend() == roster.SessionBackend
+}
+
+// printNews tells a model with no memory what happened, and what to do now.
+func (a *app) printNews(s *journal.State, events []journal.Event, shown int) error {
+	status := report.StatusOf(s)
+	if s.Status.Live() {
+		var subtasks []string
+		for _, t := range status.Subtasks {
+			subtasks = append(subtasks, t.ID+" "+string(t.Status))
+		}
+		a.print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), suffix("\nsubtasks: ", strings.Join(subtasks, ", ")))
+	}
+	for _, e := range events {
+		// A request is shown below while it is open, and the end comes with the status.
+		routine := e.Call != nil && e.Call.Request != nil && e.Type != journal.CallFailed || e.Type == journal.Started || e.Type == journal.Ended
+		if line := eventLine(e); line != "" && !routine && !byHost(s, e) {
+			a.print("%s\n", line)
+		}
+	}
+	if !s.Status.Live() {
+		if err := a.printStatus(s, false); err != nil {
+			return err
+		}
+		for _, hint := range s.Hints {
+			a.print("hint: %s\n", hint)
+		}
+		a.print("Nothing is running. Tell the user how it stands.\n")
+		return nil
+	}
+	for _, e := range s.Requests() {
+		a.print("\n%s", describeRequest(status.Run, requestOf(e), e.Seq <= shown))
+	}
+	if len(s.Requests()) == 0 {
+		a.print("Nothing to do now. Tell the user of any verdict above, then: team next %s\n", status.Run)
+	}
+	return nil
+}
+
+func describeRequest(run string, r request, shownBefore bool) string {
+	var text strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
+	what, reply := strings.TrimSpace(string(r.Step)+" "+r.Subtask), "team reply "+run+" "+r.ID
+	switch r.Method {
+	case journal.Person:
+		line("request %s, for the user alone: %s. Show them %s", r.ID, what, r.Brief)
+		line("  send their answer: %s --wait approve  (or cancel, or revise \"NOTE\", or -f EDITED-PLAN.json)", reply)
+	case roster.AgentTool:
+		line("request %s, for a subagent: %s, attempt %d", r.ID, what, r.Attempt)
+		line("  model: %s; channel: %s\n  directory: %s", cmp.Or(r.Model, "your default"), r.Channel, r.Dir)
+		switch {
+		case shownBefore:
+			line("  shown before: if its subagent is at work, wait for it; if none is, start one")
+		case r.Attempt > 1:
+			line("  send it to the subagent that had this channel, or else start one")
+		default:
+			line("  start one in the background, with no worktree isolation")
+		}
+		line("  prompt: Read %s and do as it says.", r.Brief)
+		line("  when it has finished: %s --wait  (if you cannot run it, add --decline)", reply)
+	default:
+		line("request %s, for you: %s", r.ID, what)
+		line("  read %s\n  write your answer to %s\n  then: %s --wait", r.Brief, r.ReplyFile, reply)
+	}
+	return text.String()
+}

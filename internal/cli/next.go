@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/journal"
+	"agent-team/internal/run"
+)
+
+const (
+	// defaultWait is under the 120 s that Claude Code gives a command.
+	defaultWait = 100
+	nextPoll    = 15 * time.Millisecond
+	// gather lets what follows at once from one piece of news be told with it.
+	gather = 40 * time.Millisecond
+)
+
+type nextFlags struct {
+	wait  float64
+	since int // -1 for whatever was not shown yet
+	json  bool
+}
+
+func nextCommand() command {
+	return command{
+		name: "next", args: "[RUN]", summary: "wait for news of a run, and show what to do", maxArgs: 1,
+		help: "It returns on a verdict, a setback, a new request or the run's end. Open requests are always shown.",
+		setup: func(flags *pflag.FlagSet) action {
+			var f nextFlags
+			flags.Float64Var(&f.wait, "wait", defaultWait, "the most `SECONDS` to wait")
+			flags.IntVar(&f.since, "since", -1, "show the events after `SEQ`, whether or not they were shown")
+			flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+			return func(ctx context.Context, a *app, args []string) error {
+				dir, err := a.findRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				return a.next(ctx, dir, f)
+			}
+		},
+	}
+}
+
+func (a *app) next(ctx context.Context, dir string, f nextFlags) error {
+	reader, err := run.Read(dir)
+	if err != nil {
+		return err
+	}
+	cursor := filepath.Join(dir, "shown")
+	shown, _ := os.ReadFile(cursor) // without it, nothing has been shown
+	if f.since < 0 {
+		f.since, _ = strconv.Atoi(string(shown))
+	}
+	unshown := func() []journal.Event { return reader.Events[min(max(f.since, 0), len(reader.Events)):] }
+
+	began, woken := time.Now(), false
+	for reader.Status.Live() && !woken && time.Since(began).Seconds() < f.wait {
+		pause := nextPoll
+		if woken = worthWaking(reader.State, unshown()); woken {
+			pause = gather
+		}
+		if time.Sleep(pause); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := run.Refresh(reader); err != nil {
+			return err
+		}
+	}
+	if f.json {
+		err = a.printJSON(newsOf(reader.State, unshown()))
+	} else {
+		err = a.printNews(reader.State, unshown(), f.since)
+	}
+	_ = os.WriteFile(cursor, []byte(strconv.Itoa(reader.Seq())), 0o600) // at worst, it is all shown again
+	return err
+}
+
+// worthWaking reports whether the events are worth a turn of the host's.
+func worthWaking(s *journal.State, events []journal.Event) bool {
+	approved := false
+	for _, e := range events {
+		switch e.Type {
+		case journal.CallStarted, journal.Asked:
+			open := slices.ContainsFunc(s.Requests(), func(o journal.Event) bool { return o.Seq == e.Seq })
+			if open || approved && e.Call.Mode == backend.Worker {
+				return true
+			}
+		case journal.Judged:
+			// An approval is told with the start of the work, which follows it.
+			if approved = e.Verdict.Word == "approve"; !approved && !byHost(s, e) {
+				return true
+			}
+		case journal.Gated:
+			if e.Gate.Colour != journal.Green {
+				return true
+			}
+		case journal.Settled:
+			if !e.Outcome.Status.Passed() {
+				return true
+			}
+		case journal.CallFailed, journal.Contested, journal.Ended:
+			if e.Seq == s.Seq() || e.Type != journal.Ended { // an end that was resumed is old news
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/fail"
+	"agent-team/internal/run"
+)
+
+func replyCommand() command {
+	return command{
+		name: "reply", args: "RUN REQUEST [TEXT... | -f FILE]", summary: "answer a request", maxArgs: anyArgs,
+		help: "With no text and no file, the answer is what is in the request's reply file.\nA bad plan or verdict exits 2 with its errors, and the request stays open.",
+		setup: func(flags *pflag.FlagSet) action {
+			file := flags.StringP("file", "f", "", "read the answer from `FILE` (- for stdin)")
+			decline := flags.Bool("decline", false, "hand the request back; the member then runs through its CLI")
+			wait := flags.Float64("wait", 0, "go on as team next does, for at most `SECONDS`")
+			flags.Lookup("wait").NoOptDefVal = strconv.Itoa(defaultWait)
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if len(args) < 2 {
+					return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
+				}
+				dir, err := a.reply(ctx, args[0], run.Message{Kind: run.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
+				switch {
+				case err != nil:
+					return err
+				case flags.Changed("wait"):
+					return a.next(ctx, dir, nextFlags{wait: *wait, since: -1, json: *asJSON})
+				case *asJSON:
+					return a.printJSON(struct {
+						Run      string `json:"run"`
+						Request  string `json:"request"`
+						Declined bool   `json:"declined"`
+					}{args[0], args[1], *decline})
+				}
+				a.print("request %s is closed; go on with: team next %s\n", args[1], args[0])
+				return nil
+			}
+		},
+	}
+}
+
+// reply sends the answer to the run's engine, and returns the run's folder.
+func (a *app) reply(ctx context.Context, id string, m run.Message, words []string, file string) (string, error) {
+	if err := a.refuseInsideRun(); err != nil {
+		return "", err
+	}
+	reader, err := a.readRun(ctx, id)
+	if err == nil {
+		err = run.CheckOpen(reader.State, m.Request)
+	}
+	if err != nil {
+		return "", err
+	}
+	if opened, _, _ := reader.Request(m.Request); len(words) == 0 && file == "" && !m.Decline {
+		file = opened.Call.Request.ReplyFile
+		if _, err := os.Stat(file); err != nil {
+			return "", fail.Usage("there is no answer in %s", file).Hint("write it there, or give it as words after the request")
+		}
+	}
+	if m.Text, err = a.textArgument("answer", words, file, backend.MaxReply); err != nil {
+		return "", err
+	}
+	if err = run.Send(ctx, reader.Dir, m); errors.Is(err, run.ErrNotLive) {
+		err = fail.New(fail.NeedsPerson, "%w, so request %s stays open", err, m.Request).
+			Hint("start it again, and then reply again: team resume %s", reader.Start.Run)
+	}
+	return reader.Dir, err
+}
