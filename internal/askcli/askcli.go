@@ -46,8 +46,6 @@ func run(c Console, b backend.Backend, args []string) error {
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	o.AddFlags(flags, channel.DefaultName(b.Name()))
-	status := flags.Bool("status", false, "show what the channel remembers")
-	channels := flags.Bool("channels", false, "list the channels")
 	showVersion := flags.Bool("version", false, "print the version")
 	showHelp := flags.BoolP("help", "h", false, "print this help")
 	if err := flags.Parse(args); err != nil {
@@ -58,27 +56,26 @@ func run(c Console, b backend.Backend, args []string) error {
 		return c.print(fmt.Sprintf(help, c.Program, b.Name(), flags.FlagUsages()))
 	case *showVersion:
 		return c.print(c.Program + " " + version.String() + "\n")
-	case (*status || *channels) && flags.NArg() > 0:
-		return fail.Usage("--status and --channels take no prompt").Hint("name a channel with -c")
 	}
 
 	h, err := home.Find()
 	switch {
 	case err != nil:
 		return err
-	case *status:
-		return exitError(c.status(h, o))
-	case *channels:
-		return c.channels(h, b.Name(), o)
+	case o.Inquires():
+		return c.Inquire(h, b.Name(), o, flags.Args())
 	}
 	return c.Ask(context.Background(), o, flags.Args(), func(ctx context.Context, call channel.Call) (backend.Reply, error) {
 		return channel.Ask(ctx, h, b, call)
 	})
 }
 
+// underNohup is read at the start, because the answer is lost once anything has listened for the signal.
+var underNohup = signal.Ignored(syscall.SIGHUP)
+
 // interruptible returns a context that ends on the signals that ask a program to stop.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	if signal.Ignored(syscall.SIGHUP) { // under nohup
+	if underNohup {
 		return signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
 	}
 	return signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

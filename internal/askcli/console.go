@@ -32,9 +32,6 @@ type AskFunc func(context.Context, channel.Call) (backend.Reply, error)
 func (c Console) Ask(ctx context.Context, o Options, words []string, ask AskFunc) error {
 	var reply backend.Reply
 	call, err := o.Call(words, c)
-	if e, ok := errors.AsType[*fail.Error](err); ok && e.Code == fail.WrongCall {
-		err = &backend.Error{Class: backend.Refused, Message: e.Error(), Hint: strings.Join(e.Hints, "; ")}
-	}
 	if err == nil {
 		// Only now, so that Ctrl-C still ends a wait for stdin.
 		ctx, stop := interruptible(ctx)
@@ -42,6 +39,16 @@ func (c Console) Ask(ctx context.Context, o Options, words []string, ask AskFunc
 		done := c.showProgress(&call)
 		reply, err = ask(ctx, call)
 		done()
+	}
+	return c.finish(o, reply, err)
+}
+
+// Refuse ends a call that could not be made, as Ask would have: with its exit code, and an object for -j.
+func (c Console) Refuse(o Options, err error) error { return c.finish(o, backend.Reply{}, err) }
+
+func (c Console) finish(o Options, reply backend.Reply, err error) error {
+	if e, ok := errors.AsType[*fail.Error](err); ok && e.Code == fail.WrongCall {
+		err = &backend.Error{Class: backend.Refused, Message: e.Error(), Hint: strings.Join(e.Hints, "; ")}
 	}
 	var printErr error
 	switch {

@@ -20,6 +20,7 @@ type Options struct {
 	Files               []string
 	Work, New, JSON     bool
 	Timeout             time.Duration
+	Status, Channels    bool // in place of a call
 }
 
 // AddFlags declares the wrapper interface's flags for a call on the given default channel.
@@ -33,7 +34,12 @@ func (o *Options) AddFlags(flags *pflag.FlagSet, defaultChannel string) {
 	flags.BoolVarP(&o.New, "new", "n", false, "start a new conversation on the channel")
 	flags.VarP((*timeout)(&o.Timeout), "timeout", "t", "give up after `TIME`, such as 90 or 5m; 0 for never")
 	flags.BoolVarP(&o.JSON, "json", "j", false, "print one JSON object")
+	flags.BoolVar(&o.Status, "status", false, "show what the channel remembers")
+	flags.BoolVar(&o.Channels, "channels", false, "list the channels")
 }
+
+// Inquires reports whether the options ask about channels, which Console.Inquire answers.
+func (o Options) Inquires() bool { return o.Status || o.Channels }
 
 // Call builds the call that the options and the words after them describe.
 func (o Options) Call(words []string, c Console) (channel.Call, error) {

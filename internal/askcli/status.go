@@ -8,8 +8,21 @@ import (
 	"text/tabwriter"
 
 	"agent-team/internal/channel"
+	"agent-team/internal/fail"
 	"agent-team/internal/home"
 )
+
+// Inquire answers --status or --channels for a built-in backend.
+func (c Console) Inquire(h home.Dir, backendName string, o Options, words []string) error {
+	switch {
+	case len(words) > 0:
+		return fail.Usage("--status and --channels take no prompt").Hint("name a channel with -c")
+	case o.Status:
+		return exitError(c.status(h, o))
+	default:
+		return c.channels(h, backendName, o)
+	}
+}
 
 // status prints what one channel remembers.
 func (c Console) status(h home.Dir, o Options) error {

@@ -23,6 +23,7 @@ import (
 type Call struct {
 	backend.Request
 	Channel string
+	Default bool         // nobody named the channel, so like a wrapper's default it remembers no directory or model
 	New     bool         // start a new conversation
 	Fresh   string       // optional; the prompt to send instead if the call turns out to start a conversation
 	Notice  func(string) // optional; told what a person would want to know, such as that the channel moved
@@ -76,7 +77,7 @@ func (c *Call) open(h home.Dir, backendName string) (State, error) {
 		return state, backend.Errorf(backend.Refused, "channel %q belongs to %s, not %s", c.Channel, state.Backend, backendName).
 			WithHint("use another channel")
 	}
-	if c.Channel != DefaultName(backendName) {
+	if !c.Default && c.Channel != DefaultName(backendName) {
 		if _, err := os.Stat(state.Dir); c.Dir == "" && state.Dir != "" && err != nil {
 			return state, backend.Errorf(backend.Refused, "channel %q works in %s, which is gone", c.Channel, state.Dir).
 				WithHint("give it a directory with --cwd")
