@@ -1,6 +1,6 @@
 // Package agentteam embeds the folders that users read and copy from, so that
-// the team binary works alone. It stands outside internal/ only because
-// go:embed cannot reach a parent folder, and it is not an API.
+// the team binary works alone. It stands outside internal/ only because the embed
+// directive cannot reach a parent folder, and it is not an API.
 package agentteam
 
 import "embed"
@@ -14,3 +14,8 @@ var Roster embed.FS
 //
 //go:embed templates
 var Templates embed.FS
+
+// Skills holds skills/: what installing copies to where agent CLIs read it.
+//
+//go:embed skills
+var Skills embed.FS

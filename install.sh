@@ -5,16 +5,20 @@ unset CDPATH
 
 usage() {
 	cat <<'END'
-usage: ./install.sh [--uninstall]
+usage: ./install.sh [--grant-permissions | --uninstall]
 
 Builds the commands into the home's bin/, links them into the bin directory,
-and writes a team.json if the home has none. A different file that is in the
-way moves to the home's backups/. Run it again to upgrade.
+copies the team skill to where agent CLIs read it, and writes a team.json if
+the home has none. A different file or skill that is in the way moves to the
+home's backups/. It then shows the permission rules that /team needs in Claude
+Code, and adds them only after a yes. Run it again to upgrade.
 
-  --uninstall       remove the commands and their links; your data stays
+  --grant-permissions  add those rules without asking
+  --uninstall          remove the commands, their links and the skill; your data stays
 
-  AGENT_TEAM_HOME   the home (default: ~/agent-team)
-  XDG_BIN_HOME      the bin directory (default: ~/.local/bin)
+  AGENT_TEAM_HOME      the home (default: ~/agent-team)
+  XDG_BIN_HOME         the bin directory (default: ~/.local/bin)
+  CLAUDE_CONFIG_DIR    Claude Code's folder (default: ~/.claude)
 END
 }
 
@@ -112,6 +116,8 @@ check_path() {
 	fi
 }
 
+setup() { AGENT_TEAM_HOME=$home "$home/bin/team" setup "$@"; }
+
 install() {
 	[ -f "$src/go.mod" ] && [ -d "$src/cmd" ] ||
 		die 1 "agent-team's source is not beside this script" "run install.sh from a checkout"
@@ -146,6 +152,14 @@ install() {
 		say "wrote a roster that you can edit, $home/team.json"
 	fi
 
+	local unfinished=""
+	setup skill || unfinished=yes
+	if [ -n "$grant" ]; then
+		setup permissions --yes || unfinished=yes
+	else
+		setup permissions || true # it was only an offer, and has said what is wrong
+	fi
+
 	if [ -n "$unlisted" ]; then
 		say "note: $links is not on PATH; add this line to your shell's profile:"
 		printf '  export PATH=%q:"%s"\n' "$links" "\$PATH"
@@ -153,11 +167,17 @@ install() {
 	if ! [ "$home" -ef "${HOME:-}/agent-team" ]; then
 		say "note: the commands use this home only while AGENT_TEAM_HOME is set to $home"
 	fi
-	say "next: team demo, or in a repository: team run \"your task\""
+	if [ -n "$unfinished" ]; then
+		die 1 "the commands are installed, but /team is not fully set up" "correct what is reported above and run this again"
+	fi
+	say "next: team demo, or in a repository: team run \"your task\", or in Claude Code: /team your task"
 }
 
 uninstall() {
 	local path removed=""
+	if is_ours "$home/bin/team"; then
+		setup skill --remove || say "note: the team skill could not be removed"
+	fi
 	# Links go first, while their targets can still say whose they are.
 	for path in "$links"/* "$home/bin"/*; do
 		if links_home "$path"; then
@@ -174,12 +194,13 @@ uninstall() {
 	if [ -d "$home/backups" ]; then say "the files that installing replaced are in $home/backups"; fi
 }
 
-action=install
+action=install grant=""
 for argument in "$@"; do
 	case $argument in
 	--uninstall) action=uninstall ;;
+	--grant-permissions) grant=yes ;;
 	-h | --help) usage && exit ;;
-	*) die 2 "unknown argument \"$argument\"" "the options are --uninstall and --help" ;;
+	*) die 2 "unknown argument \"$argument\"" "the options are --grant-permissions, --uninstall and --help" ;;
 	esac
 done
 

@@ -12,12 +12,28 @@ func TestTheRealCheckout(t *testing.T) {
 	var err error
 	m.checkout, err = filepath.Abs("../..")
 	m.must(err)
-	m.install(0)
+	m.write(".claude/skills/team/SKILL.md", "another skill")
+	m.says(m.install(0), "backups/team-skill", "Skill(team)", "the settings are unchanged")
+	m.lists(".claude", "skills")
+	for _, dir := range []string{".claude", ".agents"} {
+		m.says(m.read(dir+"/skills/team/SKILL.md"), "name: team", "/agent-team/**")
+	}
+	m.says(m.install(0, "--grant-permissions"), "added the rules")
+	m.says(m.install(0, "--grant-permissions"), "already has the rules")
+	m.lists("agent-team/backups", "team-skill")
+
+	m.write(".claude/settings.json", "not JSON")
+	m.says(m.install(0), "nothing was changed")
+	m.says(m.install(1, "--grant-permissions"), "not fully set up")
+
 	m.says(m.run(0, m.path(".local/bin/claude-ask"), "--version"), "claude-ask")
 	m.says(m.run(0, m.path(".local/bin/team"), "roster", "show"), "orchestrator")
 	m.install(0, "--uninstall")
 	m.lists(".local/bin", "")
 	m.lists("agent-team/bin", "")
+	m.lists(".claude/skills", "")
+	m.lists(".agents/skills", "")
+	m.holds("agent-team/backups/team-skill/SKILL.md", "another skill")
 }
 
 func TestInstallUpgradeUninstall(t *testing.T) {

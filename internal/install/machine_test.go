@@ -94,6 +94,13 @@ func (m *machine) says(out string, wants ...string) {
 	}
 }
 
+func (m *machine) read(name string) string {
+	m.Helper()
+	data, err := os.ReadFile(m.path(name))
+	m.must(err)
+	return string(data)
+}
+
 func (m *machine) holds(name, want string) {
 	m.Helper()
 	if got, err := os.ReadFile(m.path(name)); err != nil || string(got) != want {

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/install"
+)
+
+// setupCommands are the steps of install.sh that need the embedded skill or a JSON parser.
+func setupCommands() []command {
+	return []command{{
+		name: "setup skill", summary: "copy the team skill to where agent CLIs read it",
+		setup: func(flags *pflag.FlagSet) action {
+			remove := flags.Bool("remove", false, "remove the copies, unless they were edited")
+			return withPlaces(func(a *app, places install.Places) error {
+				if *remove {
+					return a.removeSkill(places)
+				}
+				return a.installSkill(places)
+			})
+		},
+	}, {
+		name: "setup permissions", summary: "offer the rules that let /team run in Claude Code without prompts",
+		help: "It shows the rules, and changes nothing without a yes on a terminal or --yes.",
+		setup: func(flags *pflag.FlagSet) action {
+			yes := flags.Bool("yes", false, "add the rules without asking")
+			return withPlaces(func(a *app, places install.Places) error { return a.offerPermissions(places, *yes) })
+		},
+	}}
+}
+
+func withPlaces(do func(*app, install.Places) error) action {
+	return func(_ context.Context, a *app, _ []string) error {
+		places, err := install.Locate(a.home, a.state, a.env)
+		if err != nil {
+			return err
+		}
+		return do(a, places)
+	}
+}
+
+// installSkill goes on after a failure, since the other folder may be the one that this user's agent reads.
+func (a *app) installSkill(places install.Places) (failures error) {
+	for _, dir := range places.SkillDirs() {
+		backup, err := places.InstallSkill(dir)
+		if backup != "" {
+			a.print("kept the earlier %s as %s\n", dir, backup)
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("install the skill in %s: %w", dir, err))
+			continue
+		}
+		a.print("installed the skill in %s\n", dir)
+	}
+	return failures
+}
+
+func (a *app) removeSkill(places install.Places) (failures error) {
+	// Backwards, so that a link goes while its target can still say whose it is.
+	for _, dir := range slices.Backward(places.SkillDirs()) {
+		switch found, err := places.RemoveSkill(dir); {
+		case err != nil:
+			failures = errors.Join(failures, fmt.Errorf("remove the skill in %s: %w", dir, err))
+		case found.Ours():
+			a.print("removed %s\n", dir)
+		case found == install.Edited:
+			a.print("left %s, which was edited after it was installed\n", dir)
+		}
+	}
+	return failures
+}
+
+func (a *app) offerPermissions(places install.Places, yes bool) error {
+	lacking, err := places.Lacking()
+	if err != nil {
+		return fail.New(fail.Failed, "%w", err).Hint("nothing was changed; correct the file, then run: team setup permissions")
+	}
+	if lacking.Empty() {
+		a.print("%s already has the rules for /team\n", places.Settings())
+		return nil
+	}
+	a.print("\nTo run /team without a prompt at each step, Claude Code needs these under \"permissions\"\nin %s:\n", places.Settings())
+	if err := a.printJSON(lacking); err != nil {
+		return err
+	}
+	a.print("They hold in every session. A run's tests and team exec run any command, so these rules\nlet Claude Code do that without asking.\n")
+	if !yes && !a.agrees("Add them?") {
+		a.print("the settings are unchanged; to add the rules later: team setup permissions --yes\n\n")
+		return nil
+	}
+	backup, err := places.Grant(lacking)
+	if err != nil {
+		return err
+	}
+	if backup != "" {
+		a.print("kept the earlier settings as %s\n", backup)
+	}
+	a.print("added the rules to %s\n\n", places.Settings())
+	return nil
+}
+
+// agrees asks a person. Without one who can see the question and type, the answer is no.
+func (a *app) agrees(question string) bool {
+	for _, stream := range []any{a.stdin, a.stdout} {
+		if file, ok := stream.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+			return false
+		}
+	}
+	releaseSignals()
+	a.print("%s [y/N] ", question)
+	line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is a no
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
+}
