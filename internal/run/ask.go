@@ -6,17 +6,13 @@ import (
 	"time"
 
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/external"
 	"agent-team/internal/channel"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
-	"agent-team/internal/render"
+	"agent-team/internal/reach"
 	"agent-team/internal/roster"
 )
-
-// longestArgument keeps an external member's prompt well under the interface's 32 KB.
-const longestArgument = 24 << 10
 
 // ask reaches the member, by whatever means it has.
 func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call journal.Call, c Call, text wording) (backend.Reply, error) {
@@ -33,29 +29,9 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents,
 		Env: proc.Setenv(r.childEnv(job, call.Dir), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
-	if m.External() {
-		return r.askExternal(ctx, m, call, req)
-	}
-	cli, err := Builtin(m)
-	if err != nil {
-		return backend.Reply{}, err
-	}
-	return channel.Ask(ctx, r.world.Home, cli, channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole})
-}
-
-func (r *Run) askExternal(ctx context.Context, m roster.Member, call journal.Call, req backend.Request) (backend.Reply, error) {
-	command, err := externalCommand(m, req.Env)
-	if err != nil {
-		return backend.Reply{}, err
-	}
-	ask := external.Call{Request: req, Channel: call.Channel, Task: r.Run}
-	if len(req.Prompt) > longestArgument {
-		ask.Files = []string{r.Path(call.Brief)}
-		if ask.Prompt, err = render.Text("attached", nil); err != nil {
-			return backend.Reply{}, err
-		}
-	}
-	return command.Ask(ctx, ask)
+	return reach.Ask(ctx, r.world.Home, m, reach.Call{
+		Call: channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole}, Task: r.Run, Brief: r.Path(call.Brief),
+	})
 }
 
 // childEnv is the environment of a member, a gate or a setup command in dir.

@@ -8,25 +8,10 @@ import (
 	"time"
 
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/claude"
-	"agent-team/internal/backend/external"
 	"agent-team/internal/journal"
-	"agent-team/internal/proc"
+	"agent-team/internal/reach"
 	"agent-team/internal/roster"
 )
-
-// Builtin returns the in-process backend that reaches the member.
-func Builtin(m roster.Member) (backend.Backend, error) {
-	if m.Backend() == "claude" {
-		return claude.New(), nil
-	}
-	return nil, &backend.Error{Class: backend.NotInstalled, Message: "this build has no " + m.Backend() + " backend"}
-}
-
-func externalCommand(m roster.Member, env []string) (external.Command, error) {
-	consult, worker, err := m.Commands(proc.Getenv(env, "HOME"))
-	return external.Command{Consult: consult, Worker: worker}, err
-}
 
 // Availability returns a function that says why a member cannot be called, or "" when it can.
 // It makes no model call, and asks each CLI once at most.
@@ -36,39 +21,14 @@ func Availability(ctx context.Context, r *roster.Roster, env []string) func(rost
 
 // bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.
 type bench struct {
-	checks map[string]func() error // by member
+	check func(roster.Member) error
 
 	mu  sync.Mutex
 	out map[string]*backend.Error // by member
 }
 
 func newBench(ctx context.Context, r *roster.Roster, env []string) *bench {
-	b := &bench{checks: map[string]func() error{}, out: map[string]*backend.Error{}}
-	logins := map[string]func() error{}
-	for _, m := range r.Members {
-		switch {
-		case m.External():
-			b.checks[m.Name] = sync.OnceValue(func() error {
-				command, err := externalCommand(m, env)
-				if err != nil {
-					return err
-				}
-				return command.Check(env)
-			})
-		case m.Backend() != roster.SessionBackend:
-			if logins[m.Backend()] == nil {
-				logins[m.Backend()] = sync.OnceValue(func() error {
-					cli, err := Builtin(m)
-					if err != nil {
-						return err
-					}
-					return cli.Check(ctx, env)
-				})
-			}
-			b.checks[m.Name] = logins[m.Backend()]
-		}
-	}
-	return b
+	return &bench{check: reach.Checker(ctx, r.Members, env), out: map[string]*backend.Error{}}
 }
 
 func (b *bench) why(m roster.Member) string {
@@ -78,10 +38,8 @@ func (b *bench) why(m roster.Member) string {
 	if failure != nil && (failure.RetryAt.IsZero() || time.Now().Before(failure.RetryAt)) {
 		return describe(failure)
 	}
-	if check := b.checks[m.Name]; check != nil && m.IsEnabled() {
-		if err := check(); err != nil {
-			return err.Error()
-		}
+	if err := b.check(m); err != nil {
+		return err.Error()
 	}
 	return ""
 }

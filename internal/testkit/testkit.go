@@ -36,7 +36,7 @@ func Agent(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(root, "testdata", "agents", "node_modules", ".bin", name)
 	if _, err := os.Stat(path); err != nil {
-		message := fmt.Sprintf("the pinned %s is not installed; run: npm ci --prefix testdata/agents", name)
+		message := fmt.Sprintf("the pinned %s is not installed; run: testdata/agents/install.sh", name)
 		if os.Getenv("AGENT_TEAM_REQUIRE_AGENTS") == "1" {
 			t.Fatal(message)
 		}
