@@ -71,6 +71,9 @@ type Usage struct {
 	Cached int64    `json:"cached_tokens,omitempty"`
 	Output int64    `json:"output_tokens,omitempty"`
 	USD    *float64 `json:"usd,omitempty"` // nil when unknown
+
+	// Subscription says that the login is a flat-rate plan, so that USD is what the API would have charged.
+	Subscription bool `json:"subscription,omitempty"`
 }
 
 // Class is the kind of a failure, which decides whether and when to try again.
