@@ -26,11 +26,19 @@ func (l *loader) decode(n node, dst reflect.Value) {
 	case *Assignment:
 		l.decodeAssignment(n, *target)
 		return
+	case *map[string]*string:
+		l.decodeEnv(n, target)
+		return
 	}
 	_, custom := target.(json.Unmarshaler)
 	switch {
 	case !custom && dst.Kind() == reflect.Struct:
 		l.decodeStruct(n, dst)
+	case dst.Kind() == reflect.Pointer && dst.Type().Elem().Kind() == reflect.Struct && n.kind() != 'n':
+		if dst.IsNil() {
+			dst.Set(reflect.New(dst.Type().Elem()))
+		}
+		l.decode(n, dst.Elem())
 	case !custom && dst.Kind() == reflect.Slice:
 		l.decodeList(n, dst)
 	default:
@@ -49,7 +57,7 @@ func expected(target any) string {
 		return `a duration such as "90s", "30m" or "2h"`
 	case *int:
 		return "a whole number"
-	case **float64:
+	case *float64, **float64:
 		return "a number"
 	case *bool, **bool:
 		return "true or false"
@@ -63,13 +71,15 @@ func (l *loader) mismatch(n node, want string) {
 }
 
 // settings lists the keys of the object at n, without repeats and without those that are only for a reader.
-func (l *loader) settings(n node) []entry {
+func (l *loader) settings(n node) []entry { return l.entriesBut(n, isRemark) }
+
+func (l *loader) entriesBut(n node, skip func(name string) bool) []entry {
 	if n.kind() != '{' {
 		l.mismatch(n, "an object")
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(n.entries(), func(e entry) bool {
-		if isRemark(e.name) {
+		if skip(e.name) {
 			return true
 		}
 		repeated := seen[e.name]

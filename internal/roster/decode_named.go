@@ -87,6 +87,28 @@ func (l *loader) decodeAssignment(n node, a Assignment) {
 	}
 }
 
+// decodeEnv lays variables over the earlier layers' one by one. A leading "_" makes no remark here, as in _JAVA_OPTIONS.
+func (l *loader) decodeEnv(n node, env *map[string]*string) {
+	for _, e := range l.entriesBut(n, func(name string) bool { return name == "_comment" }) {
+		var value *string
+		l.decode(e.node, reflect.ValueOf(&value).Elem())
+		switch {
+		case e.name == "" || strings.ContainsAny(e.name, "= \x00"):
+			l.problem(e.nameAt, e.key, "%.64q is not the name of a variable", e.name)
+		case slices.Contains(engineVariables, e.name):
+			l.problem(e.nameAt, e.key, "the run sets this variable itself")
+		case value != nil && strings.ContainsRune(*value, 0):
+			l.mismatch(e.node, "text without a NUL character")
+		}
+		if *env == nil {
+			*env = map[string]*string{}
+		}
+		(*env)[e.name] = value
+	}
+}
+
+var engineVariables = []string{"TEAM_RUN", "TEAM_STEP", "TEAM_SUBTASK", "TEAM_ATTEMPT"}
+
 func words[T ~string](values []T) []string {
 	list := make([]string, len(values))
 	for i, v := range values {

@@ -175,6 +175,14 @@ func TestProblems(t *testing.T) {
 		{"misspelt method", member(`"invoke": {"method": "claude_ask"}`), `did you mean "claude-ask"?`},
 		{"enabled as a word", member(`"enabled": "no", "invoke": {"method": "claude-ask"}`), "expected true or false"},
 		{"flag as a model", member(`"model": "-w", "invoke": {"method": "claude-ask"}`), "cannot start with"},
+		{"no agent", member(`"invoke": {"method": "acp-ask"}`), "members.a.invoke.agent: missing"},
+		{"number in a variable", member(`"invoke": {"method": "claude-ask", "env": {"N": 1}}`), "invoke.env.N: expected a string"},
+		{"variable with its value", member(`"invoke": {"method": "claude-ask", "env": {"A=b": ""}}`), "not the name of a variable"},
+		{"the run's variable", member(`"invoke": {"method": "claude-ask", "env": {"TEAM_RUN": null}}`), "the run sets this"},
+		{"half a price", member(`"price": {"input": 3}, "invoke": {"method": "claude-ask"}`), `needs both "input" and "output"`},
+		{"price as a number", member(`"price": 3, "invoke": {"method": "claude-ask"}`), "price: expected an object"},
+		{"negative price", member(`"price": {"input": 3, "output": -1}, "invoke": {"method": "claude-ask"}`), "price.output: must be at least 0"},
+		{"negative parallel", member(`"max_parallel": -1, "invoke": {"method": "claude-ask"}`), "or 0 for no limit"},
 		{"open quote", member(`"invoke": {"worker": "ask '<spec>"}`), "members.a.invoke.worker: a quote is not closed"},
 	}
 	for _, tt := range tests {

@@ -20,6 +20,17 @@ type Member struct {
 	Budget    string   `json:"budget,omitzero"`
 	Enabled   *bool    `json:"enabled,omitzero"`  // nil means enabled
 	Writable  []string `json:"writable,omitzero"` // nil when not listed, which differs from empty
+
+	Pool        string `json:"pool,omitzero"`         // who shares a usage limit; "" for those on the same login
+	MaxParallel int    `json:"max_parallel,omitzero"` // calls at once; 0 for no limit of its own
+	Price       *Price `json:"price,omitzero"`        // nil when unknown
+}
+
+// Price is what a member's tokens cost, in dollars a million.
+type Price struct {
+	Input  float64  `json:"input"`
+	Output float64  `json:"output"`
+	Cached *float64 `json:"cached,omitzero"` // for input read from a cache; nil means as Input
 }
 
 // Invoke is how a member is reached: a built-in method, or commands of its own.
@@ -27,6 +38,10 @@ type Invoke struct {
 	Method  string `json:"method,omitzero"`
 	Consult string `json:"consult,omitzero"`
 	Worker  string `json:"worker,omitzero"`
+
+	Agent string             `json:"agent,omitzero"` // for acp-ask: the command that starts the agent
+	TTY   bool               `json:"tty,omitzero"`   // run the commands on a pseudo-terminal
+	Env   map[string]*string `json:"env,omitzero"`   // variables to set; nil removes one
 }
 
 // The methods that involve a host session.
@@ -34,6 +49,9 @@ const (
 	CurrentSession = "current-session"
 	AgentTool      = "agent-tool"
 )
+
+// acpAsk is the method that needs Invoke.Agent.
+const acpAsk = "acp-ask"
 
 // The values of Member.Backend that name no agent CLI.
 const (
@@ -50,7 +68,7 @@ var methods = map[string]method{
 	"codex-ask":    {"codex", "openai"},
 	"gemini-ask":   {"gemini", "google"},
 	"grok-ask":     {"grok", "xai"},
-	"acp-ask":      {backend: "acp"},
+	acpAsk:         {backend: "acp"},
 }
 
 // IsEnabled reports whether the roster lets the member take calls.

@@ -18,13 +18,15 @@ var (
 
 var placeholders = []string{"<channel>", "<dir>", "<model>", "<task>", "<prompt>", "<spec>"}
 
+const nameRule = `a name has 1 to 64 of a-z, A-Z, 0-9, ".", "_" and "-", and starts with a letter or digit`
+
 // validName admits only what is safe inside the name of a channel or a file.
 func validName(name string) bool { return namePattern().MatchString(name) }
 
 func (l *loader) validateMember(m Member) {
 	key := memberKey(m.Name)
 	if !validName(m.Name) {
-		l.refuse(key+".name", `a name has 1 to 64 of a-z, A-Z, 0-9, ".", "_" and "-", and starts with a letter or digit`)
+		l.refuse(key+".name", nameRule)
 	}
 	if strings.HasPrefix(m.ModelArg(), "-") {
 		l.refuse(key+".model", `a model's name cannot start with "-"`)
@@ -42,8 +44,46 @@ func (l *loader) validateMember(m Member) {
 			l.doubt(key+".model", "more than one word is read as a description, so the CLI's default model is used")
 		}
 	}
+	l.validateInvoke(m, key+".invoke")
+	l.validatePrice(m.Price, key+".price")
+	if m.MaxParallel < 0 {
+		l.refuse(key+".max_parallel", "must be at least 1, or 0 for no limit, found %d", m.MaxParallel)
+	}
+	if m.Pool != "" && !validName(m.Pool) {
+		l.refuse(key+".pool", nameRule)
+	}
 	if l.roster.Rules.Independence == ByProvider && m.vendor() == "" && !m.isSession() {
 		l.doubt(key, `has no "provider", so it counts as a provider of its own`)
+	}
+}
+
+// validateInvoke checks the keys that only some kinds of member can use.
+func (l *loader) validateInvoke(m Member, key string) {
+	acp := m.Invoke.Method == acpAsk && !m.External()
+	switch _, err := split(m.Invoke.Agent, "~"); {
+	case acp && m.Invoke.Agent == "":
+		l.problem(l.origins[key], key+".agent", `missing; acp-ask needs the command that starts the agent, such as "opencode acp"`)
+	case err != nil:
+		l.refuse(key+".agent", "%v", err)
+	case !acp && m.Invoke.Agent != "":
+		l.doubt(key+".agent", "ignored, since only the built-in acp-ask starts an agent")
+	}
+	if m.Invoke.TTY && !m.External() {
+		l.doubt(key+".tty", "ignored, since only a consult or worker command runs on a terminal")
+	}
+}
+
+// validatePrice wants both rates spelt out, since a missing one would pass for free.
+func (l *loader) validatePrice(price *Price, key string) {
+	if price == nil || l.failed(key) {
+		return
+	}
+	for name, rate := range map[string]*float64{"input": &price.Input, "output": &price.Output, "cached": price.Cached} {
+		if _, given := l.origins[key+"."+name]; !given && rate != nil {
+			l.problem(l.origins[key], key, `needs both "input" and "output", in dollars a million tokens`)
+		} else if rate != nil && *rate < 0 {
+			l.refuse(key+"."+name, "must be at least 0, found %v", *rate)
+		}
 	}
 }
 
