@@ -17,23 +17,11 @@ func (s *Server) ClaudeEnv() []string {
 
 // messages speaks Anthropic's Messages API.
 func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return
-	}
-	req := readMessages(string(body))
-	req.Gone = r.Context().Done()
-	response, number := s.answer(req)
-	for key, value := range response.Header {
-		w.Header().Set(key, value)
-	}
+	req, response, number := s.exchange(w, r, readMessages)
 	if response.Status != 0 {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(response.Status)
 		fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s}}`, errorTypes[response.Status], asJSON(response.Text))
 		return
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
 	writeMessage(w, req.Model, number, response)
 }
 
@@ -58,10 +46,7 @@ func readMessages(body string) Request {
 			case role == "system" || strings.HasPrefix(text, "<system-reminder>"):
 				req.System += "\n" + text
 			default:
-				if req.Prompt != "" {
-					req.Earlier = append(req.Earlier, req.Prompt)
-				}
-				req.Prompt, req.Results = text, nil
+				req.hear(text)
 			}
 		}
 	}

@@ -1,0 +1,36 @@
+package modelserver
+
+import (
+	"io"
+	"net/http"
+)
+
+// exchange is what every API does alike: it reads the request, runs the script and sets the headers,
+// for a JSON error or an event stream. The caller writes the body.
+func (s *Server) exchange(w http.ResponseWriter, r *http.Request, read func(body string) Request) (Request, Response, int) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		panic(http.ErrAbortHandler) // the agent hung up
+	}
+	req := read(string(body))
+	req.Gone = r.Context().Done()
+	response, number := s.answer(req)
+	for key, value := range response.Header {
+		w.Header().Set(key, value)
+	}
+	if response.Status == 0 {
+		w.Header().Set("Content-Type", "text/event-stream")
+	} else {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(response.Status)
+	}
+	return req, response, number
+}
+
+// hear takes the user's next message, which begins a new turn.
+func (r *Request) hear(text string) {
+	if r.Prompt != "" {
+		r.Earlier = append(r.Earlier, r.Prompt)
+	}
+	r.Prompt, r.Results = text, nil
+}
