@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/plan"
 	"agent-team/internal/report"
 	"agent-team/internal/roster"
 )
@@ -109,8 +111,31 @@ func (a *app) printNews(s *journal.State, events []journal.Event, shown int) err
 	}
 	if len(s.Requests()) == 0 {
 		a.print("Nothing to do now. Tell the user of any verdict above, then: team next %s\n", status.Run)
+	} else if busyElsewhere(s) {
+		a.print("\nOther subtasks are under way. Once you have acted on the above, do not wait for a subagent: team next %s\n", status.Run)
 	}
 	return nil
+}
+
+// busyElsewhere reports whether a subtask has a request open while another will bring news with no help from the host.
+func busyElsewhere(s *journal.State) bool {
+	asked := map[string]bool{}
+	for _, e := range s.Requests() {
+		if id := e.Job.Subtask(); id != "" {
+			asked[id] = true
+		}
+	}
+	if len(asked) == 0 {
+		return false
+	}
+	room := len(asked) < cmp.Or(s.Start.Options.Parallel, s.Roster.Rules.MaxParallel)
+	unmet := func(id string) bool { return !s.Job(journal.JobID(id)).Status.Passed() }
+	return slices.ContainsFunc(s.Plan.Subtasks, func(t plan.Subtask) bool {
+		job := s.Job(journal.JobID(t.ID))
+		// One that is pending for a reason was stopped, and does not start again by itself.
+		starting := room && job.Status == journal.Pending && job.Reason == "" && !slices.ContainsFunc(t.DependsOn, unmet)
+		return !asked[t.ID] && (starting || job.Status == journal.Working)
+	})
 }
 
 func describeRequest(run string, r request, shownBefore bool) string {

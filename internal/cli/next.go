@@ -103,7 +103,8 @@ func worthWaking(s *journal.State, events []journal.Event) bool {
 				return true
 			}
 		case journal.Settled:
-			if !e.Outcome.Status.Passed() {
+			// When all that is left is the host's, it must be free to hear from its subagents.
+			if !e.Outcome.Status.Passed() || len(s.Requests()) > 0 && !busyElsewhere(s) {
 				return true
 			}
 		case journal.CallFailed, journal.Contested, journal.Ended:
