@@ -8,8 +8,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -68,15 +66,4 @@ func run(c Console, b backend.Backend, args []string) error {
 	return c.Ask(context.Background(), o, flags.Args(), func(ctx context.Context, call channel.Call) (backend.Reply, error) {
 		return channel.Ask(ctx, h, b, call)
 	})
-}
-
-// underNohup is read at the start, because the answer is lost once anything has listened for the signal.
-var underNohup = signal.Ignored(syscall.SIGHUP)
-
-// interruptible returns a context that ends on the signals that ask a program to stop.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	if underNohup {
-		return signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
-	}
-	return signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 }

@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/channel"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
+	"agent-team/internal/proc"
 )
 
 // Console is a command's name and streams. Stdout gets the result and nothing else.
@@ -34,7 +35,7 @@ func (c Console) Ask(ctx context.Context, o Options, words []string, ask AskFunc
 	call, err := o.Call(words, c)
 	if err == nil {
 		// Only now, so that Ctrl-C still ends a wait for stdin.
-		ctx, stop := interruptible(ctx)
+		ctx, stop := proc.Interruptible(ctx)
 		defer stop()
 		done := c.showProgress(&call)
 		reply, err = ask(ctx, call)

@@ -76,6 +76,20 @@ type Usage struct {
 	Subscription bool `json:"subscription,omitempty"`
 }
 
+// Tokens is all of them.
+func (u Usage) Tokens() int64 { return u.Input + u.Cached + u.Output }
+
+// Add returns the sum. Its USD is that of the calls whose cost is known.
+func (u Usage) Add(v Usage) Usage {
+	u.Input, u.Cached, u.Output, u.Subscription = u.Input+v.Input, u.Cached+v.Cached, u.Output+v.Output, u.Subscription || v.Subscription
+	if u.USD == nil {
+		u.USD = v.USD
+	} else if v.USD != nil {
+		u.USD = new(*u.USD + *v.USD)
+	}
+	return u
+}
+
 // Class is the kind of a failure, which decides whether and when to try again.
 type Class string
 

@@ -10,17 +10,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/adrg/xdg"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
 	"agent-team/internal/plain"
+	"agent-team/internal/proc"
 	"agent-team/internal/version"
 )
 
@@ -36,7 +35,7 @@ type app struct {
 
 // Main runs the team command and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := proc.Interruptible(context.Background())
 	defer stop()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: filepath.Join(xdg.StateHome, "agent-team")}
 	return fail.Report(a.stderr, "team", a.main(ctx, args))

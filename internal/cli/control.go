@@ -67,21 +67,24 @@ func resumeCommand() command {
 					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
 					return a.conclude(r, how.json)
 				}
-				options := r.Options
-				options.Session = (options.Session || how.session) && !*noSession
-				return a.resume(ctx, r, options, how)
+				r.Options.Session = r.Options.Session && !*noSession
+				return a.resume(ctx, r, how)
 			}
 		},
 	}
 }
 
 // resume takes an opened run on from where it stands, and closes it.
-func (a *app) resume(ctx context.Context, r *run.Run, options journal.Options, how manner) error {
+func (a *app) resume(ctx context.Context, r *run.Run, how manner) error {
 	current, err := roster.Load(a.home)
 	if err != nil {
 		a.say("warning: going on with the roster that the run recorded: %v", err)
 	}
-	if err := r.Resume(ctx, current, options); err != nil {
+	options, err := how.amend(r.Options)
+	if err == nil {
+		err = r.Resume(ctx, current, options)
+	}
+	if err != nil {
 		r.Close()
 		return err
 	}

@@ -74,6 +74,9 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 			}
 			row = append(row, who, render.Count(t.Attempts, "attempt"))
 		}
+		if t.Status == journal.Accepted {
+			row = append(row, "overruled, not verified")
+		}
 		for _, flag := range t.Flags {
 			row = append(row, flag.Kind)
 		}
@@ -90,8 +93,8 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 	case s.Branch != nil:
 		a.print("not applied; the result is on branch %s\n", *s.Branch)
 	}
-	if s.RetryAt != nil {
-		a.print("try again after %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
+	if s.RetryAt != nil && s.Status.Live() {
+		a.print("waiting for a limit to reset at %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
 	}
 	a.print("%s, %s, cost %s; details: team report %s\n", render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
 	return nil

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"math"
 	"os"
 	"sync"
 
@@ -17,13 +18,38 @@ import (
 type manner struct {
 	session, detach, json bool
 	wait                  float64
+
+	flags        *pflag.FlagSet
+	budget       float64
+	maxCalls     int
+	waitForReset bool
 }
 
 func (m *manner) addFlags(flags *pflag.FlagSet) {
+	m.flags = flags
+	flags.Float64Var(&m.budget, "budget", 0, "start no new call once the run has cost `USD` in all")
+	flags.IntVar(&m.maxCalls, "max-calls", 0, "start no new call once the run has made `N` in all")
+	flags.BoolVar(&m.waitForReset, "wait-for-reset", false, "when limits leave nobody, sleep until one resets")
 	flags.BoolVar(&m.detach, "detach", false, "leave the engine in the background, and return at once")
 	flags.BoolVar(&m.session, "session", false, "let the calling agent session lead: detach, and go on as team next does")
 	flags.Float64Var(&m.wait, "wait", defaultWait, "under --session, the most `SECONDS` to wait for news")
 	flags.BoolVar(&m.json, "json", false, "print the result as JSON")
+}
+
+// amend returns options with what the flags ask for.
+func (m *manner) amend(options journal.Options) (journal.Options, error) {
+	if m.flags.Changed("budget") {
+		if options.BudgetUSD = &m.budget; !(m.budget > 0) || math.IsInf(m.budget, 0) {
+			return options, fail.Usage("--budget must be more than 0")
+		}
+	}
+	if m.flags.Changed("max-calls") {
+		if options.MaxCalls = m.maxCalls; m.maxCalls < 1 {
+			return options, fail.Usage("--max-calls must be 1 or more")
+		}
+	}
+	options.Session, options.WaitForReset = options.Session || m.session, options.WaitForReset || m.waitForReset
+	return options, nil
 }
 
 // launch sets the run's engine going, here or in the background, and closes r.

@@ -48,7 +48,10 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			how := manner{}
 			how.addFlags(flags)
 			return func(ctx context.Context, a *app, args []string) error {
-				f.options.Session = how.session
+				var err error
+				if f.options, err = how.amend(f.options); err != nil {
+					return err
+				}
 				if flags.Changed("parallel") && f.options.Parallel < 1 {
 					return fail.Usage("--parallel must be 1 or more")
 				}
@@ -91,7 +94,11 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if order.Repo, err = a.project(ctx); err != nil {
 		return nil, err
 	}
-	return run.Create(ctx, a.world(), order)
+	world := a.world()
+	if f.options.Session {
+		world.Tell = nil // next tells it
+	}
+	return run.Create(ctx, world, order)
 }
 
 func (a *app) refuseInsideRun() error {

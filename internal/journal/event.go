@@ -52,6 +52,7 @@ const (
 	Resumed  Type = "resumed"  // Options: those in force from here on
 	Noted    Type = "note"     // none
 	Warned   Type = "warning"  // none
+	Paused   Type = "paused"   // Outcome, of which only RetryAt is set
 	FellBack Type = "fallback" // none
 
 	CallStarted  Type = "call_started"  // Call

@@ -117,7 +117,7 @@ func (e Event) whole() bool {
 		return e.Gate != nil
 	case Judged:
 		return e.Verdict != nil
-	case Settled, Ended:
+	case Settled, Ended, Paused:
 		return e.Outcome != nil
 	case Produced:
 		return e.Result != nil

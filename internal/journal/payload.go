@@ -33,6 +33,10 @@ type Options struct {
 	Session  bool `json:"session,omitempty"`
 	Approve  bool `json:"approve,omitempty"`
 	Parallel int  `json:"parallel,omitempty"`
+
+	BudgetUSD    *float64 `json:"budget_usd,omitempty"` // in place of the roster's
+	MaxCalls     int      `json:"max_calls,omitempty"`  // likewise
+	WaitForReset bool     `json:"wait_for_reset,omitempty"`
 }
 
 // Call is one call to a member. Its start and its end share an ID.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"time"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/plan"
@@ -25,6 +26,7 @@ type State struct {
 
 	Calls  int     // started, failed ones too
 	USD    float64 // of the calls whose cost is known
+	Usage  backend.Usage
 	priced int
 
 	jobs     map[JobID]*Job
@@ -69,6 +71,8 @@ func (s *State) Add(e Event) {
 		if e.Options != nil {
 			s.Start.Options = *e.Options
 		}
+	case Paused:
+		s.RetryAt = e.Outcome.RetryAt
 	case Staffed:
 		s.Roster = e.Roster
 	case Planned, Adopted:
@@ -108,7 +112,7 @@ func (s *State) addCall(e Event) {
 	c := *e.Call
 	switch e.Type {
 	case CallStarted:
-		s.Calls++
+		s.Calls, s.RetryAt = s.Calls+1, time.Time{}
 		s.started[c.ID] = c
 		key := attemptKey{e.Job.Subtask(), c.Step}
 		s.attempts[key] = max(s.attempts[key], c.Attempt)
@@ -118,7 +122,7 @@ func (s *State) addCall(e Event) {
 	case CallFailed:
 		s.started[c.ID] = c
 	}
-	if c.Usage.USD != nil {
+	if s.Usage = s.Usage.Add(c.Usage); c.Usage.USD != nil {
 		s.USD += *c.Usage.USD
 		s.priced++
 	}
@@ -172,6 +176,14 @@ func (s *State) Spoken(channel string) bool { return s.spoken[channel] }
 
 // Stale reports whether the run has ended since e, which makes a resume a request to try again.
 func (s *State) Stale(e Event) bool { return e.Seq < s.lastEnd }
+
+// Budget is the most that the run may spend, or nil.
+func (s *State) Budget() *float64 {
+	if s.Start.Options.BudgetUSD != nil || s.Roster == nil {
+		return s.Start.Options.BudgetUSD
+	}
+	return s.Roster.Rules.BudgetUSD
+}
 
 // CostComplete reports whether USD covers every call.
 func (s *State) CostComplete() bool { return s.priced == s.Calls }

@@ -33,6 +33,10 @@ type Command struct {
 	Stdout, Stderr io.Writer // may be the same writer
 	Timeout        time.Duration
 
+	// Terminal runs the command on a pseudo-terminal without echo, at which Stdin is typed.
+	// Stdout and Stderr, which must then be two writers, get what it prints with every escape sequence.
+	Terminal bool
+
 	// Hold, when set, stays open in the supervisor until the last process is gone.
 	// A flock on it therefore outlives a killed caller for as long as its commands do.
 	Hold *os.File
@@ -50,6 +54,13 @@ var errTimeout = errors.New("timed out")
 // The error says that it could not start (ErrNotFound when it is missing),
 // that its output could not be written, or that ctx ended it.
 func (c Command) Run(ctx context.Context) (Exit, error) {
+	if c.Terminal {
+		return c.runOnTerminal(ctx)
+	}
+	return c.run(ctx)
+}
+
+func (c Command) run(ctx context.Context) (Exit, error) {
 	if ctx.Err() != nil {
 		return Exit{}, context.Cause(ctx)
 	}
@@ -59,7 +70,7 @@ func (c Command) Run(ctx context.Context) (Exit, error) {
 	}
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, errTimeout)
+		ctx, cancel = whileAwake(ctx, c.Timeout)
 		defer cancel()
 	}
 	report, err := c.watch(ctx, cmd)
@@ -97,10 +108,14 @@ func (c Command) supervisor() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
+	args := []string{supervisorName, program}
+	if c.Terminal {
+		args = []string{supervisorName, terminalFlag, program}
+	}
 	self, err := ownBinary()
 	return &exec.Cmd{
 		Path: self,
-		Args: append([]string{supervisorName, program}, c.Argv...),
+		Args: append(args, c.Argv...),
 		Dir:  c.Dir,
 		Env:  append([]string{}, c.Env...), // never nil, which would mean ours
 

@@ -86,6 +86,12 @@ func (e *engine) askAuditor(ctx context.Context, scope run.Scope, d draft, audit
 			return journal.Event{}, &run.Unclear{Why: err}
 		}
 		v := newVerdict(reply, reading, e.Job(journal.Planning).Findings, reading.Verdict == "approve")
+		for i, f := range v.Findings {
+			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
+			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {
+				v.Findings[i].State, v.Findings[i].Why = journal.Overridden, d.AuditResponse[at].Reason // the plan did not change for it
+			}
+		}
 		v.Split, v.Tiers = reading.Split, map[string]string{}
 		for id, tier := range reading.Tiers {
 			for _, s := range d.Subtasks {

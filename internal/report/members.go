@@ -3,24 +3,27 @@ package report
 import (
 	"slices"
 
+	"agent-team/internal/backend"
 	"agent-team/internal/journal"
 )
 
 // Member is what one member did in a run, and what that took.
 type Member struct {
-	Name         string   `json:"name"`
-	Steps        []string `json:"steps"`
-	Calls        int      `json:"calls"`
-	Seconds      float64  `json:"seconds"`
-	Tokens       int64    `json:"tokens"`
-	CostUSD      *float64 `json:"cost_usd"`
-	CostComplete bool     `json:"cost_complete"`
+	Name          string   `json:"name"`
+	Steps         []string `json:"steps"`
+	Calls         int      `json:"calls"`
+	Seconds       float64  `json:"seconds"`
+	Tokens        Tokens   `json:"tokens"`
+	CostUSD       *float64 `json:"cost_usd"`
+	CostComplete  bool     `json:"cost_complete"`
+	APIEquivalent bool     `json:"cost_api_equivalent"`
 
+	usage  backend.Usage
 	priced int
 }
 
 // Cost says what the member's calls cost.
-func (m Member) Cost() string { return cost(m.CostUSD, m.CostComplete) }
+func (m Member) Cost() string { return cost(m.CostUSD, m.CostComplete, m.APIEquivalent) }
 
 // members lists those that were called, in the order of their first calls.
 func members(s *journal.State) []Member {
@@ -45,15 +48,35 @@ func (m *Member) add(e journal.Event) {
 	if step := string(e.Call.Step); !slices.Contains(m.Steps, step) {
 		m.Steps = append(m.Steps, step)
 	}
-	usage := e.Call.Usage
-	m.Seconds += e.Call.Seconds
-	m.Tokens += usage.Input + usage.Cached + usage.Output
-	if usage.USD != nil {
-		if m.CostUSD == nil {
-			m.CostUSD = new(float64)
-		}
-		*m.CostUSD += *usage.USD
+	if e.Call.Usage.USD != nil {
 		m.priced++
 	}
-	m.CostComplete = m.priced == m.Calls
+	m.Seconds, m.usage = m.Seconds+e.Call.Seconds, m.usage.Add(e.Call.Usage)
+	m.Tokens, m.CostUSD, m.CostComplete, m.APIEquivalent = tokensOf(m.usage), m.usage.USD, m.priced == m.Calls, m.usage.Subscription
+}
+
+// Call is one call that ended, well or not.
+type Call struct {
+	Step    journal.Step  `json:"step"`
+	Subtask string        `json:"subtask"`
+	Attempt int           `json:"attempt"`
+	Member  string        `json:"member"`
+	Channel string        `json:"channel"`
+	Seconds float64       `json:"seconds"`
+	Tokens  Tokens        `json:"tokens"`
+	CostUSD *float64      `json:"cost_usd"`
+	Failure backend.Class `json:"failure,omitempty"`
+}
+
+func callLog(s *journal.State) []Call {
+	all := []Call{}
+	for _, e := range s.Events {
+		if c := e.Call; e.Type == journal.CallFinished || e.Type == journal.CallFailed {
+			all = append(all, Call{
+				Step: c.Step, Subtask: e.Job.Subtask(), Attempt: c.Attempt, Member: c.Member, Channel: c.Channel,
+				Seconds: c.Seconds, Tokens: tokensOf(c.Usage), CostUSD: c.Usage.USD, Failure: c.Class,
+			})
+		}
+	}
+	return all
 }

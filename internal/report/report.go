@@ -23,6 +23,7 @@ type Report struct {
 	Fallbacks []string        `json:"fallbacks"`
 	Warnings  []string        `json:"warnings"`
 	Members   []Member        `json:"members"`
+	Log       []Call          `json:"call_log"`
 }
 
 // Catch is a defect, credited to whoever found it.
@@ -39,7 +40,7 @@ type Catch struct {
 // Of returns the run's report.
 func Of(s *journal.State) Report {
 	r := Report{
-		Status: StatusOf(s), Members: members(s), Responses: []plan.Response{}, Catches: []Catch{},
+		Status: StatusOf(s), Members: members(s), Log: callLog(s), Responses: []plan.Response{}, Catches: []Catch{},
 		Audit: []string{}, Decisions: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
 	}
 	if s.Plan != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"agent-team/internal/backend"
 	"agent-team/internal/journal"
 )
 
@@ -30,6 +31,31 @@ type Status struct {
 	Seconds float64   `json:"seconds"` // that an engine spent on it
 	Commit  *string   `json:"commit"`
 	Hints   []string  `json:"hints"`
+
+	Tokens        Tokens   `json:"tokens"`
+	BudgetUSD     *float64 `json:"budget_usd"`
+	APIEquivalent bool     `json:"cost_api_equivalent"` // some of the cost is a subscription's, and was not billed
+}
+
+// Tokens is what calls consumed, as far as their members told.
+type Tokens struct {
+	Input  int64 `json:"input"`
+	Cached int64 `json:"cached"`
+	Output int64 `json:"output"`
+}
+
+func tokensOf(u backend.Usage) Tokens { return Tokens{u.Input, u.Cached, u.Output} }
+
+// String gives their number, which is never shown as none when it is unknown.
+func (t Tokens) String() string {
+	switch total := t.Input + t.Cached + t.Output; {
+	case total == 0:
+		return "unknown"
+	case total < 10_000:
+		return fmt.Sprint(total)
+	default:
+		return fmt.Sprintf("%dk", total/1000)
+	}
 }
 
 // Subtask is one subtask in a Status.
@@ -59,6 +85,7 @@ func StatusOf(s *journal.State) Status {
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
 		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
 		Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
+		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	if s.Result != nil {
 		status.Branch = &s.Result.Branch
@@ -89,9 +116,9 @@ func StatusOf(s *journal.State) Status {
 }
 
 // Cost says what the run cost. An unknown cost is never shown as none.
-func (s Status) Cost() string { return cost(s.CostUSD, s.CostComplete) }
+func (s Status) Cost() string { return cost(s.CostUSD, s.CostComplete, s.APIEquivalent) }
 
-func cost(usd *float64, complete bool) string {
+func cost(usd *float64, complete, subscription bool) string {
 	if usd == nil {
 		return "unknown"
 	}
@@ -101,6 +128,9 @@ func cost(usd *float64, complete bool) string {
 	}
 	if !complete {
 		text = "at least " + text
+	}
+	if subscription {
+		text += " (API-equivalent)"
 	}
 	return text
 }

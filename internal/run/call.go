@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"agent-team/internal/backend"
@@ -55,28 +56,58 @@ func (s Scope) Call(ctx context.Context, name string, c Call) (journal.Event, er
 		maps.Copy(skip, c.Skip)
 		var last *backend.Error
 		for {
+			reset := r.bench.reset()
 			pick, err := s.pick(id, c, skip)
-			if ctx.Err() != nil {
+			switch {
+			case ctx.Err() != nil:
 				return journal.Event{}, context.Cause(ctx)
-			} else if err != nil {
-				return journal.Event{}, r.nobodyLeft(c, err, last)
+			case err != nil && r.Options.WaitForReset && !reset.IsZero():
+				if err := s.waitUntil(ctx, reset, c.Step); err != nil {
+					return journal.Event{}, err
+				}
+				continue
+			case err != nil:
+				return journal.Event{}, nobodyLeft(c, err, last, reset)
 			}
 			finished, failure, err := s.try(ctx, id, c, pick)
 			if failure == nil || err != nil {
 				return finished, err
 			}
-			member, pauses := pick.Member.Name, retryPauses[failure.Class]
-			if last = failure; failure.Class == journal.Declined && pick.Member.Subagent() {
-				continue // the same member, through its CLI
+			m, pauses := pick.Member, retryPauses[failure.Class]
+			if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
+				continue // to the next member, or to the same one through its CLI
 			}
-			if faults[member]++; faults[member] <= len(pauses) {
-				sleep(ctx, pauses[faults[member]-1])
-			} else {
-				r.bench.sideline(pick.Member, failure)
-				skip[member] = describe(failure)
+			last = failure
+			if faults[m.Name]++; faults[m.Name] <= len(pauses) {
+				sleep(ctx, pauses[faults[m.Name]-1])
+				continue
+			}
+			if others := r.bench.sideline(m, *failure); len(others) > 0 {
+				if err := r.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
+					return journal.Event{}, err
+				}
+			}
+			// The bench lets a limited member back in by itself. A host's subagent is not kept out by it.
+			if failure.Class != backend.Limited || m.Subagent() && r.Options.Session {
+				skip[m.Name] = describe(failure)
 			}
 		}
 	})
+}
+
+// benchedMeanwhile is a call that was not made, because the member went out while it waited for its turn.
+const benchedMeanwhile backend.Class = "benched"
+
+func (s Scope) waitUntil(ctx context.Context, reset time.Time, step journal.Step) error {
+	_, err := s.Run.Append(journal.Event{
+		Type: journal.Paused, Job: s.Job, Outcome: &journal.Outcome{RetryAt: reset},
+		Text: fmt.Sprintf("%s: waiting until %s for a limit to reset", step, clock(reset)),
+	})
+	// In short naps, since a timer stands still while a laptop sleeps.
+	for err == nil && ctx.Err() == nil && time.Now().Before(reset) {
+		sleep(ctx, min(time.Until(reset), 10*time.Second))
+	}
+	return err
 }
 
 // pick gives a call that was cut off back to the member that had it.
@@ -109,16 +140,16 @@ func (r *Run) unfinished(id string) (journal.Call, bool) {
 	return r.state.Unfinished(id)
 }
 
-func (r *Run) nobodyLeft(c Call, cause error, last *backend.Error) *Halt {
+func nobodyLeft(c Call, cause error, last *backend.Error, reset time.Time) *Halt {
 	halt := Halted(journal.Stopped, "nobody is left to %s: %v", c.Step, cause)
-	if reset, limited := r.bench.limited(); limited {
-		halt.RetryAt = reset
+	if halt.RetryAt = reset; !reset.IsZero() {
+		halt.Hint("try again after %s, or resume now with --wait-for-reset", clock(reset))
 	} else if c.Unheard != "" {
 		halt.Status = c.Unheard
 	}
 	if last != nil {
 		halt.Reason += fmt.Sprintf(" (last error: %s)", plain.Line(last.Message, 300))
-		if last.Hint != "" {
+		if last.Hint != "" && last.Class != backend.Limited {
 			halt = halt.Hint("%s", last.Hint)
 		}
 	}

@@ -19,6 +19,14 @@ import (
 // to record, or the member's failure, which it has recorded, or the engine's own error.
 func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (journal.Event, *backend.Error, error) {
 	r, member := s.Run, pick.Member
+	done, err := r.bench.turn(ctx, member)
+	if err != nil {
+		return journal.Event{}, nil, err
+	}
+	defer done()
+	if why := r.bench.why(member); why != "" && member.MaxParallel > 0 && !member.Subagent() {
+		return journal.Event{}, &backend.Error{Class: benchedMeanwhile, Message: why}, nil
+	}
 	call, text, err := s.start(ctx, id, c, pick)
 	if err != nil {
 		return journal.Event{}, nil, err
@@ -27,6 +35,9 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 	c.Space.touch()
 	reply, err := r.ask(ctx, s.Job, member, call, c, text)
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
+	if err == nil || reply.Usage.Tokens() > 0 {
+		call.Usage, _ = r.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
+	}
 	if err == nil {
 		call.Reply = reply.Text
 		finished := journal.Event{Type: journal.CallFinished, Call: &call}
@@ -77,7 +88,7 @@ func (s Scope) start(ctx context.Context, id string, c Call, pick roster.Pick) (
 		ID: id, Step: c.Step, Attempt: earlier.Attempt, Member: member.Name, Tier: pick.Tier, Mode: c.Mode,
 		Channel: s.channel(c, member.Name), Dir: c.Space.Dir,
 	}
-	text, err := r.compose(c, call, goesOn && !earlier.Untouched)
+	text, err := r.compose(c, call, goesOn && !earlier.Untouched, earlier)
 	var guidance []string
 	if err == nil && r.hosted(member, call) {
 		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
@@ -115,7 +126,7 @@ type wording struct {
 	whole string
 }
 
-func (r *Run) compose(c Call, call journal.Call, goesOn bool) (wording, error) {
+func (r *Run) compose(c Call, call journal.Call, goesOn bool, earlier journal.Call) (wording, error) {
 	whole, err := c.Brief(call.Member, false)
 	if err != nil {
 		return wording{}, err
@@ -135,7 +146,7 @@ func (r *Run) compose(c Call, call journal.Call, goesOn bool) (wording, error) {
 	}
 	var handover string
 	if goesOn {
-		handover, err = render.Text("handover", nil)
+		handover, err = render.Text("handover", struct{ Other bool }{earlier.Member != call.Member})
 	}
 	return wording{asPrompt(text.news + handover), asPrompt(text.whole + handover)}, err
 }
@@ -168,17 +179,4 @@ func (r *Run) record(job journal.JobID, call *journal.Call, brief string, guidan
 	}
 	_, err := r.appendLocked(journal.Event{Type: journal.CallStarted, Job: job, Call: new(*call), Text: text})
 	return err
-}
-
-func (r *Run) withinLimits() error {
-	rules := r.Roster.Rules
-	if r.state.Calls >= rules.MaxCalls {
-		return Halted(journal.Stopped, "the run has made its %d calls (max_calls)", rules.MaxCalls).
-			Hint("raise rules.max_calls in team.json")
-	}
-	if rules.BudgetUSD != nil && r.state.USD >= *rules.BudgetUSD {
-		return Halted(journal.Stopped, "the run has spent $%.2f of its budget of $%.2f", r.state.USD, *rules.BudgetUSD).
-			Hint("raise rules.budget_usd in team.json")
-	}
-	return nil
 }

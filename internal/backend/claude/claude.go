@@ -39,7 +39,7 @@ func launch(req backend.Request) backend.Launch {
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the call outlives its answer
 		},
 		Stdin:  req.Prompt,
-		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0},
+		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0, metered: metered(req.Env)},
 	}
 	if proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES") == "" {
 		l.Env = append(l.Env, "CLAUDE_CODE_MAX_RETRIES=3") // the default spends three minutes on a wrong key
@@ -113,4 +113,10 @@ func login(stdout string, env []string) error {
 		return nil
 	}
 	return backend.Errorf(backend.LoggedOut, "claude is not logged in").WithHint(loginHint)
+}
+
+// metered reports whether calls are billed by use although the CLI has no API key.
+func metered(env []string) bool {
+	names := []string{"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
+	return slices.ContainsFunc(names, func(name string) bool { return proc.Getenv(env, name) != "" })
 }

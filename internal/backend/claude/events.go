@@ -14,6 +14,7 @@ import (
 type reader struct {
 	resumed    bool
 	structured bool // a schema was given
+	metered    bool
 
 	dir      string
 	attempt  string       // the model's latest try at the schema, in a tool call or in its text
@@ -32,6 +33,7 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 	case "system":
 		if event.Get("subtype").Str == "init" {
 			p.Session, p.Model = cmp.Or(event.Get("session_id").Str, p.Session), event.Get("model").Str
+			p.Usage.Subscription = event.Get("apiKeySource").Str == "none" && !r.metered
 			r.dir, p.Settled = event.Get("cwd").Str, false
 		}
 	case "assistant":
