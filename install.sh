@@ -11,9 +11,10 @@ Builds the commands into the home's bin/, links them into the bin directory,
 copies the team skill to where agent CLIs read it, and writes a team.json if
 the home has none. A different file or skill that is in the way moves to the
 home's backups/. It then shows the permission rules that /team needs in Claude
-Code, and adds them only after a yes. Run it again to upgrade.
+Code, and offers to enable each other vendor's agent CLI that it finds. Each of
+these needs a yes. Run it again to upgrade.
 
-  --grant-permissions  add those rules without asking
+  --grant-permissions  add those rules without asking; it enables no vendor
   --uninstall          remove the commands, their links and the skill; your data stays
 
   AGENT_TEAM_HOME      the home (default: ~/agent-team)
@@ -159,6 +160,7 @@ install() {
 	else
 		setup permissions || true # it was only an offer, and has said what is wrong
 	fi
+	setup vendors || true # an offer too
 
 	if [ -n "$unlisted" ]; then
 		say "note: $links is not on PATH; add this line to your shell's profile:"
@@ -170,7 +172,7 @@ install() {
 	if [ -n "$unfinished" ]; then
 		die 1 "the commands are installed, but /team is not fully set up" "correct what is reported above and run this again"
 	fi
-	say "next: team demo, or in a repository: team run \"your task\", or in Claude Code: /team your task"
+	say "next: team doctor, then team demo, or in a repository: team run \"your task\", or in Claude Code: /team your task"
 }
 
 uninstall() {

@@ -13,11 +13,11 @@ type group struct {
 // groups is every command, in the order of `team --help`.
 func groups() []group {
 	return []group{
-		{"Start here", []command{runCommand(), statusCommand(), diffCommand(), undoCommand(), demoCommand()}},
+		{"Start here", []command{runCommand(), statusCommand(), diffCommand(), undoCommand(), doctorCommand(), demoCommand()}},
 		{"Runs", []command{resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), cleanCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},
-		{"", append(setupCommands(), demoMemberCommand(), engineCommand())},
+		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},
 	}
 }
 

@@ -41,7 +41,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	user := command{dir: dir, env: CleanEnv(env)}
 	git := user.neutral()
-	if err := checkVersion(ctx, git.in("/")); err != nil {
+	if _, err := Version(ctx, env); err != nil {
 		return nil, err
 	}
 	out, err := git.run(ctx, "rev-parse", "--is-bare-repository",
@@ -66,24 +66,24 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	return r, nil
 }
 
-// checkVersion refuses a git that cannot merge without a work tree.
-func checkVersion(ctx context.Context, git command) error {
+// Version returns what git calls itself, such as "git version 2.47.3". It refuses a git that cannot merge without a work tree.
+func Version(ctx context.Context, env []string) (string, error) {
 	const hint = "install git 2.38 or later"
-	version, err := git.line(ctx, "version")
+	version, err := command{dir: "/", env: CleanEnv(env)}.neutral().line(ctx, "version")
 	if errors.Is(err, proc.ErrNotFound) {
-		return fail.Usage("git is not installed").Hint(hint)
+		return "", fail.Usage("git is not installed").Hint(hint)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
-		return fail.Usage("cannot read git's version from %q", version).Hint(hint)
+		return "", fail.Usage("cannot read git's version from %q", version).Hint(hint)
 	}
 	if major < 2 || major == 2 && minor < 38 {
-		return fail.Usage("%s is too old", version).Hint(hint)
+		return "", fail.Usage("%s is too old", version).Hint(hint)
 	}
-	return nil
+	return version, nil
 }
 
 // redirecting are the variables that point git at another repository, or change

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/doctor"
+	"agent-team/internal/roster"
+)
+
+// setupVendorsCommand has no --yes: a script that means to share code with a company names it, with `team roster enable`.
+func setupVendorsCommand() command {
+	return command{
+		name: "setup vendors", summary: "offer to enable each other vendor's agent CLI that is installed",
+		help: "It says where your code would go, and changes nothing without a yes on a terminal.",
+		setup: func(*pflag.FlagSet) action {
+			return func(ctx context.Context, a *app, _ []string) error { return a.offerVendors(ctx) }
+		},
+	}
+}
+
+// offerVendors leaves the project's roster out: the choice is the user's, for every project.
+func (a *app) offerVendors(ctx context.Context) error {
+	r, err := roster.Load(a.home)
+	if err != nil {
+		return err
+	}
+	for _, offer := range doctor.Offers(r, a.env) {
+		a.print("%s\n", offer)
+		if !a.agrees("Enable " + offer.Member + "?") {
+			a.print("%s stays disabled; to enable it later: %s\n\n", offer.Member, offer.Command())
+		} else if err := a.dispatch(ctx, []string{"roster", "enable", offer.Member}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

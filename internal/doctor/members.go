@@ -1,0 +1,114 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/proc"
+	"agent-team/internal/reach"
+	"agent-team/internal/roster"
+)
+
+// tested is the version of each agent CLI that testdata/agents pins.
+var tested = map[string]string{
+	"claude": "2.1.358", "codex": "0.177.3", "gemini": "0.72.0", "grok": "1.0.41", "opencode": "1.19.5",
+}
+
+// members gives one finding for all the enabled members of whom the same is true.
+func (e exam) members(ctx context.Context) (findings []Finding) {
+	members := slices.DeleteFunc(slices.Clone(e.Roster.Members), func(m roster.Member) bool {
+		return !m.IsEnabled() || m.Backend() == roster.SessionBackend
+	})
+	each := make([]Finding, len(members))
+	versions := map[string]func() string{} // by path, since a CLI can take seconds to say
+	var running sync.WaitGroup
+	for i, m := range members {
+		cli, located := locate(m, e.Env)
+		if located && versions[cli.path] == nil {
+			versions[cli.path] = sync.OnceValue(func() string { return version(ctx, cli.path, e.Env) })
+			running.Go(func() { _ = e.available(m) }) // the login is asked for meanwhile, and remembered
+		}
+		askVersion := versions[cli.path]
+		running.Go(func() {
+			if located {
+				cli.version = askVersion()
+			}
+			each[i] = describe(m, cli, e.available(m))
+		})
+	}
+	running.Wait()
+	for i, f := range each {
+		at := slices.IndexFunc(findings, func(earlier Finding) bool { return earlier.Text == f.Text })
+		if at < 0 {
+			at, findings = len(findings), append(findings, f)
+		}
+		findings[at].Members = append(findings[at].Members, members[i].Name)
+	}
+	for i, f := range findings {
+		if f.Status == Problem {
+			const disable = "team roster disable "
+			findings[i] = f.fix("or do without: %s", disable+strings.Join(f.Members, " && "+disable))
+		}
+	}
+	return findings
+}
+
+func describe(m roster.Member, cli program, trouble error) Finding {
+	switch {
+	case trouble != nil:
+		f := problem(trouble)
+		if cli.path != "" {
+			f.Text += fmt.Sprintf(" (%s)", cli)
+		}
+		return f
+	case cli.path == "":
+		return found(OK, "installed; only a call shows more: team doctor --probe %s", m.Name)
+	case tested[cli.name] != "" && tested[cli.name] != cli.version:
+		return found(Note, "%s; no login problem found; the tested version is %s", cli, tested[cli.name]).
+			fix("to check that this one works: team doctor --probe %s", m.Name)
+	default:
+		return found(OK, "%s; no login problem found", cli)
+	}
+}
+
+// program is the agent CLI behind a built-in member.
+type program struct{ name, path, version string }
+
+func (p program) String() string {
+	if p.version == "" {
+		return fmt.Sprintf("%s of an unknown version at %s", p.name, p.path)
+	}
+	return fmt.Sprintf("%s %s at %s", p.name, p.version, p.path)
+}
+
+// locate starts nothing. It passes over an external member, whose command might take --version for a prompt.
+func locate(m roster.Member, env []string) (program, bool) {
+	if m.External() {
+		return program{}, false
+	}
+	b, _ := reach.Builtin(m) // the check of the member reports the error
+	locator, ok := b.(backend.Locator)
+	if !ok {
+		return program{}, false
+	}
+	path, err := locator.Locate(env)
+	return program{name: b.Name(), path: path}, err == nil
+}
+
+// version is "" when the program does not say.
+func version(ctx context.Context, path string, env []string) string {
+	stdout := proc.Tail{Limit: backend.MaxStderr}
+	// Not in the project, whose settings can name commands to run.
+	command := backend.Request{Dir: "/", Env: env, Timeout: 20 * time.Second}.Command([]string{path, "--version"})
+	command.Stdout = &stdout
+	if exit, err := command.Run(ctx); err != nil || exit.Code != 0 {
+		return ""
+	}
+	return regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`).FindString(stdout.String())
+}
