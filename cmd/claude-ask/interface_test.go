@@ -62,8 +62,6 @@ func TestStdinIsLeftAloneWhenThereIsAPrompt(t *testing.T) {
 
 func TestWrongCalls(t *testing.T) {
 	u := newUser(t, testkit.Script(t, instantAgent))
-	u.write("image.png", "PNG\x00\x01")
-	u.write("huge.txt", strings.Repeat("x", 5_000_000))
 	u.write("big.txt", strings.Repeat("x", 3_000_000))
 	for args, want := range map[string]string{
 		"":                         "the prompt is empty",
@@ -75,8 +73,6 @@ func TestWrongCalls(t *testing.T) {
 		"-f absent hi":             "absent: no such file",
 		"-f . hi":                  "is a directory",
 		"-f -":                     "stdin cannot be both",
-		"-f image.png hi":          `"image.png" (5 bytes) is binary`,
-		"-f huge.txt hi":           `"huge.txt" is 5000000 bytes`,
 		"-f big.txt -f big.txt hi": `"big.txt" (3000000 bytes) takes the prompt to`,
 		"--status review":          "take no prompt",
 	} {
@@ -92,19 +88,16 @@ func TestJSONAndExitCodes(t *testing.T) {
 		return testkit.Script(t, `echo '{"type":"result","is_error":true,"result":"no","api_error_status":`+status+`}'; exit 1`)
 	}
 	tests := []struct {
-		agent, timeout string
-		code           int
-		want           string
+		agent string
+		code  int
+		want  string
 	}{
-		{testkit.Script(t, instantAgent), "0", 0, `[false,"s1",0.5]`},
-		{failing("400"), "0", 1, `[true,"failed","",null]`},
-		{failing("429"), "0", 75, `[true,"limited","",null]`},
-		{failing("401"), "0", 77, `[true,"logged_out","",null]`},
-		{testkit.Script(t, "sleep 300"), "0.05", 124, `[true,"timed_out","",null]`},
-		{"/no/such/claude", "0", 127, `[true,"not_installed","",null]`},
+		{testkit.Script(t, instantAgent), 0, `[false,"s1",0.5]`},
+		{failing("400"), 1, `[true,"failed","",null]`},
+		{"/no/such/claude", 127, `[true,"not_installed","",null]`},
 	}
 	for _, tt := range tests {
-		got := newUser(t, tt.agent).run("", "-j", "-t", tt.timeout, "hi")
+		got := newUser(t, tt.agent).run("", "-j", "-t", "0", "hi")
 		keys := gjson.Get(got.stdout, "[is_error,error_class,session_id,total_cost_usd]").Raw
 		if got.code != tt.code || keys != tt.want || !gjson.Valid(got.stdout) || gjson.Get(got.stdout, "result").Str == "" {
 			t.Errorf("got %+v, want exit %d and %s", got, tt.code, tt.want)

@@ -39,10 +39,15 @@ func Main(program string, b backend.Backend, args []string, stdin io.Reader, std
 }
 
 func run(c Console, b backend.Backend, args []string) error {
-	var o Options
+	o := Options{MaxChars: backend.MaxChars(b)}
 	flags := pflag.NewFlagSet(c.Program, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
+	var agent string
+	generic, takesAgent := b.(backend.Generic)
+	if takesAgent {
+		flags.StringVar(&agent, "agent", "", "start the agent with `COMMAND`, such as 'opencode acp'; a channel remembers it")
+	}
 	o.AddFlags(flags, channel.DefaultName(b.Name()))
 	showVersion := flags.Bool("version", false, "print the version")
 	showHelp := flags.BoolP("help", "h", false, "print this help")
@@ -56,6 +61,9 @@ func run(c Console, b backend.Backend, args []string) error {
 		return c.print(c.Program + " " + version.String() + "\n")
 	}
 
+	if takesAgent {
+		b = generic.WithAgent(agent)
+	}
 	h, err := home.Find()
 	switch {
 	case err != nil:

@@ -21,6 +21,7 @@ type Options struct {
 	Work, New, JSON     bool
 	Timeout             time.Duration
 	Status, Channels    bool // in place of a call
+	MaxChars            int  // no flag: what backend.MaxChars says, so that a refusal can name the attachment
 }
 
 // AddFlags declares the wrapper interface's flags for a call on the given default channel.

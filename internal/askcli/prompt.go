@@ -44,6 +44,9 @@ func (o Options) prompt(words []string, c Console) (string, error) {
 		if len(text) > backend.MaxPrompt {
 			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d bytes, and the limit is %d", name, len(content), len(text), backend.MaxPrompt)
 		}
+		if n := utf8.RuneCountInString(text); o.MaxChars > 0 && n > o.MaxChars {
+			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d characters, and the limit is %d", name, len(content), n, o.MaxChars)
+		}
 	}
 	return text, nil
 }

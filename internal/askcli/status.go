@@ -36,7 +36,7 @@ func (c Console) status(h home.Dir, o Options) error {
 	if state.Session == "" {
 		return c.print(fmt.Sprintf("channel %q has no conversation yet\n", o.Channel))
 	}
-	return c.printTable([][]string{
+	rows := [][]string{
 		{"channel", state.Channel},
 		{"session", state.Session},
 		{"last used", state.LastUsed},
@@ -44,7 +44,11 @@ func (c Console) status(h home.Dir, o Options) error {
 		{"mode", string(state.Mode)},
 		{"model", state.Model},
 		{"transcript", channel.TranscriptPath(h, o.Channel)},
-	})
+	}
+	if state.Agent != "" {
+		rows = slices.Insert(rows, 1, []string{"agent", state.Agent})
+	}
+	return c.printTable(rows)
 }
 
 // channels lists a backend's channels.

@@ -30,6 +30,14 @@ const (
 	MaxReply  = 8 << 20
 )
 
+// MaxChars is how many characters b takes in one prompt, or 0 when MaxPrompt is its only limit.
+func MaxChars(b Backend) int {
+	if limited, ok := b.(interface{ MaxChars() int }); ok {
+		return limited.MaxChars()
+	}
+	return 0
+}
+
 // Mode is what a call may do.
 type Mode string
 
@@ -52,6 +60,9 @@ type Request struct {
 	Timeout time.Duration   // 0 for none
 	Hold    *os.File        // optional; stays open until the agent's last process is gone, even if the caller is killed
 
+	Writable []string // further paths that a worker may write
+	Total    Usage    // the latest Reply.Total of the conversation
+
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id
 	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"
 }
@@ -63,6 +74,7 @@ type Reply struct {
 	Model   string
 	Turns   int
 	Usage   Usage
+	Total   Usage // of the whole conversation; set only by a backend that needs it to tell the next call's share
 }
 
 // Usage is what calls consumed.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"agent-team/internal/proc"
 )
@@ -18,11 +19,14 @@ type CLI struct {
 	Program string // the backend's name, and the command on PATH
 	BinVar  string // the variable that names another command
 	Install string // the hint for when the program is missing
+	Chars   int    // optional; the most characters that the program takes in a prompt
 
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
-	// LoginArgs ask the program for its login, without a model call.
+	// LoginArgs ask the program for its login, without a model call. With none, it is not started.
 	LoginArgs []string
+	// LoginOnStderr says that the answer is there, and not on stdout.
+	LoginOnStderr bool
 	// Login reads the answer. It returns an error only when it is sure that a call would fail.
 	Login func(stdout string, env []string) error
 }
@@ -34,6 +38,17 @@ type Launch struct {
 	Env    []string // "KEY=value", over the request's
 	Stdin  string
 	Reader Reader
+	Err    *Error // the call cannot be made, so nothing is started
+	After  func() // optional; runs last, when no process of the agent is left
+
+	Session string // optional; the id that Args give a new conversation
+
+	// Scratch is optional. It prepares a private folder, which lasts as long as the call, and returns more for Args and Env.
+	Scratch func(dir string) (args, env []string, err error)
+	// GiveUp is optional. It sees each line of stderr, at the same time as Reader.Event runs, and ends the call by returning true.
+	GiveUp func(line string) bool
+	// Classify is optional. It may refine the failure of an agent that exited by itself with code.
+	Classify func(code int, failure *Error)
 }
 
 // FileArg is a flag whose value is the path of a private file that holds Text for the length of the call.
@@ -53,10 +68,15 @@ type Progress struct {
 	Activity []string // tool uses that are not reported yet
 	Settled  bool     // the result is in, and no further turn has begun
 	WantExit int      // the status with which the agent exits after this reply; nearly always 0
+
+	Linger time.Duration // how long the agent has to exit once Settled, if not the usual time
 }
 
 // Name implements Backend.
 func (c CLI) Name() string { return c.Program }
+
+// MaxChars is the limit that the function of that name reports.
+func (c CLI) MaxChars() int { return c.Chars }
 
 // Ask implements Backend.
 func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
@@ -64,12 +84,21 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err
 	}
+	if n := utf8.RuneCountInString(req.Prompt); c.Chars > 0 && n > c.Chars {
+		return unsent, Errorf(Refused, "the prompt is %d characters, and the limit of %s is %d", n, c.Program, c.Chars)
+	}
 	program, err := c.find(req.Env)
 	if err != nil {
 		return unsent, err
 	}
 	launch := c.Launch(req)
-	fileArgs, remove, err := writeFiles(launch.Files)
+	if launch.After != nil {
+		defer launch.After()
+	}
+	if launch.Err != nil {
+		return unsent, launch.Err
+	}
+	fileArgs, remove, err := launch.prepare()
 	defer remove()
 	if err != nil {
 		return unsent, Errorf(Failed, "prepare the call to %s: %v", c.Program, err)
@@ -78,7 +107,8 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	running, end := context.WithCancel(ctx)
 	defer end()
 	events := newStream(req, launch.Reader, end)
-	stderr := proc.Tail{Limit: MaxStderr}
+	events.begin(launch.Session)
+	stderr := watchedTail{Tail: proc.Tail{Limit: MaxStderr}, giveUp: launch.GiveUp, end: end}
 	command := req.Command(append(append([]string{program}, launch.Args...), fileArgs...))
 	command.Env = proc.Setenv(command.Env, launch.Env...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(launch.Stdin), events, &stderr
@@ -94,9 +124,10 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	case ended != nil && !lingered:
 		return progress.Reply, ended
 	case failure != nil:
-		return progress.Reply, failure
+		return progress.Reply, launch.classify(failure, exit.Code, cutShort)
 	case exit.Code != progress.WantExit || !answered:
-		return progress.Reply, Exited(Failed, c.Program, exit.Code, cmp.Or(strings.TrimSpace(stderr.String()), events.problem()))
+		failure = Exited(Failed, c.Program, exit.Code, cmp.Or(strings.TrimSpace(stderr.String()), events.problem()))
+		return progress.Reply, launch.classify(failure, exit.Code, cutShort)
 	}
 	return progress.Reply, CheckReply(c.Program, progress.Text)
 }
@@ -107,11 +138,18 @@ func (c CLI) Check(ctx context.Context, env []string) error {
 	if err != nil {
 		return err
 	}
+	if c.LoginArgs == nil {
+		return c.Login("", env)
+	}
 	// Not in the project, whose settings can name commands to run.
 	req := Request{Dir: "/", Env: env, Timeout: 20 * time.Second}
 	stdout := proc.Tail{Limit: MaxStderr}
 	command := req.Command(append([]string{program}, c.LoginArgs...))
-	command.Stdout = &stdout
+	if c.LoginOnStderr {
+		command.Stderr = &stdout
+	} else {
+		command.Stdout = &stdout
+	}
 	exit, err := command.Run(ctx)
 	if ended := Ended(ctx, c.Program, req, exit, err); ended != nil {
 		if ended.Class == NotInstalled || ended.Class == Interrupted {

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -28,6 +29,16 @@ type stream struct {
 
 func newStream(req Request, reader Reader, end func()) *stream {
 	return &stream{req: req, reader: reader, end: end, progress: Progress{Reply: Reply{Session: req.Session}}}
+}
+
+// begin reports the conversation, when its id was chosen before the agent starts.
+func (s *stream) begin(session string) {
+	if session == "" {
+		return
+	}
+	if s.progress.Session = session; s.req.OnSession != nil {
+		s.req.OnSession(session)
+	}
 }
 
 func (s *stream) Write(p []byte) (int, error) {
@@ -63,7 +74,7 @@ func (s *stream) deliver() {
 	s.progress.Activity = nil
 	switch {
 	case s.progress.Settled && !settled:
-		s.timer = time.AfterFunc(linger, s.end)
+		s.timer = time.AfterFunc(cmp.Or(s.progress.Linger, linger), s.end)
 	case settled && !s.progress.Settled:
 		s.timer.Stop()
 	}

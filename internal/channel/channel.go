@@ -57,7 +57,13 @@ func Ask(ctx context.Context, h home.Dir, b backend.Backend, call Call) (backend
 
 	var reply backend.Reply
 	started := time.Now()
-	state, err := call.open(h, b.Name())
+	state, err := call.load(h, b.Name())
+	if err == nil {
+		b, err = call.bind(b, &state)
+	}
+	if err == nil {
+		state, err = call.open(state, b.Name())
+	}
 	if err == nil {
 		reply, err = call.send(ctx, h, b, state)
 	}
@@ -67,8 +73,8 @@ func Ask(ctx context.Context, h home.Dir, b backend.Backend, call Call) (backend
 	return reply, failure(call, err)
 }
 
-// open completes the call from what the channel remembers, and returns the state to save.
-func (c *Call) open(h home.Dir, backendName string) (State, error) {
+// load returns the channel's state, if the backend may use it.
+func (c *Call) load(h home.Dir, backendName string) (State, error) {
 	state, err := Load(h, c.Channel)
 	if _, replaceable := errors.AsType[damaged](err); err != nil && (!replaceable || !c.New) {
 		return state, err
@@ -77,6 +83,11 @@ func (c *Call) open(h home.Dir, backendName string) (State, error) {
 		return state, backend.Errorf(backend.Refused, "channel %q belongs to %s, not %s", c.Channel, state.Backend, backendName).
 			WithHint("use another channel")
 	}
+	return state, nil
+}
+
+// open completes the call from what the channel remembers, and returns the state to save.
+func (c *Call) open(state State, backendName string) (_ State, err error) {
 	if !c.Default && c.Channel != DefaultName(backendName) {
 		if _, err := os.Stat(state.Dir); c.Dir == "" && state.Dir != "" && err != nil {
 			return state, backend.Errorf(backend.Refused, "channel %q works in %s, which is gone", c.Channel, state.Dir).
@@ -91,6 +102,9 @@ func (c *Call) open(h home.Dir, backendName string) (State, error) {
 	}
 
 	c.Session = state.Session
+	if state.Total != nil {
+		c.Total = *state.Total
+	}
 	switch {
 	case c.New || c.Session == "":
 		c.startAfresh()
@@ -105,55 +119,32 @@ func (c *Call) open(h home.Dir, backendName string) (State, error) {
 	return state, nil
 }
 
-func (c *Call) startAfresh() { c.Session, c.Prompt = "", cmp.Or(c.Fresh, c.Prompt) }
+func (c *Call) startAfresh() {
+	c.Session, c.Total, c.Prompt = "", backend.Usage{}, cmp.Or(c.Fresh, c.Prompt)
+}
 
 // send asks the backend, and saves the state while the agent works.
 func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state State) (backend.Reply, error) {
 	saver := saver{home: h, state: state}
 	onSession := c.OnSession
 	c.OnSession = func(id string) {
-		saver.save(id)
+		saver.save(id, c.Total)
 		if onSession != nil {
 			onSession(id)
 		}
 	}
-	saver.save(c.Session)
+	saver.save(c.Session, c.Total)
 	reply, err := b.Ask(ctx, c.Request)
 	if backend.ClassOf(err) == backend.NoSession && c.Session != "" {
 		c.notice("%s no longer has the conversation of channel %q, so this is a new one", b.Name(), c.Channel)
 		c.startAfresh()
 		reply, err = b.Ask(ctx, c.Request)
 	}
-	saver.save(reply.Session)
+	saver.save(reply.Session, cmp.Or(reply.Total, c.Total))
 	if err := saver.wait(); err != nil {
 		c.notice("channel %q could not be saved, and may not remember this call: %v", c.Channel, err)
 	}
 	return reply, err
-}
-
-// saver writes a channel's state in the background, so that no agent waits for the disk.
-type saver struct {
-	home    home.Dir
-	state   State
-	saved   string
-	pending chan error
-}
-
-// save records the conversation, unless there is none or that was done.
-func (s *saver) save(session string) {
-	if session == "" || session == s.saved {
-		return
-	}
-	_ = s.wait() // this write replaces that one
-	s.saved, s.state.Session, s.pending = session, session, make(chan error, 1)
-	go func() { s.pending <- s.state.save(s.home) }()
-}
-
-func (s *saver) wait() error {
-	if s.pending == nil {
-		return nil
-	}
-	return <-s.pending
 }
 
 func sameDir(a, b string) bool {

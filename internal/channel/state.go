@@ -25,11 +25,14 @@ type State struct {
 	Version  int          `json:"version"`
 	Channel  string       `json:"channel"`
 	Backend  string       `json:"backend"`
+	Agent    string       `json:"agent,omitempty"` // of a backend.Generic
 	Session  string       `json:"sessionId"`
 	LastUsed string       `json:"lastUsed"`
 	Dir      string       `json:"cwd"`
 	Mode     backend.Mode `json:"mode"`
 	Model    string       `json:"model"`
+
+	Total *backend.Usage `json:"usageTotal,omitempty"` // for a CLI that reports only running totals
 
 	file map[string]json.RawMessage // as read, so that keys of other programs survive a save
 }
@@ -97,6 +100,7 @@ func (s State) save(h home.Dir) error {
 	if err != nil {
 		return err
 	}
+	delete(s.file, "usageTotal")                           // or it would outlive its conversation
 	if err := json.Unmarshal(known, &s.file); err != nil { // adds to the keys that are there
 		return err
 	}

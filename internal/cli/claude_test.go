@@ -84,12 +84,7 @@ func TestRunWithRealClaude(t *testing.T) {
 	t.Parallel()
 	claude := testkit.Agent(t, "claude")
 	server := model.Start(t, absTeam)
-	// With an empty cache the gate would compile the standard library first.
-	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := newGoProject(t, append(server.ClaudeEnv(), "CLAUDE_ASK_BIN="+claude, "GOCACHE="+strings.TrimSpace(string(cache)))...)
+	p := newGoProject(t, append(server.ClaudeEnv(), "CLAUDE_ASK_BIN="+claude, testkit.GoCache(t))...)
 
 	status, progress := p.run(0, testkit.Binary(t, "team"), "run", "--json", "add Abs, with a test")
 

@@ -64,7 +64,16 @@ func Env(t testing.TB, pairs ...string) []string {
 		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
 		// A CLI that the system installed in /usr/bin must not be found by accident.
 		"CLAUDE_ASK_BIN=" + filepath.Join(bin, "claude"),
+		"CODEX_ASK_BIN=" + filepath.Join(bin, "codex"),
 	}, pairs...)
+}
+
+// GoCache is the variable that lends Env the real build cache. With an empty one, go would compile the standard library first.
+func GoCache(t testing.TB) string {
+	t.Helper()
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	must(t, err)
+	return "GOCACHE=" + strings.TrimSpace(string(cache))
 }
 
 // TempDir is t.TempDir with a short path that has no symbolic links:

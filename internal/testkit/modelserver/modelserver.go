@@ -96,6 +96,7 @@ func Start(t testing.TB, script Script) *Server {
 	s := &Server{script: script}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", s.messages)
+	mux.HandleFunc("POST /v1/responses", s.responses)
 	mux.HandleFunc("POST /v1/chat/completions", s.chat)
 	mux.HandleFunc("GET /v1/models", listChatModels)
 	mux.HandleFunc("POST /v1beta/models/{call}", s.generate)

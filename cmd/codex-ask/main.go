@@ -1,0 +1,15 @@
+// Codex-ask sends one prompt to the Codex CLI on a named channel and prints the reply.
+package main
+
+import (
+	"os"
+
+	"agent-team/internal/askcli"
+	"agent-team/internal/backend/codex"
+	"agent-team/internal/proc"
+)
+
+func main() {
+	proc.Main()
+	os.Exit(askcli.Main("codex-ask", codex.New(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
