@@ -37,6 +37,7 @@ type Event struct {
 	Verdict  *Verdict       `json:"verdict,omitempty"`
 	Turn     *Turn          `json:"turn,omitempty"`
 	Flags    []Flag         `json:"flags,omitempty"`
+	Facts    []string       `json:"facts,omitempty"`
 	Outcome  *Outcome       `json:"outcome,omitempty"`
 	Result   *Result        `json:"result,omitempty"`
 	Delivery *Delivery      `json:"delivery,omitempty"`
@@ -70,7 +71,7 @@ const (
 	Tried   Type = "attempt"  // Turn
 	Saved   Type = "snapshot" // Work
 	Gated   Type = "gate"     // Gate
-	Flagged Type = "flagged"  // Flags
+	Flagged Type = "flagged"  // Flags, and the Facts that are no cause for one
 	Judged  Type = "verdict"  // Verdict
 	Settled Type = "settled"  // Outcome
 
@@ -87,6 +88,7 @@ type JobID string
 
 // The jobs that belong to no subtask.
 const (
+	Baseline    JobID = ":baseline"
 	Planning    JobID = ":plan"
 	Integration JobID = ":integration"
 )

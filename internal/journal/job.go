@@ -20,7 +20,8 @@ type Job struct {
 	Summary  string // the executor's latest reply
 	Gates    []Gate
 	Findings []Finding
-	Flags    []Flag
+	Flags    []Flag // on the latest work
+	Raised   []Flag // on any
 
 	writers []string // an entry for each worker call that may have changed a file
 }
@@ -42,9 +43,10 @@ func (j *Job) add(e Event) {
 	case Gated:
 		j.Gates = append(j.Gates, *e.Gate)
 	case Flagged:
-		j.Flags = e.Flags
+		j.Flags, j.Raised = e.Flags, withFlags(j.Raised, e.Flags)
 	case Judged:
 		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
+		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
 	case Settled:
 		j.Outcome = *e.Outcome
 	}
@@ -71,16 +73,26 @@ func (j *Job) addCall(t Type, c *Call) {
 	}
 }
 
-// WithFindings updates ledger in place with a verdict's findings, and returns it.
+// WithFindings returns the ledger as it is after a verdict's findings.
 func WithFindings(ledger, findings []Finding) []Finding {
-	for _, f := range findings {
-		if i := slices.IndexFunc(ledger, func(old Finding) bool { return old.ID == f.ID }); i >= 0 {
-			ledger[i] = f
+	return merged(ledger, findings, func(f Finding) string { return f.ID })
+}
+
+func withFlags(old, flags []Flag) []Flag {
+	return merged(old, flags, func(f Flag) string { return f.ID })
+}
+
+// merged returns a copy of old in which each of news has replaced its namesake, or else is added.
+func merged[T any](old, news []T, id func(T) string) []T {
+	all := slices.Clone(old)
+	for _, item := range news {
+		if i := slices.IndexFunc(all, func(have T) bool { return id(have) == id(item) }); i >= 0 {
+			all[i] = item
 		} else {
-			ledger = append(ledger, f)
+			all = append(all, item)
 		}
 	}
-	return ledger
+	return all
 }
 
 // Authors are the members whose edits may be in the job's work. A call that was cut off counts.

@@ -41,16 +41,17 @@ type Options struct {
 
 // Call is one call to a member. Its start and its end share an ID.
 type Call struct {
-	ID      string       `json:"id"` // the key of its step
-	Step    Step         `json:"step"`
-	Attempt int          `json:"attempt"`
-	Member  string       `json:"member"`
-	Tier    roster.Tier  `json:"tier,omitempty"`
-	Mode    backend.Mode `json:"mode"`
-	Channel string       `json:"channel"`
-	Dir     string       `json:"dir,omitempty"`
-	Brief   string       `json:"brief,omitempty"` // a file in the run's folder
-	Request *Request     `json:"request,omitempty"`
+	ID       string       `json:"id"` // the key of its step
+	Step     Step         `json:"step"`
+	Attempt  int          `json:"attempt"`
+	Member   string       `json:"member"`
+	Tier     roster.Tier  `json:"tier,omitempty"`
+	Mode     backend.Mode `json:"mode"`
+	Channel  string       `json:"channel"`
+	Dir      string       `json:"dir,omitempty"`
+	Brief    string       `json:"brief,omitempty"` // a file in the run's folder
+	Request  *Request     `json:"request,omitempty"`
+	Confined bool         `json:"confined,omitempty"`
 
 	Reply     string        `json:"reply,omitempty"`
 	Usage     backend.Usage `json:"usage,omitzero"`
@@ -71,6 +72,7 @@ type Colour string
 const (
 	Green     Colour = "green"
 	Red       Colour = "red"
+	RedBefore Colour = "red_before" // a gate of the project's that was red before the run too
 	CannotRun Colour = "unverified" // exit 126 or 127 on both the base and the result
 )
 
@@ -80,6 +82,19 @@ type Gate struct {
 	Clean  bool    `json:"clean,omitempty"` // in a checkout with nothing left over from a member
 	Colour Colour  `json:"colour"`
 	Checks []Check `json:"checks,omitempty"`
+}
+
+// Commands returns those of the gate's commands that have this colour. The gate may be nil.
+func (g *Gate) Commands(colour Colour) (commands []string) {
+	if g == nil {
+		return nil
+	}
+	for _, check := range g.Checks {
+		if check.Colour == colour {
+			commands = append(commands, check.Command)
+		}
+	}
+	return commands
 }
 
 // Check is one gate command and how it ended.
@@ -98,6 +113,8 @@ func (c Check) String() string {
 	switch {
 	case c.TimedOut:
 		return command + " timed out"
+	case c.Colour == RedBefore:
+		return fmt.Sprintf("%s is red (exit %d), as it was before the run", command, c.Exit)
 	case c.Colour == CannotRun:
 		return fmt.Sprintf("%s cannot be run here (exit %d, before the change too)", command, c.Exit)
 	default:
@@ -113,6 +130,7 @@ type Verdict struct {
 	On       git.Snapshot      `json:"on,omitzero"` // the one tree that it holds for
 	Reason   string            `json:"reason,omitempty"`
 	Findings []Finding         `json:"findings,omitempty"` // new ones, and earlier ones whose state changed
+	Flags    []Flag            `json:"flags,omitempty"`    // those that it ruled on
 	Tiers    map[string]string `json:"tiers,omitempty"`
 	Split    string            `json:"split,omitempty"`
 }
@@ -144,6 +162,7 @@ const (
 	Open       FindingState = "open"
 	Fixed      FindingState = "fixed"
 	Disputed   FindingState = "disputed"
+	Late       FindingState = "late" // minor, and raised only after a rework: recorded, and never sent back
 	Overridden FindingState = "overridden"
 )
 
@@ -152,7 +171,20 @@ type Flag struct {
 	ID     string `json:"id"`
 	Kind   string `json:"kind"`
 	Detail string `json:"detail"`
+	Ruling Ruling `json:"ruling,omitempty"` // empty for a flag that needs none and has none
+	Why    string `json:"why,omitempty"`
+	Check  *Check `json:"check,omitempty"` // the command that showed it
 }
+
+// Ruling is a verifier's answer to a flag.
+type Ruling string
+
+// The rulings.
+const (
+	Needed      Ruling = "needed"
+	Justified   Ruling = "justified"
+	Unjustified Ruling = "unjustified"
+)
 
 // Turn says who is given a job next, and why.
 type Turn struct {
@@ -185,10 +217,11 @@ type Outcome struct {
 // Result is the run's whole change, as one commit on the base.
 type Result struct {
 	git.Snapshot
-	Branch  string   `json:"branch"`
-	Message string   `json:"message"`
-	Gates   []string `json:"gates,omitempty"` // what must be green wherever it is applied
-	Doubt   string   `json:"doubt,omitempty"` // why it is unverified
+	Branch    string   `json:"branch"`
+	Message   string   `json:"message"`
+	Gates     []string `json:"gates,omitempty"`     // what must be green wherever it is applied
+	Tolerated []string `json:"tolerated,omitempty"` // those of them that are red, and were before the run
+	Doubt     string   `json:"doubt,omitempty"`     // why it is unverified
 }
 
 // Delivery is one write to the user's files.

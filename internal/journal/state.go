@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"slices"
 	"time"
 
 	"agent-team/internal/backend"
@@ -199,7 +198,5 @@ func (s *State) Job(id JobID) Job {
 	if j == nil {
 		return Job{Outcome: Outcome{Status: Pending}}
 	}
-	out := *j
-	out.Findings = slices.Clone(j.Findings)
-	return out
+	return *j
 }

@@ -15,13 +15,14 @@ import (
 
 // setting is what any brief may say of the run.
 type setting struct {
-	Task     string
-	Wishes   []string
-	Prefix   string
-	Policies []string
-	Rules    roster.Rules
-	Gates    []string // the project's own
-	Tiers    []tierHolder
+	Task      string
+	Wishes    []string
+	Prefix    string
+	Policies  []string
+	Rules     roster.Rules
+	Gates     []string // the project's own
+	Tiers     []tierHolder
+	RedBefore []run.GateOutput
 }
 
 type tierHolder struct {
@@ -38,8 +39,9 @@ func (e *engine) setting() setting {
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
-func (e *engine) planning() setting {
+func (e *engine) planning(p *run.Packet) setting {
 	s := e.setting()
+	s.RedBefore = p.Gate(e.redBefore)
 	for _, tier := range roster.Tiers() {
 		if pick, err := e.Staff(nil).Executor(tier, nil); err == nil {
 			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member})
@@ -74,6 +76,7 @@ func (e *engine) specDocument(s plan.Subtask) (string, error) {
 }
 
 func (e *engine) planBrief(review *revision, problems error, continued bool) (run.Brief, error) {
+	packet := e.space.Packet()
 	data := struct {
 		setting
 		Continued bool
@@ -81,20 +84,21 @@ func (e *engine) planBrief(review *revision, problems error, continued bool) (ru
 		Audit     *journal.Verdict
 		Note      string
 		Plan      string
-	}{setting: e.planning(), Continued: continued, Problems: problems}
+	}{setting: e.planning(packet), Continued: continued, Problems: problems}
 	if review != nil {
 		data.Audit, data.Note, data.Plan = review.Audit, review.Note, planJSON(review.Plan)
 	}
-	return e.space.Packet().Brief("plan", data)
+	return packet.Brief("plan", data)
 }
 
 func (e *engine) auditBrief(p *plan.Plan, continued bool) (run.Brief, error) {
-	return e.space.Packet().Brief("audit", struct {
+	packet := e.space.Packet()
+	return packet.Brief("audit", struct {
 		setting
 		Continued bool
 		Plan      string
 		Findings  []journal.Finding
-	}{e.planning(), continued, planJSON(p), e.Job(journal.Planning).OpenFindings()})
+	}{e.planning(packet), continued, planJSON(p), e.Job(journal.Planning).OpenFindings()})
 }
 
 // dossier is what a brief may say of one job. Each brief fills what its reader needs.
@@ -111,10 +115,12 @@ type dossier struct {
 	Gate      []run.GateOutput
 	Findings  []journal.Finding // the open ones
 	Flags     []journal.Flag
+	Facts     []string
+	Probes    []run.GateOutput // the commands that raised flags
 	Summary   string
 	Diff      string
 
-	Acceptable bool
+	Open choices
 }
 
 // part is another subtask's finished work.
@@ -127,7 +133,7 @@ type part struct {
 
 func (e *engine) dossier(p *run.Packet, j *job) dossier {
 	now := e.Job(j.Job)
-	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags}
+	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
 	if j.step == journal.StepReconcile {
 		d.Spec = p.Must(render.Text("reconcile-spec", struct {
 			Parts []plan.Subtask
@@ -178,7 +184,13 @@ func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
-	if since != nil {
+	probes := &journal.Gate{}
+	for _, f := range d.Flags {
+		if f.Check != nil {
+			probes.Checks = append(probes.Checks, *f.Check)
+		}
+	}
+	if d.Probes = p.Gate(probes); since != nil {
 		d.Diff = e.diff(ctx, p, "rework", *since, j.head)
 		return p.Brief("reverify", d)
 	}
@@ -187,10 +199,10 @@ func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 	return p.Brief("verify", d)
 }
 
-func (e *engine) decideBrief(ctx context.Context, j *job, gate *journal.Gate, acceptable bool) (run.Brief, error) {
+func (e *engine) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (run.Brief, error) {
 	p := j.space.Packet()
 	d := e.dossier(p, j)
-	d.Gate, d.Summary, d.Acceptable = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary), acceptable
+	d.Gate, d.Summary, d.Open = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary), open
 	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
 	return p.Brief("decide", d)
 }

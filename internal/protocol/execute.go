@@ -4,24 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
+	"agent-team/internal/verdict"
 )
 
 // job is one line of work on its way to a verdict: a subtask, or a reconciliation.
 // Its fields follow from the steps so far, so a resume builds it again.
 type job struct {
 	run.Scope
-	step  journal.Step // StepExecute or StepReconcile
-	space *run.Workspace
-	slot  *slot // nil where nothing else runs
-	gates []string
-	clean bool // the gates need a clean checkout
+	step      journal.Step // StepExecute or StepReconcile
+	space     *run.Workspace
+	slot      *slot // nil where nothing else runs
+	gates     []string
+	tolerated []string // gates that were red before the run
+	clean     bool     // the gates need a clean checkout
 
 	subtask plan.Subtask   // of an execution
 	parts   []plan.Subtask // of a reconciliation: those whose work was merged
@@ -30,7 +35,9 @@ type job struct {
 	conflicts  git.Merge // what the starting point had
 	tries      int
 	setback    setback
-	doubt      string // a gate that could not run on the work that passed
+	facts      []string // about its tests, for the verifier
+	disputes   bool     // the executor changed nothing, and says that a finding is wrong
+	doubt      string   // why a gate proves nothing about the work that passed
 
 	verifier string                  // who gave the last verdict
 	briefed  map[string]bool         // executors that have had the whole brief
@@ -81,6 +88,8 @@ func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 	j := &job{
 		step: journal.StepExecute, space: e.Workspace(id), slot: slot, subtask: s,
 		gates: e.subtaskGates(s),
+		// Its own test is what it is there to turn green.
+		tolerated: slices.DeleteFunc(e.redCommands(), func(command string) bool { return command == strings.TrimSpace(s.Test) }),
 	}
 	var parts []plan.Subtask
 	for _, dependency := range s.DependsOn {
@@ -112,7 +121,7 @@ func (e *engine) startingPoint(ctx context.Context, j *job, parts []plan.Subtask
 	}
 	merge := &job{
 		Scope: e.Scope(journal.JobID(j.subtask.ID + ":merge")).On(heads...),
-		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...),
+		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...), tolerated: e.redCommands(),
 	}
 	err := e.openMerge(ctx, merge, heads)
 	if err == nil && len(merge.conflicts.Conflicts) > 0 {
@@ -146,7 +155,7 @@ func (e *engine) open(ctx context.Context, j *job, start func() (base git.Snapsh
 		}
 		opened := journal.Event{Type: journal.Opened, Base: &base, Work: &work}
 		if len(work.Conflicts) > 0 {
-			opened.Text = fmt.Sprintf("merge conflict in %s", list(work.Conflicts))
+			opened.Text = fmt.Sprintf("merge conflict in %s", render.Few(work.Conflicts))
 		}
 		return opened, e.Repo.SetRef(ctx, e.JobRef(j.Job), work.Commit)
 	})
@@ -174,8 +183,10 @@ func (e *engine) work(ctx context.Context, j *job, try run.Scope, turn journal.T
 		return false, err
 	}
 	j.briefed[reply.Call.Member] = true
+	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Call.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
 	before := j.head
 	j.head, err = try.Save(ctx, j.space, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
+	j.disputes = j.disputes && j.head.Tree == before.Tree
 	return j.head.Tree != before.Tree, err
 }
 

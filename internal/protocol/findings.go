@@ -14,6 +14,8 @@ import (
 
 func blocks(f journal.Finding) bool { return f.Blocking && f.State == journal.Open }
 
+func unjustified(r verdict.Ruling) bool { return r.State == verdict.Unjustified }
+
 // newVerdict lays a judge's reading on the job's findings so far. The engine gives
 // out the ids, so a finding keeps its own whichever member speaks of it next.
 func newVerdict(reply journal.Call, reading verdict.Reading, ledger []journal.Finding, positive bool) *journal.Verdict {
@@ -24,7 +26,9 @@ func newVerdict(reply journal.Call, reading verdict.Reading, ledger []journal.Fi
 		stillOpen := i >= 0 && reading.Rulings[i].State == verdict.Open
 		before := len(raised)
 		raised = slices.DeleteFunc(raised, func(again verdict.Finding) bool {
-			return again.Text == f.Text || stillOpen && strings.EqualFold(again.ID, f.ID)
+			same := again.Text == f.Text || stillOpen && strings.EqualFold(again.ID, f.ID)
+			f.Blocking = f.Blocking || same && again.Blocking
+			return same
 		})
 		switch repeated := len(raised) < before; {
 		case i >= 0:
@@ -38,8 +42,8 @@ func newVerdict(reply journal.Call, reading verdict.Reading, ledger []journal.Fi
 		}
 		v.Findings = append(v.Findings, f)
 	}
-	negative := reading.Verdict == "fail" || reading.Verdict == "revise"
-	if negative && len(raised) == 0 && !slices.ContainsFunc(after(ledger, v), blocks) {
+	negative := (reading.Verdict == "fail" || reading.Verdict == "revise") && !slices.ContainsFunc(reading.Flags, unjustified)
+	if negative && len(reading.Findings) == 0 && !slices.ContainsFunc(after(ledger, v), blocks) {
 		// It objected in prose. That prose is the finding, or the rework would have nothing to go on.
 		raised = []verdict.Finding{{Blocking: true, Text: strings.TrimSpace(reply.Reply)}}
 	}
@@ -51,9 +55,21 @@ func newVerdict(reply journal.Call, reading verdict.Reading, ledger []journal.Fi
 	return v
 }
 
+// converge keeps a re-verification from finding fault for ever: a new minor finding is recorded and does not block.
+func converge(v *journal.Verdict, ledger []journal.Finding) {
+	for i, f := range v.Findings {
+		if !f.Blocking && !slices.ContainsFunc(ledger, func(old journal.Finding) bool { return old.ID == f.ID }) {
+			v.Findings[i].State = journal.Late
+		}
+	}
+	if v.Word == "fail" && !slices.ContainsFunc(after(ledger, v), blocks) {
+		v.Word, v.Reason = "pass", "it said fail, but only for minor findings that are new after a rework"
+	}
+}
+
 // after is the ledger once the verdict is in it.
 func after(ledger []journal.Finding, v *journal.Verdict) []journal.Finding {
-	return journal.WithFindings(slices.Clone(ledger), v.Findings)
+	return journal.WithFindings(ledger, v.Findings)
 }
 
 // judged is the event that records a verdict, and tells it with its findings.
@@ -68,6 +84,9 @@ func judged(v *journal.Verdict) journal.Event {
 			state = f.Weight()
 		}
 		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, plain.Line(text, 500)))
+	}
+	for _, f := range v.Flags {
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, plain.Line(cmp.Or(f.Why, f.Detail), 300)))
 	}
 	if v.Split != "" {
 		lines = append(lines, "split: "+plain.Line(v.Split, 300))

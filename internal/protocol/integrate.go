@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"agent-team/internal/backend"
@@ -26,6 +24,8 @@ func (e *engine) integrate(ctx context.Context) error {
 	if len(j.gates) == 0 {
 		j.gates = own
 	}
+	j.tolerated = e.redCommands()
+	j.gates = run.Distinct(j.gates, j.tolerated)
 	if err := e.openMerge(ctx, j, heads); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (e *engine) review(ctx context.Context, j *job, scope run.Scope) (bool, err
 		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: place, Unheard: journal.Unverified,
 		Seat:  e.orchestrator(authors),
 		Brief: func(string, bool) (run.Brief, error) { return e.reviewBrief(ctx, j) },
-	}, func(reply journal.Call) (journal.Event, error) { return e.readVerdict(ctx, j, reply, "pass", "fail") })
+	}, func(reply journal.Call) (journal.Event, error) { return e.readVerdict(j, reply, "pass", "fail") })
 	return err == nil && event.Verdict.Word == "pass", err
 }
 
@@ -115,14 +115,8 @@ func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
 	if body := strings.TrimSpace(plain.Text(cmp.Or(e.plan.Summary, e.Task))); body != message {
 		message += "\n\n" + body
 	}
-	return e.Produce(ctx, j.head, journal.Result{Message: message, Gates: j.gates, Doubt: strings.Join(run.Distinct(doubts), "; ")})
-}
-
-// list names the first few of what may be many paths.
-func list(paths []string) string {
-	const shown = 8
-	if len(paths) > shown {
-		paths = append(slices.Clone(paths[:shown]), fmt.Sprintf("and %d more", len(paths)-shown))
-	}
-	return strings.Join(paths, ", ")
+	gates := e.Job(j.Job).Gates
+	return e.Produce(ctx, j.head, journal.Result{
+		Message: message, Gates: j.gates, Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
+	})
 }

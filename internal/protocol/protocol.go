@@ -25,7 +25,8 @@ type engine struct {
 	slots *slots
 	plan  *plan.Plan // once adopted
 
-	wishes []string // what the user has said of the plan, which adds to the task
+	redBefore *journal.Gate // the project's gates that were red before the run
+	wishes    []string      // what the user has said of the plan, which adds to the task
 }
 
 // Run takes the run as far as it can go.
@@ -33,7 +34,10 @@ func Run(ctx context.Context, r *run.Run) error {
 	e := &engine{Run: r, rules: r.Roster.Rules, space: r.Workspace(journal.Integration)}
 	e.slots = newSlots(cmp.Or(r.Options.Parallel, e.rules.MaxParallel))
 
-	var err error
+	err := e.baseline(ctx)
+	if err != nil {
+		return err
+	}
 	if e.plan, err = e.agree(ctx); err != nil { // the plan and its audit
 		return err
 	}

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"agent-team/internal/backend"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
-	"agent-team/internal/verdict"
 )
 
 // higherTries is how many attempts a higher tier, and then a takeover, gets.
@@ -20,15 +19,25 @@ const higherTries = 2
 // rework climbs until the subtask passes: its own executor, the next tier up, and then the orchestrator's decision.
 func (e *engine) rework(ctx context.Context, j *job) (journal.Outcome, error) {
 	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First}, 1+e.rules.MaxReworkCycles)
-	if err == nil && !passed {
-		passed, err = e.handOn(ctx, j, journal.Escalation, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
-			return staff.Escalation(now.Tier, now.Authors())
-		})
+	if err != nil || passed {
+		return j.outcome(journal.Verified, ""), err
 	}
-	if err == nil && !passed {
-		return e.decide(ctx, j)
+	higher, err := e.choose(ctx, j, journal.Escalation, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
+		return staff.Escalation(now.Tier, now.Authors())
+	})
+	if err == nil && higher != nil && j.disputes && j.setback.Gate == nil {
+		// A wrong finding would cost the higher tier's tries too, so the orchestrator rules first.
+		if outcome, err := e.decide(ctx, j, true); !errors.Is(err, errEscalate) {
+			return outcome, err
+		}
 	}
-	return j.outcome(journal.Verified, ""), err
+	if err == nil && higher != nil {
+		passed, err = e.attempts(ctx, j, *higher, higherTries)
+	}
+	if err != nil || passed {
+		return j.outcome(journal.Verified, ""), err
+	}
+	return e.decide(ctx, j, false)
 }
 
 func (j *job) outcome(status journal.Status, reason string) journal.Outcome {
@@ -79,8 +88,8 @@ func describeTurn(turn journal.Turn, attempt int) string {
 	}
 }
 
-// handOn gives the job to another member for two attempts, unless there is none who would leave a verifier.
-func (e *engine) handOn(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, journal.Job) (roster.Pick, error)) (bool, error) {
+// choose is the step that picks who gets the job next. It returns nil when there is nobody who would leave a verifier.
+func (e *engine) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, journal.Job) (roster.Pick, error)) (*journal.Turn, error) {
 	choice, err := j.Step(string(kind), func() (journal.Event, error) {
 		pick, err := seat(e.Staff(nil), e.Job(j.Job))
 		if err != nil {
@@ -88,71 +97,7 @@ func (e *engine) handOn(ctx context.Context, j *job, kind journal.TurnKind, seat
 		}
 		return journal.Event{Type: journal.Noted, Turn: &journal.Turn{Kind: kind, Member: pick.Member.Name, Tier: pick.Tier}}, nil
 	})
-	if err != nil || choice.Turn == nil {
-		return false, err
-	}
-	return e.attempts(ctx, j, *choice.Turn, higherTries)
-}
-
-// decide asks the orchestrator what becomes of a subtask that no executor got through.
-func (e *engine) decide(ctx context.Context, j *job) (journal.Outcome, error) {
-	scope := j.In("decide", 1)
-	gate := journal.Event{Gate: j.setback.Gate}
-	var err error
-	if gate.Gate == nil {
-		if gate, err = e.gate(ctx, j, scope); err != nil {
-			return journal.Outcome{}, err
-		}
-	}
-	acceptable := gate.Gate.Colour != journal.Red && len(j.setback.Conflicts) == 0
-	event, err := scope.Judge(ctx, "verdict", run.Call{
-		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-		Seat:  e.orchestrator(e.Job(j.Job).Authors()),
-		Brief: func(string, bool) (run.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, acceptable) },
-	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(ctx, j, reply, acceptable) })
-	if err != nil {
-		return journal.Outcome{}, err
-	}
-
-	v, passed := event.Verdict, false
-	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
-	switch v.Word {
-	case "accept":
-		if acceptable {
-			if passed, err = e.confirm(ctx, j, scope, gate); passed {
-				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
-			}
-		}
-		reason = v.Member + " would accept it, which no model may do"
-	case "takeover":
-		passed, err = e.handOn(ctx, j, journal.Takeover, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
-			return staff.Takeover(now.Authors())
-		})
-		reason = "no takeover got it through"
-	}
-	if err != nil || passed {
-		return j.outcome(journal.Verified, ""), err
-	}
-	return journal.Outcome{}, run.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
-}
-
-func (e *engine) readDecision(ctx context.Context, j *job, reply journal.Call, acceptable bool) (journal.Event, error) {
-	reading, err := verdict.Read(reply.Reply, "accept", "takeover", "abandon")
-	accepts := reading.Verdict == "accept" && acceptable
-	if err == nil && accepts && reading.Reason == "" {
-		err = errors.New("accept needs a reason, on a line that begins with REASON")
-	}
-	if err != nil {
-		return journal.Event{}, &run.Unclear{Why: err}
-	}
-	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
-	for _, f := range e.Job(j.Job).Findings {
-		if accepts && blocks(f) {
-			f.State, f.Why = journal.Overridden, reading.Reason
-			v.Findings = append(v.Findings, f)
-		}
-	}
-	return judged(v), j.space.Restore(ctx, j.place())
+	return choice.Turn, err
 }
 
 // whatIsWrong says in one line why the job's head has not passed.
@@ -162,7 +107,7 @@ func (e *engine) whatIsWrong(j *job) string {
 	case j.setback.Gate != nil:
 		return "the gate is red: " + run.Trouble(j.setback.Gate)
 	case len(j.setback.Conflicts) > 0:
-		return "conflicts remain in " + list(j.setback.Conflicts)
+		return "conflicts remain in " + render.Few(j.setback.Conflicts)
 	case len(open) > 0:
 		return fmt.Sprintf("%s is open: %s", open[i].ID, plain.Line(open[i].Text, 200))
 	default:

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 	"agent-team/internal/verdict"
@@ -36,7 +37,7 @@ func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool
 		if j.setback.Conflicts, err = e.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
 			return false, err
 		} else if len(j.setback.Conflicts) > 0 {
-			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + list(j.setback.Conflicts)})
+			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + render.Few(j.setback.Conflicts)})
 			return false, err
 		}
 	}
@@ -44,7 +45,7 @@ func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool
 	if err != nil || gate.Gate.Colour == journal.Red {
 		return false, err
 	}
-	if err := e.flag(j, try); err != nil {
+	if err := e.flag(ctx, j, try, gate.Gate); err != nil {
 		return false, err
 	}
 	if passed, err = e.askVerifier(ctx, j, try, gate.Gate); err != nil || !passed {
@@ -55,7 +56,7 @@ func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool
 
 // gate runs the job's gates on its head, and notes a red one as the setback.
 func (e *engine) gate(ctx context.Context, j *job, scope run.Scope) (journal.Event, error) {
-	event, err := scope.Gate(ctx, "gate", run.Gates{Commands: j.gates, Space: j.space, Place: j.place(), Clean: j.clean})
+	event, err := scope.Gate(ctx, "gate", run.Gates{Commands: j.gates, Tolerated: j.tolerated, Space: j.space, Place: j.place(), Clean: j.clean})
 	if err == nil && event.Gate.Colour == journal.Red {
 		j.setback.Gate = event.Gate
 	}
@@ -65,25 +66,20 @@ func (e *engine) gate(ctx context.Context, j *job, scope run.Scope) (journal.Eve
 // confirm has the last word on work that a judge let through: it reports whether the gate
 // is other than red. One that could not run is tried again on each resume, and is a doubt till it can.
 func (e *engine) confirm(ctx context.Context, j *job, scope run.Scope, gate journal.Event) (_ bool, err error) {
-	for n := 1; gate.Gate.Colour == journal.CannotRun && e.Stale(gate); n++ {
+	// One that was red before the run is judged once, on the merged whole.
+	doubtful := func() bool {
+		return gate.Gate.Colour == journal.CannotRun || gate.Gate.Colour == journal.RedBefore && j.clean
+	}
+	for n := 1; doubtful() && e.Stale(gate); n++ {
 		if gate, err = e.gate(ctx, j, scope.In("again", n)); err != nil {
 			return false, err
 		}
 	}
 	j.doubt = ""
-	if gate.Gate.Colour == journal.CannotRun {
+	if doubtful() {
 		j.doubt = "the gate " + run.Trouble(gate.Gate)
 	}
 	return gate.Gate.Colour != journal.Red, nil
-}
-
-func (e *engine) flag(j *job, try run.Scope) error {
-	if len(j.gates) > 0 || len(e.Job(j.Job).Flags) > 0 {
-		return nil
-	}
-	flag := journal.Flag{ID: "G1", Kind: "no_gate", Detail: "no test command was run on this work"}
-	_, err := try.Record("flags", journal.Event{Type: journal.Flagged, Flags: []journal.Flag{flag}, Text: "flag G1 no_gate: " + flag.Detail})
-	return err
 }
 
 func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *journal.Gate) (bool, error) {
@@ -99,7 +95,7 @@ func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *j
 				return e.verifyBrief(ctx, j, gate, &since)
 			},
 		}, func(reply journal.Call) (journal.Event, error) {
-			return e.readVerdict(ctx, j, reply, "pass", "fail", "unverified")
+			return e.readVerdict(j, reply, "pass", "fail", "unverified")
 		})
 		if err != nil {
 			return false, err
@@ -115,11 +111,8 @@ func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *j
 	}
 }
 
-// readVerdict reads a verifier's or a reviewer's reply about the job's head, and puts the worktree back.
-func (e *engine) readVerdict(ctx context.Context, j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
-	if err := j.space.Restore(ctx, j.place()); err != nil {
-		return journal.Event{}, err
-	}
+// readVerdict reads a verifier's or a reviewer's reply about the job's head.
+func (e *engine) readVerdict(j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
 	reading, err := verdict.Read(reply.Reply, allowed...)
 	if err != nil {
 		return journal.Event{}, &run.Unclear{Why: err}
@@ -127,6 +120,16 @@ func (e *engine) readVerdict(ctx context.Context, j *job, reply journal.Call, al
 	ledger := e.Job(j.Job).Findings
 	v := newVerdict(reply, reading, ledger, reading.Verdict == "pass")
 	v.On = j.head
+	if reply.Step == journal.StepVerify {
+		unruled := ruleOnFlags(v, e.Job(j.Job).Flags, reading.Flags, ledger)
+		if j.verifier != "" && j.seen[j.verifier] != j.head {
+			converge(v, ledger)
+		}
+		if v.Word == "pass" && len(unruled) > 0 {
+			return journal.Event{}, &run.Unclear{Why: fmt.Errorf(
+				"it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`", render.Few(unruled), unruled[0])}
+		}
+	}
 	now := after(ledger, v)
 	if i := slices.IndexFunc(now, blocks); v.Word == "pass" && i >= 0 {
 		return journal.Event{}, &run.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}

@@ -93,6 +93,15 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Few names the first few of what may be many.
+func Few(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Seconds writes a length of time as briefly as is useful, such as "0.4s" or "3m12s".
 func Seconds(s float64) string {
 	if s < 10 {

@@ -30,7 +30,7 @@ type Report struct {
 type Catch struct {
 	Where  string `json:"where"`
 	ID     string `json:"id,omitempty"`
-	By     string `json:"by"` // a member, or "gate"
+	By     string `json:"by"` // a member, "gate" or "engine"
 	Weight string `json:"weight"`
 	Text   string `json:"text"`
 	State  string `json:"state"`
@@ -73,7 +73,7 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 	switch {
 	case e.Type == journal.FellBack || e.Type == journal.CallFailed || e.Type == journal.Unreadable:
 		return &r.Fallbacks
-	case e.Type == journal.Warned:
+	case e.Type == journal.Warned, e.Job == journal.Baseline && e.Type == journal.Gated && e.Gate.Colour != journal.Green:
 		return &r.Warnings
 	case e.Job == journal.Planning && e.Type != journal.CallStarted && e.Type != journal.Asked:
 		return &r.Audit
@@ -101,6 +101,17 @@ func catches(id journal.JobID, job journal.Job) []Catch {
 		all = append(all, Catch{
 			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, check.Log),
 		})
+	}
+	for _, f := range job.Raised {
+		// A subtask lists the flags on its latest work itself.
+		current := slices.ContainsFunc(job.Flags, func(now journal.Flag) bool { return now.ID == f.ID })
+		if f.Ruling != "" && (!current || id.Subtask() != string(id)) {
+			state := string(f.Ruling)
+			if !current {
+				state = string(journal.Fixed)
+			}
+			all = append(all, Catch{Where: id.String(), ID: f.ID, By: "engine", Weight: "flag", Text: f.Kind + ": " + f.Detail, State: state, Why: f.Why})
+		}
 	}
 	for _, f := range job.Findings {
 		all = append(all, Catch{Where: id.String(), ID: f.ID, By: f.By, Weight: f.Weight(), Text: f.Text, State: string(f.State), Why: f.Why})

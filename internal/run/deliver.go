@@ -47,6 +47,7 @@ func (r *Run) result() *journal.Result {
 
 // Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
 func (r *Run) Deliver(ctx context.Context, space *Workspace) error {
+	r.watch.looking.Wait() // or it would report our own writes
 	result := r.result()
 	if result.Doubt != "" {
 		return Halted(journal.Unverified, "%s", result.Doubt).
@@ -173,9 +174,9 @@ func (r *Run) gateCombined(ctx context.Context, space *Workspace, combined git.S
 	if err := r.Say(journal.Noted, journal.Integration, "your files changed during the run: gating them together with the result"); err != nil {
 		return err
 	}
-	gates := Gates{Commands: result.Gates, Space: space, Place: Place{Files: combined}, Clean: true}
+	gates := Gates{Commands: result.Gates, Tolerated: result.Tolerated, Space: space, Place: Place{Files: combined}, Clean: true}
 	e, err := r.Scope(journal.Integration).In("combined", Look(r, (*journal.State).Seq)).Gate(ctx, "gate", gates)
-	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour == journal.CannotRun && result.Doubt != "" {
+	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour != journal.Red && result.Doubt != "" {
 		return err
 	}
 	return r.notApplied("together with your own edits the gate is %s: %s", e.Gate.Colour, Trouble(e.Gate)).

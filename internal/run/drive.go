@@ -50,6 +50,7 @@ func (r *Run) Drive(ctx context.Context, body func(context.Context) error) error
 			err = context.Canceled
 		}
 	}
+	r.watch.looking.Wait()
 	cancel(nil)
 	inbox.Wait()
 	return r.end(err, true)

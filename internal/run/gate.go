@@ -11,21 +11,26 @@ import (
 
 // Gates are commands to run on one tree.
 type Gates struct {
-	Commands []string
-	Space    *Workspace
-	Place    Place
-	Clean    bool // first remove all that a member may have left, ignored files too
+	Commands  []string
+	Tolerated []string // those that were red before the run, and are not held against the work
+	Space     *Workspace
+	Place     Place
+	Clean     bool // first remove all that a member may have left, ignored files too
 }
 
 // Gate is a step that runs the gates, as far as the first red one, and puts the workspace back.
 func (s Scope) Gate(ctx context.Context, name string, g Gates) (journal.Event, error) {
 	return s.Step(name, func() (journal.Event, error) {
-		gate, err := g.run(ctx)
+		gate, err := g.Try(ctx)
+		if err == nil {
+			err = g.Space.Restore(ctx, g.Place)
+		}
 		return journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}, err
 	})
 }
 
-func (g Gates) run(ctx context.Context) (*journal.Gate, error) {
+// Try runs the gates without making a step of it, and leaves the workspace as they left it.
+func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	w := g.Space
 	g.Place.Built = true
 	gate := &journal.Gate{Tree: g.Place.Files.Tree, Clean: g.Clean, Colour: journal.Green}
@@ -39,15 +44,18 @@ func (g Gates) run(ctx context.Context) (*journal.Gate, error) {
 			}
 			scrub = false
 		}
+		if check.Colour == journal.Red && slices.Contains(g.Tolerated, command) {
+			check.Colour = journal.RedBefore
+		}
 		gate.Checks = append(gate.Checks, check)
-		if check.Colour != journal.Green {
+		if check.Colour == journal.Red || check.Colour == journal.CannotRun || gate.Colour == journal.Green {
 			gate.Colour = check.Colour
 		}
 		if check.Colour == journal.Red {
 			break
 		}
 	}
-	return gate, w.Restore(ctx, g.Place)
+	return gate, nil
 }
 
 func (g Gates) check(ctx context.Context, command string, scrub bool) (journal.Check, error) {
@@ -138,7 +146,7 @@ func describeGate(gate *journal.Gate) string {
 		return ""
 	case gate.Colour == journal.Red:
 		return "gate red: " + Trouble(gate)
-	case gate.Colour == journal.CannotRun:
+	case gate.Colour != journal.Green:
 		return "gate unverified: " + Trouble(gate)
 	}
 	var commands []string

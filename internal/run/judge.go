@@ -54,7 +54,7 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 				if err != nil {
 					return reply, err
 				}
-				verdict, err := read(*reply.Call)
+				verdict, err := weigh(ctx, c, *reply.Call, read)
 				if _, ok := errors.AsType[*Unclear](err); !ok {
 					return verdict, err
 				}
@@ -63,6 +63,10 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 					Type: journal.Unreadable, Call: &journal.Call{Step: c.Step, Member: member, Error: err.Error()},
 					Text: fmt.Sprintf("%s: no clear verdict from %s: %v", c.Step, member, err),
 				}); err != nil {
+					return doubt, err
+				}
+				// Only now: a crash before the record must still find what voided the verdict.
+				if err := c.Space.Restore(ctx, c.Place); err != nil {
 					return doubt, err
 				}
 			}
@@ -75,4 +79,16 @@ func (s Scope) Judge(ctx context.Context, name string, c Call, read Reading) (jo
 			complaints[unclear] = doubt.Call.Error
 		}
 	})
+}
+
+// weigh reads a reply, unless its judge changed the tree that the verdict is about.
+func weigh(ctx context.Context, c Call, reply journal.Call, read Reading) (journal.Event, error) {
+	edits, err := c.Space.edits(ctx, c.Place)
+	if err != nil {
+		return journal.Event{}, err
+	}
+	if len(edits) > 0 {
+		return journal.Event{}, &Unclear{Why: fmt.Errorf("the verdict is void, because the judge changed %s; that is put back, and a judge must change nothing", render.Few(edits))}
+	}
+	return read(reply)
 }

@@ -85,7 +85,7 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 		}
 		outputs[i] = GateOutput{Check: check}
 		if len(data) > outputTail {
-			outputs[i].Whole = p.File(fmt.Sprintf("gate-%d.log", i+1), string(data))
+			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
 			data = data[len(data)-outputTail:]
 		}
 		if len(data) > 0 {

@@ -40,6 +40,7 @@ type Run struct {
 
 	world World
 	locks *locks
+	watch watch
 	bench *bench
 
 	mu     sync.Mutex

@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 )
 
@@ -43,7 +46,7 @@ func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
 			return err
 		}
 		if check.Colour != journal.Green {
-			return Halted(journal.Stopped, "the project's setup failed, through no fault of a member: %s", check).
+			return Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", check).
 				Hint("its output is in %s", w.run.Path(check.Log)).Hint("mend project.setup in team.json")
 		}
 	}
@@ -54,9 +57,17 @@ func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
 	return os.WriteFile(w.builtMark(), nil, 0o600)
 }
 
-// copyFiles brings the files that project.copy names, and returns their number.
+// copyFiles brings the files that project.copy and .worktreeinclude name, and returns their number.
 func (w *Workspace) copyFiles(ctx context.Context) (int, error) {
 	patterns := w.run.Roster.Project.Copy
+	if file, err := os.Open(filepath.Join(w.run.Project, ".worktreeinclude")); err == nil {
+		defer file.Close()
+		text, err := plain.Read(file, 1<<20)
+		if err != nil {
+			return 0, fmt.Errorf(".worktreeinclude: %w", err)
+		}
+		patterns = slices.Concat(patterns, strings.Split(text, "\n"))
+	}
 	if len(patterns) == 0 {
 		return 0, nil
 	}

@@ -33,6 +33,9 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 	}
 	before, began := c.Space.at, time.Now()
 	c.Space.touch()
+	if !call.Confined {
+		defer r.watchCall(ctx, member.Name)()
+	}
 	reply, err := r.ask(ctx, s.Job, member, call, c, text)
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
 	if err == nil || reply.Usage.Tokens() > 0 {

@@ -125,6 +125,26 @@ func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git
 	return found, false, err
 }
 
+// edits lists the files in which the workspace differs from the place, after a call that was only to read it.
+func (w *Workspace) edits(ctx context.Context, p Place) ([]string, error) {
+	if !w.tree.Exists() {
+		return nil, nil
+	}
+	found, err := w.tree.Snapshot(ctx, p.Files, "Found in the worktree")
+	if err != nil || found.Tree == p.Files.Tree {
+		if err == nil {
+			w.at, w.known = found, true
+		}
+		return nil, err
+	}
+	changes, err := w.run.Repo.Changes(ctx, p.Files.Commit, found.Commit)
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths, err
+}
+
 // touch notes that something is about to run in the workspace.
 func (w *Workspace) touch() { w.at = git.Snapshot{} }
 

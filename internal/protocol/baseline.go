@@ -1,0 +1,35 @@
+package protocol
+
+import (
+	"context"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/run"
+)
+
+// baseline runs the project's own gates on the user's files before any call, so that nobody is blamed for one that was red already.
+func (e *engine) baseline(ctx context.Context) error {
+	gates := e.Roster.Project.Gates
+	commands := run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration))
+	if len(commands) == 0 {
+		if _, ran := e.Scope(journal.Baseline).Finished("gate"); !ran {
+			return nil
+		}
+	}
+	event, err := e.Scope(journal.Baseline).Gate(ctx, "gate", run.Gates{
+		Commands: commands, Tolerated: commands, Space: e.space, Place: run.Place{Files: e.Base},
+	})
+	if err != nil {
+		return err
+	}
+	e.redBefore = &journal.Gate{}
+	for _, check := range event.Gate.Checks {
+		if check.Colour == journal.RedBefore {
+			e.redBefore.Checks = append(e.redBefore.Checks, check)
+		}
+	}
+	return nil
+}
+
+// redCommands are the project's gates that were red before the run.
+func (e *engine) redCommands() []string { return e.redBefore.Commands(journal.RedBefore) }

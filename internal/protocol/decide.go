@@ -1,0 +1,90 @@
+package protocol
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"agent-team/internal/backend"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+	"agent-team/internal/verdict"
+)
+
+// errEscalate is the orchestrator's ruling that a disputed finding stands.
+var errEscalate = errors.New("the finding stands")
+
+// choices are the decisions that are open besides takeover and abandon.
+type choices struct{ Accept, Escalate bool }
+
+// decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
+func (e *engine) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
+	scope := j.In("decide", j.tries)
+	gate := journal.Event{Gate: j.setback.Gate}
+	var err error
+	if gate.Gate == nil {
+		if gate, err = e.gate(ctx, j, scope); err != nil {
+			return journal.Outcome{}, err
+		}
+	}
+	open := choices{Accept: gate.Gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
+	event, err := scope.Judge(ctx, "verdict", run.Call{
+		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
+		Seat:  e.orchestrator(e.Job(j.Job).Authors()),
+		Brief: func(string, bool) (run.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, open) },
+	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(j, reply, open) })
+	if err != nil {
+		return journal.Outcome{}, err
+	}
+
+	v, passed := event.Verdict, false
+	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
+	switch v.Word {
+	case "accept":
+		if open.Accept {
+			if passed, err = e.confirm(ctx, j, scope, gate); passed {
+				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
+			}
+		}
+		reason = v.Member + " would accept it, which no model may do"
+	case "escalate":
+		return journal.Outcome{}, errEscalate
+	case "takeover":
+		var turn *journal.Turn
+		if turn, err = e.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
+			return staff.Takeover(now.Authors())
+		}); turn != nil {
+			passed, err = e.attempts(ctx, j, *turn, higherTries)
+		}
+		reason = "no takeover got it through"
+	}
+	if err != nil || passed {
+		return j.outcome(journal.Verified, ""), err
+	}
+	return journal.Outcome{}, run.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
+}
+
+func (e *engine) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {
+	allowed := []string{"accept", "takeover", "abandon"}
+	if open.Escalate {
+		allowed = append(allowed, "escalate")
+	}
+	reading, err := verdict.Read(reply.Reply, allowed...)
+	accepts := reading.Verdict == "accept" && open.Accept
+	if err == nil && accepts && reading.Reason == "" {
+		err = errors.New("accept needs a reason, on a line that begins with REASON")
+	}
+	if err != nil {
+		return journal.Event{}, &run.Unclear{Why: err}
+	}
+	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
+	for _, f := range e.Job(j.Job).Findings {
+		if accepts && blocks(f) {
+			f.State, f.Why = journal.Overridden, reading.Reason
+			v.Findings = append(v.Findings, f)
+		}
+	}
+	return judged(v), nil
+}
