@@ -145,6 +145,8 @@ install() {
 		check_path "$name"
 	done
 
+	cat "$src/roster/team.schema.json" >"$stage/team.schema.json"
+	mv -f "$stage/team.schema.json" "$home/team.schema.json"
 	if exists "$home/team.json"; then
 		say "kept your roster, $home/team.json"
 	else

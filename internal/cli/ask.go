@@ -47,7 +47,10 @@ func (a *app) ask(ctx context.Context, o askcli.Options, channelNamed bool, args
 	if len(args) == 0 {
 		return console.Refuse(o, fail.Usage("no seat or member was named").Hint("see who there is: team roster show"))
 	}
-	r, err := roster.Load(a.home)
+	r, err := a.roster(ctx)
+	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
+		return console.Refuse(o, err)
+	}
 	if err != nil {
 		return console.Refuse(o, fail.Usage("%w", err).Hint("see: team roster check"))
 	}

@@ -76,7 +76,11 @@ func resumeCommand() command {
 
 // resume takes an opened run on from where it stands, and closes it.
 func (a *app) resume(ctx context.Context, r *run.Run, how manner) error {
-	current, err := roster.Load(a.home)
+	current, err := a.rosterOf(r.Repo)
+	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
+		r.Close()
+		return err
+	}
 	if err != nil {
 		a.say("warning: going on with the roster that the run recorded: %v", err)
 	}

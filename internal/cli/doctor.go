@@ -55,7 +55,7 @@ func (a *app) examine(ctx context.Context, show func(doctor.Finding)) (_ doctor.
 	if machine.Places, err = install.Locate(a.home, a.state, a.env); err != nil {
 		return doctor.Report{}, err
 	}
-	machine.Roster, machine.RosterErr = roster.Load(a.home)
+	machine.Roster, machine.RosterErr = a.roster(ctx)
 	report := doctor.Examine(ctx, machine)
 	if ctx.Err() != nil {
 		return report, ctx.Err()
@@ -68,7 +68,7 @@ func (a *app) examine(ctx context.Context, show func(doctor.Finding)) (_ doctor.
 
 // probe takes a disabled member too: it sees none of the user's code, so it can be tried before it is enabled.
 func (a *app) probe(ctx context.Context, name string, show func(doctor.Finding)) (doctor.Report, error) {
-	r, err := roster.Load(a.home)
+	r, err := a.roster(ctx)
 	if err != nil {
 		return doctor.Report{}, err
 	}

@@ -13,19 +13,37 @@ import (
 	"agent-team/internal/run"
 )
 
-func rosterCommands() []command { return []command{rosterShowCommand(), rosterCheckCommand()} }
+func rosterCommands() []command {
+	return []command{
+		rosterShowCommand(), rosterCheckCommand(), rosterAddCommand(), rosterRemoveCommand(),
+		rosterEnableCommand(), rosterDisableCommand(), rosterAssignCommand(), rosterSchemaCommand(), trustCommand(),
+	}
+}
+
+func rosterSchemaCommand() command {
+	return command{
+		name: "roster schema", summary: "print the JSON Schema of team.json, for an editor",
+		help: `Save it beside a team.json that has "$schema": "./team.schema.json".`,
+		setup: func(*pflag.FlagSet) action {
+			return func(_ context.Context, a *app, _ []string) error {
+				a.print("%s", roster.Schema())
+				return nil
+			}
+		},
+	}
+}
 
 func rosterCheckCommand() command {
 	return command{
 		name:    "roster check",
 		summary: "find mistakes in team.json",
 		help: `Exits 2 when the roster is broken, or could not staff a run even with every member
-installed. A member that is not installed or not logged in is only a warning.
-No model is called.`,
+installed. A member that is not installed or not logged in is only a warning, and so
+is a project's file that is not trusted yet. No model is called.`,
 		setup: func(flags *pflag.FlagSet) action {
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
-				r, err := roster.Load(a.home)
+				r, untrusted, err := a.rosterToShow(ctx)
 				found := rosterFindings{Errors: []string{}, Warnings: []string{}, Hints: []string{}}
 				if invalid, ok := errors.AsType[*roster.Invalid](err); ok {
 					found.Errors = invalid.Problems
@@ -34,6 +52,11 @@ No model is called.`,
 					return err
 				} else {
 					found.inspect(r, run.Availability(ctx, r, a.env))
+				}
+				if untrusted != nil {
+					found.Ready = false
+					found.Warnings = append(found.Warnings, "a run cannot start now: "+untrusted.Error())
+					found.Hints = append(found.Hints, roster.TrustHint)
 				}
 				if *asJSON {
 					return errors.Join(a.printJSON(found), found.exit())

@@ -77,7 +77,7 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {
 		return nil, err
 	}
-	if order.Roster, err = roster.Load(a.home); err != nil {
+	if order.Roster, err = a.roster(ctx); err != nil {
 		return nil, err
 	}
 	if f.planFile != "" {

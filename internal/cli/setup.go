@@ -109,12 +109,20 @@ func (a *app) offerPermissions(places install.Places, yes bool) error {
 	return nil
 }
 
-// agrees asks a person. Without one who can see the question and type, the answer is no.
-func (a *app) agrees(question string) bool {
+// onTerminal reports whether a person can see a question and type.
+func (a *app) onTerminal() bool {
 	for _, stream := range []any{a.stdin, a.stdout} {
 		if file, ok := stream.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 			return false
 		}
+	}
+	return true
+}
+
+// agrees asks a person. Without one, the answer is no.
+func (a *app) agrees(question string) bool {
+	if !a.onTerminal() {
+		return false
 	}
 	releaseSignals()
 	a.print("%s [y/N] ", question)

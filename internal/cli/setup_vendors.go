@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/doctor"
-	"agent-team/internal/roster"
 )
 
 // setupVendorsCommand has no --yes: a script that means to share code with a company names it, with `team roster enable`.
@@ -22,7 +21,7 @@ func setupVendorsCommand() command {
 
 // offerVendors leaves the project's roster out: the choice is the user's, for every project.
 func (a *app) offerVendors(ctx context.Context) error {
-	r, err := roster.Load(a.home)
+	r, err := a.rosterOf(nil)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func TestInstallUpgradeUninstall(t *testing.T) {
 	m.write("the source/cmd/team/main.go", program("team 2"))
 	m.install(0)
 	m.says(m.run(0, m.path(".local/bin/team")), "team 2")
-	m.lists("agent-team", "bin team.json")
+	m.lists("agent-team", "bin team.json team.schema.json")
 
 	m.write("the source/cmd/team/main.go", "not Go")
 	m.says(m.install(1), "the build failed")

@@ -44,6 +44,7 @@ func newMachine(t *testing.T, checkout string) *machine {
 	m.write(checkout+"/install.sh", string(script))
 	m.write(checkout+"/go.mod", "module agent-team\n\ngo 1.26.0\n")
 	m.write(checkout+"/roster/starter.jsonc", "the starter")
+	m.write(checkout+"/roster/team.schema.json", "the schema")
 	m.write(checkout+"/cmd/team/main.go", program("team 1"))
 	m.write(checkout+"/cmd/claude-ask/main.go", program("claude-ask 1"))
 	return m

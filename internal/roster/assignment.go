@@ -32,6 +32,11 @@ func (a Assignment) Extra() []string {
 	})
 }
 
+// Seats reports whether any seat names the member.
+func (a Assignment) Seats(name string) bool {
+	return slices.Contains(slices.Concat(slices.Collect(maps.Values(a))...), name)
+}
+
 // Tier is how hard a subtask is, and so which executor takes it.
 type Tier string
 

@@ -63,7 +63,7 @@ func (s Staff) checkAnybody() error {
 	}
 	err := fail.Usage("no member can be called: %s", strings.Join(groups, "; "))
 	if !slices.ContainsFunc(s.Roster.Members, func(m Member) bool { return m.IsEnabled() && !m.isSession() }) {
-		return err.Hint(`set "enabled": true on at least two members in team.json`)
+		return err.Hint("enable at least two members: team roster enable NAME")
 	}
 	return err.
 		Hint("to get an agent CLI: npm install -g @anthropic-ai/claude-code").

@@ -17,6 +17,9 @@ func (l *loader) decode(n node, dst reflect.Value) {
 	if n.kind() == 'n' && dst.Kind() != reflect.Pointer {
 		return // null leaves the earlier layer's value, unless "none" is a value of its own
 	}
+	if n.kind() == 'n' {
+		l.forget(n.key)
+	}
 	l.origins[n.key] = n.origin()
 	target := dst.Addr().Interface()
 	switch target := target.(type) {
@@ -117,6 +120,9 @@ func (l *loader) decodeStruct(n node, dst reflect.Value) {
 			more := reflect.New(field.Type).Elem()
 			l.decode(e.node, more)
 			value.Set(reflect.AppendSlice(value, more))
+			for i := range more.Len() {
+				l.added[e.key] = append(l.added[e.key], l.origins[indexed(e.key, i)])
+			}
 		} else {
 			l.decode(e.node, value)
 		}

@@ -3,6 +3,7 @@ package roster
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -23,6 +24,7 @@ const (
 
 // layer is one team.json, parsed with its comments and positions intact.
 type layer struct {
+	kind Layer
 	file string
 	text []byte
 	root hujson.Value
@@ -45,13 +47,14 @@ func (o origin) String() string {
 	if o.layer == nil {
 		return ""
 	}
-	before := o.layer.text[:o.offset]
-	line, column := 1+bytes.Count(before, []byte("\n")), o.offset-bytes.LastIndexByte(before, '\n')
-	return fmt.Sprintf("%s: line %d, column %d", o.layer.file, line, column)
+	column := o.offset - bytes.LastIndexByte(o.layer.text[:o.offset], '\n')
+	return fmt.Sprintf("%s: line %d, column %d", o.layer.file, o.line(), column)
 }
 
+func (o origin) line() int { return 1 + bytes.Count(o.layer.text[:o.offset], []byte("\n")) }
+
 // parse returns nil, and records why, when the file's keys are not worth reading.
-func (l *loader) parse(file string, data []byte) *layer {
+func (l *loader) parse(kind Layer, file string, data []byte) *layer {
 	refuse := func(format string, args ...any) *layer {
 		l.problem(origin{}, "", "%s: %s", file, fmt.Sprintf(format, args...))
 		return nil
@@ -70,7 +73,7 @@ func (l *loader) parse(file string, data []byte) *layer {
 	}
 
 	// The parser wants a newline after a comment on the last line.
-	y := &layer{file: file, text: append(bytes.TrimRight(text, "\r\n"), '\n')}
+	y := &layer{kind: kind, file: file, text: append(bytes.TrimRight(text, "\r\n"), '\n')}
 	if i := bytes.IndexRune(y.text, '\uFFFD'); i >= 0 {
 		l.problem(origin{y, i}, "", "a character cannot be read; save the file as UTF-8")
 		return nil
@@ -78,7 +81,7 @@ func (l *loader) parse(file string, data []byte) *layer {
 	if y.root, err = hujson.Parse(y.text); err != nil {
 		return refuse("%s", plain.Line(strings.TrimPrefix(err.Error(), "hujson: "), 200))
 	}
-	root := node{y, "", &y.root}
+	root := y.top()
 	if root.kind() != '{' {
 		l.mismatch(root, "an object")
 		return nil
@@ -112,6 +115,11 @@ func tooDeep(n node, room int) node {
 	return node{}
 }
 
-func (y *layer) listsMembers() bool {
-	return len(node{y, "", &y.root}.child("members").elements()) > 0
+func (y *layer) top() node { return node{y, "", &y.root} }
+
+// listsMembers is false for a file that at most adjusts the bundled members, by name and with no invoke.
+func (y *layer) listsMembers(bundled []Member) bool {
+	return slices.ContainsFunc(y.top().child("members").elements(), func(m node) bool {
+		return m.child("invoke").kind() != 'n' || !slices.Contains(names(bundled), m.label())
+	})
 }

@@ -1,51 +1,56 @@
 package roster
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	agentteam "agent-team"
-	"agent-team/internal/fail"
 	"agent-team/internal/home"
 )
 
-// Load reads the bundled roster and lays the home's team.json, if there is
-// one, over it. An error is a *fail.Error with exit code 2 around an *Invalid.
-func Load(h home.Dir) (*Roster, error) {
-	l := &loader{roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}}
-	base := l.parse("the bundled team.json", embedded("team.json"))
-	layers := l.read(h.Roster())
-	if len(l.problems) > 0 {
-		return nil, l.failure()
-	}
+// Sources says where a roster's layers are.
+type Sources struct {
+	Home       home.Dir
+	Root       string // the top of the project's checkout; "" outside a project
+	Repository string // the git data that the project's worktrees share, and with it their trust
+}
 
-	l.merge(base)
-	l.roster.Bundled = !slices.ContainsFunc(layers, (*layer).listsMembers)
-	if !l.roster.Bundled {
-		l.roster.Members, l.roster.Assignment = nil, Assignment{}
+// ProjectFile is the project's team.json, or "" outside a project.
+func (s Sources) ProjectFile() string {
+	if s.Root == "" {
+		return ""
 	}
-	for _, layer := range layers {
-		l.merge(layer)
-		l.roster.Files = append(l.roster.Files, layer.file)
+	return filepath.Join(s.Root, ".team", "team.json")
+}
+
+// Load merges the bundled roster, the plugins', the home's and the project's. An
+// error is a *fail.Error with exit code 2 around an *Invalid or an *Untrusted.
+func (s Sources) Load() (*Roster, error) {
+	l := s.read(nil)
+	r, err := l.result()
+	if err != nil {
+		return nil, err
 	}
-	l.validate()
-	if len(l.problems) > 0 {
-		return nil, l.failure()
+	if trust := s.judge(l); trust != nil && !trust.Granted() {
+		return nil, l.distrust(trust)
 	}
-	l.roster.Warnings = messages(l.warnings)
-	return &l.roster, nil
+	return r, nil
 }
 
 // Starter is the team.json that a new home gets: the bundled members and
-// assignment, with comments, ready to edit.
+// assignment, with comments, ready to edit. It expects Schema beside it.
 func Starter() []byte { return embedded("starter.jsonc") }
+
+const schemaFile = "team.schema.json"
+
+// Schema is the JSON Schema of team.json.
+func Schema() []byte { return embedded(schemaFile) }
 
 func embedded(name string) []byte {
 	data, err := agentteam.Roster.ReadFile("roster/" + name)
@@ -57,99 +62,93 @@ func embedded(name string) []byte {
 
 // loader merges layers into one roster and collects all that is wrong with them.
 type loader struct {
+	layers   []*layer // the user's, in order
 	roster   Roster
-	origins  map[string]origin // by key, such as "members.opus.model": where it was last set
+	origins  map[string]origin   // by key, such as "members.opus.model": where it was last set
+	added    map[string][]origin // for a list that adds up: where each element was set
 	problems []note
 	warnings []note
 }
 
-// read parses the files that exist, in order.
-func (l *loader) read(files ...string) []*layer {
-	var layers []*layer
-	for _, file := range files {
-		data, err := readAtMost(file, maxBytes+1)
+// read parses and merges the files that exist. A text in drafts stands in for the file of that name.
+func (s Sources) read(drafts map[string][]byte) *loader {
+	l := &loader{}
+	add := func(kind Layer, file string) {
+		data, drafted := drafts[file]
+		var err error
+		if !drafted {
+			data, err = readFile(file)
+		}
 		if errors.Is(err, fs.ErrNotExist) {
-			continue
+			return
 		}
 		if err != nil {
-			l.problems = append(l.problems, note{text: fmt.Sprintf("read the roster: %v", err)})
-		} else if layer := l.parse(file, data); layer != nil {
-			layers = append(layers, layer)
+			l.problem(origin{}, "", "read the roster: %v", err)
+		} else if layer := l.parse(kind, file, data); layer != nil {
+			l.layers = append(l.layers, layer)
 		}
 	}
-	return layers
+	plugins, _ := fs.Glob(os.DirFS(string(s.Home)), "plugins/*/team.json") // only a bad pattern fails
+	for _, file := range plugins {
+		add(PluginLayer, s.Home.Path(file))
+	}
+	add(HomeLayer, s.Home.Roster())
+	if s.Root != "" {
+		add(ProjectLayer, s.ProjectFile())
+	}
+	if len(l.problems) > 0 {
+		return l
+	}
+	return merged(l.layers)
 }
 
-func readAtMost(file string, limit int64) ([]byte, error) {
+// readFile reads one byte past the limit. A repository may hold a link to a device, which could block for ever.
+func readFile(file string) ([]byte, error) {
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	}
 	f, err := os.Open(file)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
+	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
-func (l *loader) merge(from *layer) {
-	l.decode(node{from, "", &from.root}, reflect.ValueOf(&l.roster).Elem())
-}
-
-// note is a problem or a warning.
-type note struct {
-	at        origin
-	key, text string
-}
-
-// problem refuses the roster. A key gets one problem at most, since a second would only follow from the first.
-func (l *loader) problem(at origin, key, format string, args ...any) {
-	if len(l.problems) <= maxNotes && (key == "" || !l.failed(key)) {
-		l.problems = append(l.problems, note{at, key, fmt.Sprintf(format, args...)})
+// merged lays layers over the bundled roster, and validates the outcome.
+func merged(layers []*layer) *loader {
+	l := &loader{layers: layers, roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}, added: map[string][]origin{}}
+	r := &l.roster
+	l.decode(l.parse(BundledLayer, "the bundled team.json", embedded("team.json")).top(), reflect.ValueOf(r).Elem())
+	r.Bundled = !slices.ContainsFunc(layers, func(y *layer) bool { return y.listsMembers(r.Members) })
+	if !r.Bundled {
+		r.Members, r.Assignment = nil, Assignment{}
+		l.forget("members")
+		l.forget("assignment")
 	}
-}
-
-// failed reports whether the key has a problem, or the invoke that should have held it.
-func (l *loader) failed(key string) bool {
-	return slices.ContainsFunc(l.problems, func(n note) bool {
-		return n.key == key || strings.HasSuffix(n.key, ".invoke") && strings.HasPrefix(key, n.key+".")
-	})
-}
-
-func (l *loader) warn(at origin, key, format string, args ...any) {
-	if len(l.warnings) <= maxNotes {
-		l.warnings = append(l.warnings, note{at, key, fmt.Sprintf(format, args...)})
+	for _, layer := range layers {
+		l.decode(layer.top(), reflect.ValueOf(r).Elem())
+		r.Files = append(r.Files, layer.file)
 	}
+	l.validate()
+	return l
 }
 
-// messages renders notes in the order of their places, the first maxNotes of them.
-func messages(notes []note) []string {
-	slices.SortStableFunc(notes, func(a, b note) int {
-		return cmp.Or(cmp.Compare(a.at.file(), b.at.file()), cmp.Compare(a.at.offset, b.at.offset))
-	})
-	var lines []string
-	for i, n := range notes {
-		if i == maxNotes {
-			return append(lines, "and more")
-		}
-		parts := slices.DeleteFunc([]string{n.at.String(), n.key, n.text}, func(part string) bool { return part == "" })
-		lines = append(lines, strings.Join(parts, ": "))
+func (l *loader) result() (*Roster, error) {
+	if len(l.problems) > 0 {
+		return nil, l.failure()
 	}
-	return lines
+	l.roster.Warnings, l.roster.Origins = messages(l.warnings), l.valueOrigins()
+	return &l.roster, nil
 }
 
-// Invalid is a roster that cannot be used.
-type Invalid struct {
-	Problems []string
-	Warnings []string
-}
-
-func (e *Invalid) Error() string {
-	if len(e.Problems) == 1 {
-		return e.Problems[0]
+// project is the project's layer, or nil.
+func (l *loader) project() *layer {
+	if last := len(l.layers) - 1; last >= 0 && l.layers[last].kind == ProjectLayer {
+		return l.layers[last]
 	}
-	return "the roster has several problems:\n  " + strings.Join(e.Problems, "\n  ")
+	return nil
 }
 
-// failure offers the warnings as hints: a misspelt key is often why another is missing.
-func (l *loader) failure() error {
-	invalid := &Invalid{Problems: messages(l.problems), Warnings: messages(l.warnings)}
-	return &fail.Error{Err: invalid, Code: fail.WrongCall, Hints: slices.Clone(invalid.Warnings)}
-}
+// belowLast merges the same layers without the last.
+func (l *loader) belowLast() *loader { return merged(l.layers[:len(l.layers)-1]) }

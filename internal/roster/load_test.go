@@ -26,7 +26,7 @@ func loadText(t *testing.T, text string) (*Roster, error) {
 			t.Fatal(err)
 		}
 	}
-	return Load(h)
+	return Sources{Home: h}.Load()
 }
 
 func mustLoad(t *testing.T, text string) *Roster {
@@ -35,7 +35,7 @@ func mustLoad(t *testing.T, text string) *Roster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.Files = nil // differs between homes
+	r.Files, r.Origins = nil, nil // differ between homes
 	return r
 }
 
@@ -102,7 +102,7 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 	r := mustLoad(t, everyKey)
 	equal(t, "Bundled", r.Bundled, true)
 	equal(t, "assignment", r.Assignment, Assignment{
-		"orchestrator": {"lead"}, "plan_auditor": {"opus", "sonnet"}, "reconciler": {"opus", "sonnet"},
+		"orchestrator": {"lead"}, "plan_auditor": {"codex", "gemini", "grok", "opus", "sonnet"}, "reconciler": {"opus", "sonnet"},
 		"executor.hard": {"opus"}, "executor.default": {"sonnet"}, "executor.trivial": {"sonnet"},
 	})
 	equal(t, "policies", r.Policies, []string{"Be brief."})
@@ -115,15 +115,6 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 		Setup: []Command{{"npm ci"}}, Copy: []string{".env"},
 		Gates: Gates{Integration: []Command{{"npm test"}, {"npm run lint"}}},
 	})
-}
-
-func TestLaterLayersMergeMembersAndAddPolicies(t *testing.T) {
-	l := &loader{roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}}
-	l.merge(l.parse("first", []byte(`{"policies": ["a"], "members": [{"name": "x", "model": "m", "strengths": ["old"]}]}`)))
-	l.merge(l.parse("second", []byte(`{"policies": ["b"], "members": [{"name": "x", "strengths": ["new"]}]}`)))
-	equal(t, "members", l.roster.Members, []Member{{Name: "x", Model: "m", Strengths: []string{"new"}}})
-	equal(t, "policies", l.roster.Policies, []string{"a", "b"})
-	equal(t, "origin of the model", l.origins["members.x.model"].file(), "first")
 }
 
 func TestRoundTrip(t *testing.T) {

@@ -79,6 +79,17 @@ func (n node) child(name string) node {
 	return node{}
 }
 
+// label is what tells an element of a list from the others: a string's text, or an object's name.
+func (n node) label() string {
+	if n.kind() == '{' {
+		n = n.child("name")
+	}
+	if n.kind() != '"' {
+		return ""
+	}
+	return n.literal().String()
+}
+
 // describe is the value as a message shows it.
 func (n node) describe() string {
 	switch n.kind() {

@@ -39,6 +39,23 @@ func spares(members []Member) []candidate {
 	return list
 }
 
+// vendors are the members that the bundled roster and the starter offer as judges, disabled.
+var vendors = []string{"codex", "gemini", "grok"}
+
+// judges lists a judge's seat. A vendor that is not enabled is only an offer, so
+// passing it over is no news, unless the seat was counting on such members alone.
+func (r *Roster) judges(seat string) []candidate {
+	list := named(r.Assignment[seat])
+	for i, c := range list {
+		m, _ := r.Member(c.name)
+		list[i].spare = slices.Contains(vendors, m.Name) && !m.IsEnabled() && !m.External()
+	}
+	if !slices.ContainsFunc(list, func(c candidate) bool { return !c.spare }) {
+		return named(r.Assignment[seat])
+	}
+	return list
+}
+
 func (s Staff) fromTiers(tiers []Tier) []candidate {
 	var list []candidate
 	for _, tier := range tiers {

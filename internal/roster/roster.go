@@ -1,7 +1,7 @@
-// Package roster reads team.json and decides who takes each call.
+// Package roster reads and edits team.json, and decides who takes each call.
 //
 // It starts no process and knows nothing of this machine: callers tell a Staff
-// who is unavailable. A Roster from Load is valid, has every rule filled in,
+// who is unavailable. A Roster from Sources.Load is valid, has every rule filled in,
 // and survives a JSON round trip, so a journal can record it.
 package roster
 
@@ -32,6 +32,10 @@ type Roster struct {
 	Files    []string `json:"files,omitzero" roster:"derived"` // the user's files that were read, in order
 	Warnings []string `json:"warnings,omitzero" roster:"derived"`
 	Bundled  bool     `json:"bundled" roster:"derived"` // the members are the bundled ones
+
+	// Origins says where each value was set, by a key such as "members.opus.model"
+	// or "policies[0]". A journal leaves it out: a moved line is no change of roster.
+	Origins map[string]Origin `json:"-" roster:"derived"`
 }
 
 // Member finds a member by name.

@@ -54,7 +54,7 @@ func (s Staff) Verifier(authors []string) (Pick, error) {
 }
 
 func (s Staff) judge(job, seat string, authors []string) (Pick, error) {
-	candidates := slices.Concat(named(s.Roster.Assignment[seat]), spares(s.Roster.outsidersFirst(authors)))
+	candidates := slices.Concat(s.Roster.judges(seat), spares(s.Roster.outsidersFirst(authors)))
 	s.working = false
 	return s.first(job, candidates, s.cannotJudge(authors))
 }

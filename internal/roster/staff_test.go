@@ -145,7 +145,7 @@ func TestCheck(t *testing.T) {
 		want  []string
 	}{
 		{"no CLI", hosted(staffOf(t, "", "opus", "sonnet", "haiku")), by("opus, sonnet, haiku (not installed)", "npm install", "auth login", "team demo")},
-		{"all disabled", staffOf(t, member(`"enabled": false, "invoke": {"method": "claude-ask"}`)), by("a (disabled)", `"enabled": true`)},
+		{"all disabled", staffOf(t, member(`"enabled": false, "invoke": {"method": "claude-ask"}`)), by("a (disabled)", "team roster enable")},
 		{"only the host", hosted(staffOf(t, member(`"invoke": {"method": "current-session"}`))), by("no member but the host")},
 		{"only workers", staffOf(t, member(`"invoke": {"worker": "ask"}`)), by("nobody can be the orchestrator", "invoke.consult")},
 		{"one provider", staffOf(t, `{"rules": {"independence": "provider"}}`), by("sonnet (has the same provider as opus)", `rules.independence to "model"`)},

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
@@ -54,11 +53,7 @@ func (l *loader) validateAssignment() {
 		}
 	}
 	for _, seat := range r.Assignment.Extra() {
-		near := fail.Closest(plain.Line(seat, 64), protocolSeats)
-		if strings.EqualFold(seat, "auditor") {
-			near = AuditorSeat
-		}
-		if near != "" {
+		if near := nearSeat(plain.Line(seat, 64)); near != "" {
 			l.doubt(seatKey(seat), "a run does not use this seat; did you mean %q?", near)
 		}
 	}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// text is the roster for a person or, in short, for a host model that reads it before
+// each run and has no use for origins, disabled members or the engine's own limits.
+// The first column of every table's rows is the origin.
+func (v rosterView) text(short bool) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Roster: %s\n", rosterSource(v.Roster))
+	if v.Untrusted != nil {
+		fmt.Fprintf(&out, "Left out, since it is not trusted: %s\n", v.Untrusted.File)
+	}
+	table := func(title string, header []string, rows [][]string) {
+		if header != nil {
+			rows = slices.Insert(rows, 0, header)
+		}
+		for i := 0; short && i < len(rows); i++ {
+			rows[i] = rows[i][1:]
+		}
+		writeRosterTable(&out, title, rows)
+	}
+	table("Members", []string{"FROM", "NAME", "MODEL", "METHOD", "STATE"}, v.memberRows(short))
+	table("Seats", []string{"FROM", "SEAT", "HELD BY", "NOTE"}, v.seatRows())
+	table("Policies", nil, v.policyRows())
+	table("Project", nil, v.projectRows())
+	table("Rules", nil, v.ruleRows(short))
+	if !v.Ready {
+		fmt.Fprintf(&out, "\nA run cannot start: %s\n", v.Reason)
+	}
+	if v.Untrusted != nil {
+		fmt.Fprintln(&out, "The user can allow it with: team trust")
+	} else if !v.Ready {
+		fmt.Fprintln(&out, "For what to do: team roster check")
+	}
+	return out.String()
+}
+
+func (v rosterView) memberRows(short bool) (rows [][]string) {
+	for _, m := range v.Members {
+		if short && !m.Enabled {
+			continue
+		}
+		method := m.Invoke.Method
+		if m.External() {
+			method = roster.ExternalBackend
+		}
+		about := m.Reason
+		if m.Available {
+			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("budget:", m.Budget))
+		}
+		rows = append(rows, []string{v.From("members." + m.Name), m.Name, cmp.Or(joinFilled("/", m.Provider, m.ModelArg()), "-"), method, about})
+	}
+	return rows
+}
+
+func (v rosterView) seatRows() (rows [][]string) {
+	for _, h := range v.Seats {
+		from, seat := cmp.Or(v.From("assignment."+h.Seat), "-"), joinFilled(" ", h.Seat, labelled("of", h.Judges))
+		if h.Member == "" {
+			rows = append(rows, []string{from, seat, "nobody", ""}) // the last lines say why
+		} else {
+			rows = append(rows, []string{from, seat, h.Member, h.Why})
+		}
+	}
+	return rows
+}
+
+func (v rosterView) policyRows() (rows [][]string) {
+	for i, policy := range v.Policies {
+		rows = append(rows, []string{v.From(fmt.Sprintf("policies[%d]", i)), "- " + policy})
+	}
+	return rows
+}
+
+func (v rosterView) projectRows() (rows [][]string) {
+	add := func(key, label string, values []string) {
+		for _, value := range values {
+			rows = append(rows, []string{v.From("project." + key), label, value})
+		}
+	}
+	add("setup", "setup", run.Commands(v.Project.Setup))
+	add("copy", "copy", v.Project.Copy)
+	add("gates.subtask", "subtask gate", run.Commands(v.Project.Gates.Subtask))
+	add("gates.integration", "integration gate", run.Commands(v.Project.Gates.Integration))
+	return rows
+}
+
+// ruleRows puts the rules that one layer set together, a few to a line.
+func (v rosterView) ruleRows(short bool) (rows [][]string) {
+	r := v.Rules
+	budget := "none"
+	if r.BudgetUSD != nil {
+		budget = fmt.Sprint(*r.BudgetUSD)
+	}
+	const forPlanners, perLine = 5, 5
+	rules := []struct {
+		key   string
+		value any
+	}{
+		{"max_subtasks", r.MaxSubtasks}, {"max_parallel", r.MaxParallel}, {"max_calls", r.MaxCalls}, {"budget_usd", budget}, {"commit", r.Commit},
+		{"independence", r.Independence}, {"max_audit_cycles", r.MaxAuditCycles}, {"max_rework_cycles", r.MaxReworkCycles},
+		{"call_timeout", r.CallTimeout}, {"gate_timeout", r.GateTimeout},
+	}
+	if short {
+		rules = rules[:forPlanners]
+	}
+	var layers []string
+	set := map[string][]string{}
+	for _, rule := range rules {
+		from := ""
+		if !short {
+			from = v.From("rules." + rule.key)
+		}
+		if set[from] == nil {
+			layers = append(layers, from)
+		}
+		set[from] = append(set[from], fmt.Sprint(rule.key, " ", rule.value))
+	}
+	for _, from := range layers {
+		for line := range slices.Chunk(set[from], perLine) {
+			rows = append(rows, []string{from, strings.Join(line, ", ")})
+		}
+	}
+	return rows
+}
+
+// writeRosterTable writes nothing for no rows.
+func writeRosterTable(out *strings.Builder, title string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	var aligned strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(w, "\t", plain.Line(cell, len(cell)))
+		}
+		fmt.Fprintln(w)
+	}
+	_ = w.Flush() // a strings.Builder takes every write
+	fmt.Fprintf(out, "\n%s:\n", title)
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
+	}
+}
+
+func joinFilled(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// labelled is "" when there is no value to label.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}

@@ -1,0 +1,145 @@
+package roster
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/plain"
+	"agent-team/internal/store"
+)
+
+// Trust is how a project's team.json stands with the user.
+type Trust struct {
+	File     string   `json:"file"`
+	Hash     string   `json:"hash"`     // of what the file says, not of its comments or layout
+	Needs    []string `json:"needs"`    // the keys that wait for trust; none when the file is harmless
+	Settings []string `json:"settings"` // all that it says, one printable line a value
+	Recorded bool     `json:"recorded"`
+
+	sources Sources
+}
+
+// Granted reports whether the file may take effect.
+func (t *Trust) Granted() bool { return t.Recorded || len(t.Needs) == 0 }
+
+// Trust reads the project's file, which must be valid. It is nil when there is no such file.
+func (s Sources) Trust() (*Trust, error) {
+	l := s.read(nil)
+	if _, err := l.result(); err != nil {
+		return nil, err
+	}
+	return s.judge(l), nil
+}
+
+// Record trusts the file as it was read, whatever has become of it since. Versions
+// trusted earlier stay so, because worktrees of one repository may be on different branches.
+func (t *Trust) Record() error {
+	err := store.WriteJSON(t.recordFile(), struct {
+		Version    int    `json:"version"`
+		Repository string `json:"repository"`
+	}{1, t.sources.Repository})
+	if err != nil {
+		return fmt.Errorf("record the trust in %s: %w", t.File, err)
+	}
+	t.Recorded = true
+	return nil
+}
+
+// Revoke forgets every trusted version of the project's file.
+func (s Sources) Revoke() error { return os.RemoveAll(s.trustDir()) }
+
+func (s Sources) trustDir() string { return s.Home.Path("trust", digest([]byte(s.Repository))[:32]) }
+
+func (t *Trust) recordFile() string { return filepath.Join(t.sources.trustDir(), t.Hash+".json") }
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func (s Sources) judge(l *loader) *Trust {
+	project := l.project()
+	if project == nil {
+		return nil
+	}
+	content := substance(project.root)
+	t := &Trust{
+		File: project.file, Hash: digest(content.Pack()), sources: s,
+		Needs:    l.needsTrust(),
+		Settings: append([]string{}, flatten("", node{project, "", &content})...),
+	}
+	_, err := os.Stat(t.recordFile())
+	t.Recorded = err == nil
+	return t
+}
+
+// substance is a file without its comments and layout. Of the remarks only _comment
+// goes, since the others are settings in some places: _JAVA_OPTIONS is a variable.
+func substance(root hujson.Value) hujson.Value {
+	root = root.Clone()
+	for v := range root.All() {
+		if object, ok := v.Value.(*hujson.Object); ok {
+			object.Members = slices.DeleteFunc(object.Members, func(m hujson.ObjectMember) bool {
+				return m.Name.Value.(hujson.Literal).String() == "_comment"
+			})
+		}
+	}
+	root.Minimize()
+	return root
+}
+
+// flatten cuts nothing and escapes whatever cannot be seen, so that a file can hide nothing from its reader.
+func flatten(key string, n node) (lines []string) {
+	word := func(name string) string {
+		if validName(strings.TrimLeft(name, "_$")) {
+			return name
+		}
+		return strconv.Quote(name)
+	}
+	for _, e := range n.entries() {
+		lines = append(lines, flatten(strings.TrimPrefix(key+"."+word(e.name), "."), e.node)...)
+	}
+	for i, element := range n.elements() {
+		if element.kind() == '{' && element.label() != "" {
+			lines = append(lines, flatten(key+"."+word(element.label()), element)...)
+		} else {
+			lines = append(lines, flatten(indexed(key, i), element)...)
+		}
+	}
+	switch {
+	case lines != nil || key == "":
+		return lines
+	case n.kind() == '"':
+		return []string{key + ": " + strconv.Quote(n.literal().String())}
+	default:
+		return []string{key + ": " + n.value.String()}
+	}
+}
+
+// Untrusted is a project's file that may not take effect yet.
+type Untrusted struct {
+	Trust   *Trust
+	Without *Roster // the other layers alone: for showing, not for a run
+}
+
+func (e *Untrusted) Error() string {
+	return fmt.Sprintf("%s is not trusted as it stands, and sets %s", e.Trust.File, plain.Line(strings.Join(e.Trust.Needs, ", "), 200))
+}
+
+// TrustHint is the way out of an *Untrusted.
+const TrustHint = "if you know where the file came from, see what it sets and allow it: team trust"
+
+func (l *loader) distrust(t *Trust) error {
+	below := l.belowLast()
+	without, err := below.result()
+	if err != nil {
+		return err
+	}
+	without.Warnings = messages(l.warnings)
+	return fail.Usage("%w", &Untrusted{t, without}).Hint(TrustHint)
+}
