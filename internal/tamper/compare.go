@@ -26,13 +26,20 @@ func compare(before, after []*unit, found *findings) map[string]bool {
 			takeovers[m.key]++
 		}
 	}
+	used := map[string]bool{}
+	for _, now := range after {
+		for _, name := range now.calls {
+			used[name] = true
+		}
+	}
 	for _, now := range after {
 		var had []mark
 		if old := c.predecessor[now]; old != nil {
 			had = old.assertions
 			displacing[now.path] = displacing[now.path] || old.path != now.path
 		}
-		if c.predecessor[now] != nil || !now.skipped() {
+		runs := now.kind == test || now.isScript() || now.kind == helper && used[now.name]
+		if runs && (c.predecessor[now] != nil || !now.skipped()) {
 			for _, m := range without(now.assertions, had) {
 				c.gained[m.key]++
 			}
@@ -110,8 +117,7 @@ func (c *comparison) reportLosses(before []*unit) {
 			}
 			continue
 		}
-		script := old.parent == nil && old.bodyKey != 0
-		if deleted[old] = deleted[old.parent]; deleted[old] || old.kind != test && !script {
+		if deleted[old] = deleted[old.parent]; deleted[old] || old.kind != test && !old.isScript() {
 			continue
 		}
 		// A test whose assertions all live on was renamed, split or merged.

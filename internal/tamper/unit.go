@@ -27,6 +27,7 @@ type unit struct {
 	hidden  bool // a group whose tests the runner does not collect
 	product bool // not test code, so its own assertions do not count
 
+	calls      []string // the functions that a test calls
 	assertions []mark
 	skips      []mark // these switch off the unit and all within it
 	takeovers  []mark // these switch off other tests, even from a new unit
@@ -84,7 +85,7 @@ func readUnits(path string, content []byte) []*unit {
 			observeReturn(s, i, in)
 		}
 	}
-	spreadSkips(s, units, owners)
+	followCalls(s, units, owners)
 	if lang == python {
 		dropShadowed(units)
 	}
@@ -118,8 +119,11 @@ func (u *unit) skip(m mark)   { u.skips = append(u.skips, m) }
 // skipped reports whether the unit or one around it has a skip.
 func (u *unit) skipped() bool { return u != nil && (len(u.skips) > 0 || u.parent.skipped()) }
 
-// spreadSkips counts the use of a helper that skips as a skip.
-func spreadSkips(s *source, units, owners []*unit) {
+func (u *unit) isScript() bool { return u.parent == nil && u.bodyKey != 0 }
+
+// followCalls records what each test calls, and counts the use of a helper that
+// skips as a skip.
+func followCalls(s *source, units, owners []*unit) {
 	skipping := map[string]bool{}
 	for _, u := range units {
 		if u.kind == helper && len(u.skips) > 0 {
@@ -127,6 +131,9 @@ func spreadSkips(s *source, units, owners []*unit) {
 		}
 	}
 	for i, u := range owners {
+		if u.kind == test && i > u.body && s.at(i+1) == "(" {
+			u.calls = append(u.calls, s.at(i))
+		}
 		if u.kind == test && skipping[s.at(i)] {
 			u.skip(s.mark(i, i+1))
 		}
