@@ -65,6 +65,8 @@ func Env(t testing.TB, pairs ...string) []string {
 		// A CLI that the system installed in /usr/bin must not be found by accident.
 		"CLAUDE_ASK_BIN=" + filepath.Join(bin, "claude"),
 		"CODEX_ASK_BIN=" + filepath.Join(bin, "codex"),
+		"GEMINI_ASK_BIN=" + filepath.Join(bin, "gemini"),
+		"GROK_ASK_BIN=" + filepath.Join(bin, "grok"),
 	}, pairs...)
 }
 

@@ -1,0 +1,15 @@
+// Gemini-ask sends one prompt to the Gemini CLI on a named channel and prints the reply.
+package main
+
+import (
+	"os"
+
+	"agent-team/internal/askcli"
+	"agent-team/internal/backend/gemini"
+	"agent-team/internal/proc"
+)
+
+func main() {
+	proc.Main()
+	os.Exit(askcli.Main("gemini-ask", gemini.New(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,15 @@
+// Grok-ask sends one prompt to the Grok CLI on a named channel and prints the reply.
+package main
+
+import (
+	"os"
+
+	"agent-team/internal/askcli"
+	"agent-team/internal/backend/grok"
+	"agent-team/internal/proc"
+)
+
+func main() {
+	proc.Main()
+	os.Exit(askcli.Main("grok-ask", grok.New(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
