@@ -36,17 +36,24 @@ func (u *user) timed(cmd *exec.Cmd) float64 {
 }
 
 // BenchmarkOverhead takes turns between an instant agent alone and the wrapper around it, and reports the medians.
+// Processor time is there too, because a busy machine disturbs it far less.
 func BenchmarkOverhead(b *testing.B) {
 	eachFake(b, func(b *testing.B, u *user, agent string) {
-		var bare, wrapped []float64
+		var bare, wrapped, cpu []float64
 		for b.Loop() {
-			alone := exec.Command(agent)
+			alone, around := exec.Command(agent), u.command("hi")
 			alone.Dir, alone.Env = u.dir, u.env
-			bare, wrapped = append(bare, u.timed(alone)), append(wrapped, u.timed(u.command("hi")))
+			bare, wrapped = append(bare, u.timed(alone)), append(wrapped, u.timed(around))
+			cpu = append(cpu, processorTime(around)-processorTime(alone))
 		}
 		b.ReportMetric(median(bare), "agent-ms")
 		b.ReportMetric(median(wrapped)-median(bare), "added-ms")
+		b.ReportMetric(median(cpu), "added-cpu-ms")
 	})
+}
+
+func processorTime(cmd *exec.Cmd) float64 {
+	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() * 1000
 }
 
 func median(times []float64) float64 {
