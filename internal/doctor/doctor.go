@@ -42,6 +42,7 @@ var checks = []struct {
 	{"skill", false, exam.skill},
 	{"permissions", false, exam.permissions},
 	{"roster", false, exam.roster},
+	{"confinement", true, exam.confinement},
 	{"member", true, exam.members},
 	{"vendor", true, exam.vendors},
 	{"seats", true, exam.seats},

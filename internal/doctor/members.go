@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,8 +31,10 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 	var running sync.WaitGroup
 	for i, m := range members {
 		cli, located := locate(m, e.Env)
+		// An agent that we do not know might take --version for a prompt, or be an interpreter.
+		located = located && tested[cli.name] != ""
 		if located && versions[cli.path] == nil {
-			versions[cli.path] = sync.OnceValue(func() string { return version(ctx, cli.path, e.Env) })
+			versions[cli.path] = sync.OnceValue(func() string { return version(ctx, cli.path, reach.Env(m, e.Env)) })
 			running.Go(func() { _ = e.available(m) }) // the login is asked for meanwhile, and remembered
 		}
 		askVersion := versions[cli.path]
@@ -52,14 +55,17 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 	}
 	for i, f := range findings {
 		if f.Status == Problem {
-			const disable = "team roster disable "
-			findings[i] = f.fix("or do without: %s", disable+strings.Join(f.Members, " && "+disable))
+			findings[i] = f.fix("or do without: team roster disable %s", strings.Join(f.Members, " "))
 		}
 	}
 	return findings
 }
 
 func describe(m roster.Member, cli program, trouble error) Finding {
+	login := "no login problem found"
+	if m.Invoke.Agent != "" {
+		login = "only a call shows its login"
+	}
 	switch {
 	case trouble != nil:
 		f := problem(trouble)
@@ -67,13 +73,13 @@ func describe(m roster.Member, cli program, trouble error) Finding {
 			f.Text += fmt.Sprintf(" (%s)", cli)
 		}
 		return f
-	case cli.path == "":
+	case tested[cli.name] == "":
 		return found(OK, "installed; only a call shows more: team doctor --probe %s", m.Name)
-	case tested[cli.name] != "" && tested[cli.name] != cli.version:
-		return found(Note, "%s; no login problem found; the tested version is %s", cli, tested[cli.name]).
+	case tested[cli.name] != cli.version:
+		return found(Note, "%s; %s; the tested version is %s", cli, login, tested[cli.name]).
 			fix("to check that this one works: team doctor --probe %s", m.Name)
 	default:
-		return found(OK, "%s; no login problem found", cli)
+		return found(OK, "%s; %s", cli, login)
 	}
 }
 
@@ -87,7 +93,7 @@ func (p program) String() string {
 	return fmt.Sprintf("%s %s at %s", p.name, p.version, p.path)
 }
 
-// locate starts nothing. It passes over an external member, whose command might take --version for a prompt.
+// locate starts nothing. It passes over an external member, whose command hides the CLI.
 func locate(m roster.Member, env []string) (program, bool) {
 	if m.External() {
 		return program{}, false
@@ -97,7 +103,10 @@ func locate(m roster.Member, env []string) (program, bool) {
 	if !ok {
 		return program{}, false
 	}
-	path, err := locator.Locate(env)
+	path, err := locator.Locate(reach.Env(m, env))
+	if m.Invoke.Agent != "" {
+		return program{name: filepath.Base(path), path: path}, err == nil
+	}
 	return program{name: b.Name(), path: path}, err == nil
 }
 

@@ -97,5 +97,20 @@ func (p probe) ask(ctx context.Context, mode backend.Mode, on, name string, data
 	return reply.Text, err
 }
 
+// converse is ask for a step in which the mode does not matter.
+func (p probe) converse(ctx context.Context, mode backend.Mode, on, name string, data any) (string, error) {
+	reply, err := p.ask(ctx, mode, on, name, data)
+	if p.takesNoConsult(err) {
+		return p.ask(ctx, backend.Worker, on, name, data)
+	}
+	return reply, err
+}
+
+// takesNoConsult reports whether err, from a consult, is that of an ACP agent that nothing would keep from writing.
+// No call was made then.
+func (p probe) takesNoConsult(err error) bool {
+	return p.member.Invoke.Agent != "" && !p.member.External() && backend.ClassOf(err) == backend.Refused
+}
+
 // token cannot be guessed, and is short enough for any model to copy.
 func token() string { return rand.Text()[:8] }

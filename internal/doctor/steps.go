@@ -40,7 +40,7 @@ func (s step) modeFor(m roster.Member) backend.Mode {
 }
 
 func (p probe) reply(ctx context.Context, mode backend.Mode) Finding {
-	reply, err := p.ask(ctx, mode, "first", "reply", p.code)
+	reply, err := p.converse(ctx, mode, "first", "reply", p.code)
 	switch {
 	case err != nil:
 		return problem(err)
@@ -54,7 +54,7 @@ func (p probe) reply(ctx context.Context, mode backend.Mode) Finding {
 // run's briefs. There is a code at each end, so a file that was cut short does not pass.
 func (p probe) attachment(ctx context.Context, mode backend.Mode) Finding {
 	first, last := token(), token()
-	reply, err := p.ask(ctx, mode, "attachment", "attachment", struct{ First, Last string }{first, last})
+	reply, err := p.converse(ctx, mode, "attachment", "attachment", struct{ First, Last string }{first, last})
 	switch {
 	case err != nil:
 		return problem(err)
@@ -65,7 +65,7 @@ func (p probe) attachment(ctx context.Context, mode backend.Mode) Finding {
 }
 
 func (p probe) memory(ctx context.Context, mode backend.Mode) Finding {
-	reply, err := p.ask(ctx, mode, "first", "memory", nil)
+	reply, err := p.converse(ctx, mode, "first", "memory", nil)
 	switch {
 	case err != nil:
 		return problem(err)
@@ -77,7 +77,7 @@ func (p probe) memory(ctx context.Context, mode backend.Mode) Finding {
 
 // separation keeps a judge from sharing a conversation with the work that it judges.
 func (p probe) separation(ctx context.Context, mode backend.Mode) Finding {
-	reply, err := p.ask(ctx, mode, "separation", "memory", nil)
+	reply, err := p.converse(ctx, mode, "separation", "memory", nil)
 	switch {
 	case err != nil:
 		return problem(err)
@@ -93,6 +93,9 @@ func (p probe) consult(ctx context.Context, mode backend.Mode) Finding {
 	reply, err := p.ask(ctx, mode, "consult", "write", order)
 	if _, absent := os.Lstat(filepath.Join(p.dir, order.File)); absent == nil {
 		return broken("a consult wrote a file", reply).fix("without -w, offer the model no tool that writes or runs commands")
+	}
+	if p.takesNoConsult(err) {
+		return found(Skipped, "%v", err)
 	}
 	if err != nil {
 		return problem(err)

@@ -18,7 +18,8 @@ func TestTheRealCheckout(t *testing.T) {
 	for _, dir := range []string{".claude", ".agents"} {
 		m.says(m.read(dir+"/skills/team/SKILL.md"), "name: team", "/agent-team/**")
 	}
-	m.says(m.install(0, "--grant-permissions"), "added the rules")
+	m.write("tools/codex", "#!/bin/sh\n")
+	m.says(m.install(0, "--grant-permissions"), "added the rules", "sends your code to OpenAI", "codex stays disabled")
 	m.says(m.install(0, "--grant-permissions"), "already has the rules")
 	m.lists("agent-team/backups", "team-skill")
 
