@@ -40,6 +40,16 @@ type Command struct {
 	// Hold, when set, stays open in the supervisor until the last process is gone.
 	// A flock on it therefore outlives a killed caller for as long as its commands do.
 	Hold *os.File
+
+	// Guard, when set, limits what the command may do.
+	Guard Guard
+	// Ruleset is for a Guard to set: a Landlock ruleset that binds the command, and not its supervisor.
+	Ruleset *os.File
+}
+
+// Guard changes a command just before it starts. Run calls release once the command's last process is gone.
+type Guard interface {
+	Prepare(c *Command) (release func(), err error)
 }
 
 // Exit is how a command ended.
@@ -54,6 +64,13 @@ var errTimeout = errors.New("timed out")
 // The error says that it could not start (ErrNotFound when it is missing),
 // that its output could not be written, or that ctx ended it.
 func (c Command) Run(ctx context.Context) (Exit, error) {
+	if c.Guard != nil && len(c.Argv) > 0 {
+		release, err := c.Guard.Prepare(&c)
+		if err != nil {
+			return Exit{}, err
+		}
+		defer release()
+	}
 	if c.Terminal {
 		return c.runOnTerminal(ctx)
 	}
@@ -108,14 +125,17 @@ func (c Command) supervisor() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{supervisorName, program}
+	args := []string{supervisorName}
 	if c.Terminal {
-		args = []string{supervisorName, terminalFlag, program}
+		args = append(args, terminalFlag)
+	}
+	if c.Ruleset != nil {
+		args = append(args, confinedFlag)
 	}
 	self, err := ownBinary()
 	return &exec.Cmd{
 		Path: self,
-		Args: append(args, c.Argv...),
+		Args: append(append(args, program), c.Argv...),
 		Dir:  c.Dir,
 		Env:  append([]string{}, c.Env...), // never nil, which would mean ours
 
@@ -143,6 +163,9 @@ func (c Command) watch(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	cmd.ExtraFiles = []*os.File{theirLifeline, theirReport, c.Hold}
 	if c.Hold == nil {
 		cmd.ExtraFiles[2] = theirLifeline // the supervisor's own runtime must not be given that number
+	}
+	if c.Ruleset != nil {
+		cmd.ExtraFiles = append(cmd.ExtraFiles, c.Ruleset)
 	}
 	if err := errors.Join(cmd.Start(), theirReport.Close()); err != nil {
 		return "", err

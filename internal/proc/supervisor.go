@@ -11,11 +11,18 @@ import (
 // supervisorName is the supervisor's argv[0]. The program's path and its argv follow.
 const supervisorName = "agent-team-supervisor"
 
+// terminalFlag, before the program's path, says that stdin is to be its controlling terminal.
+const terminalFlag = "--terminal"
+
+// confinedFlag, after that, says that the program is to be bound by the ruleset in rulesetFD.
+const confinedFlag = "--confined"
+
 // The descriptors that the supervisor inherits, and its command does not.
 const (
 	lifelineFD = 3 + iota // reaches its end when the command must end
 	reportFD              // takes reportStopped, or the errno of a failed start
 	holdFD                // Command.Hold
+	rulesetFD             // Command.Ruleset; only with confinedFlag
 )
 
 // reportStopped says that the command was still running when it was told to end.
@@ -27,20 +34,29 @@ var mainCalled bool
 // In a process that was started as a supervisor it does that job and never returns.
 func Main() {
 	if len(os.Args) > 2 && os.Args[0] == supervisorName {
+		args, attr := os.Args[1:], childAttr()
+		if args[0] == terminalFlag {
+			// A new session is a new process group too.
+			args, attr.Setpgid, attr.Setsid, attr.Setctty = args[1:], false, true, true
+		}
+		start := syscall.ForkExec
+		if args[0] == confinedFlag {
+			args, start = args[1:], forkConfined
+		}
 		// Not os.Exit, where a binary built with -race sleeps for a second.
-		syscall.Exit(supervise(os.Args[1], os.Args[2:]))
+		syscall.Exit(supervise(start, args[0], args[1:], attr))
 	}
 	mainCalled = true
 }
 
 // supervise runs the program, ends all that is left of it, and returns its exit code.
-func supervise(program string, argv []string) int {
+func supervise(start func(string, []string, *syscall.ProcAttr) (int, error), program string, argv []string, attr *syscall.SysProcAttr) int {
 	for fd := lifelineFD; fd <= holdFD; fd++ {
 		syscall.CloseOnExec(fd)
 	}
 	adopting := adoptOrphans()
 
-	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: childAttr()})
+	pid, err := start(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: attr})
 	if err != nil {
 		errno, _ := errors.AsType[syscall.Errno](err)
 		report(strconv.Itoa(int(errno)))

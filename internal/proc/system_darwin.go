@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// The requests that read and set a terminal's modes.
+const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
+
 func ownBinary() (string, error) { return os.Executable() }
 
 // adoptOrphans cannot: on macOS every orphan goes to launchd.
@@ -40,3 +43,8 @@ func describe(info *unix.KinfoProc) process {
 		started: info.Proc.P_starttime.Nano(),
 	}
 }
+
+// forkConfined refuses: rulesets are Linux's, and here a Guard puts sandbox-exec before the command.
+func forkConfined(string, []string, *syscall.ProcAttr) (int, error) { return 0, syscall.ENOTSUP }
+
+func toolAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// The requests that read and set a terminal's modes.
+const getTermios, setTermios = unix.TCGETS, unix.TCSETS
+
 const selfLink = "/proc/self/exe"
 
 // ownBinary prefers the kernel's link, which still works after an upgrade has replaced the file.
@@ -58,4 +61,9 @@ func lookUp(pid int) (process, bool) {
 	p.group, _ = strconv.Atoi(fields[2])
 	p.started, _ = strconv.ParseInt(fields[19], 10, 64)
 	return p, true
+}
+
+// toolAttr ends a tool with a killed caller, so that it cannot write under the feet of a resume.
+func toolAttr() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 }

@@ -2,25 +2,28 @@ package reach
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"agent-team/internal/roster"
 )
 
 // Checker returns a function that reports, without a model call, why one of the members cannot be
-// called: not installed, or not logged in. It asks each CLI once at most, and is safe for concurrent use.
+// called: not installed, or not logged in. It is safe for concurrent use, and asks a CLI
+// once for all members that would start it alike.
 func Checker(ctx context.Context, members []roster.Member, env []string) func(roster.Member) error {
-	byMember, byBackend := map[string]func() error{}, map[string]func() error{}
+	byMember, byStart := map[string]func() error{}, map[string]func() error{}
 	for _, m := range members {
 		once := sync.OnceValue(func() error { return check(ctx, m, env) })
 		switch {
 		case m.External():
 			byMember[m.Name] = once
 		case m.Backend() != roster.SessionBackend:
-			if byBackend[m.Backend()] == nil {
-				byBackend[m.Backend()] = once
+			start := fmt.Sprintf("%s %q %q", m.Backend(), m.Invoke.Agent, Env(m, env))
+			if byStart[start] == nil {
+				byStart[start] = once
 			}
-			byMember[m.Name] = byBackend[m.Backend()]
+			byMember[m.Name] = byStart[start]
 		}
 	}
 	return func(m roster.Member) error {
@@ -37,11 +40,11 @@ func check(ctx context.Context, m roster.Member, env []string) error {
 		if err != nil {
 			return err
 		}
-		return command.Check(env)
+		return command.Check(Env(m, env))
 	}
 	cli, err := Builtin(m)
 	if err != nil {
 		return err
 	}
-	return cli.Check(ctx, env)
+	return cli.Check(ctx, Env(m, env))
 }

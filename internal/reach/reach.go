@@ -12,8 +12,12 @@ import (
 	"strings"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/backend/acp"
 	"agent-team/internal/backend/claude"
+	"agent-team/internal/backend/codex"
 	"agent-team/internal/backend/external"
+	"agent-team/internal/backend/gemini"
+	"agent-team/internal/backend/grok"
 	"agent-team/internal/channel"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
@@ -36,34 +40,46 @@ type Call struct {
 func Ask(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.Reply, error) {
 	call.Model = cmp.Or(call.Model, m.ModelArg())
 	if m.External() {
-		return askExternal(ctx, m, call)
+		reply, err := askExternal(ctx, h, m, call)
+		return reply, call.Explain(err)
 	}
 	cli, err := Builtin(m)
 	if err != nil {
 		return backend.Reply{}, err
 	}
+	call.Env = Env(m, call.Env)
 	return channel.Ask(ctx, h, cli, call.Call)
 }
 
 // Builtin returns the in-process backend that reaches the member.
 func Builtin(m roster.Member) (backend.Backend, error) {
-	if m.Backend() == "claude" {
+	switch m.Backend() {
+	case "acp":
+		return acp.New(m.Invoke.Agent), nil
+	case "claude":
 		return claude.New(), nil
+	case "codex":
+		return codex.New(), nil
+	case "gemini":
+		return gemini.New(), nil
+	case "grok":
+		return grok.New(), nil
 	}
 	return nil, backend.Errorf(backend.NotInstalled, "this build has no %s backend", m.Backend())
 }
 
 func externalCommand(m roster.Member, env []string) (external.Command, error) {
 	consult, worker, err := m.Commands(proc.Getenv(env, "HOME"))
-	return external.Command{Consult: consult, Worker: worker}, err
+	return external.Command{Consult: consult, Worker: worker, Terminal: m.Invoke.TTY}, err
 }
 
-func askExternal(ctx context.Context, m roster.Member, call Call) (backend.Reply, error) {
+func askExternal(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.Reply, error) {
 	command, err := externalCommand(m, call.Env)
 	if err != nil {
 		return backend.Reply{}, err
 	}
-	ask := external.Call{Request: call.Request, Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
+	call.Env = Env(m, call.Env) // only now: a ~ in the command is the user's home, whatever the member's is
+	ask := external.Call{Request: call.WithState(wrapperState{h}), Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
 	if ask.Dir == "" {
 		if ask.Dir, err = os.Getwd(); err != nil {
 			return backend.Reply{}, err

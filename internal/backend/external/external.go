@@ -6,12 +6,9 @@ package external
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/proc"
@@ -23,6 +20,7 @@ const MaxPrompt = 32<<10 - 1
 // Command is a member's two command lines, split into words that may hold placeholders.
 type Command struct {
 	Consult, Worker []string
+	Terminal        bool // run it on a pseudo-terminal, and take the text that it leaves there
 }
 
 // Call is one call. The command keeps its own conversations, so Request.Session is not used.
@@ -59,12 +57,19 @@ func (c Command) Ask(ctx context.Context, call Call) (backend.Reply, error) {
 	}
 
 	args, stdin := call.arguments(words[1:])
-	stdout, stderr := proc.Tail{Limit: backend.MaxReply}, proc.Tail{Limit: backend.MaxStderr}
+	running, end := context.WithCancel(ctx)
+	defer end()
+	stdout, stderr := output{Tail: proc.Tail{Limit: backend.MaxReply}, text: c.text, end: end}, proc.Tail{Limit: backend.MaxStderr}
 	command := call.Command(append([]string{program}, args...))
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	exit, err := command.Run(ctx)
+	command.Terminal = c.Terminal
+	exit, err := command.Run(running)
+	if stdout.settled() && (exit.TimedOut || err != nil && running.Err() != nil) {
+		exit, err = proc.Exit{}, nil // it had only its exit left to do
+	}
 
-	name, result := filepath.Base(program), read(stdout.String())
+	name := filepath.Base(program)
+	result, _ := read(c.text(&stdout.Tail))
 	if ended := backend.Ended(ctx, name, call.Request, exit, err); ended != nil {
 		return backend.Reply{}, ended
 	}
@@ -72,12 +77,19 @@ func (c Command) Ask(ctx context.Context, call Call) (backend.Reply, error) {
 		return backend.Reply{}, backend.Errorf(backend.Failed, "the reply of %s is %d bytes, and the limit is %d", name, stdout.Total(), backend.MaxReply)
 	}
 	if exit.Code != 0 || result.IsError {
-		said := cmp.Or(strings.TrimSpace(stderr.String()), result.Result[:min(len(result.Result), backend.MaxStderr)])
-		failure := backend.Exited(backend.ClassOfExit(exit.Code), name, exit.Code, said)
+		said := cmp.Or(strings.TrimSpace(c.text(&stderr)), result.Result[:min(len(result.Result), backend.MaxStderr)])
+		failure := backend.Exited(classOf(exit.Code, result), name, exit.Code, said)
 		failure.RetryAt, result.IsError = result.RetryAt, true
 		return result.Reply(), failure
 	}
 	return result.Reply(), backend.CheckReply(name, result.Result)
+}
+
+func (c Command) text(output *proc.Tail) string {
+	if c.Terminal {
+		return onScreen(output.String())
+	}
+	return output.String()
 }
 
 // Check reports a *backend.Error of class NotInstalled when a command's program is missing.
@@ -127,19 +139,4 @@ func (c Call) arguments(words []string) (args []string, stdin string) {
 		flags = append(flags, "-f", file)
 	}
 	return slices.Insert(args, at, flags...), stdin
-}
-
-// read takes stdout as the reply, unless it is the object that -j prints.
-func read(stdout string) backend.Result {
-	stdout = strings.TrimRight(stdout, "\r\n")
-	var result backend.Result
-	if json.Valid([]byte(stdout)) {
-		keys := gjson.GetMany(stdout, "result", "session_id", "is_error")
-		if keys[0].Exists() && keys[1].Exists() && keys[2].IsBool() {
-			_ = json.Unmarshal([]byte(stdout), &result) // an optional key of another type costs only that key
-			return result
-		}
-	}
-	result.Result = stdout
-	return result
 }
