@@ -95,11 +95,11 @@ func (c checkout) notIgnored(ctx context.Context, names []string) ([]string, err
 	if len(names) == 0 {
 		return nil, nil
 	}
-	plain := make([]string, len(names))
+	literal := make([]string, len(names))
 	for i, name := range names {
-		plain[i] = "./" + name // a leading colon would be pathspec magic
+		literal[i] = "./" + name // a leading colon would be pathspec magic
 	}
-	ignored, err := c.git.records(plain).list(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	ignored, err := c.git.records(literal).list(ctx, "check-ignore", "--no-index", "-z", "--stdin")
 	if err != nil && !answeredNo(err) {
 		return nil, err
 	}

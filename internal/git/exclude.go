@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agent-team/internal/store"
 )
@@ -30,8 +31,9 @@ func (w *Worktree) kept() ([]string, error) {
 }
 
 // Exclude is for after the project's setup has run on commit. It puts back the
-// tracked files, and keeps every other file and folder that is there now out of
-// all later snapshots, even if the member changes the ignore rules.
+// tracked files, and keeps every other file that is there now out of all later
+// snapshots, even if the member changes the ignore rules. A file that is added
+// beside them later is work, unless its folder is ignored or belongs to a tool.
 func (w *Worktree) Exclude(ctx context.Context, commit string) error {
 	if err := w.persist(ctx, func() error { return w.exclude(ctx, commit) }); err != nil {
 		return fmt.Errorf("set aside what setup left in %q: %w", w.Dir, err)
@@ -57,10 +59,115 @@ func (w *Worktree) exclude(ctx context.Context, commit string) error {
 		return err
 	}
 	added, err := w.untracked(ctx, kept)
+	if err == nil {
+		added, err = w.itemize(ctx, added)
+	}
 	if err != nil {
 		return err
 	}
-	return store.Write(w.excludedFile(), []byte(strings.Join(slices.Concat(kept, added), "\x00")))
+	return errors.Join(store.Write(w.excludedFile(), []byte(strings.Join(slices.Concat(kept, added), "\x00"))), w.markClean())
+}
+
+// itemize replaces each folder in which a member may put work by the files that it holds now.
+func (w *Worktree) itemize(ctx context.Context, names []string) (items []string, err error) {
+	for len(names) > 0 { // a level at a time, so that git is asked once for each
+		var folders []string
+		for _, name := range names {
+			if dir := filepath.Join(w.Dir, name); isDir(dir) && !ownedByTool(dir) && !exists(filepath.Join(dir, ".git")) {
+				folders = append(folders, name)
+			}
+		}
+		if folders, err = w.files.notIgnored(ctx, folders); err != nil {
+			return nil, err
+		}
+		opened := newPathSet(folders)
+		items = append(items, slices.DeleteFunc(names, func(name string) bool { return opened.members[name] })...)
+		names = nil
+		for _, folder := range folders {
+			inside, err := children(w.Dir, folder)
+			if err != nil {
+				return nil, err
+			}
+			if len(inside) == 0 {
+				items = append(items, folder+"/.") // covers no file, and keeps a reset from removing the folder
+			}
+			names = append(names, inside...)
+		}
+	}
+	return items, nil
+}
+
+// ownedByTool reports whether the folder is one that a package manager or a compiler fills.
+func ownedByTool(dir string) bool {
+	return slices.Contains([]string{"node_modules", "bower_components", "vendor", "Pods", "__pycache__", ".gradle", ".tox"}, filepath.Base(dir)) ||
+		exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
+}
+
+// cleanFile was last written when the engine last put the files in order. What is newer is a member's.
+func (w *Worktree) cleanFile() string { return filepath.Join(w.state, "clean") }
+
+func (w *Worktree) markClean() error { return os.WriteFile(w.cleanFile(), []byte("\n"), 0o600) }
+
+// LeftOut is for after a Snapshot. It lists what was written since the last Reset or Exclude and is
+// not in that snapshot, because it is ignored or excluded. A folder stands for several files in it.
+// Ignored folders that belong to a tool are not looked at: every build writes there.
+func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
+	clean, err := os.Stat(w.cleanFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	names, err := w.files.untracked(ctx, "--directory")
+	if err == nil {
+		names, err = newPathSet([]string{runDir}).outside(w.Dir, names)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var left, tools []string
+	for _, name := range names {
+		written := w.writtenSince(clean.ModTime(), name, func(dir string) bool {
+			skip := ownedByTool(filepath.Join(w.Dir, dir))
+			if skip {
+				tools = append(tools, dir)
+			}
+			return skip
+		})
+		if len(written) > 1 {
+			written = []string{name + "/"}
+		}
+		left = append(left, written...)
+	}
+	tools, err = w.files.notIgnored(ctx, tools)
+	for _, dir := range tools {
+		if len(w.writtenSince(clean.ModTime(), dir, func(string) bool { return false })) > 0 {
+			left = append(left, dir+"/")
+		}
+	}
+	slices.Sort(left)
+	return left, err
+}
+
+// writtenSince returns the files at or below name that are newer than t, and stops at the second.
+func (w *Worktree) writtenSince(t time.Time, name string, skip func(dir string) bool) (written []string) {
+	_ = filepath.WalkDir(filepath.Join(w.Dir, name), func(file string, d fs.DirEntry, err error) error {
+		file = strings.TrimPrefix(file, w.Dir+"/")
+		switch {
+		case err != nil: // the rest is still worth a look
+		case d.IsDir() && skip(file):
+			return fs.SkipDir
+		case storable(d.Type()):
+			if info, err := d.Info(); err == nil && info.ModTime().After(t) {
+				written = append(written, file)
+			}
+		}
+		if len(written) > 1 {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return written
 }
 
 // Scrub removes every untracked file, ignored and excluded ones too, but not

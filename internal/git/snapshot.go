@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/plain"
 )
 
 // Snapshot is a set of files, kept as a commit. Git may collect it until a ref leads to it.
@@ -114,9 +116,9 @@ func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...
 	return Snapshot{Commit: commit, Tree: tree}, nil
 }
 
-// commitText makes a message, which a model may have written, one that git accepts.
+// commitText makes a message, which a model may have written, one that git accepts and that git log can safely show.
 func commitText(message string) string {
-	return strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")) + "\n"
+	return strings.TrimSpace(plain.Text(message)) + "\n"
 }
 
 // Ignored returns the user's untracked files, ignored or not, that match gitignore-style patterns.

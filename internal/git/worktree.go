@@ -142,6 +142,9 @@ func (w *Worktree) reset(ctx context.Context, commit, head string) error {
 	if err := w.eachSubmodule(ctx, func(s submodule) error { return s.reset(ctx, kept) }); err != nil {
 		return err
 	}
+	if err := w.markClean(); err != nil {
+		return err
+	}
 	return w.handOver(ctx, commit, head)
 }
 

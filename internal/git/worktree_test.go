@@ -82,27 +82,27 @@ func TestExcludeAndScrub(t *testing.T) {
 	f := newFixture(t, files{"lock": "1", "src/a": "2", ".gitignore": ".env"})
 	ctx, base := t.Context(), f.snapshot()
 	w := f.worktree(base.Commit)
-	write(w.Dir, files{"lock": "setup", ".env": "secret", "deps/x": "", "src/gen *": "", ".team/run/SPEC.md": ""})
+	write(w.Dir, files{"lock": "setup", ".env": "secret", "node_modules/x": "", "src/gen *": "", ".team/run/SPEC.md": ""})
 	f.ok(w.Exclude(ctx, base.Commit))
 	f.equal("after setup", must(w.Snapshot(ctx, base, "none")), base)
 
 	w = f.Worktree(w.Dir) // as after a restart
-	write(w.Dir, files{".gitignore": "", "deps/y": "", "src/gen 2": "mine", ".team/team.json": "{}"})
+	write(w.Dir, files{".gitignore": "", "node_modules/y": "", "src/gen 2": "mine", ".team/team.json": "{}"})
 	f.equal("snapshot", f.stored(must(w.Snapshot(ctx, base, "work"))),
 		files{"lock": "1", "src/a": "2", ".gitignore": "", "src/gen 2": "mine", ".team/team.json": "{}"})
 
 	f.ok(w.Reset(ctx, base.Commit, base.Commit))
 	want := files{"lock": "1", "src/a": "2", ".gitignore": ".env", ".team/run/SPEC.md": ""}
-	reset := files{".env": "secret", "deps/x": "", "deps/y": "", "src/gen *": ""}
+	reset := files{".env": "secret", "node_modules/x": "", "node_modules/y": "", "src/gen *": ""}
 	maps.Copy(reset, want)
 	f.equal("after reset", onDisk(w.Dir), reset)
 	f.ok(w.Scrub(ctx))
 	f.equal("after scrub", onDisk(w.Dir), want)
 
-	tracked := f.work(base, "mkdir deps; touch deps/x")
+	tracked := f.work(base, "mkdir node_modules; touch node_modules/x")
 	f.ok(w.Reset(ctx, tracked.Commit, tracked.Commit))
-	write(w.Dir, files{"deps/x": "edit"})
-	f.equal("an excluded path that became tracked", f.stored(must(w.Snapshot(ctx, tracked, "work")))["deps/x"], "edit")
+	write(w.Dir, files{"node_modules/x": "edit"})
+	f.equal("an excluded path that became tracked", f.stored(must(w.Snapshot(ctx, tracked, "work")))["node_modules/x"], "edit")
 }
 
 func TestCreateIsFullAndRunsNoHook(t *testing.T) {

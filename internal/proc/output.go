@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -35,14 +36,17 @@ func (e *ExitError) Error() string {
 }
 
 // Output runs the tool and returns its stdout, also beside an *ExitError.
-// The tool has its own process group, so Ctrl-C reaches it only through ctx,
-// and as SIGTERM, which lets git remove its lock files.
+// The tool has its own session, so Ctrl-C reaches it only through ctx, and as
+// SIGTERM, which lets git remove its lock files. A hook or a filter that opens the
+// terminal fails at once; in a mere background group it would be stopped for ever.
 func (t Tool) Output(ctx context.Context) ([]byte, error) {
 	const keep = 4096
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, t.Env, t.Stdin, &stdout, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = toolAttr()
+	runtime.LockOSThread() // to the kernel, the tool's parent is this thread: nobody else may end it
+	defer runtime.UnlockOSThread()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -194,7 +195,10 @@ func (r *Run) commit(ctx context.Context) error {
 	if before.Tree == after.Tree || Look(r, func(s *journal.State) bool { return s.Commit != "" }) {
 		return nil
 	}
-	commit, err := r.Repo.CommitChange(ctx, before.Commit, after.Commit, r.result().Message)
+	limit := r.Roster.Rules.GateTimeout
+	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit))
+	defer cancel()
+	commit, err := r.Repo.CommitChange(hooks, before.Commit, after.Commit, r.result().Message)
 	if err != nil && ctx.Err() == nil {
 		return Halted(journal.Done, "applied, but not committed: %v", err).Hint("review the change with git diff, and commit it yourself")
 	} else if err != nil {

@@ -46,6 +46,10 @@ func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
 			return err
 		}
 		if check.Colour != journal.Green {
+			// Or a resume would take what it left for a person's edits.
+			if err := w.tree.Reset(ctx, files.Commit, w.head); err != nil {
+				return err
+			}
 			return Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", check).
 				Hint("its output is in %s", w.run.Path(check.Log)).Hint("mend project.setup in team.json")
 		}

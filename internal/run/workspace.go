@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 )
 
 // Workspace is one of a run's worktrees. It keeps one path for life, and is made when first needed.
@@ -152,7 +152,7 @@ func (w *Workspace) touch() { w.at = git.Snapshot{} }
 func (w *Workspace) save(ctx context.Context, parent git.Snapshot, message string) (git.Snapshot, error) {
 	snapshot, err := w.tree.Snapshot(ctx, parent, message)
 	if err != nil {
-		return snapshot, fmt.Errorf("snapshot %s: %w", w.Dir, err)
+		return snapshot, err
 	}
 	w.at, w.known = snapshot, true
 	return snapshot, w.run.Repo.SetRef(ctx, w.run.JobRef(w.job), snapshot.Commit)
@@ -184,12 +184,23 @@ func (s Scope) Save(ctx context.Context, w *Workspace, parent git.Snapshot, mess
 			err = Halted(journal.Stopped, "the work changes %s, inside a submodule, which a run cannot deliver", strings.Join(stranded, ", ")).
 				Hint("the edits are in %s; take them from there, and remove them to go on without", w.Dir)
 		}
+		if err == nil {
+			err = w.warnOfLeftOut(ctx)
+		}
 		return journal.Event{Type: journal.Saved, Work: &git.Merge{Snapshot: snapshot}}, err
 	})
 	if err != nil {
 		return git.Snapshot{}, err
 	}
 	return e.Work.Snapshot, nil
+}
+
+func (w *Workspace) warnOfLeftOut(ctx context.Context) error {
+	left, err := w.tree.LeftOut(ctx)
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	return w.run.Say(journal.Warned, w.job, "written, but left out of the result as ignored or as brought by project.copy or setup: %s (in %s)", render.Few(left), w.Dir)
 }
 
 // hand writes a brief's files. A member may have left links there, so nothing is written through one.
@@ -202,14 +213,17 @@ func (w *Workspace) hand(files map[string]string) error {
 		return err
 	}
 	defer root.Close()
-	for _, dir := range []string{filepath.Dir(handFolder), handFolder} {
-		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
-			return fmt.Errorf("%s in %s is not a folder, and a run needs it to be one", dir, w.Dir)
+	if info, err := root.Lstat(filepath.Dir(handFolder)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s in %s is not a folder, and a run needs it to be one", filepath.Dir(handFolder), w.Dir)
+	}
+	if info, err := root.Lstat(handFolder); err == nil && !info.IsDir() {
+		if err := root.Remove(handFolder); err != nil {
+			return err
 		}
 	}
 	write := func(name, text string) error {
 		name = HandPath(name)
-		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := root.RemoveAll(name); err != nil {
 			return err
 		}
 		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600))
