@@ -85,7 +85,7 @@ func (c Console) printJSON(v any) error {
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	return c.print(text.String())
+	return c.print(plain.JSON(text.String()))
 }
 
 // exitError gives a backend's failure its exit code and hint.

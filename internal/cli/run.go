@@ -111,6 +111,9 @@ func (a *app) refuseInsideRun() error {
 // textArgument is text given as words or in a file, but not both ways.
 func (a *app) textArgument(what string, words []string, file string, limit int64) (string, error) {
 	text := strings.Join(words, " ")
+	if int64(len(text)) > limit {
+		return "", fail.Usage("the %s is larger than the limit of %d KB", what, limit>>10)
+	}
 	if text == "-" && file == "" {
 		text, file = "", "-"
 	}

@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,12 +21,31 @@ func Text(s string) string {
 		s = escapes().ReplaceAllString(s, "")
 	}
 	return strings.Map(func(r rune) rune {
-		override := r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
-		if override || unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if acts(r) {
 			return -1
 		}
 		return r
 	}, s)
+}
+
+// acts reports whether a terminal would do more with r than show it.
+func acts(r rune) bool {
+	override := r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+	return override || unicode.IsControl(r) && r != '\n' && r != '\t'
+}
+
+// JSON returns encoded JSON with the same value, in which nothing acts on a terminal.
+// An encoder escapes only the controls below U+0020.
+func JSON(encoded string) string {
+	var safe strings.Builder
+	for _, r := range encoded {
+		if r >= ' ' && acts(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
 }
 
 // Line returns s as one line of at most width characters, ending in "…" when cut.
