@@ -72,6 +72,9 @@ func run(c Console, b backend.Backend, args []string) error {
 		return c.Inquire(h, b.Name(), o, flags.Args())
 	}
 	return c.Ask(context.Background(), o, flags.Args(), func(ctx context.Context, call channel.Call) (backend.Reply, error) {
+		if err := o.limitByHome(&call.Request, h); err != nil {
+			return backend.Reply{}, err
+		}
 		return channel.Ask(ctx, h, b, call)
 	})
 }

@@ -19,6 +19,7 @@ type Options struct {
 	Channel, Dir, Model string
 	Files               []string
 	Work, New, JSON     bool
+	Confine             bool
 	Timeout             time.Duration
 	Status, Channels    bool // in place of a call
 	MaxChars            int  // no flag: what backend.MaxChars says, so that a refusal can name the attachment
@@ -34,6 +35,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet, defaultChannel string) {
 	flags.StringVarP(&o.Model, "model", "m", "", "use `MODEL`; a named channel remembers it")
 	flags.BoolVarP(&o.New, "new", "n", false, "start a new conversation on the channel")
 	flags.VarP((*timeout)(&o.Timeout), "timeout", "t", "give up after `TIME`, such as 90 or 5m; 0 for never")
+	flags.BoolVar(&o.Confine, "confine", false, "have the system deny writes outside a worker's directory")
 	flags.BoolVarP(&o.JSON, "json", "j", false, "print one JSON object")
 	flags.BoolVar(&o.Status, "status", false, "show what the channel remembers")
 	flags.BoolVar(&o.Channels, "channels", false, "list the channels")

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"agent-team/internal/confine"
 )
 
 // Backend reaches one kind of agent.
@@ -60,8 +62,10 @@ type Request struct {
 	Timeout time.Duration   // 0 for none
 	Hold    *os.File        // optional; stays open until the agent's last process is gone, even if the caller is killed
 
-	Writable []string // further paths that a worker may write
-	Total    Usage    // the latest Reply.Total of the conversation
+	Confine *confine.Policy // optional; where the agent may write, besides its own files and a worker's directory
+	NoWork  confine.NoWork  // where a worker is refused
+
+	Total Usage // the latest Reply.Total of the conversation
 
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id
 	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"

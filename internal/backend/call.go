@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"agent-team/internal/proc"
@@ -23,17 +22,18 @@ func (r Request) Validate(limit int) error {
 	if r.Mode != Consult && r.Mode != Worker {
 		return Errorf(Refused, "mode %q is neither %s nor %s", r.Mode, Consult, Worker)
 	}
-	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
-		return Errorf(Refused, "%q is not a directory", r.Dir)
-	}
-	return nil
+	return r.checkPlace()
 }
 
 // Command returns the process that answers the request. Every agent is started from one.
 func (r Request) Command(argv []string) proc.Command {
 	// Some agents believe an inherited PWD over their real directory.
 	env := proc.Setenv(WithoutHost(r.Env), "PWD="+r.Dir)
-	return proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
+	command := proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
+	if r.Confine != nil {
+		command.Guard = r.Policy()
+	}
+	return command
 }
 
 // Ended classes what running a request's Command returned. It is nil when the agent exited by itself.

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agent-team/internal/confine"
 	"agent-team/internal/proc"
 )
 
@@ -20,6 +21,11 @@ type CLI struct {
 	BinVar  string // the variable that names another command
 	Install string // the hint for when the program is missing
 	Chars   int    // optional; the most characters that the program takes in a prompt
+
+	// Keeps lists what the program must write when it is confined: see Stateful.
+	Keeps func(env []string) []confine.Place
+	// Sandbox is for a program that has one of its own. It returns the policy to use in place of the request's.
+	Sandbox func(req Request) *confine.Policy
 
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
@@ -81,6 +87,10 @@ func (c CLI) MaxChars() int { return c.Chars }
 // Ask implements Backend.
 func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	unsent := Reply{Session: req.Session}
+	if c.Sandbox != nil {
+		req.Confine = c.Sandbox(req)
+	}
+	req = req.WithState(c)
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err
 	}
@@ -98,7 +108,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if launch.Err != nil {
 		return unsent, launch.Err
 	}
-	fileArgs, remove, err := launch.prepare()
+	fileArgs, remove, err := launch.prepare(&req)
 	defer remove()
 	if err != nil {
 		return unsent, Errorf(Failed, "prepare the call to %s: %v", c.Program, err)

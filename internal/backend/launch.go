@@ -11,9 +11,9 @@ import (
 // Stop ends the agent at once. The Reader's End says why.
 func (p *Progress) Stop() { p.Settled, p.Linger = true, time.Nanosecond }
 
-// prepare creates what the launch needs on disk, and returns the arguments that name it.
+// prepare creates what the launch needs on disk, lets req write there, and returns the arguments that name it.
 // The function that removes it is returned beside an error too.
-func (l *Launch) prepare() (args []string, remove func(), err error) {
+func (l *Launch) prepare(req *Request) (args []string, remove func(), err error) {
 	args, removeFiles, err := writeFiles(l.Files)
 	if err != nil || l.Scratch == nil {
 		return args, removeFiles, err
@@ -21,6 +21,9 @@ func (l *Launch) prepare() (args []string, remove func(), err error) {
 	dir, err := os.MkdirTemp("", "team-") // short, because programs put sockets in it
 	if err != nil {
 		return nil, removeFiles, err
+	}
+	if req.Confine != nil {
+		req.Confine = req.Confine.Allow(dir)
 	}
 	more, env, err := l.Scratch(dir)
 	l.Env = append(l.Env, env...)

@@ -10,8 +10,8 @@ import (
 const (
 	// maxEvent leaves room for a reply of MaxReply with its JSON escapes.
 	maxEvent = 4 * MaxReply
-	// linger is how long an agent may take to exit once its result is in.
-	linger = 3 * time.Second
+	// Linger is how long an agent may take to exit once its result is in.
+	Linger = 3 * time.Second
 )
 
 // stream is an agent's stdout. It hands each line to the Reader and keeps none,
@@ -74,7 +74,7 @@ func (s *stream) deliver() {
 	s.progress.Activity = nil
 	switch {
 	case s.progress.Settled && !settled:
-		s.timer = time.AfterFunc(cmp.Or(s.progress.Linger, linger), s.end)
+		s.timer = time.AfterFunc(cmp.Or(s.progress.Linger, Linger), s.end)
 	case settled && !s.progress.Settled:
 		s.timer.Stop()
 	}

@@ -144,7 +144,7 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 	if err := saver.wait(); err != nil {
 		c.notice("channel %q could not be saved, and may not remember this call: %v", c.Channel, err)
 	}
-	return reply, err
+	return reply, c.Explain(err)
 }
 
 func sameDir(a, b string) bool {

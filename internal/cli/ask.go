@@ -84,6 +84,7 @@ func (a *app) ask(ctx context.Context, o askcli.Options, channelNamed bool, args
 			return backend.Reply{}, err
 		}
 		call.Prompt, call.Default = prompt, call.Channel == own
+		o.Limit(&call.Request, a.home, r.Rules, member.Writable)
 		return reach.Ask(ctx, a.home, member, reach.Call{Call: call, Task: "ask"})
 	})
 }

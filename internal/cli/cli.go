@@ -10,11 +10,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/adrg/xdg"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
@@ -37,7 +34,7 @@ type app struct {
 func Main(args []string) int {
 	ctx, stop := proc.Interruptible(context.Background())
 	defer stop()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: filepath.Join(xdg.StateHome, "agent-team")}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: home.State()}
 	return fail.Report(a.stderr, "team", a.main(ctx, args))
 }
 
@@ -110,8 +107,13 @@ func (a *app) say(format string, args ...any) {
 }
 
 func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.stdout, plain.JSON(text.String()))
+	return err
 }

@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/confine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
@@ -37,11 +39,14 @@ func execCommand() command {
 					return err
 				}
 				command := proc.Command{Argv: argv, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
-				exit, err := run.Exec(ctx, a.world(), state, job, command)
+				exit, denied, err := run.Exec(ctx, a.world(), state, job, command)
 				if errors.Is(err, proc.ErrNotFound) {
 					return fail.New(127, "%w", err)
 				} else if err != nil {
 					return err
+				}
+				if denied {
+					fmt.Fprintln(a.stderr, "team: hint:", confine.Hint)
 				}
 				return fail.Exit(exit.Code)
 			}

@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(testkit.Root(), "testdata", "script"),
 		RequireExplicitExec: true,
+		Condition:           canConfine,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(testkit.Env(t), "WORK="+env.WorkDir, "MEMBER="+filepath.Join(testkit.Root(), "testdata", "member.sh"))
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
@@ -37,7 +38,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"project": project, "plan": writePlan, "exits": exits, "json": jsonAt, "calls": calls, "await": await, "gone": gone, "runid": runID,
-			"hosted": hosted, "killengine": killEngine,
+			"hosted": hosted, "killengine": killEngine, "confined": confined, "nolandlock": noLandlock,
 		},
 	})
 }

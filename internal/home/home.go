@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/adrg/xdg"
 )
 
 // Dir is the absolute path of the home.
@@ -40,3 +42,6 @@ func (d Dir) Logs() string { return d.Path("logs") }
 
 // Runs holds a folder for each run.
 func (d Dir) Runs() string { return d.Path("runs") }
+
+// State is the folder for worktrees, outside the home and every project.
+func State() string { return filepath.Join(xdg.StateHome, "agent-team") }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	agentteam "agent-team"
 	"agent-team/internal/home"
@@ -41,6 +42,18 @@ func (s Sources) Load() (*Roster, error) {
 		return nil, l.distrust(trust)
 	}
 	return r, nil
+}
+
+// HomeRules is Load for a wrapper, which needs only the rules: a problem with a member or a seat does not stop it.
+func HomeRules(h home.Dir) (Rules, error) {
+	l := Sources{Home: h}.read(nil)
+	l.problems = slices.DeleteFunc(l.problems, func(n note) bool {
+		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment")
+	})
+	if len(l.problems) > 0 {
+		return Rules{}, l.failure()
+	}
+	return l.roster.Rules, nil
 }
 
 // Starter is the team.json that a new home gets: the bundled members and

@@ -77,6 +77,9 @@ func (m Member) IsEnabled() bool { return m.Enabled == nil || *m.Enabled }
 // External reports whether the member has commands of its own, whatever its method is called.
 func (m Member) External() bool { return m.Invoke.Consult != "" || m.Invoke.Worker != "" }
 
+// Confinable reports whether it is known what the member must write, which an external one says by listing writable.
+func (m Member) Confinable() bool { return !m.External() || m.Writable != nil }
+
 // Backend is "claude", "codex", "gemini", "grok", "acp", ExternalBackend or SessionBackend.
 func (m Member) Backend() string {
 	if m.External() {

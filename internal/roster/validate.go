@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
@@ -13,12 +14,24 @@ import (
 func (l *loader) validate() {
 	for _, m := range l.roster.Members {
 		l.validateMember(m)
+		l.absolute("members."+m.Name+".writable", m.Writable)
 	}
 	l.validateAssignment()
 	l.validateRules()
+	l.absolute("rules.writable", l.roster.Rules.Writable)
+	l.absolute("rules.no_work_dirs", l.roster.Rules.NoWorkDirs)
 	for i, path := range l.roster.Project.Copy {
 		if !filepath.IsLocal(path) {
 			l.refuse(indexed("project.copy", i), "%q is not a relative path inside the project", path)
+		}
+	}
+}
+
+// absolute refuses a path that would mean something else in each directory.
+func (l *loader) absolute(key string, paths []string) {
+	for _, path := range paths {
+		if !filepath.IsAbs(path) && path != "~" && !strings.HasPrefix(path, "~/") {
+			l.refuse(key, "%q starts with neither / nor ~/", path)
 		}
 	}
 }

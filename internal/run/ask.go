@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/backend"
 	"agent-team/internal/channel"
+	"agent-team/internal/confine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
@@ -24,14 +25,22 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 			return c.Check(call)
 		})
 	}
+	env, err := r.guardedEnv(job, call.Dir)
+	if err != nil {
+		return backend.Reply{}, err
+	}
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema,
-		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents,
-		Env: proc.Setenv(r.childEnv(job, call.Dir), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
+		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents, Confine: r.memberPolicy(m),
+		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
-	return reach.Ask(ctx, r.world.Home, m, reach.Call{
+	reply, err := reach.Ask(ctx, r.world.Home, m, reach.Call{
 		Call: channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole}, Task: r.Run, Brief: r.Path(call.Brief),
 	})
+	if err != nil && asFailure(err).Hint == confine.Hint {
+		_ = r.sayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too
+	}
+	return reply, err
 }
 
 // childEnv is the environment of a member, a gate or a setup command in dir.

@@ -32,6 +32,7 @@ func (r *Run) Staff(skip map[string]string) roster.Staff {
 // bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.
 type bench struct {
 	members []roster.Member
+	rules   roster.Rules
 	check   func(roster.Member) error
 	turns   map[string]chan struct{} // for each member that has a max_parallel
 
@@ -40,7 +41,7 @@ type bench struct {
 }
 
 func newBench(ctx context.Context, r *roster.Roster, env []string) *bench {
-	b := &bench{members: r.Members, check: reach.Checker(ctx, r.Members, env), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
+	b := &bench{members: r.Members, rules: r.Rules, check: reach.Checker(ctx, r.Members, env), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
 	for _, m := range r.Members {
 		if m.MaxParallel > 0 {
 			b.turns[m.Name] = make(chan struct{}, m.MaxParallel)
@@ -56,7 +57,7 @@ func (b *bench) why(m roster.Member) string {
 	if out && (failure.RetryAt.IsZero() || time.Now().Before(failure.RetryAt)) {
 		return describe(&failure)
 	}
-	if err := b.check(m); err != nil {
+	if err := cmp.Or(reach.Unconfinable(b.rules, m), b.check(m)); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -32,6 +32,9 @@ type Order struct {
 
 // Create records a new run and returns it, locked. It makes no call to a model.
 func Create(ctx context.Context, world World, order Order) (*Run, error) {
+	if err := admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
+		return nil, err
+	}
 	bench := newBench(ctx, order.Roster, world.Env)
 	if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
 		return nil, err
@@ -118,5 +121,5 @@ func (r *Run) recordStart(ctx context.Context, inputs []journal.Event, warnings 
 			return err
 		}
 	}
-	return nil
+	return r.warnOfGaps()
 }

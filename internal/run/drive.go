@@ -105,6 +105,13 @@ func (r *Run) Resume(ctx context.Context, current *roster.Roster, options journa
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
 	}
+	rules := r.Roster.Rules
+	if current != nil {
+		rules = mend(*r.Roster, current).Rules
+	}
+	if err := admit(rules, r.Project, r.world.Env); err != nil {
+		return err
+	}
 	r.Options = options
 	if _, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"}); err != nil {
 		return err
@@ -119,7 +126,7 @@ func (r *Run) Resume(ctx context.Context, current *roster.Roster, options journa
 		}
 	}
 	r.bench = newBench(ctx, r.Roster, r.world.Env)
-	return nil
+	return r.warnOfGaps()
 }
 
 func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {

@@ -3,10 +3,13 @@ package run
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"agent-team/internal/confine"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 )
@@ -18,11 +21,18 @@ const keptOutput = 1 << 20
 func (w *Workspace) shell(ctx context.Context, command, kind string) (journal.Check, error) {
 	r := w.run
 	var output ends
-	began := time.Now()
-	exit, err := proc.Command{
+	began, confined := time.Now(), false
+	process := proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", command}, Dir: w.Dir, Env: r.childEnv(w.job, w.Dir),
 		Stdout: &output, Stderr: &output, Timeout: time.Duration(r.Roster.Rules.GateTimeout), Hold: r.locks.agents,
-	}.Run(ctx)
+	}
+	if kind != "setup" { // that one is the user's own, and may install anywhere
+		var err error
+		if confined, err = r.guard(w.job, &process); err != nil {
+			return journal.Check{}, err
+		}
+	}
+	exit, err := process.Run(ctx)
 	if err != nil {
 		return journal.Check{}, fmt.Errorf("run the %s %q: %w", kind, command, err)
 	}
@@ -32,6 +42,11 @@ func (w *Workspace) shell(ctx context.Context, command, kind string) (journal.Ch
 	}
 	if exit.Code == 0 && !exit.TimedOut {
 		check.Colour = journal.Green
+	} else if denial := confine.Denial(output.String()); confined && denial != "" {
+		fmt.Fprintf(&output, "\nteam: hint: %s\n", confine.Hint)
+		if err := r.sayDenied(w.job, "a gate", denial); err != nil {
+			return check, err
+		}
 	}
 	return check, r.WriteFile(check.Log, output.String())
 }
@@ -61,9 +76,21 @@ func (e *ends) String() string {
 }
 
 // Exec runs a command in the job's worktree as a gate would be run. It needs no lock, and records nothing.
-func Exec(ctx context.Context, world World, s *journal.State, job journal.JobID, command proc.Command) (proc.Exit, error) {
+// denied says that the command failed, and that confinement may be why.
+func Exec(ctx context.Context, world World, s *journal.State, job journal.JobID, command proc.Command) (exit proc.Exit, denied bool, err error) {
 	r := &Run{Start: s.Start, Dir: s.Dir, Roster: s.Roster, world: world}
+	if r.Repo, err = git.Open(ctx, r.Project, world.Env); err != nil {
+		return exit, false, err
+	}
 	command.Dir = r.Worktree(job)
-	command.Env = r.childEnv(job, command.Dir)
-	return command.Run(ctx)
+	confined, err := r.guard(job, &command)
+	if err != nil {
+		return exit, false, err
+	}
+	said := proc.Tail{Limit: 16 << 10}
+	if confined {
+		command.Stderr = io.MultiWriter(command.Stderr, &said)
+	}
+	exit, err = command.Run(ctx)
+	return exit, exit.Code != 0 && confine.Denial(said.String()) != "", err
 }

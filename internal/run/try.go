@@ -99,6 +99,7 @@ func (s Scope) start(ctx context.Context, id string, c Call, pick roster.Pick) (
 		guidance, err = r.guidance(ctx, c)
 	}
 	if err == nil {
+		call.Confined = r.confines(member, call)
 		err = r.record(s.Job, &call, text.news, guidance)
 	}
 	return call, text, err

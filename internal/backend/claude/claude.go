@@ -24,6 +24,7 @@ func New() backend.Backend {
 		Program:   "claude",
 		BinVar:    "CLAUDE_ASK_BIN",
 		Install:   "install Claude Code with: npm install -g @anthropic-ai/claude-code",
+		Keeps:     state,
 		Launch:    launch,
 		LoginArgs: []string{"auth", "status"},
 		Login:     login,
@@ -108,8 +109,7 @@ var otherLogins = []string{
 }
 
 func login(stdout string, env []string) error {
-	isSet := func(key string) bool { return proc.Getenv(env, key) != "" }
-	if gjson.Get(stdout, "loggedIn").Type != gjson.False || slices.ContainsFunc(otherLogins, isSet) {
+	if gjson.Get(stdout, "loggedIn").Type != gjson.False || keyed(env) {
 		return nil
 	}
 	return backend.Errorf(backend.LoggedOut, "claude is not logged in").WithHint(loginHint)

@@ -2,7 +2,8 @@
 //
 // Codex runs every command in a sandbox of its own, read-only for a consult. What it would run
 // outside that sandbox is turned off in both modes: commands that a rule allows, MCP servers,
-// and the settings of a trusted project. It must not be started inside another sandbox.
+// and the settings of a trusted project. That sandbox cannot start inside ours, so
+// where the caller is confined already, ours takes its place.
 package codex
 
 import (
@@ -20,6 +21,8 @@ func New() backend.Backend {
 		BinVar:        "CODEX_ASK_BIN",
 		Install:       "install Codex with: npm install -g @openai/codex",
 		Chars:         1 << 20,
+		Keeps:         state,
+		Sandbox:       sandbox,
 		Launch:        launch,
 		LoginArgs:     []string{"login", "status"},
 		LoginOnStderr: true,
@@ -39,10 +42,16 @@ func launch(req backend.Request) backend.Launch {
 		Reader: &reader{dir: req.Dir, before: req.Total, subscription: user.subscribes()},
 	}
 	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user))...)...)
-	if req.Mode == backend.Worker {
+	switch {
+	case sheltered(req):
+		l.Args = append(l.Args, "--sandbox", "danger-full-access")
+		l.Args = append(l.Args, overrides("sqlite_home="+quote(user.databases()))...)
+	case req.Mode == backend.Worker:
 		equip(&l, req)
-	} else {
+	default:
 		l.Args = append(l.Args, "--sandbox", "read-only")
+	}
+	if req.Mode == backend.Consult {
 		l.Args = append(l.Args, overrides("features.hooks=false", "notify=[]")...)
 	}
 	if req.Model != "" {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/confine"
 	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 )
@@ -91,7 +92,7 @@ func TestWhatAWorkerCanWrite(t *testing.T) {
 	p := newProject(t, backend.Worker, runs(`for d in $(cat places); do touch $d/written; done; git branch made`))
 	checkout, granted := p.moveToWorktree(), testkit.TempDir(t)
 	admin := filepath.Join(checkout, ".git", "worktrees", "worktree")
-	p.Writable = []string{granted, admin}
+	p.Confine = &confine.Policy{Writable: []string{granted, admin}}
 	// Neither the user's settings nor a cache around the project may open it up.
 	p.configure(fmt.Sprintf("sandbox_workspace_write.writable_roots = [%q]\n", filepath.Join(checkout, ".git")))
 	p.Env = proc.Setenv(p.Env, "XDG_CACHE_HOME="+checkout)

@@ -3,7 +3,6 @@ package codex
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -13,7 +12,6 @@ import (
 // equip lets a worker build and test: it gets the network, the caches and a temporary folder of its own.
 // It does not get the shared temporary folder, in which the project or another worktree may lie.
 func equip(l *backend.Launch, req backend.Request) {
-	l.Scratch = func(dir string) (args, env []string, err error) { return nil, []string{"TMPDIR=" + dir}, nil }
 	l.Args = append(l.Args, "--sandbox", "workspace-write")
 	l.Args = append(l.Args, overrides(
 		"sandbox_workspace_write.network_access=true", // without it a test cannot even listen on loopback
@@ -22,13 +20,11 @@ func equip(l *backend.Launch, req backend.Request) {
 		"sandbox_workspace_write.writable_roots=[]",
 	)...)
 
-	repository := gitFolder(req.Dir)
-	roots := slices.DeleteFunc(backend.Caches(req.Env), func(cache string) bool { return holds(cache, repository) })
-	roots = append(roots, req.Writable...)
+	roots := req.Policy().Protect(gitFolder(req.Dir)).Folders(req.Env)
 	for _, root := range roots {
 		l.Args = append(l.Args, "--add-dir="+root)
 	}
-	litter := mountPoints(append(roots, req.Dir))
+	litter := mountPoints(roots)
 	l.After = func() {
 		for _, path := range litter {
 			_ = syscall.Rmdir(path) // removes nothing but an empty folder
@@ -63,9 +59,4 @@ func gitFolder(dir string) string {
 		}
 	}
 	return dir
-}
-
-func holds(folder, path string) bool {
-	name, err := filepath.Rel(resolved(folder), resolved(path))
-	return err == nil && filepath.IsLocal(name)
 }

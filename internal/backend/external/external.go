@@ -69,12 +69,12 @@ func (c Command) Ask(ctx context.Context, call Call) (backend.Reply, error) {
 	}
 
 	name := filepath.Base(program)
+	if stdout.Total() > backend.MaxReply {
+		return backend.Reply{}, backend.Errorf(backend.Failed, "the reply of %s reached %d bytes, and the limit is %d", name, stdout.Total(), backend.MaxReply)
+	}
 	result, _ := read(c.text(&stdout.Tail))
 	if ended := backend.Ended(ctx, name, call.Request, exit, err); ended != nil {
 		return backend.Reply{}, ended
-	}
-	if stdout.Total() > backend.MaxReply {
-		return backend.Reply{}, backend.Errorf(backend.Failed, "the reply of %s is %d bytes, and the limit is %d", name, stdout.Total(), backend.MaxReply)
 	}
 	if exit.Code != 0 || result.IsError {
 		said := cmp.Or(strings.TrimSpace(c.text(&stderr)), result.Result[:min(len(result.Result), backend.MaxStderr)])

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/confine"
 )
 
 // MaxChars is the longest prompt, in characters. One that overflows the model's window is dropped, and reported as a success.
@@ -70,7 +71,12 @@ func launch(req backend.Request) backend.Launch {
 	l.Scratch = func(dir string) (args, env []string, err error) {
 		args, err = writePolicy(dir, req, r.allowed)
 		// After an API error the CLI leaves the prompt in a temporary file that anyone may read.
-		return args, []string{"TMPDIR=" + dir}, err
+		env = []string{"TMPDIR=" + dir}
+		if err != nil || !req.Confine.Enforced() && !confine.Inside(req.Env) {
+			return args, env, err
+		}
+		home, err := standIn(dir, req.Env)
+		return args, append(env, home), err
 	}
 	return l
 }

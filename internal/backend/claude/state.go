@@ -1,0 +1,43 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agent-team/internal/confine"
+	"agent-team/internal/proc"
+)
+
+// refreshAhead is well over the time by which the CLI renews a login before it expires.
+const refreshAhead = 15 * time.Minute
+
+// state is the conversations, and not the settings, hooks, skills, plugins or shell snapshots, which the user's
+// own sessions run. But the CLI saves a renewed login by renaming a new file beside those, so a call in which
+// that falls due gets the whole folder. In any other it cannot take its lock there, and spends no token.
+func state(env []string) []confine.Place {
+	root := cmp.Or(proc.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(proc.Getenv(env, "HOME"), ".claude"))
+	places := confine.StateIn(root, "projects/")
+	if runtime.GOOS == "darwin" { // the login is in the keychain, so there is no telling when it is due
+		return append(places, confine.Place{Path: root}, confine.Place{Path: "~/Library/Keychains"})
+	}
+	login, _ := os.ReadFile(filepath.Join(root, ".credentials.json"))
+	if expiry := gjson.GetBytes(login, "claudeAiOauth.expiresAt").Int(); expiry > 0 && !keyed(env) {
+		places = append(places, confine.Place{Path: root, From: time.UnixMilli(expiry).Add(-refreshAhead)})
+	}
+	return places
+}
+
+// keyed reports whether the environment has a login, which the CLI prefers to the stored one.
+func keyed(env []string) bool {
+	for _, name := range otherLogins {
+		if proc.Getenv(env, name) != "" {
+			return true
+		}
+	}
+	return false
+}

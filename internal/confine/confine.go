@@ -1,0 +1,130 @@
+// Package confine has the operating system limit where a command may write.
+//
+// Only file writes are limited: reading, sockets and signals stay as they were, so
+// that Docker and databases keep working. Linux does it with Landlock and macOS with
+// sandbox-exec. A command that must be confined and cannot be is never started.
+package confine
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agent-team/internal/proc"
+)
+
+// marker is set in the environment of a confined command.
+const marker = "AGENT_TEAM_CONFINED"
+
+// Policy says where a command may write, besides a temporary folder of its own and the usual caches.
+// It is a proc.Guard. Its paths are absolute, or start with ~.
+type Policy struct {
+	Writable  []string // granted whatever they hold, since somebody asked for each by name
+	State     []Place  // an agent CLI's own files
+	Protected []string // what no grant but Writable may hold
+
+	// Unenforced gives the command its temporary folder and no limit.
+	Unenforced bool
+}
+
+// Place is a file or a folder that a command may need.
+type Place struct {
+	Path string
+	Make bool // create it when it is missing, which a confined command could not do
+	File bool // what Make creates is an empty file, and not a folder
+
+	ReadOnly bool      // it only has to exist
+	From     time.Time // optional; a command whose timeout ends it before then has no need of it
+}
+
+// StateIn names a CLI's own files under root. A name that ends in / is a folder, and is made when it is missing.
+func StateIn(root string, names ...string) []Place {
+	places := make([]Place, len(names))
+	for i, name := range names {
+		places[i] = Place{Path: filepath.Join(root, name), Make: strings.HasSuffix(name, "/")}
+	}
+	return places
+}
+
+// Available reports why commands cannot be confined here, or nil.
+var Available = sync.OnceValue(probe)
+
+// Inside reports whether the process with this environment is itself confined.
+func Inside(env []string) bool { return proc.Getenv(env, marker) != "" && restricted() }
+
+// Enforced reports whether there is a policy, and it limits the command.
+func (p *Policy) Enforced() bool { return p != nil && !p.Unenforced }
+
+// Allow returns a copy of the policy under which paths are writable too.
+func (p Policy) Allow(paths ...string) *Policy {
+	p.Writable = slices.Concat(p.Writable, paths)
+	return &p
+}
+
+// Protect returns a copy of the policy whose default grants stay clear of paths too.
+func (p Policy) Protect(paths ...string) *Policy {
+	p.Protected = slices.Concat(p.Protected, paths)
+	return &p
+}
+
+// WithState returns a copy of the policy that grants an agent CLI's files too.
+func (p Policy) WithState(places ...Place) *Policy {
+	p.State = slices.Concat(p.State, places)
+	return &p
+}
+
+// Prepare implements proc.Guard.
+func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
+	temp, err := p.makeTemp(c.Env)
+	if err != nil {
+		return nil, fmt.Errorf("make a temporary folder: %w", err)
+	}
+	c.Env = proc.Setenv(c.Env, "TMPDIR="+temp)
+	if !p.Unenforced {
+		if err = Available(); err == nil {
+			c.Env = proc.Setenv(c.Env, marker+"=1")
+			p.State = slices.DeleteFunc(slices.Clone(p.State), func(place Place) bool {
+				return c.Timeout > 0 && time.Until(place.From) > c.Timeout
+			})
+			err = enforce(c, p.Allow(temp).Grants(c.Env))
+		}
+	}
+	if err != nil {
+		removeTemp(temp)
+		return nil, fmt.Errorf("confine %s: %w", c.Argv[0], err)
+	}
+	return func() {
+		if c.Ruleset != nil {
+			_ = c.Ruleset.Close()
+		}
+		removeTemp(temp)
+	}, nil
+}
+
+// makeTemp keeps the name short, because a Unix socket's whole path must fit in about 100 bytes.
+func (p Policy) makeTemp(env []string) (string, error) {
+	parent := proc.Getenv(env, "TMPDIR")
+	if info, err := os.Stat(parent); err != nil || !info.IsDir() || !filepath.IsAbs(parent) {
+		parent = "/tmp"
+	}
+	return os.MkdirTemp(resolve(parent), "team")
+}
+
+// removeTemp also removes folders that were left read-only, as Go's module cache is.
+func removeTemp(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir) // what still stays is the system's to clear, like any temporary file
+}

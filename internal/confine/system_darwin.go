@@ -1,0 +1,45 @@
+package confine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"agent-team/internal/proc"
+)
+
+const userCache, userData = "~/Library/Caches", "~/Library"
+
+// sharedTemp is for programs that ignore TMPDIR, as the system's own compilers do.
+var sharedTemp = []Place{{Path: "/tmp"}, {Path: "/var/tmp"}, {Path: "/var/folders"}}
+
+const sandboxExec = "/usr/bin/sandbox-exec"
+
+// probe tries a real profile, which also fails inside another sandbox.
+func probe() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	args := seatbeltArgs([]string{"/private/tmp"})
+	tool := proc.Tool{Argv: slices.Concat([]string{sandboxExec}, args, []string{"/usr/bin/true"}), Dir: "/", Env: []string{}}
+	if _, err := tool.Output(ctx); err != nil {
+		return fmt.Errorf("sandbox-exec does not work here (%w)", err)
+	}
+	return nil
+}
+
+// Mechanism names what confines commands, where that is Available.
+func Mechanism() string { return "sandbox-exec" }
+
+// restricted relies on one sandbox being unable to start inside another.
+func restricted() bool { return Available() != nil }
+
+// enforce finds the program first, so that a missing one is reported as it is without a sandbox.
+func enforce(c *proc.Command, grants []string) error {
+	program, err := proc.Find(c.Argv[0], c.Dir, c.Env)
+	if err != nil {
+		return err
+	}
+	c.Argv = slices.Concat([]string{sandboxExec}, seatbeltArgs(grants), []string{program}, c.Argv[1:])
+	return nil
+}
