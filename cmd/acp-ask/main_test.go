@@ -23,7 +23,7 @@ func TestAChannelKeepsItsAgent(t *testing.T) {
 		want string
 	}{
 		{[]string{"-w", "hi"}, 2, "hint: name the command"},
-		{[]string{"--agent", one, "hi"}, 2, "hint: let it write with --work"},
+		{[]string{"--agent", one, "hi"}, 2, "with --confine, let it write with --work"},
 		{[]string{"--agent", one, "-w", "hi"}, 0, "I am the first"},
 		{[]string{"-w", "hi"}, 0, "I am the first"},
 		{[]string{"--status"}, 0, one},

@@ -39,6 +39,9 @@ func (p Policy) grants(env []string, defaults []Place) []string {
 		if place.Path = expand(place.Path, home); place.Path == "" || under(place.Path, named) {
 			continue
 		}
+		if _, err := os.Stat(place.Path); err != nil && !place.Make {
+			continue // most are missing, and this is cheaper than resolving them
+		}
 		// A CLI needs its state even when it is consulted about a folder that holds it.
 		real, isState := resolve(place.Path), i < len(p.State)
 		if holds(real, guarded) == "" && (isState || !under(real, protected)) {

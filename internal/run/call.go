@@ -143,7 +143,7 @@ func (r *Run) unfinished(id string) (journal.Call, bool) {
 func nobodyLeft(c Call, cause error, last *backend.Error, reset time.Time) *Halt {
 	halt := Halted(journal.Stopped, "nobody is left to %s: %v", c.Step, cause)
 	if halt.RetryAt = reset; !reset.IsZero() {
-		halt.Hint("try again after %s, or resume now with --wait-for-reset", clock(reset))
+		halt = halt.Hint("try again after %s, or resume now with --wait-for-reset", clock(reset))
 	} else if c.Unheard != "" {
 		halt.Status = c.Unheard
 	}

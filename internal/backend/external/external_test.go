@@ -55,7 +55,7 @@ func TestOutcomes(t *testing.T) {
 		{`echo '{"result":"broke","session_id":"s","is_error":true}'`, backend.Failed, "broke"},
 		{`echo`, backend.Failed, "empty reply"},
 		{`echo "VERDICT: pass"; echo why >&2; exit 1`, backend.Failed, "why"},
-		{`head -c 9000000 /dev/zero`, backend.Failed, "9000000 bytes"},
+		{`head -c 9000000 /dev/zero`, backend.Failed, "and the limit is 8388608"},
 		{`head -c 1000000 /dev/zero >&2; echo last >&2; exit 9`, backend.Failed, "last"},
 		{`exit 2`, backend.Refused, "status 2"},
 		{`exit 75`, backend.Limited, "status 75"},
