@@ -40,7 +40,7 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 			fmt.Fprintf(a.stderr, "\n# %s\n", plain.Text(documents))
 		}
 		for ctx.Err() == nil && run.Look(r, personRequest) == call {
-			text, err := a.askOnTerminal(ctx, r, call.Request, input)
+			text, err := a.askOnTerminal(ctx, r, call.Step, call.Request, input)
 			if err == nil && text != "" {
 				err = run.Send(ctx, r.Dir, run.Message{Kind: run.Reply, Request: seen, Text: text})
 			}
@@ -52,7 +52,13 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 }
 
 // askOnTerminal returns the user's answer as the text of a reply, or "" to be asked again.
-func (a *app) askOnTerminal(ctx context.Context, r *run.Run, request *journal.Request, input *bufio.Reader) (string, error) {
+func (a *app) askOnTerminal(ctx context.Context, r *run.Run, step journal.Step, request *journal.Request, input *bufio.Reader) (string, error) {
+	if step == journal.StepQuestions {
+		if answer, ok := a.readLine(ctx, input, "your answer (or cancel): "); ok {
+			return answer, nil
+		}
+		return "cancel", context.Cause(ctx)
+	}
 	choice, ok := a.readLine(ctx, input, "[a]pprove, [e]dit, [s]end back with a note, or [c]ancel? ")
 	switch choice = strings.ToLower(choice); {
 	case !ok || choice == "c" || choice == "cancel":

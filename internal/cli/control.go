@@ -10,6 +10,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/protocol"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 )
@@ -68,14 +69,14 @@ func resumeCommand() command {
 					return a.conclude(r, how.json)
 				}
 				r.Options.Session = r.Options.Session && !*noSession
-				return a.resume(ctx, r, how)
+				return a.resume(ctx, r, how, func() error { return nil })
 			}
 		},
 	}
 }
 
-// resume takes an opened run on from where it stands, and closes it.
-func (a *app) resume(ctx context.Context, r *run.Run, how manner) error {
+// resume takes an opened run on from where it stands, unless steer refuses, and closes it.
+func (a *app) resume(ctx context.Context, r *run.Run, how manner, steer func() error) error {
 	current, err := a.rosterOf(r.Repo)
 	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
 		r.Close()
@@ -86,7 +87,14 @@ func (a *app) resume(ctx context.Context, r *run.Run, how manner) error {
 	}
 	options, err := how.amend(r.Options)
 	if err == nil {
-		err = r.Resume(ctx, current, options)
+		r.Options = options
+		err = r.Mend(ctx, current)
+	}
+	if err == nil {
+		err = steer()
+	}
+	if err == nil {
+		err = r.Resume(options)
 	}
 	if err != nil {
 		r.Close()
@@ -149,9 +157,18 @@ func applyCommand() command {
 		help: "If your files have changed since the run began, the gates run on the combination first.\nOn a conflict or a red gate nothing is written.",
 		setup: func(flags *pflag.FlagSet) action {
 			commit := flags.Bool("commit", false, "also commit the run's change alone")
+			partial := flags.Bool("partial", false, "of a run with no result, gate and apply the subtasks that passed")
 			asJSON := jsonFlag(flags)
 			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
-				refusal := r.ApplyOnRequest(ctx, *commit)
+				var refusal error
+				switch {
+				case !*partial || stateOf(r).Result != nil:
+					refusal = r.ApplyOnRequest(ctx, *commit)
+				case *commit:
+					return fail.Usage("--commit needs a whole result, so it cannot go with --partial")
+				default:
+					refusal = protocol.ApplyPartial(ctx, r)
+				}
 				if _, halted := errors.AsType[*run.Halt](refusal); refusal != nil && !halted {
 					return refusal
 				}

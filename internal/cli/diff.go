@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/protocol"
 )
 
 type diffResult struct {
@@ -77,14 +77,15 @@ func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format
 		return err
 	}
 	if result.Complete {
-		return result, add(s.Start.Base.Commit, s.Result.Commit)
+		return result, add(s.Start.Files().Commit, s.Result.Commit)
 	}
 	ids := subtaskIDs(s)
 	if subtask != "" {
-		if err := checkSubtask(s, subtask); err != nil {
+		job, err := protocol.FindJob(s.Start.Run, s.Plan, subtask)
+		if err != nil {
 			return result, err
 		}
-		ids = []string{subtask}
+		ids = []string{string(job)}
 	}
 	for _, id := range ids {
 		// The ref, since it also holds the partial work of a call that failed.
@@ -105,15 +106,6 @@ func subtaskIDs(s *journal.State) []string {
 		}
 	}
 	return ids
-}
-
-func checkSubtask(s *journal.State, id string) error {
-	if s.Plan != nil {
-		if _, ok := s.Plan.Subtask(id); ok {
-			return nil
-		}
-	}
-	return fail.Usage("run %s has no subtask %q; %s", s.Start.Run, id, fail.Choices(id, subtaskIDs(s)))
 }
 
 func isTerminal(stream any) bool {

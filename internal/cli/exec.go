@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,6 +13,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/protocol"
 	"agent-team/internal/run"
 )
 
@@ -54,20 +54,26 @@ func execCommand() command {
 	}
 }
 
-// worktreeOf finds the job that a command line names, and refuses one that has no worktree.
+// worktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.
 func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.State, journal.JobID, error) {
 	reader, err := a.readRun(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
-	job := journal.JobID(subtask)
-	if subtask == filepath.Base(reader.Start.Worktree(journal.Integration)) {
-		job = journal.Integration
-	} else if err := checkSubtask(reader.State, subtask); err != nil {
+	job, err := protocol.FindJob(id, reader.Plan, subtask)
+	if err != nil {
 		return nil, "", err
 	}
-	if _, err := os.Stat(reader.Start.Worktree(job)); err != nil {
-		return nil, "", fail.Usage("%s has no worktree: it has not started, or was cleaned", subtask).Hint("see where it stands: team status %s", id)
+	if _, err := os.Stat(reader.Start.Worktree(job)); err == nil {
+		return reader.State, job, nil
 	}
-	return reader.State, job, nil
+	if reader.Job(job).Head.Commit == "" {
+		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).Hint("see where it stands: team status %s", id)
+	}
+	r, err := a.openRun(ctx, id)
+	if err != nil {
+		return nil, "", err
+	}
+	defer r.Close()
+	return reader.State, job, r.Workspace(job).Remake(ctx)
 }

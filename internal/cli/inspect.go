@@ -90,8 +90,13 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 		a.print("applied, and committed as %.12s\n", *s.Commit)
 	case s.Applied:
 		a.print("applied to your files, uncommitted; to take it back: team undo %s\n", s.Run)
+	case s.AppliedPart != nil:
+		a.print("only %s is applied\n", *s.AppliedPart)
 	case s.Branch != nil:
 		a.print("not applied; the result is on branch %s\n", *s.Branch)
+	}
+	if s.Answer != nil {
+		a.print("\n%s\n\n", *s.Answer)
 	}
 	if s.RetryAt != nil && s.Status.Live() {
 		a.print("waiting for a limit to reset at %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))

@@ -85,13 +85,16 @@ func (a *app) drive(ctx context.Context, r *run.Run) error {
 	person.Go(func() { a.attend(asking, r) })
 	defer person.Wait()
 	defer done()
-	return r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) })
+	return protocol.Drive(ctx, r)
 }
 
 // conclude prints where a run that has ended stands, and ends with its exit code.
 func (a *app) conclude(r *run.Run, asJSON bool) error {
 	state := stateOf(r)
-	if err := a.printStatus(state, asJSON); err != nil {
+	if state.Answer != "" && state.Result == nil && !asJSON {
+		a.print("%s\n", state.Answer) // alone on stdout, for a pipe
+		a.say("the answer is saved in %s", r.Path("ANSWER.md"))
+	} else if err := a.printStatus(state, asJSON); err != nil {
 		return err
 	}
 	for _, hint := range state.Hints {
@@ -114,7 +117,7 @@ func engineCommand() command {
 					return err
 				}
 				defer r.Close()
-				return r.Drive(ctx, func(ctx context.Context) error { return protocol.Run(ctx, r) })
+				return protocol.Drive(ctx, r)
 			}
 		},
 	}

@@ -145,7 +145,11 @@ func describeRequest(run string, r request, shownBefore bool) string {
 	switch r.Method {
 	case journal.Person:
 		line("request %s, for the user alone: %s. Show them %s", r.ID, what, r.Brief)
-		line("  send their answer: %s --wait approve  (or cancel, or revise \"NOTE\", or -f EDITED-PLAN.json)", reply)
+		if r.Step == journal.StepQuestions {
+			line("  write their answer to %s\n  then: %s --wait", r.ReplyFile, reply)
+		} else {
+			line("  send their answer: %s --wait approve  (or cancel, or revise \"NOTE\", or -f EDITED-PLAN.json)", reply)
+		}
 	case roster.AgentTool:
 		line("request %s, for a subagent: %s, attempt %d", r.ID, what, r.Attempt)
 		line("  model: %s; channel: %s\n  directory: %s", cmp.Or(r.Model, "your default"), r.Channel, r.Dir)

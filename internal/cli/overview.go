@@ -15,6 +15,7 @@ func groups() []group {
 	return []group{
 		{"Start here", []command{runCommand(), statusCommand(), diffCommand(), undoCommand(), doctorCommand(), demoCommand()}},
 		{"Runs", []command{resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), cleanCommand()}},
+		{"Steering a run", []command{tellCommand(), retryCommand(), acceptCommand(), replanCommand(), pathCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},
 		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},

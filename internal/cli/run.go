@@ -24,8 +24,8 @@ import (
 const maxTask = 256 << 10
 
 type runFlags struct {
-	taskFile, planFile string
-	options            journal.Options
+	taskFile, planFile, after string
+	options                   journal.Options
 }
 
 func runCommand() command {
@@ -41,6 +41,8 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			var f runFlags
 			flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
 			flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
+			flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
+			flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
 			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
 			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
 			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
@@ -72,6 +74,9 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if f.options.NoApply && f.options.Commit {
 		return nil, fail.Usage("--commit needs the result applied, so it cannot go with --no-apply")
 	}
+	if f.options.Quick && (f.planFile != "" || f.options.Approve) {
+		return nil, fail.Usage("--quick has no plan, so it cannot go with --plan or --approve")
+	}
 	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
 	var err error
 	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {
@@ -86,7 +91,18 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 			return nil, err
 		}
 		order.Inputs = append(order.Inputs, protocol.Given(given))
-		order.Task = cmp.Or(order.Task, given.Summary, given.Subtasks[0].Goal)
+		order.Task = cmp.Or(order.Task, given.Summary, firstGoal(given))
+	}
+	if f.after != "" {
+		earlier, err := a.readRun(ctx, f.after)
+		if err != nil {
+			return nil, err
+		}
+		told, err := protocol.After(earlier.State)
+		if err != nil {
+			return nil, err
+		}
+		order.After, order.Inputs = earlier.State, append(order.Inputs, told)
 	}
 	if order.Task == "" {
 		return nil, fail.Usage("no task was given").Hint(`team run "add a --json flag to the list command, with tests"`)
@@ -99,6 +115,13 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		world.Tell = nil // next tells it
 	}
 	return run.Create(ctx, world, order)
+}
+
+func firstGoal(p *plan.Plan) string {
+	if len(p.Subtasks) == 0 {
+		return ""
+	}
+	return p.Subtasks[0].Goal
 }
 
 func (a *app) refuseInsideRun() error {

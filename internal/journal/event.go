@@ -38,6 +38,7 @@ type Event struct {
 	Turn     *Turn          `json:"turn,omitempty"`
 	Flags    []Flag         `json:"flags,omitempty"`
 	Facts    []string       `json:"facts,omitempty"`
+	Steer    *Steer         `json:"steer,omitempty"`
 	Outcome  *Outcome       `json:"outcome,omitempty"`
 	Result   *Result        `json:"result,omitempty"`
 	Delivery *Delivery      `json:"delivery,omitempty"`
@@ -64,6 +65,7 @@ const (
 	Unreadable   Type = "unreadable"    // Call: whose reply it was
 
 	Planned   Type = "planned"   // Plan: a draft or a revision; Call: whose, unless the user's
+	Audited   Type = "audited"   // Plan: as the audit left it; Call: whose
 	Adopted   Type = "adopted"   // Plan: the one to execute
 	Contested Type = "contested" // none
 
@@ -72,9 +74,16 @@ const (
 	Saved   Type = "snapshot" // Work
 	Gated   Type = "gate"     // Gate
 	Flagged Type = "flagged"  // Flags, and the Facts that are no cause for one
-	Judged  Type = "verdict"  // Verdict
+	Judged  Type = "verdict"  // Verdict, and Work when it goes back to an earlier snapshot
 	Settled Type = "settled"  // Outcome
 
+	Told      Type = "told"      // Steer
+	Wished    Type = "wished"    // Steer
+	Replanned Type = "replanned" // Steer, and the Plan so far if there is one
+	Reopened  Type = "reopened"  // Steer
+	Overruled Type = "overruled" // Steer
+
+	Concluded  Type = "answer"     // Call, of which only Reply is set
 	Produced   Type = "result"     // Result
 	Delivering Type = "delivering" // Delivery: the user's files are about to be written
 	Delivered  Type = "delivered"  // Delivery
@@ -111,6 +120,7 @@ type Step string
 const (
 	StepPlan      Step = "plan"
 	StepAudit     Step = "audit"
+	StepQuestions Step = "questions"
 	StepApprove   Step = "approve"
 	StepExecute   Step = "execute"
 	StepVerify    Step = "verify"

@@ -103,8 +103,10 @@ func (e Event) whole() bool {
 		return e.Start != nil
 	case Staffed:
 		return e.Roster != nil
-	case CallStarted, CallFinished, CallFailed, Unreadable, Asked, Answered:
+	case CallStarted, CallFinished, CallFailed, Unreadable, Asked, Answered, Concluded:
 		return e.Call != nil
+	case Audited:
+		return e.Plan != nil && e.Call != nil
 	case Planned, Adopted:
 		return e.Plan != nil
 	case Opened:
@@ -119,6 +121,10 @@ func (e Event) whole() bool {
 		return e.Verdict != nil
 	case Settled, Ended, Paused:
 		return e.Outcome != nil
+	case Told, Wished, Replanned:
+		return e.Steer != nil
+	case Reopened, Overruled:
+		return e.Steer != nil && e.Job != ""
 	case Produced:
 		return e.Result != nil
 	case Delivering, Committed:

@@ -13,6 +13,11 @@ type Job struct {
 	Outcome
 	Base, Head git.Snapshot
 
+	Round    int    // how often it has been reopened
+	Opened   int    // the round that Base and Head are of
+	Retry    Steer  // what the person who reopened it asked for
+	Overrule *Steer // set once a person has accepted it
+
 	Executor string
 	Tier     roster.Tier // that the executor was taken from
 	Verifier string
@@ -30,7 +35,7 @@ func (j *Job) add(e Event) {
 	switch e.Type {
 	case Opened:
 		j.Outcome = Outcome{Status: Working}
-		j.Base, j.Head = *e.Base, e.Work.Snapshot
+		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
 		if j.Head.Tree == j.Base.Tree {
 			j.writers = nil
 		}
@@ -47,6 +52,9 @@ func (j *Job) add(e Event) {
 	case Judged:
 		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
 		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
+		if e.Work != nil {
+			j.Head = e.Work.Snapshot
+		}
 	case Settled:
 		j.Outcome = *e.Outcome
 	}
@@ -59,7 +67,7 @@ func (j *Job) addCall(t Type, c *Call) {
 	if c.Step == StepVerify && t != CallFailed {
 		j.Verifier = c.Member
 	}
-	if c.Mode != backend.Worker {
+	if c.Mode != backend.Worker && c.Step != StepExecute { // to answer a question is work too
 		return
 	}
 	switch {

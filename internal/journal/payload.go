@@ -21,7 +21,9 @@ type Start struct {
 	Prefix    string       `json:"prefix,omitempty"` // where in it the user stood
 	Branch    string       `json:"branch,omitempty"` // "" on a detached HEAD
 	Head      string       `json:"head,omitempty"`   // "" before the first commit
-	Base      git.Snapshot `json:"base"`             // the user's files at the start
+	Base      git.Snapshot `json:"base"`             // what the work starts from
+	Origin    git.Snapshot `json:"origin,omitzero"`  // see Files
+	Doubt     string       `json:"doubt,omitempty"`  // why the earlier result in the base is unverified
 	Worktrees string       `json:"worktrees"`        // the folder that holds this run's worktrees
 	Options   Options      `json:"options"`
 }
@@ -31,6 +33,7 @@ type Options struct {
 	NoApply  bool `json:"no_apply,omitempty"`
 	Commit   bool `json:"commit,omitempty"`
 	Session  bool `json:"session,omitempty"`
+	Quick    bool `json:"quick,omitempty"`
 	Approve  bool `json:"approve,omitempty"`
 	Parallel int  `json:"parallel,omitempty"`
 
@@ -228,6 +231,7 @@ type Result struct {
 type Delivery struct {
 	Before git.Snapshot `json:"before,omitzero"`
 	After  git.Snapshot `json:"after,omitzero"`
-	Of     git.Snapshot `json:"of,omitzero"` // the result that it brings; zero for an undo
+	Of     git.Snapshot `json:"of,omitzero"`    // the result that it brings; zero for an undo
+	Part   string       `json:"part,omitempty"` // the subtasks that it brings, when not all
 	Commit string       `json:"commit,omitempty"`
 }

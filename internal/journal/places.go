@@ -1,13 +1,24 @@
 package journal
 
-import "path/filepath"
+import (
+	"cmp"
+	"path/filepath"
+
+	"agent-team/internal/git"
+)
+
+// RunWorktree names the run's own worktree. No subtask's id can begin with _.
+const RunWorktree = "_run"
+
+// Files is the user's files as they were at the start, which is the base unless that has an earlier run's result on them.
+func (s Start) Files() git.Snapshot { return cmp.Or(s.Origin, s.Base) }
 
 // Worktree is the folder in which the job is done. Jobs of no subtask share the run's own.
 func (s Start) Worktree(job JobID) string {
 	if id := job.Subtask(); id != "" {
 		return filepath.Join(s.Worktrees, id)
 	}
-	return filepath.Join(s.Worktrees, "_run") // no subtask's id can begin with _
+	return filepath.Join(s.Worktrees, RunWorktree)
 }
 
 // Ref is the full name of one of the run's refs.

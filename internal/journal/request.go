@@ -27,7 +27,7 @@ type requests struct {
 func (r *requests) add(e Event) {
 	switch e.Type {
 	case CallStarted, Asked, CallFinished, CallFailed, Answered:
-		r.open = slices.DeleteFunc(slices.Clone(r.open), func(o Event) bool { return o.Call.ID == e.Call.ID })
+		r.close(func(o Event) bool { return o.Call.ID == e.Call.ID })
 		if e.Call.Request != nil && (e.Type == CallStarted || e.Type == Asked) {
 			r.made++
 			r.open = append(r.open, e)
@@ -37,9 +37,13 @@ func (r *requests) add(e Event) {
 		}
 	case Resumed:
 		if e.Options != nil && !e.Options.Session {
-			r.open = slices.DeleteFunc(slices.Clone(r.open), func(o Event) bool { return o.Type == CallStarted })
+			r.close(func(o Event) bool { return o.Type == CallStarted })
 		}
 	}
+}
+
+func (r *requests) close(which func(Event) bool) {
+	r.open = slices.DeleteFunc(slices.Clone(r.open), which)
 }
 
 // Requests returns the event that opened each request which is still open.

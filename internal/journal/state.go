@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/git"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 )
@@ -15,13 +16,16 @@ type State struct {
 	Start  Start
 	Roster *roster.Roster
 	Outcome
+	Steering
 
-	Plan     *plan.Plan // the latest, adopted or not
-	Result   *Result    // nil until there is one, and once more work makes it out of date
-	Branch   *Result    // what the run's branch was last set to
-	Applied  []Delivery // those in the user's files, oldest first
-	InFlight *Delivery  // begun and not known to have finished
-	Commit   string     // the commit that --commit made
+	Plan      *plan.Plan // the latest, adopted or not
+	Answer    string     // of a run that was asked one
+	Result    *Result    // nil until there is one, and once more work makes it out of date
+	Branch    *Result    // what the run's branch was last set to
+	Applied   []Delivery // those in the user's files, oldest first
+	InFlight  *Delivery  // begun and not known to have finished
+	Commit    string     // the commit that --commit made
+	Committed int        // how many of Applied are in a commit
 
 	Calls  int     // started, failed ones too
 	USD    float64 // of the calls whose cost is known
@@ -74,7 +78,7 @@ func (s *State) Add(e Event) {
 		s.RetryAt = e.Outcome.RetryAt
 	case Staffed:
 		s.Roster = e.Roster
-	case Planned, Adopted:
+	case Planned, Audited, Adopted:
 		s.Plan = e.Plan
 	case CallStarted, CallFinished, CallFailed:
 		s.addCall(e)
@@ -86,18 +90,21 @@ func (s *State) Add(e Event) {
 		if e.Verdict.Word == "fail" {
 			s.Result = nil
 		}
+	case Concluded:
+		s.Answer = e.Call.Reply
 	case Delivering:
 		s.InFlight = e.Delivery
 	case Delivered:
 		s.addDelivery(e.Delivery)
 	case Committed:
-		s.Commit = e.Delivery.Commit
+		s.Commit, s.Committed = e.Delivery.Commit, len(s.Applied)
 	case Ended:
 		s.Outcome = *e.Outcome
 		if e.Outcome.Exit != interrupted {
 			s.lastEnd = e.Seq
 		}
 	}
+	s.addSteer(e)
 	if s.requests.add(e); s.Status.Live() {
 		if s.Status = Running; len(s.requests.open) > 0 {
 			s.Status = Waiting
@@ -132,7 +139,7 @@ func (s *State) addDelivery(d *Delivery) {
 	switch {
 	case d == nil: // it was refused, and nothing was written
 	case d.Of.Commit == "":
-		s.Applied, s.Commit = nil, ""
+		s.Applied, s.Commit, s.Committed = nil, "", 0
 	default:
 		s.Applied = append(s.Applied, *d)
 	}
@@ -186,6 +193,14 @@ func (s *State) Budget() *float64 {
 
 // CostComplete reports whether USD covers every call.
 func (s *State) CostComplete() bool { return s.priced == s.Calls }
+
+// Delivered is what the user's files have of the run: the last result that was applied, or else what they began as.
+func (s *State) Delivered() git.Snapshot {
+	if len(s.Applied) == 0 {
+		return s.Start.Files()
+	}
+	return s.Applied[len(s.Applied)-1].Of
+}
 
 // IsApplied reports whether the result, as it stands, is in the user's files.
 func (s *State) IsApplied() bool {

@@ -13,9 +13,11 @@ import (
 const titleWidth = 60
 
 func decodePlan(root hujson.Value, problems *Problems) *Plan {
-	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "contract", "audit_response")
+	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "questions", "contract", "audit_response")
 	p := &Plan{Summary: o.text("summary"), IntegrationTest: o.command("integration_test")}
-	o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
+	if p.Questions = o.texts("questions"); len(p.Questions) == 0 {
+		o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
+	}
 	for i, v := range o.objects("subtasks") {
 		p.Subtasks = append(p.Subtasks, decodeSubtask(v, i+1, problems))
 	}

@@ -1,6 +1,6 @@
 // Package plan reads and checks the plan that a model or a person wrote.
 //
-// A Plan that Parse returned has at least one subtask, ids that are safe as a
+// A Plan that Parse returned has at least one subtask or question, ids that are safe as a
 // folder, a ref and a channel name, and dependencies that exist and form no cycle.
 package plan
 
@@ -21,6 +21,7 @@ type Plan struct {
 	Summary         string     `json:"summary,omitempty"`
 	IntegrationTest string     `json:"integration_test,omitempty"`
 	Subtasks        []Subtask  `json:"subtasks"`
+	Questions       []string   `json:"questions,omitempty"` // for the user, who must answer before any work
 	Contract        []Clause   `json:"contract,omitempty"`
 	AuditResponse   []Response `json:"audit_response,omitempty"`
 }

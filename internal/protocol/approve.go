@@ -1,56 +1,24 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/run"
 )
 
-// consent is a person's answer to a plan. With no field set it is an approval.
+// consent is a person's answer to a plan. Without cancel or a note it is an approval.
 type consent struct {
+	given  bool   // they were asked
+	wish   string // the note, with the questions that it answers
 	cancel bool
 	note   string
 	edited *plan.Plan
-}
-
-// agree plans and audits until there is a plan to execute, which with --approve is one that the user has accepted.
-func (e *engine) agree(ctx context.Context) (*plan.Plan, error) {
-	scope := e.Scope(journal.Planning)
-	d, err := e.firstPlan(ctx, scope)
-	for round := 2; err == nil; round++ {
-		if d, err = e.audit(ctx, scope, d); err != nil || !e.Options.Approve {
-			break
-		}
-		var answer consent
-		if answer, err = e.askConsent(ctx, scope, d.Plan); err != nil {
-			break
-		}
-		if answer.note == "" {
-			return e.approved(scope, d.Plan, answer.edited)
-		}
-		scope, e.wishes = e.Scope(journal.Planning).In("round", round), append(e.wishes, answer.note)
-		if _, err = scope.Record("note", journal.Event{Type: journal.Noted, Text: "sent back by the user: " + plain.Line(answer.note, 500)}); err == nil {
-			d, err = e.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.note})
-		}
-	}
-	return d.Plan, err
-}
-
-func (e *engine) approved(scope run.Scope, p, edited *plan.Plan) (*plan.Plan, error) {
-	event := journal.Event{Type: journal.Adopted, Plan: p, Text: "approved by the user"}
-	if edited != nil {
-		event.Plan, event.Text = edited, describePlan("edited and approved by the user, after the audit", edited)
-	}
-	if _, err := scope.Record("approved", event); err != nil {
-		return nil, err
-	}
-	return event.Plan, e.writePlan(event.Plan)
 }
 
 // askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
@@ -63,18 +31,23 @@ func (e *engine) askConsent(ctx context.Context, scope run.Scope, p *plan.Plan) 
 	for _, s := range p.Subtasks {
 		data.Specs = append(data.Specs, packet.Must(e.specDocument(s)))
 	}
+	step := journal.StepApprove
 	brief, err := render.Text("approve", data)
+	if len(p.Questions) > 0 {
+		step = journal.StepQuestions
+		brief, err = render.Text("questions", p)
+	}
 	for n := 1; err == nil; n++ {
 		ask := scope.In("approval", n)
 		_, answeredBefore := ask.Finished("reply")
 		var reply string
-		if reply, err = ask.AskPerson(ctx, "reply", journal.StepApprove, brief, func(reply string) error {
-			_, err := e.readConsent(reply)
+		if reply, err = ask.AskPerson(ctx, "reply", step, brief, func(reply string) error {
+			_, err := e.readConsent(reply, p)
 			return err
 		}); err != nil {
 			break
 		}
-		if answer, err := e.readConsent(reply); err != nil || !answer.cancel {
+		if answer, err := e.readConsent(reply, p); err != nil || !answer.cancel {
 			return answer, err
 		} else if !answeredBefore {
 			return answer, run.Halted(journal.Stopped, "you cancelled it before any work began")
@@ -83,7 +56,21 @@ func (e *engine) askConsent(ctx context.Context, scope run.Scope, p *plan.Plan) 
 	return consent{}, err
 }
 
-func (e *engine) readConsent(reply string) (consent, error) {
+func (e *engine) readConsent(reply string, p *plan.Plan) (consent, error) {
+	answer, err := e.readWords(reply)
+	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) { // one word may well answer a question
+		answer, err = consent{note: strings.TrimSpace(reply)}, nil
+	}
+	if answer.given, answer.wish = true, answer.note; len(p.Questions) > 0 {
+		answer.wish = "asked \"" + strings.Join(p.Questions, " ") + "\", they answered: " + answer.note
+	}
+	if err == nil && answer.note == "" && !answer.cancel && len(cmp.Or(answer.edited, p).Subtasks) == 0 {
+		err = errors.New("there are no subtasks to go on with; answer the questions, or cancel")
+	}
+	return answer, err
+}
+
+func (e *engine) readWords(reply string) (consent, error) {
 	reply = strings.TrimSpace(reply)
 	if len(reply) > len("verdict:") && strings.EqualFold(reply[:len("verdict:")], "verdict:") {
 		reply = strings.TrimSpace(reply[len("verdict:"):])

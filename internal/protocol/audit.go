@@ -46,7 +46,9 @@ func (e *engine) audit(ctx context.Context, scope run.Scope, d draft) (draft, er
 			if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
 				return journal.Event{}, err
 			}
-			tiers.hear(d.AuditResponse)
+			if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
+				break // the user's answer brings a new plan, and a new audit
+			}
 			if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
 				break // the split was turned down, and the plan is still the approved one
 			}
@@ -151,7 +153,7 @@ func (t tierAdvice) adopt(p *plan.Plan) journal.Event {
 			changes = append(changes, fmt.Sprintf("%s from %s to %s", s.ID, s.Tier, tier))
 		}
 	}
-	event := journal.Event{Type: journal.Adopted, Plan: &adopted}
+	event := journal.Event{Type: journal.Audited, Plan: &adopted}
 	if len(changes) > 0 {
 		event.Text = "the auditor's tiers are adopted: " + strings.Join(changes, ", ")
 	}

@@ -22,6 +22,7 @@ type setting struct {
 	Rules     roster.Rules
 	Gates     []string // the project's own
 	Tiers     []tierHolder
+	After     string // the run that this one follows
 	RedBefore []run.GateOutput
 }
 
@@ -33,15 +34,22 @@ type tierHolder struct {
 func (e *engine) setting() setting {
 	gates := e.Roster.Project.Gates
 	return setting{
-		Task: strings.TrimSpace(e.Task), Wishes: e.wishes, Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
+		Task: strings.TrimSpace(e.Task), Wishes: e.wishes(), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
 		Gates: run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration)),
 	}
+}
+
+func (e *engine) wishes() []string {
+	return run.Look(e.Run, func(s *journal.State) []string { return s.Wishes })
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
 func (e *engine) planning(p *run.Packet) setting {
 	s := e.setting()
 	s.RedBefore = p.Gate(e.redBefore)
+	if text := e.earlier(); text != "" {
+		s.After = p.Quote("earlier-run", "markdown", text)
+	}
 	for _, tier := range roster.Tiers() {
 		if pick, err := e.Staff(nil).Executor(tier, nil); err == nil {
 			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member})
@@ -65,7 +73,7 @@ func (e *engine) planDocument(p *plan.Plan) (string, error) {
 		Wishes []string
 		*plan.Plan
 		Notes []journal.Finding
-	}{strings.TrimSpace(e.Task), e.wishes, p, e.Job(journal.Planning).OpenFindings()})
+	}{strings.TrimSpace(e.Task), e.wishes(), p, e.Job(journal.Planning).OpenFindings()})
 }
 
 func (e *engine) specDocument(s plan.Subtask) (string, error) {
@@ -85,7 +93,7 @@ func (e *engine) planBrief(review *revision, problems error, continued bool) (ru
 		Note      string
 		Plan      string
 	}{setting: e.planning(packet), Continued: continued, Problems: problems}
-	if review != nil {
+	if review != nil && review.Plan != nil {
 		data.Audit, data.Note, data.Plan = review.Audit, review.Note, planJSON(review.Plan)
 	}
 	return packet.Brief("plan", data)
@@ -115,6 +123,8 @@ type dossier struct {
 	Gate      []run.GateOutput
 	Findings  []journal.Finding // the open ones
 	Flags     []journal.Flag
+	Notes     []string // from the user
+	Mine      bool     // the work is the user's own fix
 	Facts     []string
 	Probes    []run.GateOutput // the commands that raised flags
 	Summary   string
@@ -134,6 +144,7 @@ type part struct {
 func (e *engine) dossier(p *run.Packet, j *job) dossier {
 	now := e.Job(j.Job)
 	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
+	d.Notes, d.Mine = e.notes(j), now.Retry.Mine && j.tries == 0
 	if j.step == journal.StepReconcile {
 		d.Spec = p.Must(render.Text("reconcile-spec", struct {
 			Parts []plan.Subtask
@@ -146,6 +157,10 @@ func (e *engine) dossier(p *run.Packet, j *job) dossier {
 	d.Plan = p.Must(e.planDocument(e.plan))
 	d.SpecFile, d.PlanFile = p.File("SPEC.md", d.Spec), p.File("PLAN.md", d.Plan)
 	return d
+}
+
+func (e *engine) notes(j *job) []string {
+	return run.Look(e.Run, func(s *journal.State) []string { return s.NotesFor(j.Job) })
 }
 
 func (e *engine) diff(ctx context.Context, p *run.Packet, name string, from, to git.Snapshot) string {
@@ -164,7 +179,13 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
-	if continued {
+	if gates := e.Job(j.Job).Gates; d.Gate == nil && len(gates) > 0 && gates[len(gates)-1].Colour == journal.Red && gates[len(gates)-1].Tree == j.head.Tree {
+		d.Gate = p.Gate(&gates[len(gates)-1]) // of the round before a retry
+	}
+	switch {
+	case continued && j.isQuestion():
+		return p.Brief("reanswer", d)
+	case continued:
 		return p.Brief("rework", d)
 	}
 	for _, s := range j.parts {
@@ -176,6 +197,12 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 		s, _ := e.plan.Subtask(id)
 		d.Parts = append(d.Parts, e.part(p, s))
 	}
+	if j.isQuestion() {
+		return p.Brief("answer", d)
+	}
+	if text := e.earlier(); text != "" && e.quick() {
+		d.After = p.Quote("earlier-run", "markdown", text)
+	}
 	return p.Brief("execute", d)
 }
 
@@ -184,6 +211,9 @@ func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
+	if j.isQuestion() {
+		return p.Brief("verify-answer", d)
+	}
 	probes := &journal.Gate{}
 	for _, f := range d.Flags {
 		if f.Check != nil {
@@ -211,7 +241,7 @@ func (e *engine) reviewBrief(ctx context.Context, j *job) (run.Brief, error) {
 	p, now := j.space.Packet(), e.Job(j.Job)
 	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.Base, j.head)}
 	d.PlanFile = p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
-	d.Gate = p.Gate(&now.Gates[len(now.Gates)-1])
+	d.Gate, d.Notes = p.Gate(&now.Gates[len(now.Gates)-1]), e.notes(j)
 	for _, s := range j.parts {
 		d.Parts = append(d.Parts, part{Subtask: s, Job: e.Job(journal.JobID(s.ID))})
 	}

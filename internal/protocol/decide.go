@@ -80,11 +80,19 @@ func (e *engine) readDecision(j *job, reply journal.Call, open choices) (journal
 		return journal.Event{}, &run.Unclear{Why: err}
 	}
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
-	for _, f := range e.Job(j.Job).Findings {
-		if accepts && blocks(f) {
-			f.State, f.Why = journal.Overridden, reading.Reason
-			v.Findings = append(v.Findings, f)
-		}
+	if accepts {
+		v.Findings = overridden(e.Job(j.Job).Findings, reading.Reason)
 	}
 	return judged(v), nil
+}
+
+// overridden returns the findings that block, closed for this reason.
+func overridden(ledger []journal.Finding, reason string) (closed []journal.Finding) {
+	for _, f := range ledger {
+		if blocks(f) {
+			f.State, f.Why = journal.Overridden, reason
+			closed = append(closed, f)
+		}
+	}
+	return closed
 }

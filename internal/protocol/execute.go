@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,7 @@ type job struct {
 	conflicts  git.Merge // what the starting point had
 	tries      int
 	setback    setback
+	answer     string   // the latest, of a question
 	facts      []string // about its tests, for the verifier
 	disputes   bool     // the executor changed nothing, and says that a finding is wrong
 	doubt      string   // why a gate proves nothing about the work that passed
@@ -48,8 +50,15 @@ func (j *job) place() run.Place { return run.Place{Files: j.head, Base: j.base} 
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (e *engine) execute(ctx context.Context) error {
-	return e.sumUp(ctx, schedule(e.plan, e.slots, func(s plan.Subtask, slot *slot) error {
+	nudged := newNudges()
+	remove := e.OnSteer(func(jobs []journal.JobID) bool {
+		id := jobs[0].Subtask()
+		nudged.add(id)
+		return id != ""
+	})
+	ended := schedule(ctx, e.plan, e.slots, nudged, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
+		round := e.Job(id).Round
 		outcome, err := e.carryOut(ctx, s, slot)
 		if halt, ok := errors.AsType[*run.Halt](err); ok && ctx.Err() == nil {
 			outcome = journal.Outcome{Status: halt.Status, Reason: halt.Reason}
@@ -59,11 +68,15 @@ func (e *engine) execute(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if unrecorded := e.settle(id, outcome); unrecorded != nil {
-			return unrecorded
+		if e.Job(id).Round != round {
+			return run.ErrSteered // this outcome is of a round that a person has put behind it
 		}
-		return err
-	}))
+		return cmp.Or(e.settle(id, outcome), err)
+	})
+	if remove(); len(nudged.take()) > 0 {
+		return run.ErrSteered
+	}
+	return e.sumUp(ctx, ended)
 }
 
 // settle records where a job stands, unless that is on record already.
@@ -81,10 +94,13 @@ func (e *engine) settle(id journal.JobID, outcome journal.Outcome) error {
 
 // carryOut does one subtask, from the user's files plus the work that it depends on.
 func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
-	if err := slot.wait(ctx); err != nil {
-		return journal.Outcome{}, err
-	}
 	id := journal.JobID(s.ID)
+	now := e.Job(id)
+	if now.Overrule == nil { // which needs no member, and so no turn
+		if err := slot.wait(ctx); err != nil {
+			return journal.Outcome{}, err
+		}
+	}
 	j := &job{
 		step: journal.StepExecute, space: e.Workspace(id), slot: slot, subtask: s,
 		gates: e.subtaskGates(s),
@@ -96,18 +112,27 @@ func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 		part, _ := e.plan.Subtask(dependency)
 		parts = append(parts, part)
 	}
+	if j.isQuestion() {
+		j.gates = nil
+	}
 	base, err := e.startingPoint(ctx, j, parts)
 	if err != nil {
 		return journal.Outcome{}, err
 	}
-	j.Scope = e.Scope(id).On(base.Commit)
+	j.Scope = e.Scope(id).On(base.Commit).In("round", now.Round)
 	if err := e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
 		work, err := e.carry(ctx, e.Job(id), base)
 		return base, work, err
 	}); err != nil {
 		return journal.Outcome{}, err
 	}
-	return e.rework(ctx, j)
+	switch {
+	case now.Overrule != nil:
+		return e.overruled(ctx, j, now.Overrule)
+	case now.Retry.Mine:
+		return j.outcomeOf(e.verifyMine(ctx, j))
+	}
+	return e.rework(ctx, j, journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)})
 }
 
 // startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
@@ -120,7 +145,7 @@ func (e *engine) startingPoint(ctx context.Context, j *job, parts []plan.Subtask
 		return e.Job(journal.JobID(parts[0].ID)).Head, nil
 	}
 	merge := &job{
-		Scope: e.Scope(journal.JobID(j.subtask.ID + ":merge")).On(heads...),
+		Scope: e.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", e.Job(journal.JobID(j.subtask.ID+":merge")).Round),
 		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...), tolerated: e.redCommands(),
 	}
 	err := e.openMerge(ctx, merge, heads)
@@ -148,16 +173,11 @@ func (e *engine) open(ctx context.Context, j *job, start func() (base git.Snapsh
 		if err != nil {
 			return journal.Event{}, err
 		}
-		if earlier := e.Job(j.Job); earlier.Head.Tree != earlier.Base.Tree && earlier.Head != work.Snapshot {
-			if err := e.Keep(ctx, "kept/"+earlier.Head.Tree[:12], earlier.Head); err != nil {
-				return journal.Event{}, err
-			}
-		}
 		opened := journal.Event{Type: journal.Opened, Base: &base, Work: &work}
 		if len(work.Conflicts) > 0 {
 			opened.Text = fmt.Sprintf("merge conflict in %s", render.Few(work.Conflicts))
 		}
-		return opened, e.Repo.SetRef(ctx, e.JobRef(j.Job), work.Commit)
+		return opened, e.keepWork(ctx, j.Job, work.Snapshot)
 	})
 	if err != nil {
 		return err
@@ -168,8 +188,29 @@ func (e *engine) open(ctx context.Context, j *job, start func() (base git.Snapsh
 	return nil
 }
 
+// keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
+func (e *engine) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
+	if e.Job(id).Head.Commit != "" {
+		held, err := e.Repo.Resolve(ctx, e.JobRef(id))
+		if held == work {
+			return nil
+		} else if err == nil {
+			err = e.Keep(ctx, "earlier/"+held.Commit[:12], held)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return e.Repo.SetRef(ctx, e.JobRef(id), work.Commit)
+}
+
+func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
+
 // work gives the job to an executor for one turn, and takes its snapshot. It reports whether a file changed.
 func (e *engine) work(ctx context.Context, j *job, try run.Scope, turn journal.Turn) (changed bool, err error) {
+	if j.isQuestion() {
+		return e.ask(ctx, j, try, turn)
+	}
 	place := j.place()
 	place.Built = true
 	reply, err := try.Call(ctx, "work", run.Call{
@@ -210,7 +251,12 @@ func (e *engine) executor(staff roster.Staff, j *job, turn journal.Turn) (roster
 func (e *engine) subtaskGates(subtasks ...plan.Subtask) []string {
 	var tests []string
 	for _, s := range subtasks {
-		tests = append(tests, s.Test)
+		if s.Kind != plan.Question {
+			tests = append(tests, s.Test)
+		}
+	}
+	if e.quick() { // with no reconciler's turn to come, its executor must see every red gate
+		tests = append(tests, run.Commands(e.Roster.Project.Gates.Integration)...)
 	}
 	return run.Distinct(tests, run.Commands(e.Roster.Project.Gates.Subtask))
 }

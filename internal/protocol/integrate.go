@@ -16,9 +16,10 @@ import (
 // integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
 func (e *engine) integrate(ctx context.Context) error {
 	heads := e.heads(e.plan.Leaves()) // each holds the work that it depends on
+	now := e.Job(journal.Integration)
 	own := e.subtaskGates(e.plan.Subtasks...)
 	j := &job{
-		Scope: e.Scope(journal.Integration).On(heads...), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
+		Scope: e.Scope(journal.Integration).On(heads...).In("round", now.Round), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
 		gates: run.Distinct(run.Commands(e.Roster.Project.Gates.Integration), []string{e.plan.IntegrationTest}),
 	}
 	if len(j.gates) == 0 {
@@ -29,7 +30,14 @@ func (e *engine) integrate(ctx context.Context) error {
 	if err := e.openMerge(ctx, j, heads); err != nil {
 		return err
 	}
-	sound, err := e.gateMerge(ctx, j)
+	var sound bool
+	var err error
+	if now.Retry.Mine {
+		j.gates = run.Distinct(j.gates, own)
+		sound, err = true, e.verifyMine(ctx, j)
+	} else {
+		sound, err = e.gateMerge(ctx, j)
+	}
 	for round := 1; err == nil; round++ {
 		if !sound {
 			// A reconciler may touch any subtask's work, so their own tests must hold too.
@@ -38,6 +46,9 @@ func (e *engine) integrate(ctx context.Context) error {
 				break
 			}
 		}
+		if e.quick() {
+			return e.produce(ctx, j, "")
+		}
 		if sound, err = e.review(ctx, j, j.In("review", round)); sound {
 			return e.produce(ctx, j, "")
 		}
@@ -45,25 +56,38 @@ func (e *engine) integrate(ctx context.Context) error {
 			return e.produce(ctx, j, "there was no final review: "+halt.Reason)
 		}
 	}
+	if halt, ok := errors.AsType[*run.Halt](err); ok && halt.Status == journal.Failed {
+		halt.Hints = append(halt.Hints, e.waysOn(j.Job)...)
+		return cmp.Or(e.settle(j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
+	}
 	return err
 }
 
 // openMerge opens a job on the merge of these commits, in their order. Conflicts stay in it as markers.
 func (e *engine) openMerge(ctx context.Context, j *job, heads []string) error {
 	return e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
-		whole := git.Merge{Snapshot: e.Base}
-		for _, head := range heads {
-			next, err := e.Repo.Merge(ctx, whole.Commit, head)
-			if err != nil {
-				return whole.Snapshot, whole, err
-			}
-			whole.Snapshot, whole.Conflicts = next.Snapshot, run.Distinct(whole.Conflicts, next.Conflicts)
-			if len(next.Conflicts) > 0 {
-				whole.Messages = strings.TrimSpace(whole.Messages + "\n" + next.Messages)
-			}
+		whole, err := e.merge(ctx, heads)
+		work := whole
+		if now := e.Job(j.Job); now.Retry.Mine {
+			work.Snapshot = now.Head
 		}
-		return whole.Snapshot, whole, nil
+		return whole.Snapshot, work, err
 	})
+}
+
+func (e *engine) merge(ctx context.Context, heads []string) (git.Merge, error) {
+	whole := asWork(e.Base)
+	for _, head := range heads {
+		next, err := e.Repo.Merge(ctx, whole.Commit, head)
+		if err != nil {
+			return whole, err
+		}
+		whole.Snapshot, whole.Conflicts = next.Snapshot, run.Distinct(whole.Conflicts, next.Conflicts)
+		if len(next.Conflicts) > 0 {
+			whole.Messages = strings.TrimSpace(whole.Messages + "\n" + next.Messages)
+		}
+	}
+	return whole, nil
 }
 
 // gateMerge reports whether the merge needs no reconciler.
@@ -80,7 +104,7 @@ func (e *engine) gateMerge(ctx context.Context, j *job) (bool, error) {
 
 // reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
 func (e *engine) reconcile(ctx context.Context, j *job) error {
-	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First}, e.rules.MaxReworkCycles-j.tries)
+	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: e.Job(j.Job).Retry.Member}, e.rules.MaxReworkCycles-j.tries)
 	if err != nil || passed {
 		return err
 	}
@@ -104,7 +128,7 @@ func (e *engine) review(ctx context.Context, j *job, scope run.Scope) (bool, err
 
 // produce makes the job's head the run's result, with every reason there is to doubt it.
 func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
-	doubts := []string{doubt, j.doubt}
+	doubts := []string{doubt, j.doubt, e.Doubt}
 	for _, s := range e.plan.Subtasks {
 		if now := e.Job(journal.JobID(s.ID)); !now.Status.Passed() {
 			doubts = append(doubts, now.Reason)

@@ -26,14 +26,19 @@ type engine struct {
 	plan  *plan.Plan // once adopted
 
 	redBefore *journal.Gate // the project's gates that were red before the run
-	wishes    []string      // what the user has said of the plan, which adds to the task
 }
 
-// Run takes the run as far as it can go.
-func Run(ctx context.Context, r *run.Run) error {
-	e := &engine{Run: r, rules: r.Roster.Rules, space: r.Workspace(journal.Integration)}
-	e.slots = newSlots(cmp.Or(r.Options.Parallel, e.rules.MaxParallel))
+func newEngine(r *run.Run) *engine {
+	rules := r.Roster.Rules
+	return &engine{Run: r, rules: rules, space: r.Workspace(journal.Integration), slots: newSlots(cmp.Or(r.Options.Parallel, rules.MaxParallel))}
+}
 
+// Drive takes the run as far as it can go, and records how it ended.
+func Drive(ctx context.Context, r *run.Run) error {
+	return r.Drive(ctx, Steer, func(ctx context.Context) error { return newEngine(r).run(ctx) })
+}
+
+func (e *engine) run(ctx context.Context) error {
 	err := e.baseline(ctx)
 	if err != nil {
 		return err
@@ -44,10 +49,13 @@ func Run(ctx context.Context, r *run.Run) error {
 	if err := e.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
 		return err
 	}
+	if onlyQuestions, err := e.conclude(); err != nil || onlyQuestions {
+		return err
+	}
 	if err := e.integrate(ctx); err != nil {
 		return err
 	}
-	return r.Deliver(ctx, e.space)
+	return e.Deliver(ctx, e.space)
 }
 
 // prefer keeps a seat with the member that has been judging, for as long as the seat's own rules allow.

@@ -17,8 +17,8 @@ import (
 const higherTries = 2
 
 // rework climbs until the subtask passes: its own executor, the next tier up, and then the orchestrator's decision.
-func (e *engine) rework(ctx context.Context, j *job) (journal.Outcome, error) {
-	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First}, 1+e.rules.MaxReworkCycles)
+func (e *engine) rework(ctx context.Context, j *job, first journal.Turn) (journal.Outcome, error) {
+	passed, err := e.attempts(ctx, j, first, 1+e.rules.MaxReworkCycles)
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
@@ -38,6 +38,19 @@ func (e *engine) rework(ctx context.Context, j *job) (journal.Outcome, error) {
 		return j.outcome(journal.Verified, ""), err
 	}
 	return e.decide(ctx, j, false)
+}
+
+// verifyMine judges a fix that the user made by hand. If it falls short no model is given it unasked.
+func (e *engine) verifyMine(ctx context.Context, j *job) error {
+	passed, err := e.verify(ctx, j, j.In("mine", 1))
+	if err == nil && !passed {
+		return run.Halted(journal.Failed, "your fix did not pass; %s", e.whatIsWrong(j))
+	}
+	return err
+}
+
+func (j *job) outcomeOf(err error) (journal.Outcome, error) {
+	return j.outcome(journal.Verified, ""), err
 }
 
 func (j *job) outcome(status journal.Status, reason string) journal.Outcome {

@@ -6,36 +6,81 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/run"
 )
 
-// schedule does each subtask the moment that all it depends on is done. It returns the
-// error of each that was tried, nil for done; one that never got its turn has no entry.
-func schedule(p *plan.Plan, slots *slots, do func(plan.Subtask, *slot) error) map[string]error {
+// nudges are subtasks that a person has steered, on their way to the scheduler.
+type nudges struct {
+	mu   sync.Mutex
+	ids  []string
+	wake chan struct{}
+}
+
+func newNudges() *nudges { return &nudges{wake: make(chan struct{}, 1)} }
+
+func (n *nudges) add(ids ...string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.ids = append(n.ids, ids...)
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (n *nudges) take() (ids []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	ids, n.ids = n.ids, nil
+	return ids
+}
+
+// schedule does each subtask the moment that all it depends on is done, and again, with its dependents, when it
+// is nudged. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
+func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
 	type ending struct {
 		id   string
 		slot *slot
 		err  error
 	}
-	ended, begun, endings := map[string]error{}, map[string]bool{}, make(chan ending)
+	ended, endings := map[string]error{}, make(chan ending)
+	running, outdated := map[string]context.CancelCauseFunc{}, map[string]bool{}
 	notDone := func(id string) bool { err, ok := ended[id]; return !ok || err != nil }
 	launch := func() {
+		for _, id := range nudged.take() {
+			for _, id := range append(p.Dependents(id), id) {
+				if delete(ended, id); running[id] != nil {
+					outdated[id] = true
+					running[id](run.ErrSteered)
+				}
+			}
+		}
 		for _, s := range p.Subtasks {
-			if !begun[s.ID] && !slices.ContainsFunc(s.DependsOn, notDone) {
-				begun[s.ID] = true
+			if _, over := ended[s.ID]; !over && running[s.ID] == nil && !slices.ContainsFunc(s.DependsOn, notDone) {
+				own, cancel := context.WithCancelCause(ctx)
+				running[s.ID] = cancel
 				slot := slots.reserve(false)
-				go func() { endings <- ending{s.ID, slot, do(s, slot)} }()
+				go func() { endings <- ending{s.ID, slot, do(own, s, slot)} }()
 			}
 		}
 	}
-	for launch(); len(ended) < len(begun); {
-		e := <-endings
-		ended[e.id] = e.err
-		launch() // before the slot is free, so that a dependent's first attempt goes ahead of a retry
-		e.slot.release()
+	for launch(); len(running) > 0; {
+		select {
+		case <-nudged.wake:
+			launch()
+		case e := <-endings:
+			if running[e.id](nil); !outdated[e.id] {
+				ended[e.id] = e.err
+			}
+			delete(running, e.id)
+			delete(outdated, e.id)
+			launch() // before the slot is free, so that a dependent's first attempt goes ahead of a retry
+			e.slot.release()
+		}
 	}
 	return ended
 }
@@ -49,8 +94,12 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
 	var whole run.Halt
 	var reasons []string
+	failed, passed := 0, 0
 	for _, s := range e.plan.Ordered() {
 		err := ended[s.ID]
+		if e.Job(journal.JobID(s.ID)).Status.Passed() {
+			passed++
+		}
 		if err == nil {
 			continue
 		}
@@ -69,6 +118,9 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 		}
 		whole.Hints = run.Distinct(whole.Hints, halt.Hints)
 		if halt.Status == journal.Failed {
+			if failed++; failed == 1 {
+				whole.Hints = append(whole.Hints, e.waysOn(journal.JobID(s.ID))...)
+			}
 			if err := e.skipDependents(s.ID); err != nil {
 				return err
 			}
@@ -79,7 +131,11 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hint("your files are untouched, and every subtask's work is kept: team diff %s", e.Start.Run)
+		whole.Hint("change the plan: team replan %s TEXT", e.Start.Run)
+		if passed > 0 {
+			whole.Hint("take what passed: team apply --partial %s", e.Start.Run)
+		}
+		whole.Hint("every subtask's work is kept: team diff %s", e.Start.Run)
 	}
 	return &whole
 }

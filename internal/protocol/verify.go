@@ -24,6 +24,9 @@ type setback struct {
 
 // verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
 func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool, err error) {
+	if j.isQuestion() {
+		return e.askVerifier(ctx, j, try, nil)
+	}
 	red := j.setback.Gate
 	j.setback = setback{NoChange: j.head.Tree == j.base.Tree && len(j.conflicts.Conflicts) == 0}
 	if j.setback.NoChange {
@@ -122,7 +125,7 @@ func (e *engine) readVerdict(j *job, reply journal.Call, allowed ...string) (jou
 	v.On = j.head
 	if reply.Step == journal.StepVerify {
 		unruled := ruleOnFlags(v, e.Job(j.Job).Flags, reading.Flags, ledger)
-		if j.verifier != "" && j.seen[j.verifier] != j.head {
+		if j.verifier != "" && (j.seen[j.verifier] != j.head || j.isQuestion()) {
 			converge(v, ledger)
 		}
 		if v.Word == "pass" && len(unruled) > 0 {

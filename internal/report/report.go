@@ -19,6 +19,7 @@ type Report struct {
 	Responses []plan.Response `json:"audit_response"`
 	Catches   []Catch         `json:"caught"`
 	Decisions []string        `json:"decisions"` // overrides, escalations and takeovers
+	Steering  []string        `json:"steering"`  // what the user asked along the way
 	Checks    []string        `json:"checks"`    // on the merged result
 	Fallbacks []string        `json:"fallbacks"`
 	Warnings  []string        `json:"warnings"`
@@ -41,7 +42,7 @@ type Catch struct {
 func Of(s *journal.State) Report {
 	r := Report{
 		Status: StatusOf(s), Members: members(s), Log: callLog(s), Responses: []plan.Response{}, Catches: []Catch{},
-		Audit: []string{}, Decisions: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
+		Audit: []string{}, Decisions: []string{}, Steering: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
 	}
 	if s.Plan != nil {
 		r.Summary = s.Plan.Summary
@@ -75,6 +76,8 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 		return &r.Fallbacks
 	case e.Type == journal.Warned, e.Job == journal.Baseline && e.Type == journal.Gated && e.Gate.Colour != journal.Green:
 		return &r.Warnings
+	case e.Steer != nil && e.Type != journal.Wished, e.Type == journal.Delivered && e.Delivery != nil && e.Delivery.Part != "":
+		return &r.Steering
 	case e.Job == journal.Planning && e.Type != journal.CallStarted && e.Type != journal.Asked:
 		return &r.Audit
 	case e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -33,6 +34,7 @@ type Status struct {
 	Hints   []string  `json:"hints"`
 
 	Tokens        Tokens   `json:"tokens"`
+	AppliedPart   *string  `json:"applied_part"` // what is in the user's files, when that is not the result
 	BudgetUSD     *float64 `json:"budget_usd"`
 	APIEquivalent bool     `json:"cost_api_equivalent"` // some of the cost is a subscription's, and was not billed
 }
@@ -84,11 +86,14 @@ func StatusOf(s *journal.State) Status {
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
 		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
-		Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
+		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	if s.Result != nil {
 		status.Branch = &s.Result.Branch
+	}
+	if n := len(s.Applied); n > 0 && !status.Applied {
+		status.AppliedPart = new(cmp.Or(s.Applied[n-1].Part, "an earlier result"))
 	}
 	if s.USD > 0 || s.CostComplete() {
 		status.CostUSD = new(s.USD)

@@ -65,6 +65,14 @@ func (s Staff) Executor(tier Tier, authors []string) (Pick, error) {
 	return s.AsWorkers().first(ExecutorSeat, s.fromTiers(tier.search()), s.cannotJoin(authors))
 }
 
+// Worker picks the named member to add work to that of authors, if it can and leaves a verifier.
+func (s Staff) Worker(name string, authors []string) (Pick, error) {
+	if _, ok := s.Roster.Member(name); !ok {
+		return Pick{}, fmt.Errorf("no member is called %q: %s", name, fail.Choices(name, names(s.Roster.Members)))
+	}
+	return s.AsWorkers().first(ExecutorSeat, []candidate{{name: name}}, s.cannotJoin(authors))
+}
+
 // Escalation picks a fresh executor from the nearest tier above from that has one.
 func (s Staff) Escalation(from Tier, authors []string) (Pick, error) {
 	fresh := slices.DeleteFunc(s.fromTiers(from.above()), func(c candidate) bool { return slices.Contains(authors, c.name) })

@@ -13,6 +13,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/store"
 )
@@ -24,6 +25,7 @@ type Order struct {
 	Options journal.Options
 	Repo    *git.Repo
 	Roster  *roster.Roster
+	After   *journal.State  // the run that this one follows, or nil
 	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
 
 	// Check refuses the run, before anything is recorded, when this staff cannot do it.
@@ -86,7 +88,28 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 		return start, err
 	}
 	start.Branch, start.Head = head.Branch, head.Commit
-	start.Base, err = repo.Snapshot(ctx, head.Commit)
+	if start.Base, err = repo.Snapshot(ctx, head.Commit); err != nil || order.After == nil {
+		return start, err
+	}
+	return follow(ctx, repo, start, order.After)
+}
+
+// follow lays an earlier run's result on the base, unless it is in the user's files already.
+func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *journal.State) (journal.Start, error) {
+	id := earlier.Start.Run
+	switch {
+	case earlier.Start.Project != start.Project:
+		return start, fail.Usage("run %s is of another project, %s", id, earlier.Start.Project)
+	case earlier.Status.Live():
+		return start, fail.Usage("run %s is still running", id).Hint("to change its course: team replan %s TEXT", id)
+	case earlier.Result == nil || earlier.IsApplied():
+		return start, nil
+	}
+	both, err := repo.Replay(ctx, start.Base.Commit, earlier.Delivered().Commit, earlier.Result.Commit)
+	if len(both.Conflicts) > 0 {
+		err = fail.Usage("the result of run %s conflicts with your files in %s", id, render.Few(both.Conflicts)).Hint("set those edits aside first")
+	}
+	start.Origin, start.Base, start.Doubt = start.Base, both.Snapshot, earlier.Result.Doubt
 	return start, err
 }
 

@@ -24,7 +24,7 @@ func (r *Run) Produce(ctx context.Context, files git.Snapshot, result journal.Re
 	}
 	// A commit from before a crash is used again, so that the branch is still known to be the run's.
 	if result.Snapshot, err = r.Repo.Resolve(ctx, r.Ref("result")); err != nil || result.Tree != files.Tree {
-		if result.Snapshot, err = r.Repo.CommitTree(ctx, files.Tree, result.Message, r.Base.Commit); err != nil {
+		if result.Snapshot, err = r.Repo.CommitTree(ctx, files.Tree, result.Message, r.Files().Commit); err != nil {
 			return err
 		}
 	}
@@ -35,7 +35,7 @@ func (r *Run) Produce(ctx context.Context, files git.Snapshot, result journal.Re
 		return err
 	}
 	text := "the result is on branch " + result.Branch
-	if r.Base.Commit != r.Head {
+	if r.Files().Commit != r.Head {
 		text += ", which also carries the uncommitted files that you had at the start"
 	}
 	_, err = r.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
@@ -74,6 +74,7 @@ func (r *Run) ApplyOnRequest(ctx context.Context, commit bool) error {
 	result, before := r.result(), Look(r, func(s *journal.State) journal.Outcome { return s.Outcome })
 	if result == nil {
 		err := fail.Usage("run %s has no result to apply: not all of its work has passed", r.Run).Hint("see why: team status %s", r.Run)
+		err = err.Hint("to take the subtasks that have: team apply --partial %s", r.Run)
 		if before.Status != journal.Failed {
 			err = err.Hint("%s", resumeHint(r.Run))
 		}
@@ -106,8 +107,11 @@ func nameOf(branch string) string {
 }
 
 func (r *Run) notApplied(format string, args ...any) *Halt {
-	return Halted(journal.Done, "not applied: %s; nothing was written, and the result stays on branch %s",
-		fmt.Sprintf(format, args...), r.result().Branch)
+	halt := Halted(journal.Done, "not applied: %s; nothing was written", fmt.Sprintf(format, args...))
+	if result := r.result(); result != nil {
+		halt.Reason += ", and the result stays on branch " + result.Branch
+	}
+	return halt
 }
 
 // Apply lays the result on the user's files as they are now. When that is not
@@ -119,7 +123,7 @@ func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
 	}
 	defer unlock()
 	if err = r.finishDelivery(ctx); err == nil && !Look(r, (*journal.State).IsApplied) {
-		err = r.applyResult(ctx, space)
+		err = r.applyResult(ctx, space, *r.result(), "")
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply %s", r.Run)
@@ -130,11 +134,27 @@ func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
 	return r.commit(ctx)
 }
 
-func (r *Run) applyResult(ctx context.Context, space *Workspace) error {
-	result, from := r.result(), r.Base
-	if applied := r.applied(); len(applied) > 0 {
-		from = applied[len(applied)-1].Of
+// ApplyPart gates some of a run's work, the subtasks in part, and lays it on the user's files.
+func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) error {
+	unlock, err := r.lockProject(ctx)
+	if err != nil {
+		return err
 	}
+	defer unlock()
+	if err = r.finishDelivery(ctx); err == nil {
+		err = r.Keep(ctx, "parts/"+work.Tree[:12], work.Snapshot)
+	}
+	if err == nil {
+		err = r.applyResult(ctx, r.Workspace(journal.Integration), work, part)
+	}
+	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
+		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", r.Run)
+	}
+	return cmp.Or(err, r.writeReport())
+}
+
+func (r *Run) applyResult(ctx context.Context, space *Workspace, result journal.Result, part string) error {
+	from := Look(r, (*journal.State).Delivered)
 	now, err := r.Repo.Snapshot(ctx, r.Base.Commit)
 	if err != nil {
 		return err
@@ -147,12 +167,15 @@ func (r *Run) applyResult(ctx context.Context, space *Workspace) error {
 			return err
 		}
 		if len(combined.Conflicts) > 0 {
-			return r.notApplied("your own edits conflict with it in %s", strings.Join(combined.Conflicts, ", ")).
-				Hint("set those edits aside, then: team apply %s", r.Run).
-				Hint("or commit them and resolve it yourself: git cherry-pick %s", result.Branch)
+			halt := r.notApplied("your own edits conflict with it in %s", strings.Join(combined.Conflicts, ", ")).
+				Hint("set those edits aside, then: team apply %s", r.Run)
+			if part == "" {
+				return halt.Hint("or commit them and resolve it yourself: git cherry-pick %s", result.Branch)
+			}
+			return halt
 		}
-		if combined.Tree != result.Tree && len(result.Gates) > 0 {
-			if err := r.gateCombined(ctx, space, combined.Snapshot); err != nil {
+		if (part != "" || combined.Tree != result.Tree) && len(result.Gates) > 0 {
+			if err := r.gateCombined(ctx, space, result, combined.Snapshot); err != nil {
 				return err
 			}
 			before := now
@@ -162,27 +185,33 @@ func (r *Run) applyResult(ctx context.Context, space *Workspace) error {
 				continue
 			}
 		}
-		return r.write(ctx, journal.Delivery{Before: now, After: combined.Snapshot, Of: result.Snapshot})
+		return r.write(ctx, journal.Delivery{Before: now, After: combined.Snapshot, Of: result.Snapshot, Part: part})
 	}
 	return r.notApplied("your files kept changing while the gates ran on them").Hint("when they are still: team apply %s", r.Run)
 }
 
-func (r *Run) gateCombined(ctx context.Context, space *Workspace, combined git.Snapshot) error {
-	result := r.result()
+func (r *Run) gateCombined(ctx context.Context, space *Workspace, result journal.Result, combined git.Snapshot) error {
 	if err := r.Keep(ctx, "combined", combined); err != nil {
 		return err
 	}
-	if err := r.Say(journal.Noted, journal.Integration, "your files changed during the run: gating them together with the result"); err != nil {
-		return err
+	with := ""
+	if combined.Tree != result.Tree {
+		with = "together with your own edits "
+		if err := r.Say(journal.Noted, journal.Integration, "your files changed during the run: gating them together with the result"); err != nil {
+			return err
+		}
 	}
 	gates := Gates{Commands: result.Gates, Tolerated: result.Tolerated, Space: space, Place: Place{Files: combined}, Clean: true}
 	e, err := r.Scope(journal.Integration).In("combined", Look(r, (*journal.State).Seq)).Gate(ctx, "gate", gates)
-	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour != journal.Red && result.Doubt != "" {
+	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour == journal.RedBefore || e.Gate.Colour == journal.CannotRun && result.Doubt != "" {
 		return err
 	}
-	return r.notApplied("together with your own edits the gate is %s: %s", e.Gate.Colour, Trouble(e.Gate)).
-		Hint("its output is in %s", r.Path(e.Gate.Checks[len(e.Gate.Checks)-1].Log)).
-		Hint("mend or set aside those edits, then: team apply %s", r.Run)
+	halt := r.notApplied("%sthe gate is %s: %s", with, e.Gate.Colour, Trouble(e.Gate)).
+		Hint("its output is in %s", r.Path(e.Gate.Checks[len(e.Gate.Checks)-1].Log))
+	if with == "" {
+		return halt
+	}
+	return halt.Hint("mend or set aside those edits, then: team apply %s", r.Run)
 }
 
 func (r *Run) applied() []journal.Delivery {
@@ -190,9 +219,22 @@ func (r *Run) applied() []journal.Delivery {
 }
 
 func (r *Run) commit(ctx context.Context) error {
-	applied := r.applied()
-	before, after := applied[0].Before, applied[len(applied)-1].After
-	if before.Tree == after.Tree || Look(r, func(s *journal.State) bool { return s.Commit != "" }) {
+	applied := Look(r, func(s *journal.State) []journal.Delivery { return s.Applied[s.Committed:] })
+	if len(applied) == 0 {
+		return nil
+	}
+	// Only the run's own change: the user may have edited between two deliveries.
+	before, after := applied[0].Before, applied[0].After
+	for _, d := range applied[1:] {
+		merge, err := r.Repo.Replay(ctx, after.Commit, d.Before.Commit, d.After.Commit)
+		if err != nil {
+			return err
+		} else if len(merge.Conflicts) > 0 {
+			return Halted(journal.Done, "applied, but not committed: it is mixed with your edits in %s", strings.Join(merge.Conflicts, ", "))
+		}
+		after = merge.Snapshot
+	}
+	if before.Tree == after.Tree {
 		return nil
 	}
 	limit := r.Roster.Rules.GateTimeout

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,11 +41,11 @@ func (h *Halt) Hint(format string, args ...any) *Halt {
 
 // Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
 // The error is only about that record: the run's own outcome is in its state.
-func (r *Run) Drive(ctx context.Context, body func(context.Context) error) error {
+func (r *Run) Drive(ctx context.Context, helm Helm, body func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var inbox sync.WaitGroup
 	inbox.Go(func() { r.serveInbox(ctx, cancel) })
-	err := body(ctx)
+	err := r.passes(ctx, helm, body)
 	if err != nil && ctx.Err() != nil {
 		if err = context.Cause(ctx); !errors.Is(err, errStopped) {
 			err = context.Canceled
@@ -97,57 +98,48 @@ func (r *Run) writeReport() error {
 	return r.WriteFile("REPORT.md", text)
 }
 
-// Resume readies an opened run for Drive. The seats, the policies and the rules
+// Mend readies an opened run for its next call. The seats, the policies and the rules
 // that shape the protocol stay as they were recorded. How to reach a member, the
 // limits and the project's commands are taken from current, since mending one of
 // those is the usual way out of a stop. current may be nil.
-func (r *Run) Resume(ctx context.Context, current *roster.Roster, options journal.Options) error {
+func (r *Run) Mend(ctx context.Context, current *roster.Roster) error {
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
 	}
-	rules := r.Roster.Rules
 	if current != nil {
-		rules = mend(*r.Roster, current).Rules
-	}
-	if err := admit(rules, r.Project, r.world.Env); err != nil {
-		return err
-	}
-	r.Options = options
-	if _, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"}); err != nil {
-		return err
-	}
-	if current != nil {
-		if mended := mend(*r.Roster, current); !sameJSON(mended, r.Roster) {
-			r.Roster = mended
-			text := "team.json has changed: using its members, limits and project commands, with the seats that the run began with"
-			if _, err := r.Append(journal.Event{Type: journal.Staffed, Roster: mended, Text: text}); err != nil {
-				return err
-			}
-		}
+		r.Roster = mend(*r.Roster, current)
 	}
 	r.bench = newBench(ctx, r.Roster, r.world.Env)
-	return r.warnOfGaps()
+	return admit(r.Roster.Rules, r.Project, r.world.Env)
+}
+
+// Resume records that a mended run goes on, with these options. It is then ready for Drive.
+func (r *Run) Resume(options journal.Options) error {
+	r.Options = options
+	_, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"})
+	if err == nil && !sameJSON(r.Roster, Look(r, func(s *journal.State) *roster.Roster { return s.Roster })) {
+		text := "team.json has changed: using its members, limits and project commands, with the seats that the run began with"
+		_, err = r.Append(journal.Event{Type: journal.Staffed, Roster: r.Roster, Text: text})
+	}
+	return cmp.Or(err, r.warnOfGaps())
 }
 
 func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {
-	if !current.Bundled {
-		members := slices.Clone(recorded.Members)
-		for _, m := range current.Members {
-			if i := slices.IndexFunc(members, func(old roster.Member) bool { return old.Name == m.Name }); i >= 0 {
-				members[i] = m
-			} else {
-				members = append(members, m)
-			}
+	if current.Bundled && !recorded.Bundled {
+		return &recorded // the user's file is gone, which mends nothing
+	}
+	recorded.Members = slices.Clone(recorded.Members)
+	for _, m := range current.Members {
+		if i := slices.IndexFunc(recorded.Members, func(old roster.Member) bool { return old.Name == m.Name }); i >= 0 {
+			recorded.Members[i] = m
+		} else {
+			recorded.Members = append(recorded.Members, m)
 		}
-		recorded.Members = members
 	}
-	if current.Bundled == recorded.Bundled {
-		was := recorded.Rules
-		recorded.Rules, recorded.Project = current.Rules, current.Project
-		rules := &recorded.Rules
-		rules.MaxAuditCycles, rules.MaxReworkCycles, rules.MaxSubtasks = was.MaxAuditCycles, was.MaxReworkCycles, was.MaxSubtasks
-		rules.Independence, rules.Commit = was.Independence, was.Commit
-	}
+	was, rules := recorded.Rules, &recorded.Rules
+	recorded.Rules, recorded.Project = current.Rules, current.Project
+	rules.MaxAuditCycles, rules.MaxReworkCycles, rules.MaxSubtasks = was.MaxAuditCycles, was.MaxReworkCycles, was.MaxSubtasks
+	rules.Independence, rules.Commit = was.Independence, was.Commit
 	return &recorded
 }
 
@@ -156,4 +148,14 @@ func sameJSON(a, b *roster.Roster) bool {
 	x, errA := json.Marshal(a)
 	y, errB := json.Marshal(b)
 	return errA == nil && errB == nil && bytes.Equal(x, y)
+}
+
+// Conclude records the answer that the run was asked for, and saves it as ANSWER.md. It is safe to repeat.
+func (r *Run) Conclude(answer string) error {
+	if Look(r, func(s *journal.State) string { return s.Answer }) != answer {
+		if _, err := r.Append(journal.Event{Type: journal.Concluded, Call: &journal.Call{Reply: answer}}); err != nil {
+			return err
+		}
+	}
+	return r.WriteFile("ANSWER.md", answer+"\n")
 }

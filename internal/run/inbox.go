@@ -21,13 +21,16 @@ type Message struct {
 	Kind    MessageKind `json:"kind"`
 	Request string      `json:"request,omitempty"`
 	Text    string      `json:"text,omitempty"`
+	Subtask string      `json:"subtask,omitempty"`
+	Member  string      `json:"member,omitempty"`
+	Mine    bool        `json:"mine,omitempty"`
 	Decline bool        `json:"decline,omitempty"`
 }
 
 // MessageKind says what is asked.
 type MessageKind string
 
-// The kinds of message.
+// The kinds of message that every run takes. Any other goes to its Helm.
 const (
 	Stop  MessageKind = "stop"  // end the run's calls, and leave it resumable
 	Reply MessageKind = "reply" // answer Request with Text, or Decline it
@@ -106,6 +109,9 @@ func (r *Run) take(ctx context.Context, path string, data []byte, stop context.C
 	if err == nil {
 		err = r.handle(ctx, m, stop)
 	}
+	if errors.Is(err, ErrNotLive) {
+		return // the run is ending, and the sender will find it gone
+	}
 	var answer receipt
 	if err != nil {
 		answer = receipt{Refusal: err.Error(), Hints: fail.Hints(err)}
@@ -123,6 +129,6 @@ func (r *Run) handle(ctx context.Context, m Message, stop context.CancelCauseFun
 	case Reply:
 		return r.answer(ctx, m)
 	default:
-		return fmt.Errorf("the running engine does not know the message %q", m.Kind)
+		return r.steer(ctx, m)
 	}
 }

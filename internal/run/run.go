@@ -38,10 +38,11 @@ type Run struct {
 	Repo   *git.Repo
 	Roster *roster.Roster
 
-	world World
-	locks *locks
-	watch watch
-	bench *bench
+	world    World
+	locks    *locks
+	steering steering
+	watch    watch
+	bench    *bench
 
 	mu     sync.Mutex
 	log    *store.Log
@@ -133,7 +134,8 @@ func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
 // leave the user's files unexplained. The others are made again on resume.
 func costly(t journal.Type) bool {
 	switch t {
-	case journal.Staffed, journal.CallFinished, journal.Answered, journal.Delivering, journal.Delivered, journal.Ended:
+	case journal.Staffed, journal.CallFinished, journal.Answered, journal.Told, journal.Replanned, journal.Reopened, journal.Overruled,
+		journal.Delivering, journal.Delivered, journal.Ended:
 		return true
 	default:
 		return false

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -156,6 +158,23 @@ func (w *Workspace) save(ctx context.Context, parent git.Snapshot, message strin
 	}
 	w.at, w.known = snapshot, true
 	return snapshot, w.run.Repo.SetRef(ctx, w.run.JobRef(w.job), snapshot.Commit)
+}
+
+// Take snapshots what a person made of the work in the workspace.
+func (w *Workspace) Take(ctx context.Context, work git.Snapshot) (git.Snapshot, error) {
+	if !w.tree.Exists() {
+		return work, fail.Usage("%s has no worktree", w.job).Hint("make it again, and mend the work there: team path %s %s", w.run.Run, w.job)
+	}
+	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
+		return work, cmp.Or[error](err, fail.Usage("%s is inside a submodule, which a run cannot deliver", render.Few(stranded)))
+	}
+	return w.save(ctx, work, "By the user's hand")
+}
+
+// Remake brings back a worktree that was cleaned away, with the job's latest files.
+func (w *Workspace) Remake(ctx context.Context) error {
+	job := w.run.Job(w.job)
+	return w.enter(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true)
 }
 
 // Restore puts the workspace back after a judge or a gate has used it.

@@ -50,7 +50,9 @@ func (r *Run) delivered(ctx context.Context, d journal.Delivery) error {
 		return err
 	}
 	text := "applied to your files: " + render.Count(len(changes), "file") + " changed"
-	if d.Of.Commit == "" {
+	if d.Part != "" {
+		text = "only " + d.Part + " " + text
+	} else if d.Of.Commit == "" {
 		text = "undone: " + render.Count(len(changes), "file") + " put back"
 	}
 	_, err = r.Append(journal.Event{Type: journal.Delivered, Delivery: &d, Text: text})

@@ -1,0 +1,116 @@
+package journal
+
+import (
+	"reflect"
+	"slices"
+
+	"agent-team/internal/git"
+	"agent-team/internal/plan"
+)
+
+// Steer is what a person asked of a run.
+type Steer struct {
+	Text   string       `json:"text,omitempty"`   // a note, a reason or a wish
+	Member string       `json:"member,omitempty"` // who is to try again
+	Mine   bool         `json:"mine,omitempty"`   // Work is the person's own fix, to be judged as it is
+	Work   git.Snapshot `json:"work,omitzero"`
+}
+
+// Note is something that the user told the executors and verifiers of one job or, with no job, of all.
+type Note struct {
+	Job  JobID
+	Text string
+}
+
+// Steering is all that people have said to a run.
+type Steering struct {
+	Notes   []Note
+	Wishes  []string // about the plan; each adds to the task
+	Replans []Event
+	adopted *plan.Plan
+}
+
+// NotesFor returns the notes that concern the job.
+func (s *State) NotesFor(job JobID) (notes []string) {
+	for _, n := range s.Notes {
+		if n.Job == "" || n.Job == job || n.Job == JobID(job.Subtask()) {
+			notes = append(notes, n.Text)
+		}
+	}
+	return notes
+}
+
+func (s *State) addSteer(e Event) {
+	switch e.Type {
+	case Told:
+		s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})
+	case Wished:
+		s.Wishes = append(s.Wishes, e.Steer.Text)
+	case Replanned:
+		s.Wishes, s.Replans = append(s.Wishes, e.Steer.Text), append(s.Replans, e)
+		s.requests.close(func(Event) bool { return true })
+		s.reopen(Integration)
+	case Reopened:
+		s.reopen(e.Job)
+		job := s.jobs[e.Job]
+		if job.Retry = *e.Steer; e.Steer.Mine {
+			job.Head, job.Summary = e.Steer.Work, ""
+		}
+		if e.Steer.Text != "" {
+			s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})
+		}
+	case Overruled:
+		s.jobs[e.Job].Overrule = e.Steer
+		s.requests.close(func(open Event) bool { return open.Job == e.Job })
+	case Adopted:
+		s.adopt(e.Plan)
+	}
+}
+
+// adopt reopens each subtask whose spec differs from the one that it was begun under.
+func (s *State) adopt(p *plan.Plan) {
+	before := s.adopted
+	if s.adopted = p; before == nil {
+		return
+	}
+	for _, now := range p.Subtasks {
+		was, _ := before.Subtask(now.ID)
+		was.Title, was.Tier = now.Title, now.Tier // neither says what the work is
+		if !reflect.DeepEqual(withoutEmpty(was), withoutEmpty(now)) {
+			s.reopen(JobID(now.ID))
+		}
+	}
+}
+
+// withoutEmpty makes a subtask the same before and after its trip through the journal.
+func withoutEmpty(s plan.Subtask) plan.Subtask {
+	for _, list := range []*[]string{&s.Constraints, &s.Files, &s.DependsOn} {
+		if len(*list) == 0 {
+			*list = nil
+		}
+	}
+	return s
+}
+
+// reopen begins a new round for the job, for all that depend on it, and for the integration. Their work is kept.
+func (s *State) reopen(id JobID) {
+	ids := []JobID{id, Integration}
+	if s.adopted != nil {
+		for _, dependent := range s.adopted.Dependents(id.Subtask()) {
+			ids = append(ids, JobID(dependent))
+		}
+	}
+	// A merge of dependencies that stands is not paid for again.
+	if job := s.Job(id); job.Head.Commit == "" || job.Opened != job.Round {
+		ids = append(ids, id+":merge")
+	}
+	for _, id := range slices.Compact(ids) {
+		if job := s.jobs[id]; job != nil {
+			job.Outcome, job.Round, job.Retry, job.Overrule = Outcome{Status: Pending}, job.Round+1, Steer{}, nil
+		}
+	}
+	s.requests.close(func(open Event) bool {
+		return slices.Contains(ids, open.Job) || slices.Contains(ids, JobID(open.Job.Subtask()))
+	})
+	s.Result, s.Answer = nil, ""
+}

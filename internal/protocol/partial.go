@@ -1,0 +1,49 @@
+package protocol
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/run"
+)
+
+// ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
+func ApplyPartial(ctx context.Context, r *run.Run) error {
+	e := newEngine(r)
+	e.plan = run.Look(r, func(s *journal.State) *plan.Plan { return s.Plan })
+	var parts []plan.Subtask
+	var ids []string
+	if e.plan != nil {
+		for _, s := range e.plan.Ordered() {
+			lacking := func(id string) bool { return !slices.Contains(ids, id) }
+			if r.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
+				parts, ids = append(parts, s), append(ids, s.ID)
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return fail.Usage("no subtask of run %s has passed, so there is nothing to apply", r.Run).Hint("see what to do: team status %s", r.Run)
+	}
+	merged, err := e.merge(ctx, e.heads(parts))
+	if err != nil {
+		return err
+	}
+	if len(merged.Conflicts) > 0 {
+		return run.Halted(journal.Done, "not applied: the subtasks that passed conflict in %s; nothing was written", render.Few(merged.Conflicts)).
+			Hint("take the run to its end, where the reconciler mends that: team status %s", r.Run)
+	}
+	if err := e.baseline(ctx); err != nil {
+		return err
+	}
+	// The plan's own test of the whole may well need what is missing, unless nothing is.
+	gates := run.Distinct(e.subtaskGates(parts...), run.Commands(r.Roster.Project.Gates.Integration))
+	if len(parts) == len(e.plan.Subtasks) {
+		gates = run.Distinct(gates, []string{e.plan.IntegrationTest})
+	}
+	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.redCommands()}, strings.Join(ids, ", "))
+}
