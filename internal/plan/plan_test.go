@@ -37,7 +37,7 @@ func TestSchemaParserAndTypesAgree(t *testing.T) {
 	if err := schema.Validate(document); err != nil {
 		t.Errorf("the schema refuses a full plan: %v", err)
 	}
-	for _, text := range []string{`{"subtasks": []}`, with(`"id": "../a"`), with(`"id": "a", "dependsOn": []`)} {
+	for _, text := range []string{`{"summary": "no subtasks"}`, with(`"id": "../a"`), with(`"id": "a", "dependsOn": []`)} {
 		if schema.Validate(unmarshal[any](t, []byte(text))) == nil {
 			t.Errorf("the schema accepts %s", text)
 		}
