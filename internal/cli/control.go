@@ -34,7 +34,11 @@ func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
 // withRun is the action of a command that changes a run which is not running.
 func withRun(do func(ctx context.Context, a *app, r *run.Run) error) action {
 	return func(ctx context.Context, a *app, args []string) error {
-		r, err := a.openRun(ctx, arg(args, 0))
+		id, err := a.changingRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		r, err := a.openRun(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -77,7 +81,12 @@ func resumeCommand() command {
 
 // resume takes an opened run on from where it stands, unless steer refuses, and closes it.
 func (a *app) resume(ctx context.Context, r *run.Run, how manner, steer func() error) error {
-	current, err := a.rosterOf(r.Repo)
+	k, err := kindOf(r)
+	if err != nil {
+		r.Close()
+		return err
+	}
+	current, err := k.roster(a, ctx, r)
 	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
 		r.Close()
 		return err

@@ -28,7 +28,11 @@ func diffCommand() command {
 			stat := flags.Bool("stat", false, "show only which files changed, and by how much")
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, args []string) error {
-				reader, err := a.readRun(ctx, arg(args, 0))
+				id, err := a.changingRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				reader, err := a.readRun(ctx, id)
 				if err != nil {
 					return err
 				}

@@ -83,6 +83,9 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 		rows = append(rows, row)
 	}
 	a.printTable(rows)
+	if s.Review != nil {
+		a.printReview(s.Review)
+	}
 	switch {
 	case s.Status == journal.Waiting:
 		a.print("to see what it waits for: team next %s --wait 0\n", s.Run)

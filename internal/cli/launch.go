@@ -10,7 +10,6 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/protocol"
 	"agent-team/internal/run"
 )
 
@@ -85,7 +84,7 @@ func (a *app) drive(ctx context.Context, r *run.Run) error {
 	person.Go(func() { a.attend(asking, r) })
 	defer person.Wait()
 	defer done()
-	return protocol.Drive(ctx, r)
+	return driveByKind(ctx, r)
 }
 
 // conclude prints where a run that has ended stands, and ends with its exit code.
@@ -117,7 +116,7 @@ func engineCommand() command {
 					return err
 				}
 				defer r.Close()
-				return protocol.Drive(ctx, r)
+				return driveByKind(ctx, r)
 			}
 		},
 	}

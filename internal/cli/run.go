@@ -110,8 +110,13 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if order.Repo, err = a.project(ctx); err != nil {
 		return nil, err
 	}
+	return a.record(ctx, order)
+}
+
+// record makes the run that was ordered, ready to launch.
+func (a *app) record(ctx context.Context, order run.Order) (*run.Run, error) {
 	world := a.world()
-	if f.options.Session {
+	if order.Options.Session {
 		world.Tell = nil // next tells it
 	}
 	return run.Create(ctx, world, order)

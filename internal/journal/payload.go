@@ -26,6 +26,7 @@ type Start struct {
 	Doubt     string       `json:"doubt,omitempty"`  // why the earlier result in the base is unverified
 	Worktrees string       `json:"worktrees"`        // the folder that holds this run's worktrees
 	Options   Options      `json:"options"`
+	Review    *Review      `json:"review,omitempty"` // of a review, whose Base is the change
 }
 
 // Options are the flags that a run was started with.
@@ -147,6 +148,9 @@ type Finding struct {
 	Text     string       `json:"text"`
 	State    FindingState `json:"state"`
 	Why      string       `json:"why,omitempty"` // the reason for the latest ruling
+
+	File string `json:"file,omitempty"` // where a review's finding points
+	Line int    `json:"line,omitempty"`
 }
 
 // Weight is "blocking" or "minor".

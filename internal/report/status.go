@@ -37,6 +37,8 @@ type Status struct {
 	AppliedPart   *string  `json:"applied_part"` // what is in the user's files, when that is not the result
 	BudgetUSD     *float64 `json:"budget_usd"`
 	APIEquivalent bool     `json:"cost_api_equivalent"` // some of the cost is a subscription's, and was not billed
+
+	*Review // nil unless the run is one
 }
 
 // Tokens is what calls consumed, as far as their members told.
@@ -89,6 +91,7 @@ func StatusOf(s *journal.State) Status {
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
+	status.Review = ReviewOf(s)
 	if s.Result != nil {
 		status.Branch = &s.Result.Branch
 	}

@@ -47,16 +47,19 @@ func sameModel(a, b Member) bool {
 
 func sameProvider(a, b Member) bool { return a.vendor() != "" && a.vendor() == b.vendor() }
 
+func (r *Roster) sharesProvider(m Member, others []string) bool {
+	return slices.ContainsFunc(others, func(name string) bool {
+		other, ok := r.Member(name)
+		return ok && !other.isSession() && sameProvider(m, other)
+	})
+}
+
 // outsidersFirst lists every member: those who share no provider with an
 // author, then the rest, each group from the highest tier down.
 func (r *Roster) outsidersFirst(authors []string) []Member {
 	var outsiders, rest []Member
 	for _, m := range r.byTier() {
-		shared := slices.ContainsFunc(authors, func(name string) bool {
-			author, ok := r.Member(name)
-			return ok && !author.isSession() && sameProvider(m, author)
-		})
-		if shared {
+		if r.sharesProvider(m, authors) {
 			rest = append(rest, m)
 		} else {
 			outsiders = append(outsiders, m)

@@ -32,8 +32,15 @@ func (s Sources) ProjectFile() string {
 
 // Load merges the bundled roster, the plugins', the home's and the project's. An
 // error is a *fail.Error with exit code 2 around an *Invalid or an *Untrusted.
-func (s Sources) Load() (*Roster, error) {
-	l := s.read(nil)
+func (s Sources) Load() (*Roster, error) { return s.load(nil) }
+
+// LoadWith is Load with this text in place of the project's file. It needs the same trust.
+func (s Sources) LoadWith(project []byte) (*Roster, error) {
+	return s.load(map[string][]byte{s.ProjectFile(): project})
+}
+
+func (s Sources) load(drafts map[string][]byte) (*Roster, error) {
+	l := s.read(drafts)
 	r, err := l.result()
 	if err != nil {
 		return nil, err

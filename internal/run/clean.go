@@ -38,7 +38,7 @@ func (r *Run) Clean(ctx context.Context) ([]Sweep, error) {
 		w := r.Workspace(job)
 		reason, err := w.unsafe(ctx)
 		if err == nil && reason == "" {
-			err = errors.Join(w.tree.Remove(ctx), w.forgetBuild())
+			err = w.Discard(ctx)
 		}
 		if err != nil {
 			return sweeps, err
@@ -50,6 +50,13 @@ func (r *Run) Clean(ctx context.Context) ([]Sweep, error) {
 	}
 	_ = os.Remove(r.Worktrees) // it goes only when empty
 	return sweeps, err
+}
+
+// Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.
+func (w *Workspace) Discard(ctx context.Context) error {
+	err := errors.Join(w.tree.Remove(ctx), w.forgetBuild())
+	_ = os.Remove(w.run.Worktrees) // it goes only when empty
+	return err
 }
 
 // unsafe says what removing the worktree would lose, or "" for nothing.

@@ -27,8 +27,9 @@ type Order struct {
 	Roster  *roster.Roster
 	After   *journal.State  // the run that this one follows, or nil
 	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
+	Review  *journal.Review // the change to start from in place of the user's files, or nil
 
-	// Check refuses the run, before anything is recorded, when this staff cannot do it.
+	// Check refuses the run, before anything is recorded, when this staff cannot do it. It may be nil.
 	Check func(roster.Staff) error
 }
 
@@ -38,8 +39,10 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		return nil, err
 	}
 	bench := newBench(ctx, order.Roster, world.Env)
-	if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
-		return nil, err
+	if order.Check != nil {
+		if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
+			return nil, err
+		}
 	}
 	warnings, err := order.Repo.Check(ctx)
 	if err != nil {
@@ -88,6 +91,10 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 		return start, err
 	}
 	start.Branch, start.Head = head.Branch, head.Commit
+	if start.Review = order.Review; start.Review != nil {
+		start.Base = start.Review.To
+		return start, nil
+	}
 	if start.Base, err = repo.Snapshot(ctx, head.Commit); err != nil || order.After == nil {
 		return start, err
 	}

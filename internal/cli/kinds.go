@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/protocol"
+	"agent-team/internal/review"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// kind is all that the commands need to know of one kind of run.
+type kind struct {
+	drive    func(context.Context, *run.Run) error
+	roster   func(*app, context.Context, *run.Run) (*roster.Roster, error) // as it is now, for a resume
+	readOnly bool                                                          // it makes no change to show, apply or undo
+}
+
+var kinds = map[string]kind{
+	protocol.Kind: {drive: protocol.Drive, roster: (*app).projectRoster},
+	review.Kind:   {drive: review.Drive, roster: (*app).reviewRoster, readOnly: true},
+}
+
+func kindOf(r *run.Run) (kind, error) {
+	k, known := kinds[r.Kind]
+	if !known {
+		return k, fail.Usage("run %s is a %s, which this version of team cannot drive", r.Run, r.Kind)
+	}
+	return k, nil
+}
+
+// driveByKind takes the run as far as it can go.
+func driveByKind(ctx context.Context, r *run.Run) error {
+	k, err := kindOf(r)
+	if err != nil {
+		return err
+	}
+	return k.drive(ctx, r)
+}
+
+func (a *app) projectRoster(_ context.Context, r *run.Run) (*roster.Roster, error) {
+	return a.rosterOf(r.Repo)
+}
+
+// changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
+func (a *app) changingRun(ctx context.Context, id string) (string, error) {
+	dir, err := a.findRun(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	start, err := journal.ReadStart(dir)
+	if err != nil || !kinds[start.Kind].readOnly {
+		return filepath.Base(dir), err
+	}
+	if id == "" {
+		for dir := range run.All(a.home, start.Project) {
+			if earlier, err := journal.ReadStart(dir); err == nil && !kinds[earlier.Kind].readOnly {
+				return filepath.Base(dir), nil
+			}
+		}
+	}
+	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).Hint("see what it found: team report %s", start.Run)
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/report"
+	"agent-team/internal/review"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+type reviewFlags struct {
+	reviewers int
+	gates     bool
+	how       manner
+}
+
+func reviewCommand() command {
+	return command{
+		name: "review", args: "[BASE..HEAD]", summary: "have independent models review a change", maxArgs: 1,
+		help: `The default is your uncommitted changes, else this branch against the default branch.
+It uses your roster, never the change's, and runs none of the change's code without --gates.
+
+  team review
+  team review main..feature --gates
+  team review HEAD~3 --reviewers 3 --json
+
+Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, or it was stopped.`,
+		setup: func(flags *pflag.FlagSet) action {
+			var f reviewFlags
+			flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
+			flags.BoolVar(&f.gates, "gates", false, "first run your project's setup and gates on the change; a red gate is blocking")
+			f.how.addFlags(flags)
+			return func(ctx context.Context, a *app, args []string) error { return a.review(ctx, arg(args, 0), f) }
+		},
+	}
+}
+
+func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error) {
+	if err := a.refuseInsideRun(); err != nil {
+		return err
+	}
+	if f.reviewers < 1 {
+		return fail.Usage("--reviewers must be 1 or more")
+	}
+	order := run.Order{Kind: review.Kind}
+	if order.Options, err = f.how.amend(order.Options); err != nil {
+		return err
+	}
+	if order.Repo, err = a.project(ctx); err != nil {
+		return err
+	}
+	subject, err := review.Find(ctx, order.Repo, span)
+	if err != nil {
+		return err
+	}
+	if subject.Empty() {
+		return a.nothingToReview(subject, f.how.json)
+	}
+	subject.Reviewers, subject.Gates = f.reviewers, f.gates
+	order.Task, order.Review = "Review "+subject.Name, &subject.Review
+	var warning string
+	if order.Roster, warning, err = review.Roster(ctx, order.Repo, a.sources(order.Repo), subject.Review); err != nil {
+		return err
+	}
+	order.Inputs = []journal.Event{{Type: journal.Noted, Text: "reviewing " + subject.Name}}
+	if warning != "" {
+		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: warning})
+	}
+	r, err := a.record(ctx, order)
+	if err != nil {
+		return err
+	}
+	return a.launch(ctx, r, f.how)
+}
+
+func (a *app) reviewRoster(ctx context.Context, r *run.Run) (*roster.Roster, error) {
+	current, warning, err := review.Roster(ctx, r.Repo, a.sources(r.Repo), *r.Review)
+	if warning != "" {
+		a.say("warning: %s", warning)
+	}
+	return current, err
+}
+
+// nothingToReview records no run. Its JSON has the keys that a caller would look at first.
+func (a *app) nothingToReview(subject review.Subject, asJSON bool) error {
+	reason := "nothing to review: no changes in " + subject.Name
+	if !asJSON {
+		a.print("%s\n", reason)
+		return nil
+	}
+	return a.printJSON(struct {
+		Run       *string           `json:"run"`
+		Kind      string            `json:"kind"`
+		Status    journal.Status    `json:"status"`
+		Reason    string            `json:"reason"`
+		Calls     int               `json:"calls"`
+		Reviewers []report.Reviewer `json:"reviewers"`
+		Blocking  int               `json:"blocking"`
+		Findings  []report.Finding  `json:"findings"`
+	}{Kind: review.Kind, Status: journal.Done, Reason: reason, Reviewers: []report.Reviewer{}, Findings: []report.Finding{}})
+}
+
+// printReview indents a reviewer's words, so that they cannot pass for a heading or another's.
+func (a *app) printReview(r *report.Review) {
+	for _, f := range r.Findings {
+		a.print("\n%s\n", f.Heading())
+		for _, note := range f.Notes {
+			a.print("  %s: %s\n", note.By, strings.ReplaceAll(note.Text, "\n", "\n    "))
+		}
+	}
+	if len(r.Findings) > 0 {
+		a.print("\n")
+	}
+	for _, line := range r.Coverage() {
+		a.print("%s\n", line)
+	}
+}

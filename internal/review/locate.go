@@ -1,0 +1,62 @@
+package review
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// files are the paths that a finding may speak of.
+type files struct{ changed, all []string }
+
+// dress is what models put around a path.
+const dress = "`*\"'()[],:"
+
+// lineMark is what follows a path to name a line: ":12", "#L12", ", line 12" or " (lines 12-20)".
+var lineMark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?i)[`*\"']*(?::[ ~]?L?|#L|[,:]? \\(?(?:at |on )?lines? )(\\d{1,7})")
+})
+
+// locate returns the first place that a finding names, with the path as the repository
+// spells it, so that two reviewers' ways to write it meet. Either part may be zero.
+func (f files) locate(text string) (file string, line int) {
+	for _, m := range lineMark().FindAllStringSubmatchIndex(text, 8) {
+		if file = f.endOf(text[:m[0]]); file != "" {
+			line, _ = strconv.Atoi(text[m[2]:m[3]]) // seven digits at most
+			return file, line
+		}
+	}
+	first, _, _ := strings.Cut(text, " ")
+	return f.endOf(strings.TrimRight(first, dress)), 0
+}
+
+// endOf returns the file whose path ends text: the longest that is there whole,
+// else the one changed file that ends as text does.
+func (f files) endOf(text string) (file string) {
+	for _, path := range f.all {
+		if before, ok := strings.CutSuffix(text, path); ok && len(path) > len(file) && !endsInName(before) {
+			file = path
+		}
+	}
+	if file != "" {
+		return file
+	}
+	tail := "/" + text[strings.LastIndexAny(text, dress+" \n")+1:]
+	for _, path := range f.changed {
+		if strings.HasSuffix(path, tail) {
+			if file != "" {
+				return ""
+			}
+			file = path
+		}
+	}
+	return file
+}
+
+func endsInName(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("._-", last)
+}
