@@ -131,11 +131,11 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hint("change the plan: team replan %s TEXT", e.Start.Run)
+		whole.Hints = append(whole.Hints, "change the plan: team replan "+e.Start.Run+" TEXT")
 		if passed > 0 {
-			whole.Hint("take what passed: team apply --partial %s", e.Start.Run)
+			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+e.Start.Run)
 		}
-		whole.Hint("every subtask's work is kept: team diff %s", e.Start.Run)
+		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+e.Start.Run)
 	}
 	return &whole
 }

@@ -58,7 +58,7 @@ func Steer(ctx context.Context, r *run.Run, m run.Message) ([]journal.JobID, err
 // FindJob returns the job that a person means: a subtask, or else the integration.
 func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
 	if p == nil {
-		return "", fail.Usage("run %s has no plan yet, and so no subtask %q", run, name)
+		return "", fail.Usage("run %s has no plan, and so no subtask %q", run, name)
 	}
 	var ids []string
 	for _, s := range p.Subtasks {
