@@ -13,13 +13,17 @@ import (
 const titleWidth = 60
 
 func decodePlan(root hujson.Value, problems *Problems) *Plan {
-	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "questions", "contract", "audit_response")
+	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "questions", "squads", "contract", "audit_response")
 	p := &Plan{Summary: o.text("summary"), IntegrationTest: o.command("integration_test")}
 	if p.Questions = o.texts("questions"); len(p.Questions) == 0 {
 		o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
 	}
 	for i, v := range o.objects("subtasks") {
 		p.Subtasks = append(p.Subtasks, decodeSubtask(v, i+1, problems))
+	}
+	for i, v := range o.objects("squads") {
+		s := newObject(v, fmt.Sprintf("squad %d", i+1), problems, "id", "charter", "owns", "acceptance")
+		p.Squads = append(p.Squads, Proposal{s.text("id"), s.text("charter"), s.texts("owns"), s.command("acceptance")})
 	}
 	for i, v := range o.objects("contract") {
 		c := newObject(v, fmt.Sprintf("contract clause %d", i+1), problems, "name", "spec", "provider", "consumers")
@@ -40,7 +44,7 @@ func decodeSubtask(v hujson.Value, number int, problems *Problems) Subtask {
 		}
 	}
 	o := newObject(v, where, problems,
-		"id", "title", "kind", "tier", "goal", "constraints", "acceptance", "test", "files", "depends_on")
+		"id", "title", "kind", "tier", "goal", "constraints", "acceptance", "test", "files", "depends_on", "squad")
 	o.require("id", `a short name such as "api"`)
 	o.require("goal", "what this subtask must achieve")
 	o.require("acceptance", "a list of at least one criterion that a verifier can check")
@@ -55,6 +59,7 @@ func decodeSubtask(v hujson.Value, number int, problems *Problems) Subtask {
 		Test:        o.command("test"),
 		Files:       o.texts("files"),
 		DependsOn:   o.texts("depends_on"),
+		Squad:       o.text("squad"),
 	}
 	if s.Title == "" {
 		start, _, _ := strings.Cut(s.Goal, "\n")

@@ -22,6 +22,7 @@ type Plan struct {
 	IntegrationTest string     `json:"integration_test,omitempty"`
 	Subtasks        []Subtask  `json:"subtasks"`
 	Questions       []string   `json:"questions,omitempty"` // for the user, who must answer before any work
+	Squads          []Proposal `json:"squads,omitempty"`
 	Contract        []Clause   `json:"contract,omitempty"`
 	AuditResponse   []Response `json:"audit_response,omitempty"`
 }
@@ -38,6 +39,16 @@ type Subtask struct {
 	Test        string   `json:"test,omitempty"`
 	Files       []string `json:"files,omitempty"`
 	DependsOn   []string `json:"depends_on,omitempty"`
+	Squad       string   `json:"squad,omitempty"`
+}
+
+// Proposal is a squad that the planner made up for this task. Parse does not
+// check it, since a bad one costs the run its squads and not its plan.
+type Proposal struct {
+	ID         string   `json:"id"`
+	Charter    string   `json:"charter,omitempty"`
+	Owns       []string `json:"owns,omitempty"`
+	Acceptance string   `json:"acceptance,omitempty"`
 }
 
 // Clause is an interface that one side provides and others build against.

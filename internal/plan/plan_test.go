@@ -11,8 +11,9 @@ import (
 
 const full = `{"summary": "s", "integration_test": "go test ./...",
  "subtasks": [
-  {"id": "api", "title": "t", "tier": "hard", "goal": "g", "constraints": ["c"], "acceptance": ["a"], "test": "true", "files": ["api/**"]},
+  {"id": "api", "title": "t", "tier": "hard", "goal": "g", "constraints": ["c"], "acceptance": ["a"], "test": "true", "files": ["api/**"], "squad": "backend"},
   {"id": "why", "title": "t", "kind": "question", "tier": "trivial", "goal": "g", "acceptance": ["a"], "depends_on": ["api"]}],
+ "squads": [{"id": "backend", "charter": "c", "owns": ["api/**"], "acceptance": "true"}],
  "contract": [{"name": "GET /todos", "spec": "s", "provider": "backend", "consumers": ["frontend"]}],
  "audit_response": [{"finding": "F1", "accepted": true, "reason": "r"}]}`
 

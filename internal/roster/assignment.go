@@ -77,9 +77,9 @@ func (t Tier) search() []Tier {
 	}
 }
 
-// executors names a tier's members. A roster that assigns no executor at all
+// Executors names a tier's members. A roster that assigns no executor at all
 // has every member but the host on the default tier, its judges last.
-func (r *Roster) executors(tier Tier) []string {
+func (r *Roster) Executors(tier Tier) []string {
 	assigned := slices.ContainsFunc(Tiers(), func(t Tier) bool { return len(r.Assignment[t.Seat()]) > 0 })
 	if assigned || tier != Default {
 		return r.Assignment[tier.Seat()]
@@ -101,7 +101,7 @@ func (r *Roster) executors(tier Tier) []string {
 // byTier lists the executors from the hard tier down, then everybody else.
 func (r *Roster) byTier() []Member {
 	var members []Member
-	for _, name := range slices.Concat(r.executors(Hard), r.executors(Default), r.executors(Trivial), names(r.Members)) {
+	for _, name := range slices.Concat(r.Executors(Hard), r.Executors(Default), r.Executors(Trivial), names(r.Members)) {
 		if m, ok := r.Member(name); ok && !slices.Contains(names(members), name) {
 			members = append(members, m)
 		}

@@ -29,6 +29,9 @@ func (l *loader) decode(n node, dst reflect.Value) {
 	case *Assignment:
 		l.decodeAssignment(n, *target)
 		return
+	case *map[string]Squad:
+		l.decodeSquads(n, target)
+		return
 	case *map[string]*string:
 		l.decodeEnv(n, target)
 		return

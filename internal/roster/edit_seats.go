@@ -104,6 +104,11 @@ func (d *Draft) unseat(name string) error {
 	for seat := range maps.Keys(d.Roster.Assignment) {
 		paths = append(paths, []string{"assignment", seat})
 	}
+	for id, sq := range d.Roster.Squads {
+		for seat := range sq.seats() {
+			paths = append(paths, []string{"squads", id, seat})
+		}
+	}
 	for _, path := range paths {
 		switch seat := d.find(path...); {
 		case seat.kind() == '[':

@@ -43,6 +43,9 @@ func tightened(was, now Rules) map[string]bool {
 		"confine":           rises(was.Confine, now.Confine, ConfineOff, ConfineAuto, ConfineRequire),
 		"writable":          !slices.ContainsFunc(now.Writable, func(dir string) bool { return !slices.Contains(was.Writable, dir) }),
 		"no_work_dirs":      true, // it adds up
+		// On, squads run commands of their own; off, their fences and gates are gone.
+		"squads":        now.Squads == was.Squads,
+		"squad_library": now.SquadLibrary == was.SquadLibrary,
 	}
 }
 

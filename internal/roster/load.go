@@ -51,11 +51,11 @@ func (s Sources) load(drafts map[string][]byte) (*Roster, error) {
 	return r, nil
 }
 
-// HomeRules is Load for a wrapper, which needs only the rules: a problem with a member or a seat does not stop it.
+// HomeRules is Load for a wrapper, which needs only the rules: a problem with a member, a seat or a squad does not stop it.
 func HomeRules(h home.Dir) (Rules, error) {
 	l := Sources{Home: h}.read(nil)
 	l.problems = slices.DeleteFunc(l.problems, func(n note) bool {
-		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment")
+		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment") || strings.HasPrefix(n.key, "squads")
 	})
 	if len(l.problems) > 0 {
 		return Rules{}, l.failure()
@@ -139,7 +139,9 @@ func readFile(file string) ([]byte, error) {
 func merged(layers []*layer) *loader {
 	l := &loader{layers: layers, roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}, added: map[string][]origin{}}
 	r := &l.roster
-	l.decode(l.parse(BundledLayer, "the bundled team.json", embedded("team.json")).top(), reflect.ValueOf(r).Elem())
+	for _, name := range []string{"team.json", "squads.json"} {
+		l.decode(l.parse(BundledLayer, "the bundled "+name, embedded(name)).top(), reflect.ValueOf(r).Elem())
+	}
 	r.Bundled = !slices.ContainsFunc(layers, func(y *layer) bool { return y.listsMembers(r.Members) })
 	if !r.Bundled {
 		r.Members, r.Assignment = nil, Assignment{}

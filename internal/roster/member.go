@@ -17,6 +17,7 @@ type Member struct {
 	Model     string   `json:"model,omitzero"` // a name, or prose: see ModelArg
 	Invoke    Invoke   `json:"invoke"`
 	Strengths []string `json:"strengths,omitzero"`
+	Languages []string `json:"languages,omitzero"` // it is preferred for files in these
 	Budget    string   `json:"budget,omitzero"`
 	Enabled   *bool    `json:"enabled,omitzero"`  // nil means enabled
 	Writable  []string `json:"writable,omitzero"` // nil when not listed, which differs from empty

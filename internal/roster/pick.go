@@ -59,7 +59,7 @@ func (r *Roster) judges(seat string) []candidate {
 func (s Staff) fromTiers(tiers []Tier) []candidate {
 	var list []candidate
 	for _, tier := range tiers {
-		for _, name := range s.Roster.executors(tier) {
+		for _, name := range s.Roster.Executors(tier) {
 			list = append(list, candidate{name: name, tier: tier})
 		}
 	}

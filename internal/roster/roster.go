@@ -29,6 +29,8 @@ type Roster struct {
 	Rules      Rules      `json:"rules"`
 	Project    Project    `json:"project"`
 
+	Squads map[string]Squad `json:"squads,omitzero"` // the library, by id
+
 	Files    []string `json:"files,omitzero" roster:"derived"` // the user's files that were read, in order
 	Warnings []string `json:"warnings,omitzero" roster:"derived"`
 	Bundled  bool     `json:"bundled" roster:"derived"` // the members are the bundled ones
@@ -68,6 +70,8 @@ type Rules struct {
 	Commit          bool         `json:"commit"`
 	Independence    Independence `json:"independence"`
 	Confine         Confine      `json:"confine"`
+	Squads          bool         `json:"squads"`
+	SquadLibrary    bool         `json:"squad_library"` // select from the library without a pin
 	Writable        []string     `json:"writable,omitzero"`
 	NoWorkDirs      []string     `json:"no_work_dirs,omitzero" roster:"adds"`
 }
@@ -115,6 +119,8 @@ type Project struct {
 	Setup []Command `json:"setup,omitzero"`
 	Copy  []string  `json:"copy,omitzero"` // relative to the project's root
 	Gates Gates     `json:"gates"`
+
+	Squads []string `json:"squads,omitzero"` // pinned for every run
 }
 
 // Gates are the project's own checks, run besides those that a plan names.

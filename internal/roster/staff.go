@@ -22,6 +22,9 @@ type Staff struct {
 	// Skip names members to pass over, and why, whether or not they can be called.
 	Skip map[string]string
 
+	// Workers and Reviewers name members whom Executor and Verifier try before their usual candidates.
+	Workers, Reviewers []string
+
 	working bool // the pick is for a worker
 }
 
@@ -50,19 +53,23 @@ func (s Staff) Auditor(planner string) (Pick, error) {
 
 // Verifier picks who judges a diff that authors wrote.
 func (s Staff) Verifier(authors []string) (Pick, error) {
-	return s.judge(VerifierSeat, VerifierSeat, authors)
+	return s.judge(VerifierSeat, VerifierSeat, authors, s.Reviewers...)
 }
 
-func (s Staff) judge(job, seat string, authors []string) (Pick, error) {
-	candidates := slices.Concat(s.Roster.judges(seat), spares(s.Roster.outsidersFirst(authors)))
+func (s Staff) judge(job, seat string, authors []string, preferred ...string) (Pick, error) {
+	candidates := slices.Concat(named(preferred), s.Roster.judges(seat), spares(s.Roster.outsidersFirst(authors)))
 	s.working = false
 	return s.first(job, candidates, s.cannotJudge(authors))
 }
 
-// Executor picks who works on a subtask beside its earlier authors: from the
-// tier, else above it, else below. The pick always leaves an independent verifier.
+// Executor picks who works on a subtask beside its earlier authors: from Workers,
+// else the tier, else above it, else below. The pick always leaves an independent verifier.
 func (s Staff) Executor(tier Tier, authors []string) (Pick, error) {
-	return s.AsWorkers().first(ExecutorSeat, s.fromTiers(tier.search()), s.cannotJoin(authors))
+	preferred := named(s.Workers)
+	for i := range preferred {
+		preferred[i].tier = tier
+	}
+	return s.AsWorkers().first(ExecutorSeat, append(preferred, s.fromTiers(tier.search())...), s.cannotJoin(authors))
 }
 
 // Worker picks the named member to add work to that of authors, if it can and leaves a verifier.

@@ -18,6 +18,7 @@ func (l *loader) validate() {
 	}
 	l.validateAssignment()
 	l.validateRules()
+	l.validateSquads()
 	l.absolute("rules.writable", l.roster.Rules.Writable)
 	l.absolute("rules.no_work_dirs", l.roster.Rules.NoWorkDirs)
 	for i, path := range l.roster.Project.Copy {

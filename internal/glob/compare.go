@@ -1,0 +1,136 @@
+package glob
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Overlaps reports whether a path might match both patterns. False is a proof; true is not.
+func (p Pattern) Overlaps(q Pattern) bool {
+	return slices.ContainsFunc(p.forms, func(f form) bool { return q.meets(f.names) })
+}
+
+func (p Pattern) meets(names []string) bool {
+	return slices.ContainsFunc(p.forms, func(f form) bool { return overlap(f.names, names) })
+}
+
+// overlap reads both patterns along one imagined path. reached[i][j] says that a[:i] and b[:j] can match the same names.
+func overlap(a, b []string) bool {
+	reached := make([][]bool, len(a)+2)
+	for i := range reached {
+		reached[i] = make([]bool, len(b)+2)
+	}
+	reached[0][0] = true
+	for i := range len(a) + 1 {
+		for j := range len(b) + 1 {
+			switch {
+			case !reached[i][j]:
+			case i < len(a) && a[i] == deep, j < len(b) && b[j] == deep:
+				reached[i+1][j], reached[i][j+1] = true, true
+			case i < len(a) && j < len(b) && overlapName(a[i], b[j]):
+				reached[i+1][j+1] = true
+			}
+		}
+	}
+	return reached[len(a)][len(b)]
+}
+
+func overlapName(a, b string) bool {
+	if !Wild(a) || !Wild(b) {
+		return matchName(a, b) || matchName(b, a)
+	}
+	headA, tailA := ends(a)
+	headB, tailB := ends(b)
+	return (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
+		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
+}
+
+// Within reports whether all that p matches is also matched by one of others. True is a proof; false is not.
+func (p Pattern) Within(others []Pattern) bool {
+	return !slices.ContainsFunc(p.forms, func(f form) bool { return !within(f.names, others) })
+}
+
+func within(names []string, others []Pattern) bool {
+	return slices.ContainsFunc(others, func(q Pattern) bool {
+		return slices.ContainsFunc(q.forms, func(f form) bool { return covers(f.names, names) })
+	})
+}
+
+func covers(outer, inner []string) bool {
+	switch {
+	case len(outer) == 0:
+		return len(inner) == 0
+	case outer[0] == deep:
+		return covers(outer[1:], inner) || len(inner) > 0 && covers(outer, inner[1:])
+	case len(inner) == 0, inner[0] == deep:
+		return false
+	}
+	a, b := outer[0], inner[0]
+	// A star in a stands for whatever wildcards b has in that place.
+	alike := a == b || a == "*" || !Wild(b) || !strings.ContainsAny(a, "?[") && !strings.Contains(b, "[")
+	return alike && matchName(a, b) && covers(outer[1:], inner[1:])
+}
+
+// maxParts is the longest list that is still worth reading as a boundary.
+const maxParts = 40
+
+// Without returns patterns for the part of p that none of others can match, cut
+// along the folders that files lie in: "src/**" without "src/ui/**" might be
+// "src/api/**" and "src/main.go". It returns none when that would take too many.
+func (p Pattern) Without(others []Pattern, files []string) []string {
+	c := cutter{others: others}
+	for _, f := range p.forms {
+		c.cut(nil, f.names, Pattern{[]form{f}}.Filter(files))
+	}
+	if c.full() {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(c.parts)))
+}
+
+type cutter struct {
+	others []Pattern
+	parts  []string
+	steps  int
+}
+
+func (c *cutter) full() bool { return len(c.parts) > maxParts || c.steps > 20*maxParts }
+
+// cut keeps what it can of the pattern rest inside the folder dir, to which files are relative.
+func (c *cutter) cut(dir, rest, files []string) {
+	names := slices.Concat(dir, rest)
+	if c.steps++; c.full() || len(files) == 0 || within(names, c.others) {
+		return
+	}
+	// Read back as text, a plain name with no extension would be a whole folder.
+	text := path.Join(names...)
+	if part, err := Parse(text); err == nil && !slices.ContainsFunc(c.others, part.Overlaps) {
+		c.parts = append(c.parts, text)
+		return
+	}
+	if len(rest) == 0 {
+		return
+	}
+	next := rest[1:]
+	if rest[0] == deep {
+		here := next
+		if len(here) == 0 {
+			here = []string{"*"}
+		}
+		c.cut(dir, here, Pattern{[]form{{names: here}}}.Filter(files))
+		next = rest
+	}
+	inside := map[string][]string{}
+	for _, file := range files {
+		if name, below, nested := strings.Cut(file, "/"); nested || len(next) == 0 {
+			inside[name] = append(inside[name], below)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(inside)) {
+		if !Wild(name) {
+			c.cut(slices.Concat(dir, []string{name}), next, inside[name])
+		}
+	}
+}

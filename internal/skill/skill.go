@@ -1,0 +1,79 @@
+// Package skill finds a skill by name in the folders that agent CLIs read, so
+// that a member of any vendor can be given its text.
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// maxBytes is several times what the format advises for a skill.
+const maxBytes = 64 << 10
+
+// folders hold skills, in a project and in the user's home alike.
+var folders = []string{".agents/skills", ".claude/skills", ".codex/skills", ".gemini/skills", ".grok/skills"}
+
+// Find returns the body of a skill's SKILL.md, without its frontmatter. The
+// project's comes before the user's, and either folder may be "".
+func Find(name, project, userHome string) (text string, err error) {
+	if name == "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, "/\\\x00") {
+		return "", fmt.Errorf("%.64q is not the name of a skill", name)
+	}
+	for _, root := range []string{project, userHome} {
+		for _, folder := range folders {
+			if root == "" {
+				break
+			}
+			file := filepath.Join(root, folder, name, "SKILL.md")
+			text, err := read(file, root, root != userHome)
+			switch {
+			case err == nil:
+				return body(text), nil
+			case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
+				return "", fmt.Errorf("read the skill %q: %w", name, err)
+			}
+		}
+	}
+	return "", fmt.Errorf("no skill is called %.64q in %s, of the project or your home", name, strings.Join(folders, ", "))
+}
+
+// read refuses a project's link that leads out of root: the repository's author chose it, and the text goes to a model.
+func read(file, root string, confined bool) (string, error) {
+	target, err := filepath.EvalSymlinks(file)
+	if err != nil {
+		return "", err
+	}
+	root, _ = filepath.EvalSymlinks(root) // it lies on the way to file
+	if inside, err := filepath.Rel(root, target); confined && (err != nil || !filepath.IsLocal(inside)) {
+		return "", fmt.Errorf("%s leads out of the project", file)
+	}
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", file)
+	}
+	f, err := os.Open(target)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	if len(data) > maxBytes {
+		return "", fmt.Errorf("%s is larger than the limit of %d KB", file, maxBytes>>10)
+	}
+	return string(data), err
+}
+
+func body(text string) string {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	if rest, opens := strings.CutPrefix(text, "---\n"); opens {
+		if _, after, closes := strings.Cut("\n"+rest+"\n", "\n---\n"); closes {
+			text = after
+		}
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
+}

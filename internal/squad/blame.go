@@ -1,0 +1,93 @@
+package squad
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"agent-team/internal/plan"
+)
+
+// Blame is whom a red gate's output points to.
+type Blame struct {
+	Squad   string        // "" when the evidence names nobody
+	Files   []string      // those of the tree that the output names, sorted
+	Clauses []plan.Clause // those that it names, or for a seam that names none, those between the files' owners
+	Seam    bool
+}
+
+// Assign reads the output of a red gate. A clause that it names, or files of two
+// squads, make a seam, which goes to the provider; otherwise the files' one owner has it.
+func Assign(squads []Squad, contract []plan.Clause, files []string, output string) Blame {
+	output = failures(output)
+	b := Blame{Files: namedFiles(files, output), Clauses: namedClauses(contract, output)}
+	all := bordersOf(squads)
+	var owners []string
+	for _, file := range b.Files {
+		if id := all.owner(file); id != "" && !slices.Contains(owners, id) {
+			owners = append(owners, id)
+		}
+	}
+	involved := func(id string) bool { return slices.Contains(owners, id) }
+	if b.Seam = len(b.Clauses) > 0 || len(owners) > 1; !b.Seam {
+		b.Squad = strings.Join(owners, "")
+		return b
+	}
+	if len(b.Clauses) == 0 {
+		b.Clauses = filter(contract, func(c plan.Clause) bool { return involved(c.Provider) && slices.ContainsFunc(c.Consumers, involved) })
+	}
+	// Of several providers, one whose files are named too is the likelier.
+	for _, c := range slices.Concat(filter(b.Clauses, func(c plan.Clause) bool { return involved(c.Provider) }), b.Clauses) {
+		if slices.Contains(IDs(squads), c.Provider) {
+			b.Squad = c.Provider
+			break
+		}
+	}
+	return b
+}
+
+func filter(contract []plan.Clause, keep func(plan.Clause) bool) []plan.Clause {
+	var kept []plan.Clause
+	for _, c := range contract {
+		if keep(c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+var (
+	colour     = lazy(`\x1b\[[0-9;]*m`)
+	passedLine = lazy(`(?m)^[ \t]*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT)|# Subtest:|[✓✔√]|\S+ PASSED\b|\S+\.py \.+( |$)).*`)
+)
+
+// failures leaves out the lines on which a test runner lists what passed, since they name innocent files.
+func failures(output string) string {
+	return passedLine().ReplaceAllString(colour().ReplaceAllString(output, ""), "")
+}
+
+// namedClauses prefers whole names, which tell "GET /todos" from "POST /todos", to routes.
+func namedClauses(contract []plan.Clause, output string) []plan.Clause {
+	if named := filter(contract, func(c plan.Clause) bool { return mentions(output, c.Name) }); len(named) > 0 {
+		return named
+	}
+	return filter(contract, func(c plan.Clause) bool {
+		return slices.ContainsFunc(strings.Fields(c.Name), func(word string) bool {
+			return len(word) > 1 && word[0] == '/' && mentions(output, word)
+		})
+	})
+}
+
+// mentions finds a name that is not part of a longer word or path. A parameter
+// of a route, such as {id} or :id, stands for any value, and a query for any or none.
+func mentions(output, name string) bool {
+	name, _, _ = strings.Cut(name, "?")
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		if parts[i] = regexp.QuoteMeta(part); i > 0 && strings.IndexAny(part, "{:<[") == 0 {
+			parts[i] = `[^/\s]+`
+		}
+	}
+	found, err := regexp.MatchString(`(?m)(^|[^\w./-]|https?://[^/\s]+)`+strings.Join(parts, "/")+`($|[^\w./-]|\.(\s|$))`, output)
+	return name != "" && err == nil && found
+}
