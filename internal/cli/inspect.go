@@ -74,6 +74,9 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 			}
 			row = append(row, who, render.Count(t.Attempts, "attempt"))
 		}
+		if len(t.WaitsFor) > 0 {
+			row = append(row, "waits for "+strings.Join(t.WaitsFor, ", "))
+		}
 		if t.Status == journal.Accepted {
 			row = append(row, "overruled, not verified")
 		}
@@ -85,6 +88,11 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 	a.printTable(rows)
 	if s.Review != nil {
 		a.printReview(s.Review)
+	}
+	for _, squad := range s.Squads {
+		if len(s.Squads) > 1 {
+			a.print("  squad %s: %d of %d passed, acceptance %s\n", squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
+		}
 	}
 	switch {
 	case s.Status == journal.Waiting:

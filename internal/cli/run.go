@@ -18,6 +18,7 @@ import (
 	"agent-team/internal/protocol"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
+	"agent-team/internal/squad"
 )
 
 // maxTask is far above any task that a person writes, and leaves room in every brief that quotes it.
@@ -43,6 +44,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
 			flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
 			flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
+			flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")
 			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
 			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
 			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
@@ -74,8 +76,8 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if f.options.NoApply && f.options.Commit {
 		return nil, fail.Usage("--commit needs the result applied, so it cannot go with --no-apply")
 	}
-	if f.options.Quick && (f.planFile != "" || f.options.Approve) {
-		return nil, fail.Usage("--quick has no plan, so it cannot go with --plan or --approve")
+	if f.options.Quick && (f.planFile != "" || f.options.Approve || len(f.options.Squads) > 0) {
+		return nil, fail.Usage("--quick has no plan, so it cannot go with --plan, --approve or --squad")
 	}
 	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
 	var err error
@@ -83,6 +85,9 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		return nil, err
 	}
 	if order.Roster, err = a.roster(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := squad.Select(order.Roster, order.Task, nil, f.options.Squads); err != nil {
 		return nil, err
 	}
 	if f.planFile != "" {

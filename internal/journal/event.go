@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/squad"
 )
 
 // Version is the format that this build writes, and the newest that it reads.
@@ -30,6 +31,9 @@ type Event struct {
 	Options  *Options       `json:"options,omitempty"`
 	Roster   *roster.Roster `json:"roster,omitempty"`
 	Plan     *plan.Plan     `json:"plan,omitempty"`
+	Draft    *plan.Plan     `json:"draft,omitempty"`
+	Squads   []squad.Squad  `json:"squads,omitempty"`
+	Ticket   *Ticket        `json:"ticket,omitempty"`
 	Call     *Call          `json:"call,omitempty"`
 	Base     *git.Snapshot  `json:"base,omitempty"`
 	Work     *git.Merge     `json:"work,omitempty"`
@@ -66,7 +70,7 @@ const (
 
 	Planned   Type = "planned"   // Plan: a draft or a revision; Call: whose, unless the user's
 	Audited   Type = "audited"   // Plan: as the audit left it; Call: whose
-	Adopted   Type = "adopted"   // Plan: the one to execute
+	Adopted   Type = "adopted"   // Plan: the one to execute; Draft: as it was before routing; Squads
 	Contested Type = "contested" // none
 
 	Opened  Type = "opened"   // Base, and Work: the base with any earlier work on it
@@ -83,6 +87,7 @@ const (
 	Reopened  Type = "reopened"  // Steer
 	Overruled Type = "overruled" // Steer
 
+	Ticketed   Type = "ticket"     // Ticket
 	Concluded  Type = "answer"     // Call, of which only Reply is set
 	Produced   Type = "result"     // Result
 	Delivering Type = "delivering" // Delivery: the user's files are about to be written
@@ -110,6 +115,9 @@ func (j JobID) Subtask() string {
 
 // String is the job's name for people.
 func (j JobID) String() string {
+	if squad := j.Squad(); squad != "" {
+		return "squad " + squad
+	}
 	return strings.TrimSpace(strings.ReplaceAll(string(j), ":", " "))
 }
 
@@ -126,6 +134,7 @@ const (
 	StepVerify    Step = "verify"
 	StepDecide    Step = "decide"
 	StepReconcile Step = "reconcile"
+	StepTriage    Step = "triage"
 	StepReview    Step = "review"
 )
 

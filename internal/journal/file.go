@@ -125,6 +125,8 @@ func (e Event) whole() bool {
 		return e.Steer != nil
 	case Reopened, Overruled:
 		return e.Steer != nil && e.Job != ""
+	case Ticketed:
+		return e.Ticket != nil
 	case Produced:
 		return e.Result != nil
 	case Delivering, Committed:

@@ -13,10 +13,12 @@ type Job struct {
 	Outcome
 	Base, Head git.Snapshot
 
-	Round    int    // how often it has been reopened
-	Opened   int    // the round that Base and Head are of
-	Retry    Steer  // what the person who reopened it asked for
-	Overrule *Steer // set once a person has accepted it
+	Round    int     // how often it has been reopened
+	Opened   int     // the round that Base and Head are of
+	Retry    Steer   // what the person who reopened it asked for
+	Ticket   *Ticket // that reopened it
+	Pinned   bool    // a ticket has been at work: Base stays, whatever its dependencies have become
+	Overrule *Steer  // set once a person has accepted it
 
 	Executor string
 	Tier     roster.Tier // that the executor was taken from

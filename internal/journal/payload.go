@@ -31,12 +31,13 @@ type Start struct {
 
 // Options are the flags that a run was started with.
 type Options struct {
-	NoApply  bool `json:"no_apply,omitempty"`
-	Commit   bool `json:"commit,omitempty"`
-	Session  bool `json:"session,omitempty"`
-	Quick    bool `json:"quick,omitempty"`
-	Approve  bool `json:"approve,omitempty"`
-	Parallel int  `json:"parallel,omitempty"`
+	NoApply  bool     `json:"no_apply,omitempty"`
+	Commit   bool     `json:"commit,omitempty"`
+	Session  bool     `json:"session,omitempty"`
+	Squads   []string `json:"squads,omitempty"` // pinned
+	Quick    bool     `json:"quick,omitempty"`
+	Approve  bool     `json:"approve,omitempty"`
+	Parallel int      `json:"parallel,omitempty"`
 
 	BudgetUSD    *float64 `json:"budget_usd,omitempty"` // in place of the roster's
 	MaxCalls     int      `json:"max_calls,omitempty"`  // likewise

@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"time"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/squad"
 )
 
 // State is what the events so far add up to.
@@ -19,6 +21,9 @@ type State struct {
 	Steering
 
 	Plan      *plan.Plan // the latest, adopted or not
+	Draft     *plan.Plan // the latest, as its author wrote it
+	Squads    []squad.Squad
+	Tickets   []Ticket
 	Answer    string     // of a run that was asked one
 	Result    *Result    // nil until there is one, and once more work makes it out of date
 	Branch    *Result    // what the run's branch was last set to
@@ -79,7 +84,11 @@ func (s *State) Add(e Event) {
 	case Staffed:
 		s.Roster = e.Roster
 	case Planned, Audited, Adopted:
-		s.Plan = e.Plan
+		if s.Plan, s.Draft = e.Plan, cmp.Or(e.Draft, e.Plan); e.Type == Adopted {
+			s.Squads = e.Squads
+		}
+	case Ticketed:
+		s.addTicket(*e.Ticket)
 	case CallStarted, CallFinished, CallFailed:
 		s.addCall(e)
 	case Produced:

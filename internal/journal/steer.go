@@ -104,9 +104,23 @@ func (s *State) reopen(id JobID) {
 	if job := s.Job(id); job.Head.Commit == "" || job.Opened != job.Round {
 		ids = append(ids, id+":merge")
 	}
-	for _, id := range slices.Compact(ids) {
+	for id, job := range s.jobs {
+		if id.Squad() != "" && job.Status != Verified {
+			ids = append(ids, id)
+		}
+	}
+	s.Tickets = slices.Clone(s.Tickets)
+	for i := range s.Tickets {
+		s.Tickets[i].Unaided = 0
+	}
+	s.newRound(slices.Compact(ids)...)
+}
+
+func (s *State) newRound(ids ...JobID) {
+	for _, id := range ids {
 		if job := s.jobs[id]; job != nil {
-			job.Outcome, job.Round, job.Retry, job.Overrule = Outcome{Status: Pending}, job.Round+1, Steer{}, nil
+			job.Outcome, job.Round = Outcome{Status: Pending}, job.Round+1
+			job.Retry, job.Overrule, job.Pinned = Steer{}, nil, false
 		}
 	}
 	s.requests.close(func(open Event) bool {

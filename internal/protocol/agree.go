@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 
 	"agent-team/internal/journal"
@@ -14,6 +15,9 @@ import (
 func (e *engine) agree(ctx context.Context) (*plan.Plan, error) {
 	if e.quick() {
 		return e.quickPlan()
+	}
+	if err := e.selectSquads(ctx); err != nil {
+		return nil, err
 	}
 	top := e.Scope(journal.Planning)
 	var d draft
@@ -31,7 +35,7 @@ func (e *engine) agree(ctx context.Context) (*plan.Plan, error) {
 			break
 		}
 		if answer.note == "" {
-			return e.adopt(scope, d, answer)
+			return e.adopt(ctx, scope, d, answer)
 		}
 		scope = top.In("round", round)
 		if _, err = scope.Record("note", journal.Event{
@@ -63,15 +67,20 @@ func (e *engine) consult(ctx context.Context, scope run.Scope, d draft) (_ draft
 	return d, answer, err
 }
 
-func (e *engine) adopt(scope run.Scope, d draft, answer consent) (*plan.Plan, error) {
+func (e *engine) adopt(ctx context.Context, scope run.Scope, d draft, answer consent) (*plan.Plan, error) {
 	event := journal.Event{Type: journal.Adopted, Plan: d.Plan}
 	if answer.edited != nil {
 		event.Plan, event.Text = answer.edited, describePlan("edited and approved by the user, after the audit", answer.edited)
 	} else if answer.given {
 		event.Text = "approved by the user"
 	}
-	if _, err := scope.Record("agreed", event); err != nil {
+	adopted, err := scope.Step("agreed", func() (journal.Event, error) {
+		err := e.route(ctx, event.Plan, &event)
+		return event, err
+	})
+	if err != nil {
 		return nil, err
 	}
-	return event.Plan, e.writePlan(event.Plan)
+	e.plan, e.squads = adopted.Plan, adopted.Squads
+	return e.plan, cmp.Or(e.writePlan(e.plan), e.freeze())
 }

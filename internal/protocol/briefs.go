@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
+	"agent-team/internal/squad"
 )
 
 // setting is what any brief may say of the run.
@@ -22,7 +23,8 @@ type setting struct {
 	Rules     roster.Rules
 	Gates     []string // the project's own
 	Tiers     []tierHolder
-	After     string // the run that this one follows
+	Squads    []squad.Squad // for a planner
+	After     string        // the run that this one follows
 	RedBefore []run.GateOutput
 }
 
@@ -46,7 +48,7 @@ func (e *engine) wishes() []string {
 // planning is the setting with the executors that a plan's tiers would reach.
 func (e *engine) planning(p *run.Packet) setting {
 	s := e.setting()
-	s.RedBefore = p.Gate(e.redBefore)
+	s.RedBefore, s.Squads = p.Gate(e.redBefore), e.selected
 	if text := e.earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
@@ -130,6 +132,12 @@ type dossier struct {
 	Summary   string
 	Diff      string
 
+	Squad    *squad.Squad
+	Fenced   bool
+	Contract string // the clauses that concern it
+	Skills   []string
+	Ticket   *journal.Ticket
+
 	Open choices
 }
 
@@ -153,6 +161,13 @@ func (e *engine) dossier(p *run.Packet, j *job) dossier {
 		}{j.parts, j.conflicts, j.gates}))
 	} else {
 		d.Spec = p.Must(e.specDocument(j.subtask))
+	}
+	d.Squad, d.Fenced, d.Ticket = e.squadOf(j.subtask.Squad), e.fenced(), now.Ticket
+	if clauses := squad.Clauses(e.plan.Contract, j.subtask); len(clauses) > 0 && e.fenced() {
+		d.Contract = p.Must(e.contractDocument(clauses))
+		p.File("CONTRACT.md", d.Contract)
+	} else if len(e.plan.Contract) > 0 && !e.fenced() {
+		d.Contract = p.Must(e.contractDocument(e.plan.Contract))
 	}
 	d.Plan = p.Must(e.planDocument(e.plan))
 	d.SpecFile, d.PlanFile = p.File("SPEC.md", d.Spec), p.File("PLAN.md", d.Plan)
@@ -202,6 +217,9 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 	}
 	if text := e.earlier(); text != "" && e.quick() {
 		d.After = p.Quote("earlier-run", "markdown", text)
+	}
+	if d.Squad != nil {
+		d.Skills = p.Skills(d.Squad.Skills)
 	}
 	return p.Brief("execute", d)
 }

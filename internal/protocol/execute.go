@@ -12,54 +12,29 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
-	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 	"agent-team/internal/verdict"
 )
 
-// job is one line of work on its way to a verdict: a subtask, or a reconciliation.
-// Its fields follow from the steps so far, so a resume builds it again.
-type job struct {
-	run.Scope
-	step      journal.Step // StepExecute or StepReconcile
-	space     *run.Workspace
-	slot      *slot // nil where nothing else runs
-	gates     []string
-	tolerated []string // gates that were red before the run
-	clean     bool     // the gates need a clean checkout
-
-	subtask plan.Subtask   // of an execution
-	parts   []plan.Subtask // of a reconciliation: those whose work was merged
-
-	base, head git.Snapshot
-	conflicts  git.Merge // what the starting point had
-	tries      int
-	setback    setback
-	answer     string   // the latest, of a question
-	facts      []string // about its tests, for the verifier
-	disputes   bool     // the executor changed nothing, and says that a finding is wrong
-	doubt      string   // why a gate proves nothing about the work that passed
-
-	verifier string                  // who gave the last verdict
-	briefed  map[string]bool         // executors that have had the whole brief
-	seen     map[string]git.Snapshot // what each verifier last judged
-}
-
-func (j *job) place() run.Place { return run.Place{Files: j.head, Base: j.base} }
-
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (e *engine) execute(ctx context.Context) error {
-	nudged := newNudges()
+	scheduled, nudged := e.withProofs(), newNudges()
 	remove := e.OnSteer(func(jobs []journal.JobID) bool {
 		id := jobs[0].Subtask()
-		nudged.add(id)
+		nudged.add(append(scheduled.Dependents(id), id)...)
 		return id != ""
 	})
-	ended := schedule(ctx, e.plan, e.slots, nudged, func(ctx context.Context, s plan.Subtask, slot *slot) error {
+	ended := schedule(ctx, scheduled, e.slots, nudged, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
 		round := e.Job(id).Round
-		outcome, err := e.carryOut(ctx, s, slot)
+		var outcome journal.Outcome
+		var err error
+		if sq := e.squadOf(id.Squad()); sq != nil {
+			outcome, err = e.prove(ctx, sq, nudged)
+		} else {
+			outcome, err = e.carryOut(ctx, s, slot)
+		}
 		if halt, ok := errors.AsType[*run.Halt](err); ok && ctx.Err() == nil {
 			outcome = journal.Outcome{Status: halt.Status, Reason: halt.Reason}
 			if halt.Status == journal.Stopped {
@@ -76,7 +51,7 @@ func (e *engine) execute(ctx context.Context) error {
 	if remove(); len(nudged.take()) > 0 {
 		return run.ErrSteered
 	}
-	return e.sumUp(ctx, ended)
+	return e.sumUp(ctx, scheduled, ended)
 }
 
 // settle records where a job stands, unless that is on record already.
@@ -137,6 +112,9 @@ func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 
 // startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
 func (e *engine) startingPoint(ctx context.Context, j *job, parts []plan.Subtask) (git.Snapshot, error) {
+	if now := e.Job(journal.JobID(j.subtask.ID)); now.Pinned {
+		return now.Base, nil
+	}
 	heads := e.heads(parts)
 	switch len(heads) {
 	case 0:
@@ -154,57 +132,6 @@ func (e *engine) startingPoint(ctx context.Context, j *job, parts []plan.Subtask
 	}
 	return merge.head, err
 }
-
-// carry lays a job's earlier work, if it has any, on its new base.
-func (e *engine) carry(ctx context.Context, earlier journal.Job, base git.Snapshot) (git.Merge, error) {
-	switch {
-	case earlier.Head.Tree == earlier.Base.Tree:
-		return git.Merge{Snapshot: base}, nil
-	case earlier.Base == base:
-		return git.Merge{Snapshot: earlier.Head}, nil
-	}
-	return e.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
-}
-
-// open is the step that fixes what a job starts from.
-func (e *engine) open(ctx context.Context, j *job, start func() (base git.Snapshot, work git.Merge, err error)) error {
-	event, err := j.Step("opened", func() (journal.Event, error) {
-		base, work, err := start()
-		if err != nil {
-			return journal.Event{}, err
-		}
-		opened := journal.Event{Type: journal.Opened, Base: &base, Work: &work}
-		if len(work.Conflicts) > 0 {
-			opened.Text = fmt.Sprintf("merge conflict in %s", render.Few(work.Conflicts))
-		}
-		return opened, e.keepWork(ctx, j.Job, work.Snapshot)
-	})
-	if err != nil {
-		return err
-	}
-	j.base, j.head, j.conflicts = *event.Base, event.Work.Snapshot, *event.Work
-	j.setback = setback{Conflicts: event.Work.Conflicts}
-	j.briefed, j.seen = map[string]bool{}, map[string]git.Snapshot{}
-	return nil
-}
-
-// keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
-func (e *engine) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
-	if e.Job(id).Head.Commit != "" {
-		held, err := e.Repo.Resolve(ctx, e.JobRef(id))
-		if held == work {
-			return nil
-		} else if err == nil {
-			err = e.Keep(ctx, "earlier/"+held.Commit[:12], held)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return e.Repo.SetRef(ctx, e.JobRef(id), work.Commit)
-}
-
-func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
 
 // work gives the job to an executor for one turn, and takes its snapshot. It reports whether a file changed.
 func (e *engine) work(ctx context.Context, j *job, try run.Scope, turn journal.Turn) (changed bool, err error) {
@@ -228,7 +155,8 @@ func (e *engine) work(ctx context.Context, j *job, try run.Scope, turn journal.T
 	before := j.head
 	j.head, err = try.Save(ctx, j.space, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
 	j.disputes = j.disputes && j.head.Tree == before.Tree
-	return j.head.Tree != before.Tree, err
+	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
+	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err
 }
 
 func (e *engine) executor(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
@@ -245,7 +173,7 @@ func (e *engine) executor(staff roster.Staff, j *job, turn journal.Turn) (roster
 	if turn.Tier == "" {
 		turn.Tier = roster.Tier(j.subtask.Tier)
 	}
-	return staff.Executor(turn.Tier, now.Authors())
+	return e.crewed(staff, j).Executor(turn.Tier, now.Authors())
 }
 
 func (e *engine) subtaskGates(subtasks ...plan.Subtask) []string {

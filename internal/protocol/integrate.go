@@ -4,18 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/plan"
 	"agent-team/internal/run"
 )
 
 // integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
 func (e *engine) integrate(ctx context.Context) error {
-	heads := e.heads(e.plan.Leaves()) // each holds the work that it depends on
+	// A leaf holds the work that it depends on, unless a ticket has changed that since.
+	mended := slices.DeleteFunc(e.plan.Ordered(), func(s plan.Subtask) bool { return e.Job(journal.JobID(s.ID)).Ticket == nil })
+	heads := run.Distinct(e.heads(e.plan.Leaves()), e.heads(mended))
 	now := e.Job(journal.Integration)
 	own := e.subtaskGates(e.plan.Subtasks...)
 	j := &job{
@@ -26,7 +30,7 @@ func (e *engine) integrate(ctx context.Context) error {
 		j.gates = own
 	}
 	j.tolerated = e.redCommands()
-	j.gates = run.Distinct(j.gates, j.tolerated)
+	j.gates, own = run.Distinct(j.gates, j.tolerated, e.acceptances(false)), run.Distinct(own, e.acceptances(true))
 	if err := e.openMerge(ctx, j, heads); err != nil {
 		return err
 	}
@@ -37,6 +41,12 @@ func (e *engine) integrate(ctx context.Context) error {
 		sound, err = true, e.verifyMine(ctx, j)
 	} else {
 		sound, err = e.gateMerge(ctx, j)
+	}
+	if err == nil && !sound && j.setback.Gate != nil && e.fenced() {
+		var ticket *journal.Ticket
+		if ticket, err = e.raise(ctx, j, ""); err == nil && ticket.Subtask != "" {
+			return run.ErrSteered
+		}
 	}
 	for round := 1; err == nil; round++ {
 		if !sound {
@@ -96,6 +106,16 @@ func (e *engine) gateMerge(ctx context.Context, j *job) (bool, error) {
 		return false, nil
 	}
 	gate, err := e.gate(ctx, j, j.Scope)
+	// A red one that was left to a person is run again on resume, since they may have mended what is around it.
+	for n := 1; err == nil && gate.Gate.Colour == journal.Red && e.fenced() && e.Stale(gate); n++ {
+		if _, again := j.In("left", n).Finished("gate"); !again {
+			if _, ticketed := j.Finished("ticket"); ticketed {
+				break
+			}
+		}
+		j.setback.Gate = nil
+		gate, err = e.gate(ctx, j, j.In("left", n))
+	}
 	if err != nil {
 		return false, err
 	}
@@ -129,8 +149,8 @@ func (e *engine) review(ctx context.Context, j *job, scope run.Scope) (bool, err
 // produce makes the job's head the run's result, with every reason there is to doubt it.
 func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
 	doubts := []string{doubt, j.doubt, e.Doubt}
-	for _, s := range e.plan.Subtasks {
-		if now := e.Job(journal.JobID(s.ID)); !now.Status.Passed() {
+	for _, s := range e.withProofs().Subtasks {
+		if now := e.Job(journal.JobID(s.ID)); now.Status == journal.Unverified {
 			doubts = append(doubts, now.Reason)
 		}
 	}

@@ -8,11 +8,13 @@ package protocol
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
+	"agent-team/internal/squad"
 )
 
 // Kind is the kind of run that this package drives.
@@ -25,6 +27,11 @@ type engine struct {
 	slots *slots
 	plan  *plan.Plan // once adopted
 
+	selected   []squad.Squad // from the library
+	squads     []squad.Squad // those that the adopted plan uses
+	ticketMu   sync.Mutex
+	lastTicket int
+
 	redBefore *journal.Gate // the project's gates that were red before the run
 }
 
@@ -35,7 +42,10 @@ func newEngine(r *run.Run) *engine {
 
 // Drive takes the run as far as it can go, and records how it ended.
 func Drive(ctx context.Context, r *run.Run) error {
-	return r.Drive(ctx, Steer, func(ctx context.Context) error { return newEngine(r).run(ctx) })
+	return r.Drive(ctx, Steer, func(ctx context.Context) error {
+		e := newEngine(r)
+		return e.nameProved(e.run(ctx))
+	})
 }
 
 func (e *engine) run(ctx context.Context) error {

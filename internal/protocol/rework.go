@@ -121,6 +121,8 @@ func (e *engine) whatIsWrong(j *job) string {
 		return "the gate is red: " + run.Trouble(j.setback.Gate)
 	case len(j.setback.Conflicts) > 0:
 		return "conflicts remain in " + render.Few(j.setback.Conflicts)
+	case len(j.setback.Trespass) > 0:
+		return "it changed another squad's " + render.Few(j.setback.Trespass)
 	case len(open) > 0:
 		return fmt.Sprintf("%s is open: %s", open[i].ID, plain.Line(open[i].Text, 200))
 	default:

@@ -13,7 +13,7 @@ import (
 	"agent-team/internal/run"
 )
 
-// nudges are subtasks that a person has steered, on their way to the scheduler.
+// nudges are subtasks that a person or a ticket has reopened, on their way to the scheduler.
 type nudges struct {
 	mu   sync.Mutex
 	ids  []string
@@ -39,7 +39,7 @@ func (n *nudges) take() (ids []string) {
 	return ids
 }
 
-// schedule does each subtask the moment that all it depends on is done, and again, with its dependents, when it
+// schedule does each subtask the moment that all it depends on is done, and again when it
 // is nudged. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
 func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
 	type ending struct {
@@ -52,11 +52,9 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, d
 	notDone := func(id string) bool { err, ok := ended[id]; return !ok || err != nil }
 	launch := func() {
 		for _, id := range nudged.take() {
-			for _, id := range append(p.Dependents(id), id) {
-				if delete(ended, id); running[id] != nil {
-					outdated[id] = true
-					running[id](run.ErrSteered)
-				}
+			if delete(ended, id); running[id] != nil {
+				outdated[id] = true
+				running[id](run.ErrSteered)
 			}
 		}
 		for _, s := range p.Subtasks {
@@ -86,7 +84,7 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, d
 }
 
 // sumUp turns how the subtasks ended into how the run does, and marks those that can never start.
-func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
+func (e *engine) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -95,7 +93,7 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 	var whole run.Halt
 	var reasons []string
 	failed, passed := 0, 0
-	for _, s := range e.plan.Ordered() {
+	for _, s := range scheduled.Ordered() {
 		err := ended[s.ID]
 		if e.Job(journal.JobID(s.ID)).Status.Passed() {
 			passed++
@@ -114,7 +112,7 @@ func (e *engine) sumUp(ctx context.Context, ended map[string]error) error {
 			whole.RetryAt = halt.RetryAt
 		}
 		if !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasSuffix(r, halt.Reason) }) {
-			reasons = append(reasons, s.ID+": "+halt.Reason)
+			reasons = append(reasons, journal.JobID(s.ID).String()+": "+halt.Reason)
 		}
 		whole.Hints = run.Distinct(whole.Hints, halt.Hints)
 		if halt.Status == journal.Failed {

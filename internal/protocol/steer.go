@@ -42,7 +42,8 @@ func Steer(ctx context.Context, r *run.Run, m run.Message) ([]journal.JobID, err
 		event, err = h.tell()
 	case Replan:
 		h.id = journal.Planning
-		event = journal.Event{Type: journal.Replanned, Plan: h.plan, Steer: &journal.Steer{Text: m.Text}, Text: "the user asks for a new plan: " + h.quote()}
+		event = journal.Event{Type: journal.Replanned, Plan: run.Look(r, func(s *journal.State) *plan.Plan { return s.Draft }),
+			Steer: &journal.Steer{Text: m.Text}, Text: "the user asks for a new plan: " + h.quote()}
 	default:
 		err = fmt.Errorf("the running engine does not know the message %q", m.Kind)
 	}

@@ -19,6 +19,7 @@ import (
 type setback struct {
 	NoChange  bool
 	Conflicts []string
+	Trespass  []string      // paths of other squads, which were taken back out
 	Gate      *journal.Gate // when red
 }
 
@@ -26,6 +27,10 @@ type setback struct {
 func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool, err error) {
 	if j.isQuestion() {
 		return e.askVerifier(ctx, j, try, nil)
+	}
+	if paths, err := e.fence(ctx, j, try); err != nil || len(paths) > 0 {
+		j.setback = setback{Trespass: paths}
+		return false, err
 	}
 	red := j.setback.Gate
 	j.setback = setback{NoChange: j.head.Tree == j.base.Tree && len(j.conflicts.Conflicts) == 0}
@@ -89,7 +94,9 @@ func (e *engine) askVerifier(ctx context.Context, j *job, try run.Scope, gate *j
 	for n := 1; ; n++ {
 		event, err := try.In("verify", n).Judge(ctx, "verdict", run.Call{
 			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) { return staff.Verifier(e.Job(j.Job).Authors()) }),
+			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
+				return e.crewed(staff, j).Verifier(e.Job(j.Job).Authors())
+			}),
 			Brief: func(member string, continued bool) (run.Brief, error) {
 				since, known := j.seen[member]
 				if !continued || !known {

@@ -18,7 +18,7 @@ type Report struct {
 	Audit     []string        `json:"audit"` // each verdict and what it changed, in order
 	Responses []plan.Response `json:"audit_response"`
 	Catches   []Catch         `json:"caught"`
-	Decisions []string        `json:"decisions"` // overrides, escalations and takeovers
+	Decisions []string        `json:"decisions"` // overrides, escalations, takeovers, tickets and the fence
 	Steering  []string        `json:"steering"`  // what the user asked along the way
 	Checks    []string        `json:"checks"`    // on the merged result
 	Fallbacks []string        `json:"fallbacks"`
@@ -80,7 +80,7 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 		return &r.Steering
 	case e.Job == journal.Planning && e.Type != journal.CallStarted && e.Type != journal.Asked:
 		return &r.Audit
-	case e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
+	case e.Type == journal.Ticketed, e.Type == journal.Saved, e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
 		e.Type == journal.Tried && e.Turn.Member != "":
 		return &r.Decisions
 	case e.Job == journal.Integration && slices.Contains([]journal.Type{journal.Opened, journal.Gated, journal.Judged, journal.CallFinished}, e.Type):

@@ -26,6 +26,9 @@ type Status struct {
 	CostComplete bool           `json:"cost_complete"`
 	Subtasks     []Subtask      `json:"subtasks"`
 
+	Squads  []Squad          `json:"squads"`
+	Tickets []journal.Ticket `json:"tickets"`
+
 	Task    string    `json:"task"`
 	Project string    `json:"project"`
 	Started time.Time `json:"started_at"`
@@ -64,19 +67,21 @@ func (t Tokens) String() string {
 
 // Subtask is one subtask in a Status.
 type Subtask struct {
-	ID       string            `json:"id"`
-	Status   journal.Status    `json:"status"`
-	Executor *string           `json:"executor"`
-	Verifier *string           `json:"verifier"`
-	Attempts int               `json:"attempts"`
-	Squad    *string           `json:"squad"`
-	Ref      *string           `json:"ref"`
-	Dir      string            `json:"dir"`
-	Flags    []journal.Flag    `json:"flags"`
-	Title    string            `json:"title"`
-	Tier     string            `json:"tier"`
-	Reason   string            `json:"reason"`
-	Findings []journal.Finding `json:"findings"`
+	ID        string            `json:"id"`
+	Status    journal.Status    `json:"status"`
+	Executor  *string           `json:"executor"`
+	Verifier  *string           `json:"verifier"`
+	Attempts  int               `json:"attempts"`
+	Squad     *string           `json:"squad"`
+	Ref       *string           `json:"ref"`
+	Dir       string            `json:"dir"`
+	Flags     []journal.Flag    `json:"flags"`
+	Title     string            `json:"title"`
+	Tier      string            `json:"tier"`
+	DependsOn []string          `json:"depends_on"`
+	WaitsFor  []string          `json:"waits_for"` // those of them that have not passed
+	Reason    string            `json:"reason"`
+	Findings  []journal.Finding `json:"findings"`
 }
 
 // Reworks is how often the work came back.
@@ -88,6 +93,7 @@ func StatusOf(s *journal.State) Status {
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
 		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
+		Squads: squads(s), Tickets: orEmpty(s.Tickets),
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
@@ -110,7 +116,7 @@ func StatusOf(s *journal.State) Status {
 		subtask := Subtask{
 			ID: planned.ID, Status: job.Status, Executor: orNull(job.Executor), Verifier: orNull(job.Verifier), Attempts: job.Attempts,
 			Dir: s.Start.Worktree(id), Flags: orEmpty(job.Flags), Title: planned.Title, Tier: planned.Tier, Reason: job.Reason,
-			Findings: orEmpty(job.Findings),
+			Findings: orEmpty(job.Findings), Squad: orNull(planned.Squad), DependsOn: orEmpty(planned.DependsOn), WaitsFor: waitsFor(s, planned),
 		}
 		if job.Head.Commit != "" {
 			subtask.Ref = new(s.Start.JobRef(id))

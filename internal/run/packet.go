@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/proc"
 	"agent-team/internal/render"
+	"agent-team/internal/skill"
 )
 
 const (
@@ -63,6 +65,19 @@ func (p *Packet) Quote(name, language, text string) string {
 		rest = rest[end:]
 	}
 	return p.Must(render.Text("too-large", paths))
+}
+
+// Skills returns the text of the named skills. One that is missing is a warning.
+func (p *Packet) Skills(names []string) (texts []string) {
+	for _, name := range names {
+		text, err := skill.Find(name, p.run.Project, proc.Getenv(p.run.world.Env, "HOME"))
+		if err != nil {
+			p.Must("", p.run.Say(journal.Warned, "", "%v", err))
+			continue
+		}
+		texts = append(texts, p.Quote("skill-"+name, "markdown", text))
+	}
+	return texts
 }
 
 // GateOutput is one gate command as a brief shows it.
