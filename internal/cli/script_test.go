@@ -31,6 +31,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(testkit.Env(t), "WORK="+env.WorkDir, "MEMBER="+filepath.Join(testkit.Root(), "testdata", "member.sh"))
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("GOCACHE", strings.TrimPrefix(testkit.GoCache(t), "GOCACHE="))
 			env.Setenv("AGENT_TEAM_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
 			env.Defer(func() { stopEngines(bin, env) })

@@ -51,7 +51,9 @@ func (e *engine) raise(ctx context.Context, j *job, owner string) (*journal.Tick
 			}
 		}
 		earlier := run.Look(e.Run, func(s *journal.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
-		t.ID, t.Attempt = cmp.Or(earlier.ID, e.nextTicketID()), earlier.Attempt+1
+		if t.ID, t.Attempt = earlier.ID, earlier.Attempt+1; t.ID == "" {
+			t.ID = e.nextTicketID()
+		}
 		if t.Subtask != "" && earlier.Unaided >= ticketsPerDefect {
 			halt := run.Halted(journal.Stopped, "ticket %s has been to %s %d times, and %s, so it needs a person", t.ID, t.Squad, earlier.Attempt, check).
 				Hint("its output is in %s", e.Path(check.Log))
