@@ -18,6 +18,7 @@ func groups() []group {
 		{"Steering a run", []command{tellCommand(), retryCommand(), acceptCommand(), replanCommand(), pathCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},
+		{"Squads", squadCommands()},
 		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},
 	}
 }

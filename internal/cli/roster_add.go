@@ -28,6 +28,7 @@ func rosterAddCommand() command {
 		flags.BoolVar(&m.Invoke.TTY, "tty", false, "run those commands on a pseudo-terminal")
 		env := flags.StringArray("env", nil, "set `NAME=VALUE` for it, or remove a bare NAME; may be repeated")
 		flags.StringSliceVar(&m.Strengths, "strengths", nil, "what it is good at, as a `LIST` with commas")
+		flags.StringSliceVar(&m.Languages, "languages", nil, "prefer it for files in this `LIST` of languages")
 		flags.StringVar(&m.Budget, "budget", "", "a `PHRASE` that tells the planner how freely to use it")
 		flags.StringVar(&m.Pool, "pool", "", "the `NAME` of the usage limit that it shares")
 		flags.IntVar(&m.MaxParallel, "max-parallel", 0, "give it at most `N` calls at once")

@@ -79,7 +79,11 @@ func (a *app) sayAfterEdit(ctx context.Context, command string, args []string) {
 		return
 	}
 	a.sayEach("warning", r.Warnings)
-	verb := strings.TrimPrefix(command, "roster ")
+	family, verb, _ := strings.Cut(command, " ")
+	if family == "squad" {
+		a.sayAfterSquadEdit(r, verb, args[0])
+		return
+	}
 	for _, name := range args {
 		m, listed := r.Member(name)
 		switch {
@@ -96,8 +100,8 @@ func (a *app) sayAfterEdit(ctx context.Context, command string, args []string) {
 	}
 }
 
-// eachMember is the change of a command that takes members' names and no flags of its own.
-func eachMember(change func(d *roster.Draft, name string) error) func(*pflag.FlagSet) rosterChange {
+// eachName is the change of a command that takes names and no flags of its own.
+func eachName(change func(d *roster.Draft, name string) error) func(*pflag.FlagSet) rosterChange {
 	return func(*pflag.FlagSet) rosterChange {
 		return func(d *roster.Draft, names []string) error {
 			for _, name := range names {
@@ -113,20 +117,20 @@ func eachMember(change func(d *roster.Draft, name string) error) func(*pflag.Fla
 func rosterRemoveCommand() command {
 	return rosterEditor(command{
 		name: "roster remove", args: "MEMBER", maxArgs: 1, summary: "take a member out of the file, and out of its seats",
-	}, 1, eachMember((*roster.Draft).Drop))
+	}, 1, eachName((*roster.Draft).Drop))
 }
 
 func rosterEnableCommand() command {
 	return rosterEditor(command{
 		name: "roster enable", args: "MEMBER...", maxArgs: anyArgs, summary: "let a member take calls, such as codex, gemini or grok",
 		help: "A member is sent your code, so enabling another vendor's shares it with that company.",
-	}, 1, eachMember(func(d *roster.Draft, name string) error { return d.Enable(name, true) }))
+	}, 1, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, true) }))
 }
 
 func rosterDisableCommand() command {
 	return rosterEditor(command{
 		name: "roster disable", args: "MEMBER...", maxArgs: anyArgs, summary: "bench a member; its seats fall back to others",
-	}, 1, eachMember(func(d *roster.Draft, name string) error { return d.Enable(name, false) }))
+	}, 1, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, false) }))
 }
 
 func rosterAssignCommand() command {

@@ -57,7 +57,7 @@ func (v rosterView) memberRows(short bool) (rows [][]string) {
 		}
 		about := m.Reason
 		if m.Available {
-			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("budget:", m.Budget))
+			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("languages:", strings.Join(m.Languages, ", ")), labelled("budget:", m.Budget))
 		}
 		rows = append(rows, []string{v.From("members." + m.Name), m.Name, cmp.Or(joinFilled("/", m.Provider, m.ModelArg()), "-"), method, about})
 	}
@@ -91,6 +91,7 @@ func (v rosterView) projectRows() (rows [][]string) {
 	}
 	add("setup", "setup", run.Commands(v.Project.Setup))
 	add("copy", "copy", v.Project.Copy)
+	add("squads", "squad", v.Project.Squads)
 	add("gates.subtask", "subtask gate", run.Commands(v.Project.Gates.Subtask))
 	add("gates.integration", "integration gate", run.Commands(v.Project.Gates.Integration))
 	return rows
@@ -110,7 +111,7 @@ func (v rosterView) ruleRows(short bool) (rows [][]string) {
 	}{
 		{"max_subtasks", r.MaxSubtasks}, {"max_parallel", r.MaxParallel}, {"max_calls", r.MaxCalls}, {"budget_usd", budget}, {"commit", r.Commit},
 		{"independence", r.Independence}, {"max_audit_cycles", r.MaxAuditCycles}, {"max_rework_cycles", r.MaxReworkCycles},
-		{"call_timeout", r.CallTimeout}, {"gate_timeout", r.GateTimeout},
+		{"call_timeout", r.CallTimeout}, {"gate_timeout", r.GateTimeout}, {"squads", r.Squads}, {"squad_library", r.SquadLibrary},
 	}
 	if short {
 		rules = rules[:forPlanners]

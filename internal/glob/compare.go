@@ -1,8 +1,6 @@
 package glob
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 )
@@ -71,66 +69,4 @@ func covers(outer, inner []string) bool {
 	// A star in a stands for whatever wildcards b has in that place.
 	alike := a == b || a == "*" || !Wild(b) || !strings.ContainsAny(a, "?[") && !strings.Contains(b, "[")
 	return alike && matchName(a, b) && covers(outer[1:], inner[1:])
-}
-
-// maxParts is the longest list that is still worth reading as a boundary.
-const maxParts = 40
-
-// Without returns patterns for the part of p that none of others can match, cut
-// along the folders that files lie in: "src/**" without "src/ui/**" might be
-// "src/api/**" and "src/main.go". It returns none when that would take too many.
-func (p Pattern) Without(others []Pattern, files []string) []string {
-	c := cutter{others: others}
-	for _, f := range p.forms {
-		c.cut(nil, f.names, Pattern{[]form{f}}.Filter(files))
-	}
-	if c.full() {
-		return nil
-	}
-	return slices.Compact(slices.Sorted(slices.Values(c.parts)))
-}
-
-type cutter struct {
-	others []Pattern
-	parts  []string
-	steps  int
-}
-
-func (c *cutter) full() bool { return len(c.parts) > maxParts || c.steps > 20*maxParts }
-
-// cut keeps what it can of the pattern rest inside the folder dir, to which files are relative.
-func (c *cutter) cut(dir, rest, files []string) {
-	names := slices.Concat(dir, rest)
-	if c.steps++; c.full() || len(files) == 0 || within(names, c.others) {
-		return
-	}
-	// Read back as text, a plain name with no extension would be a whole folder.
-	text := path.Join(names...)
-	if part, err := Parse(text); err == nil && !slices.ContainsFunc(c.others, part.Overlaps) {
-		c.parts = append(c.parts, text)
-		return
-	}
-	if len(rest) == 0 {
-		return
-	}
-	next := rest[1:]
-	if rest[0] == deep {
-		here := next
-		if len(here) == 0 {
-			here = []string{"*"}
-		}
-		c.cut(dir, here, Pattern{[]form{{names: here}}}.Filter(files))
-		next = rest
-	}
-	inside := map[string][]string{}
-	for _, file := range files {
-		if name, below, nested := strings.Cut(file, "/"); nested || len(next) == 0 {
-			inside[name] = append(inside[name], below)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(inside)) {
-		if !Wild(name) {
-			c.cut(slices.Concat(dir, []string{name}), next, inside[name])
-		}
-	}
 }

@@ -109,7 +109,7 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 	equal(t, "rules", r.Rules, Rules{
 		MaxAuditCycles: 2, MaxSubtasks: 16, MaxParallel: 4, MaxCalls: 200,
 		CallTimeout: Duration(90 * time.Second), GateTimeout: Duration(2 * time.Hour), BudgetUSD: new(2.5),
-		Independence: ByModel, Confine: ConfineAuto, Writable: []string{}, NoWorkDirs: []string{"/etc"},
+		Independence: ByModel, Confine: ConfineAuto, Squads: true, SquadLibrary: true, Writable: []string{}, NoWorkDirs: []string{"/etc"},
 	})
 	equal(t, "project", r.Project, Project{
 		Setup: []Command{{"npm ci"}}, Copy: []string{".env"},

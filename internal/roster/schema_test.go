@@ -83,6 +83,7 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 		`{"polices": ["x"]}`, `{"version": 2}`, `{"rules": {"max_calls": 0}}`, `{"rules": {"budget_usd": 0}}`, `{"rules": {"confine": "on"}}`,
 		`{"rules": {"call_timeout": true}}`, `{"assignment": {"executor": {"easy": "opus"}}}`, `{"assignment": {"verifier": 3}}`,
 		`{"members": [{"model": "opus"}]}`, `{"project": {"setup": 1}}`,
+		ownSquads, `{"squads": {"Web": {"owns": "web"}}}`, `{"squads": {"docs": {"own": "web"}}}`, `{"squads": {"docs": {"match": {"priority": "1"}}}}`,
 	} {
 		standard, err := hujson.Standardize([]byte(text))
 		must(t, err)

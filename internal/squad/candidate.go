@@ -54,14 +54,14 @@ func newCandidate(sq Squad, p pin, task string) *candidate {
 	return c
 }
 
-func (c *candidate) inspect(files []string) {
-	c.empty = len(files) == 0
+func (c *candidate) inspect(tree glob.Tree) {
+	c.empty = len(tree) == 0
 	for _, text := range c.Owns {
 		p, _ := glob.Parse(text) // the roster has checked it
-		c.claims = append(c.claims, c.claim(text, p.Filter(files)))
+		c.claims = append(c.claims, c.claim(text, tree.Filter(p)))
 	}
 	for _, text := range c.Match.Files {
-		if marker := c.marker(text, files); marker != "" {
+		if marker := c.marker(text, tree); marker != "" {
 			c.markers = append(c.markers, marker)
 		}
 	}
@@ -81,10 +81,10 @@ func (c *candidate) typical(file string) bool {
 
 // marker finds a file that an entry of match.files names. A bare name counts at
 // the root and among the squad's own files: another squad's package.json says nothing of this one.
-func (c *candidate) marker(text string, files []string) string {
+func (c *candidate) marker(text string, tree glob.Tree) string {
 	p, _ := glob.Parse(text)
-	if i := slices.IndexFunc(files, p.Match); i >= 0 {
-		return files[i]
+	if files := tree.Filter(p); len(files) > 0 {
+		return files[0]
 	}
 	for _, claim := range c.claims {
 		if i := slices.IndexFunc(claim.files, func(file string) bool { return p.Match(path.Base(file)) }); i >= 0 {
@@ -106,10 +106,8 @@ func (c *candidate) hasExtension() bool {
 	return len(c.Match.Extensions) > 0 && slices.ContainsFunc(c.claims, func(k claim) bool { return k.typical })
 }
 
-// unfit says how the project's files speak against the squad, or "" when they do not.
-func (c *candidate) unfit() string { return c.unfitWith(c.claims) }
-
-func (c *candidate) unfitWith(claims []claim) string {
+// unfit says how the files under these claims speak against the squad, or "" when they do not.
+func (c *candidate) unfit(claims []claim) string {
 	switch {
 	case c.pin.by != "", c.empty, slices.ContainsFunc(claims, func(k claim) bool { return k.typical }):
 		return ""

@@ -58,15 +58,19 @@ func contest(field []*candidate) []*holding {
 func (h *holding) settle(index int, all []*holding) {
 	mine := h.claims[index]
 	var taken []glob.Pattern
+	losses := len(h.lost)
 	for _, other := range all {
+		if other == h {
+			continue
+		}
 		for _, theirs := range slices.Concat(other.kept...) {
-			if other != h && mine.pattern.Overlaps(theirs.pattern) {
-				taken = append(taken, theirs.pattern)
+			taken = append(taken, theirs.pattern)
+			if mine.pattern.Overlaps(theirs.pattern) {
 				h.lost = append(h.lost, loss{index, other.candidate, theirs.text})
 			}
 		}
 	}
-	if len(taken) == 0 {
+	if len(h.lost) == losses {
 		h.kept[index] = []claim{mine}
 		return
 	}
@@ -90,7 +94,7 @@ func texts(claims []claim) []string {
 func (h *holding) beaten() string {
 	kept := slices.Concat(h.kept...)
 	for _, l := range h.lost {
-		if len(kept) == 0 || h.unfitWith(kept) != "" && len(h.claims[l.index].files) > 0 {
+		if len(kept) == 0 || h.unfit(kept) != "" && len(h.claims[l.index].files) > 0 {
 			return "its files go to " + l.winner.ID
 		}
 		if l.index == 0 && len(h.kept[0]) == 0 && h.echoes(l.winner) {

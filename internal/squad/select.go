@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/glob"
 	"agent-team/internal/roster"
 )
 
@@ -35,6 +36,8 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 	}
 	// A roster is not yet a project: a repository that holds nothing else is still empty.
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.HasPrefix(file, ".team/") })
+	slices.Sort(files)
+	tree := glob.NewTree(files)
 	var field []*candidate
 	var passed []string
 	said := phrase(task)
@@ -43,8 +46,8 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 		if c.pin.by == "" && (!r.Rules.SquadLibrary || c.Match.Priority < 0 || len(c.words) == 0) {
 			continue
 		}
-		c.inspect(files)
-		if why := c.unfit(); why != "" {
+		c.inspect(tree)
+		if why := c.unfit(c.claims); why != "" {
 			passed = append(passed, fmt.Sprintf("not %s: %s", id, why))
 		} else {
 			field = append(field, c)

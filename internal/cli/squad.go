@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+	"agent-team/internal/squad"
+)
+
+func squadCommands() []command {
+	return []command{squadListCommand(), squadShowCommand(), squadNewCommand(), squadRemoveCommand(), squadExplainCommand()}
+}
+
+// squadView is a squad as the commands print it.
+type squadView struct {
+	squad.Squad
+	From   string       `json:"from"`   // the layers that set it
+	Pinned bool         `json:"pinned"` // by project.squads
+	Seats  []squad.Seat `json:"seats,omitempty"`
+}
+
+func viewSquad(r *roster.Roster, sq squad.Squad) squadView {
+	return squadView{Squad: sq, From: r.From("squads." + sq.ID), Pinned: slices.Contains(r.Project.Squads, sq.ID)}
+}
+
+// library loads the roster for a command that only reports on squads.
+func (a *app) library(ctx context.Context) (*roster.Roster, error) {
+	r, untrusted, err := a.rosterToShow(ctx)
+	if untrusted != nil {
+		a.say("warning: left out %s, since it is not trusted", untrusted.Trust.File)
+		a.say("hint: %s", roster.TrustHint)
+	}
+	return r, err
+}
+
+func squadListCommand() command {
+	return command{
+		name: "squad list", summary: "list the library of squads",
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				r, err := a.library(ctx)
+				if err != nil {
+					return err
+				}
+				var views []squadView
+				rows := [][]string{{"ID", "FROM", "SELECTED", "OWNS"}}
+				for _, id := range r.SquadIDs() {
+					v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
+					views, rows = append(views, v), append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
+				}
+				if *asJSON {
+					return a.printJSON(map[string]any{"squads": views})
+				}
+				var out strings.Builder
+				writeRosterTable(&out, "Squads", rows)
+				a.print("%s", strings.TrimPrefix(out.String(), "\n"))
+				return nil
+			}
+		},
+	}
+}
+
+func squadShowCommand() command {
+	return command{
+		name: "squad show", args: "ID", maxArgs: 1, summary: "show a squad's charter, files and seats",
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if len(args) == 0 {
+					return fail.Usage("say which squad").Hint("see them with: team squad list")
+				}
+				r, err := a.library(ctx)
+				if err != nil {
+					return err
+				}
+				entry, err := r.Squad(args[0])
+				if err != nil {
+					return err
+				}
+				v := viewSquad(r, squad.Squad{ID: args[0], Squad: entry})
+				v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)}, v.Squad)
+				if *asJSON {
+					return a.printJSON(v)
+				}
+				a.print("%s", v.text(r.Rules))
+				return nil
+			}
+		},
+	}
+}
+
+// when says what it takes for a run to use the squad.
+func (v squadView) when(rules roster.Rules) string {
+	switch {
+	case !rules.Squads:
+		return "never: rules.squads is off"
+	case v.Pinned:
+		return "always"
+	case v.Match.Priority < 0, !rules.SquadLibrary:
+		return "when pinned"
+	default:
+		return "by the task"
+	}
+}
+
+func (v squadView) text(rules roster.Rules) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Squad: %s (%s)\n", v.ID, v.From)
+	if v.Charter != "" {
+		fmt.Fprintf(&out, "\n%s\n", v.Charter)
+	}
+	writeRosterTable(&out, "Work", v.workRows())
+	writeRosterTable(&out, "Selection", filledRows([][]string{
+		{"selected", v.when(rules)}, {"keywords", strings.Join(v.Match.Keywords, ", ")}, {"files", strings.Join(v.Match.Files, " ")},
+		{"extensions", strings.Join(v.Match.Extensions, " ")}, {"priority", fmt.Sprint(v.Match.Priority)},
+	}))
+	return out.String()
+}
+
+// workRows is what the squad owns, how it is proved and who staffs it.
+func (v squadView) workRows() [][]string {
+	rows := [][]string{{"owns", strings.Join(v.Owns, " ")}, {"acceptance", cmp.Or(v.Acceptance, "none")}}
+	for _, seat := range v.Seats {
+		holder := cmp.Or(seat.Member, "nobody")
+		if seat.Borrowed {
+			holder += " (borrowed)"
+		}
+		rows = append(rows, []string{seat.Seat, joinFilled(": ", holder, seat.Why)})
+	}
+	return filledRows(append(rows, []string{"members", strings.Join(v.Members, ", ")}, []string{"skills", strings.Join(v.Skills, ", ")}))
+}
+
+func filledRows(rows [][]string) [][]string {
+	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}

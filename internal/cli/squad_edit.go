@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/roster"
+)
+
+func squadNewCommand() command {
+	return rosterEditor(command{
+		name: "squad new", args: "ID [flags]", maxArgs: 1, summary: "add a squad, or override fields of a bundled one",
+		help: `A LIST has commas. A seat that is left out is filled from the roster's assignment.
+
+  team squad new mobile --owns 'ios/**' --owns 'android/**' --acceptance 'make -C ios test' --keywords ios,android
+  team squad new backend-go --project --owns 'services/**' --worker opus`,
+	}, 1, func(flags *pflag.FlagSet) rosterChange {
+		var sq roster.Squad
+		flags.StringVar(&sq.Charter, "charter", "", "the `TEXT` that its workers are given")
+		flags.StringArrayVar(&sq.Owns, "owns", nil, "a `GLOB` of its files; may be repeated")
+		flags.StringVar(&sq.Acceptance, "acceptance", "", "the `COMMAND` that proves its part alone")
+		flags.StringSliceVar(&sq.Worker, "worker", nil, "who writes its code, as a `LIST` in order of preference")
+		flags.StringSliceVar(&sq.Reviewer, "reviewer", nil, "a `LIST` of who verifies it")
+		flags.StringSliceVar(&sq.Tester, "tester", nil, "a `LIST` of who answers for its tests")
+		flags.StringSliceVar(&sq.Manager, "manager", nil, "a `LIST` of who reassigns a repeated ticket")
+		flags.StringSliceVar(&sq.Members, "members", nil, "a `LIST` of who else may take its work")
+		flags.StringSliceVar(&sq.Skills, "skills", nil, "a `LIST` of skills for its workers")
+		flags.StringSliceVar(&sq.Match.Keywords, "keywords", nil, "a `LIST` of the words of a task that select it")
+		flags.StringSliceVar(&sq.Match.Files, "files", nil, "a `LIST` of files that add to its score")
+		flags.StringSliceVar(&sq.Match.Extensions, "extensions", nil, "a `LIST` of the extensions that it works on")
+		flags.IntVar(&sq.Match.Priority, "priority", 0, "add `N` to its score; below zero, only a pin selects it")
+		return func(d *roster.Draft, args []string) error {
+			if err := d.AddSquad(args[0], sq); err != nil || sq.Match.Priority != 0 || !flags.Changed("priority") {
+				return err
+			}
+			// A zero is not written with the rest, but is how one lifts a bundled squad's negative priority.
+			return d.Set(0, "squads", args[0], "match", "priority")
+		}
+	})
+}
+
+func squadRemoveCommand() command {
+	return rosterEditor(command{
+		name: "squad remove", args: "ID", maxArgs: 1, summary: "take a squad out of the file",
+		help: "Removing an override reveals the squad of the layer below, such as the bundled one.",
+	}, 1, eachName((*roster.Draft).DropSquad))
+}
+
+// sayAfterSquadEdit says what is not plain from the edit itself.
+func (a *app) sayAfterSquadEdit(r *roster.Roster, verb, id string) {
+	sq, listed := r.Squads[id]
+	switch {
+	case !listed:
+	case verb == "remove":
+		a.say("note: %s is still a squad, from: %s", id, r.From("squads."+id))
+	case len(sq.Match.Keywords) == 0 && sq.Match.Priority >= 0:
+		a.say("note: %s has no keywords, so a task must name it; or pin it: team run --squad %s", id, id)
+	}
+}

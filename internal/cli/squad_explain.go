@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+	"agent-team/internal/squad"
+)
+
+func squadExplainCommand() command {
+	return command{
+		name: "squad explain", args: "TASK...", maxArgs: anyArgs, summary: "show which squads a task would get, and why",
+		help: `The selection and the staffing are those of a run from this shell. No model is called.
+
+  team squad explain "add a todo API and a React page for it"`,
+		setup: func(flags *pflag.FlagSet) action {
+			pinned := flags.StringSlice("squad", nil, "pin the squad `ID`, as a run would; may be repeated")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				task := strings.TrimSpace(strings.Join(args, " "))
+				if task == "" && len(*pinned) == 0 {
+					return fail.Usage("say what the task is").Hint(`team squad explain "add a todo API and a React page for it"`)
+				}
+				view, err := a.explainSquads(ctx, task, *pinned)
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return a.printJSON(view)
+				}
+				a.sayEach("warning", view.Warnings)
+				a.print("%s", view.text())
+				return nil
+			}
+		},
+	}
+}
+
+// explanation is the result of `team squad explain`. Its lists are never null.
+type explanation struct {
+	Squads   []squadView `json:"squads"`
+	Evidence []string    `json:"evidence"`
+	Warnings []string    `json:"warnings"`
+	Reason   string      `json:"reason,omitempty"` // why there are fewer than two
+
+	mayPropose bool
+}
+
+func (a *app) explainSquads(ctx context.Context, task string, pinned []string) (explanation, error) {
+	r, err := a.library(ctx)
+	if err != nil {
+		return explanation{}, err
+	}
+	files, err := a.projectFiles(ctx)
+	if err != nil {
+		return explanation{}, err
+	}
+	selection, err := squad.Select(r, task, files, pinned)
+	if err != nil {
+		return explanation{}, err
+	}
+	view := explanation{[]squadView{}, append([]string{}, selection.Evidence...), append([]string{}, selection.Warnings...), selection.Reason, r.Rules.Squads}
+	staff := roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)}
+	for _, sq := range selection.Squads {
+		v := viewSquad(r, sq)
+		v.Seats = squad.Staffing(staff, sq)
+		view.Squads = append(view.Squads, v)
+	}
+	return view, nil
+}
+
+// projectFiles lists what a run would start from, untracked files too.
+func (a *app) projectFiles(ctx context.Context) ([]string, error) {
+	repo, err := git.Open(ctx, a.dir, a.env)
+	if errors.Is(err, git.ErrNotRepository) {
+		a.say("note: this is not a git repository, so it is taken for an empty project")
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	now, err := repo.Snapshot(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	return repo.Files(ctx, now.Commit)
+}
+
+func (e explanation) text() string {
+	var out strings.Builder
+	switch {
+	case e.Reason == "":
+		fmt.Fprintf(&out, "%d squads would work at the same time.\n", len(e.Squads))
+	case e.mayPropose:
+		fmt.Fprintf(&out, "One stream, unless the planner proposes squads: %s.\n", e.Reason)
+	default:
+		fmt.Fprintf(&out, "One stream: %s.\n", e.Reason)
+	}
+	var rows [][]string
+	for _, line := range e.Evidence {
+		rows = append(rows, []string{line})
+	}
+	writeRosterTable(&out, "Evidence", rows)
+	for _, v := range e.Squads {
+		writeRosterTable(&out, v.ID, v.workRows())
+	}
+	return out.String()
+}
