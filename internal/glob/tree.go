@@ -32,7 +32,10 @@ func NewTree(files []string) Tree {
 func (t Tree) Filter(p Pattern) []string {
 	var matched []string
 	for _, b := range t {
-		if b.top == "" || slices.ContainsFunc(p.forms, b.entered) {
+		switch {
+		case b.top != "" && !Wild(b.top) && within([]string{b.top, deep}, []Pattern{p}):
+			matched = append(matched, b.files...)
+		case b.top == "", slices.ContainsFunc(p.forms, b.entered):
 			matched = append(matched, p.Filter(b.files)...)
 		}
 	}
