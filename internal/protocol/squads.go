@@ -26,7 +26,7 @@ func (e *engine) selectSquads(ctx context.Context) error {
 		for _, warning := range selection.Warnings {
 			err = e.Say(journal.Warned, journal.Planning, "%s", warning)
 		}
-		text := "squads: " + strings.Join(squadIDs(selection.Squads), ", ")
+		text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
 		if len(selection.Squads) < 2 {
 			text = "one stream of work: " + selection.Reason
 		}
@@ -34,13 +34,6 @@ func (e *engine) selectSquads(ctx context.Context) error {
 	})
 	e.selected = event.Squads
 	return err
-}
-
-func squadIDs(squads []squad.Squad) (ids []string) {
-	for _, s := range squads {
-		ids = append(ids, s.ID)
-	}
-	return ids
 }
 
 // route lays the plan out over the squads, and fills in the event that adopts it. A plan that does not fit them runs whole as one stream.
@@ -62,6 +55,9 @@ func (e *engine) route(ctx context.Context, p *plan.Plan, event *journal.Event) 
 		routing = squad.Routing{Plan: &draft, Warnings: []string{"the squads do not fit this plan, so it runs as one stream: " + err.Error()}}
 	}
 	for _, warning := range routing.Warnings {
+		if warning == squad.NoIntegration && len(e.Roster.Project.Gates.Integration) > 0 {
+			continue
+		}
 		if err := e.Say(journal.Warned, journal.Planning, "%s", warning); err != nil {
 			return err
 		}
