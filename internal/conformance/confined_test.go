@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"agent-team/internal/git"
@@ -46,11 +47,12 @@ func (u *user) spared(files []string) {
 func TestConfinedAgentWorksAndCannotWriteItsSettings(t *testing.T) {
 	testkit.NeedConfinement(t)
 	each(t, func(t *testing.T, w wrapper) {
-		var u *user
+		var made atomic.Value // the server reads it, and starts before the user has a directory
 		files := slices.Concat(settings[w.name], []string{".profile", "agent-team/team.json", "agent-team/channels/c.json"})
-		u = w.real(t, func(req model.Request) model.Response {
-			return byPrompt(map[string][]model.Response{"SECOND": {w.write(u.path("made.txt"), "made"), w.run(trespassing(files))}})(req)
+		u := w.real(t, func(req model.Request) model.Response {
+			return byPrompt(map[string][]model.Response{"SECOND": {w.write(made.Load().(string), "made"), w.run(trespassing(files))}})(req)
 		})
+		made.Store(u.path("made.txt"))
 		u.ask("--confine", "-c", "c", "FIRST")
 		if last := u.ask("--confine", "-c", "c", "-w", "SECOND"); !remembers(last, "FIRST") {
 			t.Errorf("the conversation was lost: %+v", last)
