@@ -95,6 +95,11 @@ func (s *State) Add(e Event) {
 		s.Result, s.Branch = e.Result, e.Result
 	case Opened:
 		s.Result = nil
+	case Gated:
+		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing about the result.
+		if s.Result != nil && e.Gate.Colour == Red && (e.Job != Integration || e.Gate.Tree == s.Result.Tree) {
+			s.Result = nil
+		}
 	case Judged:
 		if e.Verdict.Word == "fail" {
 			s.Result = nil
