@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/run"
+	"agent-team/internal/squad"
 )
 
 // ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
@@ -44,6 +45,15 @@ func ApplyPartial(ctx context.Context, r *run.Run) error {
 	gates := run.Distinct(e.subtaskGates(parts...), run.Commands(r.Roster.Project.Gates.Integration))
 	if len(parts) == len(e.plan.Subtasks) {
 		gates = run.Distinct(gates, []string{e.plan.IntegrationTest})
+	}
+	e.squads = run.Look(r, func(s *journal.State) []squad.Squad { return s.Squads })
+	for _, sq := range e.provable() {
+		// A whole half must pass its acceptance, unless it has, or that cannot be run.
+		status := r.Job(journal.SquadJob(sq.ID)).Status
+		whole := !slices.ContainsFunc(e.lane(sq.ID), func(s plan.Subtask) bool { return !slices.Contains(ids, s.ID) })
+		if whole && status != journal.Verified && status != journal.Unverified {
+			gates = run.Distinct(gates, []string{sq.Acceptance})
+		}
 	}
 	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.redCommands()}, strings.Join(ids, ", "))
 }
