@@ -95,9 +95,15 @@ func withoutEmpty(s plan.Subtask) plan.Subtask {
 // reopen begins a new round for the job, for all that depend on it, and for the integration. Their work is kept.
 func (s *State) reopen(id JobID) {
 	ids := []JobID{id, Integration}
+	changing := map[string]bool{} // squads whose proof no longer holds
 	if s.adopted != nil {
 		for _, dependent := range s.adopted.Dependents(id.Subtask()) {
 			ids = append(ids, JobID(dependent))
+		}
+		for _, t := range s.adopted.Subtasks {
+			if t.Kind != plan.Question && slices.Contains(ids, JobID(t.ID)) {
+				changing[t.Squad] = true
+			}
 		}
 	}
 	// A merge of dependencies that stands is not paid for again.
@@ -105,7 +111,7 @@ func (s *State) reopen(id JobID) {
 		ids = append(ids, id+":merge")
 	}
 	for id, job := range s.jobs {
-		if id.Squad() != "" && job.Status != Verified {
+		if id.Squad() != "" && (job.Status != Verified || changing[id.Squad()]) {
 			ids = append(ids, id)
 		}
 	}
