@@ -3,6 +3,7 @@ package protocol
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"agent-team/internal/journal"
@@ -54,7 +55,9 @@ func (e *engine) prove(ctx context.Context, sq *squad.Squad, nudged *nudges) (jo
 	if err != nil {
 		return journal.Outcome{}, err
 	}
-	nudged.add(ticket.Subtask, string(id))
+	// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
+	queued := slices.DeleteFunc(e.plan.Dependents(ticket.Subtask), func(id string) bool { return e.Job(journal.JobID(id)).Pinned })
+	nudged.add(append(queued, ticket.Subtask, string(id))...)
 	return journal.Outcome{}, run.ErrSteered
 }
 
