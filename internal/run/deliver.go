@@ -62,7 +62,13 @@ func (r *Run) Deliver(ctx context.Context, space *Workspace) error {
 		return err
 	}
 	begun := Look(r, func(s *journal.State) bool { return s.InFlight != nil || s.IsApplied() })
-	if !begun && (head.Branch != r.Branch || head.Branch == "" && head.Commit != r.Head) {
+	switched := head.Branch != r.Branch || head.Branch == "" && head.Commit != r.Head
+	if !switched {
+		// Only what is new since the last delivery is written, so that one must still be there.
+		if err := r.noticeRemoval(ctx); err != nil {
+			return err
+		}
+	} else if !begun {
 		return r.notApplied("you switched from %s to %s during the run", nameOf(r.Branch), nameOf(head.Branch)).
 			Hint("on the branch where you want it: team apply %s", r.Run)
 	}
@@ -136,6 +142,9 @@ func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
 
 // ApplyPart gates some of a run's work, the subtasks in part, and lays it on the user's files.
 func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) error {
+	if err := r.noticeRemoval(ctx); err != nil {
+		return err
+	}
 	unlock, err := r.lockProject(ctx)
 	if err != nil {
 		return err
