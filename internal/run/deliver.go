@@ -140,6 +140,8 @@ func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
 	return r.commit(ctx)
 }
 
+const partWorktree = "_part"
+
 // ApplyPart gates some of a run's work, the subtasks in part, and lays it on the user's files.
 func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) error {
 	if err := r.noticeRemoval(ctx); err != nil {
@@ -154,7 +156,12 @@ func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) e
 		err = r.Keep(ctx, "parts/"+work.Tree[:12], work.Snapshot)
 	}
 	if err == nil {
-		err = r.applyResult(ctx, r.Workspace(journal.Integration), work, part)
+		// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
+		space := r.Workspace(partWorktree)
+		space.job = journal.Integration
+		if err = r.applyResult(ctx, space, work, part); space.tree.Exists() {
+			_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
+		}
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", r.Run)
