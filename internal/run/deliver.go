@@ -234,10 +234,32 @@ func (r *Run) applied() []journal.Delivery {
 	return Look(r, func(s *journal.State) []journal.Delivery { return s.Applied })
 }
 
+// withoutCommitted drops the earlier deliveries that the user has committed themselves.
+func (r *Run) withoutCommitted(ctx context.Context, applied []journal.Delivery) ([]journal.Delivery, error) {
+	head, err := r.Repo.Head(ctx)
+	if err != nil || head.Commit == "" {
+		return applied, err
+	}
+	for i := len(applied) - 2; i >= 0; i-- {
+		again, err := r.Repo.Replay(ctx, head.Commit, applied[i].Before.Commit, applied[i].After.Commit)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := r.Repo.Changes(ctx, head.Commit, again.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if len(changes) == 0 && len(again.Conflicts) == 0 && applied[i].Before.Tree != applied[i].After.Tree {
+			return applied[i+1:], nil
+		}
+	}
+	return applied, nil
+}
+
 func (r *Run) commit(ctx context.Context) error {
-	applied := Look(r, func(s *journal.State) []journal.Delivery { return s.Applied[s.Committed:] })
-	if len(applied) == 0 {
-		return nil
+	applied, err := r.withoutCommitted(ctx, Look(r, func(s *journal.State) []journal.Delivery { return s.Applied[s.Committed:] }))
+	if err != nil || len(applied) == 0 {
+		return err
 	}
 	// Only the run's own change: the user may have edited between two deliveries.
 	before, after := applied[0].Before, applied[0].After
