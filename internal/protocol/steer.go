@@ -145,9 +145,12 @@ func (h helm) checkMember() error {
 func (h helm) accept() (journal.Event, error) {
 	id := h.Start.Run
 	subtask, ok := h.plan.Subtask(h.id.Subtask())
+	test := strings.TrimSpace(subtask.Test)
 	var gate *journal.Gate
 	for _, g := range h.job.Gates {
-		if g.Tree == h.job.Head.Tree {
+		// A gate of an earlier plan may lack the subtask's present test.
+		ran := func(c journal.Check) bool { return c.Command == test }
+		if g.Tree == h.job.Head.Tree && (test == "" || slices.ContainsFunc(g.Checks, ran)) {
 			gate = &g
 		}
 	}
