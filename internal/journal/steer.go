@@ -67,7 +67,7 @@ func (s *State) addSteer(e Event) {
 	}
 }
 
-// adopt reopens each subtask whose spec differs from the one that it was begun under.
+// adopt reopens each subtask whose spec differs from the one that it was begun under, and each that failed.
 func (s *State) adopt(p *plan.Plan) {
 	before := s.adopted
 	if s.adopted = p; before == nil {
@@ -76,7 +76,7 @@ func (s *State) adopt(p *plan.Plan) {
 	for _, now := range p.Subtasks {
 		was, _ := before.Subtask(now.ID)
 		was.Title, was.Tier = now.Title, now.Tier // neither says what the work is
-		if !reflect.DeepEqual(withoutEmpty(was), withoutEmpty(now)) {
+		if !reflect.DeepEqual(withoutEmpty(was), withoutEmpty(now)) || s.Job(JobID(now.ID)).Status == Failed {
 			s.reopen(JobID(now.ID))
 		}
 	}
