@@ -71,7 +71,7 @@ func (e *engine) settle(id journal.JobID, outcome journal.Outcome) error {
 func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
 	id := journal.JobID(s.ID)
 	now := e.Job(id)
-	if now.Overrule == nil { // which needs no member, and so no turn
+	if now.Overrule == nil && !e.withHost(id) { // an overrule needs no member, and so no turn
 		if err := slot.wait(ctx); err != nil {
 			return journal.Outcome{}, err
 		}
@@ -108,6 +108,11 @@ func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 		return j.outcomeOf(e.verifyMine(ctx, j))
 	}
 	return e.rework(ctx, j, journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)})
+}
+
+// withHost reports whether the subtask has a request open. It has had its turn then, and its reply must not wait for another.
+func (e *engine) withHost(id journal.JobID) bool {
+	return slices.ContainsFunc(run.Look(e.Run, (*journal.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
 }
 
 // startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.

@@ -65,7 +65,7 @@ func (e *engine) attempts(ctx context.Context, j *job, turn journal.Turn, limit 
 	for range limit {
 		j.tries++
 		try := j.In("try", j.tries)
-		if j.tries > 1 && j.slot != nil {
+		if j.tries > 1 && j.slot != nil && !e.withHost(j.Job) {
 			if err := j.slot.requeue(ctx); err != nil {
 				return false, err
 			}
