@@ -30,6 +30,9 @@ type Steering struct {
 	adopted *plan.Plan
 }
 
+// Adopted is the plan that work is done under, or nil. A replan leaves it until the new one is agreed.
+func (s *State) Adopted() *plan.Plan { return s.adopted }
+
 // NotesFor returns the notes that concern the job.
 func (s *State) NotesFor(job JobID) (notes []string) {
 	for _, n := range s.Notes {

@@ -16,7 +16,7 @@ import (
 // ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
 func ApplyPartial(ctx context.Context, r *run.Run) error {
 	e := newEngine(r)
-	e.plan = run.Look(r, func(s *journal.State) *plan.Plan { return s.Plan })
+	e.plan = run.Look(r, (*journal.State).Adopted)
 	var parts []plan.Subtask
 	var ids []string
 	if e.plan != nil {
