@@ -32,7 +32,7 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 		}
 		seen = call.Request.ID
 		if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
-			fmt.Fprint(a.stderr, plain.Text(describeRequest(r.Run, requestOf(journal.Event{Call: call}), false)))
+			fmt.Fprint(a.stderr, plain.Text(describeRequest(r.Run, requestOf(journal.Event{Call: call}), false, false)))
 			continue
 		}
 		if brief, err := os.ReadFile(call.Request.Brief); err == nil {

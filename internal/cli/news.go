@@ -107,7 +107,7 @@ func (a *app) printNews(s *journal.State, events []journal.Event, shown int) err
 		return nil
 	}
 	for _, e := range s.Requests() {
-		a.print("\n%s", describeRequest(status.Run, requestOf(e), e.Seq <= shown))
+		a.print("\n%s", describeRequest(status.Run, requestOf(e), e.Seq <= shown, hadChannel(s, e)))
 	}
 	if len(s.Requests()) == 0 {
 		a.print("Nothing to do now. Tell the user of any verdict above, then: team next %s\n", status.Run)
@@ -138,7 +138,14 @@ func busyElsewhere(s *journal.State) bool {
 	})
 }
 
-func describeRequest(run string, r request, shownBefore bool) string {
+// hadChannel reports whether an earlier request went to the same channel. After a replan its subagent may still be at work.
+func hadChannel(s *journal.State, request journal.Event) bool {
+	return slices.ContainsFunc(s.Events, func(e journal.Event) bool {
+		return e.Seq < request.Seq && e.Call != nil && e.Call.Request != nil && e.Call.Channel == request.Call.Channel
+	})
+}
+
+func describeRequest(run string, r request, shownBefore, continued bool) string {
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
 	what, reply := strings.TrimSpace(string(r.Step)+" "+r.Subtask), "team reply "+run+" "+r.ID
@@ -156,7 +163,7 @@ func describeRequest(run string, r request, shownBefore bool) string {
 		switch {
 		case shownBefore:
 			line("  shown before: if its subagent is at work, wait for it; if none is, start one")
-		case r.Attempt > 1:
+		case r.Attempt > 1 || continued:
 			line("  send it to the subagent that had this channel, or else start one")
 		default:
 			line("  start one in the background, with no worktree isolation")
