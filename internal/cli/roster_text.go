@@ -9,7 +9,6 @@ import (
 
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
 )
 
 // text is the roster for a person or, in short, for a host model that reads it before
@@ -89,12 +88,19 @@ func (v rosterView) projectRows() (rows [][]string) {
 			rows = append(rows, []string{v.From("project." + key), label, value})
 		}
 	}
-	add("setup", "setup", run.Commands(v.Project.Setup))
+	add("setup", "setup", commandLines(v.Project.Setup))
 	add("copy", "copy", v.Project.Copy)
 	add("squads", "squad", v.Project.Squads)
-	add("gates.subtask", "subtask gate", run.Commands(v.Project.Gates.Subtask))
-	add("gates.integration", "integration gate", run.Commands(v.Project.Gates.Integration))
+	add("gates.subtask", "subtask gate", commandLines(v.Project.Gates.Subtask))
+	add("gates.integration", "integration gate", commandLines(v.Project.Gates.Integration))
 	return rows
+}
+
+func commandLines(commands []roster.Command) (lines []string) {
+	for _, c := range commands {
+		lines = append(lines, c.String())
+	}
+	return lines
 }
 
 // ruleRows puts the rules that one layer set together, a few to a line.
@@ -132,6 +138,12 @@ func (v rosterView) ruleRows(short bool) (rows [][]string) {
 		for line := range slices.Chunk(set[from], perLine) {
 			rows = append(rows, []string{from, strings.Join(line, ", ")})
 		}
+	}
+	if r.GateRetries > 0 && !short {
+		rows = append(rows, []string{v.From("rules.gate_retries"), fmt.Sprint("gate_retries ", r.GateRetries)})
+	}
+	if r.OnFinish != "" && !short {
+		rows = append(rows, []string{v.From("rules.on_finish"), "on_finish " + r.OnFinish})
 	}
 	return rows
 }

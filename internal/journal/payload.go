@@ -102,6 +102,14 @@ func (g *Gate) Commands(colour Colour) (commands []string) {
 	return commands
 }
 
+// Ran returns the commands that were run, or proved earlier.
+func (g *Gate) Ran() (commands []string) {
+	for _, check := range g.Checks {
+		commands = append(commands, check.Command)
+	}
+	return commands
+}
+
 // Check is one gate command and how it ended.
 type Check struct {
 	Command  string  `json:"command"`
@@ -109,7 +117,8 @@ type Check struct {
 	Exit     int     `json:"exit"`
 	TimedOut bool    `json:"timed_out,omitempty"`
 	Seconds  float64 `json:"seconds"`
-	Log      string  `json:"log"` // a file in the run's folder
+	Log      string  `json:"log"`              // a file in the run's folder
+	Flaked   *Check  `json:"flaked,omitempty"` // the red run that came before this green one
 }
 
 // String says in one line how a command that is not green ended.

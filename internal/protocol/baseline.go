@@ -9,8 +9,7 @@ import (
 
 // baseline runs the project's own gates on the user's files before any call, so that nobody is blamed for one that was red already.
 func (e *engine) baseline(ctx context.Context) error {
-	gates := e.Roster.Project.Gates
-	commands := run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration))
+	commands := e.unscoped() // for the others, see wasRed
 	if len(commands) == 0 {
 		if _, ran := e.Scope(journal.Baseline).Finished("gate"); !ran {
 			return nil

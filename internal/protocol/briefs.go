@@ -24,7 +24,8 @@ type setting struct {
 	Gates     []string // the project's own
 	Tiers     []tierHolder
 	Squads    []squad.Squad // for a planner
-	After     string        // the run that this one follows
+	Scoped    map[string]roster.Paths
+	After     string // the run that this one follows
 	RedBefore []run.GateOutput
 }
 
@@ -34,10 +35,9 @@ type tierHolder struct {
 }
 
 func (e *engine) setting() setting {
-	gates := e.Roster.Project.Gates
 	return setting{
 		Task: strings.TrimSpace(e.Task), Wishes: e.wishes(), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
-		Gates: run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration)),
+		Gates: e.unscoped(), Scoped: e.scopes(),
 	}
 }
 

@@ -21,19 +21,19 @@ import (
 // are facts and not verdicts, since a spec may call for a changed test.
 func (e *engine) flag(ctx context.Context, j *job, try run.Scope, gate *journal.Gate) error {
 	event, err := try.Step("flags", func() (journal.Event, error) {
-		report, changes, err := e.inspect(ctx, j)
+		report, changes, err := e.inspect(ctx, j, gate.Ran())
 		if err != nil {
 			return journal.Event{}, err
 		}
-		event := journal.Event{Type: journal.Flagged}
-		if len(j.gates) == 0 {
+		event := journal.Event{Type: journal.Flagged, Flags: flaky(gate)}
+		if len(gate.Checks) == 0 {
 			event.Flags = append(event.Flags, journal.Flag{Kind: "no_gate", Detail: "no test command was run on this work"})
 		}
 		for _, fact := range report.Facts {
 			event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
 		}
-		if len(j.gates) > 0 && gate.Colour == journal.Green {
-			if err := e.probe(ctx, j, report, changes, &event); err != nil {
+		if len(gate.Checks) > 0 && gate.Colour == journal.Green {
+			if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
 				return event, err
 			}
 		}
@@ -49,7 +49,7 @@ func (e *engine) flag(ctx context.Context, j *job, try run.Scope, gate *journal.
 	return err
 }
 
-func (e *engine) inspect(ctx context.Context, j *job) (tamper.Report, []git.Change, error) {
+func (e *engine) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
 	changes, err := e.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
 	read := func(at git.Snapshot, path string, exists bool) []byte {
 		if !exists {
@@ -63,21 +63,21 @@ func (e *engine) inspect(ctx context.Context, j *job) (tamper.Report, []git.Chan
 	}
 	var files []tamper.File
 	for _, c := range changes {
-		if tamper.Relevant(c.Path, j.gates) {
+		if tamper.Relevant(c.Path, gates) {
 			files = append(files, tamper.File{Path: c.Path, Before: read(j.base, c.Path, c.Status != 'A'), After: read(j.head, c.Path, c.Status != 'D')})
 		}
 	}
-	return tamper.Inspect(files, j.gates), changes, err
+	return tamper.Inspect(files, gates), changes, err
 }
 
 // probe runs the gates on two trees that nobody wrote: the new code under the old tests, and the new tests over the old code.
-func (e *engine) probe(ctx context.Context, j *job, report tamper.Report, changes []git.Change, event *journal.Event) error {
+func (e *engine) probe(ctx context.Context, j *job, gates []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
 	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
 		mixed, err := e.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
 		if err != nil {
 			return nil, err
 		}
-		gate, err := run.Gates{Commands: j.gates, Tolerated: j.tolerated, Space: j.space, Place: run.Place{Files: mixed, Base: j.base}}.Try(ctx)
+		gate, err := run.Gates{Commands: gates, Tolerated: j.tolerated, Space: j.space, Place: run.Place{Files: mixed, Base: j.base}, Once: onto == j.base}.Try(ctx)
 		return gate, errors.Join(err, j.space.Restore(ctx, j.place()))
 	}
 	// A merge's own files may hold conflict markers, and are then no original to go back to.

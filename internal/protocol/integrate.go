@@ -26,10 +26,10 @@ func (e *engine) integrate(ctx context.Context) error {
 		Scope: e.Scope(journal.Integration).On(heads...).In("round", now.Round), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
 		gates: run.Distinct(run.Commands(e.Roster.Project.Gates.Integration), []string{e.plan.IntegrationTest}),
 	}
-	if len(j.gates) == 0 {
-		j.gates = own
+	if e.onlyScoped(j) {
+		j.gates = run.Distinct(j.gates, own)
 	}
-	j.tolerated = e.redCommands()
+	j.tolerated = e.allRed()
 	j.gates, own = run.Distinct(j.gates, j.tolerated, e.acceptances(false)), run.Distinct(own, e.acceptances(true))
 	if err := e.openMerge(ctx, j, heads); err != nil {
 		return err
@@ -116,6 +116,9 @@ func (e *engine) gateMerge(ctx context.Context, j *job) (bool, error) {
 		j.setback.Gate = nil
 		gate, err = e.gate(ctx, j, j.In("left", n))
 	}
+	if err == nil {
+		err = e.flagMerge(j, gate.Gate)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -161,6 +164,6 @@ func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
 	}
 	gates := e.Job(j.Job).Gates
 	return e.Produce(ctx, j.head, journal.Result{
-		Message: message, Gates: j.gates, Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
+		Message: message, Gates: gates[len(gates)-1].Ran(), Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
 	})
 }

@@ -55,5 +55,11 @@ func ApplyPartial(ctx context.Context, r *run.Run) error {
 			gates = run.Distinct(gates, []string{sq.Acceptance})
 		}
 	}
-	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.redCommands()}, strings.Join(ids, ", "))
+	changed, err := r.Changed(ctx, r.Base, merged.Snapshot)
+	if err != nil {
+		return err
+	}
+	whole := run.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
+	gates = slices.DeleteFunc(gates, func(command string) bool { return whole.Skips(command, changed) })
+	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))
 }

@@ -32,7 +32,8 @@ type engine struct {
 	ticketMu   sync.Mutex
 	lastTicket int
 
-	redBefore *journal.Gate // the project's gates that were red before the run
+	redBefore    *journal.Gate // the project's gates that were red before the run
+	lateBaseline sync.Mutex    // subtasks take turns in space, to try a scoped gate on the base
 }
 
 func newEngine(r *run.Run) *engine {

@@ -64,7 +64,7 @@ func (e *engine) verify(ctx context.Context, j *job, try run.Scope) (passed bool
 
 // gate runs the job's gates on its head, and notes a red one as the setback.
 func (e *engine) gate(ctx context.Context, j *job, scope run.Scope) (journal.Event, error) {
-	event, err := scope.Gate(ctx, "gate", run.Gates{Commands: j.gates, Tolerated: j.tolerated, Space: j.space, Place: j.place(), Clean: j.clean})
+	event, err := scope.Gate(ctx, "gate", e.gatesOf(j))
 	if err == nil && event.Gate.Colour == journal.Red {
 		j.setback.Gate = event.Gate
 	}

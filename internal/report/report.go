@@ -93,6 +93,14 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 func catches(id journal.JobID, job journal.Job) []Catch {
 	var all []Catch
 	for i, gate := range job.Gates {
+		for _, check := range gate.Checks {
+			if red := check.Flaked; red != nil {
+				flaky := Catch{Where: id.String(), By: "gate", Weight: "flag", State: "flaky", Text: fmt.Sprintf("%s, and then passed (output: %s)", red, red.Log)}
+				if !slices.Contains(all, flaky) { // a green check is carried over to later gates on its tree
+					all = append(all, flaky)
+				}
+			}
+		}
 		if gate.Colour != journal.Red {
 			continue
 		}

@@ -26,6 +26,9 @@ func (l *loader) decode(n node, dst reflect.Value) {
 	case *[]Member:
 		l.decodeMembers(n, target)
 		return
+	case *Command:
+		l.decodeCommand(n, target)
+		return
 	case *Assignment:
 		l.decodeAssignment(n, *target)
 		return
@@ -132,11 +135,11 @@ func (l *loader) decodeStruct(n node, dst reflect.Value) {
 	}
 }
 
-// decodeList also takes one string for a list of one, and "" for an empty one.
+// decodeList also takes one string or command for a list of one, and "" for an empty one.
 func (l *loader) decodeList(n node, dst reflect.Value) {
 	elements := n.elements()
 	switch {
-	case n.kind() == '"' && n.literal().String() != "":
+	case n.kind() == '"' && n.literal().String() != "", n.kind() == '{' && dst.Type().Elem() == reflect.TypeFor[Command]():
 		elements = []node{{n.layer, indexed(n.key, 0), n.value}}
 	case n.kind() != '"' && n.kind() != '[':
 		l.mismatch(n, "a string or a list of strings")

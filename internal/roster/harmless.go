@@ -37,6 +37,7 @@ func tightened(was, now Rules) map[string]bool {
 		"max_calls":         now.MaxCalls <= was.MaxCalls,
 		"call_timeout":      now.CallTimeout <= was.CallTimeout,
 		"gate_timeout":      now.GateTimeout <= was.GateTimeout,
+		"gate_retries":      now.GateRetries <= was.GateRetries,
 		"budget_usd":        was.BudgetUSD == nil || now.BudgetUSD != nil && *now.BudgetUSD <= *was.BudgetUSD,
 		"commit":            was.Commit || !now.Commit,
 		"independence":      rises(was.Independence, now.Independence, ByMember, ByModel, ByProvider),

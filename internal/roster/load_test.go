@@ -112,8 +112,8 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 		Independence: ByModel, Confine: ConfineAuto, Squads: true, SquadLibrary: true, Writable: []string{}, NoWorkDirs: []string{"/etc"},
 	})
 	equal(t, "project", r.Project, Project{
-		Setup: []Command{{"npm ci"}}, Copy: []string{".env"},
-		Gates: Gates{Integration: []Command{{"npm test"}, {"npm run lint"}}},
+		Setup: []Command{{Run: "npm ci"}}, Copy: []string{".env"},
+		Gates: Gates{Integration: []Command{{Run: "npm test"}, {Run: "npm run lint"}}},
 	})
 }
 

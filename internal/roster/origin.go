@@ -59,7 +59,8 @@ func (l *loader) forget(key string) {
 func (l *loader) valueOrigins() map[string]Origin {
 	values := map[string]Origin{}
 	for key, at := range l.origins {
-		holder := at.layer.text[at.offset] == '{' || key == "members" || l.added[key] != nil
+		_, list := l.origins[indexed(key, 0)]
+		holder := at.layer.text[at.offset] == '{' && !list || key == "members" || l.added[key] != nil
 		if !holder && !strings.HasSuffix(key, "]") {
 			values[key] = at.exported()
 		}

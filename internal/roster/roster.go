@@ -66,6 +66,7 @@ type Rules struct {
 	MaxCalls        int          `json:"max_calls"`
 	CallTimeout     Duration     `json:"call_timeout"`
 	GateTimeout     Duration     `json:"gate_timeout"`
+	GateRetries     int          `json:"gate_retries"`
 	BudgetUSD       *float64     `json:"budget_usd"` // nil for no limit
 	Commit          bool         `json:"commit"`
 	Independence    Independence `json:"independence"`
@@ -74,6 +75,7 @@ type Rules struct {
 	SquadLibrary    bool         `json:"squad_library"` // select from the library without a pin
 	Writable        []string     `json:"writable,omitzero"`
 	NoWorkDirs      []string     `json:"no_work_dirs,omitzero" roster:"adds"`
+	OnFinish        string       `json:"on_finish,omitzero"` // a shell command
 }
 
 // Confine says whether the operating system must confine members and gates.
@@ -128,12 +130,3 @@ type Gates struct {
 	Subtask     []Command `json:"subtask,omitzero"`
 	Integration []Command `json:"integration,omitzero"`
 }
-
-// Command is a shell command, written as a string.
-type Command struct{ Run string }
-
-// MarshalJSON writes the command as a string.
-func (c Command) MarshalJSON() ([]byte, error) { return json.Marshal(c.Run) }
-
-// UnmarshalJSON reads a string.
-func (c *Command) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &c.Run) }

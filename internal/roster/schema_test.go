@@ -84,6 +84,8 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 		`{"rules": {"call_timeout": true}}`, `{"assignment": {"executor": {"easy": "opus"}}}`, `{"assignment": {"verifier": 3}}`,
 		`{"members": [{"model": "opus"}]}`, `{"project": {"setup": 1}}`,
 		ownSquads, `{"squads": {"Web": {"owns": "web"}}}`, `{"squads": {"docs": {"own": "web"}}}`, `{"squads": {"docs": {"match": {"priority": "1"}}}}`,
+		`{"project": {"setup": {"run": "a", "paths": "b"}, "gates": {"subtask": ["a", {"run": "a", "paths": ["b"]}]}}}`,
+		`{"project": {"setup": [{"paths": ["b"]}]}}`, `{"project": {"setup": {"run": "a", "paths": []}}}`, `{"rules": {"gate_retries": -1}}`,
 	} {
 		standard, err := hujson.Standardize([]byte(text))
 		must(t, err)

@@ -84,6 +84,7 @@ func (l *loader) validateRules() {
 		{"rules.max_rework_cycles", rules.MaxReworkCycles, 0},
 		{"rules.max_subtasks", rules.MaxSubtasks, 1},
 		{"rules.max_parallel", rules.MaxParallel, 1},
+		{"rules.gate_retries", rules.GateRetries, 0},
 		{"rules.max_calls", rules.MaxCalls, 1},
 	} {
 		if limit.value < limit.least {

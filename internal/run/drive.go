@@ -40,8 +40,9 @@ func (h *Halt) Hint(format string, args ...any) *Halt {
 }
 
 // Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
-// The error is only about that record: the run's own outcome is in its state.
+// The error is only about that record: the run's own outcome is in its state. Afterwards the run is only read and closed.
 func (r *Run) Drive(ctx context.Context, helm Helm, body func(context.Context) error) error {
+	defer r.noticeEnd(ctx)
 	ctx, cancel := context.WithCancelCause(ctx)
 	var inbox sync.WaitGroup
 	inbox.Go(func() { r.serveInbox(ctx, cancel) })

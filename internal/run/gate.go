@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/roster"
 )
 
 // Gates are commands to run on one tree.
@@ -16,6 +17,11 @@ type Gates struct {
 	Space     *Workspace
 	Place     Place
 	Clean     bool // first remove all that a member may have left, ignored files too
+	Once      bool // red is expected, so rules.gate_retries does not apply
+
+	Paths map[string]roster.Paths // of the commands that run only when the work touches them
+	// WasRed, when set, is asked whether to tolerate a red command after all.
+	WasRed func(ctx context.Context, command string, changed []string) (bool, error)
 }
 
 // Gate is a step that runs the gates, as far as the first red one, and puts the workspace back.
@@ -34,18 +40,33 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	w := g.Space
 	g.Place.Built = true
 	gate := &journal.Gate{Tree: g.Place.Files.Tree, Clean: g.Clean, Colour: journal.Green}
+	if len(g.Commands) == 0 {
+		return gate, nil
+	}
+	changed, err := w.changed(ctx, g.Place)
+	if err != nil {
+		return gate, err
+	}
 	scrub := g.Clean
 	for _, command := range g.Commands {
+		if g.Skips(command, changed) {
+			continue
+		}
 		check, proved := w.run.proved(w.job, *gate, command)
 		if !proved {
-			var err error
-			if check, err = g.check(ctx, command, scrub); err != nil {
+			if check, err = g.retry(ctx, command, changed, scrub); err != nil {
 				return gate, err
 			}
 			scrub = false
 		}
 		if check.Colour == journal.Red && slices.Contains(g.Tolerated, command) {
 			check.Colour = journal.RedBefore
+		} else if check.Colour == journal.Red && g.WasRed != nil {
+			if was, err := g.WasRed(ctx, command, changed); err != nil {
+				return gate, err
+			} else if was {
+				check.Colour = journal.RedBefore
+			}
 		}
 		gate.Checks = append(gate.Checks, check)
 		if check.Colour == journal.Red || check.Colour == journal.CannotRun || gate.Colour == journal.Green {
@@ -58,14 +79,34 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	return gate, nil
 }
 
-func (g Gates) check(ctx context.Context, command string, scrub bool) (journal.Check, error) {
+// Skips reports whether the command is scoped to paths that the changed files do not touch.
+func (g Gates) Skips(command string, changed []string) bool {
+	return g.Paths[command] != nil && !g.Paths[command].Match(changed)
+}
+
+// retry gives a red command its further tries, each on the files as the first found them.
+func (g Gates) retry(ctx context.Context, command string, changed []string, scrub bool) (journal.Check, error) {
+	first, err := g.check(ctx, command, changed, scrub)
+	if err != nil || first.Colour != journal.Red || g.Once {
+		return first, err
+	}
+	for range g.Space.run.Roster.Rules.GateRetries {
+		if again, err := g.check(ctx, command, changed, scrub); err != nil || again.Colour == journal.Green {
+			again.Flaked = &first
+			return again, err
+		}
+	}
+	return first, nil
+}
+
+func (g Gates) check(ctx context.Context, command string, changed []string, scrub bool) (journal.Check, error) {
 	w := g.Space
 	if scrub && w.tree.Exists() {
 		if err := w.scrub(ctx, g.Place); err != nil {
 			return journal.Check{}, err
 		}
 	}
-	check, err := w.runOn(ctx, g.Place, command)
+	check, err := w.runOn(ctx, g.Place, command, changed)
 	if err != nil || !cannotRun(check) {
 		return check, err
 	}
@@ -76,7 +117,7 @@ func (g Gates) check(ctx context.Context, command string, scrub bool) (journal.C
 	}
 	before := check
 	if base.Tree != g.Place.Files.Tree {
-		before, err = w.runOn(ctx, Place{Files: base, Built: true}, command)
+		before, err = w.runOn(ctx, Place{Files: base, Built: true}, command, changed)
 	}
 	if cannotRun(before) {
 		check.Colour = journal.CannotRun
@@ -95,12 +136,12 @@ func (w *Workspace) scrub(ctx context.Context, p Place) error {
 	return w.tree.Scrub(ctx)
 }
 
-func (w *Workspace) runOn(ctx context.Context, p Place, command string) (journal.Check, error) {
+func (w *Workspace) runOn(ctx context.Context, p Place, command string, changed []string) (journal.Check, error) {
 	if err := w.enter(ctx, p, false); err != nil {
 		return journal.Check{}, err
 	}
 	w.touch()
-	return w.shell(ctx, command, "gate")
+	return w.shell(ctx, command, "gate", changed)
 }
 
 func cannotRun(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
@@ -151,7 +192,11 @@ func describeGate(gate *journal.Gate) string {
 	}
 	var commands []string
 	for _, check := range gate.Checks {
-		commands = append(commands, plain.Line(check.Command, 80))
+		command := plain.Line(check.Command, 80)
+		if check.Flaked != nil {
+			command += " (flaky: it was red at first)"
+		}
+		commands = append(commands, command)
 	}
 	return "gate green: " + strings.Join(commands, "; ")
 }

@@ -173,6 +173,7 @@ func (s Scope) AskPerson(ctx context.Context, name string, step journal.Step, br
 				return journal.Event{}, err
 			}
 		}
+		r.noticeRequest(ctx, call.Request.ID)
 		reply, err := r.await(ctx, call.Request, check)
 		call.Reply = reply.Text
 		return journal.Event{Type: journal.Answered, Call: &call}, err

@@ -43,6 +43,7 @@ type Run struct {
 	steering steering
 	watch    watch
 	bench    *bench
+	notices  notices
 
 	mu     sync.Mutex
 	log    *store.Log
@@ -97,7 +98,7 @@ func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, 
 	return &Run{Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir), desks: map[string]chan offer{}}, nil
 }
 
-// Close gives up the lock.
+// Close gives up the lock. It is safe to repeat.
 func (r *Run) Close() {
 	_ = r.log.Close() // what matters was synced as it was appended
 	r.locks.release()

@@ -10,13 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 )
 
-// builtMark says that the worktree beside it has had the project's copied files and setup.
+// builtMark says that the worktree beside it has had the project's copied files, and lists the setup commands that it has had.
 func (w *Workspace) builtMark() string { return w.Dir + ".built" }
 
 func (w *Workspace) forgetBuild() error {
@@ -27,21 +26,22 @@ func (w *Workspace) forgetBuild() error {
 }
 
 // build makes a checkout of files able to build. Nothing that it brings enters a snapshot.
-func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
-	if _, err := os.Stat(w.builtMark()); err == nil {
-		return nil
-	}
-	copied, err := w.copyFiles(ctx)
+func (w *Workspace) build(ctx context.Context, p Place) error {
+	files, copied := p.Files, 0
+	mark, err := os.ReadFile(w.builtMark())
 	if err != nil {
-		return fmt.Errorf("copy the project's ignored files: %w", err)
+		if copied, err = w.copyFiles(ctx); err != nil {
+			return fmt.Errorf("copy the project's ignored files: %w", err)
+		}
 	}
-	setup := Commands(w.run.Roster.Project.Setup)
-	if copied == 0 && len(setup) == 0 {
-		return nil
+	had := strings.Split(string(mark), "\x00")
+	setup, err := w.dueSetup(ctx, p, had)
+	if err != nil || copied == 0 && len(setup) == 0 {
+		return err
 	}
 	w.touch()
 	for _, command := range setup {
-		check, err := w.shell(ctx, command, "setup")
+		check, err := w.shell(ctx, command, "setup", nil)
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (w *Workspace) build(ctx context.Context, files git.Snapshot) error {
 		return err
 	}
 	w.at = files
-	return os.WriteFile(w.builtMark(), nil, 0o600)
+	return os.WriteFile(w.builtMark(), []byte(strings.Join(append(had, setup...), "\x00")), 0o600)
 }
 
 // copyFiles brings the files that project.copy and .worktreeinclude name, and returns their number.

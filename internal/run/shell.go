@@ -18,7 +18,7 @@ import (
 const keptOutput = 1 << 20
 
 // shell runs a gate or a setup command in the workspace, and saves its output in the run's folder.
-func (w *Workspace) shell(ctx context.Context, command, kind string) (journal.Check, error) {
+func (w *Workspace) shell(ctx context.Context, command, kind string, changed []string) (journal.Check, error) {
 	r := w.run
 	var output ends
 	began, confined := time.Now(), false
@@ -29,6 +29,9 @@ func (w *Workspace) shell(ctx context.Context, command, kind string) (journal.Ch
 	if kind != "setup" { // that one is the user's own, and may install anywhere
 		var err error
 		if confined, err = r.guard(w.job, &process); err != nil {
+			return journal.Check{}, err
+		}
+		if process.Env, err = w.tellChanged(process.Env, changed); err != nil {
 			return journal.Check{}, err
 		}
 	}

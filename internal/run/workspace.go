@@ -35,6 +35,7 @@ type Place struct {
 	Files git.Snapshot
 	Base  git.Snapshot // its HEAD, so that a member's git diff shows the work so far; Files when zero
 	Built bool         // with the project's copied files and setup
+	For   []string     // files whose scoped setup it needs, besides those that differ from Base
 }
 
 // handFolder holds a call's documents inside a worktree. It is never part of a snapshot.
@@ -67,7 +68,7 @@ func (w *Workspace) enter(ctx context.Context, p Place, goesOn bool) error {
 		return fmt.Errorf("prepare the worktree %s: %w", w.Dir, err)
 	}
 	if p.Built {
-		return w.build(ctx, p.Files)
+		return w.build(ctx, p)
 	}
 	return nil
 }
@@ -139,12 +140,7 @@ func (w *Workspace) edits(ctx context.Context, p Place) ([]string, error) {
 		}
 		return nil, err
 	}
-	changes, err := w.run.Repo.Changes(ctx, p.Files.Commit, found.Commit)
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths, err
+	return w.run.Changed(ctx, p.Files, found)
 }
 
 // touch notes that something is about to run in the workspace.

@@ -1,0 +1,103 @@
+package protocol
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+// scopes are the paths of the project's gates that the baseline leaves out.
+func (e *engine) scopes() map[string]roster.Paths {
+	return roster.Scopes(e.Roster.Project.Gates.Subtask, e.Roster.Project.Gates.Integration)
+}
+
+// unscoped are the project's gates that run whatever the work touches.
+func (e *engine) unscoped() []string {
+	gates := e.Roster.Project.Gates
+	return run.Distinct(run.Commands(slices.DeleteFunc(slices.Concat(gates.Subtask, gates.Integration), roster.Command.Scoped)))
+}
+
+// scopesOf are the paths to which the job's gates are limited. A test that the plan names has none.
+func (e *engine) scopesOf(j *job) map[string]roster.Paths {
+	scopes := roster.Scopes(e.Roster.Project.Gates.Subtask)
+	if j.clean || e.quick() {
+		scopes = e.scopes()
+	}
+	if j.clean {
+		delete(scopes, strings.TrimSpace(e.plan.IntegrationTest))
+	}
+	for _, s := range append(slices.Clip(j.parts), j.subtask) {
+		delete(scopes, strings.TrimSpace(s.Test))
+	}
+	return scopes
+}
+
+// onlyScoped reports whether some work would leave the job without a gate.
+func (e *engine) onlyScoped(j *job) bool {
+	scopes := e.scopesOf(j)
+	return !slices.ContainsFunc(j.gates, func(command string) bool { return scopes[command] == nil })
+}
+
+// gatesOf are the job's gates on its head.
+func (e *engine) gatesOf(j *job) run.Gates {
+	return run.Gates{
+		Commands: j.gates, Tolerated: j.tolerated, Paths: e.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
+		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
+			if e.scopes()[command] == nil || command == strings.TrimSpace(j.subtask.Test) {
+				return false, nil
+			}
+			return e.wasRed(ctx, command, changed)
+		},
+	}
+}
+
+// wasRed is the baseline of one scoped gate, taken when it is first seen red. It uses
+// a clean checkout, since what a member left in its own could make the base look broken.
+func (e *engine) wasRed(ctx context.Context, command string, changed []string) (bool, error) {
+	e.lateBaseline.Lock()
+	defer e.lateBaseline.Unlock()
+	only := []string{command}
+	event, err := e.Scope(journal.Baseline).On(command).Gate(ctx, "gate", run.Gates{
+		Commands: only, Tolerated: only, Space: e.space, Place: run.Place{Files: e.Base, For: changed}, Clean: true,
+	})
+	return err == nil && event.Gate.Colour == journal.RedBefore, err
+}
+
+// allRed is redCommands with the scoped gates that have turned out red on the base so far.
+func (e *engine) allRed() []string {
+	red := e.redCommands()
+	for command := range e.scopes() {
+		if event, ok := e.Scope(journal.Baseline).On(command).Finished("gate"); ok && event.Gate.Colour == journal.RedBefore {
+			red = append(red, command)
+		}
+	}
+	slices.Sort(red[len(e.redCommands()):])
+	return red
+}
+
+// flaky flags each of the gate's commands that passed only when it was run again.
+func flaky(gate *journal.Gate) (flags []journal.Flag) {
+	for _, check := range gate.Checks {
+		if check.Flaked != nil {
+			flags = append(flags, journal.Flag{
+				Kind: "flaky", Check: check.Flaked, Detail: "`" + plain.Line(check.Command, 120) + "` was red, and then green on the same files",
+			})
+		}
+	}
+	return flags
+}
+
+// flagMerge flags the flaky gates of a merge, which has no flag step unless it needs a reconciler.
+func (e *engine) flagMerge(j *job, gate *journal.Gate) error {
+	flags := number(flaky(gate), e.Job(j.Job).Raised)
+	if len(flags) == 0 {
+		return nil
+	}
+	_, err := j.Record("flags", journal.Event{Type: journal.Flagged, Flags: flags})
+	return err
+}

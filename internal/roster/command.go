@@ -1,0 +1,137 @@
+package roster
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Command is a shell command. It is written as a string, or as an object when it is scoped to some paths.
+type Command struct {
+	Run   string `json:"run"`
+	Paths Paths  `json:"paths,omitzero"` // none for a command that serves all work
+}
+
+// commandObject is Command without its methods.
+type commandObject Command
+
+// Scoped reports whether the command runs only for work on its paths.
+func (c Command) Scoped() bool { return len(c.Paths) > 0 }
+
+// String is the command with its paths, for people.
+func (c Command) String() string {
+	if !c.Scoped() {
+		return c.Run
+	}
+	return c.Run + "  (for " + strings.Join(c.Paths, ", ") + ")"
+}
+
+// Equal reports whether both say the same.
+func (c Command) Equal(other Command) bool {
+	return c.Run == other.Run && slices.Equal(c.Paths, other.Paths)
+}
+
+// MarshalJSON writes the shorter form, and leaves && readable.
+func (c Command) MarshalJSON() ([]byte, error) {
+	var value any = c.Run
+	if c.Scoped() {
+		value = commandObject(c)
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return out.Bytes(), err
+}
+
+// UnmarshalJSON reads either form.
+func (c *Command) UnmarshalJSON(data []byte) error {
+	if *c = (Command{}); bytes.HasPrefix(data, []byte("{")) {
+		return json.Unmarshal(data, (*commandObject)(c))
+	}
+	return json.Unmarshal(data, &c.Run)
+}
+
+// Scopes maps each scoped command to its paths. One that is listed several times
+// has all their paths, and is left out if it is also listed without any.
+func Scopes(lists ...[]Command) map[string]Paths {
+	all, scopes := slices.Concat(lists...), map[string]Paths{}
+	for _, c := range all {
+		run := strings.TrimSpace(c.Run)
+		scopes[run] = append(scopes[run], c.Paths...)
+	}
+	for _, c := range all {
+		if !c.Scoped() {
+			delete(scopes, strings.TrimSpace(c.Run))
+		}
+	}
+	return scopes
+}
+
+// decodeCommand refuses whatever would make a gate that can never run or never fail.
+func (l *loader) decodeCommand(n node, c *Command) {
+	if n.kind() == '"' {
+		c.Run = n.literal().String()
+		return
+	} else if n.kind() != '{' {
+		l.mismatch(n, `a string, or an object with "run" and "paths"`)
+		return
+	}
+	l.decodeStruct(n, reflect.ValueOf(c).Elem())
+	if strings.TrimSpace(c.Run) == "" {
+		l.problem(n.origin(), n.key, `a command needs some text in "run"`)
+	}
+	if c.Paths != nil && !c.Scoped() {
+		l.refuse(n.key+".paths", "name at least one path, or leave the key out for a command that always runs")
+	}
+	for i, glob := range c.Paths {
+		if why := whyNoGlob(glob); why != "" {
+			l.refuse(indexed(n.key+".paths", i), "%.200q %s", glob, why)
+		}
+	}
+	l.forget(n.key) // a list is one value, with one origin
+}
+
+// AddCommands appends, each on a line of its own, those that the list at path lacks.
+// listed is what the file has there now.
+func (d *Draft) AddCommands(listed, commands []Command, path ...string) error {
+	all := slices.Clone(listed)
+	for _, c := range commands {
+		if !slices.ContainsFunc(all, c.Equal) {
+			all = append(all, c)
+		}
+	}
+	if len(all) == len(listed) {
+		return nil
+	}
+	if d.find(path...).kind() == '[' {
+		all = all[len(listed):]
+	} else if err := d.openList(path); err != nil {
+		return err
+	}
+	for _, c := range all {
+		text, err := oneLine(c)
+		if err == nil {
+			err = d.become(d.appended(d.find(path...), text))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openList puts an empty list at path. It and the objects that lead there close on a line of their own.
+func (d *Document) openList(path []string) error {
+	for depth := 1; depth < len(path); depth++ {
+		if d.Has(path[:depth]...) {
+			continue
+		}
+		if err := d.put("{"+d.eol()+strings.Repeat(d.indentUnit(), depth)+"}", path[:depth]); err != nil {
+			return err
+		}
+	}
+	return d.put("["+d.eol()+strings.Repeat(d.indentUnit(), len(path))+"]", path)
+}
