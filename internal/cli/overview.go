@@ -13,7 +13,7 @@ type group struct {
 // groups is every command, in the order of `team --help`.
 func groups() []group {
 	return []group{
-		{"Start here", []command{runCommand(), statusCommand(), diffCommand(), undoCommand(), reviewCommand(), doctorCommand(), demoCommand()}},
+		{"Start here", []command{initCommand(), runCommand(), statusCommand(), diffCommand(), undoCommand(), reviewCommand(), doctorCommand(), demoCommand()}},
 		{"Runs", []command{resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), cleanCommand()}},
 		{"Steering a run", []command{tellCommand(), retryCommand(), acceptCommand(), replanCommand(), pathCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/roster"
+)
+
+// initResult is what team init --json prints.
+type initResult struct {
+	roster.Edited
+	Trusted  bool        `json:"trusted"`
+	Commands []initEntry `json:"commands"`
+	Notes    []string    `json:"notes"`
+}
+
+func initCommand() command {
+	return command{
+		name: "init", summary: "find this project's setup and test commands, prove them and save them",
+		help: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo and Make, in sub-folders too. Each command
+is run in a fresh worktree as a run would, so this runs the project's own code and installers.
+Those that pass go into .team/team.json, which is then trusted. What the file says already stays.
+
+It exits 1 when a command failed or none was found.`,
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				result, err := a.initProject(ctx)
+				if err != nil {
+					return err
+				}
+				if !*asJSON {
+					a.printInit(result)
+				} else if err := a.printJSON(result); err != nil {
+					return err
+				}
+				return result.failure()
+			}
+		},
+	}
+}
+
+func (a *app) initProject(ctx context.Context) (*initResult, error) {
+	if err := a.refuseToMember("set up the project"); err != nil {
+		return nil, err
+	}
+	repo, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	team, err := a.rosterOf(repo) // which refuses an untrusted file before anything is run
+	if err != nil {
+		return nil, err
+	}
+	sources := a.sources(repo)
+	result := &initResult{Edited: roster.Edited{File: sources.ProjectFile()}, Commands: []initEntry{}, Notes: []string{}}
+	if err := a.proveProject(ctx, repo, team, result); err != nil {
+		return nil, err
+	}
+	if setup, gates := result.proved(setupKey), result.proved(gatesKey); len(setup)+len(gates) > 0 {
+		result.Edited, err = sources.Edit(roster.ProjectLayer, func(d *roster.Draft) error {
+			if err := d.AddCommands(ownCommands(d.Roster, setupKey), setup, strings.Split(setupKey, ".")...); err != nil {
+				return err
+			}
+			return d.AddCommands(ownCommands(d.Roster, gatesKey), gates, strings.Split(gatesKey, ".")...)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	trust, err := sources.Trust()
+	result.Trusted = trust != nil && trust.Granted()
+	return result, err
+}
+
+func (a *app) printInit(r *initResult) {
+	for _, c := range r.Commands {
+		a.print("%-7s %-5s  %s\n", c.Status, map[string]string{setupKey: "setup", gatesKey: "gate"}[c.Key], c.command())
+		if c.Reason != "" {
+			a.print("    %s\n", strings.ReplaceAll(strings.TrimSpace(c.Reason+"\n"+c.Output), "\n", "\n    "))
+		}
+	}
+	a.sayEach("note", r.Notes)
+	switch {
+	case r.Changed && r.Trusted:
+		a.print("wrote and trusted %s; commit it to share it\n", r.File)
+	case r.Changed:
+		a.print("wrote %s, which something else changed meanwhile; see what it sets: team trust\n", r.File)
+	case r.failure() == nil:
+		a.print("nothing to change in %s\n", r.File)
+	}
+}
+
+func (r *initResult) failure() error {
+	var failed []string
+	for _, c := range r.Commands {
+		if c.Status == initFailed {
+			failed = append(failed, c.Run)
+		}
+	}
+	switch {
+	case len(failed) > 0:
+		return fail.New(fail.Failed, "failed in a fresh worktree, and so not added: %s", strings.Join(failed, "; ")).
+			Hint("mend that, then: team init").Hint("ignored files that it needs, such as .env, go in project.copy")
+	case len(r.Commands) == 0:
+		return fail.New(fail.Failed, "found no tests of Go, npm, pnpm, yarn, Python, Cargo or Make here; nothing was written").
+			Hint(`put {"project": {"gates": {"integration": "YOUR COMMAND"}}} in %s, then: team trust`, r.File)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/proc"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+	"agent-team/internal/toolchain"
+)
+
+// The lists that init writes.
+const (
+	setupKey = "project.setup"
+	gatesKey = "project.gates.integration"
+)
+
+type initStatus string
+
+const (
+	initProved  initStatus = "proved"
+	initFailed  initStatus = "failed"
+	initSkipped initStatus = "skipped" // its setup failed
+	initKept    initStatus = "kept"    // the file had it
+)
+
+type initEntry struct {
+	Key    string       `json:"key"`
+	Run    string       `json:"run"`
+	Paths  roster.Paths `json:"paths"`
+	Status initStatus   `json:"status"`
+	Reason string       `json:"reason,omitempty"`
+	Output string       `json:"output,omitempty"` // the end of a failure's
+}
+
+func (c initEntry) command() roster.Command { return roster.Command{Run: c.Run, Paths: c.Paths} }
+
+// add records a command once, though several projects may share it. A failure has the last word.
+func (r *initResult) add(key string, c roster.Command, status initStatus, proof *run.Proof) {
+	entry := initEntry{Key: key, Run: c.Run, Paths: append(roster.Paths{}, c.Paths...), Status: status}
+	if status == initFailed {
+		end := proc.Tail{Limit: 4 << 10}
+		_, _ = end.Write([]byte(proof.Output)) // it takes every write
+		entry.Reason, entry.Output = proof.String(), end.String()
+	}
+	if i := slices.IndexFunc(r.Commands, func(old initEntry) bool { return old.Key == key && c.Equal(old.command()) }); i < 0 {
+		r.Commands = append(r.Commands, entry)
+	} else if status == initFailed {
+		r.Commands[i] = entry
+	}
+}
+
+func (r *initResult) proved(key string) (commands []roster.Command) {
+	for _, c := range r.Commands {
+		if c.Key == key && c.Status == initProved {
+			commands = append(commands, c.command())
+		}
+	}
+	return commands
+}
+
+// ownCommands is the list as the project's own file has it: nil when that does not set it.
+func ownCommands(team *roster.Roster, key string) []roster.Command {
+	switch {
+	case team.Origins[key].Layer != roster.ProjectLayer:
+		return nil
+	case key == setupKey:
+		return team.Project.Setup
+	default:
+		return team.Project.Gates.Integration
+	}
+}
+
+// byHand reports whether a person wrote the list, which then gets no additions. One that an earlier init wrote may grow.
+func byHand(listed, found []roster.Command) bool {
+	return listed != nil && (len(listed) == 0 || !holdsAll(found, listed))
+}
+
+func holdsAll(list, commands []roster.Command) bool {
+	return !slices.ContainsFunc(commands, func(c roster.Command) bool { return !slices.ContainsFunc(list, c.Equal) })
+}
+
+// proveProject tries the commands that the manifests suggest and the file lacks.
+func (a *app) proveProject(ctx context.Context, repo *git.Repo, team *roster.Roster, result *initResult) (err error) {
+	trial, err := run.NewTrial(ctx, a.world(), repo, team)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, trial.Close(ctx)) }()
+	files, err := repo.Files(ctx, trial.Files.Commit)
+	survey := toolchain.Find(files, func(path string) string {
+		data, readErr := repo.ReadFile(ctx, trial.Files.Commit, path)
+		err = errors.Join(err, readErr)
+		return string(data)
+	})
+	result.Notes = append(result.Notes, survey.Notes...)
+
+	listed, found := map[string][]roster.Command{}, map[string][]roster.Command{}
+	for _, p := range survey.Projects {
+		found[setupKey], found[gatesKey] = append(found[setupKey], p.Setup...), append(found[gatesKey], p.Test)
+	}
+	for _, key := range []string{setupKey, gatesKey} {
+		listed[key] = ownCommands(team, key)
+		for _, c := range listed[key] {
+			result.add(key, c, initKept, nil)
+		}
+	}
+	for _, p := range survey.Projects {
+		if byHand(listed[setupKey], found[setupKey]) { // so the test must pass after that setup
+			p.Setup = slices.DeleteFunc(slices.Clone(listed[setupKey]), func(c roster.Command) bool {
+				return c.Scoped() && !c.Paths.MayMatch([]string{p.Dir + "/"})
+			})
+		}
+		if byHand(listed[gatesKey], found[gatesKey]) || slices.ContainsFunc(listed[gatesKey], p.Test.Equal) {
+			result.noteLeftOut(p.Test, listed[gatesKey])
+			if p.Test = (roster.Command{}); holdsAll(listed[setupKey], p.Setup) {
+				continue
+			}
+		}
+		if err == nil {
+			err = a.prove(ctx, trial, p, result)
+		}
+	}
+	return err
+}
+
+func (r *initResult) noteLeftOut(test roster.Command, listed []roster.Command) {
+	if !slices.ContainsFunc(listed, test.Equal) {
+		r.Notes = append(r.Notes, "the file has its own "+gatesKey+", so this was not added: "+test.String())
+	}
+}
+
+func (a *app) prove(ctx context.Context, trial *run.Trial, p toolchain.Project, result *initResult) error {
+	a.say("trying %s in %s", p.Tool, p.Dir)
+	proofs, err := trial.Prove(ctx, run.Commands(p.Setup), p.Test.Run)
+	record := func(key string, c roster.Command, i int) {
+		switch {
+		case i >= len(proofs):
+			result.add(key, c, initSkipped, nil)
+		case proofs[i].Colour == journal.Green:
+			result.add(key, c, initProved, nil)
+		default:
+			result.add(key, c, initFailed, &proofs[i])
+		}
+	}
+	for i, c := range p.Setup {
+		record(setupKey, c, i)
+	}
+	if p.Test.Run != "" {
+		record(gatesKey, p.Test, len(p.Setup))
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package toolchain
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// golang takes every module, since ./... stops at the next go.mod.
+func (t *tree) golang() {
+	for _, dir := range t.dirs("go.mod") {
+		setup := ""
+		if t.has(dir, "go.sum") && !t.has(dir, "vendor/modules.txt") {
+			setup = "go mod download"
+		}
+		t.add("go", dir, setup, "go test ./...")
+	}
+}
+
+var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[\].]`)
+
+func (t *tree) cargo() {
+	var workspaces []string
+	for _, dir := range t.dirs("Cargo.toml") {
+		setup, test := "cargo fetch", "cargo test"
+		if cargoWorkspace.MatchString(t.text(dir, "Cargo.toml")) {
+			workspaces, test = append(workspaces, dir), test+" --workspace"
+		} else if nearest(workspaces, dir) != "" {
+			continue
+		}
+		if t.has(dir, "Cargo.lock") {
+			setup += " --locked"
+		}
+		t.add("cargo", dir, setup, test)
+	}
+}
+
+// makeRule returns the rule of a target with its recipe, or "".
+func makeRule(makefile, target string) string {
+	return regexp.MustCompile(`(?m)^(?:[\w./-]+ +)*` + target + `(?: +[\w./-]+)* *::?(?:[^=:\n].*)?$(?:\n\t.*)*`).FindString(makefile)
+}
+
+// makefiles takes a test or check target, unless it runs the tests that were found beside it.
+func (t *tree) makefiles() {
+	names := []string{"GNUmakefile", "makefile", "Makefile"}
+	var taken []string
+	for _, dir := range t.dirs(names...) {
+		text, target := t.text(dir, names...), "test"
+		if makeRule(text, target) == "" {
+			target = "check"
+		}
+		rule := makeRule(text, target)
+		if nearest(taken, dir) != "" {
+			continue // an outer target is trusted to reach it
+		} else if rule == "" {
+			t.note(dir, "Makefile", "has no test or check target")
+			continue
+		}
+		taken = append(taken, dir)
+		found, repeats := Project{Tool: "make", Dir: dir, Test: in(dir, "make "+target)}, false
+		for _, other := range t.Projects {
+			if other.Dir == dir {
+				found.Setup = slices.Concat(found.Setup, other.Setup)
+				repeats = repeats || strings.Contains(rule, other.Tool+" test") || strings.Contains(rule, "pytest") && strings.HasSuffix(other.Test.Run, "pytest")
+			}
+		}
+		if !repeats {
+			t.Projects = append(t.Projects, found)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+// Package toolchain reads a repository's manifests and proposes the commands that set up and test it.
+//
+// It starts no process, so what it returns is a guess until it has been run.
+package toolchain
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agent-team/internal/roster"
+)
+
+// Project is one thing that can be tested.
+type Project struct {
+	Tool  string // such as "go" or "pnpm"
+	Dir   string // "." at the top
+	Setup []roster.Command
+	Test  roster.Command
+}
+
+// Survey is what a repository holds.
+type Survey struct {
+	Projects []Project
+	Notes    []string // why a manifest gave no project
+}
+
+// Find surveys the files, which are paths from the top of the repository. read returns "" for what it cannot read.
+func Find(files []string, read func(path string) string) Survey {
+	t := &tree{files: slices.Sorted(slices.Values(files)), read: read}
+	t.golang()
+	t.node()
+	t.python()
+	t.cargo()
+	t.makefiles() // last, since it looks at what the others found
+	return t.Survey
+}
+
+type tree struct {
+	Survey
+	files []string
+	read  func(path string) string
+}
+
+func (t *tree) has(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, found := slices.BinarySearch(t.files, path.Join(dir, name))
+		return found
+	})
+}
+
+// text joins those of the files that exist.
+func (t *tree) text(dir string, names ...string) (text string) {
+	for _, name := range names {
+		if t.has(dir, name) {
+			text += t.read(path.Join(dir, name)) + "\n"
+		}
+	}
+	return text
+}
+
+// foreign matches folders of other people's code, and of samples that are not meant to pass.
+var foreign = regexp.MustCompile(`(^|/)([._][^/]*|vendor|node_modules|third[_-]party|testdata|fixtures?|examples?|samples?|templates?)/`)
+
+// dirs lists the folders that hold one of the names, each before those inside it.
+func (t *tree) dirs(names ...string) (dirs []string) {
+	for _, file := range t.files {
+		if slices.Contains(names, path.Base(file)) && !foreign.MatchString(file) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	slices.SortFunc(dirs, func(a, b string) int { return strings.Compare(prefix(a), prefix(b)) })
+	return slices.Compact(dirs)
+}
+
+func prefix(dir string) string {
+	if dir == "." {
+		return ""
+	}
+	return dir + "/"
+}
+
+// nearest returns the innermost of dirs that holds name, or "".
+func nearest(dirs []string, name string) string {
+	for _, dir := range slices.Backward(dirs) {
+		if dir != name && strings.HasPrefix(name, prefix(dir)) {
+			return dir
+		}
+	}
+	return ""
+}
+
+var shellWord = regexp.MustCompile(`^\w[\w./-]*$`)
+
+// in returns the command as it is run from the top, and scoped to its folder.
+func in(dir, command string) roster.Command {
+	if dir == "." {
+		return roster.Command{Run: command}
+	}
+	word := dir
+	if !shellWord.MatchString(dir) {
+		word = "'./" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+	}
+	return roster.Command{Run: "cd " + word + " && " + command, Paths: roster.Paths{roster.Below(dir)}}
+}
+
+func setupIn(dir, command string) []roster.Command {
+	if command == "" {
+		return nil
+	}
+	return []roster.Command{in(dir, command)}
+}
+
+func (t *tree) add(tool, dir, setup, test string) {
+	t.Projects = append(t.Projects, Project{Tool: tool, Dir: dir, Setup: setupIn(dir, setup), Test: in(dir, test)})
+}
+
+func (t *tree) note(dir, file, why string) { t.Notes = append(t.Notes, path.Join(dir, file)+" "+why) }
