@@ -13,12 +13,13 @@ type Job struct {
 	Outcome
 	Base, Head git.Snapshot
 
-	Round    int     // how often it has been reopened
-	Opened   int     // the round that Base and Head are of
-	Retry    Steer   // what the person who reopened it asked for
-	Ticket   *Ticket // that reopened it
-	Pinned   bool    // a ticket has been at work: Base stays, whatever its dependencies have become
-	Overrule *Steer  // set once a person has accepted it
+	Conflicts []string // that it was opened with
+	Round     int      // how often it has been reopened
+	Opened    int      // the round that Base and Head are of
+	Retry     Steer    // what the person who reopened it asked for
+	Ticket    *Ticket  // that reopened it
+	Pinned    bool     // a ticket has been at work: Base stays, whatever its dependencies have become
+	Overrule  *Steer   // set once a person has accepted it
 
 	Executor string
 	Tier     roster.Tier // that the executor was taken from
@@ -38,7 +39,7 @@ func (j *Job) add(e Event) {
 	case Opened:
 		j.Outcome = Outcome{Status: Working}
 		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
-		if j.Head.Tree == j.Base.Tree {
+		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
 			j.writers = nil
 		}
 	case Saved:

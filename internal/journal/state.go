@@ -20,7 +20,7 @@ type State struct {
 	Outcome
 	Steering
 
-	Plan      *plan.Plan // the latest, adopted or not
+	Plan      *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
 	Draft     *plan.Plan // the latest, as its author wrote it
 	Squads    []squad.Squad
 	Tickets   []Ticket
@@ -84,8 +84,8 @@ func (s *State) Add(e Event) {
 	case Staffed:
 		s.Roster = e.Roster
 	case Planned, Audited, Adopted:
-		if s.Plan, s.Draft = e.Plan, cmp.Or(e.Draft, e.Plan); e.Type == Adopted {
-			s.Squads = e.Squads
+		if s.Draft = cmp.Or(e.Draft, e.Plan); e.Type == Adopted || s.adopted == nil {
+			s.Plan, s.Squads = e.Plan, e.Squads
 		}
 	case Ticketed:
 		s.addTicket(*e.Ticket)

@@ -129,7 +129,7 @@ func (s *State) newRound(ids ...JobID) {
 	for _, id := range ids {
 		if job := s.jobs[id]; job != nil {
 			job.Outcome, job.Round = Outcome{Status: Pending}, job.Round+1
-			job.Retry, job.Overrule, job.Pinned = Steer{}, nil, false
+			job.Retry, job.Overrule, job.Ticket, job.Pinned = Steer{}, nil, nil, false
 		}
 	}
 	s.requests.close(func(open Event) bool {

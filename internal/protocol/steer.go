@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/render"
 	"agent-team/internal/run"
 )
 
@@ -37,7 +38,7 @@ func Steer(ctx context.Context, r *run.Run, m run.Message) ([]journal.JobID, err
 	case Retry:
 		event, err = h.retry(ctx)
 	case Accept:
-		event, err = h.accept()
+		event, err = h.accept(ctx)
 	case Tell:
 		event, err = h.tell()
 	case Replan:
@@ -114,6 +115,9 @@ func (h helm) retry(ctx context.Context) (journal.Event, error) {
 			Hint("to tell its executor something: team tell %s %s TEXT", id, h.id).Hint("or stop the run first: team stop %s", id)
 	case h.Mine && (subtask.Kind == plan.Question || h.job.Head.Commit == ""):
 		return journal.Event{}, h.refuse("has no work to mend by hand").Hint("retry it with --note")
+	case h.Mine && h.id == journal.Integration && h.job.Status != journal.Failed:
+		// Its worktree is also where plans are made and your own files are gated.
+		return journal.Event{}, h.refuse("can be mended by hand only when it has failed").Hint("see where it stands: team status %s", id)
 	}
 	if err := h.checkMember(); err != nil {
 		return journal.Event{}, err
@@ -142,7 +146,7 @@ func (h helm) checkMember() error {
 	return nil
 }
 
-func (h helm) accept() (journal.Event, error) {
+func (h helm) accept(ctx context.Context) (journal.Event, error) {
 	id := h.Start.Run
 	subtask, ok := h.plan.Subtask(h.id.Subtask())
 	test := strings.TrimSpace(subtask.Test)
@@ -168,6 +172,11 @@ func (h helm) accept() (journal.Event, error) {
 		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", run.Trouble(gate)).
 			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
 			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
+	}
+	if markers, err := h.Repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
+		return journal.Event{}, err
+	} else if len(markers) > 0 {
+		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).Hint("have it tried again: team retry %s %s", id, h.id)
 	}
 	return journal.Event{Type: journal.Overruled, Steer: &journal.Steer{Text: h.Text, Work: h.job.Head}, Text: "the user overrules the verifier: " + h.quote()}, nil
 }
@@ -206,6 +215,9 @@ func (e *engine) waysOn(id journal.JobID) []string {
 	hints := []string{
 		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", run, id),
 		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", run, id),
+	}
+	if e.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
+		return hints[:1]
 	}
 	if gates := e.Job(id).Gates; id != journal.Integration && (len(gates) == 0 || gates[len(gates)-1].Colour != journal.Red) {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))

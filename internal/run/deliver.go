@@ -50,6 +50,9 @@ func (r *Run) result() *journal.Result {
 func (r *Run) Deliver(ctx context.Context, space *Workspace) error {
 	r.watch.looking.Wait() // or it would report our own writes
 	result := r.result()
+	if result == nil {
+		return ErrSteered
+	}
 	if result.Doubt != "" {
 		return Halted(journal.Unverified, "%s", result.Doubt).
 			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, r.Run)
@@ -72,7 +75,7 @@ func (r *Run) Deliver(ctx context.Context, space *Workspace) error {
 		return r.notApplied("you switched from %s to %s during the run", nameOf(r.Branch), nameOf(head.Branch)).
 			Hint("on the branch where you want it: team apply %s", r.Run)
 	}
-	return r.Apply(ctx, space, r.Options.Commit || r.Roster.Rules.Commit)
+	return r.Apply(ctx, space, *result, r.Options.Commit || r.Roster.Rules.Commit)
 }
 
 // ApplyOnRequest applies the result of a run that is not running, also on another branch and also when it is unverified.
@@ -93,7 +96,7 @@ func (r *Run) ApplyOnRequest(ctx context.Context, commit bool) error {
 		_, err := r.Append(journal.Event{Type: journal.Noted, Text: "the result is applied already"})
 		return err
 	}
-	err := r.Apply(ctx, r.Workspace(journal.Integration), commit)
+	err := r.Apply(ctx, r.Workspace(journal.Integration), *result, commit)
 	switch _, halted := errors.AsType[*Halt](err); {
 	case err != nil && !halted:
 		return err
@@ -122,14 +125,14 @@ func (r *Run) notApplied(format string, args ...any) *Halt {
 
 // Apply lays the result on the user's files as they are now. When that is not
 // safe it writes nothing, and returns a *Halt that says how to go on.
-func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
+func (r *Run) Apply(ctx context.Context, space *Workspace, result journal.Result, commit bool) error {
 	unlock, err := r.lockProject(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	if err = r.finishDelivery(ctx); err == nil && !Look(r, (*journal.State).IsApplied) {
-		err = r.applyResult(ctx, space, *r.result(), "")
+		err = r.applyResult(ctx, space, result, "")
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply %s", r.Run)
@@ -137,7 +140,7 @@ func (r *Run) Apply(ctx context.Context, space *Workspace, commit bool) error {
 	if err != nil || !commit {
 		return err
 	}
-	return r.commit(ctx)
+	return r.commit(ctx, result.Message)
 }
 
 const partWorktree = "_part"
@@ -165,6 +168,9 @@ func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) e
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return r.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", r.Run)
+	}
+	if err == nil && r.Doubt != "" {
+		err = r.Say(journal.Warned, "", "what was applied holds the unverified result of an earlier run: %s", r.Doubt)
 	}
 	return cmp.Or(err, r.writeReport())
 }
@@ -256,7 +262,7 @@ func (r *Run) withoutCommitted(ctx context.Context, applied []journal.Delivery) 
 	return applied, nil
 }
 
-func (r *Run) commit(ctx context.Context) error {
+func (r *Run) commit(ctx context.Context, message string) error {
 	applied, err := r.withoutCommitted(ctx, Look(r, func(s *journal.State) []journal.Delivery { return s.Applied[s.Committed:] }))
 	if err != nil || len(applied) == 0 {
 		return err
@@ -278,7 +284,7 @@ func (r *Run) commit(ctx context.Context) error {
 	limit := r.Roster.Rules.GateTimeout
 	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit))
 	defer cancel()
-	commit, err := r.Repo.CommitChange(hooks, before.Commit, after.Commit, r.result().Message)
+	commit, err := r.Repo.CommitChange(hooks, before.Commit, after.Commit, message)
 	if err != nil && ctx.Err() == nil {
 		return Halted(journal.Done, "applied, but not committed: %v", err).Hint("review the change with git diff, and commit it yourself")
 	} else if err != nil {
