@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/report"
+	"agent-team/internal/roster"
 	"agent-team/internal/run"
 )
 
@@ -74,7 +75,7 @@ func (e *engine) runGates(ctx context.Context) error {
 		return e.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates")
 	}
 	event, err := e.Scope(journal.ReviewGates).On(commands...).Gate(ctx, "gate",
-		run.Gates{Commands: commands, Space: e.Workspace(journal.ReviewGates), Place: e.place})
+		run.Gates{Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.Workspace(journal.ReviewGates), Place: e.place})
 	e.gate = event.Gate
 	return err
 }

@@ -34,9 +34,9 @@ func (r *Run) Changed(ctx context.Context, from, to git.Snapshot) ([]string, err
 	return paths, err
 }
 
-// changed lists the work's files at the place: a subtask's own, and on the merge everybody's.
+// changed lists the work's files at the place: the job's own, and on the merge everybody's.
 func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
-	if w.job.Subtask() == "" || p.Base.Commit == "" {
+	if w.job == journal.Integration || p.Base.Commit == "" {
 		p.Base = w.run.Base
 	}
 	return w.run.Changed(ctx, p.Base, p.Files)
