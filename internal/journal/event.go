@@ -46,6 +46,7 @@ type Event struct {
 	Outcome  *Outcome       `json:"outcome,omitempty"`
 	Result   *Result        `json:"result,omitempty"`
 	Delivery *Delivery      `json:"delivery,omitempty"`
+	Activity *Activity      `json:"activity,omitempty"`
 }
 
 // Type is the kind of an event.

@@ -35,6 +35,9 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents, Confine: r.memberPolicy(m),
 		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
+	tools := r.showTools(call.ID)
+	defer tools.stop()
+	req.OnActivity = tools.offer
 	reply, err := reach.Ask(ctx, r.world.Home, m, reach.Call{
 		Call: channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole}, Task: r.Run, Brief: r.Path(call.Brief),
 	})

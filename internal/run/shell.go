@@ -35,7 +35,9 @@ func (w *Workspace) shell(ctx context.Context, command, kind string, changed []s
 			return journal.Check{}, err
 		}
 	}
+	ended := r.showCommand(w.job, kind, command)
 	exit, err := process.Run(ctx)
+	ended()
 	if err != nil {
 		return journal.Check{}, fmt.Errorf("run the %s %q: %w", kind, command, err)
 	}

@@ -1,0 +1,60 @@
+package journal
+
+import (
+	"slices"
+	"time"
+)
+
+// Active is the type of an event that only live views read. Its payload is an Activity.
+// It has no key, job or text, so no resume, report or piece of news can depend on it.
+const Active Type = "activity"
+
+// Activity is what a call has turned to or, without a Call, a command that the engine runs for a job.
+type Activity struct {
+	Call string `json:"call,omitempty"` // its ID
+	Job  JobID  `json:"job,omitempty"`
+	Kind string `json:"kind,omitempty"` // of a command: gate or setup
+	What string `json:"what,omitempty"` // the tool or the command; empty when the command has ended
+}
+
+// Busy is a call or a command that has begun and not ended.
+type Busy struct {
+	Job   JobID
+	Step  string // a call's Step, or a command's Kind
+	Call  *Call  // nil for a command
+	What  string // the latest tool, if the member tells of them, or the command
+	Since time.Time
+}
+
+// Busy returns what is under way, oldest first. A run without an engine has nothing.
+func (s *State) Busy() (open []Busy) {
+	if !s.Status.Live() {
+		return nil
+	}
+	call := func(id string) func(Busy) bool {
+		return func(b Busy) bool { return b.Call != nil && b.Call.ID == id }
+	}
+	for _, e := range s.Events {
+		switch a := e.Activity; {
+		case e.Type == Resumed: // the earlier engine took its processes with it
+			open = slices.DeleteFunc(open, func(b Busy) bool { return b.Call == nil || b.Call.Request == nil })
+		case e.Type == CallStarted || e.Type == Asked:
+			open = append(slices.DeleteFunc(open, call(e.Call.ID)), Busy{Job: e.Job, Step: string(e.Call.Step), Call: e.Call, Since: e.Time})
+		case e.Type == CallFinished || e.Type == CallFailed || e.Type == Answered:
+			open = slices.DeleteFunc(open, call(e.Call.ID))
+		case a == nil:
+		case a.Call != "":
+			if i := slices.IndexFunc(open, call(a.Call)); i >= 0 {
+				open[i].What = a.What
+			}
+		case a.What != "":
+			open = append(open, Busy{Job: a.Job, Step: a.Kind, What: a.What, Since: e.Time})
+		default:
+			open = slices.DeleteFunc(open, func(b Busy) bool { return b.Call == nil && b.Job == a.Job })
+		}
+	}
+	// A new plan or a retry withdraws a request without an answer.
+	return slices.DeleteFunc(open, func(b Busy) bool {
+		return b.Call != nil && b.Call.Request != nil && !slices.ContainsFunc(s.Requests(), func(e Event) bool { return e.Call == b.Call })
+	})
+}
