@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 	"agent-team/internal/squad"
+	"agent-team/internal/stats"
 )
 
 // setting is what any brief may say of the run.
@@ -32,6 +33,7 @@ type setting struct {
 type tierHolder struct {
 	Tier roster.Tier
 	roster.Member
+	Record *stats.Executor // nil with too few cases
 }
 
 func (e *engine) setting() setting {
@@ -52,9 +54,10 @@ func (e *engine) planning(p *run.Packet) setting {
 	if text := e.earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
+	past := e.pastRuns()
 	for _, tier := range roster.Tiers() {
 		if pick, err := e.Staff(nil).Executor(tier, nil); err == nil {
-			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member})
+			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member, past.Record(pick.Member.Name, tier)})
 		}
 	}
 	return s
