@@ -31,8 +31,10 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 			continue
 		}
 		seen = call.Request.ID
+		restore := a.screen.Hide()
 		if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
 			fmt.Fprint(a.stderr, plain.Text(describeRequest(r.Run, requestOf(journal.Event{Call: call}), false, false)))
+			restore()
 			continue
 		}
 		if brief, err := os.ReadFile(call.Request.Brief); err == nil {
@@ -48,6 +50,7 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 				fail.Report(a.stderr, "team", err)
 			}
 		}
+		restore()
 	}
 }
 

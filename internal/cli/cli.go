@@ -15,6 +15,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
+	"agent-team/internal/panel"
 	"agent-team/internal/plain"
 	"agent-team/internal/proc"
 	"agent-team/internal/version"
@@ -24,6 +25,7 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	screen         *panel.Screen // stderr, for as long as a run is shown
 	env            []string
 	dir            string
 	home           home.Dir
@@ -35,6 +37,7 @@ func Main(args []string) int {
 	ctx, stop := proc.Interruptible(context.Background())
 	defer stop()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: home.State()}
+	a.screen = panel.NewScreen(a.stderr, a.env)
 	return fail.Report(a.stderr, "team", a.main(ctx, args))
 }
 

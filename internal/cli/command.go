@@ -36,7 +36,7 @@ func (c command) run(ctx context.Context, app *app, args []string) error {
 	act := c.setup(flags)
 	help := flags.BoolP("help", "h", false, "show this help")
 	if err := flags.Parse(joinOptionalNumbers(flags, args)); err != nil {
-		return fail.Usage("%w", err).Hint("see: team %s --help", c.name)
+		return c.flagError(flags, err)
 	}
 	if *help {
 		c.printHelp(app.stdout, flags)
@@ -65,8 +65,8 @@ func (c command) usage() string { return strings.TrimSpace("team " + c.name + " 
 
 func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
 	fmt.Fprintf(w, "Usage: %s\n\n%s.\n\n", c.usage(), strings.ToUpper(c.summary[:1])+c.summary[1:])
-	if c.help != "" {
-		fmt.Fprintf(w, "%s\n\n", strings.TrimSpace(c.help))
+	if help := c.helpText(); help != "" {
+		fmt.Fprintf(w, "%s\n\n", help)
 	}
 	fmt.Fprintf(w, "Flags:\n%s", flags.FlagUsagesWrapped(100))
 }

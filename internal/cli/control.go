@@ -20,7 +20,7 @@ func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
 	if err := a.refuseInsideRun(); err != nil {
 		return nil, err
 	}
-	dir, err := a.findRun(ctx, id)
+	dir, err := a.runToActOn(ctx, id)
 	if err != nil {
 		return nil, err
 	}

@@ -21,11 +21,7 @@ func (a *app) findRun(ctx context.Context, id string) (string, error) {
 	if id != "" {
 		return run.Find(a.home, id)
 	}
-	repo, err := a.project(ctx)
-	if err != nil {
-		return "", err
-	}
-	return run.Latest(a.home, repo.Root)
+	return a.latestRun(ctx, toLook)
 }
 
 func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
@@ -169,18 +165,7 @@ func runsCommand() command {
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
 				project := a.scopeOfRuns(ctx, *all)
-				list := []report.Status{}
-				for dir, err := range run.All(a.home, project) {
-					var reader *journal.Reader
-					if err == nil {
-						reader, err = run.Read(dir)
-					}
-					if err != nil {
-						a.say("warning: skipped: %v", err)
-						continue
-					}
-					list = append(list, report.StatusOf(reader.State))
-				}
+				list := surveyed(a, run.Survey{Home: a.home, Project: project, Whole: *asJSON}, report.StatusOf)
 				if *asJSON {
 					return a.printJSON(list)
 				}

@@ -47,7 +47,7 @@ func (a *app) projectRoster(_ context.Context, r *run.Run) (*roster.Roster, erro
 
 // changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
 func (a *app) changingRun(ctx context.Context, id string) (string, error) {
-	dir, err := a.findRun(ctx, id)
+	dir, err := a.runToActOn(ctx, id)
 	if err != nil {
 		return "", err
 	}
@@ -56,10 +56,11 @@ func (a *app) changingRun(ctx context.Context, id string) (string, error) {
 		return filepath.Base(dir), err
 	}
 	if id == "" {
-		for dir := range run.All(a.home, start.Project) {
-			if earlier, err := journal.ReadStart(dir); err == nil && !kinds[earlier.Kind].readOnly {
-				return filepath.Base(dir), nil
-			}
+		dir, doubt := run.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
+		if doubt != nil {
+			return "", latestInDoubt(dir, doubt)
+		} else if dir != "" {
+			return filepath.Base(dir), nil
 		}
 	}
 	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).Hint("see what it found: team report %s", start.Run)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/spf13/pflag"
@@ -79,6 +80,7 @@ func (a *app) launch(ctx context.Context, r *run.Run, how manner) error {
 }
 
 func (a *app) drive(ctx context.Context, r *run.Run) error {
+	defer a.showPanel(ctx, r.Dir)()
 	asking, done := context.WithCancel(ctx)
 	var person sync.WaitGroup
 	person.Go(func() { a.attend(asking, r) })
@@ -89,10 +91,13 @@ func (a *app) drive(ctx context.Context, r *run.Run) error {
 
 // conclude prints where a run that has ended stands, and ends with its exit code.
 func (a *app) conclude(r *run.Run, asJSON bool) error {
-	state := stateOf(r)
+	return a.concludeFrom(stateOf(r), asJSON)
+}
+
+func (a *app) concludeFrom(state *journal.State, asJSON bool) error {
 	if state.Answer != "" && state.Result == nil && !asJSON {
 		a.print("%s\n", state.Answer) // alone on stdout, for a pipe
-		a.say("the answer is saved in %s", r.Path("ANSWER.md"))
+		a.say("the answer is saved in %s", filepath.Join(state.Dir, "ANSWER.md"))
 	} else if err := a.printStatus(state, asJSON); err != nil {
 		return err
 	}

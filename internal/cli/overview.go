@@ -14,11 +14,13 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"Start here", []command{initCommand(), runCommand(), statusCommand(), diffCommand(), undoCommand(), reviewCommand(), doctorCommand(), demoCommand()}},
-		{"Runs", []command{resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), cleanCommand()}},
+		{"Runs", []command{watchCommand(), resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), statsCommand(), cleanCommand()}},
 		{"Steering a run", []command{tellCommand(), retryCommand(), acceptCommand(), replanCommand(), pathCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},
 		{"Squads", squadCommands()},
+		{"Your shell", []command{completionCommand()}},
+		{"", []command{completeCommand()}},
 		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"agent-team/internal/journal"
@@ -11,7 +10,7 @@ import (
 // tell prints an event as it happens.
 func (a *app) tell(e journal.Event) {
 	if line := eventLine(e); line != "" {
-		fmt.Fprintln(a.stderr, line)
+		a.screen.Println(line)
 	}
 }
 

@@ -36,16 +36,6 @@ func All(h home.Dir, project string) iter.Seq2[string, error] {
 	}
 }
 
-// Latest returns the folder of the project's newest run.
-func Latest(h home.Dir, project string) (string, error) {
-	for dir, err := range All(h, project) {
-		if err == nil {
-			return dir, nil
-		}
-	}
-	return "", fail.Usage("this project has no runs").Hint(`start one: team run "TASK"`)
-}
-
 // Find returns the folder of the run with this id.
 func Find(h home.Dir, id string) (string, error) {
 	dir := filepath.Join(h.Runs(), id)

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/run"
+	"agent-team/internal/stats"
+)
+
+func statsCommand() command {
+	return command{
+		name: "stats", summary: "show how each member has done in this project's runs",
+		help: "Time and cost are medians of an executor's own calls on a subtask that was verified.",
+		setup: func(flags *pflag.FlagSet) action {
+			all := flags.Bool("all", false, "cover the runs of every project")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				project := a.scopeOfRuns(ctx, *all)
+				s := stats.Of(surveyed(a, run.Survey{Home: a.home, Project: project}, stats.CasesOf))
+				if *asJSON {
+					return a.printJSON(s)
+				}
+				a.print("%s in %s\n", render.Count(s.Runs, "run"), cmp.Or(project, "all projects"))
+				a.printStats(s)
+				return nil
+			}
+		},
+	}
+}
+
+// surveyed returns what keep takes from each run that can be read, and names the others.
+func surveyed[T any](a *app, survey run.Survey, keep func(*journal.State) T) []T {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is kept, so the default would collect every few runs
+	list := []T{}
+	for kept, err := range run.Gather(survey, keep) {
+		if err != nil {
+			a.say("warning: skipped: %v", err)
+			continue
+		}
+		list = append(list, kept)
+	}
+	return list
+}
+
+func (a *app) printStats(s stats.Stats) {
+	executors := [][]string{{"EXECUTOR", "TIER", "CASES", "DONE", "FIRST TIME", "REWORKS", "TIME", "COST"}}
+	for _, e := range s.Executors {
+		executors = append(executors, []string{
+			e.Member, cmp.Or(string(e.Tier), "-"), fmt.Sprint(e.Cases), fmt.Sprint(e.Done), e.Share(), fmt.Sprint(e.Reworks), e.Time(), e.Cost(),
+		})
+	}
+	verifiers := [][]string{{"VERIFIER", "VERDICTS", "FINDINGS", "FIXED", "OVERRIDDEN"}}
+	for _, v := range s.Verifiers {
+		verifiers = append(verifiers, []string{v.Member, fmt.Sprint(v.Cases), fmt.Sprint(v.Raised), fmt.Sprint(v.Fixed), fmt.Sprint(v.Overridden)})
+	}
+	for _, table := range [][][]string{executors, verifiers} {
+		if len(table) > 1 {
+			a.print("\n")
+			a.printTable(table)
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/run"
+)
+
+// redraw is often enough for a clock of seconds and for a resize.
+const redraw = 200 * time.Millisecond
+
+func watchCommand() command {
+	return command{
+		name: "watch", args: "[RUN]", summary: "follow a run live; Ctrl-C leaves it going", maxArgs: 1,
+		help: "It shows the run from its start, and exits with the run's code when that ends.",
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				reader, err := a.readRun(ctx, arg(args, 0))
+				if err == nil {
+					err = a.watch(ctx, reader)
+				}
+				if err != nil {
+					return err
+				}
+				if id := reader.Start.Run; reader.Status.Live() {
+					a.say("run %s goes on; to stop it: team stop %s", id, id)
+					return fail.Exit(fail.Interrupted)
+				}
+				return a.concludeFrom(reader.State, *asJSON)
+			}
+		},
+	}
+}
+
+// watch tells the run's events until it or ctx ends.
+func (a *app) watch(ctx context.Context, reader *journal.Reader) error {
+	told := 0
+	return a.follow(ctx, reader, func() {
+		asked := personRequest(reader.State)
+		for _, e := range reader.Events[told:] {
+			if a.tell(e); asked != nil && e.Call == asked {
+				a.screen.Println(plain.Text(describeRequest(reader.Start.Run, requestOf(e), false)))
+			}
+		}
+		told = len(reader.Events)
+	})
+}
+
+// showPanel keeps the panel up for a run that this process drives, until the result is called.
+func (a *app) showPanel(ctx context.Context, dir string) (done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var drawing sync.WaitGroup
+	if a.screen.Draws() {
+		drawing.Go(func() {
+			if reader, err := run.Read(dir); err == nil {
+				_ = a.follow(ctx, reader, func() {}) // the engine reports a journal that has gone bad
+			}
+		})
+	}
+	return func() {
+		cancel()
+		drawing.Wait()
+	}
+}
+
+// follow keeps the reader and the panel up to date until the run or ctx ends, and calls each before every frame.
+func (a *app) follow(ctx context.Context, reader *journal.Reader, each func()) error {
+	defer a.screen.Clear()
+	for {
+		if each(); !reader.Status.Live() {
+			return nil
+		}
+		a.screen.Show(reader.State)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(redraw):
+		}
+		if err := run.Refresh(reader); err != nil {
+			return err
+		}
+	}
+}
