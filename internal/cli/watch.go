@@ -47,7 +47,7 @@ func (a *app) watch(ctx context.Context, reader *journal.Reader) error {
 		asked := personRequest(reader.State)
 		for _, e := range reader.Events[told:] {
 			if a.tell(e); asked != nil && e.Call == asked {
-				a.screen.Println(plain.Text(describeRequest(reader.Start.Run, requestOf(e), false)))
+				a.screen.Println(plain.Text(describeRequest(reader.Start.Run, requestOf(e), false, false)))
 			}
 		}
 		told = len(reader.Events)
