@@ -55,6 +55,14 @@ execute)
 	echo "wrote $TEAM_SUBTASK.txt"
 	;;
 verify | review) echo 'VERDICT: pass' ;;
+stage)
+	echo "result of $TEAM_SUBTASK $TEAM_ATTEMPT"
+	case $TEAM_SUBTASK in
+	*reviewer) echo 'VERDICT: pass' ;;
+	writer | programmer) echo "$TEAM_SUBTASK $TEAM_ATTEMPT" >"$TEAM_SUBTASK.txt" ;;
+	esac
+	;;
+summarize) echo '- a lesson' ;;
 decide) echo 'VERDICT: abandon' ;;
 *) exit 1 ;;
 esac

@@ -62,6 +62,12 @@ func (a *app) askOnTerminal(ctx context.Context, r *run.Run, step journal.Step, 
 		}
 		return "cancel", context.Cause(ctx)
 	}
+	if step == journal.StepConfirm {
+		if answer, ok := a.readLine(ctx, input, "approve or cancel? "); ok {
+			return answer, nil
+		}
+		return "cancel", context.Cause(ctx)
+	}
 	choice, ok := a.readLine(ctx, input, "[a]pprove, [e]dit, [s]end back with a note, or [c]ancel? ")
 	switch choice = strings.ToLower(choice); {
 	case !ok || choice == "c" || choice == "cancel":

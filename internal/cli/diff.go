@@ -83,6 +83,9 @@ func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format
 	if result.Complete {
 		return result, add(s.Start.Files().Commit, s.Result.Commit)
 	}
+	if s.Pipeline() != nil && s.Job(journal.Integration).Head.Commit != "" {
+		return result, add(s.Start.Base.Commit, s.Start.JobRef(journal.Integration))
+	}
 	ids := subtaskIDs(s)
 	if subtask != "" {
 		job, err := protocol.FindJob(s.Start.Run, s.Plan, subtask)

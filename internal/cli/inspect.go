@@ -59,6 +59,11 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(s)
 	}
+	a.printStanding(s)
+	return nil
+}
+
+func (a *app) printStanding(s report.Status) {
 	a.print("run %s: %s%s\n", s.Run, s.Status, suffix(": ", s.Reason))
 	var rows [][]string
 	for _, t := range s.Subtasks {
@@ -82,6 +87,9 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 		rows = append(rows, row)
 	}
 	a.printTable(rows)
+	if s.Pipeline != nil {
+		a.printStages(s.Pipeline)
+	}
 	if s.Review != nil {
 		a.printReview(s.Review)
 	}
@@ -109,7 +117,6 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 		a.print("waiting for a limit to reset at %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
 	}
 	a.print("%s, %s, cost %s; details: team report %s\n", render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
-	return nil
 }
 
 // suffix is text after its separator, or nothing when there is no text.

@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/pipeline"
 	"agent-team/internal/protocol"
 	"agent-team/internal/review"
 	"agent-team/internal/roster"
@@ -21,6 +22,7 @@ type kind struct {
 
 var kinds = map[string]kind{
 	protocol.Kind: {drive: protocol.Drive, roster: (*app).projectRoster},
+	pipeline.Kind: {drive: pipeline.Drive, roster: (*app).projectRoster},
 	review.Kind:   {drive: review.Drive, roster: (*app).reviewRoster, readOnly: true},
 }
 

@@ -95,7 +95,9 @@ func (a *app) conclude(r *run.Run, asJSON bool) error {
 }
 
 func (a *app) concludeFrom(state *journal.State, asJSON bool) error {
-	if state.Answer != "" && state.Result == nil && !asJSON {
+	if state.Pipeline() != nil && !asJSON {
+		a.concludePipeline(state)
+	} else if state.Answer != "" && state.Result == nil && !asJSON {
 		a.print("%s\n", state.Answer) // alone on stdout, for a pipe
 		a.say("the answer is saved in %s", filepath.Join(state.Dir, "ANSWER.md"))
 	} else if err := a.printStatus(state, asJSON); err != nil {

@@ -125,7 +125,7 @@ func busyElsewhere(s *journal.State) bool {
 			asked[id] = true
 		}
 	}
-	if len(asked) == 0 {
+	if len(asked) == 0 || s.Plan == nil {
 		return false
 	}
 	room := len(asked) < cmp.Or(s.Start.Options.Parallel, s.Roster.Rules.MaxParallel)
@@ -152,9 +152,12 @@ func describeRequest(run string, r request, shownBefore, continued bool) string 
 	switch r.Method {
 	case journal.Person:
 		line("request %s, for the user alone: %s. Show them %s", r.ID, what, r.Brief)
-		if r.Step == journal.StepQuestions {
+		switch r.Step {
+		case journal.StepQuestions:
 			line("  write their answer to %s\n  then: %s --wait", r.ReplyFile, reply)
-		} else {
+		case journal.StepConfirm:
+			line("  send their answer: %s --wait approve  (or cancel)", reply)
+		default:
 			line("  send their answer: %s --wait approve  (or cancel, or revise \"NOTE\", or -f EDITED-PLAN.json)", reply)
 		}
 	case roster.AgentTool:

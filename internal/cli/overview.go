@@ -19,6 +19,7 @@ func groups() []group {
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},
 		{"Squads", squadCommands()},
+		{"Pipelines", pipelineCommands()},
 		{"Your shell", []command{completionCommand()}},
 		{"", []command{completeCommand()}},
 		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},

@@ -84,6 +84,12 @@ func (a *app) sayAfterEdit(ctx context.Context, command string, args []string) {
 		a.sayAfterSquadEdit(r, verb, args[0])
 		return
 	}
+	if family == "pipeline" {
+		if _, listed := r.Pipelines[args[0]]; listed && verb == "remove" {
+			a.say("note: %s is still a pipeline, from: %s", args[0], r.From("pipelines."+args[0]))
+		}
+		return
+	}
 	for _, name := range args {
 		m, listed := r.Member(name)
 		switch {

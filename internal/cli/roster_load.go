@@ -40,7 +40,7 @@ func rosterAbove(dir string) bool {
 		return true
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(roster.Sources{Root: dir}.ProjectFile()); err == nil {
+		if _, err := os.Lstat(filepath.Dir(roster.Sources{Root: dir}.ProjectFile())); err == nil {
 			return true
 		}
 		if dir == filepath.Dir(dir) {

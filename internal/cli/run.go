@@ -27,6 +27,7 @@ const maxTask = 256 << 10
 type runFlags struct {
 	taskFile, planFile, after string
 	options                   journal.Options
+	pipeline                  pipelineFlags
 }
 
 func runCommand() command {
@@ -37,6 +38,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 
   team run "add a --json flag to the list command, with tests"
   team run --no-apply -f issue.md
+  team run --pipeline writing "a guide to our release process"
   team run --plan plan.json --commit`,
 		setup: func(flags *pflag.FlagSet) action {
 			var f runFlags
@@ -49,6 +51,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
 			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
 			flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
+			f.pipeline.addFlags(flags)
 			how := manner{}
 			how.addFlags(flags)
 			return func(ctx context.Context, a *app, args []string) error {
@@ -85,6 +88,9 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		return nil, err
 	}
 	if order.Roster, err = a.roster(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.orderPipeline(&order, f.pipeline); err != nil {
 		return nil, err
 	}
 	if _, err := squad.Select(order.Roster, order.Task, nil, f.options.Squads); err != nil {

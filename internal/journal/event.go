@@ -47,6 +47,8 @@ type Event struct {
 	Result   *Result        `json:"result,omitempty"`
 	Delivery *Delivery      `json:"delivery,omitempty"`
 	Activity *Activity      `json:"activity,omitempty"`
+	Pipeline *Pipeline      `json:"pipeline,omitempty"`
+	Memory   string         `json:"memory,omitempty"`
 }
 
 // Type is the kind of an event.

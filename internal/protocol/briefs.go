@@ -28,6 +28,7 @@ type setting struct {
 	Scoped    map[string]roster.Paths
 	After     string // the run that this one follows
 	RedBefore []run.GateOutput
+	Memory    string
 }
 
 type tierHolder struct {
@@ -39,7 +40,7 @@ type tierHolder struct {
 func (e *engine) setting() setting {
 	return setting{
 		Task: strings.TrimSpace(e.Task), Wishes: e.wishes(), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
-		Gates: e.unscoped(), Scoped: e.scopes(),
+		Gates: e.unscoped(), Scoped: e.scopes(), Memory: e.memory,
 	}
 }
 
@@ -51,7 +52,7 @@ func (e *engine) wishes() []string {
 func (e *engine) planning(p *run.Packet) setting {
 	s := e.setting()
 	s.RedBefore, s.Squads = p.Gate(e.redBefore), e.selected
-	if text := e.earlier(); text != "" {
+	if text := e.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
 	past := e.pastRuns()
@@ -218,7 +219,7 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 	if j.isQuestion() {
 		return p.Brief("answer", d)
 	}
-	if text := e.earlier(); text != "" && e.quick() {
+	if text := e.Earlier(); text != "" && e.quick() {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	if d.Squad != nil {

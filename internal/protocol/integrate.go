@@ -10,7 +10,6 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/run"
 )
@@ -157,13 +156,9 @@ func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
 			doubts = append(doubts, now.Reason)
 		}
 	}
-	subject, _, _ := strings.Cut(strings.TrimSpace(e.Task), "\n")
-	message := plain.Line(subject, 72)
-	if body := strings.TrimSpace(plain.Text(cmp.Or(e.plan.Summary, e.Task))); body != message {
-		message += "\n\n" + body
-	}
 	gates := e.Job(j.Job).Gates
 	return e.Produce(ctx, j.head, journal.Result{
-		Message: message, Gates: gates[len(gates)-1].Ran(), Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
+		Message: e.CommitMessage(e.plan.Summary),
+		Gates:   gates[len(gates)-1].Ran(), Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
 	})
 }

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"cmp"
 	"strings"
 
 	"agent-team/internal/journal"
@@ -12,8 +11,6 @@ import (
 	"agent-team/internal/run"
 )
 
-const earlierKey = "earlier-run"
-
 // After is the event that tells the planner of the run that this one follows: its plan, and its report with the open findings.
 func After(earlier *journal.State) (journal.Event, error) {
 	text, err := report.Markdown(earlier)
@@ -23,15 +20,7 @@ func After(earlier *journal.State) (journal.Event, error) {
 	if earlier.Answer != "" {
 		text += "\n## Its answer\n" + earlier.Answer + "\n"
 	}
-	return journal.Event{Type: journal.Noted, Key: earlierKey, Steer: &journal.Steer{Text: text}, Text: "following run " + earlier.Start.Run}, err
-}
-
-// earlier is what After recorded, or "".
-func (e *engine) earlier() string {
-	return run.Look(e.Run, func(s *journal.State) string {
-		event, _ := s.Finished(earlierKey)
-		return cmp.Or(event.Steer, &journal.Steer{}).Text
-	})
+	return journal.Event{Type: journal.Noted, Key: run.EarlierKey, Steer: &journal.Steer{Text: text}, Text: "following run " + earlier.Start.Run}, err
 }
 
 // quick reports whether the task is its own spec, with no plan, audit or final review. Asking for a plan ends that.

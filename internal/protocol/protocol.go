@@ -34,6 +34,8 @@ type engine struct {
 
 	redBefore    *journal.Gate // the project's gates that were red before the run
 	lateBaseline sync.Mutex    // subtasks take turns in space, to try a scoped gate on the base
+
+	memory string // empty unless rules.memory is on
 }
 
 func newEngine(r *run.Run) *engine {
@@ -45,7 +47,7 @@ func newEngine(r *run.Run) *engine {
 func Drive(ctx context.Context, r *run.Run) error {
 	return r.Drive(ctx, Steer, func(ctx context.Context) error {
 		e := newEngine(r)
-		return e.nameProved(e.run(ctx))
+		return e.nameProved(e.runWithMemory(ctx))
 	})
 }
 

@@ -56,16 +56,11 @@ func (e *engine) gatesOf(j *job) run.Gates {
 	}
 }
 
-// wasRed is the baseline of one scoped gate, taken when it is first seen red. It uses
-// a clean checkout, since what a member left in its own could make the base look broken.
+// wasRed is the baseline of one scoped gate, taken when it is first seen red.
 func (e *engine) wasRed(ctx context.Context, command string, changed []string) (bool, error) {
 	e.lateBaseline.Lock()
 	defer e.lateBaseline.Unlock()
-	only := []string{command}
-	event, err := e.Scope(journal.Baseline).On(command).Gate(ctx, "gate", run.Gates{
-		Commands: only, Tolerated: only, Space: e.space, Place: run.Place{Files: e.Base, For: changed}, Clean: true,
-	})
-	return err == nil && event.Gate.Colour == journal.RedBefore, err
+	return e.space.WasRed(ctx, command, changed)
 }
 
 // allRed is redCommands with the scoped gates that have turned out red on the base so far.

@@ -59,6 +59,9 @@ func Steer(ctx context.Context, r *run.Run, m run.Message) ([]journal.JobID, err
 
 // FindJob returns the job that a person means: a subtask, or else the integration.
 func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
+	if name == journal.RunWorktree { // a run with no plan has it too
+		return journal.Integration, nil
+	}
 	if p == nil {
 		return "", fail.Usage("run %s has no plan, and so no subtask %q", run, name)
 	}
@@ -69,7 +72,7 @@ func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
 	switch {
 	case slices.Contains(ids, name):
 		return journal.JobID(name), nil
-	case name == journal.Integration.String() || name == journal.RunWorktree:
+	case name == journal.Integration.String():
 		return journal.Integration, nil
 	}
 	return "", fail.Usage("run %s has no subtask %q; %s", run, name, fail.Choices(name, ids))

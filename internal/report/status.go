@@ -24,7 +24,7 @@ type Status struct {
 	Calls        int            `json:"calls"`
 	CostUSD      *float64       `json:"cost_usd"` // null when calls were made and none has a known cost
 	CostComplete bool           `json:"cost_complete"`
-	Subtasks     []Subtask      `json:"subtasks"`
+	Subtasks     []Subtask      `json:"subtasks,omitzero"` // nil for a pipeline
 
 	Squads  []Squad          `json:"squads"`
 	Tickets []journal.Ticket `json:"tickets"`
@@ -41,7 +41,8 @@ type Status struct {
 	BudgetUSD     *float64 `json:"budget_usd"`
 	APIEquivalent bool     `json:"cost_api_equivalent"` // some of the cost is a subscription's, and was not billed
 
-	*Review // nil unless the run is one
+	*Review   // nil unless the run is one
+	*Pipeline // likewise
 }
 
 // Tokens is what calls consumed, as far as their members told.
@@ -98,6 +99,9 @@ func StatusOf(s *journal.State) Status {
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	status.Review = ReviewOf(s)
+	if status.Pipeline = PipelineOf(s); status.Pipeline != nil {
+		status.Subtasks = nil
+	}
 	if s.Result != nil {
 		status.Branch = &s.Result.Branch
 	}

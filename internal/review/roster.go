@@ -22,6 +22,7 @@ const projectRoster = ".team/team.json"
 // Roster loads the user's roster as it is without the change, whose own edits to the project's
 // file neither count nor stand in the way. The warning, if any, says what was set aside.
 func Roster(ctx context.Context, repo *git.Repo, sources roster.Sources, change journal.Review) (_ *roster.Roster, warning string, err error) {
+	sources.NoTeams = true // so that the change's own cannot stand in the way
 	theirs, err := bringsRoster(ctx, repo, sources.ProjectFile(), change)
 	if err != nil {
 		return nil, "", err

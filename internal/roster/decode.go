@@ -33,7 +33,16 @@ func (l *loader) decode(n node, dst reflect.Value) {
 		l.decodeAssignment(n, *target)
 		return
 	case *map[string]Squad:
-		l.decodeSquads(n, target)
+		decodeByName(l, n, target, ValidSquadID, "a squad's id: "+SquadIDRule)
+		return
+	case *map[string]Role:
+		decodeByName(l, n, target, validName, "a role's name: "+nameRule)
+		return
+	case *map[string]Pipeline:
+		decodeByName(l, n, target, validName, "a pipeline's name: "+nameRule)
+		return
+	case *Stage:
+		l.decodeStage(n, target)
 		return
 	case *map[string]*string:
 		l.decodeEnv(n, target)
@@ -64,7 +73,9 @@ func expected(target any) string {
 	switch target.(type) {
 	case *Duration:
 		return `a duration such as "90s", "30m" or "2h"`
-	case *int:
+	case *StageRef:
+		return "a role or an index"
+	case *int, **int:
 		return "a whole number"
 	case *float64, **float64:
 		return "a number"

@@ -23,6 +23,8 @@ type Draft struct {
 
 	layer Layer
 	below *Roster // from the layers below alone
+
+	origins map[string]origin
 }
 
 // Edited is what an edit did.
@@ -93,7 +95,7 @@ func (l *loader) draft(data []byte, change func(*Draft) error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := change(&Draft{document, &l.roster, l.layers[len(l.layers)-1].kind, &l.belowLast().roster}); err != nil {
+	if err := change(&Draft{document, &l.roster, l.layers[len(l.layers)-1].kind, &l.belowLast().roster, l.origins}); err != nil {
 		return nil, err
 	}
 	return document.bytes()

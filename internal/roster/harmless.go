@@ -6,10 +6,10 @@ import (
 
 // needsTrust lists the keys of the project's file that are not known to be
 // harmless. It names only the exceptions, so a new key needs trust by default.
-func (l *loader) needsTrust() []string {
-	tight := tightened(l.belowLast().roster.Rules, l.roster.Rules)
+func (l *loader) needsTrust(file *layer) []string {
+	tight := tightened(l.belowProject().roster.Rules, l.roster.Rules)
 	keys := []string{}
-	for _, e := range l.project().top().entries() {
+	for _, e := range file.top().entries() {
 		empty := (e.kind() == '{' || e.kind() == '[') && len(e.entries())+len(e.elements()) == 0
 		switch {
 		case isRemark(e.name), empty, e.name == "version", e.name == "policies":
@@ -35,6 +35,8 @@ func tightened(was, now Rules) map[string]bool {
 		"max_subtasks":      now.MaxSubtasks <= was.MaxSubtasks,
 		"max_parallel":      now.MaxParallel <= was.MaxParallel,
 		"max_calls":         now.MaxCalls <= was.MaxCalls,
+		"max_team_depth":    now.MaxTeamDepth <= was.MaxTeamDepth,
+		"memory":            was.Memory || !now.Memory,
 		"call_timeout":      now.CallTimeout <= was.CallTimeout,
 		"gate_timeout":      now.GateTimeout <= was.GateTimeout,
 		"gate_retries":      now.GateRetries <= was.GateRetries,

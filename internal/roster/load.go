@@ -20,6 +20,7 @@ type Sources struct {
 	Home       home.Dir
 	Root       string // the top of the project's checkout; "" outside a project
 	Repository string // the git data that the project's worktrees share, and with it their trust
+	NoTeams    bool   // leave out every teams.json, for a caller that runs no pipeline
 }
 
 // ProjectFile is the project's team.json, or "" outside a project.
@@ -53,9 +54,10 @@ func (s Sources) load(drafts map[string][]byte) (*Roster, error) {
 
 // HomeRules is Load for a wrapper, which needs only the rules: a problem with a member, a seat or a squad does not stop it.
 func HomeRules(h home.Dir) (Rules, error) {
-	l := Sources{Home: h}.read(nil)
+	l := Sources{Home: h, NoTeams: true}.read(nil)
 	l.problems = slices.DeleteFunc(l.problems, func(n note) bool {
-		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment") || strings.HasPrefix(n.key, "squads")
+		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment") || strings.HasPrefix(n.key, "squads") ||
+			strings.HasPrefix(n.key, "roles") || strings.HasPrefix(n.key, "pipelines")
 	})
 	if len(l.problems) > 0 {
 		return Rules{}, l.failure()
@@ -93,7 +95,7 @@ type loader struct {
 // read parses and merges the files that exist. A text in drafts stands in for the file of that name.
 func (s Sources) read(drafts map[string][]byte) *loader {
 	l := &loader{}
-	add := func(kind Layer, file string) {
+	addFile := func(kind Layer, file string) {
 		data, drafted := drafts[file]
 		var err error
 		if !drafted {
@@ -105,8 +107,17 @@ func (s Sources) read(drafts map[string][]byte) *loader {
 		if err != nil {
 			l.problem(origin{}, "", "read the roster: %v", err)
 		} else if layer := l.parse(kind, file, data); layer != nil {
+			if filepath.Base(file) == TeamsFile {
+				layer.underPipelines()
+			}
 			l.layers = append(l.layers, layer)
 		}
+	}
+	add := func(kind Layer, file string) {
+		if !s.NoTeams {
+			addFile(kind, teamsBeside(file))
+		}
+		addFile(kind, file)
 	}
 	plugins, _ := fs.Glob(os.DirFS(string(s.Home)), "plugins/*/team.json") // only a bad pattern fails
 	for _, file := range plugins {
@@ -142,6 +153,7 @@ func merged(layers []*layer) *loader {
 	for _, name := range []string{"team.json", "squads.json"} {
 		l.decode(l.parse(BundledLayer, "the bundled "+name, embedded(name)).top(), reflect.ValueOf(r).Elem())
 	}
+	l.bundlePipelines()
 	r.Bundled = !slices.ContainsFunc(layers, func(y *layer) bool { return y.listsMembers(r.Members) })
 	if !r.Bundled {
 		r.Members, r.Assignment = nil, Assignment{}
@@ -162,14 +174,6 @@ func (l *loader) result() (*Roster, error) {
 	}
 	l.roster.Warnings, l.roster.Origins = messages(l.warnings), l.valueOrigins()
 	return &l.roster, nil
-}
-
-// project is the project's layer, or nil.
-func (l *loader) project() *layer {
-	if last := len(l.layers) - 1; last >= 0 && l.layers[last].kind == ProjectLayer {
-		return l.layers[last]
-	}
-	return nil
 }
 
 // belowLast merges the same layers without the last.

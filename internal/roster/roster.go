@@ -29,7 +29,9 @@ type Roster struct {
 	Rules      Rules      `json:"rules"`
 	Project    Project    `json:"project"`
 
-	Squads map[string]Squad `json:"squads,omitzero"` // the library, by id
+	Squads    map[string]Squad    `json:"squads,omitzero"` // the library, by id
+	Roles     map[string]Role     `json:"roles,omitzero"`
+	Pipelines map[string]Pipeline `json:"pipelines,omitzero"`
 
 	Files    []string `json:"files,omitzero" roster:"derived"` // the user's files that were read, in order
 	Warnings []string `json:"warnings,omitzero" roster:"derived"`
@@ -76,6 +78,8 @@ type Rules struct {
 	Writable        []string     `json:"writable,omitzero"`
 	NoWorkDirs      []string     `json:"no_work_dirs,omitzero" roster:"adds"`
 	OnFinish        string       `json:"on_finish,omitzero"` // a shell command
+	MaxTeamDepth    int          `json:"max_team_depth"`
+	Memory          bool         `json:"memory"` // for the protocol; a pipeline always has one
 }
 
 // Confine says whether the operating system must confine members and gates.

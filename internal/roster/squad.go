@@ -2,7 +2,6 @@ package roster
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -61,22 +60,6 @@ func (s Squad) seats() map[string][]string {
 }
 
 func squadKey(id string) string { return "squads." + plain.Line(id, 64) }
-
-// decodeSquads lays each squad over the earlier layers' squad of the same id.
-func (l *loader) decodeSquads(n node, squads *map[string]Squad) {
-	if *squads == nil {
-		*squads = map[string]Squad{}
-	}
-	for _, e := range l.entriesBut(n, func(name string) bool { return strings.HasPrefix(name, "_") }) {
-		if !ValidSquadID(e.name) {
-			l.problem(e.nameAt, e.key, "%.64q cannot be a squad's id: %s", e.name, SquadIDRule)
-		} else if e.kind() != 'n' {
-			sq := (*squads)[e.name]
-			l.decode(e.node, reflect.ValueOf(&sq).Elem())
-			(*squads)[e.name] = sq
-		}
-	}
-}
 
 func (l *loader) validateSquads() {
 	r := &l.roster

@@ -25,6 +25,7 @@ type Trust struct {
 	Recorded bool     `json:"recorded"`
 
 	sources Sources
+	hashes  []string // one for each of the project's files
 }
 
 // Granted reports whether the file may take effect.
@@ -42,12 +43,14 @@ func (s Sources) Trust() (*Trust, error) {
 // Record trusts the file as it was read, whatever has become of it since. Versions
 // trusted earlier stay so, because worktrees of one repository may be on different branches.
 func (t *Trust) Record() error {
-	err := store.WriteJSON(t.recordFile(), struct {
-		Version    int    `json:"version"`
-		Repository string `json:"repository"`
-	}{1, t.sources.Repository})
-	if err != nil {
-		return fmt.Errorf("record the trust in %s: %w", t.File, err)
+	for _, hash := range t.hashes {
+		err := store.WriteJSON(t.recordFile(hash), struct {
+			Version    int    `json:"version"`
+			Repository string `json:"repository"`
+		}{1, t.sources.Repository})
+		if err != nil {
+			return fmt.Errorf("record the trust in %s: %w", t.File, err)
+		}
 	}
 	t.Recorded = true
 	return nil
@@ -58,7 +61,9 @@ func (s Sources) Revoke() error { return os.RemoveAll(s.trustDir()) }
 
 func (s Sources) trustDir() string { return s.Home.Path("trust", digest([]byte(s.Repository))[:32]) }
 
-func (t *Trust) recordFile() string { return filepath.Join(t.sources.trustDir(), t.Hash+".json") }
+func (t *Trust) recordFile(hash string) string {
+	return filepath.Join(t.sources.trustDir(), hash+".json")
+}
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
@@ -67,14 +72,18 @@ func (s Sources) judge(l *loader) *Trust {
 	if project == nil {
 		return nil
 	}
-	content := substance(project.root)
-	t := &Trust{
-		File: project.file, Hash: digest(content.Pack()), sources: s,
-		Needs:    l.needsTrust(),
-		Settings: append([]string{}, flatten("", node{project, "", &content})...),
+	t := &Trust{sources: s, Needs: []string{}, Settings: []string{}}
+	var files []string
+	waiting := false // a file needs trust and lacks it
+	for _, y := range project {
+		content := substance(y.root)
+		t.Hash, files = digest(content.Pack()), append(files, y.file)
+		t.hashes, t.Settings = append(t.hashes, t.Hash), append(t.Settings, flatten("", node{y, "", &content})...)
+		_, err := os.Stat(t.recordFile(t.Hash))
+		needs := l.needsTrust(y)
+		t.Needs, t.Recorded, waiting = append(t.Needs, needs...), t.Recorded || err == nil, waiting || err != nil && len(needs) > 0
 	}
-	_, err := os.Stat(t.recordFile())
-	t.Recorded = err == nil
+	t.File, t.Recorded = strings.Join(files, " with "), t.Recorded && !waiting
 	return t
 }
 
@@ -135,7 +144,7 @@ func (e *Untrusted) Error() string {
 const TrustHint = "if you know where the file came from, see what it sets and allow it: team trust"
 
 func (l *loader) distrust(t *Trust) error {
-	below := l.belowLast()
+	below := l.belowProject()
 	without, err := below.result()
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ func (l *loader) validate() {
 	l.validateAssignment()
 	l.validateRules()
 	l.validateSquads()
+	l.validatePipelines()
 	l.absolute("rules.writable", l.roster.Rules.Writable)
 	l.absolute("rules.no_work_dirs", l.roster.Rules.NoWorkDirs)
 	for i, path := range l.roster.Project.Copy {
@@ -86,6 +87,7 @@ func (l *loader) validateRules() {
 		{"rules.max_parallel", rules.MaxParallel, 1},
 		{"rules.gate_retries", rules.GateRetries, 0},
 		{"rules.max_calls", rules.MaxCalls, 1},
+		{"rules.max_team_depth", rules.MaxTeamDepth, 1},
 	} {
 		if limit.value < limit.least {
 			l.refuse(limit.key, "must be at least %d, found %d", limit.least, limit.value)

@@ -31,7 +31,7 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 		return backend.Reply{}, err
 	}
 	req := backend.Request{
-		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema,
+		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
 		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents, Confine: r.memberPolicy(m),
 		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}

@@ -29,6 +29,7 @@ type Call struct {
 	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
 	Check func(reply journal.Call) error
 
+	Web     bool              // offer web search and fetch
 	Topic   string            // tells apart two channels of one step and job
 	Schema  json.RawMessage   // for a CLI that has structured output
 	Skip    map[string]string // members not to ask, and why
