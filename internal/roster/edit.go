@@ -37,14 +37,7 @@ type Edited struct {
 // yet. Nothing is written unless the roster that results is valid. A project's
 // file that could take effect before still can, and one that could not gains no trust.
 func (s Sources) Edit(layer Layer, change func(*Draft) error) (Edited, error) {
-	file, blank := s.ProjectFile(), []byte("{\n  \"version\": 1\n}\n")
-	if layer == HomeLayer {
-		s.Root = "" // the home's file serves every project, so it must be valid alone
-		file = s.Home.Roster()
-		if len(s.read(nil).layers) == 0 { // the starter would override a plugin's seats
-			blank = Starter()
-		}
-	}
+	s, file, blank := s.forEditing(layer)
 	edited := Edited{File: file}
 	unlock, err := s.lock()
 	if err != nil {
@@ -74,7 +67,20 @@ func (s Sources) Edit(layer Layer, change func(*Draft) error) (Edited, error) {
 	if layer == HomeLayer {
 		return edited, s.writeHome(text, after)
 	}
-	return edited, s.writeProject(text, before, after)
+	return edited, s.writeProject(text, s.judge(before).Granted(), after)
+}
+
+// forEditing returns the sources that must stay valid, the layer's file, and what that begins as.
+func (s Sources) forEditing(layer Layer) (_ Sources, file string, blank []byte) {
+	file, blank = s.ProjectFile(), []byte("{\n  \"version\": 1\n}\n")
+	if layer == HomeLayer {
+		s.Root = "" // the home's file serves every project, so it must be valid alone
+		file = s.Home.Roster()
+		if len(s.read(nil).layers) == 0 { // the starter would override a plugin's seats
+			blank = Starter()
+		}
+	}
+	return s, file, blank
 }
 
 // lock makes edits take turns, so that none is lost. It locks the folder, since a write replaces the file.
@@ -115,7 +121,7 @@ func (s Sources) writeHome(text []byte, after *loader) error {
 	return replace(target, text, 0o600)
 }
 
-func (s Sources) writeProject(text []byte, before, after *loader) error {
+func (s Sources) writeProject(text []byte, wasGranted bool, after *loader) error {
 	file := s.ProjectFile()
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
@@ -129,7 +135,7 @@ func (s Sources) writeProject(text []byte, before, after *loader) error {
 	if inside, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(inside) {
 		return fail.Usage("%s leads out of the project, to %s", file, target).Hint("nothing was changed; edit that file yourself")
 	}
-	if now := s.judge(after); s.judge(before).Granted() && !now.Granted() {
+	if now := s.judge(after); wasGranted && !now.Granted() {
 		if err := now.Record(); err != nil {
 			return err
 		}
