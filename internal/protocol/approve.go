@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/run"
+	"agent-team/internal/squad"
 )
 
 // consent is a person's answer to a plan. Without cancel or a note it is an approval.
@@ -42,7 +43,10 @@ func (e *engine) askConsent(ctx context.Context, scope run.Scope, p *plan.Plan) 
 		_, answeredBefore := ask.Finished("reply")
 		var reply string
 		if reply, err = ask.AskPerson(ctx, "reply", step, brief, func(reply string) error {
-			_, err := e.readConsent(reply, p)
+			answer, err := e.readConsent(reply, p)
+			if err == nil && answer.edited != nil {
+				err = e.checkSquads(ctx, *answer.edited)
+			}
 			return err
 		}); err != nil {
 			break
@@ -54,6 +58,18 @@ func (e *engine) askConsent(ctx context.Context, scope run.Scope, p *plan.Plan) 
 		}
 	}
 	return consent{}, err
+}
+
+// checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
+func (e *engine) checkSquads(ctx context.Context, edited plan.Plan) error {
+	if !e.rules.Squads {
+		return nil
+	}
+	files, err := e.Repo.Files(ctx, e.Base.Commit)
+	if err == nil {
+		_, err = squad.Route(&edited, e.selected, files)
+	}
+	return err
 }
 
 func (e *engine) readConsent(reply string, p *plan.Plan) (consent, error) {
