@@ -139,11 +139,15 @@ func reportCommand() command {
 	return command{
 		name: "report", args: "[RUN]", summary: "show who did what, what the checks caught, and the cost", maxArgs: 1,
 		setup: func(flags *pflag.FlagSet) action {
+			asHTML := flags.Bool("html", false, "print one self-contained page, with the diff")
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, args []string) error {
 				reader, err := a.readRun(ctx, arg(args, 0))
 				if err != nil {
 					return err
+				}
+				if *asHTML {
+					return a.printPage(ctx, reader.State, *asJSON)
 				}
 				if *asJSON {
 					return a.printJSON(report.Of(reader.State))

@@ -25,6 +25,8 @@ type Report struct {
 	Warnings  []string        `json:"warnings"`
 	Members   []Member        `json:"members"`
 	Log       []Call          `json:"call_log"`
+	Pieces    []Piece         `json:"-"`
+	Caveats   []string        `json:"-"`
 }
 
 // Catch is a defect, credited to whoever found it.
@@ -45,7 +47,7 @@ func Of(s *journal.State) Report {
 		Audit: []string{}, Decisions: []string{}, Steering: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
 	}
 	if s.Plan != nil {
-		r.Summary = s.Plan.Summary
+		r.Summary, r.Pieces, r.Caveats = s.Plan.Summary, pieces(s, r.Subtasks), caveats(s)
 	}
 	var jobs []journal.JobID
 	for _, e := range s.Events {

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+// Piece is a subtask as a reader of the change needs it: what it is for, and what vouches for it.
+type Piece struct {
+	Subtask
+	Goal   string          // "" when it only repeats the title or the task
+	Checks []journal.Check // of its latest gate
+}
+
+func pieces(s *journal.State, subtasks []Subtask) []Piece {
+	var all []Piece
+	for _, subtask := range subtasks {
+		piece := Piece{Subtask: subtask}
+		if planned, _ := s.Plan.Subtask(subtask.ID); planned.Goal != planned.Title && planned.Goal != s.Start.Task {
+			piece.Goal = planned.Goal
+		}
+		if gates := s.Job(journal.JobID(subtask.ID)).Gates; len(gates) > 0 {
+			piece.Checks = gates[len(gates)-1].Checks
+		}
+		all = append(all, piece)
+	}
+	return all
+}
+
+// caveats are what a reader must know of the audit, which the report otherwise folds away.
+func caveats(s *journal.State) (lines []string) {
+	if s.Start.Options.Quick {
+		lines = append(lines, "a quick run has no audit and no final review")
+	}
+	for _, e := range s.Events {
+		if e.Type == journal.Contested && e.Text != "" {
+			lines = append(lines, e.Text)
+		}
+	}
+	return lines
+}
+
+// Standing says how far the piece got, and on whose word.
+func (p Piece) Standing() string {
+	text := string(p.Status)
+	switch {
+	case p.Status == journal.Verified && p.Verifier != nil:
+		text += " by " + *p.Verifier
+	case p.Status == journal.Accepted:
+		text += ", not verified"
+	}
+	if p.Reworks() > 0 {
+		text += " after " + render.Count(p.Reworks(), "rework")
+	}
+	if p.Reason != "" {
+		text += ": " + p.Reason
+	}
+	return text
+}
