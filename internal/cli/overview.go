@@ -14,7 +14,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"Start here", []command{initCommand(), runCommand(), statusCommand(), diffCommand(), undoCommand(), reviewCommand(), doctorCommand(), demoCommand()}},
-		{"Runs", []command{watchCommand(), resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), statsCommand(), cleanCommand()}},
+		{"Runs", []command{watchCommand(), boardCommand(), resumeCommand(), stopCommand(), applyCommand(), reportCommand(), runsCommand(), statsCommand(), cleanCommand()}},
 		{"Steering a run", []command{tellCommand(), retryCommand(), acceptCommand(), replanCommand(), pathCommand()}},
 		{"In an agent session", []command{nextCommand(), replyCommand(), execCommand()}},
 		{"The team", append([]command{askCommand()}, rosterCommands()...)},

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/board"
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/squad"
+)
+
+func boardCommand() command {
+	return command{
+		name: "board", summary: "watch and steer runs in a browser",
+		help: `It prints an address on this machine, and serves it until Ctrl-C. Runs go on without it.
+Whoever has the address can run commands as you, so keep it to yourself.`,
+		setup: func(flags *pflag.FlagSet) action {
+			port := flags.Uint16("port", 0, "listen on `PORT` of 127.0.0.1 (default: any free one)")
+			all := flags.Bool("all", false, "list the runs of every project")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				if err := a.refuseToMember("open the board"); err != nil {
+					return err
+				}
+				repo, err := git.Open(ctx, a.dir, a.env)
+				if err != nil && !errors.Is(err, git.ErrNotRepository) {
+					return err
+				}
+				b, err := board.Listen(board.Config{
+					Sources: a.sources(repo), Scope: a.scopeOfRuns(ctx, *all), Team: a.captured, Squads: a.squadsFor,
+				}, *port)
+				if err != nil {
+					return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
+				}
+				if *asJSON {
+					err = a.printJSON(map[string]string{"url": b.URL()})
+				} else {
+					a.print("%s\n", b.URL())
+				}
+				a.say("open that address in a browser; Ctrl-C closes the board, and runs go on")
+				return errors.Join(err, b.Serve(ctx))
+			}
+		},
+	}
+}
+
+// captured runs a command in this process, with no terminal.
+func (a *app) captured(ctx context.Context, c board.Command) board.Output {
+	var stdout, stderr sharedText
+	inner := &app{
+		stdin: strings.NewReader(c.Stdin), stdout: &stdout, stderr: &stderr,
+		env: a.env, dir: cmp.Or(c.Dir, a.dir), home: a.home, state: a.state,
+	}
+	exit := fail.Report(&stderr, "team", inner.dispatch(ctx, c.Args))
+	return board.Output{Exit: exit, Stdout: stdout.text.String(), Stderr: stderr.text.String()}
+}
+
+// sharedText can be written from several goroutines, as a real stream can.
+type sharedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *sharedText) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+// squadsFor chooses from the user's files as they are, as a run that started now would.
+func (a *app) squadsFor(ctx context.Context, task string) ([]string, error) {
+	repo, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.rosterOf(repo)
+	if err != nil {
+		return nil, err
+	}
+	now, err := repo.Snapshot(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	files, err := repo.Files(ctx, now.Commit)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := squad.Select(r, task, files, nil)
+	lines := slices.Concat(chosen.Evidence, chosen.Warnings)
+	if chosen.Reason != "" {
+		lines = append(lines, "one stream of work: "+chosen.Reason)
+	}
+	return lines, err
+}
