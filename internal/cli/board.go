@@ -13,6 +13,7 @@ import (
 	"agent-team/internal/board"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
+	"agent-team/internal/panel"
 	"agent-team/internal/squad"
 )
 
@@ -40,7 +41,9 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 					return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
 				}
 				if *asJSON {
-					err = a.printJSON(map[string]string{"url": b.URL()})
+					err = a.printJSON(struct {
+						URL string `json:"url"`
+					}{b.URL()})
 				} else {
 					a.print("%s\n", b.URL())
 				}
@@ -58,6 +61,7 @@ func (a *app) captured(ctx context.Context, c board.Command) board.Output {
 		stdin: strings.NewReader(c.Stdin), stdout: &stdout, stderr: &stderr,
 		env: a.env, dir: cmp.Or(c.Dir, a.dir), home: a.home, state: a.state,
 	}
+	inner.screen = panel.NewScreen(inner.stderr, a.env)
 	exit := fail.Report(&stderr, "team", inner.dispatch(ctx, c.Args))
 	return board.Output{Exit: exit, Stdout: stdout.text.String(), Stderr: stderr.text.String()}
 }

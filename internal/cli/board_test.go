@@ -111,6 +111,29 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 	}
 }
 
+func TestBoardShowsAPipeline(t *testing.T) {
+	tab, w := browser.Start(t), newWorkshop(t)
+	w.write("script/stage", `echo "RESULT of $TEAM_SUBTASK"`)
+	w.write("script/summarize", `echo '- a lesson'`)
+	tab.Open(w.board())
+
+	tab.Type("task", "write a guide")
+	tab.Await(`[...document.querySelectorAll("option")].some((o) => o.textContent === "writing")`)
+	tab.Eval(`{
+		const option = [...document.querySelectorAll("option")].find((o) => o.textContent === "writing");
+		option.selected = true;
+		option.parentElement.dispatchEvent(new Event("change"));
+	}`)
+	tab.Press("Start")
+	tab.Sees(runStatus, "done")
+	tab.Sees("section", "Stages of writing: not reviewed")
+	tab.Sees("section", "RESULT of editor")
+	tab.Photograph("pipeline")
+	if page := w.run(w.team, "report", "--html"); !strings.Contains(page, "<li>referencer, by ") {
+		t.Errorf("the report's page lacks the stages:\n%s", page)
+	}
+}
+
 func TestBoardEditsTheRoster(t *testing.T) {
 	tab, w := browser.Start(t), newWorkshop(t)
 	before := w.read("home/team.json")

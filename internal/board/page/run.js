@@ -1,13 +1,15 @@
 // One run, kept up to date.
 import {act, desk, get, pause, problem, runPath} from "./api.js";
 import {approval} from "./approval.js";
-import {badge, choices, count, duration, fill, h, paint, quiet, section} from "./dom.js";
+import {badge, choices, count, duration, fill, h, list, paint, quiet, section} from "./dom.js";
 import {graph} from "./graph.js";
 import {jobPanel} from "./job.js";
 import {recordPanel} from "./record.js";
 import {timeline} from "./timeline.js";
 
 const everySquad = "all squads";
+
+const reviews = {passed: "the review passed", not_passed: "the review did not pass", not_reviewed: "not reviewed"};
 
 const isLive = (report) => ["running", "waiting"].includes(report.status);
 
@@ -99,6 +101,9 @@ function factsOf({report, cost, requests}, seconds) {
     report.reason && h("p.text", {}, report.reason),
     report.retry_at && quiet(`A limit resets at ${new Date(report.retry_at).toLocaleString()}.`),
     hosted.length > 0 && quiet(`Waiting for the host session: ${hosted.join(", ")}.`),
+    report.stages && section(`Stages of ${report.pipeline}: ${reviews[report.review]}`, list(report.stages.map((s) =>
+      [badge(s.status), ` ${[`${s.number} ${s.role}`, s.member, s.verdict, s.reason].filter(Boolean).join(" · ")}`]))),
+    report.last_review && section("The review that did not pass", h("p.card.text", {}, report.last_review)),
     report.answer && section("Answer", h("p.card.text", {}, report.answer)),
   ];
 }
