@@ -2,6 +2,7 @@ package fail
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -11,7 +12,12 @@ import (
 func Closest(word string, valid []string) string {
 	best, limit := "", max(2, len(word)/3)+1
 	for _, v := range valid {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(v)); d < limit && d < len(word) {
+		typed, meant := strings.ToLower(word), strings.ToLower(v)
+		d := levenshtein.ComputeDistance(typed, meant)
+		if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(meant)))) {
+			d = 0 // two letters swapped is the likeliest slip of all: "stauts" is status, not stats
+		}
+		if d < limit && d < len(word) {
 			best, limit = v, d
 		}
 	}
