@@ -47,7 +47,7 @@ var ErrNotLive = errors.New("the run's engine is not running")
 
 var errStopped = &Halt{Status: journal.Stopped, Reason: "stopped on request"}
 
-const inboxPoll = 40 * time.Millisecond
+const inboxPoll = 70 * time.Millisecond
 
 // Send leaves a message for the engine of the run in dir, and waits until it is carried out or refused.
 func Send(ctx context.Context, dir string, m Message) error {

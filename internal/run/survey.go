@@ -3,6 +3,7 @@ package run
 import (
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"agent-team/internal/home"
@@ -26,6 +27,8 @@ func Gather[T any](s Survey, keep func(*journal.State) T) iter.Seq2[T, error] {
 		err  error
 	}
 	return func(yield func(T, error) bool) {
+		// Nearly all that is read is garbage at once, and the heap is small: collecting it eagerly would be much of the work.
+		defer debug.SetGCPercent(debug.SetGCPercent(1000))
 		var all []*finding
 		var readers sync.WaitGroup
 		queue := make(chan *finding, 64)

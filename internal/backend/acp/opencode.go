@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -66,14 +65,14 @@ func explainOpenCode(ctx context.Context, in incident, failure *backend.Error) {
 		recorded = lastOpenCodeError(ctx, in)
 	}
 	switch status := recorded.Get("statusCode").Int(); {
-	case status == http.StatusUnauthorized || status == http.StatusPaymentRequired || failure.Class == backend.LoggedOut:
+	case status == 401 || status == 402 || failure.Class == backend.LoggedOut:
 		failure.Class, failure.Hint = backend.LoggedOut, "check the provider's key and credit, or log in with: opencode auth login"
-	case status == http.StatusTooManyRequests:
+	case status == 429:
 		failure.Class = backend.Limited
 		if seconds := recorded.Get("responseHeaders.retry-after").Int(); seconds > 0 {
 			failure.RetryAt = time.Now().Add(time.Duration(seconds) * time.Second)
 		}
-	case status >= http.StatusInternalServerError || recorded.Get("isRetryable").Bool():
+	case status >= 500 || recorded.Get("isRetryable").Bool():
 		failure.Class = backend.Transient
 	}
 }

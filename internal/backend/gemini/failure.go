@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"agent-team/internal/backend"
@@ -67,14 +66,14 @@ func (r *reader) classify(code int, failure *backend.Error) {
 	case r.breach != "" || r.abandoned != nil:
 	case code == exitBadInput && r.resumed && !r.began && strings.Contains(failure.Message, "Error resuming session"):
 		*failure = *backend.Errorf(backend.NoSession, "gemini no longer has the conversation")
-	case code == exitNoLogin || is(http.StatusUnauthorized) || is(http.StatusPaymentRequired),
-		is(http.StatusBadRequest) && strings.Contains(failure.Message, "API_KEY_INVALID"): // the API's code for a wrong key
+	case code == exitNoLogin || is(401) || is(402),
+		is(400) && strings.Contains(failure.Message, "API_KEY_INVALID"): // the API's code for a wrong key
 		failure.Class, failure.Hint = backend.LoggedOut, loginHint
-	case is(http.StatusTooManyRequests):
+	case is(429):
 		failure.Class = backend.Limited
-	case is(http.StatusInternalServerError), is(http.StatusBadGateway), is(http.StatusServiceUnavailable), is(http.StatusGatewayTimeout):
+	case is(500), is(502), is(503), is(504):
 		failure.Class = backend.Transient
-	case is(http.StatusNotFound):
+	case is(404):
 		failure.Hint = "name a model that this account can use"
 	}
 }
