@@ -115,3 +115,11 @@ func (j Job) Authors() []string {
 func (j Job) OpenFindings() []Finding {
 	return slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.State != Open })
 }
+
+// LastGate is the job's latest gate, or one with no colour and no checks when it has had none.
+func (j Job) LastGate() *Gate {
+	if len(j.Gates) == 0 {
+		return &Gate{}
+	}
+	return &j.Gates[len(j.Gates)-1]
+}

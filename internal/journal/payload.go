@@ -110,6 +110,9 @@ func (g *Gate) Ran() (commands []string) {
 	return commands
 }
 
+// LastCheck is the command that ran last, which in a red gate is the red one. The gate must have one.
+func (g *Gate) LastCheck() Check { return g.Checks[len(g.Checks)-1] }
+
 // Check is one gate command and how it ended.
 type Check struct {
 	Command  string  `json:"command"`

@@ -78,7 +78,7 @@ func (e *engine) refuse(gate *journal.Gate) error {
 		return err
 	}
 	return run.Halted(journal.Failed, "the gate is red: %s", run.Trouble(gate)).
-		Hint("its output is in %s", e.Path(gate.Checks[len(gate.Checks)-1].Log)).
+		Hint("its output is in %s", e.Path(gate.LastCheck().Log)).
 		Hint("nothing was applied; the work is in %s", e.JobRef(journal.Integration))
 }
 

@@ -198,8 +198,8 @@ func (e *engine) workBrief(ctx context.Context, j *job, continued bool) (run.Bri
 	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
-	if gates := e.Job(j.Job).Gates; d.Gate == nil && len(gates) > 0 && gates[len(gates)-1].Colour == journal.Red && gates[len(gates)-1].Tree == j.head.Tree {
-		d.Gate = p.Gate(&gates[len(gates)-1]) // of the round before a retry
+	if last := e.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
+		d.Gate = p.Gate(last) // of the round before a retry
 	}
 	switch {
 	case continued && j.isQuestion():
@@ -263,7 +263,7 @@ func (e *engine) reviewBrief(ctx context.Context, j *job) (run.Brief, error) {
 	p, now := j.space.Packet(), e.Job(j.Job)
 	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.Base, j.head)}
 	d.PlanFile = p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
-	d.Gate, d.Notes = p.Gate(&now.Gates[len(now.Gates)-1]), e.notes(j)
+	d.Gate, d.Notes = p.Gate(now.LastGate()), e.notes(j)
 	for _, s := range j.parts {
 		d.Parts = append(d.Parts, part{Subtask: s, Job: e.Job(journal.JobID(s.ID))})
 	}

@@ -89,7 +89,7 @@ func (e *engine) probe(ctx context.Context, j *job, gates []string, report tampe
 			return err
 		case gate.Colour == journal.Red:
 			event.Flags = append(event.Flags, journal.Flag{
-				Kind: "original_tests_fail", Ruling: journal.Needed, Check: &gate.Checks[len(gate.Checks)-1],
+				Kind: "original_tests_fail", Ruling: journal.Needed, Check: new(gate.LastCheck()),
 				Detail: fmt.Sprintf("with the original %s over the new code, %s", render.Few(restore), run.Trouble(gate)),
 			})
 		case gate.Colour == journal.Green:

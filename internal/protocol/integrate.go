@@ -156,9 +156,9 @@ func (e *engine) produce(ctx context.Context, j *job, doubt string) error {
 			doubts = append(doubts, now.Reason)
 		}
 	}
-	gates := e.Job(j.Job).Gates
+	gate := e.Job(j.Job).LastGate()
 	return e.Produce(ctx, j.head, journal.Result{
 		Message: e.CommitMessage(e.plan.Summary),
-		Gates:   gates[len(gates)-1].Ran(), Tolerated: gates[len(gates)-1].Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
+		Gates:   gate.Ran(), Tolerated: gate.Commands(journal.RedBefore), Doubt: strings.Join(run.Distinct(doubts), "; "),
 	})
 }

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -24,7 +25,7 @@ func (e *engine) selectSquads(ctx context.Context) error {
 		}
 		selection, err := squad.Select(e.Roster, e.Task, files, e.Options.Squads)
 		for _, warning := range selection.Warnings {
-			err = e.Say(journal.Warned, journal.Planning, "%s", warning)
+			err = cmp.Or(err, e.Say(journal.Warned, journal.Planning, "%s", warning))
 		}
 		text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
 		if len(selection.Squads) < 2 {
@@ -130,9 +131,11 @@ func (e *engine) fence(ctx context.Context, j *job, try run.Scope) ([]string, er
 		if err != nil {
 			return journal.Event{}, err
 		}
-		files, err := e.Repo.Files(ctx, j.base.Commit)
-		if err != nil {
-			return journal.Event{}, err
+		var files []string
+		if j.subtask.Squad == "" { // only then do its lanes depend on the tree
+			if files, err = e.Repo.Files(ctx, j.base.Commit); err != nil {
+				return journal.Event{}, err
+			}
 		}
 		lanes := squad.Lanes(e.squads, j.subtask, files)
 		var paths []string

@@ -222,7 +222,7 @@ func (e *engine) waysOn(id journal.JobID) []string {
 	if e.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
 		return hints[:1]
 	}
-	if gates := e.Job(id).Gates; id != journal.Integration && (len(gates) == 0 || gates[len(gates)-1].Colour != journal.Red) {
+	if id != journal.Integration && e.Job(id).LastGate().Colour != journal.Red {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
 	}
 	return hints

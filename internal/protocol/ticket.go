@@ -28,7 +28,7 @@ const (
 // A ticket with a subtask has reopened it. One without names nobody, and is the reconciler's.
 func (e *engine) raise(ctx context.Context, j *job, owner string) (*journal.Ticket, error) {
 	event, err := j.Step("ticket", func() (journal.Event, error) {
-		check := j.setback.Gate.Checks[len(j.setback.Gate.Checks)-1]
+		check := j.setback.Gate.LastCheck()
 		output, _ := os.ReadFile(e.Path(check.Log)) // without it, the evidence names nobody
 		files, err := e.Repo.Files(ctx, j.head.Commit)
 		if err != nil {

@@ -19,9 +19,7 @@ func pieces(s *journal.State, subtasks []Subtask) []Piece {
 		if planned, _ := s.Plan.Subtask(subtask.ID); planned.Goal != planned.Title && planned.Goal != s.Start.Task {
 			piece.Goal = planned.Goal
 		}
-		if gates := s.Job(journal.JobID(subtask.ID)).Gates; len(gates) > 0 {
-			piece.Checks = gates[len(gates)-1].Checks
-		}
+		piece.Checks = s.Job(journal.JobID(subtask.ID)).LastGate().Checks
 		all = append(all, piece)
 	}
 	return all

@@ -110,7 +110,7 @@ func catches(id journal.JobID, job journal.Job) []Catch {
 		if slices.ContainsFunc(job.Gates[i:], func(later journal.Gate) bool { return later.Colour == journal.Green }) {
 			state = journal.Fixed
 		}
-		check := gate.Checks[len(gate.Checks)-1]
+		check := gate.LastCheck()
 		all = append(all, Catch{
 			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, check.Log),
 		})

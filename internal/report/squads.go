@@ -34,7 +34,7 @@ func squads(s *journal.State) []Squad {
 		case job.Status == journal.Unverified:
 			squad.Acceptance = string(journal.CannotRun)
 		case len(job.Gates) > 0 && (squad.Passed == squad.Subtasks || job.Status != journal.Verified):
-			squad.Acceptance = string(job.Gates[len(job.Gates)-1].Colour)
+			squad.Acceptance = string(job.LastGate().Colour)
 		}
 		all = append(all, squad)
 	}

@@ -22,12 +22,12 @@ func (r *Run) notApplied(format string, args ...any) *Halt {
 // Apply lays the result on the user's files as they are now. When that is not
 // safe it writes nothing, and returns a *Halt that says how to go on.
 func (r *Run) Apply(ctx context.Context, space *Workspace, result journal.Result, commit bool) error {
-	unlock, err := r.lockProject(ctx)
+	unlock, err := r.takeCheckout(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err = r.finishDelivery(ctx); err == nil && !Look(r, (*journal.State).IsApplied) {
+	if !Look(r, (*journal.State).IsApplied) {
 		err = r.applyResult(ctx, space, result, "")
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
@@ -46,15 +46,12 @@ func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) e
 	if err := r.noticeRemoval(ctx); err != nil {
 		return err
 	}
-	unlock, err := r.lockProject(ctx)
+	unlock, err := r.takeCheckout(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err = r.finishDelivery(ctx); err == nil {
-		err = r.Keep(ctx, "parts/"+work.Tree[:12], work.Snapshot)
-	}
-	if err == nil {
+	if err = r.Keep(ctx, "parts/"+work.Tree[:12], work.Snapshot); err == nil {
 		// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
 		space := r.Workspace(partWorktree)
 		space.job = journal.Integration
@@ -125,7 +122,7 @@ func (r *Run) gateCombined(ctx context.Context, space *Workspace, result journal
 		return err
 	}
 	halt := r.notApplied("%sthe gate is %s: %s", with, e.Gate.Colour, Trouble(e.Gate)).
-		Hint("its output is in %s", r.Path(e.Gate.Checks[len(e.Gate.Checks)-1].Log))
+		Hint("its output is in %s", r.Path(e.Gate.LastCheck().Log))
 	if with == "" {
 		return halt
 	}

@@ -24,6 +24,18 @@ func (r *Run) lockProject(ctx context.Context) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, err
 }
 
+// takeCheckout locks the project for a delivery or an undo, and first completes one that a crash cut off.
+func (r *Run) takeCheckout(ctx context.Context) (unlock func(), err error) {
+	if unlock, err = r.lockProject(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.finishDelivery(ctx); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
 // write changes the user's files. The journal hears of it first, so that a crash halfway can be finished.
 func (r *Run) write(ctx context.Context, d journal.Delivery) error {
 	// After descends from Before, so one ref keeps both.
@@ -77,13 +89,13 @@ func (r *Run) finishDelivery(ctx context.Context) error {
 
 // Undo takes the run's change out of the user's files, and leaves every other edit.
 func (r *Run) Undo(ctx context.Context) error {
-	unlock, err := r.lockProject(ctx)
+	unlock, err := r.takeCheckout(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := r.finishDelivery(ctx); err != nil || len(r.applied()) == 0 {
-		return err
+	if len(r.applied()) == 0 {
+		return nil
 	}
 	back, err := r.reverse(ctx)
 	switch {
@@ -135,13 +147,13 @@ func (r *Run) reverse(ctx context.Context) (reversal, error) {
 
 // noticeRemoval brings the journal up to date when the applied change has left the user's files, as after a git restore.
 func (r *Run) noticeRemoval(ctx context.Context) error {
-	unlock, err := r.lockProject(ctx)
+	unlock, err := r.takeCheckout(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := r.finishDelivery(ctx); err != nil || len(r.applied()) == 0 {
-		return err
+	if len(r.applied()) == 0 {
+		return nil
 	}
 	back, err := r.reverse(ctx)
 	if err == nil && back.absent {
