@@ -39,6 +39,11 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs string) (Merge, error) {
 
 // Replay lays the change between from and to on onto, however the three are related. The result's parent is onto.
 func (r *Repo) Replay(ctx context.Context, onto, from, to string) (Merge, error) {
+	const message = "Replay a change"
+	if onto == from {
+		snapshot, err := r.CommitTree(ctx, to+"^{tree}", message, onto)
+		return Merge{Snapshot: snapshot}, err
+	}
 	// Before git 2.40 the only way to choose a merge's base is to make it the parent of both sides.
 	var sides [2]Snapshot
 	for i, commit := range []string{onto, to} {
@@ -47,7 +52,7 @@ func (r *Repo) Replay(ctx context.Context, onto, from, to string) (Merge, error)
 			return Merge{}, err
 		}
 	}
-	return r.merge(ctx, sides[0].Commit, sides[1].Commit, "Replay a change", onto)
+	return r.merge(ctx, sides[0].Commit, sides[1].Commit, message, onto)
 }
 
 func (r *Repo) merge(ctx context.Context, ours, theirs, message string, parents ...string) (Merge, error) {

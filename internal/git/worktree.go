@@ -49,19 +49,24 @@ func (w *Worktree) Exists() bool { return exists(w.readyFile()) && isDir(w.Dir) 
 // has, and runs no hook. It starts afresh: call it only when Exists is false or
 // the files there are not needed. It refuses a folder that holds someone else's files.
 func (w *Worktree) Create(ctx context.Context, commit string) error {
-	if err := w.create(ctx, commit); err != nil {
+	err := w.empty()
+	if err == nil {
+		err = w.complete(ctx, commit)
+	}
+	if err != nil {
 		return fmt.Errorf("create worktree %q: %w", w.Dir, err)
 	}
 	return nil
 }
 
-func (w *Worktree) create(ctx context.Context, commit string) error {
+func (w *Worktree) empty() error {
 	if err := w.remove(); err != nil {
 		return err
 	}
-	if err := errors.Join(store.MakeDir(w.state), os.MkdirAll(w.Dir, 0o777)); err != nil {
-		return err
-	}
+	return errors.Join(store.MakeDir(w.state), os.MkdirAll(w.Dir, 0o777))
+}
+
+func (w *Worktree) complete(ctx context.Context, commit string) error {
 	if err := w.reset(ctx, commit, commit); err != nil {
 		return err
 	}

@@ -16,6 +16,9 @@ func (e *engine) agree(ctx context.Context) (*plan.Plan, error) {
 	if e.quick() {
 		return e.quickPlan()
 	}
+	if run.Look(e.Run, func(s *journal.State) bool { return s.Draft == nil }) {
+		e.ahead.Expect(e.rules.MaxSubtasks, nil) // for the time that the planner thinks
+	}
 	if err := e.selectSquads(ctx); err != nil {
 		return nil, err
 	}

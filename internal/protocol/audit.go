@@ -32,6 +32,7 @@ func (e *engine) audit(ctx context.Context, scope run.Scope, d draft) (draft, er
 		var auditor string
 		for cycle := 1; ; cycle++ {
 			round := scope.In("audit", cycle)
+			e.prepare(d.Plan)
 			v, err := e.askAuditor(ctx, round, d, auditor)
 			if err != nil {
 				return journal.Event{}, err

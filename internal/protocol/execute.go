@@ -20,6 +20,7 @@ import (
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (e *engine) execute(ctx context.Context) error {
 	scheduled, nudged := e.withProofs(), newNudges()
+	e.prepare(scheduled)
 	remove := e.OnSteer(func(jobs []journal.JobID) bool {
 		id := jobs[0].Subtask()
 		nudged.add(append(scheduled.Dependents(id), id)...)
@@ -77,7 +78,7 @@ func (e *engine) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 		}
 	}
 	j := &job{
-		step: journal.StepExecute, space: e.Workspace(id), slot: slot, subtask: s,
+		step: journal.StepExecute, space: e.ahead.Workspace(ctx, id), slot: slot, subtask: s,
 		gates: e.subtaskGates(s),
 		// Its own test is what it is there to turn green.
 		tolerated: slices.DeleteFunc(e.redCommands(), func(command string) bool { return command == strings.TrimSpace(s.Test) }),

@@ -24,9 +24,13 @@ type engine struct {
 	*run.Run
 	rules roster.Rules
 	space *run.Workspace // the run's own: the planner reads it, and results are merged in it
-	slots *slots
-	plan  *plan.Plan // once adopted
+	plan  *plan.Plan     // once adopted
 
+	parallel int
+	slots    *slots
+	ahead    *run.Ahead
+
+	files      []string      // see baseFiles
 	selected   []squad.Squad // from the library
 	squads     []squad.Squad // those that the adopted plan uses
 	ticketMu   sync.Mutex
@@ -40,13 +44,16 @@ type engine struct {
 
 func newEngine(r *run.Run) *engine {
 	rules := r.Roster.Rules
-	return &engine{Run: r, rules: rules, space: r.Workspace(journal.Integration), slots: newSlots(cmp.Or(r.Options.Parallel, rules.MaxParallel))}
+	parallel := cmp.Or(r.Options.Parallel, rules.MaxParallel)
+	return &engine{Run: r, rules: rules, space: r.Workspace(journal.Integration), parallel: parallel, slots: newSlots(parallel)}
 }
 
 // Drive takes the run as far as it can go, and records how it ended.
 func Drive(ctx context.Context, r *run.Run) error {
 	return r.Drive(ctx, Steer, func(ctx context.Context) error {
 		e := newEngine(r)
+		e.ahead = r.WorkAhead(ctx, e.parallel)
+		defer e.ahead.Close()
 		return e.nameProved(e.runWithMemory(ctx))
 	})
 }

@@ -19,7 +19,7 @@ import (
 // selectSquads is the step that chooses squads from the library, with no model.
 func (e *engine) selectSquads(ctx context.Context) error {
 	event, err := e.Scope(journal.Planning).Step("squads", func() (journal.Event, error) {
-		files, err := e.Repo.Files(ctx, e.Base.Commit)
+		files, err := e.baseFiles(ctx)
 		if err != nil {
 			return journal.Event{}, err
 		}
@@ -37,6 +37,14 @@ func (e *engine) selectSquads(ctx context.Context) error {
 	return err
 }
 
+// baseFiles lists the user's files, once for selection and routing.
+func (e *engine) baseFiles(ctx context.Context) (_ []string, err error) {
+	if e.files == nil {
+		e.files, err = e.Repo.Files(ctx, e.Base.Commit)
+	}
+	return e.files, err
+}
+
 // route lays the plan out over the squads, and fills in the event that adopts it. A plan that does not fit them runs whole as one stream.
 func (e *engine) route(ctx context.Context, p *plan.Plan, event *journal.Event) error {
 	draft := *p
@@ -44,7 +52,7 @@ func (e *engine) route(ctx context.Context, p *plan.Plan, event *journal.Event) 
 		draft.Squads = nil
 	}
 	draft.Subtasks = slices.Clone(p.Subtasks)
-	files, err := e.Repo.Files(ctx, e.Base.Commit)
+	files, err := e.baseFiles(ctx)
 	if err != nil {
 		return err
 	}

@@ -54,9 +54,13 @@ func (r *Run) Clean(ctx context.Context) ([]Sweep, error) {
 
 // Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.
 func (w *Workspace) Discard(ctx context.Context) error {
-	err := errors.Join(w.tree.Remove(ctx), w.forgetBuild())
+	err := w.remove(ctx)
 	_ = os.Remove(w.run.Worktrees) // it goes only when empty
 	return err
+}
+
+func (w *Workspace) remove(ctx context.Context) error {
+	return errors.Join(w.tree.Remove(ctx), w.forgetBuild())
 }
 
 // unsafe says what removing the worktree would lose, or "" for nothing.

@@ -44,6 +44,7 @@ type Run struct {
 	watch    watch
 	bench    *bench
 	notices  notices
+	ahead    *Ahead // nil where worktrees are made only when needed
 
 	mu     sync.Mutex
 	log    *store.Log

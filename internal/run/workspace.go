@@ -81,7 +81,7 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 		if err := w.forgetBuild(); err != nil {
 			return err
 		}
-		if err := w.tree.Create(ctx, p.Files.Commit); err != nil {
+		if err := w.run.ahead.create(ctx, w, p.Files.Commit); err != nil {
 			return err
 		}
 		w.at, w.head, w.known = p.Files, p.Files.Commit, true
