@@ -65,7 +65,7 @@ func (e *engine) checkSquads(ctx context.Context, edited plan.Plan) error {
 	if !e.rules.Squads {
 		return nil
 	}
-	files, err := e.Repo.Files(ctx, e.Base.Commit)
+	files, err := e.baseFiles(ctx)
 	if err == nil {
 		_, err = squad.Route(&edited, e.selected, files)
 	}

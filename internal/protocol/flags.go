@@ -154,3 +154,25 @@ func ruleOnFlags(v *journal.Verdict, flags []journal.Flag, rulings []verdict.Rul
 	}
 	return unruled
 }
+
+// flaky flags each of the gate's commands that passed only when it was run again.
+func flaky(gate *journal.Gate) (flags []journal.Flag) {
+	for _, check := range gate.Checks {
+		if check.Flaked != nil {
+			flags = append(flags, journal.Flag{
+				Kind: "flaky", Check: check.Flaked, Detail: "`" + plain.Line(check.Command, 120) + "` was red, and then green on the same files",
+			})
+		}
+	}
+	return flags
+}
+
+// flagMerge flags the flaky gates of a merge, which has no flag step unless it needs a reconciler.
+func (e *engine) flagMerge(j *job, gate *journal.Gate) error {
+	flags := number(flaky(gate), e.Job(j.Job).Raised)
+	if len(flags) == 0 {
+		return nil
+	}
+	_, err := j.Record("flags", journal.Event{Type: journal.Flagged, Flags: flags})
+	return err
+}

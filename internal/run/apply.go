@@ -132,25 +132,3 @@ func (r *Run) gateCombined(ctx context.Context, space *Workspace, result journal
 func (r *Run) applied() []journal.Delivery {
 	return Look(r, func(s *journal.State) []journal.Delivery { return s.Applied })
 }
-
-// withoutCommitted drops the earlier deliveries that the user has committed themselves.
-func (r *Run) withoutCommitted(ctx context.Context, applied []journal.Delivery) ([]journal.Delivery, error) {
-	head, err := r.Repo.Head(ctx)
-	if err != nil || head.Commit == "" {
-		return applied, err
-	}
-	for i := len(applied) - 2; i >= 0; i-- {
-		again, err := r.Repo.Replay(ctx, head.Commit, applied[i].Before.Commit, applied[i].After.Commit)
-		if err != nil {
-			return nil, err
-		}
-		changes, err := r.Repo.Changes(ctx, head.Commit, again.Commit)
-		if err != nil {
-			return nil, err
-		}
-		if len(changes) == 0 && len(again.Conflicts) == 0 && applied[i].Before.Tree != applied[i].After.Tree {
-			return applied[i+1:], nil
-		}
-	}
-	return applied, nil
-}

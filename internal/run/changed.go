@@ -3,14 +3,12 @@ package run
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
-	"agent-team/internal/roster"
 )
 
 const (
@@ -61,23 +59,4 @@ func (w *Workspace) tellChanged(env, changed []string) ([]string, error) {
 	}
 	return proc.Unsetenv(env, changedVariable), w.run.Say(journal.Warned, w.job,
 		"%d changed files are too many for %s, so gates get it unset; the file that %s names has them all", len(changed), changedVariable, changedFileVariable)
-}
-
-// dueSetup returns the setup commands that the place calls for and the worktree has not had.
-func (w *Workspace) dueSetup(ctx context.Context, p Place, had []string) ([]string, error) {
-	setup := slices.DeleteFunc(slices.Clone(w.run.Roster.Project.Setup), func(c roster.Command) bool { return slices.Contains(had, c.Run) })
-	if !slices.ContainsFunc(setup, roster.Command.Scoped) {
-		return Commands(setup), nil
-	}
-	changed, err := w.changed(ctx, p)
-	planned := Look(w.run, func(s *journal.State) []string {
-		if s.Plan == nil {
-			return nil
-		}
-		subtask, _ := s.Plan.Subtask(w.job.Subtask())
-		return subtask.Files
-	})
-	return Commands(slices.DeleteFunc(setup, func(c roster.Command) bool {
-		return c.Scoped() && !c.Paths.Match(changed) && !c.Paths.Match(p.For) && !c.Paths.MayMatch(planned)
-	})), err
 }

@@ -1,12 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/plain"
 )
 
 func (r *Run) commit(ctx context.Context, message string) error {
@@ -39,4 +41,36 @@ func (r *Run) commit(ctx context.Context, message string) error {
 	}
 	_, err = r.Append(journal.Event{Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12]})
 	return err
+}
+
+// CommitMessage is the task's first line, over the summary or else the whole task.
+func (r *Run) CommitMessage(summary string) string {
+	subject, _, _ := strings.Cut(strings.TrimSpace(r.Task), "\n")
+	message := plain.Line(subject, 72)
+	if body := strings.TrimSpace(plain.Text(cmp.Or(summary, r.Task))); body != message {
+		message += "\n\n" + body
+	}
+	return message
+}
+
+// withoutCommitted drops the earlier deliveries that the user has committed themselves.
+func (r *Run) withoutCommitted(ctx context.Context, applied []journal.Delivery) ([]journal.Delivery, error) {
+	head, err := r.Repo.Head(ctx)
+	if err != nil || head.Commit == "" {
+		return applied, err
+	}
+	for i := len(applied) - 2; i >= 0; i-- {
+		again, err := r.Repo.Replay(ctx, head.Commit, applied[i].Before.Commit, applied[i].After.Commit)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := r.Repo.Changes(ctx, head.Commit, again.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if len(changes) == 0 && len(again.Conflicts) == 0 && applied[i].Before.Tree != applied[i].After.Tree {
+			return applied[i+1:], nil
+		}
+	}
+	return applied, nil
 }

@@ -13,7 +13,6 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/store"
 )
@@ -60,7 +59,9 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Start, r.Repo, r.Roster, r.bench = start, order.Repo, order.Roster, bench
+	team := *order.Roster
+	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
+	r.Start, r.Repo, r.Roster, r.bench = start, order.Repo, &team, bench
 	if err := r.recordStart(ctx, order.Inputs, warnings); err != nil {
 		r.Close()
 		return nil, errors.Join(err, os.RemoveAll(r.Dir))
@@ -99,25 +100,6 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 		return start, err
 	}
 	return follow(ctx, repo, start, order.After)
-}
-
-// follow lays an earlier run's result on the base, unless it is in the user's files already.
-func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *journal.State) (journal.Start, error) {
-	id := earlier.Start.Run
-	switch {
-	case earlier.Start.Project != start.Project:
-		return start, fail.Usage("run %s is of another project, %s", id, earlier.Start.Project)
-	case earlier.Status.Live():
-		return start, fail.Usage("run %s is still running", id).Hint("to change its course: team replan %s TEXT", id)
-	case earlier.Result == nil || earlier.IsApplied():
-		return start, nil
-	}
-	both, err := repo.Replay(ctx, start.Base.Commit, earlier.Delivered().Commit, earlier.Result.Commit)
-	if len(both.Conflicts) > 0 {
-		err = fail.Usage("the result of run %s conflicts with your files in %s", id, render.Few(both.Conflicts)).Hint("set those edits aside first")
-	}
-	start.Origin, start.Base, start.Doubt = start.Base, both.Snapshot, earlier.Result.Doubt
-	return start, err
 }
 
 // newFolder makes a run's folder and returns its id. Ids sort by the time that they were made.

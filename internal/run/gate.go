@@ -200,3 +200,13 @@ func describeGate(gate *journal.Gate) string {
 	}
 	return "gate green: " + strings.Join(commands, "; ")
 }
+
+// WasRed is the step that tries a gate on the files from before the run. It uses a clean
+// checkout, since what a member left in its own could make the base look broken.
+func (w *Workspace) WasRed(ctx context.Context, command string, changed []string) (bool, error) {
+	only := []string{command}
+	event, err := w.run.Scope(journal.Baseline).On(command).Gate(ctx, "gate", Gates{
+		Commands: only, Tolerated: only, Space: w, Place: Place{Files: w.run.Base, For: changed}, Clean: true,
+	})
+	return err == nil && event.Gate.Colour == journal.RedBefore, err
+}

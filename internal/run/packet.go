@@ -1,8 +1,10 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -114,4 +116,42 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 func (p *Packet) Brief(template string, data any) (Brief, error) {
 	text := p.Must(render.Text(template, data))
 	return Brief{Text: text, Files: p.files}, p.err
+}
+
+// handFolder holds a call's documents inside a worktree. It is never part of a snapshot.
+const handFolder = ".team/run"
+
+// HandPath is where a member finds a file of its Brief, relative to its directory.
+func HandPath(name string) string { return path.Join(handFolder, name) }
+
+// hand writes a brief's files. A member may have left links there, so nothing is written through one.
+func (w *Workspace) hand(files map[string]string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if info, err := root.Lstat(filepath.Dir(handFolder)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s in %s is not a folder, and a run needs it to be one", filepath.Dir(handFolder), w.Dir)
+	}
+	if info, err := root.Lstat(handFolder); err == nil && !info.IsDir() {
+		if err := root.Remove(handFolder); err != nil {
+			return err
+		}
+	}
+	write := func(name, text string) error {
+		name = HandPath(name)
+		if err := root.RemoveAll(name); err != nil {
+			return err
+		}
+		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600))
+	}
+	err = write(".gitignore", "*\n") // keeps the folder out of a member's own git status
+	for name, text := range files {
+		err = errors.Join(err, write(name, text))
+	}
+	return err
 }

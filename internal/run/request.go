@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/render"
-	"agent-team/internal/roster"
 	"agent-team/internal/store"
 )
 
@@ -21,15 +18,6 @@ import (
 type offer struct {
 	Message
 	refusal chan error
-}
-
-// hosted reports whether the call goes to the host session. Audits and verifications never do, so it cannot forge one.
-func (r *Run) hosted(m roster.Member, call journal.Call) bool {
-	if m.Backend() == roster.SessionBackend {
-		return true
-	}
-	return r.Options.Session && m.Subagent() && call.Mode == backend.Worker &&
-		!Look(r, func(s *journal.State) bool { return s.Declined(call.Channel) })
 }
 
 // openRequest returns the request that an earlier engine left open for this step.
@@ -55,27 +43,6 @@ func (r *Run) post(request *journal.Request, brief func() (string, error)) error
 }
 
 const requestFolder = "_requests"
-
-// hostedBrief is what a member in the host session needs besides its brief: unlike a CLI, it does not start in its directory.
-type hostedBrief struct {
-	Run, Subtask string
-	Call         *journal.Call
-	Guidance     []string
-	Brief        string
-}
-
-// guidance lists the project's instruction files, which a subagent does not load from a worktree.
-func (r *Run) guidance(ctx context.Context, c Call) ([]string, error) {
-	const most = 20
-	files, err := r.Repo.Files(ctx, c.Place.Files.Commit)
-	files = slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != "CLAUDE.md" && path.Base(name) != "AGENTS.md" })
-	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	files = files[:min(len(files), most)]
-	for i, name := range files {
-		files[i] = filepath.Join(c.Space.Dir, name)
-	}
-	return files, err
-}
 
 // await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
 func (r *Run) await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
@@ -195,5 +162,3 @@ func (r *Run) askPerson(job journal.JobID, call journal.Call, brief string) erro
 	})
 	return err
 }
-
-func (b hostedBrief) text() (string, error) { return render.Text("hosted", b) }

@@ -121,3 +121,22 @@ func Commands(list []roster.Command) []string {
 	}
 	return commands
 }
+
+// dueSetup returns the setup commands that the place calls for and the worktree has not had.
+func (w *Workspace) dueSetup(ctx context.Context, p Place, had []string) ([]string, error) {
+	setup := slices.DeleteFunc(slices.Clone(w.run.Roster.Project.Setup), func(c roster.Command) bool { return slices.Contains(had, c.Run) })
+	if !slices.ContainsFunc(setup, roster.Command.Scoped) {
+		return Commands(setup), nil
+	}
+	changed, err := w.changed(ctx, p)
+	planned := Look(w.run, func(s *journal.State) []string {
+		if s.Plan == nil {
+			return nil
+		}
+		subtask, _ := s.Plan.Subtask(w.job.Subtask())
+		return subtask.Files
+	})
+	return Commands(slices.DeleteFunc(setup, func(c roster.Command) bool {
+		return c.Scoped() && !c.Paths.Match(changed) && !c.Paths.Match(p.For) && !c.Paths.MayMatch(planned)
+	})), err
+}

@@ -3,13 +3,11 @@ package run
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"agent-team/internal/confine"
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 )
@@ -78,24 +76,4 @@ func (e *ends) String() string {
 		return fmt.Sprintf("%s\n[%d bytes of output are left out here]\n%s", e.start, cut, end)
 	}
 	return string(e.start) + string(end)
-}
-
-// Exec runs a command in the job's worktree as a gate would be run. It needs no lock, and records nothing.
-// denied says that the command failed, and that confinement may be why.
-func Exec(ctx context.Context, world World, s *journal.State, job journal.JobID, command proc.Command) (exit proc.Exit, denied bool, err error) {
-	r := &Run{Start: s.Start, Dir: s.Dir, Roster: s.Roster, world: world}
-	if r.Repo, err = git.Open(ctx, r.Project, world.Env); err != nil {
-		return exit, false, err
-	}
-	command.Dir = r.Worktree(job)
-	confined, err := r.guard(job, &command)
-	if err != nil {
-		return exit, false, err
-	}
-	said := proc.Tail{Limit: 16 << 10}
-	if confined {
-		command.Stderr = io.MultiWriter(command.Stderr, &said)
-	}
-	exit, err = command.Run(ctx)
-	return exit, exit.Code != 0 && confine.Denial(said.String()) != "", err
 }
