@@ -3,6 +3,7 @@ package protocol
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"agent-team/internal/git"
@@ -235,6 +236,9 @@ func (e *engine) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
 	if j.isQuestion() {
 		return p.Brief("verify-answer", d)
+	}
+	if since != nil { // a settled flag is no news
+		d.Flags = slices.DeleteFunc(slices.Clone(d.Flags), func(f journal.Flag) bool { return f.Ruling == journal.Justified })
 	}
 	probes := &journal.Gate{}
 	for _, f := range d.Flags {
