@@ -3,24 +3,25 @@ package version
 
 import "runtime/debug"
 
-// Version is set for a release: -ldflags "-X agent-team/internal/version.Version=v1.0.0".
-var Version string
+// scripts/release.sh sets both with the linker's -X, since it builds from a copy that has no history.
+var release, commit string
 
-// String returns Version, else the commit that the binary was built from, else "unknown".
+// String names the commit that the binary was built from, as 0123456789ab, or in a release as 1.2.3+0123456789ab.
+// Uncommitted changes add "-modified". A build that recorded no commit is "unknown".
 func String() string {
-	if Version != "" {
-		return Version
+	if release != "" {
+		return release + "+" + commit
 	}
-	commit, modified := "unknown", ""
+	revision, modified := "unknown", ""
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			switch {
 			case setting.Key == "vcs.revision":
-				commit = setting.Value[:min(12, len(setting.Value))]
+				revision = setting.Value[:min(12, len(setting.Value))]
 			case setting.Key == "vcs.modified" && setting.Value == "true":
 				modified = "-modified"
 			}
 		}
 	}
-	return commit + modified
+	return revision + modified
 }
