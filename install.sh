@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds agent-team's commands and puts them on PATH. Keep it within bash 3.2, which macOS ships.
+# Puts agent-team's commands on PATH, from a checkout or a release archive. Keep it within bash 3.2, which macOS ships.
 set -euo pipefail
 unset CDPATH
 
@@ -7,12 +7,14 @@ usage() {
 	cat <<'END'
 usage: ./install.sh [--grant-permissions | --uninstall]
 
-Builds the commands into the home's bin/, links them into the bin directory,
+Puts the commands into the home's bin/, links them into the bin directory,
 copies the team skill to where agent CLIs read it, and writes a team.json if
 the home has none. A different file or skill that is in the way moves to the
 home's backups/. It then shows the permission rules that /team needs in Claude
 Code, and offers to enable each other vendor's agent CLI that it finds. Each of
 these needs a yes. Run it again to upgrade.
+
+In a checkout it builds the commands with Go. A release archive has them built.
 
   --grant-permissions  add those rules without asking; it enables no vendor
   --uninstall          remove the commands, their links and the skill; your data stays
@@ -60,20 +62,54 @@ at_least() {
 	[[ $2 =~ $number ]] && [ "$have" -ge $((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2])) ]
 }
 
-check_tools() {
-	local want_go want_git=2.38 found
+check_go() {
+	local want_go found
 	want_go=$(sed -n 's/^go \([0-9]*\.[0-9]*\).*/\1/p' "$src/go.mod")
 	local get_go="install Go $want_go or later from https://go.dev/dl/ and run this again"
-	local get_git="install git $want_git or later with your package manager and run this again"
 
 	command -v go >/dev/null || die 1 "Go is not installed, or not on PATH" "$get_go"
 	# Inside the module, an older Go may switch to the toolchain that go.mod names.
 	found=$(cd "$src" && go version 2>/dev/null) || found=$(cd / && go version) || die 1 "go does not run" "$get_go"
 	at_least "$found" "$want_go" || die 1 "Go is too old ($found)" "$get_go"
+}
+
+check_git() {
+	local want_git=2.38 found
+	local get_git="install git $want_git or later with your package manager and run this again"
 
 	command -v git >/dev/null || die 1 "git is not installed, or not on PATH" "$get_git"
 	found=$(git --version) || die 1 "git does not run" "$get_git"
 	at_least "$found" "$want_git" || die 1 "git is too old ($found)" "$get_git"
+}
+
+# This machine, as the name of an archive has it.
+platform() {
+	local os cpu
+	os=$(uname -s) cpu=$(uname -m)
+	case $os in
+	Linux) os=linux ;;
+	Darwin)
+		os=darwin
+		# In a shell that Rosetta translates, uname reports an Intel CPU.
+		if [ "$(sysctl -n hw.optional.arm64 2>/dev/null)" = 1 ]; then cpu=arm64; fi
+		;;
+	esac
+	case $cpu in
+	x86_64) cpu=amd64 ;;
+	aarch64) cpu=arm64 ;;
+	esac
+	say "$os-$cpu"
+}
+
+check_platform() {
+	local built_for here hint
+	built_for=$(cat "$src/prebuilt/platform") here=$(platform)
+	case $here in
+	"$built_for") return ;;
+	linux-amd64 | linux-arm64 | darwin-amd64 | darwin-arm64) hint="use the archive whose name ends in $here.tar.gz" ;;
+	*) hint="there are archives for Linux and macOS on amd64 and arm64; for another CPU install from source, and on Windows use WSL" ;;
+	esac
+	die 1 "this archive is for $built_for, and this machine is $here, so nothing was installed" "$hint"
 }
 
 # Go records the main package in each binary, so ours are known without a list of what was installed.
@@ -103,8 +139,21 @@ build() {
 	local stamp=auto
 	git -C "$src" rev-parse HEAD >/dev/null 2>&1 || stamp=false
 	say "building in $src"
-	(cd "$src" && CGO_ENABLED=0 GOOS='' GOARCH='' go build -buildvcs="$stamp" -o "$1/" ./cmd/...) ||
+	(cd "$src" && CGO_ENABLED=0 GOOS='' GOARCH='' go build -trimpath -buildvcs="$stamp" -o "$1/" ./cmd/...) ||
 		die 1 "the build failed, so nothing was installed"
+}
+
+copy_prebuilt() {
+	local command copy
+	for command in "$src"/prebuilt/bin/*; do
+		copy=$1/${command##*/}
+		# cat copies the bytes alone. On macOS cp would also bring a download's quarantine mark, with which a command is blocked.
+		cat "$command" >"$copy"
+		chmod +x "$copy"
+		"$copy" --version >/dev/null ||
+			die 1 "${command##*/} from this archive does not run in $home/bin, so nothing was installed" \
+				"check the archive against its checksum, and unpack it again"
+	done
 }
 
 # Says what would keep a shell from finding the command $1.
@@ -120,17 +169,28 @@ check_path() {
 setup() { AGENT_TEAM_HOME=$home "$home/bin/team" setup "$@"; }
 
 install() {
-	[ -f "$src/go.mod" ] && [ -d "$src/cmd" ] ||
-		die 1 "agent-team's source is not beside this script" "run install.sh from a checkout"
-	check_tools
+	local archive=""
+	if [ -f "$src/prebuilt/platform" ]; then
+		# Either could be the older one.
+		! [ -f "$src/go.mod" ] || die 1 "$src has both a checkout and a release archive in it" \
+			"remove $src/prebuilt to build from source, or unpack the archive in a folder of its own"
+		archive=yes
+		check_platform
+	elif [ -f "$src/go.mod" ] && [ -d "$src/cmd" ]; then
+		check_go
+	else
+		die 1 "neither agent-team's source nor its built commands are beside this script" \
+			"run install.sh from a checkout or from an unpacked release archive"
+	fi
+	check_git
 	(umask 077 && mkdir -p "$home")
 	mkdir -p "$home/bin" "$links" 2>/dev/null && [ -w "$home/bin" ] && [ -w "$links" ] ||
 		die 1 "cannot write to $home/bin or $links" "set AGENT_TEAM_HOME or XDG_BIN_HOME to a folder of your own"
 
-	# Built aside and then renamed: a failed build leaves the installed commands working, and a running one is not disturbed.
+	# Made aside and then renamed: a failure leaves the installed commands working, and a running one is not disturbed.
 	stage=$(mktemp -d "$home/bin/.build.XXXXXX")
 	trap 'rm -rf "$stage"' EXIT
-	build "$stage"
+	if [ -n "$archive" ]; then copy_prebuilt "$stage"; else build "$stage"; fi
 
 	local built name unlisted=""
 	for built in "$stage"/*; do

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -19,9 +18,7 @@ func TestTheCheckoutIsAPlugin(t *testing.T) {
 	}
 
 	// Installing copies the whole folder, and this checkout also holds the pinned CLIs.
-	for _, folder := range []string{".claude-plugin", "skills"} {
-		m.must(os.CopyFS(m.path("clone/"+folder), os.DirFS(filepath.Join(testkit.Root(), folder))))
-	}
+	m.copyIn("clone", ".claude-plugin", "skills")
 	m.run(0, claude, "plugin", "marketplace", "add", m.path("clone"))
 	m.run(0, claude, "plugin", "install", "agent-team@agent-team")
 	m.run(0, claude, "-p", "/team tidy up")
