@@ -139,7 +139,7 @@ build() {
 	local stamp=auto
 	git -C "$src" rev-parse HEAD >/dev/null 2>&1 || stamp=false
 	say "building in $src"
-	(cd "$src" && CGO_ENABLED=0 GOOS='' GOARCH='' go build -trimpath -buildvcs="$stamp" -o "$1/" ./cmd/...) ||
+	(cd "$src" && CGO_ENABLED=0 GOOS='' GOARCH='' go build -trimpath -ldflags '-s -w' -buildvcs="$stamp" -o "$1/" ./cmd/...) ||
 		die 1 "the build failed, so nothing was installed"
 }
 
