@@ -18,6 +18,8 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		{"roster", "home/team.json", "team run task", 2, "99 is newer than"},
 		{"roster, edited", "home/team.json", "team roster enable sonnet", 2, "99 is newer than"},
 		{"project's roster", "project/.team/team.json", "team run task", 2, "99 is newer than"},
+		{"trust", "home/trust/*/*.json", "team run task", 2, "has format 99"},
+		{"trust, given again", "home/trust/*/*.json", "team trust", 2, "has format 99"},
 		{"channel", "home/channels/design.json", "claude-ask -c design hello", 1, "has format 99"},
 		{"channel, afresh", "home/channels/design.json", "claude-ask -c design --new hello", 1, "has format 99"},
 		{"run", "home/runs/RUN/journal.jsonl", "team status RUN", 1, "has format 99"},

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,9 @@ import (
 	"agent-team/internal/store"
 )
 
+// trustVersion is the format of a record of trust.
+const trustVersion = 1
+
 // Trust is how a project's team.json stands with the user.
 type Trust struct {
 	File     string   `json:"file"`
@@ -26,6 +30,7 @@ type Trust struct {
 
 	sources Sources
 	hashes  []string // one for each of the project's files
+	newer   error    // a record is of a later format, which may set conditions that this build cannot read
 }
 
 // Granted reports whether the file may take effect.
@@ -43,11 +48,14 @@ func (s Sources) Trust() (*Trust, error) {
 // Record trusts the file as it was read, whatever has become of it since. Versions
 // trusted earlier stay so, because worktrees of one repository may be on different branches.
 func (t *Trust) Record() error {
+	if t.newer != nil {
+		return t.newer
+	}
 	for _, hash := range t.hashes {
 		err := store.WriteJSON(t.recordFile(hash), struct {
 			Version    int    `json:"version"`
 			Repository string `json:"repository"`
-		}{1, t.sources.Repository})
+		}{trustVersion, t.sources.Repository})
 		if err != nil {
 			return fmt.Errorf("record the trust in %s: %w", t.File, err)
 		}
@@ -65,6 +73,17 @@ func (t *Trust) recordFile(hash string) string {
 	return filepath.Join(t.sources.trustDir(), hash+".json")
 }
 
+func (t *Trust) hasRecord(hash string) bool {
+	data, err := os.ReadFile(t.recordFile(hash))
+	var record struct{ Version int }
+	if json.Unmarshal(data, &record) == nil && record.Version > trustVersion {
+		t.newer = fail.Usage("%s has format %d, and this team reads up to %d", t.recordFile(hash), record.Version, trustVersion).
+			Hint("upgrade agent-team, or trust the project afresh: team trust --revoke && team trust")
+		return false
+	}
+	return err == nil
+}
+
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 func (s Sources) judge(l *loader) *Trust {
@@ -79,9 +98,8 @@ func (s Sources) judge(l *loader) *Trust {
 		content := substance(y.root)
 		t.Hash, files = digest(content.Pack()), append(files, y.file)
 		t.hashes, t.Settings = append(t.hashes, t.Hash), append(t.Settings, flatten("", node{y, "", &content})...)
-		_, err := os.Stat(t.recordFile(t.Hash))
-		needs := l.needsTrust(y)
-		t.Needs, t.Recorded, waiting = append(t.Needs, needs...), t.Recorded || err == nil, waiting || err != nil && len(needs) > 0
+		recorded, needs := t.hasRecord(t.Hash), l.needsTrust(y)
+		t.Needs, t.Recorded, waiting = append(t.Needs, needs...), t.Recorded || recorded, waiting || !recorded && len(needs) > 0
 	}
 	t.File, t.Recorded = strings.Join(files, " with "), t.Recorded && !waiting
 	return t
@@ -144,6 +162,9 @@ func (e *Untrusted) Error() string {
 const TrustHint = "if you know where the file came from, see what it sets and allow it: team trust"
 
 func (l *loader) distrust(t *Trust) error {
+	if t.newer != nil {
+		return t.newer
+	}
 	below := l.belowProject()
 	without, err := below.result()
 	if err != nil {

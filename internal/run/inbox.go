@@ -106,7 +106,10 @@ func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
 func (r *Run) take(ctx context.Context, path string, data []byte, stop context.CancelCauseFunc) {
 	var m Message
 	err := json.Unmarshal(data, &m)
-	if err == nil {
+	if m.Version > journal.Version { // agent-team was upgraded while this engine ran
+		err = fail.Usage("the message has format %d, and the run's engine reads up to %d", m.Version, journal.Version).
+			Hint("interrupt the engine, and go on with: team resume %s", r.Run)
+	} else if err == nil {
 		err = r.handle(ctx, m, stop)
 	}
 	if errors.Is(err, ErrNotLive) {
