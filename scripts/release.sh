@@ -20,7 +20,7 @@ END
 all_targets="linux-amd64 linux-arm64 darwin-amd64 darwin-arm64"
 manifest=.claude-plugin/plugin.json
 # What an archive holds beside the commands. None is a name that a home uses, so an archive can be unpacked in one.
-contents=(install.sh LICENSE README.md docs skills .claude-plugin roster)
+contents=(install.sh LICENSE README.md CONTRIBUTING.md docs skills .claude-plugin roster)
 
 # refuse CODE MESSAGE HINT
 refuse() {

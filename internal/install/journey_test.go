@@ -21,7 +21,7 @@ func TestARelease(t *testing.T) {
 	builder.provideGo()
 	builder.provideReleaseTools()
 	builder.env = append(builder.env, "TMPDIR="+builder.user)
-	builder.copyIn("origin", strings.Fields(`.claude-plugin .gitignore LICENSE README.md cmd docs embed.go go.mod go.sum
+	builder.copyIn("origin", strings.Fields(`.claude-plugin .gitignore CONTRIBUTING.md LICENSE README.md cmd docs embed.go go.mod go.sum
 		install.sh internal roster scripts skills templates`)...)
 	commit := builder.commitAll("origin")
 	version := gjson.Get(builder.read("origin/.claude-plugin/plugin.json"), "version").Str
@@ -31,7 +31,7 @@ func TestARelease(t *testing.T) {
 	t.Run("from the archive, without Go", func(t *testing.T) {
 		m := emptyMachine(t)
 		m.unpack(archive, "download")
-		m.lists("download", ".claude-plugin LICENSE README.md docs install.sh prebuilt roster skills")
+		m.lists("download", ".claude-plugin CONTRIBUTING.md LICENSE README.md docs install.sh prebuilt roster skills")
 		m.holds("download/.claude-plugin/plugin.json", builder.read("origin/.claude-plugin/plugin.json"))
 		for _, path := range []string{builder.user, builder.shell(`printf %s "$GOMODCACHE"`)} {
 			if strings.Contains(m.read("download/prebuilt/bin/team"), path+"/") {

@@ -133,7 +133,7 @@ func build(name string) (string, error) {
 		return "", err
 	}
 	defer lock.Unlock()
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/"+name)
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-o", path, "./cmd/"+name)
 	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
