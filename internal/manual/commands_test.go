@@ -76,6 +76,9 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 	h := helps{t, testkit.Env(t), map[string][]string{}}
 	hold(t, func(p page) (mistakes []string) {
 		for _, words := range p.commandLines() {
+			if words[0] == "acme-ask" { // stands for a wrapper that the reader writes
+				continue
+			}
 			flags, err := h.of(words)
 			if err != nil {
 				mistakes = append(mistakes, err.Error())
