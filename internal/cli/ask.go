@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -129,6 +126,3 @@ func lacksCommand(m roster.Member, work bool) error {
 	}
 	return nil
 }
-
-// releaseSignals lets Ctrl-C end the process again, for a command that is about to wait on stdin with nothing to clean up.
-func releaseSignals() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }

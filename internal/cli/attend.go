@@ -123,3 +123,13 @@ func (a *app) readLine(ctx context.Context, input *bufio.Reader, prompt string) 
 		return line, ok
 	}
 }
+
+// personRequest returns the open request that only the user may answer.
+func personRequest(s *journal.State) *journal.Call {
+	for _, e := range s.Requests() {
+		if e.Type == journal.Asked {
+			return e.Call
+		}
+	}
+	return nil
+}

@@ -1,23 +1,26 @@
 // Package cli is the team command: flags in, text or JSON out.
 //
+// overview.go lists the commands. Each is in the file of its name, and those of
+// a family, such as roster, are in the files that begin with the family's.
+//
 // Progress goes to stderr and results to stdout. Whatever a model or a
 // repository wrote is printed through app.print, which keeps it text.
 package cli
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/panel"
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
+	"agent-team/internal/run"
 	"agent-team/internal/version"
 )
 
@@ -99,24 +102,31 @@ func (a *app) chooseSubcommand(args []string, family []command) error {
 	return fail.Usage("unknown command %q; %s", args[0]+" "+args[1], fail.Choices(args[1], names))
 }
 
-// print writes a result to stdout, with nothing in it that a terminal would act on.
-func (a *app) print(format string, args ...any) {
-	fmt.Fprint(a.stdout, plain.Text(fmt.Sprintf(format, args...)))
-}
-
-// say writes one message to stderr, such as say("warning: …").
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintf(a.stderr, "team: %s\n", plain.Text(fmt.Sprintf(format, args...)))
-}
-
-func (a *app) printJSON(v any) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(v); err != nil {
-		return err
+// project opens the repository that the user stands in.
+func (a *app) project(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Open(ctx, a.dir, a.env)
+	if errors.Is(err, git.ErrNotRepository) {
+		return nil, fail.Usage("%s is not in a git repository, and a run keeps its work in one", a.dir).
+			Hint("go to your project, or make this folder one: git init")
 	}
-	_, err := io.WriteString(a.stdout, plain.JSON(text.String()))
-	return err
+	return repo, err
+}
+
+func (a *app) world() run.World {
+	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell}
+}
+
+func (a *app) refuseInsideRun() error {
+	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
+		return fail.Usage("this is a member of run %s, and a member cannot start or steer a run", id).Hint("do the work yourself")
+	}
+	return nil
+}
+
+// refuseToMember keeps a model that works in a run from widening its own authority.
+func (a *app) refuseToMember(deed string) error {
+	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
+		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("leave that to the user")
+	}
+	return nil
 }

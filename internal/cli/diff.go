@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"io"
-	"os"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -113,9 +111,4 @@ func subtaskIDs(s *journal.State) []string {
 		}
 	}
 	return ids
-}
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/confine"
 	"agent-team/internal/fail"
-	"agent-team/internal/journal"
 	"agent-team/internal/proc"
-	"agent-team/internal/protocol"
 	"agent-team/internal/run"
 )
 
@@ -52,28 +49,4 @@ func execCommand() command {
 			}
 		},
 	}
-}
-
-// worktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.
-func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.State, journal.JobID, error) {
-	reader, err := a.readRun(ctx, id)
-	if err != nil {
-		return nil, "", err
-	}
-	job, err := protocol.FindJob(id, reader.Plan, subtask)
-	if err != nil {
-		return nil, "", err
-	}
-	if _, err := os.Stat(reader.Start.Worktree(job)); err == nil {
-		return reader.State, job, nil
-	}
-	if reader.Job(job).Head.Commit == "" {
-		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).Hint("see where it stands: team status %s", id)
-	}
-	r, err := a.openRun(ctx, id)
-	if err != nil {
-		return nil, "", err
-	}
-	defer r.Close()
-	return reader.State, job, r.Workspace(job).Remake(ctx)
 }

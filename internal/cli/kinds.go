@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/journal"
 	"agent-team/internal/pipeline"
 	"agent-team/internal/protocol"
 	"agent-team/internal/review"
@@ -45,25 +43,4 @@ func driveByKind(ctx context.Context, r *run.Run) error {
 
 func (a *app) projectRoster(_ context.Context, r *run.Run) (*roster.Roster, error) {
 	return a.rosterOf(r.Repo)
-}
-
-// changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
-func (a *app) changingRun(ctx context.Context, id string) (string, error) {
-	dir, err := a.runToActOn(ctx, id)
-	if err != nil {
-		return "", err
-	}
-	start, err := journal.ReadStart(dir)
-	if err != nil || !kinds[start.Kind].readOnly {
-		return filepath.Base(dir), err
-	}
-	if id == "" {
-		dir, doubt := run.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
-		if doubt != nil {
-			return "", latestInDoubt(dir, doubt)
-		} else if dir != "" {
-			return filepath.Base(dir), nil
-		}
-	}
-	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).Hint("see what it found: team report %s", start.Run)
 }

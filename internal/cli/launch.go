@@ -108,33 +108,3 @@ func (a *app) concludeFrom(state *journal.State, asJSON bool) error {
 	}
 	return fail.Exit(state.Exit)
 }
-
-func engineCommand() command {
-	return command{
-		name: "engine", args: "RUN", summary: "drive a run that was handed over by --detach or --session", maxArgs: 1,
-		setup: func(*pflag.FlagSet) action {
-			return func(ctx context.Context, a *app, args []string) error {
-				dir, err := run.Find(a.home, arg(args, 0))
-				if err != nil {
-					return err
-				}
-				r, err := run.Adopt(ctx, a.world(), dir)
-				if err != nil {
-					return err
-				}
-				defer r.Close()
-				return driveByKind(ctx, r)
-			}
-		},
-	}
-}
-
-// personRequest returns the open request that only the user may answer.
-func personRequest(s *journal.State) *journal.Call {
-	for _, e := range s.Requests() {
-		if e.Type == journal.Asked {
-			return e.Call
-		}
-	}
-	return nil
-}

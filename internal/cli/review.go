@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -104,20 +103,4 @@ func (a *app) nothingToReview(subject review.Subject, asJSON bool) error {
 		Blocking  int               `json:"blocking"`
 		Findings  []report.Finding  `json:"findings"`
 	}{Kind: review.Kind, Status: journal.Done, Reason: reason, Reviewers: []report.Reviewer{}, Findings: []report.Finding{}})
-}
-
-// printReview indents a reviewer's words, so that they cannot pass for a heading or another's.
-func (a *app) printReview(r *report.Review) {
-	for _, f := range r.Findings {
-		a.print("\n%s\n", f.Heading())
-		for _, note := range f.Notes {
-			a.print("  %s: %s\n", note.By, strings.ReplaceAll(note.Text, "\n", "\n    "))
-		}
-	}
-	if len(r.Findings) > 0 {
-		a.print("\n")
-	}
-	for _, line := range r.Coverage() {
-		a.print("%s\n", line)
-	}
 }

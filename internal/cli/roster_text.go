@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 )
 
@@ -27,7 +25,7 @@ func (v rosterView) text(short bool) string {
 		for i := 0; short && i < len(rows); i++ {
 			rows[i] = rows[i][1:]
 		}
-		writeRosterTable(&out, title, rows)
+		writeSection(&out, title, rows)
 	}
 	table("Members", []string{"FROM", "NAME", "MODEL", "METHOD", "STATE"}, v.memberRows(short))
 	table("Seats", []string{"FROM", "SEAT", "HELD BY", "NOTE"}, v.seatRows())
@@ -148,34 +146,15 @@ func (v rosterView) ruleRows(short bool) (rows [][]string) {
 	return rows
 }
 
-// writeRosterTable writes nothing for no rows.
-func writeRosterTable(out *strings.Builder, title string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+// rosterSource says where the members came from.
+func rosterSource(r *roster.Roster) string {
+	files := strings.Join(r.Files, ", ")
+	switch {
+	case !r.Bundled:
+		return files
+	case files == "":
+		return "the bundled members"
+	default:
+		return "the bundled members, with " + files
 	}
-	var aligned strings.Builder
-	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprint(w, "\t", plain.Line(cell, len(cell)))
-		}
-		fmt.Fprintln(w)
-	}
-	_ = w.Flush() // a strings.Builder takes every write
-	fmt.Fprintf(out, "\n%s:\n", title)
-	for line := range strings.Lines(aligned.String()) {
-		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
-	}
-}
-
-func joinFilled(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
-// labelled is "" when there is no value to label.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + " " + value
 }

@@ -3,18 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
-	"agent-team/internal/proc"
 	"agent-team/internal/protocol"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
@@ -138,76 +132,4 @@ func firstGoal(p *plan.Plan) string {
 		return ""
 	}
 	return p.Subtasks[0].Goal
-}
-
-func (a *app) refuseInsideRun() error {
-	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot start or steer a run", id).Hint("do the work yourself")
-	}
-	return nil
-}
-
-// textArgument is text given as words or in a file, but not both ways.
-func (a *app) textArgument(what string, words []string, file string, limit int64) (string, error) {
-	text := strings.Join(words, " ")
-	if int64(len(text)) > limit {
-		return "", fail.Usage("the %s is larger than the limit of %d KB", what, limit>>10)
-	}
-	if text == "-" && file == "" {
-		text, file = "", "-"
-	}
-	if file != "" {
-		if text != "" {
-			return "", fail.Usage("give the %s as words or with -f, not both", what)
-		}
-		var err error
-		if text, err = a.readText(file, limit); err != nil {
-			return "", err
-		}
-	}
-	return strings.TrimSpace(text), nil
-}
-
-// readText reads a file that a person wrote, or stdin for "-".
-func (a *app) readText(name string, limit int64) (string, error) {
-	source := a.stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return "", fail.Usage("%w", err)
-		}
-		defer file.Close()
-		source = file
-	}
-	text, err := plain.Read(source, limit)
-	if err != nil {
-		return "", fail.Usage("%s: %w", name, err)
-	}
-	return text, nil
-}
-
-func (a *app) readPlan(name string, maxSubtasks int) (*plan.Plan, error) {
-	text, err := a.readText(name, plan.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	p, err := plan.Parse(text, maxSubtasks)
-	if err != nil {
-		return nil, fail.Usage("%s is not a valid plan: %w", name, err)
-	}
-	return p, nil
-}
-
-// project opens the repository that the user stands in.
-func (a *app) project(ctx context.Context) (*git.Repo, error) {
-	repo, err := git.Open(ctx, a.dir, a.env)
-	if errors.Is(err, git.ErrNotRepository) {
-		return nil, fail.Usage("%s is not in a git repository, and a run keeps its work in one", a.dir).
-			Hint("go to your project, or make this folder one: git init")
-	}
-	return repo, err
-}
-
-func (a *app) world() run.World {
-	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell}
 }

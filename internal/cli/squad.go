@@ -62,7 +62,7 @@ func squadListCommand() command {
 					return a.printJSON(map[string]any{"squads": views})
 				}
 				var out strings.Builder
-				writeRosterTable(&out, "Squads", rows)
+				writeSection(&out, "Squads", rows)
 				a.print("%s", strings.TrimPrefix(out.String(), "\n"))
 				return nil
 			}
@@ -119,8 +119,8 @@ func (v squadView) text(rules roster.Rules) string {
 	if v.Charter != "" {
 		fmt.Fprintf(&out, "\n%s\n", v.Charter)
 	}
-	writeRosterTable(&out, "Work", v.workRows())
-	writeRosterTable(&out, "Selection", filledRows([][]string{
+	writeSection(&out, "Work", v.workRows())
+	writeSection(&out, "Selection", filledRows([][]string{
 		{"selected", v.when(rules)}, {"keywords", strings.Join(v.Match.Keywords, ", ")}, {"files", strings.Join(v.Match.Files, " ")},
 		{"extensions", strings.Join(v.Match.Extensions, " ")}, {"priority", fmt.Sprint(v.Match.Priority)},
 	}))

@@ -107,9 +107,9 @@ func (e explanation) text() string {
 	for _, line := range e.Evidence {
 		rows = append(rows, []string{line})
 	}
-	writeRosterTable(&out, "Evidence", rows)
+	writeSection(&out, "Evidence", rows)
 	for _, v := range e.Squads {
-		writeRosterTable(&out, v.ID, v.workRows())
+		writeSection(&out, v.ID, v.workRows())
 	}
 	return out.String()
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/run"
 	"agent-team/internal/stats"
@@ -33,20 +31,6 @@ func statsCommand() command {
 			}
 		},
 	}
-}
-
-// surveyed returns what keep takes from each run that can be read, and names the others.
-func surveyed[T any](a *app, survey run.Survey, keep func(*journal.State) T) []T {
-	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is kept, so the default would collect every few runs
-	list := []T{}
-	for kept, err := range run.Gather(survey, keep) {
-		if err != nil {
-			a.say("warning: skipped: %v", err)
-			continue
-		}
-		list = append(list, kept)
-	}
-	return list
 }
 
 func (a *app) printStats(s stats.Stats) {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 )
 
@@ -77,14 +76,6 @@ func (a *app) trust(sources roster.Sources, onlyShow, asJSON bool) error {
 	}
 	if asJSON {
 		return a.printJSON(t)
-	}
-	return nil
-}
-
-// refuseToMember keeps a model that works in a run from widening its own authority.
-func (a *app) refuseToMember(deed string) error {
-	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("leave that to the user")
 	}
 	return nil
 }

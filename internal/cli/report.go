@@ -3,11 +3,38 @@ package cli
 import (
 	"context"
 
+	"github.com/spf13/pflag"
+
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/report"
 )
+
+func reportCommand() command {
+	return command{
+		name: "report", args: "[RUN]", summary: "show who did what, what the checks caught, and the cost", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			asHTML := flags.Bool("html", false, "print one self-contained page, with the diff")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				reader, err := a.readRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				if *asHTML {
+					return a.printPage(ctx, reader.State, *asJSON)
+				}
+				if *asJSON {
+					return a.printJSON(report.Of(reader.State))
+				}
+				text, err := report.Markdown(reader.State)
+				a.print("%s", text)
+				return err
+			}
+		},
+	}
+}
 
 // printPage is `team report --html`. A run outlives its project and its refs, so a diff that cannot be had costs only the diff.
 func (a *app) printPage(ctx context.Context, s *journal.State, asJSON bool) error {

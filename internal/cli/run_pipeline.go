@@ -10,7 +10,6 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/pipeline"
-	"agent-team/internal/render"
 	"agent-team/internal/report"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
@@ -101,24 +100,5 @@ func (a *app) concludePipeline(state *journal.State) {
 		a.print("\nThis review did not pass.\n")
 	} else if objection != nil {
 		a.print("\nThe review did not pass:\n%s\n", strings.TrimSpace(*objection))
-	}
-}
-
-func (a *app) printStages(p *report.Pipeline) {
-	var rows [][]string
-	for _, stage := range p.Stages {
-		row := []string{"", fmt.Sprint(stage.Number), stage.Role, "-", string(stage.Status), render.Seconds(stage.Seconds)}
-		if stage.Member != nil {
-			row[3] = *stage.Member
-		}
-		if stage.Rounds > 1 {
-			row = append(row, render.Count(stage.Rounds, "round"))
-		}
-		rows = append(rows, row)
-	}
-	a.printTable(rows)
-	a.print("%s\n", strings.Join(p.Remarks(), "\n"))
-	if p.Objection != nil { // indented, so that it cannot pass for our own words
-		a.print("the last review:\n    %s\n", strings.ReplaceAll(strings.TrimSpace(*p.Objection), "\n", "\n    "))
 	}
 }

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/protocol"
+	"agent-team/internal/run"
+)
+
+func applyCommand() command {
+	return command{
+		name: "apply", args: "[RUN]", summary: "lay a run's result on your files as they are now", maxArgs: 1,
+		help: "If your files have changed since the run began, the gates run on the combination first.\nOn a conflict or a red gate nothing is written.",
+		setup: func(flags *pflag.FlagSet) action {
+			commit := flags.Bool("commit", false, "also commit the run's change alone")
+			partial := flags.Bool("partial", false, "of a run with no result, gate and apply the subtasks that passed")
+			asJSON := jsonFlag(flags)
+			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
+				var refusal error
+				switch {
+				case !*partial || stateOf(r).Result != nil:
+					refusal = r.ApplyOnRequest(ctx, *commit)
+				case *commit:
+					return fail.Usage("--commit needs a whole result, so it cannot go with --partial")
+				default:
+					refusal = protocol.ApplyPartial(ctx, r)
+				}
+				if _, halted := errors.AsType[*run.Halt](refusal); refusal != nil && !halted {
+					return refusal
+				}
+				if err := a.printStatus(stateOf(r), *asJSON); err != nil {
+					return err
+				}
+				return needsPerson(refusal)
+			})
+		},
+	}
+}
+
+// needsPerson gives a Halt its exit code and hints.
+func needsPerson(err error) error {
+	if halt, ok := errors.AsType[*run.Halt](err); ok {
+		return &fail.Error{Err: halt, Code: fail.NeedsPerson, Hints: halt.Hints}
+	}
+	return err
+}

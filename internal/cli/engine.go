@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/run"
+)
+
+func engineCommand() command {
+	return command{
+		name: "engine", args: "RUN", summary: "drive a run that was handed over by --detach or --session", maxArgs: 1,
+		setup: func(*pflag.FlagSet) action {
+			return func(ctx context.Context, a *app, args []string) error {
+				dir, err := run.Find(a.home, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				r, err := run.Adopt(ctx, a.world(), dir)
+				if err != nil {
+					return err
+				}
+				defer r.Close()
+				return driveByKind(ctx, r)
+			}
+		},
+	}
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"runtime/debug"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/run"
+)
+
+// purpose is what a command wants this project's latest run for.
+type purpose int
+
+const (
+	toLook purpose = iota // an older run will do, with a warning
+	toAct                 // only the latest will do
+)
+
+// runToActOn is findRun for a command that must not fall back on an older run.
+func (a *app) runToActOn(ctx context.Context, id string) (string, error) {
+	if id != "" {
+		return run.Find(a.home, id)
+	}
+	return a.latestRun(ctx, toAct)
+}
+
+// latestRun returns the folder of this project's latest run.
+func (a *app) latestRun(ctx context.Context, why purpose) (string, error) {
+	repo, err := a.project(ctx)
+	if err != nil {
+		return "", err
+	}
+	dir, doubt := run.Latest(a.home, repo.Root, func(journal.Start) bool { return true })
+	switch {
+	case doubt == nil && dir == "":
+		return "", fail.Usage("this project has no runs").Hint(`start one: team run "TASK"`)
+	case doubt == nil:
+		return dir, nil
+	case dir == "" || why == toAct:
+		return "", latestInDoubt(dir, doubt)
+	}
+	a.say("warning: this may not be the project's latest run, since a newer one cannot be read: %v", doubt)
+	return dir, nil
+}
+
+// latestInDoubt refuses to guess. older is the folder of the newest run that can be read, or "".
+func latestInDoubt(older string, doubt error) error {
+	err := fail.New(fail.Failed, "what may be this project's latest run cannot be read: %w", doubt)
+	if older != "" {
+		return err.Hint("if you mean the run before it, name it: %s", filepath.Base(older))
+	}
+	return err
+}
+
+// findRun returns the folder of the run with this id or, for "", of this project's latest.
+func (a *app) findRun(ctx context.Context, id string) (string, error) {
+	if id != "" {
+		return run.Find(a.home, id)
+	}
+	return a.latestRun(ctx, toLook)
+}
+
+func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
+	dir, err := a.findRun(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return run.Read(dir)
+}
+
+// changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
+func (a *app) changingRun(ctx context.Context, id string) (string, error) {
+	dir, err := a.runToActOn(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	start, err := journal.ReadStart(dir)
+	if err != nil || !kinds[start.Kind].readOnly {
+		return filepath.Base(dir), err
+	}
+	if id == "" {
+		dir, doubt := run.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
+		if doubt != nil {
+			return "", latestInDoubt(dir, doubt)
+		} else if dir != "" {
+			return filepath.Base(dir), nil
+		}
+	}
+	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).Hint("see what it found: team report %s", start.Run)
+}
+
+// openRun takes the lock of a run that no engine is driving.
+func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
+	if err := a.refuseInsideRun(); err != nil {
+		return nil, err
+	}
+	dir, err := a.runToActOn(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	r, err := run.Open(ctx, a.world(), dir)
+	if id = filepath.Base(dir); errors.Is(err, run.ErrLive) {
+		return nil, fail.Usage("run %s is still running", id).Hint("see how far it is: team status %s", id).Hint("or stop it: team stop %s", id)
+	}
+	return r, err
+}
+
+// withRun is the action of a command that changes a run which is not running.
+func withRun(do func(ctx context.Context, a *app, r *run.Run) error) action {
+	return func(ctx context.Context, a *app, args []string) error {
+		id, err := a.changingRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		r, err := a.openRun(ctx, id)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		return do(ctx, a, r)
+	}
+}
+
+// stateOf returns the state of a run to which nothing is appending.
+func stateOf(r *run.Run) *journal.State {
+	return run.Look(r, func(s *journal.State) *journal.State { return s })
+}
+
+// scopeOfRuns is the project whose runs a command covers: "", for every one, with --all or outside a repository.
+func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
+	if repo, err := a.project(ctx); err == nil && !all {
+		return repo.Root
+	}
+	return ""
+}
+
+// surveyed returns what keep takes from each run that can be read, and names the others.
+func surveyed[T any](a *app, survey run.Survey, keep func(*journal.State) T) []T {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is kept, so the default would collect every few runs
+	list := []T{}
+	for kept, err := range run.Gather(survey, keep) {
+		if err != nil {
+			a.say("warning: skipped: %v", err)
+			continue
+		}
+		list = append(list, kept)
+	}
+	return list
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/protocol"
+)
+
+func pathCommand() command {
+	return command{
+		name: "path", args: "RUN SUBTASK", summary: "print a subtask's worktree", maxArgs: 2,
+		help: "A worktree that team clean removed is made again.",
+		setup: func(flags *pflag.FlagSet) action {
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if len(args) < 2 {
+					return fail.Usage("path needs a run and a subtask").Hint("see them: team status")
+				}
+				state, job, err := a.worktreeOf(ctx, args[0], args[1])
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return a.printJSON(struct {
+						Run     string `json:"run"`
+						Subtask string `json:"subtask"`
+						Dir     string `json:"dir"`
+					}{args[0], args[1], state.Start.Worktree(job)})
+				}
+				a.print("%s\n", state.Start.Worktree(job))
+				return nil
+			}
+		},
+	}
+}
+
+// worktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.
+func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.State, journal.JobID, error) {
+	reader, err := a.readRun(ctx, id)
+	if err != nil {
+		return nil, "", err
+	}
+	job, err := protocol.FindJob(id, reader.Plan, subtask)
+	if err != nil {
+		return nil, "", err
+	}
+	if _, err := os.Stat(reader.Start.Worktree(job)); err == nil {
+		return reader.State, job, nil
+	}
+	if reader.Job(job).Head.Commit == "" {
+		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).Hint("see where it stands: team status %s", id)
+	}
+	r, err := a.openRun(ctx, id)
+	if err != nil {
+		return nil, "", err
+	}
+	defer r.Close()
+	return reader.State, job, r.Workspace(job).Remake(ctx)
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/run"
+)
+
+func resumeCommand() command {
+	return command{
+		name: "resume", args: "[RUN]", summary: "go on with a stopped or unverified run, repeating no finished call", maxArgs: 1,
+		setup: func(flags *pflag.FlagSet) action {
+			noSession := flags.Bool("no-session", false, "go on without the host session: every member runs through its CLI")
+			how := manner{}
+			how.addFlags(flags)
+			return func(ctx context.Context, a *app, args []string) error {
+				if *noSession && how.session {
+					return fail.Usage("--session and --no-session exclude each other")
+				}
+				if *noSession {
+					if err := a.stopIfHosted(ctx, arg(args, 0)); err != nil {
+						return err
+					}
+				}
+				r, err := a.openRun(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
+					defer r.Close()
+					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
+					return a.conclude(r, how.json)
+				}
+				r.Options.Session = r.Options.Session && !*noSession
+				return a.resume(ctx, r, how, func() error { return nil })
+			}
+		},
+	}
+}
+
+// resume takes an opened run on from where it stands, unless steer refuses, and closes it.
+func (a *app) resume(ctx context.Context, r *run.Run, how manner, steer func() error) error {
+	k, err := kindOf(r)
+	if err != nil {
+		r.Close()
+		return err
+	}
+	current, err := k.roster(a, ctx, r)
+	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
+		r.Close()
+		return err
+	}
+	if err != nil {
+		a.say("warning: going on with the roster that the run recorded: %v", err)
+	}
+	options, err := how.amend(r.Options)
+	if err == nil {
+		r.Options = options
+		err = r.Mend(ctx, current)
+	}
+	if err == nil {
+		err = steer()
+	}
+	if err == nil {
+		err = r.Resume(options)
+	}
+	if err != nil {
+		r.Close()
+		return err
+	}
+	return a.launch(ctx, r, how)
+}
+
+// stopIfHosted ends an engine that is waiting for a session which will not come back.
+func (a *app) stopIfHosted(ctx context.Context, id string) error {
+	reader, err := a.readRun(ctx, id)
+	if err != nil || !reader.Start.Options.Session || !reader.Status.Live() {
+		return err
+	}
+	return a.stop(ctx, reader.Dir)
+}

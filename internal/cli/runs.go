@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/plain"
+	"agent-team/internal/report"
+	"agent-team/internal/run"
+)
+
+func runsCommand() command {
+	return command{
+		name: "runs", summary: "list this project's runs, newest first",
+		setup: func(flags *pflag.FlagSet) action {
+			all := flags.Bool("all", false, "list the runs of every project")
+			asJSON := jsonFlag(flags)
+			return func(ctx context.Context, a *app, _ []string) error {
+				project := a.scopeOfRuns(ctx, *all)
+				list := surveyed(a, run.Survey{Home: a.home, Project: project, Whole: *asJSON}, report.StatusOf)
+				if *asJSON {
+					return a.printJSON(list)
+				}
+				a.printRuns(list, project)
+				return nil
+			}
+		},
+	}
+}
+
+func (a *app) printRuns(list []report.Status, project string) {
+	if len(list) == 0 {
+		a.say("no runs in %s", cmp.Or(project, "any project"))
+		return
+	}
+	rows := [][]string{{"RUN", "STATUS", "CALLS", "COST", "TASK"}}
+	for _, s := range list {
+		status, task := string(s.Status), plain.Line(s.Title(), 60)
+		if s.Applied {
+			status += ", applied"
+		}
+		if project == "" {
+			task += " (" + s.Project + ")"
+		}
+		rows = append(rows, []string{s.Run, status, fmt.Sprint(s.Calls), s.Cost(), task})
+	}
+	a.printTable(rows)
+}
