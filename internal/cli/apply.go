@@ -19,7 +19,12 @@ func applyCommand() command {
 			commit := flags.Bool("commit", false, "also commit the run's change alone")
 			partial := flags.Bool("partial", false, "of a run with no result, gate and apply the subtasks that passed")
 			asJSON := jsonFlag(flags)
-			return withRun(func(ctx context.Context, a *app, r *run.Run) error {
+			return func(ctx context.Context, a *app, args []string) error {
+				r, err := a.openToChange(ctx, arg(args, 0))
+				if err != nil {
+					return err
+				}
+				defer r.Close()
 				var refusal error
 				switch {
 				case !*partial || stateOf(r).Result != nil:
@@ -36,7 +41,7 @@ func applyCommand() command {
 					return err
 				}
 				return needsPerson(refusal)
-			})
+			}
 		},
 	}
 }

@@ -56,14 +56,9 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 
 // askOnTerminal returns the user's answer as the text of a reply, or "" to be asked again.
 func (a *app) askOnTerminal(ctx context.Context, r *run.Run, step journal.Step, request *journal.Request, input *bufio.Reader) (string, error) {
-	if step == journal.StepQuestions {
-		if answer, ok := a.readLine(ctx, input, "your answer (or cancel): "); ok {
-			return answer, nil
-		}
-		return "cancel", context.Cause(ctx)
-	}
-	if step == journal.StepConfirm {
-		if answer, ok := a.readLine(ctx, input, "approve or cancel? "); ok {
+	prompts := map[journal.Step]string{journal.StepQuestions: "your answer (or cancel): ", journal.StepConfirm: "approve or cancel? "}
+	if prompt, asTyped := prompts[step]; asTyped {
+		if answer, ok := a.readLine(ctx, input, prompt); ok {
 			return answer, nil
 		}
 		return "cancel", context.Cause(ctx)

@@ -12,7 +12,6 @@ import (
 
 	"agent-team/internal/board"
 	"agent-team/internal/fail"
-	"agent-team/internal/git"
 	"agent-team/internal/panel"
 	"agent-team/internal/squad"
 )
@@ -30,8 +29,8 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 				if err := a.refuseToMember("open the board"); err != nil {
 					return err
 				}
-				repo, err := git.Open(ctx, a.dir, a.env)
-				if err != nil && !errors.Is(err, git.ErrNotRepository) {
+				repo, err := a.projectIfAny(ctx)
+				if err != nil {
 					return err
 				}
 				b, err := board.Listen(board.Config{
@@ -88,11 +87,7 @@ func (a *app) squadsFor(ctx context.Context, task string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	now, err := repo.Snapshot(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	files, err := repo.Files(ctx, now.Commit)
+	files, err := filesNow(ctx, repo)
 	if err != nil {
 		return nil, err
 	}

@@ -112,21 +112,31 @@ func (a *app) project(ctx context.Context) (*git.Repo, error) {
 	return repo, err
 }
 
-func (a *app) world() run.World {
-	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.tell}
+// projectIfAny is project for a command that also works outside one, where it returns nil.
+func (a *app) projectIfAny(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Open(ctx, a.dir, a.env)
+	if errors.Is(err, git.ErrNotRepository) {
+		return nil, nil
+	}
+	return repo, err
 }
 
-func (a *app) refuseInsideRun() error {
-	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot start or steer a run", id).Hint("do the work yourself")
-	}
-	return nil
+func (a *app) world() run.World {
+	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent}
 }
 
 // refuseToMember keeps a model that works in a run from widening its own authority.
 func (a *app) refuseToMember(deed string) error {
+	return a.refuseIfMember(deed, "leave that to the user")
+}
+
+func (a *app) refuseInsideRun() error {
+	return a.refuseIfMember("start or steer a run", "do the work yourself")
+}
+
+func (a *app) refuseIfMember(deed, instead string) error {
 	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("leave that to the user")
+		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("%s", instead)
 	}
 	return nil
 }

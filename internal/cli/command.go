@@ -71,8 +71,16 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
 	fmt.Fprintf(w, "Flags:\n%s", flags.FlagUsagesWrapped(100))
 }
 
-func jsonFlag(flags *pflag.FlagSet) *bool {
-	return flags.Bool("json", false, "print the result as JSON")
+const jsonUsage = "print the result as JSON"
+
+func jsonFlag(flags *pflag.FlagSet) *bool { return flags.Bool("json", false, jsonUsage) }
+
+// onlyJSON is the setup of a command that has no flag but --json.
+func onlyJSON(do func(a *app, ctx context.Context, args []string, asJSON bool) error) func(*pflag.FlagSet) action {
+	return func(flags *pflag.FlagSet) action {
+		asJSON := jsonFlag(flags)
+		return func(ctx context.Context, a *app, args []string) error { return do(a, ctx, args, *asJSON) }
+	}
 }
 
 // arg returns the argument at i, or "" when it was left out.

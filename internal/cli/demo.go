@@ -14,15 +14,12 @@ import (
 func demoCommand() command {
 	return command{
 		name: "demo", summary: "watch a run with scripted members; needs no agent CLI or login",
-		help: "All that it makes stays in one temporary folder.",
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error { return a.demo(ctx, *asJSON) }
-		},
+		help:  "All that it makes stays in one temporary folder.",
+		setup: onlyJSON((*app).demo),
 	}
 }
 
-func (a *app) demo(ctx context.Context, asJSON bool) error {
+func (a *app) demo(ctx context.Context, _ []string, asJSON bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 )
@@ -26,22 +24,21 @@ is run in a fresh worktree as a run would, so this runs the project's own code a
 Those that pass go into .team/team.json, which is then trusted. What the file says already stays.
 
 It exits 1 when a command failed or none was found.`,
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				result, err := a.initProject(ctx)
-				if err != nil {
-					return err
-				}
-				if !*asJSON {
-					a.printInit(result)
-				} else if err := a.printJSON(result); err != nil {
-					return err
-				}
-				return result.failure()
-			}
-		},
+		setup: onlyJSON((*app).init),
 	}
+}
+
+func (a *app) init(ctx context.Context, _ []string, asJSON bool) error {
+	result, err := a.initProject(ctx)
+	if err != nil {
+		return err
+	}
+	if !asJSON {
+		a.printInit(result)
+	} else if err := a.printJSON(result); err != nil {
+		return err
+	}
+	return result.failure()
 }
 
 func (a *app) initProject(ctx context.Context) (*initResult, error) {

@@ -64,3 +64,8 @@ func (a *app) readPlan(name string, maxSubtasks int) (*plan.Plan, error) {
 
 // releaseSignals lets Ctrl-C end the process again, for a command that is about to wait on stdin with nothing to clean up.
 func releaseSignals() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }
+
+// nameList reads names that are given as words, with commas, or both.
+func nameList(args []string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " "))
+}

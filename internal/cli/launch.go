@@ -33,7 +33,7 @@ func (m *manner) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&m.detach, "detach", false, "leave the engine in the background, and return at once")
 	flags.BoolVar(&m.session, "session", false, "let the calling agent session lead: detach, and go on as team next does")
 	flags.Float64Var(&m.wait, "wait", defaultWait, "under --session, the most `SECONDS` to wait for news")
-	flags.BoolVar(&m.json, "json", false, "print the result as JSON")
+	flags.BoolVar(&m.json, "json", false, jsonUsage)
 }
 
 // amend returns options with what the flags ask for.
@@ -59,7 +59,7 @@ func (a *app) launch(ctx context.Context, r *run.Run, how manner) error {
 		if err := a.drive(ctx, r); err != nil {
 			return err
 		}
-		return a.conclude(r, how.json)
+		return a.conclude(stateOf(r), how.json)
 	}
 	self, err := os.Executable()
 	if err == nil {
@@ -90,11 +90,7 @@ func (a *app) drive(ctx context.Context, r *run.Run) error {
 }
 
 // conclude prints where a run that has ended stands, and ends with its exit code.
-func (a *app) conclude(r *run.Run, asJSON bool) error {
-	return a.concludeFrom(stateOf(r), asJSON)
-}
-
-func (a *app) concludeFrom(state *journal.State, asJSON bool) error {
+func (a *app) conclude(state *journal.State, asJSON bool) error {
 	if state.Pipeline() != nil && !asJSON {
 		a.concludePipeline(state)
 	} else if state.Answer != "" && state.Result == nil && !asJSON {
@@ -103,8 +99,6 @@ func (a *app) concludeFrom(state *journal.State, asJSON bool) error {
 	} else if err := a.printStatus(state, asJSON); err != nil {
 		return err
 	}
-	for _, hint := range state.Hints {
-		a.say("hint: %s", hint)
-	}
+	a.sayEach("hint", state.Hints)
 	return fail.Exit(state.Exit)
 }

@@ -19,15 +19,14 @@ const (
 	toAct                 // only the latest will do
 )
 
-// runToActOn is findRun for a command that must not fall back on an older run.
-func (a *app) runToActOn(ctx context.Context, id string) (string, error) {
+// findRun returns the folder of the run with this id or, for "", of this project's latest.
+func (a *app) findRun(ctx context.Context, id string, why purpose) (string, error) {
 	if id != "" {
 		return run.Find(a.home, id)
 	}
-	return a.latestRun(ctx, toAct)
+	return a.latestRun(ctx, why)
 }
 
-// latestRun returns the folder of this project's latest run.
 func (a *app) latestRun(ctx context.Context, why purpose) (string, error) {
 	repo, err := a.project(ctx)
 	if err != nil {
@@ -55,16 +54,8 @@ func latestInDoubt(older string, doubt error) error {
 	return err
 }
 
-// findRun returns the folder of the run with this id or, for "", of this project's latest.
-func (a *app) findRun(ctx context.Context, id string) (string, error) {
-	if id != "" {
-		return run.Find(a.home, id)
-	}
-	return a.latestRun(ctx, toLook)
-}
-
 func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
-	dir, err := a.findRun(ctx, id)
+	dir, err := a.findRun(ctx, id, toLook)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +64,7 @@ func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
 
 // changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
 func (a *app) changingRun(ctx context.Context, id string) (string, error) {
-	dir, err := a.runToActOn(ctx, id)
+	dir, err := a.findRun(ctx, id, toAct)
 	if err != nil {
 		return "", err
 	}
@@ -97,7 +88,7 @@ func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
 	if err := a.refuseInsideRun(); err != nil {
 		return nil, err
 	}
-	dir, err := a.runToActOn(ctx, id)
+	dir, err := a.findRun(ctx, id, toAct)
 	if err != nil {
 		return nil, err
 	}
@@ -108,20 +99,13 @@ func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
 	return r, err
 }
 
-// withRun is the action of a command that changes a run which is not running.
-func withRun(do func(ctx context.Context, a *app, r *run.Run) error) action {
-	return func(ctx context.Context, a *app, args []string) error {
-		id, err := a.changingRun(ctx, arg(args, 0))
-		if err != nil {
-			return err
-		}
-		r, err := a.openRun(ctx, id)
-		if err != nil {
-			return err
-		}
-		defer r.Close()
-		return do(ctx, a, r)
+// openToChange is openRun for a run that makes a change.
+func (a *app) openToChange(ctx context.Context, id string) (*run.Run, error) {
+	id, err := a.changingRun(ctx, id)
+	if err != nil {
+		return nil, err
 	}
+	return a.openRun(ctx, id)
 }
 
 // stateOf returns the state of a run to which nothing is appending.

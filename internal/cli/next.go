@@ -37,9 +37,9 @@ func nextCommand() command {
 			var f nextFlags
 			flags.Float64Var(&f.wait, "wait", defaultWait, "the most `SECONDS` to wait")
 			flags.IntVar(&f.since, "since", -1, "show the events after `SEQ`, whether or not they were shown")
-			flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+			flags.BoolVar(&f.json, "json", false, jsonUsage)
 			return func(ctx context.Context, a *app, args []string) error {
-				dir, err := a.findRun(ctx, arg(args, 0))
+				dir, err := a.findRun(ctx, arg(args, 0), toLook)
 				if err != nil {
 					return err
 				}
@@ -77,7 +77,7 @@ func (a *app) next(ctx context.Context, dir string, f nextFlags) error {
 	if f.json {
 		err = a.printJSON(newsOf(reader.State, unshown()))
 	} else {
-		err = a.printNews(reader.State, unshown(), f.since)
+		a.printNews(reader.State, unshown(), f.since)
 	}
 	_ = os.WriteFile(cursor, []byte(strconv.Itoa(reader.Seq())), 0o600) // at worst, it is all shown again
 	return err

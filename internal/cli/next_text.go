@@ -27,14 +27,14 @@ func byHost(s *journal.State, e journal.Event) bool {
 }
 
 // printNews tells a model with no memory what happened, and what to do now.
-func (a *app) printNews(s *journal.State, events []journal.Event, shown int) error {
+func (a *app) printNews(s *journal.State, events []journal.Event, shown int) {
 	status := report.StatusOf(s)
 	if s.Status.Live() {
 		var subtasks []string
 		for _, t := range status.Subtasks {
 			subtasks = append(subtasks, t.ID+" "+string(t.Status))
 		}
-		a.print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), suffix("\nsubtasks: ", strings.Join(subtasks, ", ")))
+		a.print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), labelled("\nsubtasks: ", strings.Join(subtasks, ", ")))
 	}
 	for _, e := range events {
 		// A request is shown below while it is open, and the end comes with the status.
@@ -44,14 +44,9 @@ func (a *app) printNews(s *journal.State, events []journal.Event, shown int) err
 		}
 	}
 	if !s.Status.Live() {
-		if err := a.printStatus(s, false); err != nil {
-			return err
-		}
-		for _, hint := range s.Hints {
-			a.print("hint: %s\n", hint)
-		}
+		a.printWithHints(status)
 		a.print("Nothing is running. Tell the user how it stands.\n")
-		return nil
+		return
 	}
 	for _, e := range s.Requests() {
 		a.print("\n%s", describeRequest(status.Run, requestOf(e), e.Seq <= shown, hadChannel(s, e)))
@@ -61,7 +56,6 @@ func (a *app) printNews(s *journal.State, events []journal.Event, shown int) err
 	} else if busyElsewhere(s) {
 		a.print("\nOther subtasks are under way. Once you have acted on the above, do not wait for a subagent: team next %s\n", status.Run)
 	}
-	return nil
 }
 
 // busyElsewhere reports whether a subtask has a request open while another will bring news with no help from the host.

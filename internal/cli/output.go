@@ -70,20 +70,12 @@ func writeSection(out *strings.Builder, title string, rows [][]string) {
 	}
 }
 
-// suffix is text after its separator, or nothing when there is no text.
-func suffix(separator, text string) string {
+// labelled is text after its label, or nothing when there is no text.
+func labelled(label, text string) string {
 	if text == "" {
 		return ""
 	}
-	return separator + text
-}
-
-// labelled is "" when there is no value to label.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + " " + value
+	return label + text
 }
 
 func joinFilled(separator string, parts ...string) string {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/protocol"
@@ -14,29 +12,28 @@ import (
 func pathCommand() command {
 	return command{
 		name: "path", args: "RUN SUBTASK", summary: "print a subtask's worktree", maxArgs: 2,
-		help: "A worktree that team clean removed is made again.",
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				if len(args) < 2 {
-					return fail.Usage("path needs a run and a subtask").Hint("see them: team status")
-				}
-				state, job, err := a.worktreeOf(ctx, args[0], args[1])
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return a.printJSON(struct {
-						Run     string `json:"run"`
-						Subtask string `json:"subtask"`
-						Dir     string `json:"dir"`
-					}{args[0], args[1], state.Start.Worktree(job)})
-				}
-				a.print("%s\n", state.Start.Worktree(job))
-				return nil
-			}
-		},
+		help:  "A worktree that team clean removed is made again.",
+		setup: onlyJSON((*app).path),
 	}
+}
+
+func (a *app) path(ctx context.Context, args []string, asJSON bool) error {
+	if len(args) < 2 {
+		return fail.Usage("path needs a run and a subtask").Hint("see them: team status")
+	}
+	state, job, err := a.worktreeOf(ctx, args[0], args[1])
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return a.printJSON(struct {
+			Run     string `json:"run"`
+			Subtask string `json:"subtask"`
+			Dir     string `json:"dir"`
+		}{args[0], args[1], state.Start.Worktree(job)})
+	}
+	a.print("%s\n", state.Start.Worktree(job))
+	return nil
 }
 
 // worktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.

@@ -7,8 +7,8 @@ import (
 	"agent-team/internal/plain"
 )
 
-// tell prints an event as it happens.
-func (a *app) tell(e journal.Event) {
+// printEvent prints an event as it happens.
+func (a *app) printEvent(e journal.Event) {
 	if line := eventLine(e); line != "" {
 		a.screen.Println(line)
 	}

@@ -35,7 +35,7 @@ func resumeCommand() command {
 				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
 					defer r.Close()
 					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
-					return a.conclude(r, how.json)
+					return a.conclude(stateOf(r), how.json)
 				}
 				r.Options.Session = r.Options.Session && !*noSession
 				return a.resume(ctx, r, how, func() error { return nil })
@@ -83,5 +83,5 @@ func (a *app) stopIfHosted(ctx context.Context, id string) error {
 	if err != nil || !reader.Start.Options.Session || !reader.Status.Live() {
 		return err
 	}
-	return a.stop(ctx, reader.Dir)
+	return a.stopEngine(ctx, reader.Dir)
 }

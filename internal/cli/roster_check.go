@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
@@ -19,35 +17,36 @@ func rosterCheckCommand() command {
 		help: `Exits 2 when the roster is broken, or could not staff a run even with every member
 installed. A member that is not installed or not logged in is only a warning, and so
 is a project's file that is not trusted yet. No model is called.`,
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				r, untrusted, err := a.rosterToShow(ctx)
-				found := rosterFindings{Errors: []string{}, Warnings: []string{}, Hints: []string{}}
-				if invalid, ok := errors.AsType[*roster.Invalid](err); ok {
-					found.Errors = invalid.Problems
-					found.Warnings = append(found.Warnings, invalid.Warnings...)
-				} else if err != nil {
-					return err
-				} else {
-					found.inspect(r, run.Availability(ctx, r, a.env))
-				}
-				if untrusted != nil {
-					found.Ready = false
-					found.Warnings = append(found.Warnings, "a run cannot start now: "+untrusted.Error())
-					found.Hints = append(found.Hints, roster.TrustHint)
-				}
-				if *asJSON {
-					return errors.Join(a.printJSON(found), found.exit())
-				}
-				found.say(a)
-				if found.Valid {
-					a.print("the roster is valid: %s\n", rosterSource(r))
-				}
-				return found.exit()
-			}
-		},
+		setup: onlyJSON((*app).checkRoster),
 	}
+}
+
+func (a *app) checkRoster(ctx context.Context, _ []string, asJSON bool) error {
+	r, untrusted, err := a.rosterToShow(ctx)
+	found := rosterFindings{Errors: []string{}, Warnings: []string{}, Hints: []string{}}
+	if invalid, ok := errors.AsType[*roster.Invalid](err); ok {
+		found.Errors = invalid.Problems
+		found.Warnings = append(found.Warnings, invalid.Warnings...)
+	} else if err != nil {
+		return err
+	} else {
+		found.inspect(r, run.Availability(ctx, r, a.env))
+	}
+	if untrusted != nil {
+		found.Ready = false
+		found.Warnings = append(found.Warnings, "a run cannot start now: "+untrusted.Error())
+		found.Hints = append(found.Hints, roster.TrustHint)
+	}
+	if asJSON {
+		return errors.Join(a.printJSON(found), found.exit())
+	}
+	a.sayEach("warning", found.Warnings)
+	a.sayEach("error", found.Errors)
+	a.sayEach("hint", found.Hints)
+	if found.Valid {
+		a.print("the roster is valid: %s\n", rosterSource(r))
+	}
+	return found.exit()
 }
 
 // rosterFindings is the result of `team roster check`.
@@ -77,12 +76,6 @@ func (f *rosterFindings) inspect(r *roster.Roster, unavailable func(roster.Membe
 		f.Warnings = append(f.Warnings, "a run cannot start now: "+err.Error())
 		f.Hints = append(f.Hints, fail.Hints(err)...)
 	}
-}
-
-func (f *rosterFindings) say(a *app) {
-	a.sayEach("warning", f.Warnings)
-	a.sayEach("error", f.Errors)
-	a.sayEach("hint", f.Hints)
 }
 
 func (f *rosterFindings) exit() error {

@@ -148,7 +148,7 @@ executor.trivial, executor (all three), verifier and reconciler. Any other name 
   team roster assign verifier codex opus`,
 	}, 2, func(*pflag.FlagSet) rosterChange {
 		return func(d *roster.Draft, args []string) error {
-			return d.Assign(args[0], strings.FieldsFunc(strings.Join(args[1:], ","), func(r rune) bool { return r == ',' || r == ' ' }))
+			return d.Assign(args[0], nameList(args[1:]))
 		}
 	})
 }

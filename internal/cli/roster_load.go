@@ -16,8 +16,8 @@ func (a *app) roster(ctx context.Context) (*roster.Roster, error) {
 	if !rosterAbove(a.dir) {
 		return a.rosterOf(nil)
 	}
-	repo, err := git.Open(ctx, a.dir, a.env)
-	if err != nil && !errors.Is(err, git.ErrNotRepository) {
+	repo, err := a.projectIfAny(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return a.rosterOf(repo)
@@ -56,4 +56,14 @@ func (a *app) rosterToShow(ctx context.Context) (*roster.Roster, *roster.Untrust
 		return untrusted.Without, untrusted, nil
 	}
 	return r, nil, err
+}
+
+// library is rosterToShow for a command that lists squads or pipelines, and only warns of what it leaves out.
+func (a *app) library(ctx context.Context) (*roster.Roster, error) {
+	r, untrusted, err := a.rosterToShow(ctx)
+	if untrusted != nil {
+		a.say("warning: left out %s, since it is not trusted", untrusted.Trust.File)
+		a.say("hint: %s", roster.TrustHint)
+	}
+	return r, err
 }

@@ -54,7 +54,7 @@ func (v rosterView) memberRows(short bool) (rows [][]string) {
 		}
 		about := m.Reason
 		if m.Available {
-			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("languages:", strings.Join(m.Languages, ", ")), labelled("budget:", m.Budget))
+			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("languages: ", strings.Join(m.Languages, ", ")), labelled("budget: ", m.Budget))
 		}
 		rows = append(rows, []string{v.From("members." + m.Name), m.Name, cmp.Or(joinFilled("/", m.Provider, m.ModelArg()), "-"), method, about})
 	}
@@ -63,7 +63,7 @@ func (v rosterView) memberRows(short bool) (rows [][]string) {
 
 func (v rosterView) seatRows() (rows [][]string) {
 	for _, h := range v.Seats {
-		from, seat := cmp.Or(v.From("assignment."+h.Seat), "-"), joinFilled(" ", h.Seat, labelled("of", h.Judges))
+		from, seat := cmp.Or(v.From("assignment."+h.Seat), "-"), joinFilled(" ", h.Seat, labelled("of ", h.Judges))
 		if h.Member == "" {
 			rows = append(rows, []string{from, seat, "nobody", ""}) // the last lines say why
 		} else {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
@@ -32,71 +30,59 @@ func viewSquad(r *roster.Roster, sq squad.Squad) squadView {
 	return squadView{Squad: sq, From: r.From("squads." + sq.ID), Pinned: slices.Contains(r.Project.Squads, sq.ID)}
 }
 
-// library loads the roster for a command that only reports on squads.
-func (a *app) library(ctx context.Context) (*roster.Roster, error) {
-	r, untrusted, err := a.rosterToShow(ctx)
-	if untrusted != nil {
-		a.say("warning: left out %s, since it is not trusted", untrusted.Trust.File)
-		a.say("hint: %s", roster.TrustHint)
-	}
-	return r, err
-}
-
 func squadListCommand() command {
 	return command{
 		name: "squad list", summary: "list the library of squads",
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				r, err := a.library(ctx)
-				if err != nil {
-					return err
-				}
-				var views []squadView
-				rows := [][]string{{"ID", "FROM", "SELECTED", "OWNS"}}
-				for _, id := range r.SquadIDs() {
-					v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
-					views, rows = append(views, v), append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
-				}
-				if *asJSON {
-					return a.printJSON(map[string]any{"squads": views})
-				}
-				var out strings.Builder
-				writeSection(&out, "Squads", rows)
-				a.print("%s", strings.TrimPrefix(out.String(), "\n"))
-				return nil
-			}
-		},
+		setup: onlyJSON((*app).listSquads),
 	}
+}
+
+func (a *app) listSquads(ctx context.Context, _ []string, asJSON bool) error {
+	r, err := a.library(ctx)
+	if err != nil {
+		return err
+	}
+	var views []squadView
+	rows := [][]string{{"ID", "FROM", "SELECTED", "OWNS"}}
+	for _, id := range r.SquadIDs() {
+		v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
+		views, rows = append(views, v), append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
+	}
+	if asJSON {
+		return a.printJSON(map[string]any{"squads": views})
+	}
+	var out strings.Builder
+	writeSection(&out, "Squads", rows)
+	a.print("%s", strings.TrimPrefix(out.String(), "\n"))
+	return nil
 }
 
 func squadShowCommand() command {
 	return command{
 		name: "squad show", args: "ID", maxArgs: 1, summary: "show a squad's charter, files and seats",
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				if len(args) == 0 {
-					return fail.Usage("say which squad").Hint("see them with: team squad list")
-				}
-				r, err := a.library(ctx)
-				if err != nil {
-					return err
-				}
-				entry, err := r.Squad(args[0])
-				if err != nil {
-					return err
-				}
-				v := viewSquad(r, squad.Squad{ID: args[0], Squad: entry})
-				v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)}, v.Squad)
-				if *asJSON {
-					return a.printJSON(v)
-				}
-				a.print("%s", v.text(r.Rules))
-				return nil
-			}
-		},
+		setup: onlyJSON((*app).showSquad),
 	}
+}
+
+func (a *app) showSquad(ctx context.Context, args []string, asJSON bool) error {
+	if len(args) == 0 {
+		return fail.Usage("say which squad").Hint("see them with: team squad list")
+	}
+	r, err := a.library(ctx)
+	if err != nil {
+		return err
+	}
+	entry, err := r.Squad(args[0])
+	if err != nil {
+		return err
+	}
+	v := viewSquad(r, squad.Squad{ID: args[0], Squad: entry})
+	v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)}, v.Squad)
+	if asJSON {
+		return a.printJSON(v)
+	}
+	a.print("%s", v.text(r.Rules))
+	return nil
 }
 
 // when says what it takes for a run to use the squad.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -59,7 +58,13 @@ func (a *app) explainSquads(ctx context.Context, task string, pinned []string) (
 	if err != nil {
 		return explanation{}, err
 	}
-	files, err := a.projectFiles(ctx)
+	repo, err := a.projectIfAny(ctx)
+	if err != nil {
+		return explanation{}, err
+	} else if repo == nil {
+		a.say("note: this is not a git repository, so it is taken for an empty project")
+	}
+	files, err := filesNow(ctx, repo)
 	if err != nil {
 		return explanation{}, err
 	}
@@ -77,14 +82,10 @@ func (a *app) explainSquads(ctx context.Context, task string, pinned []string) (
 	return view, nil
 }
 
-// projectFiles lists what a run would start from, untracked files too.
-func (a *app) projectFiles(ctx context.Context) ([]string, error) {
-	repo, err := git.Open(ctx, a.dir, a.env)
-	if errors.Is(err, git.ErrNotRepository) {
-		a.say("note: this is not a git repository, so it is taken for an empty project")
+// filesNow lists what a run would start from, untracked files too. With no repository there are none.
+func filesNow(ctx context.Context, repo *git.Repo) ([]string, error) {
+	if repo == nil {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
 	now, err := repo.Snapshot(ctx, "")
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/report"
@@ -15,22 +13,26 @@ import (
 func statusCommand() command {
 	return command{
 		name: "status", args: "[RUN]", summary: "show where a run stands", maxArgs: 1,
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				reader, err := a.readRun(ctx, arg(args, 0))
-				if err != nil {
-					return err
-				}
-				if err := a.printStatus(reader.State, *asJSON); err != nil || *asJSON {
-					return err
-				}
-				for _, hint := range reader.Hints {
-					a.print("hint: %s\n", hint)
-				}
-				return nil
-			}
-		},
+		setup: onlyJSON((*app).status),
+	}
+}
+
+func (a *app) status(ctx context.Context, args []string, asJSON bool) error {
+	reader, err := a.readRun(ctx, arg(args, 0))
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return a.printStatus(reader.State, true)
+	}
+	a.printWithHints(report.StatusOf(reader.State))
+	return nil
+}
+
+func (a *app) printWithHints(s report.Status) {
+	a.printStanding(s)
+	for _, hint := range s.Hints {
+		a.print("hint: %s\n", hint)
 	}
 }
 
@@ -44,7 +46,7 @@ func (a *app) printStatus(state *journal.State, asJSON bool) error {
 }
 
 func (a *app) printStanding(s report.Status) {
-	a.print("run %s: %s%s\n", s.Run, s.Status, suffix(": ", s.Reason))
+	a.print("run %s: %s%s\n", s.Run, s.Status, labelled(": ", s.Reason))
 	var rows [][]string
 	for _, t := range s.Subtasks {
 		row := []string{"", t.ID, string(t.Status)}

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
@@ -19,34 +17,33 @@ const redraw = 200 * time.Millisecond
 func watchCommand() command {
 	return command{
 		name: "watch", args: "[RUN]", summary: "follow a run live; Ctrl-C leaves it going", maxArgs: 1,
-		help: "It shows the run from its start, and exits with the run's code when that ends.",
-		setup: func(flags *pflag.FlagSet) action {
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				reader, err := a.readRun(ctx, arg(args, 0))
-				if err == nil {
-					err = a.watch(ctx, reader)
-				}
-				if err != nil {
-					return err
-				}
-				if id := reader.Start.Run; reader.Status.Live() {
-					a.say("run %s goes on; to stop it: team stop %s", id, id)
-					return fail.Exit(fail.Interrupted)
-				}
-				return a.concludeFrom(reader.State, *asJSON)
-			}
-		},
+		help:  "It shows the run from its start, and exits with the run's code when that ends.",
+		setup: onlyJSON((*app).watch),
 	}
 }
 
-// watch tells the run's events until it or ctx ends.
-func (a *app) watch(ctx context.Context, reader *journal.Reader) error {
+func (a *app) watch(ctx context.Context, args []string, asJSON bool) error {
+	reader, err := a.readRun(ctx, arg(args, 0))
+	if err == nil {
+		err = a.tellEvents(ctx, reader)
+	}
+	if err != nil {
+		return err
+	}
+	if id := reader.Start.Run; reader.Status.Live() {
+		a.say("run %s goes on; to stop it: team stop %s", id, id)
+		return fail.Exit(fail.Interrupted)
+	}
+	return a.conclude(reader.State, asJSON)
+}
+
+// tellEvents tells the run's events until it or ctx ends.
+func (a *app) tellEvents(ctx context.Context, reader *journal.Reader) error {
 	told := 0
 	return a.follow(ctx, reader, func() {
 		asked := personRequest(reader.State)
 		for _, e := range reader.Events[told:] {
-			if a.tell(e); asked != nil && e.Call == asked {
+			if a.printEvent(e); asked != nil && e.Call == asked {
 				a.screen.Println(plain.Text(describeRequest(reader.Start.Run, requestOf(e), false, false)))
 			}
 		}
