@@ -58,11 +58,11 @@ func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error
 	if err != nil {
 		return err
 	}
-	if subject.Empty() {
-		return a.nothingToReview(subject, f.how.json)
-	}
 	subject.Reviewers, subject.Gates = f.reviewers, f.gates
 	order.Task, order.Review = "Review "+subject.Name, &subject.Review
+	if subject.Empty() {
+		return a.nothingToReview(order, subject.Name, f.how.json)
+	}
 	var warning string
 	if order.Roster, warning, err = review.Roster(ctx, order.Repo, a.sources(order.Repo), subject.Review); err != nil {
 		return err
@@ -86,21 +86,13 @@ func (a *app) reviewRoster(ctx context.Context, r *run.Run) (*roster.Roster, err
 	return current, err
 }
 
-// nothingToReview records no run. Its JSON has the keys that a caller would look at first.
-func (a *app) nothingToReview(subject review.Subject, asJSON bool) error {
-	reason := "nothing to review: no changes in " + subject.Name
+// nothingToReview records no run.
+func (a *app) nothingToReview(order run.Order, subject string, asJSON bool) error {
+	reason := "nothing to review: no changes in " + subject
 	if !asJSON {
 		a.print("%s\n", reason)
 		return nil
 	}
-	return a.printJSON(struct {
-		Run       *string           `json:"run"`
-		Kind      string            `json:"kind"`
-		Status    journal.Status    `json:"status"`
-		Reason    string            `json:"reason"`
-		Calls     int               `json:"calls"`
-		Reviewers []report.Reviewer `json:"reviewers"`
-		Blocking  int               `json:"blocking"`
-		Findings  []report.Finding  `json:"findings"`
-	}{Kind: review.Kind, Status: journal.Done, Reason: reason, Reviewers: []report.Reviewer{}, Findings: []report.Finding{}})
+	start := journal.Start{Kind: order.Kind, Task: order.Task, Project: order.Repo.Root, Review: order.Review}
+	return a.printJSON(report.EmptyReviewOf(start, reason))
 }

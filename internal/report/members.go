@@ -61,16 +61,16 @@ func (m *Member) add(e journal.Event) {
 
 // Call is one call that ended, well or not.
 type Call struct {
-	Step     journal.Step  `json:"step"`
-	Subtask  string        `json:"subtask"`
-	Attempt  int           `json:"attempt"`
-	Member   string        `json:"member"`
-	Channel  string        `json:"channel"`
-	Seconds  float64       `json:"seconds"`
-	Tokens   Tokens        `json:"tokens"`
-	CostUSD  *float64      `json:"cost_usd"`
-	Confined bool          `json:"confined"`
-	Failure  backend.Class `json:"failure,omitempty"`
+	Step     journal.Step   `json:"step"`
+	Subtask  string         `json:"subtask"`
+	Attempt  int            `json:"attempt"`
+	Member   string         `json:"member"`
+	Channel  string         `json:"channel"`
+	Seconds  float64        `json:"seconds"`
+	Tokens   Tokens         `json:"tokens"`
+	CostUSD  *float64       `json:"cost_usd"`
+	Confined bool           `json:"confined"`
+	Failure  *backend.Class `json:"failure"`
 }
 
 func callLog(s *journal.State) []Call {
@@ -79,7 +79,7 @@ func callLog(s *journal.State) []Call {
 		if c := e.Call; e.Type == journal.CallFinished || e.Type == journal.CallFailed {
 			all = append(all, Call{
 				Step: c.Step, Subtask: e.Job.Subtask(), Attempt: c.Attempt, Member: c.Member, Channel: c.Channel,
-				Seconds: c.Seconds, Tokens: tokensOf(c.Usage), CostUSD: c.Usage.USD, Confined: c.Confined, Failure: c.Class,
+				Seconds: c.Seconds, Tokens: tokensOf(c.Usage), CostUSD: c.Usage.USD, Confined: c.Confined, Failure: orNull(c.Class),
 			})
 		}
 	}

@@ -42,8 +42,8 @@ type Stage struct {
 	Reason  string         `json:"reason"`
 }
 
-// PipelineOf returns the run's stages, or nil for a run of another kind.
-func PipelineOf(s *journal.State) *Pipeline {
+// pipelineOf returns the run's stages, or nil for a run of another kind.
+func pipelineOf(s *journal.State) *Pipeline {
 	chain := s.Pipeline()
 	if chain == nil {
 		return nil

@@ -32,12 +32,12 @@ type Report struct {
 // Catch is a defect, credited to whoever found it.
 type Catch struct {
 	Where  string `json:"where"`
-	ID     string `json:"id,omitempty"`
+	ID     string `json:"id"` // "" for a gate's
 	By     string `json:"by"` // a member, "gate" or "engine"
 	Weight string `json:"weight"`
 	Text   string `json:"text"`
 	State  string `json:"state"`
-	Why    string `json:"why,omitempty"`
+	Why    string `json:"reason"`
 }
 
 // Of returns the run's report.

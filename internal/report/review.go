@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -10,14 +11,14 @@ import (
 
 // Review is what a review has found so far. Its keys stand beside those of a Status.
 type Review struct {
-	Base      string          `json:"base"` // the commit that the change is compared with
-	Head      string          `json:"head"`
-	Asked     int             `json:"reviewers_asked"`
-	Reviewers []Reviewer      `json:"reviewers"` // those who gave a verdict
-	Absences  []string        `json:"absences"`  // why others did not
-	Gates     []journal.Check `json:"gates"`
-	Blocking  int             `json:"blocking"`
-	Findings  []Finding       `json:"findings"`
+	Base      string     `json:"base"` // the commit that the change is compared with
+	Head      string     `json:"head"`
+	Asked     int        `json:"reviewers_asked"`
+	Reviewers []Reviewer `json:"reviewers"` // those who gave a verdict
+	Absences  []string   `json:"absences"`  // why others did not
+	Gates     []Check    `json:"gates"`
+	Blocking  int        `json:"blocking"`
+	Findings  []Finding  `json:"findings"`
 }
 
 // Reviewer is a member who gave a verdict.
@@ -26,22 +27,43 @@ type Reviewer struct {
 	Verdict string `json:"verdict"`
 }
 
+func newReview(change journal.Review) *Review {
+	return &Review{
+		Base: change.From.Commit, Head: change.To.Commit, Asked: change.Reviewers,
+		Reviewers: []Reviewer{}, Absences: []string{}, Gates: []Check{}, Findings: []Finding{},
+	}
+}
+
+// EmptyReview is the status of a review that had nothing to look at. It has every key of any other, but no run was recorded.
+type EmptyReview struct {
+	Status
+	Run *string `json:"run"`
+}
+
+// EmptyReviewOf returns the status of a review that would have begun with start.
+func EmptyReviewOf(start journal.Start, reason string) EmptyReview {
+	return EmptyReview{Status: Status{
+		Kind: start.Kind, Status: journal.Done, Reason: reason, Task: start.Task, Project: start.Project, Started: time.Now().UTC(),
+		CostUSD: new(0.0), CostComplete: true, Review: newReview(*start.Review),
+		Subtasks: []Subtask{}, Squads: []Squad{}, Tickets: []Ticket{}, Hints: []string{},
+	}}
+}
+
 // ReviewOf returns the review's findings, merged, or nil for a run of another kind.
 func ReviewOf(s *journal.State) *Review {
 	change := s.Start.Review
 	if change == nil {
 		return nil
 	}
-	r := &Review{
-		Base: change.From.Commit, Head: change.To.Commit, Asked: change.Reviewers,
-		Reviewers: []Reviewer{}, Absences: []string{}, Gates: []journal.Check{}, Findings: []Finding{},
-	}
+	r := newReview(*change)
 	if gate := s.Last(journal.ReviewGates, journal.Gated).Gate; gate != nil {
-		r.Gates = gate.Checks
+		for _, check := range gate.Checks {
+			r.Gates = append(r.Gates, checkOf(s, check))
+		}
 	}
 	for _, check := range r.Gates {
 		if check.Colour == journal.Red {
-			text := fmt.Sprintf("%s (output: %s/%s)", check, s.Dir, check.Log)
+			text := fmt.Sprintf("%s (output: %s)", check.ending, check.Log)
 			r.Findings = merge(r.Findings, []journal.Finding{{By: "gate", Blocking: true, Text: text}})
 		}
 	}
@@ -76,7 +98,7 @@ func (r *Review) Coverage() (lines []string) {
 		lines = append(lines, r.Absences...)
 	}
 	for _, check := range r.Gates {
-		lines = append(lines, fmt.Sprintf("gate %s: %s", check.Colour, check))
+		lines = append(lines, fmt.Sprintf("gate %s: %s", check.Colour, check.ending))
 	}
 	return lines
 }

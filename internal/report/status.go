@@ -26,8 +26,8 @@ type Status struct {
 	CostComplete bool           `json:"cost_complete"`
 	Subtasks     []Subtask      `json:"subtasks,omitzero"` // nil for a pipeline
 
-	Squads  []Squad          `json:"squads"`
-	Tickets []journal.Ticket `json:"tickets"`
+	Squads  []Squad  `json:"squads"`
+	Tickets []Ticket `json:"tickets"`
 
 	Task    string    `json:"task"`
 	Project string    `json:"project"`
@@ -68,21 +68,21 @@ func (t Tokens) String() string {
 
 // Subtask is one subtask in a Status.
 type Subtask struct {
-	ID        string            `json:"id"`
-	Status    journal.Status    `json:"status"`
-	Executor  *string           `json:"executor"`
-	Verifier  *string           `json:"verifier"`
-	Attempts  int               `json:"attempts"`
-	Squad     *string           `json:"squad"`
-	Ref       *string           `json:"ref"`
-	Dir       string            `json:"dir"`
-	Flags     []journal.Flag    `json:"flags"`
-	Title     string            `json:"title"`
-	Tier      string            `json:"tier"`
-	DependsOn []string          `json:"depends_on"`
-	WaitsFor  []string          `json:"waits_for"` // those of them that have not passed
-	Reason    string            `json:"reason"`
-	Findings  []journal.Finding `json:"findings"`
+	ID        string           `json:"id"`
+	Status    journal.Status   `json:"status"`
+	Executor  *string          `json:"executor"`
+	Verifier  *string          `json:"verifier"`
+	Attempts  int              `json:"attempts"`
+	Squad     *string          `json:"squad"`
+	Ref       *string          `json:"ref"`
+	Dir       string           `json:"dir"`
+	Flags     []Flag           `json:"flags"`
+	Title     string           `json:"title"`
+	Tier      string           `json:"tier"`
+	DependsOn []string         `json:"depends_on"`
+	WaitsFor  []string         `json:"waits_for"` // those of them that have not passed
+	Reason    string           `json:"reason"`
+	Findings  []SubtaskFinding `json:"findings"`
 }
 
 // Reworks is how often the work came back.
@@ -94,12 +94,12 @@ func StatusOf(s *journal.State) Status {
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
 		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
-		Squads: squads(s), Tickets: orEmpty(s.Tickets),
+		Squads: squads(s), Tickets: tickets(s),
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	status.Review = ReviewOf(s)
-	if status.Pipeline = PipelineOf(s); status.Pipeline != nil {
+	if status.Pipeline = pipelineOf(s); status.Pipeline != nil {
 		status.Subtasks = nil
 	}
 	if s.Result != nil {
@@ -119,8 +119,8 @@ func StatusOf(s *journal.State) Status {
 		job := s.Job(id)
 		subtask := Subtask{
 			ID: planned.ID, Status: job.Status, Executor: orNull(job.Executor), Verifier: orNull(job.Verifier), Attempts: job.Attempts,
-			Dir: s.Start.Worktree(id), Flags: orEmpty(job.Flags), Title: planned.Title, Tier: planned.Tier, Reason: job.Reason,
-			Findings: orEmpty(job.Findings), Squad: orNull(planned.Squad), DependsOn: orEmpty(planned.DependsOn), WaitsFor: waitsFor(s, planned),
+			Dir: s.Start.Worktree(id), Flags: flagsOf(s, job), Title: planned.Title, Tier: planned.Tier, Reason: job.Reason,
+			Findings: findingsOf(job), Squad: orNull(planned.Squad), DependsOn: orEmpty(planned.DependsOn), WaitsFor: waitsFor(s, planned),
 		}
 		if job.Head.Commit != "" {
 			subtask.Ref = new(s.Start.JobRef(id))

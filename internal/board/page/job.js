@@ -39,7 +39,7 @@ function pagesOf(run, view, {id, name, subtask}, opened) {
   const calls = spans.filter((s) => s.member);
   const gates = spans.filter((s) => !s.member);
   const flags = (subtask?.flags ?? []).map((f) =>
-    ({id: f.id, by: "engine", weight: "flag", state: f.ruling || "noted", text: `${f.kind}: ${f.detail}`, why: f.why}));
+    ({id: f.id, by: "engine", weight: "flag", state: f.ruling || "noted", text: `${f.kind}: ${f.detail}`, reason: f.reason}));
   const caught = [...view.report.caught.filter((c) => c.where === name), ...flags];
   const exchange = (call) => [
     call.reply > 0 && [h("h3", {}, "Reply"), text(run, {reply: call.reply})],
