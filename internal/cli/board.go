@@ -16,6 +16,10 @@ import (
 	"agent-team/internal/squad"
 )
 
+type boardResult struct {
+	URL string `json:"url"`
+}
+
 func boardCommand() command {
 	return command{
 		name: "board", summary: "watch and steer runs in a browser",
@@ -40,9 +44,7 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 					return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
 				}
 				if *asJSON {
-					err = a.printJSON(struct {
-						URL string `json:"url"`
-					}{b.URL()})
+					err = a.printJSON(boardResult{b.URL()})
 				} else {
 					a.print("%s\n", b.URL())
 				}

@@ -21,7 +21,6 @@ import (
 	"agent-team/internal/panel"
 	"agent-team/internal/proc"
 	"agent-team/internal/run"
-	"agent-team/internal/version"
 )
 
 // app is the outside world as a command sees it.
@@ -52,8 +51,7 @@ func (a *app) main(ctx context.Context, args []string) (err error) {
 	case "help":
 		return a.main(ctx, append(args[1:], "--help"))
 	case "--version", "version":
-		a.print("team %s\n", version.String())
-		return nil
+		return versionCommand().run(ctx, a, args[1:]) // it needs no home
 	}
 	if a.home, err = home.Find(); err != nil {
 		return err

@@ -21,7 +21,7 @@ func groups() []group {
 		{"Squads", squadCommands()},
 		{"Pipelines", pipelineCommands()},
 		{"Your shell", []command{completionCommand()}},
-		{"", []command{completeCommand()}},
+		{"", []command{completeCommand(), versionCommand()}},
 		{"", append(setupCommands(), setupVendorsCommand(), demoMemberCommand(), engineCommand())},
 	}
 }

@@ -9,6 +9,12 @@ import (
 	"agent-team/internal/protocol"
 )
 
+type pathResult struct {
+	Run     string `json:"run"`
+	Subtask string `json:"subtask"`
+	Dir     string `json:"dir"`
+}
+
 func pathCommand() command {
 	return command{
 		name: "path", args: "RUN SUBTASK", summary: "print a subtask's worktree", maxArgs: 2,
@@ -26,11 +32,7 @@ func (a *app) path(ctx context.Context, args []string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		return a.printJSON(struct {
-			Run     string `json:"run"`
-			Subtask string `json:"subtask"`
-			Dir     string `json:"dir"`
-		}{args[0], args[1], state.Start.Worktree(job)})
+		return a.printJSON(pathResult{args[0], args[1], state.Start.Worktree(job)})
 	}
 	a.print("%s\n", state.Start.Worktree(job))
 	return nil

@@ -13,6 +13,12 @@ import (
 	"agent-team/internal/run"
 )
 
+type replyResult struct {
+	Run      string `json:"run"`
+	Request  string `json:"request"`
+	Declined bool   `json:"declined"`
+}
+
 func replyCommand() command {
 	return command{
 		name: "reply", args: "RUN REQUEST [TEXT... | -f FILE]", summary: "answer a request", maxArgs: anyArgs,
@@ -34,11 +40,7 @@ func replyCommand() command {
 				case flags.Changed("wait"):
 					return a.next(ctx, dir, nextFlags{wait: *wait, since: -1, json: *asJSON})
 				case *asJSON:
-					return a.printJSON(struct {
-						Run      string `json:"run"`
-						Request  string `json:"request"`
-						Declined bool   `json:"declined"`
-					}{args[0], args[1], *decline})
+					return a.printJSON(replyResult{args[0], args[1], *decline})
 				}
 				a.print("request %s is closed; go on with: team next %s\n", args[1], args[0])
 				return nil

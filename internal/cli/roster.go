@@ -19,7 +19,8 @@ func rosterSchemaCommand() command {
 	return command{
 		name: "roster schema", summary: "print the JSON Schema of team.json, for an editor",
 		help: `Save it beside a team.json that has "$schema": "./team.schema.json".`,
-		setup: func(*pflag.FlagSet) action {
+		setup: func(flags *pflag.FlagSet) action {
+			flags.Bool("json", false, "changes nothing: the schema is JSON")
 			return func(_ context.Context, a *app, _ []string) error {
 				a.print("%s", roster.Schema())
 				return nil

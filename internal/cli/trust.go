@@ -10,6 +10,20 @@ import (
 	"agent-team/internal/roster"
 )
 
+// trustView is how a project's file stands. One that is not there needs no trust, and so has it.
+type trustView struct {
+	File     string   `json:"file"`
+	Exists   bool     `json:"exists"`
+	Trusted  bool     `json:"trusted"`  // it may take effect
+	Recorded bool     `json:"recorded"` // the user has said so; a harmless file is trusted without
+	Needs    []string `json:"needs"`
+	Settings []string `json:"settings"`
+}
+
+func viewTrust(t *roster.Trust) trustView {
+	return trustView{File: t.File, Exists: true, Trusted: t.Granted(), Recorded: t.Recorded, Needs: t.Needs, Settings: t.Settings}
+}
+
 func trustCommand() command {
 	return command{
 		name: "trust", summary: "see what this project's .team/team.json sets, and allow it",
@@ -30,28 +44,49 @@ On a terminal this asks first. Without one, giving the command is the answer.`,
 				if err != nil {
 					return err
 				}
-				sources := a.sources(repo)
+				var view trustView
 				if *revoke {
-					if err := sources.Revoke(); err != nil {
-						return err
-					}
-					a.say("no version of %s is trusted now", sources.ProjectFile())
-					return nil
+					view, err = a.revokeTrust(a.sources(repo))
+				} else {
+					view, err = a.trust(a.sources(repo), *show, *asJSON)
 				}
-				return a.trust(sources, *show, *asJSON)
+				if err != nil || !*asJSON {
+					return err
+				}
+				return a.printJSON(view)
 			}
 		},
 	}
 }
 
-func (a *app) trust(sources roster.Sources, onlyShow, asJSON bool) error {
+func (a *app) revokeTrust(sources roster.Sources) (trustView, error) {
+	if err := sources.Revoke(); err != nil {
+		return trustView{}, err
+	}
+	a.say("no version of %s is trusted now", sources.ProjectFile())
+	t, broken := sources.Trust()
+	if t != nil {
+		return viewTrust(t), nil
+	}
+	view := noFile(sources)
+	if broken != nil { // which must not keep the user from withdrawing their trust
+		view.Exists, view.Trusted = true, false
+	}
+	return view, nil
+}
+
+func noFile(sources roster.Sources) trustView {
+	return trustView{File: sources.ProjectFile(), Trusted: true, Needs: []string{}, Settings: []string{}}
+}
+
+func (a *app) trust(sources roster.Sources, onlyShow, asJSON bool) (trustView, error) {
 	t, err := sources.Trust()
 	if err != nil {
-		return err
+		return trustView{}, err
 	}
 	if t == nil {
 		a.say("there is no %s, so nothing needs trust", sources.ProjectFile())
-		return nil
+		return noFile(sources), nil
 	}
 	// Under --json a person must still see the settings before the question.
 	talk := *a
@@ -67,15 +102,12 @@ func (a *app) trust(sources roster.Sources, onlyShow, asJSON bool) error {
 	case onlyShow:
 		talk.print("it is not trusted; to allow it: team trust\n")
 	case talk.onTerminal() && !talk.agrees("Its commands will run as you. Trust it?"):
-		return fail.New(fail.Failed, "%s stays untrusted", t.File)
+		return trustView{}, fail.New(fail.Failed, "%s stays untrusted", t.File)
 	default:
 		if err := t.Record(); err != nil {
-			return err
+			return trustView{}, err
 		}
 		talk.print("it is now trusted, until it changes\n")
 	}
-	if asJSON {
-		return a.printJSON(t)
-	}
-	return nil
+	return viewTrust(t), nil
 }

@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+
+	"agent-team/internal/fail"
 )
 
 func undoCommand() command {
@@ -19,8 +23,11 @@ func (a *app) undo(ctx context.Context, args []string, asJSON bool) error {
 	defer r.Close()
 	if s := stateOf(r); len(s.Applied) == 0 && s.InFlight == nil {
 		a.say("run %s is not applied, so there is nothing to undo", r.Run)
-	} else if err := r.Undo(ctx); err != nil {
-		return needsPerson(err)
+	} else if err := needsPerson(r.Undo(ctx)); err != nil {
+		if refusal, ok := errors.AsType[*fail.Error](err); ok && refusal.Code == fail.NeedsPerson && asJSON {
+			return cmp.Or(a.printStatus(stateOf(r), true), err)
+		}
+		return err
 	}
 	return a.printStatus(stateOf(r), asJSON)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -32,7 +33,10 @@ func (a *app) watch(ctx context.Context, args []string, asJSON bool) error {
 	}
 	if id := reader.Start.Run; reader.Status.Live() {
 		a.say("run %s goes on; to stop it: team stop %s", id, id)
-		return fail.Exit(fail.Interrupted)
+		if asJSON {
+			err = a.printStatus(reader.State, true)
+		}
+		return cmp.Or(err, fail.Exit(fail.Interrupted))
 	}
 	return a.conclude(reader.State, asJSON)
 }
