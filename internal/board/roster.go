@@ -42,7 +42,7 @@ func (b *Board) saveRoster(r *http.Request) (roster.Text, error) {
 
 // staffing is who would take a task, from `team roster show --json` and the choice of squads.
 type staffing struct {
-	Seats     []roster.Holder     `json:"seats"`
+	Seats     json.RawMessage     `json:"seats"`
 	Reason    string              `json:"reason"` // why a run cannot start
 	Pipelines map[string]struct{} `json:"pipelines"`
 	Squads    []string            `json:"chosen_squads"`

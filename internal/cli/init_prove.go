@@ -41,7 +41,7 @@ func (c initEntry) command() roster.Command { return roster.Command{Run: c.Run, 
 
 // add records a command once, though several projects may share it. A failure has the last word.
 func (r *initResult) add(key string, c roster.Command, status initStatus, proof *run.Proof) {
-	entry := initEntry{Key: key, Run: c.Run, Paths: append(roster.Paths{}, c.Paths...), Status: status}
+	entry := initEntry{Key: key, Run: c.Run, Paths: orEmpty(c.Paths), Status: status}
 	if status == initFailed {
 		end := proc.Tail{Limit: 4 << 10}
 		_, _ = end.Write([]byte(proof.Output)) // it takes every write

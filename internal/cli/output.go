@@ -42,6 +42,9 @@ func (a *app) printJSON(v any) error {
 	return err
 }
 
+// orEmpty keeps a list from being printed as null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
 func (a *app) printTable(rows [][]string) {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {

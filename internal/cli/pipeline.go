@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/backend"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
@@ -15,20 +16,59 @@ func pipelineCommands() []command {
 	return []command{pipelineListCommand(), pipelineShowCommand(), pipelineNewCommand(), pipelineRemoveCommand()}
 }
 
-// listedPipeline is the JSON of list and show.
-type listedPipeline struct {
-	Name        string        `json:"name"`
-	Origin      string        `json:"origin"`
-	Description string        `json:"description"`
-	Tags        []string      `json:"tags"`
-	Chain       string        `json:"chain"`
-	Problem     string        `json:"problem,omitempty"` // why it cannot run
-	Stages      []roster.Link `json:"stages,omitempty"`  // only from show
+// pipelineView is a pipeline as the commands print it.
+type pipelineView struct {
+	Name        string      `json:"name"`
+	From        string      `json:"from"` // the layers that set it
+	Description string      `json:"description"`
+	Tags        []string    `json:"tags"`
+	Chain       string      `json:"chain"`
+	Reason      string      `json:"reason,omitempty"` // why it cannot run
+	Stages      []stageView `json:"stages,omitempty"` // only from show
 }
 
-func listPipeline(r *roster.Roster, name string, chain roster.Chain) listedPipeline {
+// stageView spells the keys that it shares with a run's stages as those do.
+type stageView struct {
+	Number      int          `json:"number"`
+	Role        string       `json:"role"`
+	Pipeline    string       `json:"pipeline"` // the one that lists it
+	Prompt      string       `json:"prompt"`
+	Seat        string       `json:"seat,omitempty"`
+	Member      string       `json:"member,omitempty"` // in place of a seat
+	Mode        backend.Mode `json:"mode"`
+	Lowered     bool         `json:"lowered"`
+	Web         bool         `json:"web"`
+	Confirm     bool         `json:"confirm"`
+	Skills      []string     `json:"skills"`
+	TaskHint    string       `json:"task_hint"`
+	HandoffNote string       `json:"handoff_note"`
+	Loop        *loopView    `json:"loop"` // that this stage ends
+}
+
+type loopView struct {
+	BackTo      int    `json:"back_to"` // a stage's number
+	Rounds      int    `json:"max_iterations"`
+	Marker      string `json:"verdict"`
+	RequirePass bool   `json:"require_pass"`
+}
+
+func viewPipeline(r *roster.Roster, name string, chain roster.Chain) pipelineView {
 	p := r.Pipelines[name]
-	return listedPipeline{Name: name, Origin: r.From("pipelines." + name), Description: p.Description, Tags: append([]string{}, p.Tags...), Chain: chain.String()}
+	return pipelineView{Name: name, From: r.From("pipelines." + name), Description: p.Description, Tags: orEmpty(p.Tags), Chain: chain.String()}
+}
+
+func viewStage(number int, k roster.Link) stageView {
+	stage := stageView{
+		Number: number, Role: k.Role, Pipeline: k.Pipeline, Prompt: k.Prompt, Seat: k.Seat, Member: k.Member, Mode: backend.Consult,
+		Lowered: k.Lowered, Web: k.Web, Confirm: k.Confirm, Skills: orEmpty(k.Skills), TaskHint: k.TaskHint, HandoffNote: k.HandoffNote,
+	}
+	if k.Works {
+		stage.Mode = backend.Worker
+	}
+	if loop := k.Review; loop != nil {
+		stage.Loop = &loopView{BackTo: number - loop.Back, Rounds: loop.Rounds, Marker: loop.Marker, RequirePass: loop.RequirePass}
+	}
+	return stage
 }
 
 func pipelineListCommand() command {
@@ -44,16 +84,16 @@ func (a *app) listPipelines(ctx context.Context, args []string, asJSON bool) err
 		return err
 	}
 	tag := arg(args, 0)
-	list, rows := []listedPipeline{}, [][]string{{"PIPELINE", "ORIGIN", "TAGS", "CHAIN"}}
+	list, rows := []pipelineView{}, [][]string{{"PIPELINE", "FROM", "TAGS", "CHAIN"}}
 	for _, name := range r.PipelineNames() {
 		chain, err := r.Chain(name)
-		p := listPipeline(r, name, chain)
+		p := viewPipeline(r, name, chain)
 		if err != nil {
-			p.Problem = err.Error()
+			p.Reason = err.Error()
 		}
 		if tag == "" || slices.Contains(p.Tags, tag) {
 			list = append(list, p)
-			rows = append(rows, []string{name, p.Origin, cmp.Or(plain.Line(strings.Join(p.Tags, ","), 60), "-"), cmp.Or(p.Chain, "cannot run: "+p.Problem)})
+			rows = append(rows, []string{name, p.From, cmp.Or(plain.Line(strings.Join(p.Tags, ","), 60), "-"), cmp.Or(p.Chain, "cannot run: "+p.Reason)})
 		}
 	}
 	switch {
@@ -87,24 +127,27 @@ func (a *app) showPipeline(ctx context.Context, args []string, asJSON bool) erro
 	if err != nil {
 		return err
 	}
-	p := listPipeline(r, name, chain)
-	if p.Stages = chain.Links; asJSON {
+	p := viewPipeline(r, name, chain)
+	for i, link := range chain.Links {
+		p.Stages = append(p.Stages, viewStage(i+1, link))
+	}
+	if asJSON {
 		return a.printJSON(p)
 	}
-	a.print("%s (%s)%s%s\n%s\n", name, p.Origin, labelled(": ", p.Description), labelled("\ntags: ", strings.Join(p.Tags, ", ")), p.Chain)
-	for i, k := range chain.Links {
-		mode := map[bool]string{true: "worker", false: "consult"}[k.Works]
+	a.print("%s (%s)%s%s\n%s\n", name, p.From, labelled(": ", p.Description), labelled("\ntags: ", strings.Join(p.Tags, ", ")), p.Chain)
+	for _, k := range p.Stages {
+		mode := string(k.Mode)
 		if k.Web {
 			mode += ", web"
 		}
 		if k.Confirm {
 			mode += ", asks you first"
 		}
-		a.print("\n%d %s: %s, played by %s%s%s%s\n", i+1, k.Role, mode, cmp.Or(k.Member, k.Seat),
+		a.print("\n%d %s: %s, played by %s%s%s%s\n", k.Number, k.Role, mode, cmp.Or(k.Member, k.Seat),
 			labelled("\n  hint: ", k.TaskHint), labelled("\n  handoff: ", k.HandoffNote), labelled("\n  skills: ", strings.Join(k.Skills, ", ")))
-		if loop := k.Review; loop != nil {
+		if loop := k.Loop; loop != nil {
 			required := map[bool]string{true: "; without it nothing is applied"}[loop.RequirePass]
-			a.print("  back to stage %d until %s PASS, %d rounds at most%s\n", i+1-loop.Back, loop.Marker, loop.Rounds, required)
+			a.print("  back to stage %d until %s PASS, %d rounds at most%s\n", loop.BackTo, loop.Marker, loop.Rounds, required)
 		}
 	}
 	return nil

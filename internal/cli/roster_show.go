@@ -24,7 +24,7 @@ func rosterShowCommand() command {
 				}
 				view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: run.Availability(ctx, r, a.env)})
 				if untrusted != nil {
-					view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), untrusted.Trust
+					view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))
 				}
 				if *asJSON {
 					return a.printJSON(view)
@@ -40,13 +40,15 @@ func rosterShowCommand() command {
 // rosterView is the result of `team roster show`: the merged roster, and how it stands on this machine.
 type rosterView struct {
 	*roster.Roster
-	Members []memberView    `json:"members"`
-	Seats   []roster.Holder `json:"seats"`
-	Ready   bool            `json:"ready"`
-	Reason  string          `json:"reason,omitempty"` // why a run cannot start
+	Members []memberView `json:"members"`
+	Seats   []seatView   `json:"seats"`
+	Ready   bool         `json:"ready"`
+	Reason  string       `json:"reason,omitempty"` // why a run cannot start
 
+	Files     []string                 `json:"files"` // these two are the roster's, and are listed even when empty
+	Warnings  []string                 `json:"warnings"`
 	Origins   map[string]roster.Origin `json:"origins"`
-	Untrusted *roster.Trust            `json:"untrusted,omitempty"` // the project's file, when it was left out
+	Untrusted *trustView               `json:"untrusted,omitempty"` // the project's file, when it was left out
 }
 
 type memberView struct {
@@ -56,9 +58,20 @@ type memberView struct {
 	Reason    string `json:"reason,omitempty"` // why it is not available
 }
 
+type seatView struct {
+	Seat   string `json:"seat"`
+	Judges string `json:"judges,omitempty"`
+	Member string `json:"member"`
+	Why    string `json:"reason,omitempty"`
+}
+
 func viewRoster(staff roster.Staff) rosterView {
-	view := rosterView{Roster: staff.Roster, Seats: staff.Lineup(), Ready: true, Origins: staff.Roster.Origins}
-	for _, m := range staff.Roster.Members {
+	r := staff.Roster
+	view := rosterView{Roster: r, Members: []memberView{}, Ready: true, Files: orEmpty(r.Files), Warnings: orEmpty(r.Warnings), Origins: r.Origins}
+	for _, h := range staff.Lineup() {
+		view.Seats = append(view.Seats, seatView{Seat: h.Seat, Judges: h.Judges, Member: h.Member, Why: h.Why})
+	}
+	for _, m := range r.Members {
 		why := staff.AsWorkers().Absence(m)
 		view.Members = append(view.Members, memberView{m, m.IsEnabled(), why == "", why})
 	}

@@ -42,14 +42,14 @@ func (a *app) listSquads(ctx context.Context, _ []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	var views []squadView
+	views := []squadView{}
 	rows := [][]string{{"ID", "FROM", "SELECTED", "OWNS"}}
 	for _, id := range r.SquadIDs() {
 		v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
 		views, rows = append(views, v), append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
 	}
 	if asJSON {
-		return a.printJSON(map[string]any{"squads": views})
+		return a.printJSON(views)
 	}
 	var out strings.Builder
 	writeSection(&out, "Squads", rows)

@@ -72,7 +72,7 @@ func (a *app) explainSquads(ctx context.Context, task string, pinned []string) (
 	if err != nil {
 		return explanation{}, err
 	}
-	view := explanation{[]squadView{}, append([]string{}, selection.Evidence...), append([]string{}, selection.Warnings...), selection.Reason, r.Rules.Squads}
+	view := explanation{[]squadView{}, orEmpty(selection.Evidence), orEmpty(selection.Warnings), selection.Reason, r.Rules.Squads}
 	staff := roster.Staff{Roster: r, Unavailable: run.Availability(ctx, r, a.env)}
 	for _, sq := range selection.Squads {
 		v := viewSquad(r, sq)

@@ -10,9 +10,9 @@ import (
 // Seat is who would take a squad's next call of one kind.
 type Seat struct {
 	Seat     string `json:"seat"`
-	Member   string `json:"member"`        // "" when nobody can
-	Borrowed bool   `json:"borrowed"`      // the member comes from the roster's assignment
-	Why      string `json:"why,omitempty"` // who was passed over, or why nobody can
+	Member   string `json:"member"`           // "" when nobody can
+	Borrowed bool   `json:"borrowed"`         // the member comes from the roster's assignment
+	Why      string `json:"reason,omitempty"` // who was passed over, or why nobody can
 }
 
 // Staffing fills a squad's four seats as a run would for a subtask of the default tier.

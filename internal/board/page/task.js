@@ -6,7 +6,7 @@ const staffing = ({seats, reason, chosen_squads: squads}) => [
   reason && problem(new Error(`A run cannot start: ${reason}`)),
   section("Who would take it", h("dl.card", {}, seats.map((seat) => [
     h("dt", {}, seat.seat, seat.judges && ` of ${seat.judges}`),
-    h("dd", {}, seat.member || "nobody", seat.why && h("span.quiet", {}, ` (${seat.why})`)),
+    h("dd", {}, seat.member || "nobody", seat.reason && h("span.quiet", {}, ` (${seat.reason})`)),
   ]))),
   squads?.length > 0 && section("Squads", h("div.card", {}, list(squads))),
 ];
