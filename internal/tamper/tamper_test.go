@@ -122,6 +122,8 @@ func TestRepetitiveInput(t *testing.T) {
 	}
 }
 
+// Run it with -fuzzminimizetime 1x. Nearly every input is new coverage, and by default the fuzzer spends
+// a minute on shrinking each, in which it counts no executions and looks hung.
 func FuzzInspect(f *testing.F) {
 	for i, sample := range []string{goSample, pythonSample, jsSample, rustSample, javaSample, rubySample, shellSample, makeSample, packageSample} {
 		f.Add(uint8(i), sample, sample[:len(sample)/2], "make test && sh -c './test.sh'")
