@@ -36,7 +36,7 @@ func overlap(a, b []string) bool {
 }
 
 func overlapName(a, b string) bool {
-	if !Wild(a) || !Wild(b) {
+	if !wild(a) || !wild(b) {
 		return matchName(a, b) || matchName(b, a)
 	}
 	headA, tailA := ends(a)
@@ -67,6 +67,6 @@ func covers(outer, inner []string) bool {
 	}
 	a, b := outer[0], inner[0]
 	// A star in a stands for whatever wildcards b has in that place.
-	alike := a == b || a == "*" || !Wild(b) || !strings.ContainsAny(a, "?[") && !strings.Contains(b, "[")
+	alike := a == b || a == "*" || !wild(b) || !strings.ContainsAny(a, "?[") && !strings.Contains(b, "[")
 	return alike && matchName(a, b) && covers(outer[1:], inner[1:])
 }

@@ -80,7 +80,7 @@ func parseForm(text string) (form, error) {
 		return form{}, errors.New("it is not a relative path inside the project")
 	}
 	clean := path.Clean(strings.ReplaceAll(text, "[!", "[^"))
-	if strings.HasSuffix(text, "/") || !Wild(clean) && strings.LastIndexByte(path.Base(clean), '.') <= 0 {
+	if strings.HasSuffix(text, "/") || !wild(clean) && strings.LastIndexByte(path.Base(clean), '.') <= 0 {
 		clean = path.Join(clean, deep)
 	}
 	names := slices.CompactFunc(strings.Split(clean, "/"), func(a, b string) bool { return a == deep && b == deep })
@@ -100,8 +100,8 @@ func parseForm(text string) (form, error) {
 	return form{names, strings.TrimSuffix(head, "/"), strings.TrimPrefix(tail, "/")}, nil
 }
 
-// Wild reports whether text has a wildcard or braces.
-func Wild(text string) bool { return strings.ContainsAny(text, "*?[{") }
+// wild reports whether text has a wildcard or braces.
+func wild(text string) bool { return strings.ContainsAny(text, "*?[{") }
 
 // ends returns the text before the first wildcard and after the last.
 func ends(text string) (head, tail string) {

@@ -33,7 +33,7 @@ func (t Tree) Filter(p Pattern) []string {
 	var matched []string
 	for _, b := range t {
 		switch {
-		case b.top != "" && !Wild(b.top) && within([]string{b.top, deep}, []Pattern{p}):
+		case b.top != "" && !wild(b.top) && within([]string{b.top, deep}, []Pattern{p}):
 			matched = append(matched, b.files...)
 		case b.top == "", slices.ContainsFunc(p.forms, b.entered):
 			matched = append(matched, p.Filter(b.files)...)

@@ -51,7 +51,7 @@ func (c *cutter) keepKinds(dir, files []string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		extension := path.Ext(file)
 		if _, tried := kept[extension]; !tried {
-			kept[extension] = !Wild(extension) && c.keep(slices.Concat(dir, []string{deep, "*" + extension}))
+			kept[extension] = !wild(extension) && c.keep(slices.Concat(dir, []string{deep, "*" + extension}))
 		}
 		return kept[extension]
 	})
@@ -82,7 +82,7 @@ func (c *cutter) cut(dir, rest, files []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(inside)) {
-		if !Wild(name) {
+		if !wild(name) {
 			c.cut(slices.Concat(dir, []string{name}), next, inside[name])
 		}
 	}

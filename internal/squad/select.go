@@ -13,10 +13,10 @@ import (
 
 // Selection is the library's answer to a task.
 type Selection struct {
-	Squads   []Squad  `json:"squads"`   // the strongest first; no two own one path
-	Evidence []string `json:"evidence"` // a line each, to print
-	Warnings []string `json:"warnings"`
-	Reason   string   `json:"reason,omitempty"` // why there are fewer than two
+	Squads   []Squad  // the strongest first; no two own one path
+	Evidence []string // a line each, to print
+	Warnings []string
+	Reason   string // why there are fewer than two
 }
 
 // Select chooses the squads for a task in a project that has these files. An

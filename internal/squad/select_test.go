@@ -104,7 +104,7 @@ func TestOverlap(t *testing.T) {
 		"src src/ui/*.ts": true, "**/*.go web/**": true, "a* *b": true, "[ web": true,
 	} {
 		a, b, _ := strings.Cut(pair, " ")
-		same(t, pair, Overlap(a, b), want)
+		same(t, pair, overlap(a, b), want)
 	}
 }
 

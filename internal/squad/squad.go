@@ -32,8 +32,8 @@ func IDs(squads []Squad) []string {
 	return ids
 }
 
-// Overlap reports whether a path might match both globs. In doubt, and for a malformed glob, it says yes.
-func Overlap(a, b string) bool {
+// overlap reports whether a path might match both globs. In doubt, and for a malformed glob, it says yes.
+func overlap(a, b string) bool {
 	p, errA := glob.Parse(a)
 	q, errB := glob.Parse(b)
 	return errA != nil || errB != nil || p.Overlaps(q)
@@ -56,7 +56,7 @@ func disjoint(squads []Squad) error {
 	for i, a := range squads {
 		for _, b := range squads[:i] {
 			for _, mine := range a.Owns {
-				if j := slices.IndexFunc(b.Owns, func(theirs string) bool { return Overlap(mine, theirs) }); j >= 0 {
+				if j := slices.IndexFunc(b.Owns, func(theirs string) bool { return overlap(mine, theirs) }); j >= 0 {
 					return fmt.Errorf("%s owns %q and %s owns %q, which overlap", b.ID, b.Owns[j], a.ID, mine)
 				}
 			}

@@ -2,7 +2,6 @@ package tamper
 
 import (
 	"fmt"
-	"strings"
 )
 
 // comparison follows the units of all changed files from before to after.
@@ -157,10 +156,8 @@ func without(marks, others []mark) []mark {
 }
 
 func list(marks []mark) string {
-	var text strings.Builder
-	text.WriteString(marks[0].String())
-	if len(marks) > 1 {
-		fmt.Fprintf(&text, " and %d more", len(marks)-1)
+	if len(marks) == 1 {
+		return marks[0].String()
 	}
-	return text.String()
+	return fmt.Sprintf("%s and %d more", marks[0], len(marks)-1)
 }

@@ -40,10 +40,8 @@ func (q question) prepare(reply string) string {
 	return normalize(reply)
 }
 
-var (
-	// Words before the marker that leave it the judge's own: "Final verdict".
-	qualifiers = pattern(`^(\d\. )?((my|final|overall|audit|review|verification|updated|revised) ){1,3}|^\d\. `)
-)
+// qualifiers are words before the marker that leave it the judge's own: "Final verdict".
+var qualifiers = pattern(`^(\d\. )?((my|final|overall|audit|review|verification|updated|revised) ){1,3}|^\d\. `)
 
 // cutMarker returns what follows the marker on a line that starts with it. The value is "" under a heading.
 func (q question) cutMarker(l line) (value string, ok bool) {

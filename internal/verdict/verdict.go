@@ -31,29 +31,29 @@ const defaultMarker = "VERDICT:"
 
 // Finding is one defect that a judge reported.
 type Finding struct {
-	ID       string `json:"id,omitempty"`      // as written; may be ""
-	Section  string `json:"section,omitempty"` // the heading above it, in capitals: RISKS, BUGS, …
-	Blocking bool   `json:"blocking,omitempty"`
-	Labelled bool   `json:"-"` // the judge said blocking or minor; otherwise the verdict decided
-	Text     string `json:"text"`
+	ID       string // as written; may be ""
+	Section  string // the heading above it, in capitals: RISKS, BUGS, …
+	Blocking bool
+	Labelled bool // the judge said blocking or minor; otherwise the verdict decided
+	Text     string
 }
 
 // Ruling is an answer to an earlier finding or to one of the engine's flags.
 type Ruling struct {
-	ID    string `json:"id"` // in capitals
-	State string `json:"state"`
-	Why   string `json:"why,omitempty"`
+	ID    string // in capitals
+	State string
+	Why   string
 }
 
 // Reading is all that a reply said.
 type Reading struct {
-	Verdict  string            `json:"verdict"`
-	Findings []Finding         `json:"findings,omitempty"`
-	Rulings  []Ruling          `json:"rulings,omitempty"` // one for each id; of two that differ, the less favourable
-	Flags    []Ruling          `json:"flags,omitempty"`   // likewise
-	Tiers    map[string]string `json:"tiers,omitempty"`   // subtask id, as written, to tier
-	Split    string            `json:"split,omitempty"`   // "" for no, else how
-	Reason   string            `json:"reason,omitempty"`  // the REASON line, else what followed the verdict on its line
+	Verdict  string
+	Findings []Finding
+	Rulings  []Ruling          // one for each id; of two that differ, the less favourable
+	Flags    []Ruling          // likewise
+	Tiers    map[string]string // subtask id, as written, to tier
+	Split    string            // "" for no, else how
+	Reason   string            // the REASON line, else what followed the verdict on its line
 }
 
 // Read returns what reply says. Its Verdict is one of allowed, in lower case.
