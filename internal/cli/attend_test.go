@@ -99,7 +99,8 @@ type screen struct {
 
 func (w *workshop) onTerminal(args ...string) *screen {
 	w.t.Helper()
-	cmd, output := w.command(w.team, args...), make(chan string)
+	// The kernel signals Ctrl-C first and flushes the terminal second, which on a busy machine would take the answer too.
+	cmd, output := w.command("sh", append([]string{"-c", `stty noflsh && exec "$@"`, "sh", w.team}, args...)...), make(chan string)
 	tty, err := pty.Start(cmd)
 	if err != nil {
 		w.t.Fatal(err)
