@@ -1,13 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"encoding/json"
-	"flag"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -27,10 +20,8 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 	"agent-team/internal/stats"
-	"agent-team/internal/testkit"
+	"agent-team/internal/testkit/surface"
 )
-
-var growSurface = flag.Bool("grow-surface", false, "add what is new to testdata/surface.txt")
 
 // outputs is all that --json prints, under the name that the golden file gives it.
 var outputs = []struct {
@@ -63,30 +54,8 @@ var outputs = []struct {
 	{"channel", channel.State{}, "ask --status, []ask --channels"}, // likewise
 }
 
-// TestSurface holds the program to what others may have built on. A line is added to the golden file, and never leaves it.
 func TestSurface(t *testing.T) {
-	now := slices.Concat(commandSurface(t), wrapperSurface(), jsonSurface(), boardSurface(t))
-	golden := filepath.Join(testkit.Root(), "testdata", "surface.txt")
-	data, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	promised := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
-	for _, line := range promised {
-		if !slices.Contains(now, line) {
-			t.Errorf("this was promised, and is gone or changed: %s", line)
-		}
-	}
-	if *growSurface {
-		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, now))))
-		testkit.WriteFile(t, golden, strings.Join(all, "\n")+"\n")
-		return
-	}
-	for _, line := range now {
-		if !slices.Contains(promised, line) {
-			t.Errorf("this is new: %s\nto promise it for good: go test ./internal/cli -run TestSurface -grow-surface", line)
-		}
-	}
+	surface.Hold(t, "commands.txt", slices.Concat(commandSurface(t), wrapperSurface(), jsonSurface()))
 }
 
 func commandSurface(t *testing.T) (lines []string) {
@@ -149,108 +118,7 @@ func flagSurface(program, help string) []string {
 
 func jsonSurface() (lines []string) {
 	for _, output := range outputs {
-		lines = append(lines, keySurface(output.name, reflect.TypeOf(output.value))...)
-	}
-	return lines
-}
-
-// keySurface lists what is inside a value of type t.
-func keySurface(path string, t reflect.Type) (lines []string) {
-	fields := map[string]jsonField{}
-	switch t.Kind() {
-	case reflect.Pointer:
-		return keySurface(path, t.Elem())
-	case reflect.Slice:
-		return keySurface(path+"[]", t.Elem())
-	case reflect.Map:
-		fields["*"] = jsonField{StructField: reflect.StructField{Type: t.Elem()}}
-	case reflect.Struct:
-		fields = jsonFields(t)
-		if status, extends := t.FieldByName("Status"); extends && status.Anonymous {
-			lines = append(lines, "json "+path+" has the keys of status")
-			maps.DeleteFunc(fields, func(_ string, f jsonField) bool { return f.Index[0] == status.Index[0] })
-		}
-	}
-	for key, f := range fields {
-		kind := jsonType(f.Type)
-		if f.optional {
-			kind = strings.TrimSuffix(kind, " or null") + ", or left out"
-		}
-		lines = slices.Concat(lines, []string{"json " + path + "." + key + ": " + kind}, keySurface(path+"."+key, f.Type))
-	}
-	return lines
-}
-
-type jsonField struct {
-	reflect.StructField
-	optional bool
-}
-
-// jsonFields are a struct's fields by key. Of two with one key the shallower counts, as it does for encoding/json.
-func jsonFields(t reflect.Type) map[string]jsonField {
-	fields := map[string]jsonField{}
-	for f := range t.Fields() {
-		key, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		switch {
-		case f.Anonymous && key == "":
-			inner := f.Type
-			if inner.Kind() == reflect.Pointer {
-				inner = inner.Elem()
-			}
-			for key, promoted := range jsonFields(inner) {
-				promoted.Index = slices.Concat(f.Index, promoted.Index)
-				if old, taken := fields[key]; !taken || len(promoted.Index) < len(old.Index) {
-					fields[key] = promoted
-				}
-			}
-		case f.IsExported() && key != "-":
-			fields[cmp.Or(key, f.Name)] = jsonField{f, strings.Contains(options, "omit")}
-		}
-	}
-	return fields
-}
-
-// jsonType asks the encoder, since a type may marshal itself.
-func jsonType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return jsonType(t.Elem()) + " or null"
-	case reflect.Slice:
-		return "list of " + jsonType(t.Elem())
-	case reflect.Map:
-		return "object"
-	}
-	data, _ := json.Marshal(reflect.Zero(t).Interface())
-	switch first := string(data[:1]); {
-	case first == `"` && t.Kind() == reflect.Struct && len(jsonFields(t)) > 0:
-		return "string or object"
-	case first == `"`:
-		return "string"
-	case first == "{":
-		return "object"
-	case first == "f":
-		return "boolean"
-	case t.Kind() == reflect.Float64:
-		return "number"
-	default:
-		return "integer"
-	}
-}
-
-// boardSurface reads the source, since a ServeMux cannot list its routes, and the page's own are in no Go value.
-func boardSurface(t *testing.T) (lines []string) {
-	board := os.DirFS(filepath.Join(testkit.Root(), "internal", "board"))
-	for pattern, route := range map[string]string{"board.go": `mux\.Handle(?:Func)?\("([^"]+)"`, "page/*": "[\"`](#/\\w+)"} {
-		files, _ := fs.Glob(board, pattern)
-		for _, file := range files {
-			text, err := fs.ReadFile(board, file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, found := range captures(route, string(text)) {
-				lines = append(lines, "board "+found)
-			}
-		}
+		lines = append(lines, surface.Keys(output.name, reflect.TypeOf(output.value))...)
 	}
 	return lines
 }
