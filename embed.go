@@ -19,3 +19,8 @@ var Templates embed.FS
 //
 //go:embed skills
 var Skills embed.FS
+
+// Backends holds what each built-in backend says of itself, for code that must not link the backends.
+//
+//go:embed internal/backend/*/about.json
+var Backends embed.FS
