@@ -13,7 +13,7 @@ import (
 	"agent-team/internal/proc"
 )
 
-// CLI is the Backend for any agent that takes a prompt on stdin and prints one event a line.
+// CLI is the Builtin for any agent that takes a prompt on stdin and prints one event a line.
 // It finds the program, runs it under supervision and classes what all agents share;
 // a vendor's package supplies the arguments, the event reader and its own error classes.
 type CLI struct {
@@ -97,7 +97,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if n := utf8.RuneCountInString(req.Prompt); c.Chars > 0 && n > c.Chars {
 		return unsent, Errorf(Refused, "the prompt is %d characters, and the limit of %s is %d", n, c.Program, c.Chars)
 	}
-	program, err := c.find(req.Env)
+	program, err := c.Locate(req.Env)
 	if err != nil {
 		return unsent, err
 	}
@@ -144,7 +144,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 
 // Check implements Backend.
 func (c CLI) Check(ctx context.Context, env []string) error {
-	program, err := c.find(env)
+	program, err := c.Locate(env)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,8 @@ func (c CLI) Check(ctx context.Context, env []string) error {
 	return c.Login(stdout.String(), env)
 }
 
-func (c CLI) find(env []string) (string, error) {
+// Locate implements Builtin.
+func (c CLI) Locate(env []string) (string, error) {
 	chosen := proc.Getenv(env, c.BinVar)
 	program, err := proc.Find(cmp.Or(chosen, c.Program), "", env)
 	switch {

@@ -6,10 +6,7 @@ import (
 	"testing"
 
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/claude"
-	"agent-team/internal/backend/codex"
-	"agent-team/internal/backend/gemini"
-	"agent-team/internal/backend/grok"
+	"agent-team/internal/reach"
 	"agent-team/internal/testkit"
 )
 
@@ -32,11 +29,14 @@ func FuzzEvents(f *testing.F) {
 		f.Add([]byte(seed), "")
 	}
 	req := backend.Request{Prompt: "hello", Mode: backend.Consult, Dir: testkit.TempDir(f), Env: testkit.Env(f)}
-	agents := []backend.Backend{claude.New(), codex.New(), gemini.New(), grok.New()}
 	f.Fuzz(func(t *testing.T, stdout []byte, stderr string) {
-		for _, agent := range agents {
+		for _, agent := range reach.Builtins() {
+			cli, ok := agent.(backend.CLI)
+			if !ok {
+				continue
+			}
 			read := func(reuse bool) (backend.Progress, backend.Class) {
-				launch := agent.(backend.CLI).Launch(req)
+				launch := cli.Launch(req)
 				if launch.After != nil {
 					defer launch.After()
 				}

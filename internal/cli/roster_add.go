@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/reach"
 	"agent-team/internal/roster"
 )
 
@@ -19,7 +20,7 @@ func rosterAddCommand() command {
   team roster add mine --provider acme --consult '~/bin/acme-ask -c <channel> -d <dir> <prompt>'`,
 	}, 1, func(flags *pflag.FlagSet) rosterChange {
 		var m roster.Member
-		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: claude-ask, codex-ask, gemini-ask, grok-ask, acp-ask, agent-tool or current-session")
+		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+strings.Join(reach.Methods(), ", ")+", agent-tool or current-session")
 		flags.StringVar(&m.Model, "model", "", "the `MODEL` to ask for")
 		flags.StringVar(&m.Provider, "provider", "", "the `VENDOR`, for independence")
 		flags.StringVar(&m.Invoke.Agent, "agent", "", "for acp-ask, the `COMMAND` that starts the agent")

@@ -11,14 +11,20 @@ import (
 	"time"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/catalog"
 	"agent-team/internal/proc"
 	"agent-team/internal/reach"
 	"agent-team/internal/roster"
 )
 
-// tested is the version of each agent CLI that testdata/agents pins.
-var tested = map[string]string{
-	"claude": "2.1.358", "codex": "0.177.3", "gemini": "0.72.0", "grok": "1.0.41", "opencode": "1.19.5",
+// tested is the version of an agent CLI that its backend was tested with, or "" for a program that none knows.
+func tested(program string) string {
+	for _, about := range catalog.All() {
+		if about.Program() == program {
+			return about.Tested
+		}
+	}
+	return ""
 }
 
 // members gives one finding for all the enabled members of whom the same is true.
@@ -32,7 +38,7 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 	for i, m := range members {
 		cli, located := locate(m, e.Env)
 		// An agent that we do not know might take --version for a prompt, or be an interpreter.
-		located = located && tested[cli.name] != ""
+		located = located && tested(cli.name) != ""
 		if located && versions[cli.path] == nil {
 			versions[cli.path] = sync.OnceValue(func() string { return version(ctx, cli.path, reach.Env(m, e.Env)) })
 			running.Go(func() { _ = e.available(m) }) // the login is asked for meanwhile, and remembered
@@ -73,10 +79,10 @@ func describe(m roster.Member, cli program, trouble error) Finding {
 			f.Text += fmt.Sprintf(" (%s)", cli)
 		}
 		return f
-	case tested[cli.name] == "":
+	case tested(cli.name) == "":
 		return found(OK, "installed; only a call shows more: team doctor --probe %s", m.Name)
-	case tested[cli.name] != cli.version:
-		return found(Note, "%s; %s; the tested version is %s", cli, login, tested[cli.name]).
+	case tested(cli.name) != cli.version:
+		return found(Note, "%s; %s; the tested version is %s", cli, login, tested(cli.name)).
 			fix("to check that this one works: team doctor --probe %s", m.Name)
 	default:
 		return found(OK, "%s; %s", cli, login)
@@ -95,15 +101,11 @@ func (p program) String() string {
 
 // locate starts nothing. It passes over an external member, whose command hides the CLI.
 func locate(m roster.Member, env []string) (program, bool) {
-	if m.External() {
+	b, err := reach.Builtin(m)
+	if err != nil {
 		return program{}, false
 	}
-	b, _ := reach.Builtin(m) // the check of the member reports the error
-	locator, ok := b.(backend.Locator)
-	if !ok {
-		return program{}, false
-	}
-	path, err := locator.Locate(reach.Env(m, env))
+	path, err := b.Locate(reach.Env(m, env))
 	if m.Invoke.Agent != "" {
 		return program{name: filepath.Base(path), path: path}, err == nil
 	}

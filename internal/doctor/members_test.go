@@ -19,8 +19,8 @@ func TestTheTestedVersionsAreThePinnedOnes(t *testing.T) {
 	}
 	for name, pinned := range gjson.GetBytes(manifest, "dependencies").Map() {
 		words := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '-' })
-		if !slices.ContainsFunc(words, func(word string) bool { return tested[word] == pinned.Str }) {
-			t.Errorf("%s is pinned at %s, but the tested versions are %v", name, pinned.Str, tested)
+		if !slices.ContainsFunc(words, func(word string) bool { return tested(word) == pinned.Str }) {
+			t.Errorf("%s is pinned at %s, which no about.json gives as the tested version", name, pinned.Str)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"agent-team/internal/catalog"
 	"agent-team/internal/roster"
 )
 
@@ -14,8 +15,6 @@ type Offer struct {
 	Program string // the CLI's path
 	company string // "" when that depends on how the agent is set up
 }
-
-var companies = map[string]string{"claude": "Anthropic", "codex": "OpenAI", "gemini": "Google", "grok": "xAI"}
 
 // Offers has one member for each such CLI. A member who was benched beside others on the same CLI is no news.
 func Offers(r *roster.Roster, env []string) (offers []Offer) {
@@ -28,7 +27,7 @@ func Offers(r *roster.Roster, env []string) (offers []Offer) {
 	for _, m := range r.Members {
 		if cli, ok := locate(m, env); ok && !taken[cli.path] {
 			taken[cli.path] = true
-			offers = append(offers, Offer{m.Name, cli.path, companies[m.Backend()]})
+			offers = append(offers, Offer{m.Name, cli.path, catalog.Named(m.Backend()).Company})
 		}
 	}
 	return offers

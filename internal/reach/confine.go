@@ -1,16 +1,21 @@
 package reach
 
 import (
+	"errors"
+
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/acp"
+	"agent-team/internal/catalog"
 	"agent-team/internal/confine"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
-	"errors"
 )
 
 // OwnSandbox reports whether the member's CLI confines its commands itself, whatever the system offers us.
-func OwnSandbox(m roster.Member) bool { return m.Backend() == "codex" }
+func OwnSandbox(m roster.Member) bool {
+	b, _ := Builtin(m) // any other member has none that we know of
+	cli, ok := b.(backend.CLI)
+	return ok && cli.Sandbox != nil
+}
 
 // Unconfinable says why the rules keep the member out of a run, or returns nil.
 func Unconfinable(rules roster.Rules, m roster.Member) error {
@@ -26,19 +31,8 @@ type wrapperState struct{ home home.Dir }
 // State implements backend.Stateful. It leaves out the rest of the home, with the roster and the journals.
 func (w wrapperState) State(env []string) []confine.Place {
 	places := []confine.Place{{Path: w.home.Channels(), Make: true}, {Path: w.home.Logs(), Make: true}}
-	members := []roster.Invoke{
-		{Method: "claude-ask"}, {Method: "codex-ask"}, {Method: "gemini-ask"}, {Method: "grok-ask"},
-		{Method: "acp-ask", Agent: acp.OpenCode},
-	}
-	for _, invoke := range members {
-		cli, _ := Builtin(roster.Member{Invoke: invoke}) // each of them is built in
-		agent, ok := cli.(interface {
-			backend.Stateful
-			backend.Locator
-		})
-		if !ok {
-			continue
-		}
+	for _, b := range Builtins() {
+		agent := withAgent(b, catalog.Named(b.Name()).Agent)
 		_, missing := agent.Locate(env)
 		for _, place := range agent.State(env) {
 			place.Make = place.Make && missing == nil

@@ -12,12 +12,7 @@ import (
 	"strings"
 
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/acp"
-	"agent-team/internal/backend/claude"
-	"agent-team/internal/backend/codex"
 	"agent-team/internal/backend/external"
-	"agent-team/internal/backend/gemini"
-	"agent-team/internal/backend/grok"
 	"agent-team/internal/channel"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
@@ -49,23 +44,6 @@ func Ask(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.R
 	}
 	call.Env = Env(m, call.Env)
 	return channel.Ask(ctx, h, cli, call.Call)
-}
-
-// Builtin returns the in-process backend that reaches the member.
-func Builtin(m roster.Member) (backend.Backend, error) {
-	switch m.Backend() {
-	case "acp":
-		return acp.New(m.Invoke.Agent), nil
-	case "claude":
-		return claude.New(), nil
-	case "codex":
-		return codex.New(), nil
-	case "gemini":
-		return gemini.New(), nil
-	case "grok":
-		return grok.New(), nil
-	}
-	return nil, backend.Errorf(backend.NotInstalled, "this build has no %s backend", m.Backend())
 }
 
 func externalCommand(m roster.Member, env []string) (external.Command, error) {

@@ -62,7 +62,7 @@ func (d *Draft) Drop(name string) error {
 // Enable lets a member take calls, or benches it. Enabling a bundled vendor that the roster lacks adds it.
 func (d *Draft) Enable(name string, enabled bool) error {
 	m, listed := d.Roster.Member(name)
-	if !listed && enabled && slices.Contains(vendors, name) {
+	if !listed && enabled && offered(name) {
 		m, _ = merged(nil).roster.Member(name)
 		m.Enabled = nil
 		return d.Set(m, "members", name)

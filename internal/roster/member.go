@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"agent-team/internal/catalog"
 
 	"github.com/google/shlex"
 )
@@ -51,25 +54,23 @@ const (
 	AgentTool      = "agent-tool"
 )
 
-// acpAsk is the method that needs Invoke.Agent.
-const acpAsk = "acp-ask"
-
 // The values of Member.Backend that name no agent CLI.
 const (
 	SessionBackend  = "session"
 	ExternalBackend = "external"
 )
 
-type method struct{ backend, vendor string }
+// subagentBackend reaches an AgentTool member when there is no host session.
+const subagentBackend = "claude"
 
-var methods = map[string]method{
-	CurrentSession: {backend: SessionBackend},
-	AgentTool:      {"claude", "anthropic"},
-	"claude-ask":   {"claude", "anthropic"},
-	"codex-ask":    {"codex", "openai"},
-	"gemini-ask":   {"gemini", "google"},
-	"grok-ask":     {"grok", "xai"},
-	acpAsk:         {backend: "acp"},
+// methods lists, sorted, the methods that need no command of the member's own.
+func methods() []string {
+	list := []string{CurrentSession, AgentTool}
+	for _, about := range catalog.All() {
+		list = append(list, about.Method())
+	}
+	slices.Sort(list)
+	return list
 }
 
 // IsEnabled reports whether the roster lets the member take calls.
@@ -81,12 +82,28 @@ func (m Member) External() bool { return m.Invoke.Consult != "" || m.Invoke.Work
 // Confinable reports whether it is known what the member must write, which an external one says by listing writable.
 func (m Member) Confinable() bool { return !m.External() || m.Writable != nil }
 
-// Backend is "claude", "codex", "gemini", "grok", "acp", ExternalBackend or SessionBackend.
+// Backend is the name of a built-in backend, such as "claude", or ExternalBackend or SessionBackend.
 func (m Member) Backend() string {
-	if m.External() {
+	switch {
+	case m.External():
 		return ExternalBackend
+	case m.Invoke.Method == CurrentSession:
+		return SessionBackend
 	}
-	return methods[m.Invoke.Method].backend
+	return m.builtin().Name
+}
+
+// builtin is zero for a member that no built-in backend reaches. An external member's method is only a label.
+func (m Member) builtin() catalog.About {
+	if m.Subagent() {
+		return catalog.Named(subagentBackend)
+	}
+	for _, about := range catalog.All() {
+		if about.Method() == m.Invoke.Method && !m.External() {
+			return about
+		}
+	}
+	return catalog.About{}
 }
 
 // ModelArg is the model to pass to a CLI. It is "" when the field holds prose,
@@ -132,14 +149,9 @@ func split(command, userHome string) ([]string, error) {
 
 func (m Member) isSession() bool { return m.Backend() == SessionBackend }
 
-// vendor is the provider in lower case, or "" when it is unknown. An external
-// member's method is only a label, so it implies none.
+// vendor is the provider in lower case, or "" when it is unknown.
 func (m Member) vendor() string {
-	named := strings.ToLower(strings.TrimSpace(m.Provider))
-	if m.External() {
-		return named
-	}
-	return cmp.Or(named, methods[m.Invoke.Method].vendor)
+	return cmp.Or(strings.ToLower(strings.TrimSpace(m.Provider)), m.builtin().Provider)
 }
 
 // Subagent reports whether a host session, when there is one, does the member's work.

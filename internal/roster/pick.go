@@ -2,9 +2,11 @@ package roster
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Pick is the member who takes a call.
@@ -39,8 +41,14 @@ func spares(members []Member) []candidate {
 	return list
 }
 
-// vendors are the members that the bundled roster and the starter offer as judges, disabled.
-var vendors = []string{"codex", "gemini", "grok"}
+// offered reports whether the bundled roster has a member of this name, disabled: a judge from another vendor.
+func offered(name string) bool { return slices.Contains(offers(), name) }
+
+var offers = sync.OnceValue(func() []string {
+	var bundled struct{ Members []Member }
+	_ = json.Unmarshal(embedded("team.json"), &bundled) // every load reads the same file, and says what is wrong with it
+	return names(slices.DeleteFunc(bundled.Members, Member.IsEnabled))
+})
 
 // judges lists a judge's seat. A vendor that is not enabled is only an offer, so
 // passing it over is no news, unless the seat was counting on such members alone.
@@ -48,7 +56,7 @@ func (r *Roster) judges(seat string) []candidate {
 	list := named(r.Assignment[seat])
 	for i, c := range list {
 		m, _ := r.Member(c.name)
-		list[i].spare = slices.Contains(vendors, m.Name) && !m.IsEnabled() && !m.External()
+		list[i].spare = !m.IsEnabled() && !m.External() && offered(m.Name)
 	}
 	if !slices.ContainsFunc(list, func(c candidate) bool { return !c.spare }) {
 		return named(r.Assignment[seat])

@@ -21,7 +21,6 @@ func schema(t *testing.T) *jsonschema.Schema {
 
 func TestSchemaHasTheKeysOfTheTypes(t *testing.T) {
 	s := schema(t)
-	equal(t, "methods", s.Properties["members"].Items.Properties["invoke"].Properties["method"].Examples, anys(slices.Sorted(maps.Keys(methods))))
 	for _, seat := range protocolSeats {
 		if seat, _, _ = strings.Cut(seat, "."); s.Properties["assignment"].Properties[seat] == nil {
 			t.Errorf("roster/%s lacks the seat %s", schemaFile, seat)
@@ -29,13 +28,6 @@ func TestSchemaHasTheKeysOfTheTypes(t *testing.T) {
 	}
 	delete(s.Properties, "$schema")
 	compareSchema(t, "team", s, reflect.TypeFor[Roster]())
-}
-
-func anys(words []string) (list []any) {
-	for _, word := range words {
-		list = append(list, word)
-	}
-	return list
 }
 
 func compareSchema(t *testing.T, key string, s *jsonschema.Schema, typ reflect.Type) {

@@ -1,7 +1,6 @@
 package roster
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,15 +30,14 @@ func (l *loader) validateMember(m Member) {
 	if strings.HasPrefix(m.ModelArg(), "-") {
 		l.refuse(key+".model", `a model's name cannot start with "-"`)
 	}
-	valid := slices.Sorted(maps.Keys(methods))
 	switch {
 	case m.External():
 		l.validateCommand(m, key+".invoke.consult", m.Invoke.Consult)
 		l.validateCommand(m, key+".invoke.worker", m.Invoke.Worker)
 	case m.Invoke.Method == "":
-		l.problem(l.origins[key], key+".invoke.method", "missing, and there is no consult or worker command; %s", fail.Choices("", valid))
+		l.problem(l.origins[key], key+".invoke.method", "missing, and there is no consult or worker command; %s", fail.Choices("", methods()))
 	default:
-		l.oneOf(key+".invoke.method", "a built-in method, and there is no consult or worker command", m.Invoke.Method, valid)
+		l.oneOf(key+".invoke.method", "a built-in method, and there is no consult or worker command", m.Invoke.Method, methods())
 		if m.Model != "" && m.ModelArg() == "" && !m.isSession() {
 			l.doubt(key+".model", "more than one word is read as a description, so the CLI's default model is used")
 		}
@@ -59,13 +57,13 @@ func (l *loader) validateMember(m Member) {
 
 // validateInvoke checks the keys that only some kinds of member can use.
 func (l *loader) validateInvoke(m Member, key string) {
-	acp := m.Invoke.Method == acpAsk && !m.External()
+	usual := m.builtin().Agent
 	switch _, err := split(m.Invoke.Agent, "~"); {
-	case acp && m.Invoke.Agent == "":
-		l.problem(l.origins[key], key+".agent", `missing; acp-ask needs the command that starts the agent, such as "opencode acp"`)
+	case usual != "" && m.Invoke.Agent == "":
+		l.problem(l.origins[key], key+".agent", "missing; %s needs the command that starts the agent, such as %q", m.Invoke.Method, usual)
 	case err != nil:
 		l.refuse(key+".agent", "%v", err)
-	case !acp && m.Invoke.Agent != "":
+	case usual == "" && m.Invoke.Agent != "":
 		l.doubt(key+".agent", "ignored, since only the built-in acp-ask starts an agent")
 	}
 	if m.Invoke.TTY && !m.External() {

@@ -11,13 +11,23 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"agent-team/internal/catalog"
 )
 
 // maxBytes is several times what the format advises for a skill.
 const maxBytes = 64 << 10
 
 // folders hold skills, in a project and in the user's home alike.
-var folders = []string{".agents/skills", ".claude/skills", ".codex/skills", ".gemini/skills", ".grok/skills"}
+func folders() []string {
+	list := []string{".agents/skills"}
+	for _, about := range catalog.All() {
+		if about.Skills != "" {
+			list = append(list, about.Skills)
+		}
+	}
+	return list
+}
 
 // Find returns the body of a skill's SKILL.md, without its frontmatter. The
 // project's comes before the user's, and either folder may be "".
@@ -26,7 +36,7 @@ func Find(name, project, userHome string) (text string, err error) {
 		return "", fmt.Errorf("%.64q is not the name of a skill", name)
 	}
 	for _, root := range []string{project, userHome} {
-		for _, folder := range folders {
+		for _, folder := range folders() {
 			if root == "" {
 				break
 			}
@@ -40,7 +50,7 @@ func Find(name, project, userHome string) (text string, err error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("no skill is called %.64q in %s, of the project or your home", name, strings.Join(folders, ", "))
+	return "", fmt.Errorf("no skill is called %.64q in %s, of the project or your home", name, strings.Join(folders(), ", "))
 }
 
 // read refuses a project's link that leads out of root: the repository's author chose it, and the text goes to a model.

@@ -31,7 +31,7 @@ func (Backend) Name() string { return "acp" }
 func (b Backend) Agent() string { return b.agent }
 
 // WithAgent implements backend.Generic.
-func (Backend) WithAgent(agent string) backend.Backend { return New(agent) }
+func (Backend) WithAgent(agent string) backend.Builtin { return New(agent) }
 
 // Ask implements backend.Backend.
 func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, error) {
@@ -67,6 +67,15 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 func (b Backend) Check(_ context.Context, env []string) error {
 	_, err := b.command(env)
 	return err
+}
+
+// Locate implements backend.Builtin.
+func (b Backend) Locate(env []string) (string, error) {
+	argv, err := b.command(env)
+	if err != nil {
+		return "", err
+	}
+	return argv[0], nil
 }
 
 // command returns the agent's words. Its program is never looked for in the call's directory, where a model may have written.

@@ -8,9 +8,6 @@ import (
 	"agent-team/internal/proc"
 )
 
-// OpenCode is the command that starts that agent.
-const OpenCode = "opencode acp"
-
 // State implements backend.Stateful. An agent that is not known here gets only what the user lists as writable.
 func (b Backend) State(env []string) []confine.Place {
 	argv, err := b.command(env)

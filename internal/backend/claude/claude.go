@@ -19,7 +19,7 @@ import (
 const loginHint = "log in with: claude auth login"
 
 // New returns the backend. It runs the program that CLAUDE_ASK_BIN names, else claude.
-func New() backend.Backend {
+func New() backend.CLI {
 	return backend.CLI{
 		Program:   "claude",
 		BinVar:    "CLAUDE_ASK_BIN",

@@ -15,7 +15,7 @@ import (
 )
 
 // New returns the backend. It runs the program that CODEX_ASK_BIN names, else codex.
-func New() backend.Backend {
+func New() backend.CLI {
 	return backend.CLI{
 		Program:       "codex",
 		BinVar:        "CODEX_ASK_BIN",

@@ -25,7 +25,7 @@ var (
 )
 
 // New returns the backend. It runs the program that GEMINI_ASK_BIN names, else gemini.
-func New() backend.Backend {
+func New() backend.CLI {
 	return backend.CLI{
 		Program: "gemini",
 		BinVar:  "GEMINI_ASK_BIN",

@@ -23,7 +23,7 @@ var (
 )
 
 // New returns the backend. It runs the program that GROK_ASK_BIN names, else grok.
-func New() backend.Backend {
+func New() backend.CLI {
 	return backend.CLI{
 		Program: "grok",
 		BinVar:  "GROK_ASK_BIN",
