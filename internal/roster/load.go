@@ -52,19 +52,6 @@ func (s Sources) load(drafts map[string][]byte) (*Roster, error) {
 	return r, nil
 }
 
-// HomeRules is Load for a wrapper, which needs only the rules: a problem with a member, a seat or a squad does not stop it.
-func HomeRules(h home.Dir) (Rules, error) {
-	l := Sources{Home: h, NoTeams: true}.read(nil)
-	l.problems = slices.DeleteFunc(l.problems, func(n note) bool {
-		return strings.HasPrefix(n.key, "members") || strings.HasPrefix(n.key, "assignment") || strings.HasPrefix(n.key, "squads") ||
-			strings.HasPrefix(n.key, "roles") || strings.HasPrefix(n.key, "pipelines")
-	})
-	if len(l.problems) > 0 {
-		return Rules{}, l.failure()
-	}
-	return l.roster.Rules, nil
-}
-
 // Starter is the team.json that a new home gets: the bundled members and
 // assignment, with comments, ready to edit. It expects Schema beside it.
 func Starter() []byte { return embedded("starter.jsonc") }
@@ -94,6 +81,15 @@ type loader struct {
 
 // read parses and merges the files that exist. A text in drafts stands in for the file of that name.
 func (s Sources) read(drafts map[string][]byte) *loader {
+	l := s.parse(drafts)
+	if len(l.problems) > 0 {
+		return l
+	}
+	return merged(l.layers)
+}
+
+// parse returns a loader that has only the layers, or the problems that kept files from being layers.
+func (s Sources) parse(drafts map[string][]byte) *loader {
 	l := &loader{}
 	addFile := func(kind Layer, file string) {
 		data, drafted := drafts[file]
@@ -127,10 +123,7 @@ func (s Sources) read(drafts map[string][]byte) *loader {
 	if s.Root != "" {
 		add(ProjectLayer, s.ProjectFile())
 	}
-	if len(l.problems) > 0 {
-		return l
-	}
-	return merged(l.layers)
+	return l
 }
 
 // readFile reads one byte past the limit. A repository may hold a link to a device, which could block for ever.
@@ -146,14 +139,28 @@ func readFile(file string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
+func newLoader(layers []*layer) *loader {
+	return &loader{layers: layers, roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}, added: map[string][]origin{}}
+}
+
+func (l *loader) bundled(name string) *layer {
+	return l.parse(BundledLayer, "the bundled "+name, embedded(name))
+}
+
+// lay puts a layer over what the roster has so far.
+func (l *loader) lay(y *layer) { l.decode(y.top(), reflect.ValueOf(&l.roster).Elem()) }
+
 // merged lays layers over the bundled roster, and validates the outcome.
 func merged(layers []*layer) *loader {
-	l := &loader{layers: layers, roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}, added: map[string][]origin{}}
+	l := newLoader(layers)
 	r := &l.roster
-	for _, name := range []string{"team.json", "squads.json"} {
-		l.decode(l.parse(BundledLayer, "the bundled "+name, embedded(name)).top(), reflect.ValueOf(r).Elem())
+	for _, name := range []string{"team.json", "squads.json", "pipelines.json"} {
+		l.lay(l.bundled(name))
 	}
-	l.bundlePipelines()
+	for name, role := range r.Roles {
+		role.Prompt = strings.TrimSpace(string(embedded("roles/" + name + ".md")))
+		r.Roles[name] = role
+	}
 	r.Bundled = !slices.ContainsFunc(layers, func(y *layer) bool { return y.listsMembers(r.Members) })
 	if !r.Bundled {
 		r.Members, r.Assignment = nil, Assignment{}
@@ -161,7 +168,7 @@ func merged(layers []*layer) *loader {
 		l.forget("assignment")
 	}
 	for _, layer := range layers {
-		l.decode(layer.top(), reflect.ValueOf(r).Elem())
+		l.lay(layer)
 		r.Files = append(r.Files, layer.file)
 	}
 	l.validate()

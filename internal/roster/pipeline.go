@@ -89,14 +89,6 @@ func (s *StageRef) UnmarshalJSON(data []byte) error {
 // PipelineNames lists the pipelines, sorted.
 func (r *Roster) PipelineNames() []string { return slices.Sorted(maps.Keys(r.Pipelines)) }
 
-func (l *loader) bundlePipelines() {
-	l.decode(l.parse(BundledLayer, "the bundled pipelines.json", embedded("pipelines.json")).top(), reflect.ValueOf(&l.roster).Elem())
-	for name, role := range l.roster.Roles {
-		role.Prompt = strings.TrimSpace(string(embedded("roles/" + name + ".md")))
-		l.roster.Roles[name] = role
-	}
-}
-
 // decodeByName lays each entry over the earlier layers' entry of the same name.
 func decodeByName[T any](l *loader, n node, all *map[string]T, valid func(name string) bool, rule string) {
 	if *all == nil {

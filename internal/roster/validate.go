@@ -17,9 +17,14 @@ func (l *loader) validate() {
 		l.absolute("members."+m.Name+".writable", m.Writable)
 	}
 	l.validateAssignment()
-	l.validateRules()
+	l.validateSettings()
 	l.validateSquads()
 	l.validatePipelines()
+}
+
+// validateSettings checks all that is not staffing.
+func (l *loader) validateSettings() {
+	l.validateRules()
 	l.absolute("rules.writable", l.roster.Rules.Writable)
 	l.absolute("rules.no_work_dirs", l.roster.Rules.NoWorkDirs)
 	for i, path := range l.roster.Project.Copy {
