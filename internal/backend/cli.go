@@ -3,8 +3,6 @@ package backend
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -37,52 +35,19 @@ type CLI struct {
 	Login func(stdout string, env []string) error
 }
 
-// Launch is one start of an agent.
-type Launch struct {
-	Args   []string
-	Files  []FileArg
-	Env    []string // "KEY=value", over the request's
-	Stdin  string
-	Reader Reader
-	Err    *Error // the call cannot be made, so nothing is started
-	After  func() // optional; runs last, when no process of the agent is left
-
-	Session string // optional; the id that Args give a new conversation
-
-	// Scratch is optional. It prepares a private folder, which lasts as long as the call, and returns more for Args and Env.
-	Scratch func(dir string) (args, env []string, err error)
-	// GiveUp is optional. It sees each line of stderr, at the same time as Reader.Event runs, and ends the call by returning true.
-	GiveUp func(line string) bool
-	// Classify is optional. It may refine the failure of an agent that exited by itself with code.
-	Classify func(code int, failure *Error)
-}
-
-// FileArg is a flag whose value is the path of a private file that holds Text for the length of the call.
-type FileArg struct{ Flag, Text string }
-
-// Reader follows the events of one call.
-type Reader interface {
-	// Event takes one line of stdout, which may be anything and is valid only during the call.
-	Event(line []byte, progress *Progress)
-	// End returns the failure that the events or stderr showed, or nil.
-	End(stderr string) *Error
-}
-
-// Progress is what a Reader has learnt so far.
-type Progress struct {
-	Reply
-	Activity []string // tool uses that are not reported yet
-	Settled  bool     // the result is in, and no further turn has begun
-	WantExit int      // the status with which the agent exits after this reply; nearly always 0
-
-	Linger time.Duration // how long the agent has to exit once Settled, if not the usual time
-}
-
 // Name implements Backend.
 func (c CLI) Name() string { return c.Program }
 
 // MaxChars is the limit that the function of that name reports.
 func (c CLI) MaxChars() int { return c.Chars }
+
+// State implements Stateful.
+func (c CLI) State(env []string) []confine.Place {
+	if c.Keeps == nil {
+		return nil
+	}
+	return c.Keeps(env)
+}
 
 // Ask implements Backend.
 func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
@@ -182,27 +147,4 @@ func (c CLI) Locate(env []string) (string, error) {
 	default:
 		return "", Errorf(NotInstalled, "%s is not installed, or not on PATH", c.Program).WithHint("%s", c.Install)
 	}
-}
-
-// writeFiles returns the arguments for files and, also beside an error, the function that removes them.
-func writeFiles(files []FileArg) (args []string, remove func(), err error) {
-	var paths []string
-	remove = func() {
-		for _, path := range paths {
-			_ = os.Remove(path)
-		}
-	}
-	for _, arg := range files {
-		file, err := os.CreateTemp("", "agent-team-*")
-		if err != nil {
-			return nil, remove, err
-		}
-		paths = append(paths, file.Name())
-		_, err = file.WriteString(arg.Text)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, remove, err
-		}
-		args = append(args, arg.Flag, file.Name())
-	}
-	return args, remove, nil
 }

@@ -13,14 +13,6 @@ type Stateful interface {
 	State(env []string) []confine.Place
 }
 
-// State implements Stateful.
-func (c CLI) State(env []string) []confine.Place {
-	if c.Keeps == nil {
-		return nil
-	}
-	return c.Keeps(env)
-}
-
 // WithState returns the request with the agent's own files in its policy, if it has one.
 func (r Request) WithState(agent Stateful) Request {
 	if r.Confine != nil {

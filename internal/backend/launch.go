@@ -1,15 +1,32 @@
 package backend
 
 import (
-	"bytes"
+	"errors"
 	"os"
-	"time"
-
-	"agent-team/internal/proc"
 )
 
-// Stop ends the agent at once. The Reader's End says why.
-func (p *Progress) Stop() { p.Settled, p.Linger = true, time.Nanosecond }
+// Launch is one start of an agent.
+type Launch struct {
+	Args   []string
+	Files  []FileArg
+	Env    []string // "KEY=value", over the request's
+	Stdin  string
+	Reader Reader
+	Err    *Error // the call cannot be made, so nothing is started
+	After  func() // optional; runs last, when no process of the agent is left
+
+	Session string // optional; the id that Args give a new conversation
+
+	// Scratch is optional. It prepares a private folder, which lasts as long as the call, and returns more for Args and Env.
+	Scratch func(dir string) (args, env []string, err error)
+	// GiveUp is optional. It sees each line of stderr, at the same time as Reader.Event runs, and ends the call by returning true.
+	GiveUp func(line string) bool
+	// Classify is optional. It may refine the failure of an agent that exited by itself with code.
+	Classify func(code int, failure *Error)
+}
+
+// FileArg is a flag whose value is the path of a private file that holds Text for the length of the call.
+type FileArg struct{ Flag, Text string }
 
 // prepare creates what the launch needs on disk, lets req write there, and returns the arguments that name it.
 // The function that removes it is returned beside an error too.
@@ -33,33 +50,33 @@ func (l *Launch) prepare(req *Request) (args []string, remove func(), err error)
 	}, err
 }
 
+// writeFiles returns the arguments for files and, also beside an error, the function that removes them.
+func writeFiles(files []FileArg) (args []string, remove func(), err error) {
+	var paths []string
+	remove = func() {
+		for _, path := range paths {
+			_ = os.Remove(path)
+		}
+	}
+	for _, arg := range files {
+		file, err := os.CreateTemp("", "agent-team-*")
+		if err != nil {
+			return nil, remove, err
+		}
+		paths = append(paths, file.Name())
+		_, err = file.WriteString(arg.Text)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, remove, err
+		}
+		args = append(args, arg.Flag, file.Name())
+	}
+	return args, remove, nil
+}
+
 // classify shows Classify no status of an agent that we ended, since that says nothing of the cause.
 func (l *Launch) classify(failure *Error, code int, cutShort bool) *Error {
 	if l.Classify != nil && !cutShort {
 		l.Classify(code, failure)
 	}
 	return failure
-}
-
-// watchedTail is an agent's stderr. It shows the start of each line to giveUp, if there is one.
-type watchedTail struct {
-	proc.Tail
-	giveUp func(line string) bool
-	end    func()
-	line   []byte
-}
-
-func (w *watchedTail) Write(p []byte) (int, error) {
-	for part := range bytes.Lines(p) {
-		w.line = append(w.line, part[:min(len(part), MaxStderr-len(w.line))]...)
-		if part[len(part)-1] != '\n' {
-			continue
-		}
-		if w.giveUp != nil && w.giveUp(string(bytes.TrimSpace(w.line))) {
-			w.giveUp = nil
-			w.end()
-		}
-		w.line = w.line[:0]
-	}
-	return w.Tail.Write(p)
 }

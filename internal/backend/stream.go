@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"agent-team/internal/proc"
 )
 
 const (
@@ -13,6 +15,27 @@ const (
 	// Linger is how long an agent may take to exit once its result is in.
 	Linger = 3 * time.Second
 )
+
+// Reader follows the events of one call.
+type Reader interface {
+	// Event takes one line of stdout, which may be anything and is valid only during the call.
+	Event(line []byte, progress *Progress)
+	// End returns the failure that the events or stderr showed, or nil.
+	End(stderr string) *Error
+}
+
+// Progress is what a Reader has learnt so far.
+type Progress struct {
+	Reply
+	Activity []string // tool uses that are not reported yet
+	Settled  bool     // the result is in, and no further turn has begun
+	WantExit int      // the status with which the agent exits after this reply; nearly always 0
+
+	Linger time.Duration // how long the agent has to exit once Settled, if not the usual time
+}
+
+// Stop ends the agent at once. The Reader's End says why.
+func (p *Progress) Stop() { p.Settled, p.Linger = true, time.Nanosecond }
 
 // stream is an agent's stdout. It hands each line to the Reader and keeps none,
 // so memory does not grow with the length of a call.
@@ -99,4 +122,27 @@ func (s *stream) problem() string {
 	default:
 		return "it gave no result"
 	}
+}
+
+// watchedTail is an agent's stderr. It shows the start of each line to giveUp, if there is one.
+type watchedTail struct {
+	proc.Tail
+	giveUp func(line string) bool
+	end    func()
+	line   []byte
+}
+
+func (w *watchedTail) Write(p []byte) (int, error) {
+	for part := range bytes.Lines(p) {
+		w.line = append(w.line, part[:min(len(part), MaxStderr-len(w.line))]...)
+		if part[len(part)-1] != '\n' {
+			continue
+		}
+		if w.giveUp != nil && w.giveUp(string(bytes.TrimSpace(w.line))) {
+			w.giveUp = nil
+			w.end()
+		}
+		w.line = w.line[:0]
+	}
+	return w.Tail.Write(p)
 }

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"syscall"
@@ -17,7 +16,7 @@ type Detached struct {
 
 // Start returns once the program has been started. It is nobody's child, so ending the caller's tree misses it too.
 func (d Detached) Start() error {
-	cmd := exec.CommandContext(context.Background(), "/bin/sh", append([]string{"-c", `"$@" &`, "sh"}, d.Argv...)...)
+	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$@" &`, "sh"}, d.Argv...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = "/", d.Env, d.Log, d.Log, []*os.File{d.Keep}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd.Run()
@@ -28,11 +27,4 @@ func Kept() *os.File {
 	const descriptor = 3
 	syscall.CloseOnExec(descriptor)
 	return os.NewFile(descriptor, "kept")
-}
-
-// Edit opens the file in the user's editor, a shell command such as "code --wait", on their terminal.
-func Edit(ctx context.Context, editor, file string, env []string) error {
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", editor+` "$1"`, "sh", file)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stderr, os.Stderr
-	return cmd.Run()
 }

@@ -116,3 +116,27 @@ func words[T ~string](values []T) []string {
 	}
 	return list
 }
+
+// decodeByName lays each entry over the earlier layers' entry of the same name.
+func decodeByName[T any](l *loader, n node, all *map[string]T, valid func(name string) bool, rule string) {
+	if *all == nil {
+		*all = map[string]T{}
+	}
+	for _, e := range l.entriesBut(n, func(name string) bool { return strings.HasPrefix(name, "_") || name == "$schema" }) {
+		if !valid(e.name) {
+			l.problem(e.nameAt, e.key, "%.64q cannot be %s", e.name, rule)
+		} else if value := (*all)[e.name]; e.kind() != 'n' {
+			l.decode(e.node, reflect.ValueOf(&value).Elem())
+			(*all)[e.name] = value
+		}
+	}
+}
+
+// decodeStage takes a bare name for a role's.
+func (l *loader) decodeStage(n node, stage *Stage) {
+	if n.kind() == '"' {
+		stage.Role = n.literal().String()
+		return
+	}
+	l.decodeStruct(n, reflect.ValueOf(stage).Elem())
+}

@@ -101,7 +101,8 @@ func (l *loader) draft(data []byte, change func(*Draft) error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := change(&Draft{document, &l.roster, l.layers[len(l.layers)-1].kind, &l.belowLast().roster, l.origins}); err != nil {
+	last := len(l.layers) - 1
+	if err := change(&Draft{document, &l.roster, l.layers[last].kind, &merged(l.layers[:last]).roster, l.origins}); err != nil {
 		return nil, err
 	}
 	return document.bytes()

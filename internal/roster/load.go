@@ -182,6 +182,3 @@ func (l *loader) result() (*Roster, error) {
 	l.roster.Warnings, l.roster.Origins = messages(l.warnings), l.valueOrigins()
 	return &l.roster, nil
 }
-
-// belowLast merges the same layers without the last.
-func (l *loader) belowLast() *loader { return merged(l.layers[:len(l.layers)-1]) }

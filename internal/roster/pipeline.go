@@ -3,10 +3,8 @@ package roster
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Role is the prompt, the player and the authority under which a stage runs.
@@ -88,52 +86,3 @@ func (s *StageRef) UnmarshalJSON(data []byte) error {
 
 // PipelineNames lists the pipelines, sorted.
 func (r *Roster) PipelineNames() []string { return slices.Sorted(maps.Keys(r.Pipelines)) }
-
-// decodeByName lays each entry over the earlier layers' entry of the same name.
-func decodeByName[T any](l *loader, n node, all *map[string]T, valid func(name string) bool, rule string) {
-	if *all == nil {
-		*all = map[string]T{}
-	}
-	for _, e := range l.entriesBut(n, func(name string) bool { return strings.HasPrefix(name, "_") || name == "$schema" }) {
-		if !valid(e.name) {
-			l.problem(e.nameAt, e.key, "%.64q cannot be %s", e.name, rule)
-		} else if value := (*all)[e.name]; e.kind() != 'n' {
-			l.decode(e.node, reflect.ValueOf(&value).Elem())
-			(*all)[e.name] = value
-		}
-	}
-}
-
-// decodeStage takes a bare name for a role's.
-func (l *loader) decodeStage(n node, stage *Stage) {
-	if n.kind() == '"' {
-		stage.Role = n.literal().String()
-		return
-	}
-	l.decodeStruct(n, reflect.ValueOf(stage).Elem())
-}
-
-// validatePipelines refuses a word that means nothing. A chain that cannot run gets
-// only a warning here, so that it stops no run but its own.
-func (l *loader) validatePipelines() {
-	r := &l.roster
-	word := func(key, what, value string, valid ...string) {
-		if value != "" {
-			l.oneOf(key, what, value, valid)
-		}
-	}
-	for name, role := range r.Roles {
-		word("roles."+name+".mode", "a mode", string(role.Mode), modes...)
-		word("roles."+name+".delegate", "a setting", string(role.Delegate), words([]Delegate{Allow, Ask, Deny})...)
-	}
-	for _, name := range r.PipelineNames() {
-		key := "pipelines." + name
-		word(key+".type", "a type", r.Pipelines[name].Type, "sequential")
-		for i, stage := range r.Pipelines[name].Stages {
-			word(indexed(key+".stages", i)+".mode", "a mode", string(stage.Mode), modes...)
-		}
-		if _, err := r.Chain(name); err != nil && l.origins[key].layer.kind != BundledLayer {
-			l.doubt(key, "%v", err)
-		}
-	}
-}

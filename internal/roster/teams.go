@@ -2,7 +2,6 @@ package roster
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/tailscale/hujson"
 )
@@ -17,14 +16,3 @@ func (y *layer) underPipelines() {
 	name := hujson.Value{Value: hujson.String("pipelines"), StartOffset: y.root.StartOffset}
 	y.root = hujson.Value{Value: &hujson.Object{Members: []hujson.ObjectMember{{Name: name, Value: y.root}}}, StartOffset: y.root.StartOffset}
 }
-
-// project is the project's layers: its teams.json and its team.json, as far as it has them.
-func (l *loader) project() []*layer {
-	if i := slices.IndexFunc(l.layers, func(y *layer) bool { return y.kind == ProjectLayer }); i >= 0 {
-		return l.layers[i:]
-	}
-	return nil
-}
-
-// belowProject merges the same layers without the project's.
-func (l *loader) belowProject() *loader { return merged(l.layers[:len(l.layers)-len(l.project())]) }

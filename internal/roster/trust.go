@@ -173,3 +173,14 @@ func (l *loader) distrust(t *Trust) error {
 	without.Warnings = messages(l.warnings)
 	return fail.Usage("%w", &Untrusted{t, without}).Hint(TrustHint)
 }
+
+// project is the project's layers: its teams.json and its team.json, as far as it has them.
+func (l *loader) project() []*layer {
+	if i := slices.IndexFunc(l.layers, func(y *layer) bool { return y.kind == ProjectLayer }); i >= 0 {
+		return l.layers[i:]
+	}
+	return nil
+}
+
+// belowProject merges the same layers without the project's.
+func (l *loader) belowProject() *loader { return merged(l.layers[:len(l.layers)-len(l.project())]) }

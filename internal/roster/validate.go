@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/glob"
 	"agent-team/internal/plain"
 )
 
@@ -108,4 +109,64 @@ func (l *loader) validateRules() {
 	}
 	l.oneOf("rules.independence", "a level", string(rules.Independence), words([]Independence{ByMember, ByModel, ByProvider}))
 	l.oneOf("rules.confine", "a setting", string(rules.Confine), words([]Confine{ConfineAuto, ConfineRequire, ConfineOff}))
+}
+
+// validatePipelines refuses a word that means nothing. A chain that cannot run gets
+// only a warning here, so that it stops no run but its own.
+func (l *loader) validatePipelines() {
+	r := &l.roster
+	word := func(key, what, value string, valid ...string) {
+		if value != "" {
+			l.oneOf(key, what, value, valid)
+		}
+	}
+	for name, role := range r.Roles {
+		word("roles."+name+".mode", "a mode", string(role.Mode), modes...)
+		word("roles."+name+".delegate", "a setting", string(role.Delegate), words([]Delegate{Allow, Ask, Deny})...)
+	}
+	for _, name := range r.PipelineNames() {
+		key := "pipelines." + name
+		word(key+".type", "a type", r.Pipelines[name].Type, "sequential")
+		for i, stage := range r.Pipelines[name].Stages {
+			word(indexed(key+".stages", i)+".mode", "a mode", string(stage.Mode), modes...)
+		}
+		if _, err := r.Chain(name); err != nil && l.origins[key].layer.kind != BundledLayer {
+			l.doubt(key, "%v", err)
+		}
+	}
+}
+
+func squadKey(id string) string { return "squads." + plain.Line(id, 64) }
+
+func (l *loader) validateSquads() {
+	r := &l.roster
+	for _, id := range r.SquadIDs() {
+		sq, key := r.Squads[id], squadKey(id)
+		if len(sq.Owns) == 0 && !l.failed(key+".owns") {
+			l.refuse(key, `a squad needs "owns": the globs of its files`)
+		}
+		if strings.ContainsRune(sq.Acceptance, 0) {
+			l.refuse(key+".acceptance", "no command can hold a NUL character")
+		}
+		l.validateGlobs(key+".owns", sq.Owns)
+		l.validateGlobs(key+".match.files", sq.Match.Files)
+		for seat, members := range sq.seats() {
+			for i, name := range members {
+				l.oneOf(indexed(key+"."+seat, i), "a member", name, names(r.Members))
+			}
+		}
+	}
+	for i, id := range r.Project.Squads {
+		if _, err := r.Squad(id); err != nil {
+			l.doubt(indexed("project.squads", i), "%v", err)
+		}
+	}
+}
+
+func (l *loader) validateGlobs(key string, patterns []string) {
+	for i, pattern := range patterns {
+		if _, err := glob.Parse(pattern); err != nil {
+			l.refuse(indexed(key, i), "%.64q is not a glob: %v", pattern, err)
+		}
+	}
 }

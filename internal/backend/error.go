@@ -1,0 +1,86 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Class is the kind of a failure, which decides whether and when to try again.
+type Class string
+
+// The classes.
+const (
+	Failed       Class = "failed"        // the cause is unknown or lies in the call itself
+	Transient    Class = "transient"     // a passing fault of the service or the network
+	Limited      Class = "limited"       // a rate or usage limit
+	LoggedOut    Class = "logged_out"    // not logged in, or out of credit
+	TimedOut     Class = "timed_out"     // the timeout ended the agent
+	NotInstalled Class = "not_installed" // the CLI was not found
+	Interrupted  Class = "interrupted"   // the context ended
+	Refused      Class = "refused"       // a wrong call; nothing was sent
+	NoSession    Class = "no_session"    // the CLI said that the conversation does not exist; nothing was sent
+)
+
+// ExitCode is the wrapper interface's exit code for the class.
+func (c Class) ExitCode() int {
+	switch c {
+	case Refused:
+		return 2
+	case Limited:
+		return 75
+	case LoggedOut:
+		return 77
+	case TimedOut:
+		return 124
+	case NotInstalled:
+		return 127
+	case Interrupted:
+		return 130
+	default:
+		return 1
+	}
+}
+
+// Error is a failed call.
+type Error struct {
+	Class   Class
+	Message string
+	Hint    string    // how to fix it, when known
+	RetryAt time.Time // when a limit resets, when known
+	Account bool      // the limit is the whole account's, not this model's
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns a failure of the class.
+func Errorf(class Class, format string, args ...any) *Error {
+	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithHint says how to fix the failure.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// ClassOf returns the class of err: "" for nil, and Failed when it is no *Error.
+func ClassOf(err error) Class {
+	if err == nil {
+		return ""
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Class
+	}
+	return Failed
+}
+
+// ClassOfExit is the class that a wrapper's exit code other than 0 stands for.
+func ClassOfExit(code int) Class {
+	for _, class := range []Class{Refused, Limited, LoggedOut, TimedOut, NotInstalled, Interrupted} {
+		if class.ExitCode() == code {
+			return class
+		}
+	}
+	return Failed
+}
