@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -12,6 +11,7 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/channel"
 	"agent-team/internal/fail"
+	"agent-team/internal/roster"
 )
 
 // Options are the flags of a call.
@@ -71,10 +71,7 @@ func (o Options) Call(words []string, c Console) (channel.Call, error) {
 type timeout time.Duration
 
 func (t *timeout) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
+	d, err := roster.ParseDuration(text)
 	if err != nil || d < 0 {
 		return errors.New("want seconds, or a duration such as 5m")
 	}

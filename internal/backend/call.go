@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"agent-team/internal/proc"
 )
@@ -24,6 +25,10 @@ func (r Request) Validate(limit int) error {
 	}
 	return r.checkPlace()
 }
+
+// Query is the request under which a program is asked about itself. It is not made in the project,
+// whose settings can name commands to run.
+func Query(env []string) Request { return Request{Dir: "/", Env: env, Timeout: 20 * time.Second} }
 
 // Command returns the process that answers the request. Every agent is started from one.
 func (r Request) Command(argv []string) proc.Command {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"agent-team/internal/confine"
@@ -116,8 +115,7 @@ func (c CLI) Check(ctx context.Context, env []string) error {
 	if c.LoginArgs == nil {
 		return c.Login("", env)
 	}
-	// Not in the project, whose settings can name commands to run.
-	req := Request{Dir: "/", Env: env, Timeout: 20 * time.Second}
+	req := Query(env)
 	stdout := proc.Tail{Limit: MaxStderr}
 	command := req.Command(append([]string{program}, c.LoginArgs...))
 	if c.LoginOnStderr {

@@ -64,6 +64,13 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	return e
 }
 
+// ResetsAt says when a limit ends. A zero time is an unknown one.
+func (e *Error) ResetsAt(at time.Time) {
+	if e.RetryAt = at; !at.IsZero() {
+		e.Hint = "try again after " + at.Format("2006-01-02 15:04 MST")
+	}
+}
+
 // ClassOf returns the class of err: "" for nil, and Failed when it is no *Error.
 func ClassOf(err error) Class {
 	if err == nil {

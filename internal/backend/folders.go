@@ -1,6 +1,10 @@
 package backend
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // Ancestors lists dir and the folders above it, nearest first, with links resolved as an agent sees them.
 func Ancestors(dir string) []string {
@@ -12,4 +16,17 @@ func Ancestors(dir string) []string {
 		folders = append(folders, filepath.Dir(dir))
 	}
 	return folders
+}
+
+// LinkedGit returns the git data that folder's .git names, when that is a file as in a linked worktree, or "".
+func LinkedGit(folder string) string {
+	link, _ := os.ReadFile(filepath.Join(folder, ".git"))
+	target, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+	switch {
+	case !linked:
+		return ""
+	case filepath.IsAbs(target):
+		return target
+	}
+	return filepath.Join(folder, target)
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxEvent leaves room for a reply of MaxReply with its JSON escapes.
-	maxEvent = 4 * MaxReply
+	// MaxEvent is the longest line of an agent. It leaves room for a reply of MaxReply with its JSON escapes.
+	MaxEvent = 4 * MaxReply
 	// Linger is how long an agent may take to exit once its result is in.
 	Linger = 3 * time.Second
 )
@@ -44,7 +44,7 @@ type stream struct {
 	reader   Reader
 	progress Progress
 	line     []byte
-	skipping bool // the current line is over maxEvent
+	skipping bool // the current line is over MaxEvent
 	skipped  bool
 	end      func()
 	timer    *time.Timer // calls end; runs while the result is in
@@ -66,7 +66,7 @@ func (s *stream) begin(session string) {
 
 func (s *stream) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
-		if len(s.line)+len(part) > maxEvent {
+		if len(s.line)+len(part) > MaxEvent {
 			s.line, s.skipping, s.skipped = nil, true, true
 		}
 		if !s.skipping {
@@ -118,7 +118,7 @@ func (s *stream) problem() string {
 	case s.progress.Settled:
 		return ""
 	case s.skipped:
-		return fmt.Sprintf("it gave no result, and an event of over %d bytes was skipped", maxEvent)
+		return fmt.Sprintf("it gave no result, and an event of over %d bytes was skipped", MaxEvent)
 	default:
 		return "it gave no result"
 	}

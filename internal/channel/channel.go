@@ -108,7 +108,7 @@ func (c *Call) open(state State, backendName string) (_ State, err error) {
 	switch {
 	case c.New || c.Session == "":
 		c.startAfresh()
-	case state.Dir != "" && !sameDir(state.Dir, c.Dir):
+	case state.Dir != "" && state.Dir != c.Dir && !home.Same(state.Dir, c.Dir):
 		c.notice("channel %q moved from %s to %s, so this is a new conversation", c.Channel, state.Dir, c.Dir)
 		c.startAfresh()
 	case state.Mode == backend.Worker && c.Mode == backend.Consult:
@@ -145,12 +145,6 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 		c.notice("channel %q could not be saved, and may not remember this call: %v", c.Channel, err)
 	}
 	return reply, c.Explain(err)
-}
-
-func sameDir(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // failure makes any error a *backend.Error.

@@ -155,7 +155,7 @@ func TestCallsQueueAndTheConversationIsSavedEarly(t *testing.T) {
 	errs := make([]error, 2)
 	var calls sync.WaitGroup
 	calls.Go(func() { errs[0] = f.try(t.Context(), channel.Call{}) })
-	testkit.WaitFor(t, "the conversation to be saved during its first call", func() bool { return channel.Exists(f.home, "c") })
+	testkit.WaitFor(t, "the conversation to be saved during its first call", func() bool { return f.saved("c") })
 
 	if err := f.try(t.Context(), channel.Call{Request: backend.Request{Timeout: 1}}); backend.ClassOf(err) != backend.TimedOut {
 		t.Errorf("a wait with a timeout: %v", err)
@@ -176,11 +176,17 @@ func TestCallsQueueAndTheConversationIsSavedEarly(t *testing.T) {
 func TestNamesStayInTheHome(t *testing.T) {
 	f := setUp(t)
 	for _, name := range []string{"../team", "a/b", "/tmp/x", "..", ".hidden", "-c", "a b", "a\n", strings.Repeat("x", 300)} {
-		if err := f.try(t.Context(), channel.Call{Channel: name}); backend.ClassOf(err) != backend.Refused || channel.Exists(f.home, name) {
+		if err := f.try(t.Context(), channel.Call{Channel: name}); backend.ClassOf(err) != backend.Refused || f.saved(name) {
 			t.Errorf("%q: %v", name, err)
 		}
 	}
 	if entries, _ := os.ReadDir(string(f.home)); len(entries) != 0 {
 		t.Errorf("the home has %v", entries)
 	}
+}
+
+// saved reports whether the channel has a conversation to go on with.
+func (f *fixture) saved(name string) bool {
+	state, err := channel.Load(f.home, name)
+	return err == nil && state.Session != ""
 }

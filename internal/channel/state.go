@@ -107,12 +107,6 @@ func (s State) save(h home.Dir) error {
 	return store.WriteJSON(statePath(h, s.Channel), s.file)
 }
 
-// Exists reports whether the channel has a conversation to go on with.
-func Exists(h home.Dir, name string) bool {
-	state, err := Load(h, name)
-	return err == nil && state.Session != ""
-}
-
 // List returns every channel that can be read, by name, and an error for those that cannot.
 func List(h home.Dir) ([]State, error) {
 	entries, err := os.ReadDir(h.Channels())

@@ -80,7 +80,7 @@ func (p Policy) WithState(places ...Place) *Policy {
 
 // Prepare implements proc.Guard.
 func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
-	temp, err := p.makeTemp(c.Env)
+	temp, err := makeTemp(c.Env)
 	if err != nil {
 		return nil, fmt.Errorf("make a temporary folder: %w", err)
 	}
@@ -107,7 +107,7 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 }
 
 // makeTemp keeps the name short, because a Unix socket's whole path must fit in about 100 bytes.
-func (p Policy) makeTemp(env []string) (string, error) {
+func makeTemp(env []string) (string, error) {
 	parent := proc.Getenv(env, "TMPDIR")
 	if info, err := os.Stat(parent); err != nil || !info.IsDir() || !filepath.IsAbs(parent) {
 		parent = "/tmp"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/home"
 	"agent-team/internal/proc"
 )
 
@@ -16,9 +17,9 @@ func (p Policy) Grants(env []string) []string {
 }
 
 func (p Policy) grants(env []string, defaults []Place) []string {
-	home := proc.Getenv(env, "HOME")
-	protected := resolveAll(p.Protected, home)
-	guarded := append(resolveAll([]string{"~"}, home), protected...)
+	user := proc.Getenv(env, "HOME")
+	protected := resolveAll(p.Protected, user)
+	guarded := append(resolveAll([]string{"~"}, user), protected...)
 
 	var grants []string
 	var named []string // the same, before links were followed
@@ -30,13 +31,13 @@ func (p Policy) grants(env []string, defaults []Place) []string {
 			grants, named = append(grants, real), append(named, place.Path)
 		}
 	}
-	for _, path := range resolveAll(p.Writable, home) {
+	for _, path := range resolveAll(p.Writable, user) {
 		// A missing name such as ~/.acme.json is a file, and a folder in its place would break its owner.
 		grant(Place{Path: path, Make: !strings.Contains(strings.TrimPrefix(filepath.Base(path), "."), ".")}, path)
 	}
 	for i, place := range slices.Concat(p.State, defaults) {
 		// Inside another grant a place needs none, and a command could have swapped it for a link to anywhere.
-		if place.Path = expand(place.Path, home); place.Path == "" || under(place.Path, named) {
+		if place.Path = expand(place.Path, user); place.Path == "" || under(place.Path, named) {
 			continue
 		}
 		if _, err := os.Stat(place.Path); err != nil && !place.Make {
@@ -64,9 +65,9 @@ func (p Policy) Folders(env []string) (folders []string) {
 
 // Exposed returns a protected path that Writable holds, or "".
 func (p Policy) Exposed(env []string) string {
-	home := proc.Getenv(env, "HOME")
-	protected := resolveAll(p.Protected, home)
-	for _, path := range resolveAll(p.Writable, home) {
+	user := proc.Getenv(env, "HOME")
+	protected := resolveAll(p.Protected, user)
+	for _, path := range resolveAll(p.Writable, user) {
 		if exposed := holds(path, protected); exposed != "" {
 			return exposed
 		}
@@ -84,9 +85,9 @@ func create(path string, isFile bool) {
 }
 
 // expand returns the clean absolute form of path, or "" when it has none.
-func expand(path, home string) string {
-	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = home + path[1:]
+func expand(path, user string) string {
+	if user != "" {
+		path = home.Expand(path, user)
 	}
 	if !filepath.IsAbs(path) {
 		return ""
@@ -105,9 +106,9 @@ func resolve(path string) string {
 	return path
 }
 
-func resolveAll(paths []string, home string) (real []string) {
+func resolveAll(paths []string, user string) (real []string) {
 	for _, path := range paths {
-		if path = expand(path, home); path != "" {
+		if path = expand(path, user); path != "" {
 			real = append(real, resolve(path))
 		}
 	}

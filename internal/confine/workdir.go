@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agent-team/internal/home"
 )
 
 // NoWork is where no worker may be started, confined or not. The zero value refuses only /.
@@ -18,25 +20,19 @@ type NoWork struct {
 func (n NoWork) Check(dir string) error {
 	real := resolve(dir)
 	switch {
-	case same(real, "/"):
+	case home.Same(real, "/"):
 		return fmt.Errorf("no worker may run in %s, the root of the file system", dir)
-	case same(real, n.Home):
+	case home.Same(real, n.Home):
 		return fmt.Errorf("no worker may run in %s, your home directory", dir)
 	}
 	for _, listed := range n.Dirs {
 		for path, last := real, ""; path != last; path, last = filepath.Dir(path), path {
-			if same(path, expand(listed, n.Home)) {
+			if home.Same(path, expand(listed, n.Home)) {
 				return fmt.Errorf("no worker may run in %s: rules.no_work_dirs lists %s", dir, listed)
 			}
 		}
 	}
 	return nil
-}
-
-func same(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // WorkIn returns a copy of the policy for a worker in dir. Where dir is a linked
@@ -46,7 +42,7 @@ func (p Policy) WorkIn(dir string) *Policy {
 	admin := pointee(link, "gitdir: ")
 	// An earlier worker could have rewritten the link, so only a folder that points back is believed.
 	if admin == "" || filepath.Base(filepath.Dir(admin)) != "worktrees" ||
-		!same(filepath.Dir(pointee(filepath.Join(admin, "gitdir"), "")), dir) {
+		!home.Same(filepath.Dir(pointee(filepath.Join(admin, "gitdir"), "")), dir) {
 		return p.Allow(dir)
 	}
 	return p.Allow(dir, admin).Protect(filepath.Dir(filepath.Dir(admin)))

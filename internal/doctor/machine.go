@@ -3,11 +3,11 @@ package doctor
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"agent-team/internal/git"
+	"agent-team/internal/home"
 	"agent-team/internal/install"
 	"agent-team/internal/proc"
 )
@@ -46,18 +46,12 @@ func (e exam) path(context.Context) []Finding {
 	switch first, err := proc.Find("team", "", e.Env); {
 	case err != nil:
 		f = found(Note, "team is not on PATH, so /team cannot call it")
-	case !sameFile(first, e.Self):
+	case !home.Same(first, e.Self):
 		f = found(Note, "%s comes first on PATH, and is not this program", first)
 	default:
 		return []Finding{found(OK, "team is %s", first)}
 	}
 	return []Finding{f.fix(`add to your shell's profile: export PATH=%s:"$PATH"`, shellWord(filepath.Dir(e.Self)))}
-}
-
-func sameFile(a, b string) bool {
-	infoA, _ := os.Stat(a) // a missing file is the same as no other
-	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB)
 }
 
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"agent-team/internal/backend"
 	"agent-team/internal/catalog"
@@ -115,8 +114,7 @@ func locate(m roster.Member, env []string) (program, bool) {
 // version is "" when the program does not say.
 func version(ctx context.Context, path string, env []string) string {
 	stdout := proc.Tail{Limit: backend.MaxStderr}
-	// Not in the project, whose settings can name commands to run.
-	command := backend.Request{Dir: "/", Env: env, Timeout: 20 * time.Second}.Command([]string{path, "--version"})
+	command := backend.Query(env).Command([]string{path, "--version"})
 	command.Stdout = &stdout
 	if exit, err := command.Run(ctx); err != nil || exit.Code != 0 {
 		return ""

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"agent-team/internal/plain"
 )
@@ -63,7 +64,7 @@ func Hints(err error) []string {
 	if !ok {
 		return nil
 	}
-	return append(e.Hints[:len(e.Hints):len(e.Hints)], Hints(e.Err)...)
+	return slices.Concat(e.Hints, Hints(e.Err))
 }
 
 // Report writes err as "program: error: …" with its hints, and returns the exit code.

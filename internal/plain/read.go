@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,7 +20,7 @@ func Read(r io.Reader, limit int64) (string, error) {
 		return "", err
 	case int64(len(data)) > limit:
 		return "", fmt.Errorf("it is larger than the limit of %d KB", limit>>10)
-	case strings.Contains(text, "\x00") || strings.ToValidUTF8(text, "") != text:
+	case strings.Contains(text, "\x00") || !utf8.ValidString(text):
 		return "", errors.New("it is not UTF-8 text")
 	default:
 		return strings.ReplaceAll(text, "\r\n", "\n"), nil

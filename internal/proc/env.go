@@ -23,6 +23,11 @@ func Getenv(env []string, key string) string {
 	return ""
 }
 
+// AnySet reports whether env gives one of the keys a value.
+func AnySet(env []string, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return Getenv(env, key) != "" })
+}
+
 // Setenv returns a copy of env with each "KEY=value" pair in place of any older value.
 func Setenv(env []string, pairs ...string) []string {
 	env = slices.Clone(env)

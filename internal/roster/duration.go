@@ -25,13 +25,18 @@ func (d *Duration) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &text) != nil {
 		text = string(data)
 	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	parsed, err := time.ParseDuration(text)
+	parsed, err := ParseDuration(text)
 	if err != nil {
 		return errors.New("not a duration")
 	}
 	*d = Duration(parsed)
 	return nil
+}
+
+// ParseDuration reads "30m", or a number of seconds.
+func ParseDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	return time.ParseDuration(text)
 }

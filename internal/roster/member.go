@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent-team/internal/catalog"
+	"agent-team/internal/home"
 
 	"github.com/google/shlex"
 )
@@ -140,9 +140,7 @@ func split(command, userHome string) ([]string, error) {
 		return nil, errors.New("it names no program")
 	}
 	for i, word := range words {
-		if word == "~" || strings.HasPrefix(word, "~/") {
-			words[i] = filepath.Join(userHome, word[1:])
-		}
+		words[i] = home.Expand(word, userHome)
 	}
 	return words, nil
 }

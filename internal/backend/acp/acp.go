@@ -15,6 +15,7 @@ import (
 	"github.com/google/shlex"
 
 	"agent-team/internal/backend"
+	"agent-team/internal/home"
 	"agent-team/internal/proc"
 )
 
@@ -89,9 +90,7 @@ func (b Backend) command(env []string) ([]string, error) {
 		return nil, backend.Errorf(backend.Refused, "no agent was named").WithHint(example)
 	}
 	for i, word := range argv {
-		if word == "~" || strings.HasPrefix(word, "~/") {
-			argv[i] = filepath.Join(proc.Getenv(env, "HOME"), word[1:])
-		}
+		argv[i] = home.Expand(word, proc.Getenv(env, "HOME"))
 	}
 	program, err := proc.Find(argv[0], "", env)
 	if err != nil {

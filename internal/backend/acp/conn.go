@@ -15,9 +15,6 @@ import (
 	"agent-team/internal/plain"
 )
 
-// maxMessage leaves room for a reply of backend.MaxReply with its JSON escapes.
-const maxMessage = 4 * backend.MaxReply
-
 // The error codes of JSON-RPC and of the protocol.
 const (
 	authRequired     = -32000
@@ -112,9 +109,9 @@ func (c *conn) respond(id gjson.Result, result object) {
 func (c *conn) read() ([]byte, error) {
 	for c.line = c.line[:0]; ; {
 		part, err := c.output.ReadSlice('\n')
-		if len(c.line)+len(part) > maxMessage {
+		if len(c.line)+len(part) > backend.MaxEvent {
 			// It may be a request, or part of the reply, so it cannot be skipped.
-			return nil, backend.Errorf(backend.Failed, "the agent sent a message of over %d bytes", maxMessage)
+			return nil, backend.Errorf(backend.Failed, "the agent sent a message of over %d bytes", backend.MaxEvent)
 		}
 		c.line = append(c.line, part...)
 		switch {

@@ -14,12 +14,8 @@ import (
 	"agent-team/internal/proc"
 )
 
-const (
-	// linger is how long an agent may take to exit once its input has ended.
-	linger = 3 * time.Second
-	// cancelGrace is how long an agent has to wind up a cancelled turn. Some miss the message, and carry on.
-	cancelGrace = time.Second
-)
+// cancelGrace is how long an agent has to wind up a cancelled turn. Some miss the message, and carry on.
+const cancelGrace = time.Second
 
 // run starts the agent, takes the turn, and returns once the agent and all that it started are gone.
 func (t *turn) run(ctx context.Context, command proc.Command) error {
@@ -53,7 +49,7 @@ func (t *turn) run(ctx context.Context, command proc.Command) error {
 
 	err = t.take(ctx)
 	hangUp()
-	defer time.AfterFunc(linger, end).Stop()
+	defer time.AfterFunc(backend.Linger, end).Stop()
 	_, _ = io.Copy(io.Discard, output) // ends when Run has returned
 
 	switch {

@@ -7,7 +7,6 @@ package claude
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -102,10 +101,9 @@ func withoutDialect(schema json.RawMessage) string {
 	return string(data)
 }
 
-// otherLogins are ways to reach a model that need no login of Anthropic's.
-var otherLogins = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
-	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+// keyed reports whether the environment has a login, which the CLI prefers to the stored one.
+func keyed(env []string) bool {
+	return proc.AnySet(env, "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN") || metered(env)
 }
 
 func login(stdout string, env []string) error {
@@ -117,6 +115,5 @@ func login(stdout string, env []string) error {
 
 // metered reports whether calls are billed by use although the CLI has no API key.
 func metered(env []string) bool {
-	names := []string{"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
-	return slices.ContainsFunc(names, func(name string) bool { return proc.Getenv(env, name) != "" })
+	return proc.AnySet(env, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 }

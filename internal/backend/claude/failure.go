@@ -48,8 +48,7 @@ func (r *reader) End(stderr string) *backend.Error {
 func (r *reader) describeLimit(failure *backend.Error) {
 	failure.Class = backend.Limited
 	if reset := r.limit.Get("resetsAt").Int(); reset > 0 {
-		failure.RetryAt = time.Unix(reset, 0)
-		failure.Hint = "try again after " + failure.RetryAt.Format("2006-01-02 15:04 MST")
+		failure.ResetsAt(time.Unix(reset, 0))
 	}
 	// Other windows are named after the one model that they limit.
 	window := r.limit.Get("rateLimitType").Str

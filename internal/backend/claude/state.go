@@ -31,13 +31,3 @@ func state(env []string) []confine.Place {
 	}
 	return places
 }
-
-// keyed reports whether the environment has a login, which the CLI prefers to the stored one.
-func keyed(env []string) bool {
-	for _, name := range otherLogins {
-		if proc.Getenv(env, name) != "" {
-			return true
-		}
-	}
-	return false
-}

@@ -38,10 +38,7 @@ func classify(message string, now time.Time) *backend.Error {
 		failure.Class, failure.Hint = backend.LoggedOut, "add credit to the account, or "+loginHint
 	case starts(`You've hit your usage limit`):
 		failure.Class, failure.Account = backend.Limited, !starts(`You've hit your usage limit for `)
-		failure.RetryAt = resetTime(message, now)
-		if !failure.RetryAt.IsZero() {
-			failure.Hint = "try again after " + failure.RetryAt.Format("2006-01-02 15:04 MST")
-		}
+		failure.ResetsAt(resetTime(message, now))
 	case status == 429:
 		failure.Class = backend.Limited
 	case status >= 500 || starts(`We're currently experiencing high demand|Selected model is at capacity|stream disconnected|Connection failed|request timed out`):

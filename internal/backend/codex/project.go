@@ -5,13 +5,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agent-team/internal/backend"
 )
 
 // distrust returns the settings that keep Codex from loading a .codex folder of the project, whose MCP
 // commands it would start outside the sandbox. That costs AGENTS.md, so it is done only where there
 // is such a folder, and the model is then told which files to read.
 func distrust(dir string, u user) []string {
-	folders := lineage(dir)
+	folders := backend.Ancestors(dir)
 	hasSettings := func(folder string) bool {
 		path := filepath.Join(folder, ".codex")
 		return exists(path) && path != resolved(u.folder)
@@ -32,7 +34,7 @@ func distrust(dir string, u user) []string {
 
 // instructions lists the AGENTS.md files from the repository's root down to dir.
 func instructions(dir string) (files []string) {
-	folders := lineage(dir)
+	folders := backend.Ancestors(dir)
 	root := slices.IndexFunc(folders, func(folder string) bool { return exists(filepath.Join(folder, ".git")) })
 	for _, folder := range slices.Backward(folders[:max(root, 0)+1]) {
 		if path := filepath.Join(folder, "AGENTS.md"); exists(path) {
@@ -49,15 +51,6 @@ func table(keys []string, value string) string {
 		entries = append(entries, quote(key)+"="+value)
 	}
 	return "{" + strings.Join(entries, ",") + "}"
-}
-
-// lineage lists dir and then each folder above it.
-func lineage(dir string) []string {
-	folders := []string{resolved(dir)}
-	for folder := folders[0]; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		folders = append(folders, filepath.Dir(folder))
-	}
-	return folders
 }
 
 func resolved(path string) string {

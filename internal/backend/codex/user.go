@@ -71,7 +71,7 @@ func (u user) subscribes() bool {
 
 // login does not take "Not logged in" at its word, because Codex says so even when a key or another provider would work.
 func login(answer string, env []string) error {
-	otherwise := readUser(env).mayUseKey() || proc.Getenv(env, "OPENAI_API_KEY") != "" || proc.Getenv(env, "CODEX_ACCESS_TOKEN") != "" || exists("/etc/codex")
+	otherwise := readUser(env).mayUseKey() || proc.AnySet(env, "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN") || exists("/etc/codex")
 	if otherwise || !strings.Contains(answer, "Not logged in") {
 		return nil
 	}

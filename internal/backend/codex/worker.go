@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"agent-team/internal/backend"
@@ -47,14 +45,11 @@ func mountPoints(roots []string) (paths []string) {
 
 // gitFolder is a path inside the git data of the repository that dir belongs to, or dir where there is none.
 func gitFolder(dir string) string {
-	for _, folder := range lineage(dir) {
-		path := filepath.Join(folder, ".git")
-		data, _ := os.ReadFile(path)
-		if target, linked := strings.CutPrefix(strings.TrimSpace(string(data)), "gitdir: "); linked && filepath.IsAbs(target) {
+	for _, folder := range backend.Ancestors(dir) {
+		if target := backend.LinkedGit(folder); target != "" {
 			return target
-		} else if linked {
-			return filepath.Join(folder, target)
-		} else if exists(filepath.Join(path, "HEAD")) {
+		}
+		if path := filepath.Join(folder, ".git"); exists(filepath.Join(path, "HEAD")) {
 			return path
 		}
 	}

@@ -57,12 +57,11 @@ func login(_ string, env []string) error {
 		filepath.Join(home, ".gemini", "settings.json"), filepath.Join(home, ".gemini", ".env"), filepath.Join(home, ".env"),
 		"/etc/gemini-cli", "/Library/Application Support/GeminiCli",
 	}
-	isSet := func(key string) bool { return proc.Getenv(env, key) != "" }
 	mayExist := func(path string) bool {
 		_, err := os.Stat(path)
 		return !os.IsNotExist(err)
 	}
-	if home == "" || slices.ContainsFunc(slices.Concat(accountVars, otherLogins), isSet) || slices.ContainsFunc(places, mayExist) {
+	if home == "" || proc.AnySet(env, slices.Concat(accountVars, otherLogins)...) || slices.ContainsFunc(places, mayExist) {
 		return nil
 	}
 	return backend.Errorf(backend.LoggedOut, "gemini is not logged in").WithHint(loginHint)

@@ -79,13 +79,9 @@ func checkTrust(req backend.Request) *backend.Error {
 				found = cmp.Or(found, path)
 			}
 		}
-		if git := filepath.Join(folder, ".git"); req.Stat(git) != nil {
+		if req.Stat(filepath.Join(folder, ".git")) != nil {
 			// A linked worktree has the trust of its main checkout.
-			link, _ := os.ReadFile(git)
-			if main, ok := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: "); ok {
-				if !filepath.IsAbs(main) {
-					main = filepath.Join(folder, main)
-				}
+			if main := backend.LinkedGit(folder); main != "" {
 				folders = append(folders, backend.Ancestors(main)...)
 			}
 			break
@@ -109,13 +105,12 @@ func checkTrust(req backend.Request) *backend.Error {
 // login fails only when nothing could hold a credential. The CLI's own answer waits for the network.
 func login(_ string, env []string) error {
 	h := homeOf(env)
-	isSet := func(key string) bool { return proc.Getenv(env, key) != "" }
 	variables := []string{"XAI_API_KEY", "GROK_CODE_XAI_API_KEY", "GROK_DEPLOYMENT_KEY", "GROK_AUTH_PROVIDER_COMMAND", "GROK_MODELS_BASE_URL"}
 	settings := h.read("config.toml") + h.read("managed_config.toml")
 	isNamed := func(word string) bool { return strings.Contains(settings, word) }
 	_, stored := os.Stat(filepath.Join(string(h), "auth.json"))
 	_, managed := os.Stat("/etc/grok")
-	if !os.IsNotExist(stored) || !os.IsNotExist(managed) || slices.ContainsFunc(variables, isSet) ||
+	if !os.IsNotExist(stored) || !os.IsNotExist(managed) || proc.AnySet(env, variables...) ||
 		slices.ContainsFunc([]string{"_key", "auth", "base_url"}, isNamed) {
 		return nil
 	}
