@@ -8,8 +8,8 @@ package codex
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
+	"strings"
 
 	"agent-team/internal/backend"
 )
@@ -96,6 +96,13 @@ func quote(text string) string {
 	return string(data)
 }
 
+// isUUID uses no regular expression, which every resumed call would have to compile.
 func isUUID(id string) bool {
-	return regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString(id)
+	shape := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("123456789abcdef", r) {
+			return '0'
+		}
+		return r
+	}, id)
+	return shape == "00000000-0000-0000-0000-000000000000"
 }

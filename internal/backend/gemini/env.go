@@ -24,8 +24,6 @@ var otherLogins = []string{
 // maskDotenv sets to nothing the variables that the project's .env would add, since the CLI has no switch
 // for that file and does not replace a variable that is set. One of them could send the user's key to any server.
 func maskDotenv(req backend.Request) (env []string) {
-	// Wider than the CLI's own syntax, so that nothing that it reads is missed.
-	assignment := regexp.MustCompile(`(?:^|[^!-~])([\w.-]+)[^!-~]*[=:]`)
 	home := backend.Ancestors(proc.Getenv(req.Env, "HOME"))[0]
 	for _, folder := range backend.Ancestors(req.Dir) {
 		for _, name := range []string{".gemini/.env", ".env"} {
@@ -37,6 +35,8 @@ func maskDotenv(req backend.Request) (env []string) {
 			if folder == home || !info.Mode().IsRegular() {
 				return nil
 			}
+			// Wider than the CLI's own syntax, so that nothing that it reads is missed.
+			assignment := regexp.MustCompile(`(?:^|[^!-~])([\w.-]+)[^!-~]*[=:]`)
 			text, _ := os.ReadFile(path) // what we cannot read, nor can the CLI
 			for _, match := range assignment.FindAllSubmatch(text, -1) {
 				if key := string(match[1]); proc.Getenv(req.Env, key) == "" && !slices.Contains(accountVars, key) {
