@@ -21,6 +21,43 @@ linters:
           deny:
             - pkg: os/exec
               desc: start processes through internal/proc, which also ends them
+        # The layers of docs/architecture.md, from the top. Each rule keeps a layer's packages
+        # from every file that is neither in that layer nor above it.
+        commands:
+          files: [$all, &outside "!{**/cmd/*/*.go,**/embed.go,**/internal/testkit/**,**_test.go}",
+                  &commands "!**/internal/{cli,askcli,board,demo,install,doctor}/**"]
+          deny: [{pkg: agent-team/internal/cli}, {pkg: agent-team/internal/askcli}, {pkg: agent-team/internal/board},
+                 {pkg: agent-team/internal/demo}, {pkg: agent-team/internal/install}, {pkg: agent-team/internal/doctor}]
+        kinds:
+          files: [$all, *outside, *commands, &kinds "!**/internal/{protocol,review,pipeline,memory}/**"]
+          deny: [{pkg: agent-team/internal/protocol}, {pkg: agent-team/internal/review}, {pkg: agent-team/internal/pipeline},
+                 {pkg: agent-team/internal/memory}]
+        run:
+          files: [$all, *outside, *commands, *kinds, &run "!**/internal/run/**"]
+          deny: [{pkg: agent-team/internal/run}]
+        events:
+          files: [$all, *outside, *commands, *kinds, *run, &events "!**/internal/{panel,stats,report,journal}/**"]
+          deny: [{pkg: agent-team/internal/panel}, {pkg: agent-team/internal/stats}, {pkg: agent-team/internal/report},
+                 {pkg: agent-team/internal/journal}]
+        calls:
+          files: [$all, *outside, *commands, *kinds, *run, *events, &calls "!**/internal/{reach,channel}/**"]
+          deny: [{pkg: agent-team/internal/reach}, {pkg: agent-team/internal/channel}]
+        backends:
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, &backends "!**/internal/backend/**"]
+          deny: [{pkg: agent-team/internal/backend}]
+        system:
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, &system "!**/internal/{confine,git,proc}/**"]
+          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/git}, {pkg: agent-team/internal/proc}]
+        data:
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system,
+                  &data "!**/internal/{squad,roster,plan,verdict,tamper,toolchain}/**"]
+          deny: [{pkg: agent-team/internal/squad}, {pkg: agent-team/internal/roster}, {pkg: agent-team/internal/plan},
+                 {pkg: agent-team/internal/verdict}, {pkg: agent-team/internal/tamper}, {pkg: agent-team/internal/toolchain}]
+        # What is left is in no layer, and may import nothing until it has one.
+        unlayered:
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system, *data,
+                  &base "!**/internal/{render,store,home,glob,skill,catalog,plain,fail,version}/**"]
+          deny: [{pkg: $gostd, desc: &place give this package a layer in .golangci.yml}, {pkg: agent-team, desc: *place}]
     errcheck:
       exclude-functions:
         - fmt.Fprint
