@@ -38,7 +38,7 @@ func newProject(t testing.TB, files int, env ...string) *project {
 	for i := range files {
 		testkit.WriteFile(t, filepath.Join(p.dir, fmt.Sprintf("src/p%d/f%d.txt", i/20, i)), strings.Repeat(fmt.Sprintf("a line of the file %5d\n", i), 40))
 	}
-	p.run("sh", "-ec", "git init -q; git add -A; git -c gc.auto=0 -c user.name=User -c user.email=user@example.com commit -qm start; git gc -q")
+	p.run("sh", "-ec", "git init -q; git -c core.bigFileThreshold=1 add -A; git -c gc.auto=0 -c user.name=User -c user.email=user@example.com commit -qm start; git gc -q")
 	return p
 }
 

@@ -48,10 +48,13 @@ func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.Stat
 	if err != nil {
 		return nil, "", err
 	}
-	if _, err := os.Stat(reader.Start.Worktree(job)); err == nil {
+	started := reader.Job(job).Head.Commit != ""
+	// A worktree that was made ahead is nobody's to edit: it goes again if the plan changes.
+	ahead := !started && job.Subtask() != "" && reader.Job(job+":merge").Head.Commit == ""
+	if _, err := os.Stat(reader.Start.Worktree(job)); err == nil && !ahead {
 		return reader.State, job, nil
 	}
-	if reader.Job(job).Head.Commit == "" {
+	if !started {
 		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).Hint("see where it stands: team status %s", id)
 	}
 	r, err := a.openRun(ctx, id)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -75,6 +76,25 @@ func (c checkout) scan(ctx context.Context) (edits, error) {
 	return found, nil
 }
 
+// vouch dates the index now. Every file but changed is known to be as the index has it, and nobody is at work.
+//
+// Git compares times by the second, so it rereads each file that is from the index's own second, on every
+// command: after a checkout that is most of them. A changed file of that second is known only by being reread.
+func (c checkout) vouch(changed []string) {
+	const tick = 20 * time.Millisecond // by which the file system's clock may lag
+	at := time.Now().Add(-tick)
+	index, err := os.Stat(c.index)
+	if err != nil || at.Unix() <= index.ModTime().Unix() {
+		return
+	}
+	for _, name := range changed {
+		if file, err := os.Lstat(filepath.Join(c.dir, name)); err != nil || file.ModTime().Unix() <= index.ModTime().Unix() {
+			return
+		}
+	}
+	_ = os.Chtimes(c.index, at, at) // without it git is only slower
+}
+
 func (c checkout) untracked(ctx context.Context, options ...string) ([]string, error) {
 	return c.git.list(ctx, append([]string{"ls-files", "-z", "--others"}, options...)...)
 }
@@ -126,7 +146,10 @@ func (c checkout) restore(ctx context.Context, commit string) error {
 // reset is restore that also removes what is neither tracked, ignored nor in keep.
 func (c checkout) reset(ctx context.Context, commit string, keep []string) error {
 	for {
-		if err := c.restore(ctx, commit); err != nil {
+		// Most gates change no tracked file, and seeing that takes half as long as restoring them.
+		if c.git.do(ctx, "diff-index", "--quiet", "--ignore-submodules=dirty", "--end-of-options", commit, "--") == nil {
+			c.vouch(nil)
+		} else if err := c.restore(ctx, commit); err != nil {
 			return err
 		}
 		strays, err := c.strays(ctx, keep)

@@ -49,7 +49,7 @@ func (w *Worktree) Exists() bool { return exists(w.readyFile()) && isDir(w.Dir) 
 // has, and runs no hook. It starts afresh: call it only when Exists is false or
 // the files there are not needed. It refuses a folder that holds someone else's files.
 func (w *Worktree) Create(ctx context.Context, commit string) error {
-	err := w.empty()
+	err := w.fill(ctx, commit)
 	if err == nil {
 		err = w.complete(ctx, commit)
 	}
@@ -59,15 +59,19 @@ func (w *Worktree) Create(ctx context.Context, commit string) error {
 	return nil
 }
 
-func (w *Worktree) empty() error {
+func (w *Worktree) fill(ctx context.Context, commit string) error {
 	if err := w.remove(); err != nil {
 		return err
 	}
-	return errors.Join(store.MakeDir(w.state), os.MkdirAll(w.Dir, 0o777))
+	if err := errors.Join(store.MakeDir(w.state), os.MkdirAll(w.Dir, 0o777)); err != nil {
+		return err
+	}
+	return w.files.restore(ctx, commit)
 }
 
+// complete makes a worktree of a folder that holds commit's files and nothing else.
 func (w *Worktree) complete(ctx context.Context, commit string) error {
-	if err := w.reset(ctx, commit, commit); err != nil {
+	if err := w.finishReset(ctx, commit, commit, []string{runDir}); err != nil {
 		return err
 	}
 	return store.Write(w.readyFile(), nil)
@@ -108,6 +112,7 @@ func (w *Worktree) tree(ctx context.Context, parent string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	w.files.vouch(found.changed)
 	excluded := newPathSet(kept).covers
 	var nested []string
 	for _, dir := range slices.DeleteFunc(found.repositories, excluded) {
@@ -144,6 +149,10 @@ func (w *Worktree) reset(ctx context.Context, commit, head string) error {
 	if err := w.files.reset(ctx, commit, kept); err != nil {
 		return err
 	}
+	return w.finishReset(ctx, commit, head, kept)
+}
+
+func (w *Worktree) finishReset(ctx context.Context, commit, head string, kept []string) error {
 	if err := w.eachSubmodule(ctx, func(s submodule) error { return s.reset(ctx, kept) }); err != nil {
 		return err
 	}

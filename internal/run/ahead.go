@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"agent-team/internal/git"
@@ -60,7 +61,7 @@ func (e *early[T]) wait() error {
 func (r *Run) WorkAhead(ctx context.Context, most int) *Ahead {
 	left, _ := fs.Glob(os.DirFS(r.Worktrees), sparePrefix+"*")
 	for _, name := range left { // by an engine that was killed
-		_ = r.Repo.Spare(filepath.Join(r.Worktrees, name)).Remove()
+		_ = r.Repo.Spare(filepath.Join(r.Worktrees, name), "").Remove()
 	}
 	r.ahead = &Ahead{run: r, ctx: ctx, most: most}
 	return r.ahead
@@ -98,8 +99,8 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 	}
 }
 
-// change applies edit, and then drops the spares that are too many, or begins the next.
-// It begins one only while no other checkout is being written, since a model may be waiting for that.
+// change applies edit, and then drops the spares that are too many, or begins more.
+// A model may be waiting for a checkout, so a spare is written beside one other at most.
 func (a *Ahead) change(edit func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -113,15 +114,18 @@ func (a *Ahead) change(edit func()) {
 			_ = last.thing.Remove() // team clean removes one that stays
 		})
 	}
-	if a.writing > 0 || len(a.spares) >= min(a.wanted, a.most) || a.ctx.Err() != nil {
-		return
+	for a.writing < min(2, runtime.NumCPU()) && len(a.spares) < min(a.wanted, a.most) && a.ctx.Err() == nil {
+		a.beginSpare()
 	}
+}
+
+func (a *Ahead) beginSpare() {
 	a.writing++
 	a.made++
-	spare := a.run.Repo.Spare(filepath.Join(a.run.Worktrees, fmt.Sprint(sparePrefix, a.made)))
+	spare := a.run.Repo.Spare(filepath.Join(a.run.Worktrees, fmt.Sprint(sparePrefix, a.made)), a.run.Base.Commit)
 	a.spares = append(a.spares, beginEarly(a, spare, func(ctx context.Context) error {
 		defer a.change(func() { a.writing-- })
-		err := spare.Fill(ctx, a.run.Base.Commit)
+		err := spare.Fill(ctx)
 		if err != nil {
 			_ = spare.Remove() // at once, since the disk may be full
 		}
