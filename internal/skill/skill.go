@@ -5,14 +5,15 @@ package skill
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"agent-team/internal/catalog"
+	"agent-team/internal/plain"
 )
 
 // maxBytes is several times what the format advises for a skill.
@@ -44,7 +45,7 @@ func Find(name, project, userHome string) (text string, err error) {
 			text, err := read(file, root, root != userHome)
 			switch {
 			case err == nil:
-				return body(text), nil
+				return text, nil
 			case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
 				return "", fmt.Errorf("read the skill %q: %w", name, err)
 			}
@@ -71,19 +72,21 @@ func read(file, root string, confined bool) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("%s is larger than the limit of %d KB", file, maxBytes>>10)
+	text, err := plain.Read(f, maxBytes)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", file, err)
 	}
-	return string(data), err
+	if text = body(text); text == "" {
+		return "", fmt.Errorf("%s has no instructions", file)
+	}
+	return text, nil
 }
 
 func body(text string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	if rest, opens := strings.CutPrefix(text, "---\n"); opens {
-		if _, after, closes := strings.Cut("\n"+rest+"\n", "\n---\n"); closes {
-			text = after
-		}
+	lines := strings.Split(text, "\n")
+	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
+	if end := slices.IndexFunc(lines[1:], isRule); isRule(lines[0]) && end >= 0 {
+		lines = lines[end+2:]
 	}
-	return strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

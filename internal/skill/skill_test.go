@@ -14,6 +14,9 @@ func TestFind(t *testing.T) {
 		"home/.agents/skills/both":    "The user's.",
 		"home/.codex/skills/bare":     "No frontmatter.\n",
 		"home/.claude/skills/huge":    strings.Repeat("x", maxBytes+1),
+		"home/.claude/skills/wide":    "\xff\xfeH\x00i\x00",
+		"home/.claude/skills/spaced":  "--- \nname: spaced\n--- \nText.",
+		"home/.claude/skills/empty":   "---\nname: empty\n---\n",
 		"elsewhere":                   "Linked.",
 	} {
 		if err := os.MkdirAll(filepath.Join(root, name), 0o755); err != nil {
@@ -31,6 +34,9 @@ func TestFind(t *testing.T) {
 	for _, tt := range []struct{ name, text, problem string }{
 		{"both", "The project's.\n---\nMore.", ""},
 		{"bare", "No frontmatter.", ""},
+		{"wide", "Hi", ""},
+		{"spaced", "Text.", ""},
+		{"empty", "", "has no instructions"},
 		{"linked", "Linked.", ""},
 		{"outside", "", "leads out of the project"},
 		{"huge", "", "larger than the limit"},
