@@ -37,7 +37,7 @@ func TestSkimAgreesWithRead(t *testing.T) {
 		}
 	}
 	summary := func(s *State) string {
-		return fmt.Sprint(s.Status, s.Calls, s.USD, s.Usage.Input, s.Job("a").Executor, s.Job("a").Tier, cmp.Or(s.Last("a", CallFinished).Call, &Call{}).Seconds)
+		return fmt.Sprint(s.Status, s.Calls, s.Spent(), s.Usage.Input, s.Job("a").Executor, s.Job("a").Tier, cmp.Or(s.Last("a", CallFinished).Call, &Call{}).Seconds)
 	}
 	dir := t.TempDir()
 	for _, text := range cases {

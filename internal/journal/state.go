@@ -32,8 +32,7 @@ type State struct {
 	Commit    string     // the commit that --commit made
 	Committed int        // how many of Applied are in a commit
 
-	Calls  int     // started, failed ones too
-	USD    float64 // of the calls whose cost is known
+	Calls  int // started, failed ones too
 	Usage  backend.Usage
 	priced int
 
@@ -143,7 +142,6 @@ func (s *State) addCall(e Event) {
 		s.started[c.ID] = c
 	}
 	if s.Usage = s.Usage.Add(c.Usage); c.Usage.USD != nil {
-		s.USD += *c.Usage.USD
 		s.priced++
 	}
 }
@@ -205,7 +203,10 @@ func (s *State) Budget() *float64 {
 	return s.Roster.Rules.BudgetUSD
 }
 
-// CostComplete reports whether USD covers every call.
+// Spent is the dollars of the calls whose cost is known.
+func (s *State) Spent() float64 { return *cmp.Or(s.Usage.USD, new(0.0)) }
+
+// CostComplete reports whether Spent covers every call.
 func (s *State) CostComplete() bool { return s.priced == s.Calls }
 
 // Delivered is what the user's files have of the run: the last result that was applied, or else what they began as.

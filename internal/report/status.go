@@ -108,8 +108,8 @@ func StatusOf(s *journal.State) Status {
 	if n := len(s.Applied); n > 0 && !status.Applied {
 		status.AppliedPart = new(cmp.Or(s.Applied[n-1].Part, "an earlier result"))
 	}
-	if s.USD > 0 || s.CostComplete() {
-		status.CostUSD = new(s.USD)
+	if s.Spent() > 0 || s.CostComplete() {
+		status.CostUSD = new(s.Spent())
 	}
 	if s.Plan == nil {
 		return status

@@ -14,8 +14,8 @@ func (r *Run) withinLimits() error {
 		return Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
 			Hint("to allow more: team resume %s --max-calls N", r.Run)
 	}
-	if budget := r.state.Budget(); budget != nil && r.state.USD >= *budget {
-		return Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", r.state.USD, *budget).
+	if budget := r.state.Budget(); budget != nil && r.state.Spent() >= *budget {
+		return Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", r.state.Spent(), *budget).
 			Hint("to allow more, in all: team resume %s --budget USD", r.Run)
 	}
 	return nil
