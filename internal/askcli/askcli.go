@@ -56,7 +56,7 @@ func run(c Console, b backend.Backend, args []string) error {
 	}
 	switch {
 	case *showHelp:
-		return c.print(fmt.Sprintf(help, c.Program, b.Name(), flags.FlagUsages()))
+		return c.print(fmt.Sprintf(help, c.Program, b.Name(), FlagHelp(flags)))
 	case *showVersion:
 		return c.print(c.Program + " " + version.String() + "\n")
 	}

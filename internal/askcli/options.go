@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -82,3 +83,9 @@ func (t *timeout) Set(text string) error {
 func (t *timeout) String() string { return time.Duration(*t).String() }
 
 func (t *timeout) Type() string { return "duration" }
+
+// FlagHelp lists the flags for --help, and shows a switch as the bare word that people type.
+func FlagHelp(flags *pflag.FlagSet) string {
+	const values = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsagesWrapped(110), values, strings.Repeat(" ", len(values)))
+}

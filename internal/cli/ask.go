@@ -22,7 +22,7 @@ func askCommand() command {
 		summary: "send one prompt to a seat or a member, outside any run",
 		help: `The member can only read, unless --work is given. With no prompt, or -, the prompt is stdin.
 
-  team ask second_opinion "is a queue the right shape for this?"
+  team ask plan_auditor "is a queue the right shape for this?"
   git diff | team ask verifier -f - "find the bugs"
 
 Exit status: 0 replied, 1 failed, 2 wrong call or bad roster, 75 rate or usage limit,

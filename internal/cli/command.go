@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/askcli"
 	"agent-team/internal/fail"
 )
 
@@ -68,7 +69,7 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
 	if help := c.helpText(); help != "" {
 		fmt.Fprintf(w, "%s\n\n", help)
 	}
-	fmt.Fprintf(w, "Flags:\n%s", flags.FlagUsagesWrapped(100))
+	fmt.Fprintf(w, "Flags:\n%s", askcli.FlagHelp(flags))
 }
 
 const jsonUsage = "print the result as JSON"

@@ -109,7 +109,9 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		}
 		order.After, order.Inputs = earlier.State, append(order.Inputs, told)
 	}
-	if order.Task == "" {
+	if order.Task == "" && f.taskFile != "" && f.taskFile != "-" {
+		return nil, fail.Usage("no task was given: %s is empty", f.taskFile)
+	} else if order.Task == "" {
 		return nil, fail.Usage("no task was given").Hint(`team run "add a --json flag to the list command, with tests"`)
 	}
 	if order.Repo, err = a.project(ctx); err != nil {

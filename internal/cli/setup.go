@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/install"
@@ -110,14 +108,7 @@ func (a *app) offerPermissions(places install.Places, yes bool) error {
 }
 
 // onTerminal reports whether a person can see a question and type.
-func (a *app) onTerminal() bool {
-	for _, stream := range []any{a.stdin, a.stdout} {
-		if file, ok := stream.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-			return false
-		}
-	}
-	return true
-}
+func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
 
 // agrees asks a person. Without one, the answer is no.
 func (a *app) agrees(question string) bool {

@@ -66,7 +66,7 @@ func (s Staff) checkAnybody() error {
 		return err.Hint("enable at least two members: team roster enable NAME")
 	}
 	return err.
-		Hint("to get an agent CLI: npm install -g @anthropic-ai/claude-code").
+		Hint("if you have no agent CLI: npm install -g @anthropic-ai/claude-code").
 		Hint("to log in: claude auth login").
 		Hint("to watch a run that needs no CLI and no login: team demo")
 }
