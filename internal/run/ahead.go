@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 )
 
 // sparePrefix names the spare checkouts among the run's worktrees.
@@ -76,6 +78,10 @@ func (a *Ahead) Close() {
 // Expect says how many subtasks are still to begin, and which of them would begin at once, from the base.
 // Those get the project's setup too. It may depend on the folder's path, so a spare cannot have it.
 func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
+	// Which scoped commands a subtask needs is known only with the agreed plan, and their order counts.
+	if setup := a.run.Roster.Project.Setup; len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) {
+		first = nil
+	}
 	var unwanted map[journal.JobID]*early[*Workspace]
 	a.change(func() {
 		unwanted, a.built = a.built, map[journal.JobID]*early[*Workspace]{}
@@ -85,10 +91,8 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 				a.built[job] = begun
 				a.wanted--
 				delete(unwanted, job)
-			} else if w := a.run.Workspace(job); len(a.run.Roster.Project.Setup) > 0 && !w.tree.Exists() {
-				a.built[job] = beginEarly(a, w, func(ctx context.Context) error {
-					return w.enter(ctx, Place{Files: a.run.Base, Built: true}, false)
-				})
+			} else if w := a.run.Workspace(job); !w.tree.Exists() {
+				a.built[job] = beginEarly(a, w, w.setUpOnBase)
 			}
 		}
 	})
@@ -97,6 +101,14 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 		_ = begun.wait()
 		_ = begun.thing.remove(context.WithoutCancel(a.ctx)) // team clean removes one that stays
 	}
+}
+
+func (w *Workspace) setUpOnBase(ctx context.Context) error {
+	err := w.enter(ctx, Place{Files: w.run.Base, Built: true}, false)
+	if err != nil {
+		_ = w.remove(context.WithoutCancel(ctx)) // what setup left may have filled the disk, and would pass for a person's edits
+	}
+	return err
 }
 
 // change applies edit, and then drops the spares that are too many, or begins more.
@@ -170,6 +182,5 @@ func (a *Ahead) Workspace(ctx context.Context, job journal.JobID) *Workspace {
 	if begun.wait() == nil {
 		return begun.thing
 	}
-	_ = begun.thing.remove(context.WithoutCancel(ctx)) // or what setup left would pass for a person's edits
 	return a.run.Workspace(job)
 }

@@ -15,7 +15,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// builtMark says that the worktree beside it has had the project's copied files, and lists the setup commands that it has had.
+// builtMark says that the worktree beside it has had the project's copied files. It names the base that
+// this was on, and then the setup commands that it has had.
 func (w *Workspace) builtMark() string { return w.Dir + ".built" }
 
 func (w *Workspace) forgetBuild() error {
@@ -29,12 +30,13 @@ func (w *Workspace) forgetBuild() error {
 func (w *Workspace) build(ctx context.Context, p Place) error {
 	files, copied := p.Files, 0
 	mark, err := os.ReadFile(w.builtMark())
-	if err != nil {
+	had := strings.Split(string(mark), "\x00")
+	if err != nil || had[0] != p.Base.Tree { // another base may have other dependencies
+		had = []string{p.Base.Tree}
 		if copied, err = w.copyFiles(ctx); err != nil {
 			return fmt.Errorf("copy the project's ignored files: %w", err)
 		}
 	}
-	had := strings.Split(string(mark), "\x00")
 	setup, err := w.dueSetup(ctx, p, had)
 	if err != nil || copied == 0 && len(setup) == 0 {
 		return err
