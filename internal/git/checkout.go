@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 )
 
 // checkout is a folder of files, seen through an index that only the engine writes.
@@ -81,10 +81,8 @@ func (c checkout) scan(ctx context.Context) (edits, error) {
 // Git compares times by the second, so it rereads each file that is from the index's own second, on every
 // command: after a checkout that is most of them. A changed file of that second is known only by being reread.
 func (c checkout) vouch(changed []string) {
-	const tick = 20 * time.Millisecond // by which the file system's clock may lag
-	at := time.Now().Add(-tick)
 	index, err := os.Stat(c.index)
-	if err != nil || at.Unix() <= index.ModTime().Unix() {
+	if err != nil {
 		return
 	}
 	for _, name := range changed {
@@ -92,7 +90,7 @@ func (c checkout) vouch(changed []string) {
 			return
 		}
 	}
-	_ = os.Chtimes(c.index, at, at) // without it git is only slower
+	_ = unix.Utimes(c.index, nil) // by the file system's clock, which may not be ours; without it git is only slower
 }
 
 func (c checkout) untracked(ctx context.Context, options ...string) ([]string, error) {
@@ -146,8 +144,7 @@ func (c checkout) restore(ctx context.Context, commit string) error {
 // reset is restore that also removes what is neither tracked, ignored nor in keep.
 func (c checkout) reset(ctx context.Context, commit string, keep []string) error {
 	for {
-		// Most gates change no tracked file, and seeing that takes half as long as restoring them.
-		if c.git.do(ctx, "diff-index", "--quiet", "--ignore-submodules=dirty", "--end-of-options", commit, "--") == nil {
+		if c.holds(ctx, commit) { // most gates change no tracked file, and seeing that takes half as long as restoring them
 			c.vouch(nil)
 		} else if err := c.restore(ctx, commit); err != nil {
 			return err
@@ -161,6 +158,13 @@ func (c checkout) reset(ctx context.Context, commit string, keep []string) error
 			return err
 		}
 	}
+}
+
+// holds reports whether the index and every tracked file are known to be commit's.
+func (c checkout) holds(ctx context.Context, commit string) bool {
+	return exists(c.index) &&
+		c.git.do(ctx, "diff-index", "--quiet", "--cached", "--ignore-submodules=none", "--end-of-options", commit, "--") == nil &&
+		c.git.do(ctx, "diff-files", "--quiet", "--ignore-submodules=dirty") == nil
 }
 
 // mayHideFiles reports whether git could see more to do once name is gone:

@@ -187,3 +187,14 @@ func TestSnapshotThatCannotBeStoredLosesNothing(t *testing.T) {
 	f.equal("second try", f.stored(must(w.Snapshot(t.Context(), base, "work"))),
 		files{"a": "edit", "new": "n", ".gitattributes": "a filter=broken"})
 }
+
+func TestResetDropsAFileThatBecameAFolder(t *testing.T) {
+	f := newFixture(t, files{"a": "1"})
+	ctx, base := t.Context(), f.snapshot()
+	w := f.worktree(base.Commit)
+	write(w.Dir, files{"x": "2"})
+	must(w.Snapshot(ctx, base, "work"))
+	f.shIn(w.Dir, "rm x; mkdir x; touch x/y")
+	f.ok(w.Reset(ctx, base.Commit, base.Commit))
+	f.equal("files", onDisk(w.Dir), files{"a": "1"})
+}
