@@ -86,6 +86,9 @@ func (r *Run) compareCheckout(ctx context.Context) {
 		}
 	}
 	if len(moved) > 0 {
+		w.mu.Lock()
+		suspects = Distinct(suspects, w.suspects) // with whoever began during the look
+		w.mu.Unlock()
 		// A journal that cannot take this fails the run's next step.
 		_ = r.Say(journal.Warned, "", "your checkout changed around a call to %s, which is not confined: %s; nothing was reverted, since it may have been you",
 			strings.Join(suspects, " or "), render.Few(moved))
