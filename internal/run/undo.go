@@ -13,18 +13,11 @@ import (
 
 // Undo takes the run's change out of the user's files, and leaves every other edit.
 func (r *Run) Undo(ctx context.Context) error {
-	unlock, err := r.takeCheckout(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if len(r.applied()) == 0 {
-		return nil
-	}
-	back, err := r.reverse(ctx)
+	return r.withReversal(ctx, func(back reversal) error { return r.undo(ctx, back) })
+}
+
+func (r *Run) undo(ctx context.Context, back reversal) error {
 	switch {
-	case err != nil:
-		return err
 	case len(back.conflicts) > 0:
 		return fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", strings.Join(back.conflicts, ", ")).
 			Hint("see what the run changed: team diff %s", r.Run)
@@ -33,7 +26,7 @@ func (r *Run) Undo(ctx context.Context) error {
 			Hint("if it is on another branch or in a stash, bring it back first")
 	}
 	commit := Look(r, func(s *journal.State) string { return s.Commit })
-	err = r.write(ctx, back.Delivery)
+	err := r.write(ctx, back.Delivery)
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return fail.New(fail.NeedsPerson, "not undone: %w; nothing was written", blocked)
 	}
@@ -71,6 +64,16 @@ func (r *Run) reverse(ctx context.Context) (reversal, error) {
 
 // noticeRemoval brings the journal up to date when the applied change has left the user's files, as after a git restore.
 func (r *Run) noticeRemoval(ctx context.Context) error {
+	return r.withReversal(ctx, func(back reversal) (err error) {
+		if back.absent {
+			_, err = r.Append(journal.Event{Type: journal.Delivered, Delivery: &back.Delivery, Text: "what was applied earlier is no longer in your files"})
+		}
+		return err
+	})
+}
+
+// withReversal calls use while it holds the user's checkout, unless nothing of the run is applied.
+func (r *Run) withReversal(ctx context.Context, use func(reversal) error) error {
 	unlock, err := r.takeCheckout(ctx)
 	if err != nil {
 		return err
@@ -80,8 +83,8 @@ func (r *Run) noticeRemoval(ctx context.Context) error {
 		return nil
 	}
 	back, err := r.reverse(ctx)
-	if err == nil && back.absent {
-		_, err = r.Append(journal.Event{Type: journal.Delivered, Delivery: &back.Delivery, Text: "what was applied earlier is no longer in your files"})
+	if err != nil {
+		return err
 	}
-	return err
+	return use(back)
 }
