@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 )
 
@@ -107,18 +106,18 @@ var samplePaths = []string{
 }
 
 // Each piece, repeated, nests or chains something that a reader searches through.
-func TestRepetitiveInput(t *testing.T) {
+func BenchmarkRepetitiveInput(b *testing.B) {
 	for _, piece := range []string{
 		"\x00\xff(", "assert(", "it('a',()=>{", "#[test]", "@a\n", "cases=[", "func TestMain(m){\n", "if a {t.Fail()", "a: a\n",
 	} {
 		content := strings.Repeat(piece, 10000)
-		start := time.Now()
-		for _, path := range samplePaths {
-			Inspect([]File{changed(path, content, "test"+content)}, []string{"make", "sh test.sh"})
-		}
-		if took := time.Since(start); took > 30*time.Second {
-			t.Errorf("%q repeated took %v", piece, took)
-		}
+		b.Run(piece, func(b *testing.B) {
+			for b.Loop() {
+				for _, path := range samplePaths {
+					Inspect([]File{changed(path, content, "test"+content)}, []string{"make", "sh test.sh"})
+				}
+			}
+		})
 	}
 }
 

@@ -62,6 +62,7 @@ func Env(t testing.TB, pairs ...string) []string {
 	return proc.Setenv([]string{
 		"HOME=" + home, "TMPDIR=" + tmp, "PATH=" + bin + ":/usr/bin:/bin", "SHELL=/bin/bash",
 		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
+		"GOFLAGS=-trimpath", // as Binary builds, so that GoCache has the standard library
 		// A CLI that the system installed in /usr/bin must not be found by accident.
 		"CLAUDE_ASK_BIN=" + filepath.Join(bin, "claude"),
 		"CODEX_ASK_BIN=" + filepath.Join(bin, "codex"),
