@@ -15,6 +15,7 @@ var _ = register(wrapper{
 	agent: "opencode",
 	flags: []string{"--agent", "opencode acp"},
 	limit: backend.MaxPrompt,
+	slow:  true,
 	point: func(t testing.TB, program string) []string {
 		bin := testkit.TempDir(t)
 		if err := os.Symlink(program, filepath.Join(bin, "opencode")); err != nil {

@@ -44,6 +44,9 @@ func TestDoctorAndProbe(t *testing.T) {
 		if n := len(u.server.Requests()); n > 0 {
 			t.Errorf("doctor asked the model %d times", n)
 		}
+		if w.slow && testing.Short() {
+			return // the probe's calls are of the kinds that TestConversation and TestModes make
+		}
 		if got := doctor("--probe", "it"); got.code != 0 || gjson.Get(got.stdout, `findings.#(status=="ok")#|#`).Int() != 6 {
 			t.Errorf("probe: %+v", got)
 		}

@@ -13,6 +13,7 @@ var _ = register(wrapper{
 	name:  "gemini",
 	agent: "gemini",
 	limit: gemini.MaxChars,
+	slow:  true,
 	connect: func(t testing.TB, server *model.Server, home string) []string {
 		testkit.WriteFile(t, filepath.Join(home, ".gemini", "settings.json"), model.GeminiSettings)
 		return server.GeminiEnv()

@@ -14,6 +14,7 @@ type wrapper struct {
 	agent string   // the pinned CLI, as testkit.Agent names it
 	flags []string // optional; go before the arguments of every call
 	limit int      // a prompt of more ASCII characters than this is refused
+	slow  bool     // the CLI takes seconds to start
 
 	// point returns the variables that make the wrapper start program. The default is NAME_ASK_BIN.
 	point func(t testing.TB, program string) []string
