@@ -13,9 +13,12 @@ import (
 )
 
 func BenchmarkTokens(b *testing.B) {
-	show(b, calls(b))
-	show(b, briefSizes(b)...)
-	show(b, firstRequest(b))
+	var figures []*figure // the same every time
+	for b.Loop() {
+		figures = append(briefSizes(b), calls(b))
+	}
+	show(b, figures...)
+	show(b, firstRequest(b)) // last, since it skips without the pinned claude
 }
 
 func TestASmallRunMakesFiveCalls(t *testing.T) {
