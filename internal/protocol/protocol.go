@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
 	"agent-team/internal/squad"
+	"agent-team/internal/stats"
 )
 
 // Kind is the kind of run that this package drives.
@@ -39,7 +40,8 @@ type engine struct {
 	redBefore    *journal.Gate // the project's gates that were red before the run
 	lateBaseline sync.Mutex    // subtasks take turns in space, to try a scoped gate on the base
 
-	memory string // empty unless rules.memory is on
+	past   *stats.Stats // see pastRuns
+	memory string       // empty unless rules.memory is on
 }
 
 func newEngine(r *run.Run) *engine {
