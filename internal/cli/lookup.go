@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"runtime/debug"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
@@ -123,7 +122,6 @@ func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
 
 // surveyed returns what keep takes from each run that can be read, and names the others.
 func surveyed[T any](a *app, survey run.Survey, keep func(*journal.State) T) []T {
-	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is kept, so the default would collect every few runs
 	list := []T{}
 	for kept, err := range run.Gather(survey, keep) {
 		if err != nil {
