@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -57,11 +55,7 @@ func (p *project) try(program string, args ...string) (outcome, error) {
 	if err := cmd.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%s: %w\n%s%s", cmd, err, &stdout, &stderr)
 	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" { // which counts bytes, where Linux counts kilobytes
-		peak /= 1024
-	}
-	return outcome{stdout.String(), time.Since(began).Seconds(), peak}, nil
+	return outcome{stdout.String(), time.Since(began).Seconds(), testkit.PeakMB(cmd)}, nil
 }
 
 func (p *project) run(program string, args ...string) outcome {

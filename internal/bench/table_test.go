@@ -3,9 +3,10 @@ package bench
 import (
 	"fmt"
 	"os"
-	"slices"
 	"testing"
 	"text/tabwriter"
+
+	"agent-team/internal/testkit"
 )
 
 // A figure is one row of the table, with a sample for each time that it was measured.
@@ -40,25 +41,22 @@ func (f *figure) add(ours, baseline float64) {
 	f.ours, f.baseline = append(f.ours, ours), append(f.baseline, baseline)
 }
 
-func (f *figure) result() float64 { return f.target.compare(median(f.ours), median(f.baseline)) }
+func (f *figure) result() float64 {
+	return f.target.compare(testkit.Median(f.ours), testkit.Median(f.baseline))
+}
 
 func (f *figure) met() bool { return f.result() <= f.target.most }
 
 func (f *figure) String() string {
 	baseline, verdict := "", "met"
 	if f.against != "" {
-		baseline = fmt.Sprintf("%.4g %s: %s", median(f.baseline), f.unit, f.against)
+		baseline = fmt.Sprintf("%.4g %s: %s", testkit.Median(f.baseline), f.unit, f.against)
 	}
 	if !f.met() {
 		verdict = "MISSED"
 	}
 	return fmt.Sprintf("%s\t%.4g %s\t%s\t"+f.target.format+"\t"+f.target.format+"\t%s\t%d",
-		f.what, median(f.ours), f.unit, baseline, f.result(), f.target.most, verdict, len(f.ours))
-}
-
-func median(samples []float64) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+		f.what, testkit.Median(f.ours), f.unit, baseline, f.result(), f.target.most, verdict, len(f.ours))
 }
 
 var table []*figure

@@ -9,13 +9,9 @@ import (
 
 	"agent-team/internal/askcli"
 	"agent-team/internal/backend"
-	"agent-team/internal/backend/acp"
-	"agent-team/internal/backend/claude"
-	"agent-team/internal/backend/codex"
-	"agent-team/internal/backend/gemini"
-	"agent-team/internal/backend/grok"
 	"agent-team/internal/channel"
 	"agent-team/internal/doctor"
+	"agent-team/internal/reach"
 	"agent-team/internal/report"
 	"agent-team/internal/roster"
 	"agent-team/internal/run"
@@ -87,7 +83,7 @@ func commandSurface(t *testing.T) (lines []string) {
 }
 
 func wrapperSurface() (lines []string) {
-	for _, b := range []backend.Backend{claude.New(), codex.New(), gemini.New(), grok.New(), acp.New("")} {
+	for _, b := range reach.Builtins() {
 		var help strings.Builder
 		askcli.Main(b.Name()+"-ask", b, []string{"--help"}, nil, &help, &help)
 		lines = append(lines, flagSurface(b.Name()+"-ask", help.String())...)

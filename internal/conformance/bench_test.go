@@ -3,10 +3,7 @@ package conformance
 import (
 	"fmt"
 	"os/exec"
-	"runtime"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -46,19 +43,14 @@ func BenchmarkOverhead(b *testing.B) {
 			bare, wrapped = append(bare, u.timed(alone)), append(wrapped, u.timed(around))
 			cpu = append(cpu, processorTime(around)-processorTime(alone))
 		}
-		b.ReportMetric(median(bare), "agent-ms")
-		b.ReportMetric(median(wrapped)-median(bare), "added-ms")
-		b.ReportMetric(median(cpu), "added-cpu-ms")
+		b.ReportMetric(testkit.Median(bare), "agent-ms")
+		b.ReportMetric(testkit.Median(wrapped)-testkit.Median(bare), "added-ms")
+		b.ReportMetric(testkit.Median(cpu), "added-cpu-ms")
 	})
 }
 
 func processorTime(cmd *exec.Cmd) float64 {
 	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() * 1000
-}
-
-func median(times []float64) float64 {
-	slices.Sort(times)
-	return times[len(times)/2]
 }
 
 // BenchmarkFlood reports the peak memory of the largest process while the agent streams 200 MB of events of 10 KB.
@@ -70,12 +62,9 @@ func BenchmarkFlood(b *testing.B) {
 		for b.Loop() {
 			cmd := u.command("hi")
 			took = u.timed(cmd)
-			peak = max(peak, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+			peak = max(peak, testkit.PeakMB(cmd))
 		}
-		if runtime.GOOS == "darwin" { // which counts bytes, where Linux counts kilobytes
-			peak /= 1024
-		}
-		b.ReportMetric(peak/1024, "peak-MB")
+		b.ReportMetric(peak, "peak-MB")
 		b.ReportMetric(took, "ms")
 	})
 }
