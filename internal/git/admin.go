@@ -44,11 +44,15 @@ func (w *Worktree) handOver(ctx context.Context, commit, head string) error {
 			return err
 		}
 	}
-	link := filepath.Join(w.Dir, ".git")
-	if err := ensureFile(link, "gitdir: "+admin); err != nil {
+	if err := w.linkToAdmin(); err != nil {
 		return err
 	}
-	return ensureFile(filepath.Join(admin, "gitdir"), link)
+	return ensureFile(filepath.Join(admin, "gitdir"), filepath.Join(w.Dir, ".git"))
+}
+
+// linkToAdmin makes .git the file that leads git to the admin folder, whatever it is now.
+func (w *Worktree) linkToAdmin() error {
+	return ensureFile(filepath.Join(w.Dir, ".git"), "gitdir: "+w.AdminDir())
 }
 
 // clearAdmin drops what the member's git left: locks, settings, a half-done merge.

@@ -52,6 +52,12 @@ func isDir(file string) bool {
 	return err == nil && info.IsDir()
 }
 
+// isRegular is false for a link to a file.
+func isRegular(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // removeAll is os.RemoveAll that also gets through read-only folders, such as Go's module cache.
 func removeAll(file string) error {
 	if os.RemoveAll(file) == nil {
@@ -88,6 +94,15 @@ func ensureFile(file, line string) error {
 	}
 	return renameio.WriteFile(file, []byte(line), 0o644,
 		renameio.WithTempDir(filepath.Dir(file)), renameio.WithStaticPermissions(0o644))
+}
+
+// writeLine creates the file name under root, and the folders that lead to it.
+func writeLine(root, name, line string) error {
+	file := filepath.Join(root, name)
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(line+"\n"), 0o666)
 }
 
 // removeEach removes names under root, and goes on after a failure.

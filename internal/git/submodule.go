@@ -107,15 +107,10 @@ func (s submodule) handOver() error {
 	if len(s.commit) > 40 {
 		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256"
 	}
-	write := func(name, text string) error {
-		return os.WriteFile(filepath.Join(gitDir, name), []byte(text+"\n"), 0o666)
-	}
 	return errors.Join(
-		os.MkdirAll(filepath.Join(gitDir, "objects", "info"), 0o777),
-		os.MkdirAll(filepath.Join(gitDir, "refs"), 0o777),
-		write("objects/info/alternates", filepath.Join(s.source, "objects")),
-		write("config", config),
-		write("HEAD", s.commit),
+		borrowObjects(gitDir, s.source),
+		writeLine(gitDir, "config", config),
+		writeLine(gitDir, "HEAD", s.commit),
 		copyIndex(s.index, filepath.Join(gitDir, "index")))
 }
 
