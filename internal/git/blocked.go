@@ -130,6 +130,8 @@ func (d *delivery) checkFile(c difference, info fs.FileInfo, current entry, bloc
 	switch {
 	case current.exists() && current == c.from:
 	case d.resumed && c.to.exists() && (current == c.to || d.partlyWritten(c.Path, info)):
+	case c.from.exists() && !c.to.exists() && newSieve(d.repo.Root, pathSet{}).isRewritten(c.Path):
+		// No snapshot sees that a test run rewrote a tracked cache, and that must not keep it from being deleted.
 	case c.from.exists():
 		blocked.add(whyEdited, c.Path)
 	case !d.renamedInCase(c.Path, info):

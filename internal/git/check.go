@@ -110,6 +110,9 @@ func (r *Repo) submoduleWarning(ctx context.Context, name string) string {
 
 func (r *Repo) unseenFolders(ctx context.Context, files checkout) (warnings []string, err error) {
 	found, err := files.scan(ctx)
+	if err == nil {
+		found, err = files.withoutLitter(ctx, found, nil)
+	}
 	if err != nil {
 		return nil, err
 	}

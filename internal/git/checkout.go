@@ -141,7 +141,7 @@ func (c checkout) restore(ctx context.Context, commit string) error {
 	return c.git.do(ctx, "read-tree", "--reset", "-u", "--end-of-options", commit)
 }
 
-// reset is restore that also removes what is neither tracked, ignored nor in keep.
+// reset is restore that also removes what is neither tracked, ignored, litter nor in keep.
 func (c checkout) reset(ctx context.Context, commit string, keep []string) error {
 	for {
 		if c.holds(ctx, commit) { // most gates change no tracked file, and seeing that takes half as long as restoring them
@@ -153,7 +153,15 @@ func (c checkout) reset(ctx context.Context, commit string, keep []string) error
 		if err != nil {
 			return err
 		}
-		again := slices.ContainsFunc(strays, c.mayHideFiles)
+		litter, err := c.litterIn(ctx, strays)
+		if err == nil {
+			strays, err = newPathSet(litter).outside(c.dir, strays)
+		}
+		if err != nil {
+			return err
+		}
+		// A stray may be what made a folder litter, as a build file does.
+		again := slices.ContainsFunc(strays, c.mayHideFiles) || len(strays) > 0 && len(litter) > 0
 		if err := removeEach(c.dir, strays); err != nil || !again {
 			return err
 		}

@@ -97,20 +97,15 @@ func (w *Worktree) itemize(ctx context.Context, names []string) (items []string,
 	return items, nil
 }
 
-// ownedByTool reports whether the folder is one that a package manager or a compiler fills.
-func ownedByTool(dir string) bool {
-	return slices.Contains([]string{"node_modules", "bower_components", "vendor", "Pods", "__pycache__", ".gradle", ".tox"}, filepath.Base(dir)) ||
-		exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "CACHEDIR.TAG"))
-}
-
 // cleanFile was last written when the engine last put the files in order. What is newer is a member's.
 func (w *Worktree) cleanFile() string { return filepath.Join(w.state, "clean") }
 
 func (w *Worktree) markClean() error { return os.WriteFile(w.cleanFile(), []byte("\n"), 0o600) }
 
 // LeftOut is for after a Snapshot. It lists what was written since the last Reset or Exclude and is
-// not in that snapshot, because it is ignored or excluded. A folder stands for several files in it.
-// Ignored folders that belong to a tool are not looked at: every build writes there.
+// not in that snapshot, because it is ignored, excluded or taken for an agent hook's state. A folder
+// stands for several files in it. What is Routine is not looked at, nor is an ignored folder that
+// belongs to a tool: every build writes there.
 func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
 	clean, err := os.Stat(w.cleanFile())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -122,12 +117,16 @@ func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
 	if err == nil {
 		names, err = newPathSet([]string{runDir}).outside(w.Dir, names)
 	}
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	s, err := w.sieve(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var left, tools []string
 	for _, name := range names {
-		written := w.writtenSince(clean.ModTime(), name, func(dir string) bool {
+		written := w.writtenSince(clean.ModTime(), name, s, func(dir string) bool {
 			skip := ownedByTool(filepath.Join(w.Dir, dir))
 			if skip {
 				tools = append(tools, dir)
@@ -141,7 +140,7 @@ func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
 	}
 	tools, err = w.files.notIgnored(ctx, tools)
 	for _, dir := range tools {
-		if len(w.writtenSince(clean.ModTime(), dir, func(string) bool { return false })) > 0 {
+		if len(w.writtenSince(clean.ModTime(), dir, s, func(string) bool { return false })) > 0 {
 			left = append(left, dir+"/")
 		}
 	}
@@ -149,16 +148,16 @@ func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
 	return left, err
 }
 
-// writtenSince returns the files at or below name that are newer than t, and stops at the second.
-func (w *Worktree) writtenSince(t time.Time, name string, skip func(dir string) bool) (written []string) {
+// writtenSince returns the files at or below name that are newer than t and not routine, and stops at the second.
+func (w *Worktree) writtenSince(t time.Time, name string, s sieve, skip func(dir string) bool) (written []string) {
 	_ = filepath.WalkDir(filepath.Join(w.Dir, name), func(file string, d fs.DirEntry, err error) error {
 		file = strings.TrimPrefix(file, w.Dir+"/")
 		switch {
 		case err != nil: // the rest is still worth a look
-		case d.IsDir() && skip(file):
+		case d.IsDir() && (s.isRoutine(file) || skip(file)):
 			return fs.SkipDir
 		case storable(d.Type()):
-			if info, err := d.Info(); err == nil && info.ModTime().After(t) {
+			if info, err := d.Info(); err == nil && info.ModTime().After(t) && !s.isRoutine(file) {
 				written = append(written, file)
 			}
 		}

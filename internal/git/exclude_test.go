@@ -7,6 +7,7 @@ func TestExcludeTakesFilesAndNotTheirFolders(t *testing.T) {
 	ctx, base := t.Context(), f.snapshot()
 	w := f.worktree(base.Commit)
 	write(w.Dir, files{"config/dev.env": "", "gen/deep/a.pb": "", "web/node_modules/x": "", "py/pyvenv.cfg": "", "out/old": ""})
+	write(w.Dir, files{"vendor/old": ""})
 	f.shIn(w.Dir, "mkdir empty spare")
 	f.ok(w.Exclude(ctx, base.Commit))
 	f.equal("left out after setup", must(w.LeftOut(ctx)), []string(nil))
@@ -15,11 +16,12 @@ func TestExcludeTakesFilesAndNotTheirFolders(t *testing.T) {
 	write(w.Dir, work)
 	// Dated ahead, since a file system's clock may not have ticked since Exclude.
 	f.shIn(w.Dir, `mkdir __pycache__
-		touch -t 203701010000 config/dev.env gen/deep/a.pb web/node_modules/y py/new out/1 out/2 run.log __pycache__/x.pyc`)
+		touch -t 203701010000 config/dev.env gen/deep/a.pb web/node_modules/y py/new out/1 out/2 run.log __pycache__/x.pyc
+		touch -t 203701010000 vendor/new`)
 	stored := f.stored(must(w.Snapshot(ctx, base, "work")))
 	delete(stored, ".gitignore")
 	f.equal("snapshot", stored, work)
-	f.equal("left out", must(w.LeftOut(ctx)), []string{"config/dev.env", "gen/deep/a.pb", "out/", "py/", "run.log", "web/node_modules/"})
+	f.equal("left out", must(w.LeftOut(ctx)), []string{"config/dev.env", "gen/deep/a.pb", "out/", "run.log", "vendor/"})
 
 	f.ok(w.Reset(ctx, base.Commit, base.Commit))
 	f.shIn(w.Dir, "test -d spare; test -e gen/deep/a.pb; test -e config/dev.env; test ! -e config/app.go; test ! -e gen/deep/mine.go")

@@ -19,11 +19,14 @@ type Snapshot struct {
 }
 
 // Snapshot records the user's files as they are now: untracked ones too, but
-// not ignored ones or nested repositories. parent may be "". When nothing
+// not ignored ones, litter or nested repositories. parent may be "". When nothing
 // differs from parent, it returns parent.
-func (r *Repo) Snapshot(ctx context.Context, parent string) (Snapshot, error) {
+//
+// others are the commits, besides parent, that the snapshot will be merged with. A file that one
+// of them holds is never taken for litter, so what an earlier release delivered can be undone.
+func (r *Repo) Snapshot(ctx context.Context, parent string, others ...string) (Snapshot, error) {
 	var base Snapshot
-	tree, err := r.userTree(ctx)
+	tree, err := r.userTree(ctx, r.filesOf(ctx, append([]string{parent}, others...)))
 	if err == nil && parent != "" {
 		base, err = r.Resolve(ctx, parent)
 	}
@@ -36,7 +39,7 @@ func (r *Repo) Snapshot(ctx context.Context, parent string) (Snapshot, error) {
 	return r.CommitTree(ctx, tree, "Snapshot of uncommitted files", base.Commit)
 }
 
-func (r *Repo) userTree(ctx context.Context) (string, error) {
+func (r *Repo) userTree(ctx context.Context, known knownFiles) (string, error) {
 	files, discard, err := r.scratchCopy()
 	if err != nil {
 		return "", err
@@ -58,6 +61,9 @@ func (r *Repo) userTree(ctx context.Context) (string, error) {
 		return "", err
 	}
 	found, err := files.scan(ctx)
+	if err == nil {
+		found, err = files.withoutLitter(ctx, found, known)
+	}
 	if err != nil {
 		return "", err
 	}

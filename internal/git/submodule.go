@@ -151,7 +151,8 @@ func (s submodule) edited(ctx context.Context) ([]string, error) {
 	case !s.present:
 		return []string{"."}, nil
 	case !s.filled():
-		return filesIn(s.dir, ".")
+		names, err := filesIn(s.dir, ".")
+		return slices.DeleteFunc(names, newSieve(s.dir, pathSet{}).isRewritten), err
 	}
 	if err := s.unlock(); err != nil {
 		return nil, err
@@ -161,5 +162,8 @@ func (s submodule) edited(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	found, err := s.scan(ctx)
+	if err == nil {
+		found, err = s.withoutLitter(ctx, found, nil)
+	}
 	return slices.Concat(found.changed, found.removed, found.added, found.repositories), err
 }

@@ -24,6 +24,9 @@ type Worktree struct {
 	repo  *Repo
 	state string // the engine's private folder
 	files checkout
+
+	tracked   pathSet     // what the engine's index held when it was last read for a sieve
+	trackedAt fs.FileInfo // that index
 }
 
 // Worktree returns the handle of the worktree at dir. It creates nothing.
@@ -78,8 +81,8 @@ func (w *Worktree) complete(ctx context.Context, commit string) error {
 }
 
 // Snapshot records the files of the worktree, whatever the member has done with
-// git there. It leaves out ignored files, .team/run/, excluded paths and the
-// inside of submodules. When nothing differs from parent, it returns parent.
+// git there. It leaves out ignored files, litter, .team/run/, excluded paths and
+// the inside of submodules. When nothing differs from parent, it returns parent.
 func (w *Worktree) Snapshot(ctx context.Context, parent Snapshot, message string) (Snapshot, error) {
 	var tree string
 	err := w.persist(ctx, func() (err error) {
@@ -115,7 +118,8 @@ func (w *Worktree) tree(ctx context.Context, parent string) (string, error) {
 	w.files.vouch(found.changed)
 	excluded := newPathSet(kept).covers
 	var nested []string
-	for _, dir := range slices.DeleteFunc(found.repositories, excluded) {
+	found.repositories = slices.DeleteFunc(found.repositories, excluded)
+	for _, dir := range found.repositories {
 		inside, err := filesIn(w.Dir, dir)
 		if err != nil {
 			return "", err
@@ -125,13 +129,18 @@ func (w *Worktree) tree(ctx context.Context, parent string) (string, error) {
 	if nested, err = w.files.notIgnored(ctx, nested); err != nil {
 		return "", err
 	}
+	found.added = append(slices.DeleteFunc(found.added, excluded), slices.DeleteFunc(nested, excluded)...)
+	found, err = w.files.withoutLitter(ctx, found, nil)
+	if err != nil {
+		return "", err
+	}
 	// A file that a later commit tracks is work, even where setup once made one of that name.
 	briefing := newPathSet([]string{runDir}).covers
-	return w.files.writeTree(ctx, slices.DeleteFunc(found.removed, briefing), slices.Concat(
-		slices.DeleteFunc(found.changed, briefing), slices.DeleteFunc(slices.Concat(found.added, nested), excluded)))
+	return w.files.writeTree(ctx, slices.DeleteFunc(found.removed, briefing),
+		slices.Concat(slices.DeleteFunc(found.changed, briefing), found.added))
 }
 
-// Reset makes the files commit's. Ignored files, .team/run/ and excluded paths
+// Reset makes the files commit's. Ignored files, litter, .team/run/ and excluded paths
 // stay; other new files go. The member's git is left in working order with HEAD
 // detached at head, so its `git status` and `git diff` show the work since then.
 func (w *Worktree) Reset(ctx context.Context, commit, head string) error {

@@ -99,7 +99,8 @@ func TestExcludeAndScrub(t *testing.T) {
 	f.ok(w.Scrub(ctx))
 	f.equal("after scrub", onDisk(w.Dir), want)
 
-	tracked := f.work(base, "mkdir node_modules; touch node_modules/x")
+	f.sh("mkdir node_modules; touch node_modules/x; git add -A; git commit -qm dependencies")
+	tracked := f.snapshot()
 	f.ok(w.Reset(ctx, tracked.Commit, tracked.Commit))
 	write(w.Dir, files{"node_modules/x": "edit"})
 	f.equal("an excluded path that became tracked", f.stored(must(w.Snapshot(ctx, tracked, "work")))["node_modules/x"], "edit")
