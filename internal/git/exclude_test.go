@@ -16,8 +16,8 @@ func TestExcludeTakesFilesAndNotTheirFolders(t *testing.T) {
 	write(w.Dir, work)
 	// Dated ahead, since a file system's clock may not have ticked since Exclude.
 	f.shIn(w.Dir, `mkdir __pycache__
-		touch -t 203701010000 config/dev.env gen/deep/a.pb web/node_modules/y py/new out/1 out/2 run.log __pycache__/x.pyc
-		touch -t 203701010000 vendor/new`)
+		touch -t 203701010000 config/dev.env gen/deep/a.pb web/node_modules/y py/new out/1 out/2
+		touch -t 203701010000 run.log __pycache__/x.pyc vendor/new`)
 	stored := f.stored(must(w.Snapshot(ctx, base, "work")))
 	delete(stored, ".gitignore")
 	f.equal("snapshot", stored, work)

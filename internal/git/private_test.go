@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"agent-team/internal/testkit"
 )
 
 // privately runs a script in the worktree as a setup command is run.
@@ -26,7 +28,7 @@ func TestPrivateGitTakesWhatSetupWrites(t *testing.T) {
 	tests := []struct{ name, script, hooksPathSet string }{
 		{"plain", "", "no"},
 		{"absolute hooks path", `git config core.hooksPath "$PWD/.git/hooks"`, "no"},
-		{"included hooks path", `git config -f ../more core.hooksPath ~/hooks; git config include.path ../../more`, "no"},
+		{"included path", `git config -f ../more core.hooksPath ~/hooks; git config include.path ../../more`, "no"},
 		{"global hooks path", `git config --global core.hooksPath '~/hooks'`, "yes"},
 	}
 	for _, tt := range tests {
@@ -38,11 +40,12 @@ func TestPrivateGitTakesWhatSetupWrites(t *testing.T) {
 			before := onDisk(home)
 			gitFiles := f.sh("find .git -type f -exec cksum {} + | sort")
 
-			f.equal("core.hooksPath is set", f.privately(w, "git config core.hooksPath >&2 && echo yes || echo no"), tt.hooksPathSet)
+			set := f.privately(w, "git config core.hooksPath >&2 && echo yes || echo no")
+			f.equal("core.hooksPath is set", set, tt.hooksPathSet)
 			f.privately(w, setup)
 			f.equal("user's files", onDisk(home), before)
 			f.equal("user's git", f.sh("find .git -type f -exec cksum {} + | sort"), gitFiles)
-			f.equal("git folder afterwards", f.shIn(w.Dir, "test -f .git; git rev-parse --absolute-git-dir"), w.AdminDir())
+			f.equal("git folder", f.shIn(w.Dir, "test -f .git; git rev-parse --absolute-git-dir"), w.AdminDir())
 		})
 	}
 }
@@ -56,11 +59,12 @@ func TestPrivateGitLooksLikeTheWorktree(t *testing.T) {
 	tests := []struct{ name, script, root string }{
 		{"plain", "", "my prøject"},
 		{"linked worktree", "git worktree add -q ../other side", "other"},
-		{"worktree of a bare repository", "git clone -q --bare . ../b; git -C ../b worktree add -q ../other side", "other"},
+		{"bare repository", "git clone -q --bare . ../b; git -C ../b worktree add -q ../other side", "other"},
 		{"settings for each worktree", "git sparse-checkout set d", "my prøject"},
 		{"shallow", `git clone -q --depth 1 "file://$PWD" ../other; git -C ../other tag v1`, "other"},
 		{"partial", `git clone -q --filter=blob:none "file://$PWD" ../other`, "other"},
-		{"SHA-256", "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm a;" + history, "my prøject"},
+		{"SHA-256", "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm a;" + history,
+			"my prøject"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -68,7 +72,8 @@ func TestPrivateGitLooksLikeTheWorktree(t *testing.T) {
 			f.sh(history + tt.script)
 			f.Repo = must(Open(t.Context(), filepath.Join(filepath.Dir(f.Root), tt.root), f.env))
 			f.sh(`common=$(git rev-parse --path-format=absolute --git-common-dir); echo hidden >> "$common/info/exclude"
-				printf '[my]\nbare\nempty =\n' >> "$common/config"; git config --add my.many 1; git config --add my.many 2
+				printf '[my]\nbare\nempty =\n' >> "$common/config"
+				git config --add my.many 1; git config --add my.many 2
 				git config 'my.a "b\.c.text' "$(printf ' x # "y" \\ \n\tz ')"
 				git config -f ~/work my.identity work; git config --global "includeIf.gitdir:$HOME/.path" ~/work`)
 			base := f.snapshot()
@@ -119,4 +124,24 @@ func TestPrivateGitKeepsFetchedSubmodules(t *testing.T) {
 		f.ok(w.Scrub(ctx))
 	}
 	f.equal("user's state", f.userState(), before)
+}
+
+func TestPrivateGitWithRealInstallers(t *testing.T) {
+	for tool, arguments := range map[string]string{
+		"lefthook": "install", "pre-commit": "install -t pre-push", "git-lfs": "install --local",
+	} {
+		t.Run(tool, func(t *testing.T) {
+			program := testkit.Tool(t, tool)
+			f := newFixture(t, files{
+				"lefthook.yml":            "pre-push:\n  commands:\n    check:\n      run: exit 1\n",
+				".pre-commit-config.yaml": "repos: []\n",
+			})
+			f.hook("pre-push", "echo mine")
+			w := f.worktree(f.snapshot().Commit)
+			config, hooks := f.userState(), onDisk(filepath.Join(f.CommonDir, "hooks"))
+			f.privately(w, "'"+program+"' "+arguments+"; test -x .git/hooks/pre-push")
+			f.equal("user's state", f.userState(), config)
+			f.equal("user's hooks", onDisk(filepath.Join(f.CommonDir, "hooks")), hooks)
+		})
+	}
 }
