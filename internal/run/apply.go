@@ -70,7 +70,7 @@ func (r *Run) ApplyPart(ctx context.Context, work journal.Result, part string) e
 
 func (r *Run) applyResult(ctx context.Context, space *Workspace, result journal.Result, part string) error {
 	from := Look(r, (*journal.State).Delivered)
-	now, err := r.Repo.Snapshot(ctx, r.Base.Commit)
+	now, err := r.Repo.Snapshot(ctx, r.Base.Commit, from.Commit, result.Commit)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (r *Run) applyResult(ctx context.Context, space *Workspace, result journal.
 				return err
 			}
 			before := now
-			if now, err = r.Repo.Snapshot(ctx, r.Base.Commit); err != nil {
+			if now, err = r.Repo.Snapshot(ctx, r.Base.Commit, from.Commit, result.Commit); err != nil {
 				return err
 			} else if now.Tree != before.Tree {
 				continue

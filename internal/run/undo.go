@@ -47,7 +47,11 @@ type reversal struct {
 }
 
 func (r *Run) reverse(ctx context.Context) (reversal, error) {
-	now, err := r.Repo.Snapshot(ctx, r.Base.Commit)
+	var written []string
+	for _, d := range r.applied() {
+		written = append(written, d.After.Commit)
+	}
+	now, err := r.Repo.Snapshot(ctx, r.Base.Commit, written...)
 	if err != nil {
 		return reversal{}, err
 	}
