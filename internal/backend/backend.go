@@ -65,6 +65,9 @@ type Request struct {
 
 	Total Usage // the latest Reply.Total of the conversation
 
+	// WorkEnv is optional. It fits Env to the directory, once the agent's program has been found with Env as it is.
+	WorkEnv func(env []string) []string
+
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id
 	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"
 }

@@ -34,6 +34,9 @@ func Query(env []string) Request { return Request{Dir: "/", Env: env, Timeout: 2
 func (r Request) Command(argv []string) proc.Command {
 	// Some agents believe an inherited PWD over their real directory.
 	env := proc.Setenv(WithoutHost(r.Env), "PWD="+r.Dir)
+	if r.WorkEnv != nil {
+		env = r.WorkEnv(env)
+	}
 	command := proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
 	if r.Confine != nil {
 		command.Guard = r.Policy()

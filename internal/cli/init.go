@@ -19,9 +19,10 @@ type initResult struct {
 func initCommand() command {
 	return command{
 		name: "init", summary: "find this project's setup and test commands, prove them and save them",
-		help: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo and Make, in sub-folders too. Each command
-is run in a fresh worktree as a run would, so this runs the project's own code and installers.
+		help: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo, Maven, Gradle's wrapper and Make, in sub-folders
+too. Each command is run in a fresh worktree, so this runs the project's own code and installers.
 Those that pass go into .team/team.json, which is then trusted. What the file says already stays.
+Without that file, each run finds and tries the same commands again.
 
 It exits 1 when a command failed or none was found.`,
 		setup: onlyJSON((*app).init),
@@ -104,7 +105,7 @@ func (r *initResult) failure() error {
 		return fail.New(fail.Failed, "failed in a fresh worktree, and so not added: %s", strings.Join(failed, "; ")).
 			Hint("mend that, then: team init").Hint("ignored files that it needs, such as .env, go in project.copy")
 	case len(r.Commands) == 0:
-		return fail.New(fail.Failed, "found no tests of Go, npm, pnpm, yarn, Python, Cargo or Make here; nothing was written").
+		return fail.New(fail.Failed, "found no tests of Go, npm, pnpm, yarn, Python, Cargo, Maven, Gradle or Make here; nothing was written").
 			Hint(`put {"project": {"gates": {"integration": "YOUR COMMAND"}}} in %s, then: team trust`, r.File)
 	default:
 		return nil

@@ -91,17 +91,17 @@ func (a *app) proveProject(ctx context.Context, repo *git.Repo, team *roster.Ros
 		return err
 	}
 	defer func() { err = errors.Join(err, trial.Close(ctx)) }()
-	files, err := repo.Files(ctx, trial.Files.Commit)
-	survey := toolchain.Find(files, func(path string) string {
-		data, readErr := repo.ReadFile(ctx, trial.Files.Commit, path)
-		err = errors.Join(err, readErr)
-		return string(data)
-	})
+	survey, err := trial.Survey(ctx)
+	if err != nil {
+		return err
+	}
 	result.Notes = append(result.Notes, survey.Notes...)
 
 	listed, found := map[string][]roster.Command{}, map[string][]roster.Command{}
 	for _, p := range survey.Projects {
-		found[setupKey], found[gatesKey] = append(found[setupKey], p.Setup...), append(found[gatesKey], p.Test)
+		for _, way := range p.Ways() {
+			found[setupKey], found[gatesKey] = append(found[setupKey], way.Setup...), append(found[gatesKey], way.Test)
+		}
 	}
 	for _, key := range []string{setupKey, gatesKey} {
 		listed[key] = ownCommands(team, key)
@@ -110,22 +110,36 @@ func (a *app) proveProject(ctx context.Context, repo *git.Repo, team *roster.Ros
 		}
 	}
 	for _, p := range survey.Projects {
-		if byHand(listed[setupKey], found[setupKey]) { // so the test must pass after that setup
-			p.Setup = slices.DeleteFunc(slices.Clone(listed[setupKey]), func(c roster.Command) bool {
-				return c.Scoped() && !c.Paths.MayMatch([]string{p.Dir + "/"})
-			})
-		}
-		if byHand(listed[gatesKey], found[gatesKey]) || slices.ContainsFunc(listed[gatesKey], p.Test.Equal) {
-			result.noteLeftOut(p.Test, listed[gatesKey])
-			if p.Test = (roster.Command{}); holdsAll(listed[setupKey], p.Setup) {
-				continue
-			}
-		}
-		if err == nil {
-			err = a.prove(ctx, trial, p, result)
+		if err := a.prove(ctx, trial, waysToTry(p, listed, found, result), result); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// waysToTry returns the project's ways, less what the file has settled already.
+func waysToTry(p toolchain.Project, listed, found map[string][]roster.Command, result *initResult) (ways []toolchain.Project) {
+	all := p.Ways()
+	if i := slices.IndexFunc(all, func(way toolchain.Project) bool { return slices.ContainsFunc(listed[gatesKey], way.Test.Equal) }); i >= 0 {
+		all = all[i : i+1]
+	}
+	for _, way := range all {
+		if byHand(listed[setupKey], found[setupKey]) { // so the test must pass after that setup
+			way.Setup = slices.DeleteFunc(slices.Clone(listed[setupKey]), func(c roster.Command) bool {
+				return c.Scoped() && !c.Paths.MayMatch([]string{way.Dir + "/"})
+			})
+		}
+		if byHand(listed[gatesKey], found[gatesKey]) || slices.ContainsFunc(listed[gatesKey], way.Test.Equal) {
+			result.noteLeftOut(way.Test, listed[gatesKey])
+			if holdsAll(listed[setupKey], way.Setup) {
+				return nil
+			}
+			way.Test = roster.Command{}
+			return []toolchain.Project{way}
+		}
+		ways = append(ways, way)
+	}
+	return ways
 }
 
 func (r *initResult) noteLeftOut(test roster.Command, listed []roster.Command) {
@@ -134,17 +148,38 @@ func (r *initResult) noteLeftOut(test roster.Command, listed []roster.Command) {
 	}
 }
 
-func (a *app) prove(ctx context.Context, trial *run.Trial, p toolchain.Project, result *initResult) error {
-	a.say("trying %s in %s", p.Tool, p.Dir)
-	proofs, err := trial.Prove(ctx, run.Commands(p.Setup), p.Test.Run)
+// prove records the first of a project's ways that passes, or else how the first failed.
+func (a *app) prove(ctx context.Context, trial *run.Trial, ways []toolchain.Project, result *initResult) error {
+	var first []run.Proof
+	for i, way := range ways {
+		a.say("trying %s in %s", way.Tool, way.Dir)
+		proofs, err := trial.Prove(ctx, run.Commands(way.Setup), way.Test.Run)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(proofs, func(p run.Proof) bool { return p.Colour != journal.Green }) {
+			result.addProofs(way, proofs)
+			return nil
+		}
+		if i == 0 {
+			first = proofs
+		}
+	}
+	if len(ways) > 0 {
+		result.addProofs(ways[0], first)
+	}
+	return nil
+}
+
+func (r *initResult) addProofs(p toolchain.Project, proofs []run.Proof) {
 	record := func(key string, c roster.Command, i int) {
 		switch {
 		case i >= len(proofs):
-			result.add(key, c, initSkipped, nil)
+			r.add(key, c, initSkipped, nil)
 		case proofs[i].Colour == journal.Green:
-			result.add(key, c, initProved, nil)
+			r.add(key, c, initProved, nil)
 		default:
-			result.add(key, c, initFailed, &proofs[i])
+			r.add(key, c, initFailed, &proofs[i])
 		}
 	}
 	for i, c := range p.Setup {
@@ -153,5 +188,4 @@ func (a *app) prove(ctx context.Context, trial *run.Trial, p toolchain.Project, 
 	if p.Test.Run != "" {
 		record(gatesKey, p.Test, len(p.Setup))
 	}
-	return err
 }

@@ -104,7 +104,8 @@ func worthWaking(s *journal.State, events []journal.Event) bool {
 			}
 		case journal.Settled:
 			// When all that is left is the host's, it must be free to hear from its subagents.
-			if !e.Outcome.Status.Passed() || len(s.Requests()) > 0 && !busyElsewhere(s) {
+			wentWell := e.Outcome.Status.Passed() || e.Outcome.Status == journal.Done
+			if !wentWell || len(s.Requests()) > 0 && !busyElsewhere(s) {
 				return true
 			}
 		case journal.CallFailed, journal.Contested, journal.Ended:

@@ -26,5 +26,5 @@ func eventLine(e journal.Event) string {
 	if e.Type == journal.Warned || e.Type == journal.FellBack {
 		label += string(e.Type) + ": "
 	}
-	return label + strings.ReplaceAll(plain.Text(e.Text), "\n", "\n    ")
+	return label + strings.ReplaceAll(plain.Text(joinFilled("\n", e.Text, e.Detail)), "\n", "\n    ")
 }

@@ -89,6 +89,9 @@ func (v rosterView) projectRows() (rows [][]string) {
 	add("setup", "setup", commandLines(v.Project.Setup))
 	add("copy", "copy", v.Project.Copy)
 	add("squads", "squad", v.Project.Squads)
+	if !v.Project.Detects() {
+		add("detect", "detect", []string{"false"})
+	}
 	add("gates.subtask", "subtask gate", commandLines(v.Project.Gates.Subtask))
 	add("gates.integration", "integration gate", commandLines(v.Project.Gates.Integration))
 	return rows

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -39,6 +41,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 			flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
 			flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
 			flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
+			flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass on the result")
 			flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
 			flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")
 			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
@@ -76,6 +79,10 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if f.options.Quick && (f.planFile != "" || f.options.Approve || len(f.options.Squads) > 0) {
 		return nil, fail.Usage("--quick has no plan, so it cannot go with --plan, --approve or --squad")
 	}
+	if slices.ContainsFunc(f.options.Tests, func(test string) bool { return strings.TrimSpace(test) == "" }) {
+		return nil, fail.Usage("--test needs a command").Hint(`team run --test "npm test" TASK`)
+	}
+	f.options.Tests = run.Distinct(f.options.Tests)
 	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
 	var err error
 	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {

@@ -52,6 +52,8 @@ func (f pipelineFlags) check() error {
 		return fail.Usage("a pipeline has no plan, so it cannot go with %s", f.given("plan", "quick", "approve", "parallel", "squad"))
 	case f.readOnly && f.given("commit") != "":
 		return fail.Usage("--read-only changes nothing, so it cannot go with --commit")
+	case f.readOnly && f.given("test") != "":
+		return fail.Usage("--read-only changes nothing, so it cannot go with --test")
 	case !slices.Contains(contexts, f.context):
 		return fail.Usage("--context cannot be %q; %s", f.context, fail.Choices(f.context, contexts))
 	case f.resumeFrom == "" && f.given("context") != "" && f.context != "new":

@@ -99,6 +99,9 @@ func (a *app) printStanding(s report.Status) {
 		a.print("waiting for a limit to reset at %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
 	}
 	a.print("%s, %s, cost %s; details: team report %s\n", render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
+	for _, caution := range s.Cautions {
+		a.print("%s\n", caution)
+	}
 }
 
 func (a *app) printStages(p *report.Pipeline) {

@@ -60,6 +60,33 @@ func (r *Repo) Overlay(ctx context.Context, onto, from string, paths []string) (
 	if len(found) == 0 {
 		return r.Resolve(ctx, onto)
 	}
+	return r.commitWith(ctx, onto, found, "Overlay files from "+from)
+}
+
+// Overwrite returns onto with text in each of paths that is a regular file there, and lists those.
+func (r *Repo) Overwrite(ctx context.Context, onto string, paths []string, text string) (Snapshot, []string, error) {
+	tree, err := r.readTree(ctx, onto)
+	if err != nil {
+		return Snapshot{}, nil, err
+	}
+	blob, err := r.git.input(text).line(ctx, "hash-object", "-w", "--stdin")
+	if err != nil {
+		return Snapshot{}, nil, err
+	}
+	var changes []difference
+	var written []string
+	for _, name := range paths {
+		if was := tree[name]; strings.HasPrefix(was.mode, "100") {
+			changes = append(changes, difference{Change{name, 'M'}, was, entry{was.mode, blob}})
+			written = append(written, name)
+		}
+	}
+	snapshot, err := r.commitWith(ctx, onto, changes, "Overwrite files")
+	return snapshot, written, err
+}
+
+// commitWith makes a child of onto that has the changes.
+func (r *Repo) commitWith(ctx context.Context, onto string, changes []difference, message string) (Snapshot, error) {
 	scratch, discard, err := r.scratch()
 	if err != nil {
 		return Snapshot{}, err
@@ -68,14 +95,14 @@ func (r *Repo) Overlay(ctx context.Context, onto, from string, paths []string) (
 	if err := scratch.git.do(ctx, "read-tree", "--end-of-options", onto); err != nil {
 		return Snapshot{}, err
 	}
-	if err := scratch.git.apply(ctx, found); err != nil {
+	if err := scratch.git.apply(ctx, changes); err != nil {
 		return Snapshot{}, err
 	}
 	tree, err := scratch.git.line(ctx, "write-tree")
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return r.CommitTree(ctx, tree, "Overlay files from "+from, onto)
+	return r.CommitTree(ctx, tree, message, onto)
 }
 
 // apply makes the changes in the index alone.

@@ -27,6 +27,8 @@ type Event struct {
 	Job  JobID     `json:"job,omitempty"`  // whose event it is
 	Text string    `json:"text,omitempty"` // what to tell a person; empty for bookkeeping
 
+	Detail string `json:"detail,omitempty"` // lines that go under Text as it happens, and in no report
+
 	Start    *Start         `json:"start,omitempty"`
 	Options  *Options       `json:"options,omitempty"`
 	Roster   *roster.Roster `json:"roster,omitempty"`
@@ -38,6 +40,7 @@ type Event struct {
 	Base     *git.Snapshot  `json:"base,omitempty"`
 	Work     *git.Merge     `json:"work,omitempty"`
 	Gate     *Gate          `json:"gate,omitempty"`
+	Found    *Found         `json:"found,omitempty"`
 	Verdict  *Verdict       `json:"verdict,omitempty"`
 	Turn     *Turn          `json:"turn,omitempty"`
 	Flags    []Flag         `json:"flags,omitempty"`
@@ -63,6 +66,8 @@ const (
 	Warned   Type = "warning"  // none
 	Paused   Type = "paused"   // Outcome, of which only RetryAt is set
 	FellBack Type = "fallback" // none
+
+	Detected Type = "found" // Found
 
 	CallStarted  Type = "call_started"  // Call
 	CallFinished Type = "call_finished" // Call

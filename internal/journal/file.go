@@ -117,6 +117,8 @@ func (e Event) whole() bool {
 		return e.Turn != nil
 	case Gated:
 		return e.Gate != nil
+	case Detected:
+		return e.Found != nil
 	case Judged:
 		return e.Verdict != nil
 	case Settled, Ended, Paused:

@@ -27,6 +27,7 @@ type Start struct {
 	Worktrees string       `json:"worktrees"`        // the folder that holds this run's worktrees
 	Options   Options      `json:"options"`
 	Review    *Review      `json:"review,omitempty"` // of a review, whose Base is the change
+	Finds     bool         `json:"finds,omitempty"`  // it may find its project's commands; a run from before that was possible never does
 }
 
 // Options are the flags that a run was started with.
@@ -38,6 +39,7 @@ type Options struct {
 	Quick    bool     `json:"quick,omitempty"`
 	Approve  bool     `json:"approve,omitempty"`
 	Parallel int      `json:"parallel,omitempty"`
+	Tests    []string `json:"tests,omitempty"` // gates that must be green, whatever they were before
 
 	BudgetUSD    *float64 `json:"budget_usd,omitempty"` // in place of the roster's
 	MaxCalls     int      `json:"max_calls,omitempty"`  // likewise
@@ -122,11 +124,18 @@ type Check struct {
 	Seconds  float64 `json:"seconds"`
 	Log      string  `json:"log"`              // a file in the run's folder
 	Flaked   *Check  `json:"flaked,omitempty"` // the red run that came before this green one
+	Setup    bool    `json:"setup,omitempty"`  // the command is of the setup, so no gate could be run
 }
+
+// Quoted is the command as a message names it.
+func (c Check) Quoted() string { return "`" + plain.Line(c.Command, 120) + "`" }
 
 // String says in one line how a command that is not green ended.
 func (c Check) String() string {
-	command := "`" + plain.Line(c.Command, 120) + "`"
+	command := c.Quoted()
+	if c.Setup {
+		command = "the setup " + command
+	}
 	switch {
 	case c.TimedOut:
 		return command + " timed out"
@@ -137,6 +146,13 @@ func (c Check) String() string {
 	default:
 		return fmt.Sprintf("%s exited with %d", command, c.Exit)
 	}
+}
+
+// Found is the commands of one project in the repository, which the run found itself and tried before any change.
+type Found struct {
+	Setup  []roster.Command `json:"setup,omitempty"` // those that the run uses
+	Test   roster.Command   `json:"test"`
+	Failed *Check           `json:"failed,omitempty"` // why the run does not use Test
 }
 
 // Verdict is a judge's answer as the engine understood it.
@@ -196,6 +212,9 @@ type Flag struct {
 	Check  *Check `json:"check,omitempty"` // the command that showed it
 }
 
+// NotExercised is the kind of flag that says that a green gate never ran the changed code.
+const NotExercised = "change_not_exercised"
+
 // Ruling is a verifier's answer to a flag.
 type Ruling string
 
@@ -242,6 +261,13 @@ type Result struct {
 	Gates     []string `json:"gates,omitempty"`     // what must be green wherever it is applied
 	Tolerated []string `json:"tolerated,omitempty"` // those of them that are red, and were before the run
 	Doubt     string   `json:"doubt,omitempty"`     // why it is unverified
+	Update    *Update  `json:"update,omitempty"`
+}
+
+// Update is what the owner must run once they have a result that changes what the project depends on.
+type Update struct {
+	Manifests []string `json:"manifests"`
+	Commands  []string `json:"commands"`
 }
 
 // Delivery is one write to the user's files.

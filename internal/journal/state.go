@@ -24,6 +24,7 @@ type State struct {
 	Draft     *plan.Plan // the latest, as its author wrote it
 	Squads    []squad.Squad
 	Tickets   []Ticket
+	Found     []Found
 	Answer    string     // of a run that was asked one
 	Result    *Result    // nil until there is one, and once more work makes it out of date
 	Branch    *Result    // what the run's branch was last set to
@@ -86,6 +87,8 @@ func (s *State) Add(e Event) {
 		if s.Draft = cmp.Or(e.Draft, e.Plan); e.Type == Adopted || s.adopted == nil {
 			s.Plan, s.Squads = e.Plan, e.Squads
 		}
+	case Detected:
+		s.Found = append(s.Found, *e.Found)
 	case Ticketed:
 		s.addTicket(*e.Ticket)
 	case CallStarted, CallFinished, CallFailed:

@@ -36,14 +36,18 @@ func (e *engine) finish(ctx context.Context) error {
 		return e.refuse(gate)
 	case gate.Colour != journal.Green:
 		doubts = append(doubts, "the gate "+run.Trouble(gate))
-	case len(gate.Checks) == 0:
-		if err := e.Say(journal.Noted, "", "no test was run on the result, since no gate in project.gates covers it"); err != nil {
+	case len(gate.Checks) > 0:
+		if err := e.flag(ctx, gate); err != nil {
 			return err
 		}
 	}
+	leaks, err := e.Leaks(ctx, e.Base, e.head) // no stage rules on these, so the user must
+	if err != nil {
+		return err
+	}
 	err = e.Produce(ctx, e.head, journal.Result{
 		Message: e.CommitMessage(""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
-		Doubt: strings.Join(run.Distinct(doubts, []string{e.Doubt}), "; "),
+		Doubt: strings.Join(run.Distinct(doubts, leaks, []string{e.Doubt}), "; "),
 	})
 	if err != nil {
 		return err
@@ -51,14 +55,24 @@ func (e *engine) finish(ctx context.Context) error {
 	return e.Deliver(ctx, e.space)
 }
 
+// flag is the step that finds out whether the green gates run the work at all.
+func (e *engine) flag(ctx context.Context, gate *journal.Gate) error {
+	_, err := e.whole().Step("flags", func() (journal.Event, error) {
+		gates := run.Gates{Commands: gate.Ran(), Space: e.space, Place: run.Place{Files: e.head, Base: e.Base}}
+		flags, err := gates.Unexercised(ctx, e.Base)
+		return journal.Event{Type: journal.Flagged, Flags: flags}, err
+	})
+	return err
+}
+
 func (e *engine) changed() bool { return e.head.Tree != e.Base.Tree }
 
 // runGates tries a command on the base only once it is red, so that a green run pays for no baseline.
 func (e *engine) runGates(ctx context.Context, scope run.Scope) (journal.Event, error) {
-	gates := e.Roster.Project.Gates
+	gates := e.ProjectCommands().Gates
 	return scope.Gate(ctx, "gate", run.Gates{
 		Commands: run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
-		Space: e.space, Place: run.Place{Files: e.head, Base: e.Base}, Clean: true, WasRed: e.space.WasRed,
+		Space: e.space, Place: run.Place{Files: e.head, Base: e.Base}, Clean: true, WithFound: true, WasRed: e.space.WasRed,
 	})
 }
 

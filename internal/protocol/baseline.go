@@ -9,7 +9,10 @@ import (
 
 // baseline runs the project's own gates on the user's files before any call, so that nobody is blamed for one that was red already.
 func (e *engine) baseline(ctx context.Context) error {
-	commands := e.unscoped() // for the others, see wasRed
+	if err := e.FindCommands(ctx); err != nil {
+		return err
+	}
+	commands := unscoped(e.Roster.Project.Gates) // for the others, see wasRed
 	if len(commands) == 0 {
 		if _, ran := e.Scope(journal.Baseline).Finished("gate"); !ran {
 			return nil

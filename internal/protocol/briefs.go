@@ -41,7 +41,7 @@ type tierHolder struct {
 func (e *engine) setting() setting {
 	return setting{
 		Task: strings.TrimSpace(e.Task), Wishes: e.wishes(), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
-		Gates: e.unscoped(), Scoped: e.scopes(), Memory: e.memory,
+		Gates: unscoped(e.ProjectCommands().Gates), Scoped: e.scopes(), Memory: e.memory,
 	}
 }
 
@@ -52,7 +52,8 @@ func (e *engine) wishes() []string {
 // planning is the setting with the executors that a plan's tiers would reach.
 func (e *engine) planning(p *run.Packet) setting {
 	s := e.setting()
-	s.RedBefore, s.Squads = p.Gate(e.redBefore), e.selected
+	s.RedBefore = slices.Concat(p.Gate(e.redBefore), p.Gate(&journal.Gate{Checks: e.Dropped()}))
+	s.Squads = e.selected
 	if text := e.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}

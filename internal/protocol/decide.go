@@ -63,7 +63,7 @@ func (e *engine) decide(ctx context.Context, j *job, dispute bool) (journal.Outc
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	return journal.Outcome{}, run.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
+	return journal.Outcome{}, e.failed(j, reason)
 }
 
 func (e *engine) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {

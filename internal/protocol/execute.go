@@ -189,10 +189,11 @@ func (e *engine) subtaskGates(subtasks ...plan.Subtask) []string {
 			tests = append(tests, s.Test)
 		}
 	}
+	gates := e.ProjectCommands().Gates
 	if e.quick() { // with no reconciler's turn to come, its executor must see every red gate
-		tests = append(tests, run.Commands(e.Roster.Project.Gates.Integration)...)
+		tests = append(tests, run.Commands(gates.Integration)...)
 	}
-	return run.Distinct(tests, run.Commands(e.Roster.Project.Gates.Subtask))
+	return run.Distinct(tests, run.Commands(gates.Subtask))
 }
 
 func (e *engine) heads(subtasks []plan.Subtask) []string {

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/run"
 	"agent-team/internal/tamper"
@@ -32,21 +33,31 @@ func (e *engine) flag(ctx context.Context, j *job, try run.Scope, gate *journal.
 		for _, fact := range report.Facts {
 			event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
 		}
+		leaks, err := e.Leaks(ctx, j.base, j.head)
+		if err != nil {
+			return event, err
+		}
+		for _, leak := range leaks {
+			event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
+		}
 		if len(gate.Checks) > 0 && gate.Colour == journal.Green {
 			if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
 				return event, err
 			}
 		}
-		lines := slices.Clone(event.Facts)
 		event.Flags = number(event.Flags, e.Job(j.Job).Raised)
-		for _, f := range event.Flags {
-			lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, plain.Line(f.Detail, 300)))
-		}
-		event.Text = strings.Join(lines, "\n")
+		event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
 		return event, nil
 	})
 	j.facts = event.Facts
 	return err
+}
+
+func describeFlags(flags []journal.Flag) (lines []string) {
+	for _, f := range flags {
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, plain.Line(f.Detail, 300)))
+	}
+	return lines
 }
 
 func (e *engine) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
@@ -70,15 +81,16 @@ func (e *engine) inspect(ctx context.Context, j *job, gates []string) (tamper.Re
 	return tamper.Inspect(files, gates), changes, err
 }
 
-// probe runs the gates on two trees that nobody wrote: the new code under the old tests, and the new tests over the old code.
-func (e *engine) probe(ctx context.Context, j *job, gates []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
+// probe runs the gates on trees that nobody wrote: the new code under the old tests, the new tests
+// over the old code and, unless that has shown that the gates run the new code, that code made unparsable.
+func (e *engine) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
+	gates := run.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
 	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
 		mixed, err := e.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
 		if err != nil {
 			return nil, err
 		}
-		gate, err := run.Gates{Commands: gates, Tolerated: j.tolerated, Space: j.space, Place: run.Place{Files: mixed, Base: j.base}, Once: onto == j.base}.Try(ctx)
-		return gate, errors.Join(err, j.space.Restore(ctx, j.place()))
+		return gates.Probe(ctx, mixed, onto == j.base)
 	}
 	// A merge's own files may hold conflict markers, and are then no original to go back to.
 	restore := slices.DeleteFunc(report.Restore, func(path string) bool { return slices.Contains(j.conflicts.Conflicts, path) })
@@ -107,9 +119,12 @@ func (e *engine) probe(ctx context.Context, j *job, gates []string, report tampe
 			})
 		case gate.Colour == journal.Red:
 			event.Facts = append(event.Facts, "the new tests in "+render.Few(report.Added)+" fail without the change")
+			return nil
 		}
 	}
-	return nil
+	flags, err := gates.Unexercised(ctx, j.base)
+	event.Flags = append(event.Flags, flags...)
+	return err
 }
 
 // number gives each flag its id. One that was raised before keeps the id that it had, and a ruling in its favour.
@@ -167,12 +182,24 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 	return flags
 }
 
-// flagMerge flags the flaky gates of a merge, which has no flag step unless it needs a reconciler.
-func (e *engine) flagMerge(j *job, gate *journal.Gate) error {
-	flags := number(flaky(gate), e.Job(j.Job).Raised)
-	if len(flags) == 0 {
+// flagMerge flags a merge, which has no flag step unless it needs a reconciler: its flaky gates and,
+// when a subtask had no gate of its own, whether these run the work.
+func (e *engine) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
+	ungated := func(s plan.Subtask) bool {
+		return s.Kind != plan.Question && len(e.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+	}
+	probed := gate.Colour == journal.Green && len(gate.Checks) > 0 && slices.ContainsFunc(j.parts, ungated)
+	flags := flaky(gate)
+	if len(flags) == 0 && !probed {
 		return nil
 	}
-	_, err := j.Record("flags", journal.Event{Type: journal.Flagged, Flags: flags})
+	_, err := j.Step("flags", func() (event journal.Event, err error) {
+		var unexercised []journal.Flag
+		if probed {
+			unexercised, err = run.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.Base)
+		}
+		flags = number(append(flags, unexercised...), e.Job(j.Job).Raised)
+		return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
+	})
 	return err
 }

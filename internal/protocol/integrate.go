@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (e *engine) integrate(ctx context.Context) error {
 	own := e.subtaskGates(e.plan.Subtasks...)
 	j := &job{
 		Scope: e.Scope(journal.Integration).On(heads...).In("round", now.Round), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
-		gates: run.Distinct(run.Commands(e.Roster.Project.Gates.Integration), []string{e.plan.IntegrationTest}),
+		gates: run.Distinct(run.Commands(e.ProjectCommands().Gates.Integration), []string{e.plan.IntegrationTest}),
 	}
 	if e.onlyScoped(j) {
 		j.gates = run.Distinct(j.gates, own)
@@ -116,7 +117,7 @@ func (e *engine) gateMerge(ctx context.Context, j *job) (bool, error) {
 		gate, err = e.gate(ctx, j, j.In("left", n))
 	}
 	if err == nil {
-		err = e.flagMerge(j, gate.Gate)
+		err = e.flagMerge(ctx, j, gate.Gate)
 	}
 	if err != nil {
 		return false, err
@@ -130,7 +131,7 @@ func (e *engine) reconcile(ctx context.Context, j *job) error {
 	if err != nil || passed {
 		return err
 	}
-	return run.Halted(journal.Failed, "the work could not be reconciled in %d tries; %s", j.tries, e.whatIsWrong(j)).
+	return e.failed(j, fmt.Sprintf("the work could not be reconciled in %d tries", j.tries)).
 		Hint("your files are untouched; the merged work is in %s", e.JobRef(j.Job))
 }
 

@@ -42,7 +42,7 @@ func ApplyPartial(ctx context.Context, r *run.Run) error {
 		return err
 	}
 	// The plan's own test of the whole may well need what is missing, unless nothing is.
-	gates := run.Distinct(e.subtaskGates(parts...), run.Commands(r.Roster.Project.Gates.Integration))
+	gates := run.Distinct(e.subtaskGates(parts...), run.Commands(r.ProjectCommands().Gates.Integration))
 	if len(parts) == len(e.plan.Subtasks) {
 		gates = run.Distinct(gates, []string{e.plan.IntegrationTest})
 	}
@@ -59,6 +59,11 @@ func ApplyPartial(ctx context.Context, r *run.Run) error {
 	if err != nil {
 		return err
 	}
+	found, err := r.FoundGates(ctx, changed)
+	if err != nil {
+		return err
+	}
+	gates = run.Distinct(gates, found)
 	whole := run.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
 	gates = slices.DeleteFunc(gates, func(command string) bool { return whole.Skips(command, changed) })
 	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))

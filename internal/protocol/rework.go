@@ -44,7 +44,7 @@ func (e *engine) rework(ctx context.Context, j *job, first journal.Turn) (journa
 func (e *engine) verifyMine(ctx context.Context, j *job) error {
 	passed, err := e.verify(ctx, j, j.In("mine", 1))
 	if err == nil && !passed {
-		return run.Halted(journal.Failed, "your fix did not pass; %s", e.whatIsWrong(j))
+		return e.failed(j, "your fix did not pass")
 	}
 	return err
 }
@@ -111,6 +111,15 @@ func (e *engine) choose(ctx context.Context, j *job, kind journal.TurnKind, seat
 		return journal.Event{Type: journal.Noted, Turn: &journal.Turn{Kind: kind, Member: pick.Member.Name, Tier: pick.Tier}}, nil
 	})
 	return choice.Turn, err
+}
+
+// failed ends the job for this reason, with what is wrong with its head.
+func (e *engine) failed(j *job, reason string) *run.Halt {
+	halt := run.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
+	if red := j.setback.Gate; red != nil {
+		halt = halt.Hint("the gate's output is in %s", e.Path(red.LastCheck().Log))
+	}
+	return halt
 }
 
 // whatIsWrong says in one line why the job's head has not passed.

@@ -12,12 +12,12 @@ import (
 
 // scopes are the paths of the project's gates that the baseline leaves out.
 func (e *engine) scopes() map[string]roster.Paths {
-	return roster.Scopes(e.Roster.Project.Gates.Subtask, e.Roster.Project.Gates.Integration)
+	gates := e.ProjectCommands().Gates
+	return roster.Scopes(gates.Subtask, gates.Integration)
 }
 
-// unscoped are the project's gates that run whatever the work touches.
-func (e *engine) unscoped() []string {
-	gates := e.Roster.Project.Gates
+// unscoped are those of the gates that run whatever the work touches.
+func unscoped(gates roster.Gates) []string {
 	return run.Distinct(run.Commands(slices.DeleteFunc(slices.Concat(gates.Subtask, gates.Integration), roster.Command.Scoped)))
 }
 
@@ -46,6 +46,7 @@ func (e *engine) onlyScoped(j *job) bool {
 func (e *engine) gatesOf(j *job) run.Gates {
 	return run.Gates{
 		Commands: j.gates, Tolerated: j.tolerated, Paths: e.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
+		WithFound: !j.isQuestion() && (j.Job == journal.Integration || e.quick()),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
 			if e.scopes()[command] == nil || command == strings.TrimSpace(j.subtask.Test) {
 				return false, nil

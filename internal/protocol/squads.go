@@ -63,7 +63,7 @@ func (e *engine) route(ctx context.Context, p *plan.Plan, event *journal.Event) 
 		routing = squad.Routing{Plan: &draft, Warnings: []string{"the squads do not fit this plan, so it runs as one stream: " + err.Error()}}
 	}
 	for _, warning := range routing.Warnings {
-		if warning == squad.NoIntegration && len(e.Roster.Project.Gates.Integration) > 0 {
+		if warning == squad.NoIntegration && len(e.ProjectCommands().Gates.Integration) > 0 {
 			continue
 		}
 		if err := e.Say(journal.Warned, journal.Planning, "%s", warning); err != nil {

@@ -66,7 +66,7 @@ func Of(s *journal.State) Report {
 		}
 	}
 	for _, id := range jobs {
-		r.Catches = append(r.Catches, catches(id, s.Job(id))...)
+		r.Catches = append(r.Catches, catches(s, id)...)
 	}
 	return r
 }
@@ -76,7 +76,7 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 	switch {
 	case e.Type == journal.FellBack || e.Type == journal.CallFailed || e.Type == journal.Unreadable:
 		return &r.Fallbacks
-	case e.Type == journal.Warned, e.Job == journal.Baseline && e.Type == journal.Gated && e.Gate.Colour != journal.Green:
+	case e.Type == journal.Warned, e.Type == journal.Detected, e.Job == journal.Baseline && e.Type == journal.Gated && e.Gate.Colour != journal.Green:
 		return &r.Warnings
 	case e.Steer != nil && e.Type != journal.Wished, e.Type == journal.Delivered && e.Delivery != nil && e.Delivery.Part != "":
 		return &r.Steering
@@ -92,12 +92,13 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 	}
 }
 
-func catches(id journal.JobID, job journal.Job) []Catch {
+func catches(s *journal.State, id journal.JobID) []Catch {
+	job := s.Job(id)
 	var all []Catch
 	for i, gate := range job.Gates {
 		for _, check := range gate.Checks {
 			if red := check.Flaked; red != nil {
-				flaky := Catch{Where: id.String(), By: "gate", Weight: "flag", State: "flaky", Text: fmt.Sprintf("%s, and then passed (output: %s)", red, red.Log)}
+				flaky := Catch{Where: id.String(), By: "gate", Weight: "flag", State: "flaky", Text: fmt.Sprintf("%s, and then passed (output: %s)", red, checkOf(s, *red).Log)}
 				if !slices.Contains(all, flaky) { // a green check is carried over to later gates on its tree
 					all = append(all, flaky)
 				}
@@ -112,7 +113,7 @@ func catches(id journal.JobID, job journal.Job) []Catch {
 		}
 		check := gate.LastCheck()
 		all = append(all, Catch{
-			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, check.Log),
+			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, checkOf(s, check).Log),
 		})
 	}
 	for _, f := range job.Raised {

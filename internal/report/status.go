@@ -36,6 +36,8 @@ type Status struct {
 	Commit  *string   `json:"commit"`
 	Hints   []string  `json:"hints"`
 
+	Cautions []string `json:"cautions"` // what whoever takes the result must know, though it passed
+
 	Tokens        Tokens   `json:"tokens"`
 	AppliedPart   *string  `json:"applied_part"` // what is in the user's files, when that is not the result
 	BudgetUSD     *float64 `json:"budget_usd"`
@@ -95,7 +97,7 @@ func StatusOf(s *journal.State) Status {
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
 		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
 		Squads: squads(s), Tickets: tickets(s),
-		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints),
+		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints), Cautions: cautions(s),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	status.Review = ReviewOf(s)

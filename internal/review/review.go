@@ -69,10 +69,18 @@ func (e *engine) runGates(ctx context.Context) error {
 	if !e.Review.Gates {
 		return nil
 	}
+	changed, err := e.Changed(ctx, e.Review.From, e.Review.To)
+	if err != nil {
+		return err
+	}
+	found, err := e.FoundGates(ctx, changed) // in the files from before the change, which has no say
+	if err != nil {
+		return err
+	}
 	gates := e.Roster.Project.Gates
-	commands := run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration))
+	commands := run.Distinct(run.Commands(gates.Subtask), run.Commands(gates.Integration), found)
 	if len(commands) == 0 {
-		return e.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates")
+		return e.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
 	event, err := e.Scope(journal.ReviewGates).On(commands...).Gate(ctx, "gate",
 		run.Gates{Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.Workspace(journal.ReviewGates), Place: e.place})

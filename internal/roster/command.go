@@ -8,10 +8,12 @@ import (
 	"strings"
 )
 
-// Command is a shell command. It is written as a string, or as an object when it is scoped to some paths.
+// Command is a shell command. It is written as a string, or as an object when there is more to say of it.
 type Command struct {
 	Run   string `json:"run"`
 	Paths Paths  `json:"paths,omitzero"` // none for a command that serves all work
+
+	Exclusive bool `json:"exclusive,omitzero"` // no other gate or setup command runs beside it
 }
 
 // commandObject is Command without its methods.
@@ -22,13 +24,17 @@ func (c Command) Scoped() bool { return len(c.Paths) > 0 }
 
 // String is the command with its paths, for people.
 func (c Command) String() string {
-	if !c.Scoped() {
-		return c.Run
+	text := c.Run
+	if c.Scoped() {
+		text += "  (for " + strings.Join(c.Paths, ", ") + ")"
 	}
-	return c.Run + "  (for " + strings.Join(c.Paths, ", ") + ")"
+	if c.Exclusive {
+		text += "  (exclusive)"
+	}
+	return text
 }
 
-// Equal reports whether both say the same.
+// Equal reports whether both run the same, for the same paths.
 func (c Command) Equal(other Command) bool {
 	return c.Run == other.Run && slices.Equal(c.Paths, other.Paths)
 }
@@ -36,7 +42,7 @@ func (c Command) Equal(other Command) bool {
 // MarshalJSON writes the shorter form, and leaves && readable.
 func (c Command) MarshalJSON() ([]byte, error) {
 	var value any = c.Run
-	if c.Scoped() {
+	if c.Scoped() || c.Exclusive {
 		value = commandObject(c)
 	}
 	var out bytes.Buffer

@@ -35,7 +35,7 @@ func TestPaths(t *testing.T) {
 
 func TestScopedCommandSurvivesTheJournal(t *testing.T) {
 	r := mustLoad(t, `{"project": {"setup": {"run": "a && b", "paths": "web/**"}, "gates": {"subtask": ["c", {"run": "d"}]}}}`)
-	want := Project{Setup: []Command{{"a && b", Paths{"web/**"}}}, Gates: Gates{Subtask: []Command{{Run: "c"}, {Run: "d"}}}}
+	want := Project{Setup: []Command{{Run: "a && b", Paths: Paths{"web/**"}}}, Gates: Gates{Subtask: []Command{{Run: "c"}, {Run: "d"}}}}
 	equal(t, "project", r.Project, want)
 	data, err := json.Marshal(r.Project)
 	must(t, err)

@@ -7,6 +7,7 @@ package roster
 
 import (
 	"slices"
+	"strings"
 )
 
 // version is the newest format of team.json that this package reads.
@@ -93,7 +94,23 @@ type Project struct {
 	Copy  []string  `json:"copy,omitzero"` // relative to the project's root
 	Gates Gates     `json:"gates"`
 
+	Detect *bool    `json:"detect,omitzero"` // see Detects
 	Squads []string `json:"squads,omitzero"` // pinned for every run
+}
+
+// Detects reports whether a run may use commands that it finds in the project's manifests.
+func (p Project) Detects() bool { return p.Detect == nil || *p.Detect }
+
+// HasCommands reports whether a file sets a setup or a gate. An empty list counts, since somebody wrote it.
+func (p Project) HasCommands() bool {
+	return p.Setup != nil || p.Gates.Subtask != nil || p.Gates.Integration != nil
+}
+
+// IsExclusive reports whether the project lists the command as one that must run alone.
+func (p Project) IsExclusive(command string) bool {
+	return slices.ContainsFunc(slices.Concat(p.Setup, p.Gates.Subtask, p.Gates.Integration), func(c Command) bool {
+		return c.Exclusive && strings.TrimSpace(c.Run) == strings.TrimSpace(command)
+	})
 }
 
 // Gates are the project's own checks, run besides those that a plan names.

@@ -79,7 +79,8 @@ func (a *Ahead) Close() {
 // Those get the project's setup too. It may depend on the folder's path, so a spare cannot have it.
 func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 	// Which scoped commands a subtask needs is known only with the agreed plan, and their order counts.
-	if setup := a.run.Roster.Project.Setup; len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) {
+	setup := a.run.ProjectCommands().Setup
+	if len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) {
 		first = nil
 	}
 	var unwanted map[journal.JobID]*early[*Workspace]

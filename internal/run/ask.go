@@ -35,6 +35,11 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 		Timeout: time.Duration(r.Roster.Rules.CallTimeout), Hold: r.locks.agents, Confine: r.memberPolicy(m),
 		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
+	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
+		if req.WorkEnv, err = c.Space.workEnv(ctx); err != nil {
+			return backend.Reply{}, err
+		}
+	}
 	tools := r.showTools(call.ID)
 	defer tools.stop()
 	req.OnActivity = tools.offer

@@ -55,7 +55,7 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		return nil, err
 	}
 	start.Worktrees = filepath.Join(start.Worktrees, start.Run)
-	r, err := lock(ctx, world, filepath.Join(world.Home.Runs(), start.Run), nil)
+	r, err := lock(ctx, world, start.Project, filepath.Join(world.Home.Runs(), start.Run), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 	repo := order.Repo
 	start := journal.Start{
 		Version: journal.Version, Kind: order.Kind, Task: order.Task, Options: order.Options,
-		Project: repo.Root, Prefix: repo.Prefix,
+		Project: repo.Root, Prefix: repo.Prefix, Finds: true,
 	}
 	worktrees := filepath.Join(world.State, "worktrees")
 	err := store.MakeDir(worktrees)

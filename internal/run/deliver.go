@@ -25,6 +25,9 @@ func (r *Run) Produce(ctx context.Context, files git.Snapshot, result journal.Re
 			return err
 		}
 	}
+	if result.Update, err = r.updates(ctx, files); err != nil {
+		return err
+	}
 	if err := r.Keep(ctx, "result", result.Snapshot); err != nil {
 		return err
 	}

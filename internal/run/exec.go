@@ -17,11 +17,18 @@ func Exec(ctx context.Context, world World, s *journal.State, job journal.JobID,
 	if r.Repo, err = git.Open(ctx, r.Project, world.Env); err != nil {
 		return exit, false, err
 	}
-	command.Dir = r.Worktree(job)
+	defer r.ports.release()
+	w := r.Workspace(job)
+	command.Dir = w.Dir
 	confined, err := r.guard(job, &command)
 	if err != nil {
 		return exit, false, err
 	}
+	workEnv, err := w.workEnv(ctx)
+	if err != nil {
+		return exit, false, err
+	}
+	command.Env = workEnv(command.Env)
 	said := proc.Tail{Limit: 16 << 10}
 	if confined {
 		command.Stderr = io.MultiWriter(command.Stderr, &said)

@@ -1,10 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
@@ -17,7 +20,7 @@ type Gates struct {
 	Space     *Workspace
 	Place     Place
 	Clean     bool // first remove all that a member may have left, ignored files too
-	Once      bool // red is expected, so rules.gate_retries does not apply
+	WithFound bool // also run the tests that the run finds for the folders that the work touches
 
 	Paths map[string]roster.Paths // of the commands that run only when the work touches them
 	// WasRed, when set, is asked whether to tolerate a red command after all.
@@ -28,45 +31,46 @@ type Gates struct {
 func (s Scope) Gate(ctx context.Context, name string, g Gates) (journal.Event, error) {
 	return s.Step(name, func() (journal.Event, error) {
 		gate, err := g.Try(ctx)
-		if err == nil {
-			err = g.Space.Restore(ctx, g.Place)
+		if _, halted := errors.AsType[*Halt](err); err == nil || halted {
+			err = cmp.Or(g.Space.Restore(ctx, g.Place), err)
 		}
-		return journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}, err
+		event := journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}
+		if check, failed := troubleOf(gate); failed {
+			event.Detail = s.Run.outputOf(check)
+		}
+		return event, err
 	})
 }
 
 // Try runs the gates without making a step of it, and leaves the workspace as they left it.
+// A red command that the environment is to blame for gives a *Halt.
 func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	w := g.Space
 	g.Place.Built = true
 	gate := &journal.Gate{Tree: g.Place.Files.Tree, Clean: g.Clean, Colour: journal.Green}
-	if len(g.Commands) == 0 {
+	if len(g.Commands) == 0 && !g.WithFound {
 		return gate, nil
 	}
 	changed, err := w.changed(ctx, g.Place)
 	if err != nil {
 		return gate, err
 	}
-	scrub := g.Clean
-	for _, command := range g.Commands {
-		if g.Skips(command, changed) {
-			continue
+	commands := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool { return g.Skips(command, changed) })
+	if g.WithFound {
+		found, err := w.run.FoundGates(ctx, changed)
+		if err != nil {
+			return gate, err
 		}
+		commands = Distinct(commands, found)
+	}
+	scrub := g.Clean
+	for _, command := range commands {
 		check, proved := w.run.proved(w.job, *gate, command)
 		if !proved {
-			if check, err = g.retry(ctx, command, changed, scrub); err != nil {
+			if check, err = g.judge(ctx, gateRun{g, command, changed, scrub}); err != nil {
 				return gate, err
 			}
 			scrub = false
-		}
-		if check.Colour == journal.Red && slices.Contains(g.Tolerated, command) {
-			check.Colour = journal.RedBefore
-		} else if check.Colour == journal.Red && g.WasRed != nil {
-			if was, err := g.WasRed(ctx, command, changed); err != nil {
-				return gate, err
-			} else if was {
-				check.Colour = journal.RedBefore
-			}
 		}
 		gate.Checks = append(gate.Checks, check)
 		if check.Colour == journal.Red || check.Colour == journal.CannotRun || gate.Colour == journal.Green {
@@ -84,67 +88,38 @@ func (g Gates) Skips(command string, changed []string) bool {
 	return g.Paths[command] != nil && !g.Paths[command].Match(changed)
 }
 
-// retry gives a red command its further tries, each on the files as the first found them.
-func (g Gates) retry(ctx context.Context, command string, changed []string, scrub bool) (journal.Check, error) {
-	first, err := g.check(ctx, command, changed, scrub)
-	if err != nil || first.Colour != journal.Red || g.Once {
-		return first, err
-	}
-	for range g.Space.run.Roster.Rules.GateRetries {
-		if again, err := g.check(ctx, command, changed, scrub); err != nil || again.Colour == journal.Green {
-			again.Flaked = &first
-			return again, err
-		}
-	}
-	return first, nil
-}
-
-func (g Gates) check(ctx context.Context, command string, changed []string, scrub bool) (journal.Check, error) {
-	w := g.Space
-	if scrub && w.tree.Exists() {
-		if err := w.scrub(ctx, g.Place); err != nil {
-			return journal.Check{}, err
-		}
-	}
-	check, err := w.runOn(ctx, g.Place, command, changed)
-	if err != nil || !cannotRun(check) {
+// judge runs one command, and lets it be red only when nothing but the work is to blame.
+func (g Gates) judge(ctx context.Context, run gateRun) (journal.Check, error) {
+	check, err := run.withRetries(ctx)
+	if err != nil || check.Colour != journal.Red || check.Setup || g.Space.trial != nil {
 		return check, err
 	}
-	// The command is not there. That is the work's fault unless it was not there before either.
-	base := g.Place.Base
-	if g.Clean || base.Commit == "" {
-		base = w.run.Base
+	named := slices.Contains(g.Space.run.Options.Tests, run.command) // the user wants it green, whatever it was
+	tolerated := !named && slices.Contains(g.Tolerated, run.command)
+	if !named && !tolerated && g.WasRed != nil {
+		if tolerated, err = g.WasRed(ctx, run.command, run.changed); err != nil {
+			return check, err
+		}
+		if !tolerated && g.Space.holdsRefusedCopy() { // which that look at the base has only now shown
+			return g.judge(ctx, run)
+		}
 	}
-	before := check
-	if base.Tree != g.Place.Files.Tree {
-		before, err = w.runOn(ctx, Place{Files: base, Built: true}, command, changed)
+	if !g.Place.ExpectRed {
+		err = run.excuse(ctx, check, tolerated)
 	}
-	if cannotRun(before) {
-		check.Colour = journal.CannotRun
+	if tolerated {
+		check.Colour = journal.RedBefore
 	}
 	return check, err
 }
 
-func (w *Workspace) scrub(ctx context.Context, p Place) error {
-	p.Built = false
-	if err := w.enter(ctx, p, false); err != nil {
-		return err
+// base is the files without the work that the gates are run on.
+func (g Gates) base() git.Snapshot {
+	if g.Clean || g.Place.Base.Commit == "" {
+		return g.Space.run.Base
 	}
-	if err := w.forgetBuild(); err != nil {
-		return err
-	}
-	return w.tree.Scrub(ctx)
+	return g.Place.Base
 }
-
-func (w *Workspace) runOn(ctx context.Context, p Place, command string, changed []string) (journal.Check, error) {
-	if err := w.enter(ctx, p, false); err != nil {
-		return journal.Check{}, err
-	}
-	w.touch()
-	return w.shell(ctx, command, "gate", changed)
-}
-
-func cannotRun(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
 
 // proved finds the job's earlier green run of the command on the same tree, which is never repeated.
 func (r *Run) proved(job journal.JobID, gate journal.Gate, command string) (journal.Check, bool) {
@@ -173,12 +148,20 @@ func Distinct(lists ...[]string) []string {
 
 // Trouble says in one line why the gate is not green.
 func Trouble(gate *journal.Gate) string {
-	for _, check := range slices.Backward(gate.Checks) {
-		if check.Colour == gate.Colour {
-			return check.String()
-		}
+	if check, failed := troubleOf(gate); failed {
+		return check.String()
 	}
 	return ""
+}
+
+// troubleOf returns the command that gave the gate its colour, unless that is green.
+func troubleOf(gate *journal.Gate) (journal.Check, bool) {
+	for _, check := range slices.Backward(gate.Checks) {
+		if check.Colour == gate.Colour && check.Colour != journal.Green {
+			return check, true
+		}
+	}
+	return journal.Check{}, false
 }
 
 func describeGate(gate *journal.Gate) string {

@@ -44,6 +44,9 @@ type Run struct {
 	watch    watch
 	bench    *bench
 	notices  notices
+	survey   survey
+	turns    *turns
+	ports    ports
 	ahead    *Ahead // nil where worktrees are made only when needed
 
 	mu     sync.Mutex
@@ -63,7 +66,7 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if err != nil {
 		return nil, err
 	}
-	r, err := lock(ctx, world, dir, handed)
+	r, err := lock(ctx, world, start.Project, dir, handed)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	return r, nil
 }
 
-func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, error) {
+func lock(ctx context.Context, world World, project, dir string, handed *os.File) (*Run, error) {
 	held, err := takeLocks(ctx, dir, handed)
 	if err != nil {
 		return nil, err
@@ -96,12 +99,16 @@ func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, 
 		held.release()
 		return nil, err
 	}
-	return &Run{Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir), desks: map[string]chan offer{}}, nil
+	return &Run{
+		Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir), desks: map[string]chan offer{},
+		turns: newTurns(world.State, project),
+	}, nil
 }
 
 // Close gives up the lock. It is safe to repeat.
 func (r *Run) Close() {
 	_ = r.log.Close() // what matters was synced as it was appended
+	r.ports.release()
 	r.locks.release()
 }
 
@@ -147,14 +154,24 @@ func costly(t journal.Type) bool {
 // Say records a line for people, once for the run however often it is said.
 func (r *Run) Say(t journal.Type, job journal.JobID, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...)
-	key := fmt.Sprintf("say/%s/%s", job, digest(text))
+	return r.appendOnce(journal.Event{Type: t, Key: fmt.Sprintf("say/%s/%s", job, digest(text)), Job: job, Text: text})
+}
+
+// appendOnce records the event unless one with its key is on record. Several goroutines may offer the same.
+func (r *Run) appendOnce(e journal.Event) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, said := r.state.Finished(key); said {
+	if _, recorded := r.state.Finished(e.Key); recorded {
 		return nil
 	}
-	_, err := r.appendLocked(journal.Event{Type: t, Key: key, Job: job, Text: text})
+	_, err := r.appendLocked(e)
 	return err
+}
+
+func (r *Run) finished(key string) (journal.Event, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state.Finished(key)
 }
 
 // Look returns what f reads from the run's state. What f returns must not be changed.

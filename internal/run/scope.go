@@ -35,11 +35,7 @@ func (s Scope) On(inputs ...string) Scope {
 func (s Scope) key(name string) string { return s.path + "/" + name }
 
 // Finished returns the event of the step, if it has one.
-func (s Scope) Finished(name string) (journal.Event, bool) {
-	s.Run.mu.Lock()
-	defer s.Run.mu.Unlock()
-	return s.Run.state.Finished(s.key(name))
-}
+func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.finished(s.key(name)) }
 
 // Step returns the step's event from the journal, or else calls do and records what it returns.
 // A crash before the record repeats do, so do must be safe to repeat.

@@ -3,142 +3,229 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"agent-team/internal/deps"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
-	"agent-team/internal/roster"
 )
 
-// builtMark says that the worktree beside it has had the project's copied files. It names the base that
-// this was on, and then the setup commands that it has had.
-func (w *Workspace) builtMark() string { return w.Dir + ".built" }
+// brokenSetup is a setup command that fails because of the files that it was run on. For a gate that is red.
+type brokenSetup struct{ check journal.Check }
 
-func (w *Workspace) forgetBuild() error {
-	if err := os.Remove(w.builtMark()); !errors.Is(err, fs.ErrNotExist) {
-		return err
+func (b *brokenSetup) Error() string { return b.check.String() }
+
+// unlessBroken is for a worker, who gets the files however they are, since mending them is its job.
+func unlessBroken(err error) error {
+	if _, broken := errors.AsType[*brokenSetup](err); broken {
+		return nil
 	}
-	return nil
+	return err
 }
 
-// build makes a checkout of files able to build. Nothing that it brings enters a snapshot.
-func (w *Workspace) build(ctx context.Context, p Place) error {
-	files, copied := p.Files, 0
-	mark, err := os.ReadFile(w.builtMark())
-	had := strings.Split(string(mark), "\x00")
-	if err != nil || had[0] != p.Base.Tree { // another base may have other dependencies
-		had = []string{p.Base.Tree}
-		if copied, err = w.copyFiles(ctx); err != nil {
-			return fmt.Errorf("copy the project's ignored files: %w", err)
-		}
+// setupPass is the setup commands that are due in a worktree.
+type setupPass struct {
+	*Workspace
+	place    Place
+	commands []string
+	record   *buildRecord
+	confined map[string]bool
+}
+
+// setUp runs the commands. The user's own are not confined, since they may install anywhere. But a command
+// that we found is, and so is one that is repeated on an executor's edits, which nobody has judged yet.
+func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, record *buildRecord) error {
+	pass := setupPass{w, p, commands, record, map[string]bool{}}
+	unjudged := w.job.Subtask() != "" && p.Files.Tree != p.Base.Tree
+	for _, command := range commands {
+		state := record.state(command)
+		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed
+		state.On, state.Copied = git.Snapshot{}, false
 	}
-	setup, err := w.dueSetup(ctx, p, had)
-	if err != nil || copied == 0 && len(setup) == 0 {
+	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
 		return err
 	}
-	w.touch()
-	for _, command := range setup {
-		check, err := w.shell(ctx, command, "setup", nil)
+	failed, err := pass.runAll(ctx)
+	if err == nil && failed != nil && !p.ExpectRed {
+		failed, err = pass.runAfresh(ctx, failed)
+	}
+	if err == nil && failed != nil {
+		err = pass.blame(ctx, *failed)
+	}
+	if err != nil {
+		return pass.putBack(ctx, err)
+	}
+	for _, command := range commands {
+		state := record.state(command)
+		state.On, state.Passed = p.Files, true
+	}
+	return w.settle(ctx, p, record)
+}
+
+func (s setupPass) isUsers(command string) bool {
+	return slices.Contains(Commands(s.run.Roster.Project.Setup), command)
+}
+
+// runAll returns the first command that fails, or nil. It notes what each one builds.
+func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
+	installed, err := s.run.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.touch()
+	before, err := s.tree.Untracked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	builds := false // a command may write into the folder that an earlier one made
+	for _, command := range s.commands {
+		check, err := s.shell(ctx, shellCommand{text: command, kind: setupKind, confined: s.confined[command]})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if check.Colour != journal.Green {
-			// Or a resume would take what it left for a person's edits.
-			if err := w.tree.Reset(ctx, files.Commit, w.head); err != nil {
-				return err
+		after, err := s.tree.Untracked(ctx)
+		if err != nil {
+			return nil, err
+		}
+		state := s.record.state(command)
+		for _, name := range after {
+			if _, old := slices.BinarySearch(before, name); !old && !deps.IsInstalled(s.Dir, name) && !slices.Contains(state.Outputs, name) {
+				state.Outputs = append(state.Outputs, name)
 			}
-			return Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", check).
-				Hint("its output is in %s", w.run.Path(check.Log)).Hint("mend project.setup in team.json")
+		}
+		builds = builds || len(state.Outputs) > 0
+		state.Builds, before = builds || installed.HoldsSource(s.Dir), after
+		if check.Colour != journal.Green {
+			return &check.Check, nil
 		}
 	}
-	if err := w.tree.Exclude(ctx, files.Commit); err != nil {
-		return err
-	}
-	w.at = files
-	return os.WriteFile(w.builtMark(), []byte(strings.Join(append(had, setup...), "\x00")), 0o600)
+	return nil, nil
 }
 
-// copyFiles brings the files that project.copy and .worktreeinclude name, and returns their number.
-func (w *Workspace) copyFiles(ctx context.Context) (int, error) {
-	patterns := w.run.Roster.Project.Copy
-	if file, err := os.Open(filepath.Join(w.run.Project, ".worktreeinclude")); err == nil {
-		defer file.Close()
-		text, err := plain.Read(file, 1<<20)
+// runAfresh tries again without what the commands built earlier, since many a script cannot be run over its own output.
+func (s setupPass) runAfresh(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
+	if !s.record.state(failed.Command).Passed {
+		return failed, nil
+	}
+	removed, err := s.removeOutputs(s.commands, s.record)
+	if err != nil || !removed {
+		return failed, err
+	}
+	return s.runOn(ctx, s.place.Files)
+}
+
+// runOn is runAll on other files, with nothing left of an earlier try.
+func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Check, error) {
+	if _, err := s.removeOutputs(s.commands, s.record); err != nil {
+		return nil, err
+	}
+	if err := s.tree.Reset(ctx, files.Commit, s.head); err != nil {
+		return nil, err
+	}
+	return s.runAll(ctx)
+}
+
+// blame says whose fault a failure is: the work's, when the same commands pass without it.
+// It returns nil only when the worktree has been set up after all.
+func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
+	if s.place.ExpectRed || s.trial != nil {
+		return &brokenSetup{failed}
+	}
+	fault, err := s.diagnose(ctx, failed)
+	if err != nil {
+		return err
+	}
+	untouched := s.run.untouched()
+	if s.place.Files.Tree == untouched.Tree || fault != nil && (fault.kind == fullDisk || fault.kind == noNetwork) {
+		return s.stop(fault, failed)
+	}
+	before := s
+	if before.commands, err = s.ofUntouched(ctx); err != nil {
+		return err
+	}
+	if !slices.Contains(before.commands, failed.Command) && cannotRun(failed) {
+		return s.stop(fault, failed) // the work brings a project whose tool is not installed
+	}
+	failedBefore, err := before.runOn(ctx, untouched)
+	switch {
+	case err != nil:
+		return err
+	case failedBefore == nil:
+		return &brokenSetup{failed}
+	case s.isUsers(failedBefore.Command) && s.confined[failedBefore.Command]:
+		return s.keepBase(ctx, failed)
+	}
+	return s.stop(fault, failed)
+}
+
+// ofUntouched leaves out the installs of projects that the work itself has brought.
+func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err error) {
+	inForce := Commands(s.run.ProjectCommands().Setup)
+	for _, command := range s.commands {
+		_, known, err := s.run.installOf(ctx, command)
 		if err != nil {
-			return 0, fmt.Errorf(".worktreeinclude: %w", err)
+			return nil, err
 		}
-		patterns = slices.Concat(patterns, strings.Split(text, "\n"))
-	}
-	if len(patterns) == 0 {
-		return 0, nil
-	}
-	paths, err := w.run.Repo.Ignored(ctx, patterns)
-	if err != nil {
-		return 0, err
-	}
-	root, err := os.OpenRoot(w.Dir)
-	if err != nil {
-		return 0, err
-	}
-	defer root.Close()
-	for _, name := range paths {
-		if _, err := root.Lstat(name); err == nil {
-			continue // it is not ignored, so the snapshot brought it
-		}
-		if err := copyInto(root, name, filepath.Join(w.run.Project, name)); err != nil {
-			return 0, err
+		if known || slices.Contains(inForce, command) {
+			commands = append(commands, command)
 		}
 	}
-	return len(paths), nil
+	return commands, nil
 }
 
-func copyInto(root *os.Root, name, source string) error {
-	info, err := os.Lstat(source)
+// keepBase is for a setup of the user's that works only unconfined, and so cannot be repeated on unjudged edits.
+// The subtask goes on with its base's build, and the merge is the first to be built with its work.
+func (s setupPass) keepBase(ctx context.Context, failed journal.Check) error {
+	for _, command := range s.commands {
+		s.confined[command] = !s.isUsers(command)
+	}
+	again, err := s.runOn(ctx, s.place.Base)
+	if err != nil {
+		return err
+	}
+	if again != nil {
+		return s.stop(nil, *again)
+	}
+	for _, command := range s.commands {
+		s.record.state(command).Builds = false
+	}
+	if err := s.tree.Exclude(ctx, s.place.Base.Commit); err != nil {
+		return err
+	}
+	if err := s.tree.Reset(ctx, s.place.Files.Commit, s.head); err != nil {
+		return err
+	}
+	return s.run.Say(journal.Warned, "", "%s fails when it is confined, so subtasks are tested on what it made of their base, "+
+		"and only the merge on their own work; add what it writes to rules.writable", failed.Quoted())
+}
+
+func (s setupPass) stop(fault *fault, failed journal.Check) error {
+	if fault != nil {
+		return s.stopFor(fault, failed)
+	}
+	remedy := "mend project.setup in team.json"
+	if !s.isUsers(failed.Command) {
+		remedy = "name a command that works as project.setup in team.json"
+	}
+	return Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", failed).
+		Hint("its output is in %s", s.run.Path(failed.Log)).Hint("%s", remedy)
+}
+
+// putBack clears up after a failure, and returns it. Otherwise a resume would take what setup left for a person's edits.
+func (s setupPass) putBack(ctx context.Context, failure error) error {
+	if ctx.Err() != nil {
+		return failure
+	}
+	_, err := s.removeOutputs(s.commands, s.record)
 	if err == nil {
-		err = root.MkdirAll(filepath.Dir(name), 0o755)
+		err = s.tree.Reset(ctx, s.place.Files.Commit, s.head)
 	}
-	if err != nil {
+	if err == nil {
+		s.at = s.place.Files
+		err = s.writeBuild(s.record)
+	}
+	if _, broken := errors.AsType[*brokenSetup](failure); broken && err != nil {
 		return err
 	}
-	if target, err := os.Readlink(source); err == nil {
-		return root.Symlink(target, name)
-	}
-	data, err := os.ReadFile(source)
-	if err != nil {
-		return err
-	}
-	return root.WriteFile(name, data, info.Mode().Perm())
-}
-
-// Commands returns the text of the project's commands.
-func Commands(list []roster.Command) []string {
-	commands := make([]string, len(list))
-	for i, c := range list {
-		commands[i] = c.Run
-	}
-	return commands
-}
-
-// dueSetup returns the setup commands that the place calls for and the worktree has not had.
-func (w *Workspace) dueSetup(ctx context.Context, p Place, had []string) ([]string, error) {
-	setup := slices.DeleteFunc(slices.Clone(w.run.Roster.Project.Setup), func(c roster.Command) bool { return slices.Contains(had, c.Run) })
-	if !slices.ContainsFunc(setup, roster.Command.Scoped) {
-		return Commands(setup), nil
-	}
-	changed, err := w.changed(ctx, p)
-	planned := Look(w.run, func(s *journal.State) []string {
-		if s.Plan == nil {
-			return nil
-		}
-		subtask, _ := s.Plan.Subtask(w.job.Subtask())
-		return subtask.Files
-	})
-	return Commands(slices.DeleteFunc(setup, func(c roster.Command) bool {
-		return c.Scoped() && !c.Paths.Match(changed) && !c.Paths.Match(p.For) && !c.Paths.MayMatch(planned)
-	})), err
+	return failure
 }

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/toolchain"
 )
 
 // Trial runs commands on the user's files exactly as a run would, and leaves no run, ref or worktree behind.
@@ -40,7 +41,7 @@ func NewTrial(ctx context.Context, world World, repo *git.Repo, team *roster.Ros
 		return nil, err
 	}
 	start.Run = filepath.Base(start.Worktrees)
-	r, err := lock(ctx, world, start.Worktrees, nil)
+	r, err := lock(ctx, world, start.Project, start.Worktrees, nil)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(start.Worktrees))
 	}
@@ -48,33 +49,35 @@ func NewTrial(ctx context.Context, world World, repo *git.Repo, team *roster.Ros
 	return &Trial{Files: start.Base, space: r.Workspace(journal.Integration)}, nil
 }
 
+// Survey reads the manifests among the user's files.
+func (t *Trial) Survey(ctx context.Context) (toolchain.Survey, error) {
+	return t.space.run.surveyOf(ctx, t.Files)
+}
+
 // Prove runs the setup and then the gate, unless that is "", in a clean checkout. It stops at the first that fails.
+// It runs each setup command, also one that a run would leave to a copy of the owner's folder.
 func (t *Trial) Prove(ctx context.Context, setup []string, gate string) (proofs []Proof, err error) {
-	w := t.space
-	passes := func(command, kind string) bool {
-		var proof Proof
-		var output []byte
+	w, place := t.space, Place{Files: t.Files, Base: t.Files}
+	passes := func(command shellCommand) bool {
+		var result shellResult
 		w.touch()
-		if proof.Check, err = w.shell(ctx, command, kind, nil); err == nil {
-			output, err = os.ReadFile(w.run.Path(proof.Log))
-		}
-		proof.Output = string(output)
-		proofs = append(proofs, proof)
-		return err == nil && proof.Colour == journal.Green
+		result, err = w.shell(ctx, command)
+		proofs = append(proofs, Proof{result.Check, w.run.logOf(result.Check)})
+		return err == nil && result.Colour == journal.Green
 	}
-	if err := w.scrub(ctx, Place{Files: t.Files}); err != nil {
+	if err := w.scrub(ctx, place); err != nil {
 		return nil, err
 	}
-	if _, err := w.copyFiles(ctx); err != nil {
+	if err := w.bring(ctx, place, w.readBuild()); err != nil {
 		return nil, err
 	}
 	for _, command := range setup {
-		if !passes(command, "setup") {
+		if !passes(shellCommand{text: command, kind: setupKind}) {
 			return proofs, err
 		}
 	}
 	if err = w.tree.Exclude(ctx, t.Files.Commit); err == nil && gate != "" {
-		passes(gate, "gate")
+		passes(shellCommand{text: gate, kind: gateKind, confined: true})
 	}
 	return proofs, err
 }

@@ -36,6 +36,9 @@ func (s Scope) try(ctx context.Context, id string, c Call, pick roster.Pick) (jo
 	if !call.Confined {
 		defer r.watchCall(ctx, member.Name)()
 	}
+	if c.Mode == backend.Worker {
+		defer r.turns.working()()
+	}
 	reply, err := r.ask(ctx, s.Job, member, call, c, text)
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
 	if err == nil || reply.Usage.Tokens() > 0 {
@@ -81,7 +84,7 @@ func (s Scope) start(ctx context.Context, id string, c Call, pick roster.Pick) (
 	r, member := s.Run, pick.Member
 	earlier, again := r.unfinished(id)
 	goesOn := again && c.Mode == backend.Worker
-	if err := c.Space.enter(ctx, c.Place, goesOn); err != nil {
+	if err := unlessBroken(c.Space.enter(ctx, c.Place, goesOn)); err != nil {
 		return earlier, wording{}, err
 	}
 	if call, open := r.openRequest(id); open && call.Member == member.Name {

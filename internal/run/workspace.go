@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 )
 
 // Workspace is one of a run's worktrees. It keeps one path for life, and is made when first needed.
@@ -20,6 +21,9 @@ type Workspace struct {
 	at    git.Snapshot // what its files are; zero when they may be anything
 	head  string
 	known bool // this engine has seen it, so that whatever differs in it is a gate's or a judge's
+
+	trial    *[]roster.Command // a setup that is being tried, in place of the project's
+	installs bool              // run the installs that a copy of the owner's folder would stand in for
 }
 
 // Place is what a workspace must hold for a step.
@@ -28,6 +32,9 @@ type Place struct {
 	Base  git.Snapshot // its HEAD, so that a member's git diff shows the work so far; Files when zero
 	Built bool         // with the project's copied files and setup
 	For   []string     // files whose scoped setup it needs, besides those that differ from Base
+
+	Probe     bool // the files are the work with a part altered, so what is installed for the work stays
+	ExpectRed bool // they are meant to fail, so a failure is neither tried again nor explained
 }
 
 // Workspace returns the worktree of the job's subtask. Jobs of no subtask share the run's own.
@@ -120,5 +127,5 @@ func (w *Workspace) touch() { w.at = git.Snapshot{} }
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
 func (w *Workspace) Remake(ctx context.Context) error {
 	job := w.run.Job(w.job)
-	return w.enter(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true)
+	return unlessBroken(w.enter(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true))
 }

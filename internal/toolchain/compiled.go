@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +41,17 @@ func makeRule(makefile, target string) string {
 	return regexp.MustCompile(`(?m)^(?:[\w./-]+ +)*` + target + `(?: +[\w./-]+)* *::?(?:[^=:\n].*)?$(?:\n\t.*)*`).FindString(makefile)
 }
 
+// onlyMakeBuilds reports whether the folder holds C or C++, and no project that another tool tests.
+func (t *tree) onlyMakeBuilds(dir string) bool {
+	compiled := func(file string) bool {
+		return strings.HasPrefix(file, prefix(dir)) && slices.Contains([]string{".c", ".cc", ".cpp", ".cxx"}, path.Ext(file))
+	}
+	tested := func(p Project) bool { return p.Dir == dir }
+	return slices.ContainsFunc(t.files, compiled) && !slices.ContainsFunc(t.Projects, tested)
+}
+
 // makefiles takes a test or check target, unless it runs the tests that were found beside it.
+// C or C++ with neither target must at least compile.
 func (t *tree) makefiles() {
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	var taken []string
@@ -50,9 +61,14 @@ func (t *tree) makefiles() {
 			target = "check"
 		}
 		rule := makeRule(text, target)
-		if nearest(taken, dir) != "" {
+		switch {
+		case nearest(taken, dir) != "":
 			continue // an outer target is trusted to reach it
-		} else if rule == "" {
+		case rule == "" && t.onlyMakeBuilds(dir):
+			taken = append(taken, dir)
+			t.add("make", dir, "", "make")
+			continue
+		case rule == "":
 			t.note(dir, "Makefile", "has no test or check target")
 			continue
 		}

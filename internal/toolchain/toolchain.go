@@ -18,21 +18,51 @@ type Project struct {
 	Dir   string // "." at the top
 	Setup []roster.Command
 	Test  roster.Command
+	Else  *Project // another way to test it, for when this one does not pass
+}
+
+// Family is the tool, with one name for all that test Python: which of those it is depends on the owner's machine.
+func (p Project) Family() string {
+	if slices.Contains([]string{"pip", "uv", "poetry"}, p.Tool) {
+		return "python"
+	}
+	return p.Tool
+}
+
+// SetUpDespite reports whether the setup has done its job although the test ended with this code.
+// pytest has 1 for tests that failed. With any other, the new virtualenv may lack what the owner's python3 has.
+func (p Project) SetUpDespite(exit int) bool { return p.Tool != "pip" || exit == 1 }
+
+// Ways lists the project and its alternatives, in the order to try them.
+func (p Project) Ways() []Project {
+	if p.Else == nil {
+		return []Project{p}
+	}
+	return append([]Project{p}, p.Else.Ways()...)
+}
+
+// Owner is how the owner of the checkout runs Python, by a project's folder. The zero value has installed nothing.
+type Owner struct {
+	Virtualenv map[string]string // its name in that folder
+	Editable   map[string]bool   // with no virtualenv, their python3 imports the project from the checkout
 }
 
 // Survey is what a repository holds.
 type Survey struct {
 	Projects []Project
-	Notes    []string // why a manifest gave no project
+	Installs []Install // also of projects that have no tests
+	Notes    []string  // why a manifest gave no project
 }
 
 // Find surveys the files, which are paths from the top of the repository. read returns "" for what it cannot read.
-func Find(files []string, read func(path string) string) Survey {
-	t := &tree{files: slices.Sorted(slices.Values(files)), read: read}
+func Find(files []string, read func(path string) string, owner Owner) Survey {
+	t := &tree{files: slices.Sorted(slices.Values(files)), read: read, owner: owner}
 	t.golang()
 	t.node()
 	t.python()
 	t.cargo()
+	t.maven()
+	t.gradle()
 	t.makefiles() // last, since it looks at what the others found
 	return t.Survey
 }
@@ -41,6 +71,7 @@ type tree struct {
 	Survey
 	files []string
 	read  func(path string) string
+	owner Owner
 }
 
 func (t *tree) has(dir string, names ...string) bool {
@@ -91,18 +122,22 @@ func nearest(dirs []string, name string) string {
 	return ""
 }
 
-var shellWord = regexp.MustCompile(`^\w[\w./-]*$`)
+var shellWord = regexp.MustCompile(`^[\w.][\w./-]*$`)
 
 // in returns the command as it is run from the top, and scoped to its folder.
 func in(dir, command string) roster.Command {
 	if dir == "." {
 		return roster.Command{Run: command}
 	}
-	word := dir
-	if !shellWord.MatchString(dir) {
-		word = "'./" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+	return roster.Command{Run: "cd " + word(dir) + " && " + command, Paths: roster.Paths{roster.Below(dir)}}
+}
+
+// word makes a relative path one word of a shell command.
+func word(name string) string {
+	if shellWord.MatchString(name) {
+		return name
 	}
-	return roster.Command{Run: "cd " + word + " && " + command, Paths: roster.Paths{roster.Below(dir)}}
+	return "'./" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
 
 func setupIn(dir, command string) []roster.Command {
@@ -112,8 +147,12 @@ func setupIn(dir, command string) []roster.Command {
 	return []roster.Command{in(dir, command)}
 }
 
+func newProject(tool, dir, setup, test string) Project {
+	return Project{Tool: tool, Dir: dir, Setup: setupIn(dir, setup), Test: in(dir, test)}
+}
+
 func (t *tree) add(tool, dir, setup, test string) {
-	t.Projects = append(t.Projects, Project{Tool: tool, Dir: dir, Setup: setupIn(dir, setup), Test: in(dir, test)})
+	t.Projects = append(t.Projects, newProject(tool, dir, setup, test))
 }
 
 func (t *tree) note(dir, file, why string) { t.Notes = append(t.Notes, path.Join(dir, file)+" "+why) }

@@ -1,0 +1,38 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+// cautions say what the owner must still do about the result, and last, how far no test vouches for it.
+func cautions(s *journal.State) []string {
+	lines := []string{}
+	if s.Result == nil {
+		return lines
+	}
+	if update := s.Result.Update; update != nil {
+		lines = append(lines, fmt.Sprintf("the result changes %s; to install what it needs, run: %s",
+			render.Few(update.Manifests), strings.Join(update.Commands, "; ")))
+	}
+	if len(s.Result.Gates) == 0 {
+		return append(lines, "not tested: no command ran on this result; name one with --test CMD, or in project.gates")
+	}
+	jobs := []journal.JobID{journal.Integration}
+	if s.Plan != nil {
+		for _, subtask := range s.Plan.Subtasks {
+			jobs = append(jobs, journal.JobID(subtask.ID))
+		}
+	}
+	for _, id := range jobs {
+		for _, f := range s.Job(id).Flags {
+			if f.Kind == journal.NotExercised {
+				lines = append(lines, fmt.Sprintf("%s (%s): %s", f.Kind, id, f.Detail))
+			}
+		}
+	}
+	return lines
+}
