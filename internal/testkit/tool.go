@@ -9,6 +9,9 @@ import (
 	"testing"
 )
 
+// Toolchains is the folder that testdata/toolchains/install.sh fills.
+func Toolchains() string { return filepath.Join(root, ".tools", "toolchains") }
+
 // unwrappers print the path of the real program behind a version manager's stand-in,
 // such as pyenv's or rustup's, which finds its choice of version through the user's HOME.
 var unwrappers = map[string][]string{
@@ -23,7 +26,7 @@ var unwrappers = map[string][]string{
 // or else the one on PATH. Where there is none the test is skipped, or fails when AGENT_TEAM_REQUIRE_TOOLCHAINS is 1.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	pinned, err := exec.LookPath(filepath.Join(root, ".tools", "toolchains", "bin", name))
+	pinned, err := exec.LookPath(filepath.Join(Toolchains(), "bin", name))
 	if err == nil {
 		return pinned
 	}
@@ -38,6 +41,14 @@ func Tool(t testing.TB, name string) string {
 		missingToolchain(t, name)
 	}
 	return path
+}
+
+// NeedFetched ends the test, as Tool does, unless a folder of Toolchains such as "registry/npm" is complete.
+func NeedFetched(t testing.TB, name string) {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(Toolchains(), name+".stamp")); err != nil {
+		missingToolchain(t, name)
+	}
 }
 
 func missingToolchain(t testing.TB, name string) {

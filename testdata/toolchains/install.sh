@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the pinned package managers and git add-ons that tests run, into .tools/toolchains/.
+# Installs the pinned package managers and git add-ons that tests run into .tools/toolchains/, with Rust
+# and Java where the machine has none, and fetches the packages that the tests then install offline.
 # Its bin/ has a link to each program, and they all work under a throwaway HOME. Needs micromamba and npm.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
@@ -33,8 +34,74 @@ link() {
 	done
 }
 
+missing() {
+	! "$1" --version >/dev/null 2>&1
+}
+
+# gradle_wrapper VERSION leaves in wrapper/ the files that a project commits. They name a distribution on this disk.
+gradle_wrapper() {
+	from_conda --no-deps "gradle=$1"
+	python3 -m zipfile --create "$part/gradle.zip" "$part/share/gradle-$1"
+	mkdir "$part/wrapper"
+	: >"$part/wrapper/settings.gradle"
+	"$part/bin/gradle" --quiet --no-daemon --gradle-user-home "$part/home" --project-dir "$part/wrapper" \
+		wrapper --gradle-distribution-url "file://$part/gradle.zip"
+	(cd "$part" && rm -r bin share home wrapper/.gradle wrapper/settings.gradle)
+}
+
+# wheels NAME==VERSION... puts each wheel into a folder of its name, as a simple index has them.
+wheels() {
+	for pin; do
+		python3 -m pip download --quiet --no-deps --only-binary :all: --dest "$part/${pin%==*}" "$pin"
+	done
+}
+
+# tarballs NAME@VERSION... puts each package's archive and manifest into a folder of its name.
+tarballs() {
+	for pin; do
+		folder=$part/${pin%@*}
+		mkdir -p "$folder"
+		archive=$(npm pack --loglevel error --pack-destination "$folder" "$pin")
+		mv "$folder/$archive" "$folder/package.tgz"
+		tar -xzOf "$folder/package.tgz" package/package.json >"$folder/package.json"
+	done
+}
+
+# maven_repository CHECKSUM runs the Maven project's tests, since Maven fetches some of its parts only then.
+# The checksum serves the stamp.
+maven_repository() {
+	sample=$part/sample
+	mkdir -p "$sample/src/main/java" "$sample/src/test/java"
+	for file in pom.xml src/main/java/Calc.java src/test/java/AddTest.java; do
+		awk -v header="-- project/$file --" '/^-- .* --$/ { inside = $0 == header; next } inside' \
+			"$here/projects/maven.txtar" "$here/projects/java.txtar" >"$sample/$file"
+	done
+	mvn --quiet --batch-mode --file "$sample" -Dmaven.repo.local="$part" test
+	rm -r "$sample"
+}
+
 part conda from_conda python=3.12 pip uv=0.12.21 poetry=2.5.1 pre-commit=4.7.0 git-lfs=3.7.1 lefthook=2.1.4
 link "$part/bin" python3 uv poetry pre-commit git-lfs lefthook
 
 part pnpm from_npm pnpm@10.34.10
 link "$part/node_modules/.bin" pnpm
+
+if missing cargo; then
+	part rust from_conda rust=1.95.0
+	link "$part/bin" cargo rustc rustdoc
+fi
+
+if missing javac || missing mvn; then
+	part java from_conda openjdk=17 maven=3.9.16
+	link "$part/bin" java javac mvn
+fi
+
+PATH=$tools/bin:$PATH
+
+part gradle gradle_wrapper 9.3.1
+
+# The packages that the projects in projects/ depend on, which their tests serve on loopback.
+part registry/python wheels setuptools==80.9.0 \
+	pytest==8.4.2 colorama==0.4.6 iniconfig==2.1.0 packaging==25.0 pluggy==1.6.0 pygments==2.19.2
+part registry/npm tarballs ms@2.1.3 typescript@5.9.3
+part registry/maven maven_repository "$(cksum <"$here/projects/maven.txtar")"

@@ -1,0 +1,75 @@
+package projects
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"agent-team/internal/testkit"
+)
+
+// brokenTest is what the existing test of every project says when it fails.
+const brokenTest = "wrong sum"
+
+// attempt is one run, whose executor makes a change and whose verifier passes whatever it sees.
+type attempt struct {
+	name   string
+	change string   // a folder of the archives; the attempt is made on each kind that has it
+	flags  []string // of team run
+	online bool     // the registry answers during the run
+	lands  bool
+}
+
+var attempts = []attempt{
+	{name: "correct", change: "correct", lands: true},
+	{name: "broken", change: "broken"},
+	{name: "broken_quick", change: "broken", flags: []string{"--quick"}},
+}
+
+func TestFirstRun(t *testing.T) {
+	for _, k := range kinds {
+		t.Run(k.name, func(t *testing.T) {
+			t.Parallel()
+			// One setup serves all attempts, since each is checked to leave it as it was.
+			p := setUp(t, k)
+			for _, a := range attempts {
+				if p.changes[a.change] != nil {
+					t.Run(a.name, func(t *testing.T) { a.check(t, p) })
+				}
+			}
+		})
+	}
+}
+
+func (a attempt) check(t *testing.T, p *project) {
+	p.shell(t, "git checkout -q . && git clean -fdq")
+	p.registry.online.Store(a.online)
+	members := newTeam(t, p.test, p.changes[a.change])
+	before := p.snapshot(t)
+
+	args := slices.Concat([]string{"run"}, a.flags, []string{"add a function that doubles, with a test"})
+	run := p.command(t, testkit.Binary(t, "team"), args...)
+	run.Env = append(run.Env, members.env()...)
+	output, _ := run.CombinedOutput() // the exit code is checked below
+	gates := members.gateLogs(t)
+	t.Logf("team run:\n%s\n%s", output, gates)
+
+	wantCode, delivered := 1, files{}
+	if a.lands {
+		wantCode, delivered = 0, p.changes[a.change]
+	}
+	if run.ProcessState.ExitCode() != wantCode {
+		t.Errorf("team run: %v, want exit code %d", run.ProcessState, wantCode)
+	}
+	// A gate that is red for want of a dependency would refuse a broken change too.
+	if !a.lands && !strings.Contains(gates, brokenTest) {
+		t.Errorf("no gate shows the failure of the existing test, %q", brokenTest)
+	}
+	if got, want := p.status(t), slices.Sorted(maps.Keys(delivered)); !slices.Equal(got, want) {
+		t.Errorf("git status names %q, want %q", got, want)
+	}
+	if paths := differences(before.with(p.dir, delivered), p.snapshot(t)); len(paths) > 0 {
+		t.Errorf("%d of the owner's files are not as they should be: %q", len(paths), paths[:min(len(paths), 10)])
+	}
+}
