@@ -111,7 +111,7 @@ func (p *project) command(t *testing.T, program string, args ...string) *exec.Cm
 // shell runs a line that must succeed, and returns its output.
 func (p *project) shell(t *testing.T, line string) string {
 	t.Helper()
-	output, err := p.command(t, "sh", "-c", line).CombinedOutput()
+	output, err := p.command(t, "/bin/sh", "-c", line).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", line, err, output)
 	}

@@ -76,7 +76,13 @@ maven_repository() {
 		awk -v header="-- project/$file --" '/^-- .* --$/ { inside = $0 == header; next } inside' \
 			"$here/projects/maven.txtar" "$here/projects/java.txtar" >"$sample/$file"
 	done
-	mvn --quiet --batch-mode --file "$sample" -Dmaven.repo.local="$part" test
+	trust=
+	if [ -n "${SSL_CERT_FILE:-}" ]; then # which Java does not read
+		"$tools/conda/bin/openssl" pkcs12 -export -nokeys -jdktrust anyExtendedKeyUsage \
+			-in "$SSL_CERT_FILE" -out "$sample/trust.p12" -passout pass:public
+		trust="-Djavax.net.ssl.trustStore=trust.p12 -Djavax.net.ssl.trustStorePassword=public"
+	fi
+	(cd "$sample" && MAVEN_OPTS="${MAVEN_OPTS:-} $trust" mvn --quiet --batch-mode -Dmaven.repo.local="$part" test)
 	rm -r "$sample"
 }
 
