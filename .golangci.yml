@@ -46,8 +46,9 @@ linters:
           files: [$all, *outside, *commands, *kinds, *run, *events, *calls, &backends "!**/internal/backend/**"]
           deny: [{pkg: agent-team/internal/backend}]
         system:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, &system "!**/internal/{confine,git,proc}/**"]
-          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/git}, {pkg: agent-team/internal/proc}]
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, &system "!**/internal/{confine,deps,git,proc}/**"]
+          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/deps},
+                 {pkg: agent-team/internal/git}, {pkg: agent-team/internal/proc}]
         data:
           files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system,
                   &data "!**/internal/{squad,roster,plan,verdict,tamper,toolchain}/**"]

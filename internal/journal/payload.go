@@ -150,9 +150,10 @@ func (c Check) String() string {
 
 // Found is the commands of one project in the repository, which the run found itself and tried before any change.
 type Found struct {
-	Setup  []roster.Command `json:"setup,omitempty"` // those that the run uses
-	Test   roster.Command   `json:"test"`
-	Failed *Check           `json:"failed,omitempty"` // why the run does not use Test
+	Setup  []roster.Command  `json:"setup,omitempty"`  // those that the run uses
+	Copies map[string]string `json:"copies,omitempty"` // by command, the owner's folder that stood in for it
+	Test   roster.Command    `json:"test"`
+	Failed *Check            `json:"failed,omitempty"` // why the run does not use Test
 }
 
 // Verdict is a judge's answer as the engine understood it.

@@ -18,13 +18,18 @@ type attempt struct {
 	change string   // a folder of the archives; the attempt is made on each kind that has it
 	flags  []string // of team run
 	online bool     // the registry answers during the run
+	init   bool     // team init is run first
+	only   string   // if set, the one kind that it is made on
 	lands  bool
+	says   string // a text in the run's output
 }
 
 var attempts = []attempt{
 	{name: "correct", change: "correct", lands: true},
-	{name: "broken", change: "broken"},
-	{name: "broken_quick", change: "broken", flags: []string{"--quick"}},
+	{name: "broken", change: "broken", says: "[double] gate red"},
+	{name: "broken_quick", change: "broken", flags: []string{"--quick"}, says: "[task] gate red"},
+	{name: "broken_after_init", change: "broken", init: true, online: true, only: "pip", says: "[double] gate red"},
+	{name: "new_dependency", change: "dependent", online: true, lands: true, says: "to install what it needs, run: pip install -e"},
 }
 
 func TestFirstRun(t *testing.T) {
@@ -34,7 +39,7 @@ func TestFirstRun(t *testing.T) {
 			// One setup serves all attempts, since each is checked to leave it as it was.
 			p := setUp(t, k)
 			for _, a := range attempts {
-				if p.changes[a.change] != nil {
+				if p.changes[a.change] != nil && (a.only == "" || a.only == k.name) {
 					t.Run(a.name, func(t *testing.T) { a.check(t, p) })
 				}
 			}
@@ -46,6 +51,10 @@ func (a attempt) check(t *testing.T, p *project) {
 	p.shell(t, "git checkout -q . && git clean -fdq")
 	p.registry.online.Store(a.online)
 	members := newTeam(t, p.test, p.changes[a.change])
+	if a.init {
+		p.shell(t, "echo .team >>.git/info/exclude; env "+strings.Join(members.env(), " ")+" '"+testkit.Binary(t, "team")+"' init")
+		defer p.shell(t, "rm -r .team")
+	}
 	before := p.snapshot(t)
 
 	args := slices.Concat([]string{"run"}, a.flags, []string{"add a function that doubles, with a test"})
@@ -61,6 +70,9 @@ func (a attempt) check(t *testing.T, p *project) {
 	}
 	if run.ProcessState.ExitCode() != wantCode {
 		t.Errorf("team run: %v, want exit code %d", run.ProcessState, wantCode)
+	}
+	if !strings.Contains(string(output), a.says) {
+		t.Errorf("team run does not say %q", a.says)
 	}
 	// A gate that is red for want of a dependency would refuse a broken change too.
 	if !a.lands && !strings.Contains(gates, brokenTest) {

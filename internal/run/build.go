@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"agent-team/internal/deps"
@@ -228,15 +227,10 @@ func (r *Run) installOf(ctx context.Context, command string) (toolchain.Install,
 
 // removeOutputs deletes what the commands have built, and reports whether there was any.
 func (w *Workspace) removeOutputs(commands []string, record *buildRecord) (removed bool, err error) {
-	root, err := os.OpenRoot(w.Dir)
-	if err != nil {
-		return false, err
-	}
-	defer root.Close()
 	for _, command := range commands {
 		state := record.state(command)
 		for _, name := range state.Outputs {
-			removed, err = true, errors.Join(err, root.RemoveAll(filepath.Clean(name)))
+			removed, err = true, errors.Join(err, w.removeFile(name))
 		}
 		state.Outputs = nil
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -146,6 +147,9 @@ func (g gateRun) confirm(ctx context.Context, f *fault) (bool, error) {
 	if f.kind != missingFile {
 		return alike && before.Colour != journal.Green, err
 	}
-	// A new test may be the first to need the file. But if the base makes the file, or passes while it misses it, the work is at fault.
-	return !w.has(f.file) && (!alike || before.Colour != journal.Green), err
+	if w.has(f.file) { // the base makes the file, and the work no longer does
+		return false, errors.Join(err, w.removeFile(f.file))
+	}
+	// A new test may be the first to need the file. But a base that misses it and passes shows that it is not needed.
+	return !alike || before.Colour != journal.Green, err
 }

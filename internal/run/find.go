@@ -66,7 +66,8 @@ func (w *Workspace) tryProject(ctx context.Context, p toolchain.Project) (journa
 		}
 		found := &journal.Found{Setup: way.Setup, Test: way.Test}
 		if gate.Colour == journal.Green {
-			return journal.Event{Type: journal.Detected, Found: found}, nil
+			found.Copies, err = w.copiesFor(ctx, way.Setup)
+			return journal.Event{Type: journal.Detected, Found: found}, err
 		}
 		failed := gate.LastCheck()
 		if found.Failed = &failed; failed.Setup || !way.SetUpDespite(failed.Exit) {
@@ -80,6 +81,21 @@ func (w *Workspace) tryProject(ctx context.Context, p toolchain.Project) (journa
 		}
 	}
 	return w.dropped(ctx, dropped)
+}
+
+// copiesFor maps each of the setup commands that the worktree did without to the owner's folder that stood in for it.
+func (w *Workspace) copiesFor(ctx context.Context, setup []roster.Command) (map[string]string, error) {
+	record, copies := w.readBuild(), map[string]string{}
+	for _, c := range setup {
+		install, _, err := w.run.installOf(ctx, c.Run)
+		if err != nil {
+			return nil, err
+		}
+		if record.state(c.Run).Copied {
+			copies[c.Run] = install.Folder
+		}
+	}
+	return copies, nil
 }
 
 // dropped is the event that says why a found command is not used.
@@ -102,10 +118,14 @@ func (w *Workspace) dropped(ctx context.Context, found *journal.Found) (journal.
 }
 
 func (r *Run) sayFound() error {
-	var setup, tests []string
+	var copies, setup, tests []string
 	for _, found := range r.foundSoFar() {
 		for _, c := range found.Setup {
-			setup = append(setup, quote(c.Run))
+			if folder := found.Copies[c.Run]; folder != "" {
+				copies = append(copies, folder)
+			} else {
+				setup = append(setup, quote(c.Run))
+			}
 		}
 		if found.Failed == nil {
 			tests = append(tests, quote(found.Test.Run))
@@ -115,6 +135,9 @@ func (r *Run) sayFound() error {
 		return nil
 	}
 	text := "testing with " + strings.Join(tests, ", ")
+	if len(copies) > 0 {
+		text += " and a copy of your " + strings.Join(Distinct(copies), ", ")
+	}
 	if len(setup) > 0 {
 		text += " after " + strings.Join(Distinct(setup), ", ")
 	}

@@ -84,3 +84,13 @@ func (w *Workspace) has(name string) bool {
 	_, err := os.Lstat(filepath.Join(w.Dir, name))
 	return err == nil
 }
+
+// removeFile deletes a file or a folder of the worktree, and follows no link out of it.
+func (w *Workspace) removeFile(name string) error {
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.RemoveAll(name)
+}

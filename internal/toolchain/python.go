@@ -13,6 +13,7 @@ var (
 	pythonPackage = regexp.MustCompile(`(?m)^\[(project|build-system)\]`)
 	pythonExtras  = regexp.MustCompile(`(?ms)^\[project\.optional-dependencies\].*?(^\[|\z)`)
 	testExtra     = regexp.MustCompile(`(?m)^(tests?|testing|dev)\s*=`)
+	dottedExtra   = regexp.MustCompile(`(?m)^optional-dependencies\.(tests?|testing|dev)\s*=`)
 )
 
 // DefaultVirtualenv is the folder of a project's virtualenv, unless its owner calls it something else.
@@ -127,7 +128,8 @@ func (t *tree) addPythonInstall(p Project, folder, update string) {
 
 // testExtras names the optional dependencies that tests may need.
 func testExtras(manifest string) (extras []string) {
-	for _, match := range testExtra.FindAllStringSubmatch(pythonExtras.FindString(manifest), -1) {
+	inTable := testExtra.FindAllStringSubmatch(pythonExtras.FindString(manifest), -1)
+	for _, match := range append(inTable, dottedExtra.FindAllStringSubmatch(manifest, -1)...) {
 		extras = append(extras, match[1])
 	}
 	return extras

@@ -43,6 +43,7 @@ func TestFind(t *testing.T) {
 		"POETRY_VIRTUALENVS_IN_PROJECT=true poetry install && poetry run pip install pytest; poetry run python -m pytest": {
 			"pyproject.toml": "[tool.poetry]", "a_test.py": "",
 		},
+		venv + "-e '.[tests]' pytest; .venv/bin/python -m pytest":                  {"pyproject.toml": "[project]\noptional-dependencies.tests = []", "test_a.py": ""},
 		venv + "-r tests/requirements.txt -e . pytest; .venv/bin/python -m pytest": {"setup.py": "", "tests/requirements.txt": "", "tests/test_a.py": ""},
 	} {
 		var got []string
