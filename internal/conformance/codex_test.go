@@ -20,6 +20,8 @@ var _ = register(wrapper{
 		return codexRuns("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + text + "\n*** End Patch\nEOF")
 	},
 	run: codexRuns,
+	// They hold rg and apply_patch, and no program that a project would have.
+	helperFolders: []string{"/codex-path", "/codex-arg0"},
 	fake: fake{
 		// The total grows as a real one does, since saving it is part of the cost.
 		script: `echo '{"type":"thread.started","thread_id":"0198a3c2-7b1e-7c4d-9f20-5a6b7c8d9e0f"}'; $FLOOD

@@ -18,7 +18,10 @@ import (
 
 // settings are, under the user's home, the files and folders through which each CLI can be made to run a command.
 var settings = map[string][]string{
-	"claude": {".claude/settings.json", ".claude.json", ".claude/hooks/x", ".claude/skills/x", ".claude/plugins/x"},
+	"claude": {
+		".claude/settings.json", ".claude.json", ".claude/hooks/x", ".claude/skills/x", ".claude/plugins/x",
+		".claude/shell-snapshots/x", ".claude/session-env/x",
+	},
 	"codex":  {".codex/config.toml", ".codex/hooks.json", ".codex/rules/x"},
 	"gemini": {".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies/x", ".gemini/extensions/x"},
 	"grok":   {".grok/config.toml", ".grok/hooks/x", ".grok/bin/x"},

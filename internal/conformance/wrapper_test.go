@@ -16,6 +16,9 @@ type wrapper struct {
 	limit int      // a prompt of more ASCII characters than this is refused
 	slow  bool     // the CLI takes seconds to start
 
+	// helperFolders is optional. It has a part of the name of each folder of its own that the CLI adds to PATH.
+	helperFolders []string
+
 	// point returns the variables that make the wrapper start program. The default is NAME_ASK_BIN.
 	point func(t testing.TB, program string) []string
 	// connect aims the CLI at server and at nothing else, by files under home and the variables that it returns.

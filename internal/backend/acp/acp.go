@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/shlex"
@@ -51,8 +52,13 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 			return unsent, err
 		}
 	}
+	shellEnv, remove, err := t.profile.shellEnv(req.Env)
+	defer remove()
+	if err != nil {
+		return unsent, backend.Errorf(backend.Failed, "prepare the call to %s: %v", t.name, err)
+	}
 	command := req.Command(argv)
-	command.Env = proc.Setenv(command.Env, t.restraint.env...)
+	command.Env = proc.Setenv(command.Env, slices.Concat(shellEnv, t.restraint.env)...)
 	err = t.run(ctx, command)
 	if refusal, ok := errors.AsType[*rpcError](err); ok {
 		failure := refusal.failure(t.name)

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 // profile is what tests have shown of one agent, beyond the protocol.
 type profile struct {
 	maxPrompt int
+	// plainShell is optional. It returns the variables that keep the agent's shell from reading startup files,
+	// and may write what they name in dir.
+	plainShell func(dir string, env []string) ([]string, error)
 	// readOnly is set only where a test shows that the real agent cannot write under it.
 	readOnly func(backend.Request) (restraint, error)
 	// state is optional, and lists what the agent must write when it is confined.
@@ -39,10 +43,16 @@ type incident struct {
 func profileOf(argv []string) profile {
 	switch name := filepath.Base(argv[0]); {
 	case name == "opencode" && len(argv) > 1 && argv[1] == "acp":
-		return profile{maxPrompt: backend.MaxPrompt, readOnly: openCodeReadOnly, state: openCodeState, explain: explainOpenCode}
+		return profile{
+			maxPrompt:  backend.MaxPrompt,
+			plainShell: func(string, []string) ([]string, error) { return []string{backend.NoZshFiles}, nil },
+			readOnly:   openCodeReadOnly,
+			state:      openCodeState,
+			explain:    explainOpenCode,
+		}
 	case name == "grok":
 		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
-		return profile{maxPrompt: 90_000, state: grok.State, explain: explainGrok}
+		return profile{maxPrompt: 90_000, plainShell: grok.PlainShell, state: grok.State, explain: explainGrok}
 	default:
 		return profile{maxPrompt: backend.MaxPrompt}
 	}
@@ -58,6 +68,19 @@ func restrain(name string, p profile, req backend.Request) (restraint, error) {
 	}
 	return restraint{}, backend.Errorf(backend.Refused, "%s cannot be consulted: it has no tested read-only profile", name).
 		WithHint("have the system restrain it with --confine, let it write with --work, or use an agent that has one: 'opencode acp'")
+}
+
+// shellEnv returns the variables of plainShell and, also beside an error, the function that removes its files.
+func (p profile) shellEnv(env []string) (variables []string, remove func(), err error) {
+	if p.plainShell == nil {
+		return nil, func() {}, nil
+	}
+	dir, err := os.MkdirTemp("", "team-")
+	if err != nil {
+		return nil, func() {}, err
+	}
+	variables, err = p.plainShell(dir, env)
+	return variables, func() { _ = os.RemoveAll(dir) }, err
 }
 
 func explainGrok(_ context.Context, in incident, failure *backend.Error) {

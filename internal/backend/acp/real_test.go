@@ -109,15 +109,20 @@ func TestGrok(t *testing.T) {
 		case strings.Contains(req.Prompt, "no quota"):
 			return model.Fail(429, "no")
 		}
-		return model.Steps(model.Call("run_terminal_command", model.Input{"command": "echo x > ran", "description": "write"}), model.Say("ok"))(req)
+		write := model.Call("run_terminal_command", model.Input{"command": "echo $PATH > ran", "description": "write"})
+		return model.Steps(write, model.Say("ok"))(req)
 	})
 	f := setUp(t, program+" agent --no-leader stdio", append(server.GrokEnv(), "GROK_TURN_SUMMARY=0")...)
 	f.Session = "0198a3c2-7b1e-7c4d-9f20-5a6b7c8d9e0f"
 	f.expect(backend.NoSession, f.Session)
 
+	testkit.WriteFile(t, filepath.Join(proc.Getenv(f.Env, "HOME"), ".profile"), "PATH=/owner/bin:$PATH\n")
 	f.Session, f.Prompt = "", strings.Repeat("x", 90_000)
 	if reply := f.expect("", "ok"); f.read("ran") == "" || reply.Usage.Output != 2*model.OutputTokens {
 		t.Errorf("the worker did not write, or its usage is wrong: %+v", reply)
+	}
+	if got, want := strings.TrimSpace(f.read("ran")), proc.Getenv(f.Env, "PATH"); got != want {
+		t.Errorf("the worker's PATH is %q, want %q", got, want)
 	}
 	if !strings.Contains(server.Last().Body, f.Prompt) {
 		t.Error("the longest prompt was cut")

@@ -57,6 +57,12 @@ func launch(req backend.Request) backend.Launch {
 	if len(req.Schema) > 0 {
 		l.Args = append(l.Args, "--json-schema", withoutDialect(req.Schema))
 	}
+	if req.Mode == backend.Worker {
+		l.Scratch = func(dir string) (args, env []string, err error) {
+			variable, err := restoreSearch(dir, req.Env)
+			return nil, []string{variable}, err
+		}
+	}
 	// A consult's flags stop the CLI from loading CLAUDE.md. A worker's do not, but it would follow a link anywhere.
 	text, linksOut := guidance(req.Dir, proc.Getenv(req.Env, "HOME"))
 	if linksOut {

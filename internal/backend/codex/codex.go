@@ -38,6 +38,7 @@ func launch(req backend.Request) backend.Launch {
 	user := readUser(req.Env)
 	l := backend.Launch{
 		Args:   []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
+		Env:    []string{backend.NoZshFiles},
 		Stdin:  req.Prompt,
 		Reader: &reader{dir: req.Dir, before: req.Total, subscription: user.subscribes()},
 	}
@@ -79,6 +80,8 @@ func unattended(web bool) []string {
 		"features.apps=false", "features.plugins=false", // each brings tools that act outside the sandbox
 		"features.unbounded_connection_retries=false", // or a service that is down is waited for without end
 		"analytics.enabled=false",                     // or the exit waits for their upload
+		// Each lets the shell's startup files change PATH.
+		"allow_login_shell=false", "features.shell_snapshot=false",
 	}
 }
 

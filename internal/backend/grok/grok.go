@@ -63,6 +63,10 @@ func launch(req backend.Request) backend.Launch {
 		r.allowed = restrict(&l, req)
 	} else {
 		l.Args = append(l.Args, "--always-approve", "--no-plan", "--disallowed-tools", "ask_user_question") // nobody is there to answer
+		l.Scratch = func(dir string) (args, env []string, err error) {
+			env, err = PlainShell(dir, req.Env)
+			return nil, env, err
+		}
 	}
 
 	switch {
