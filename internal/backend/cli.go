@@ -54,6 +54,9 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if c.Sandbox != nil {
 		req.Confine = c.Sandbox(req)
 	}
+	if c.Sandbox != nil || req.Confine.Enforced() {
+		req.Env = confine.ToolEnv(req.Env, req.Dir) // before Launch, which passes some variables on by itself
+	}
 	req = req.WithState(c)
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err

@@ -87,7 +87,7 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 	c.Env = proc.Setenv(c.Env, "TMPDIR="+temp)
 	if !p.Unenforced {
 		if err = Available(); err == nil {
-			c.Env = proc.Setenv(c.Env, marker+"=1")
+			c.Env = proc.Setenv(ToolEnv(c.Env, c.Dir), marker+"=1")
 			p.State = slices.DeleteFunc(slices.Clone(p.State), func(place Place) bool {
 				return c.Timeout > 0 && time.Until(place.From) > c.Timeout
 			})

@@ -13,7 +13,7 @@ import (
 // Grants returns every place that a command with this environment may write, but for its
 // temporary folder and the devices. Each exists, and has no symbolic link in its path.
 func (p Policy) Grants(env []string) []string {
-	return p.grants(env, slices.Concat(sharedTemp, cachesOf(env)))
+	return p.grants(env, slices.Concat(sharedTemp, cachesOf(env, p.Writable)))
 }
 
 func (p Policy) grants(env []string, defaults []Place) []string {
@@ -55,7 +55,7 @@ func (p Policy) grants(env []string, defaults []Place) []string {
 // Folders is Grants for a sandbox of somebody else's, which gets neither the CLI's state nor the shared temporary folders.
 func (p Policy) Folders(env []string) (folders []string) {
 	p.State = nil
-	for _, path := range p.grants(env, cachesOf(env)) {
+	for _, path := range p.grants(env, cachesOf(env, p.Writable)) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			folders = append(folders, path)
 		}

@@ -9,7 +9,13 @@ import (
 	"agent-team/internal/proc"
 )
 
-const userCache, userData = "~/Library/Caches", "~/Library"
+// Where tools keep their files on this system.
+const (
+	userCache  = "~/Library/Caches"
+	userData   = "~/Library"
+	userConfig = "~/Library/Application Support"
+	pnpmConfig = "~/Library/Preferences/pnpm"
+)
 
 // sharedTemp is for programs that ignore TMPDIR, as the system's own compilers do.
 var sharedTemp = []Place{{Path: "/tmp"}, {Path: "/var/tmp"}, {Path: "/var/folders"}}

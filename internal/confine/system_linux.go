@@ -12,7 +12,13 @@ import (
 	"agent-team/internal/proc"
 )
 
-const userCache, userData = "~/.cache", "~/.local/share"
+// Where tools keep their files on this system.
+const (
+	userCache  = "~/.cache"
+	userData   = "~/.local/share"
+	userConfig = "~/.config"
+	pnpmConfig = "~/.config/pnpm"
+)
 
 // The versions of Landlock's interface that matter here.
 const (
