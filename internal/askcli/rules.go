@@ -7,6 +7,7 @@ import (
 	"agent-team/internal/backend"
 	"agent-team/internal/confine"
 	"agent-team/internal/fail"
+	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
 )
@@ -17,6 +18,10 @@ func (o Options) Limit(req *backend.Request, h home.Dir, rules roster.Rules, wri
 	req.NoWork = confine.NoWork{Home: user, Dirs: rules.NoWorkDirs}
 	if o.Confine {
 		req.Confine = &confine.Policy{Writable: slices.Concat(rules.Writable, writable), Protected: []string{string(h), home.State()}}
+	}
+	// Without --confine too, since an agent's own sandbox can keep a worker from the git data.
+	if o.Confine || o.Work {
+		req.Env = git.WithReadOnlyLFS(req.Dir, req.Env)
 	}
 }
 

@@ -55,7 +55,9 @@ func (r *Run) guardedEnv(job journal.JobID, dir string) ([]string, error) {
 	const file = "nopush.gitconfig"
 	// Each time, because git passes over a missing file without a word.
 	err := r.WriteFile(file, git.NoPushConfig)
-	return r.Repo.NoPush(r.childEnv(job, dir), r.Path(file)), err
+	env := confine.WithPnpmStore(r.childEnv(job, dir), r.Project)
+	env = git.WithReadOnlyLFS(r.Project, env)
+	return r.Repo.NoPush(env, r.Path(file)), err
 }
 
 // sayDenied tells the user of a write that may have failed only because of confinement.
