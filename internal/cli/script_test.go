@@ -29,7 +29,9 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Condition:           canConfine,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(testkit.Env(t), "WORK="+env.WorkDir, "MEMBER="+filepath.Join(testkit.Root(), "testdata", "member.sh"))
+			scenario := env.T().(testing.TB) // so that a data race fails the scenario that had it
+			member := filepath.Join(testkit.Root(), "testdata", "member.sh")
+			env.Vars = testkit.Env(scenario, "WORK="+env.WorkDir, "MEMBER="+member)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("GOCACHE", strings.TrimPrefix(testkit.GoCache(t), "GOCACHE="))
 			env.Setenv("AGENT_TEAM_HOME", filepath.Join(env.WorkDir, "home"))
@@ -96,34 +98,36 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // json PATH VALUE [PATH VALUE]... checks the last stdout. A string stands bare, and any other value as compact JSON.
-func jsonAt(ts *testscript.TestScript, _ bool, args []string) {
+// ! json PATH... checks that it has nothing at those paths.
+func jsonAt(ts *testscript.TestScript, negated bool, args []string) {
 	out := ts.ReadFile("stdout")
 	if !gjson.Valid(out) {
 		ts.Fatalf("stdout is not one JSON value")
 	}
+	if negated {
+		for _, path := range args {
+			if value := gjson.Get(out, path); value.Exists() {
+				ts.Fatalf("%s is %s, want it missing", path, value.Raw)
+			}
+		}
+		return
+	}
+	if len(args) == 0 || len(args)%2 != 0 {
+		ts.Fatalf("usage: json PATH VALUE [PATH VALUE]...")
+	}
 	for i := 0; i < len(args); i += 2 {
-		value := gjson.Get(out, args[i])
+		path, want := args[i], args[i+1]
+		value := gjson.Get(out, path)
+		if !value.Exists() {
+			ts.Fatalf("%s is missing, want %q", path, want)
+		}
 		got := value.Str
 		if value.Type != gjson.String {
 			got = value.Get("@ugly").Raw
 		}
-		if got != args[i+1] {
-			ts.Fatalf("%s is %s, want %s", args[i], got, args[i+1])
+		if got != want {
+			ts.Fatalf("%s is %s, want %s", path, got, want)
 		}
-	}
-}
-
-// calls PATTERN [CALL]... checks which of the members' calls match, in order. A CALL is KEY=MEMBER.
-func calls(ts *testscript.TestScript, _ bool, args []string) {
-	data, _ := os.ReadFile(filepath.Join(ts.Getenv("WORK"), "calls")) // there is none before the first call
-	var got []string
-	for line := range strings.Lines(string(data)) {
-		if call := strings.Join(strings.Fields(line), "="); regexp.MustCompile(args[0]).MatchString(call) {
-			got = append(got, call)
-		}
-	}
-	if got, want := strings.Join(got, " "), strings.Join(args[1:], " "); got != want {
-		ts.Fatalf("calls:\n%s\nwant:\n%s", got, want)
 	}
 }
 

@@ -7,11 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/gofrs/flock"
 
 	"agent-team/internal/proc"
 )
@@ -47,6 +44,7 @@ func Agent(t testing.TB, name string) string {
 
 // Env returns an environment built from nothing, with pairs set over it. HOME and TMPDIR are
 // new and empty. PATH has the system's tools, git and go, and no agent CLI of the user's.
+// A data race in a Binary that runs in it fails the test.
 func Env(t testing.TB, pairs ...string) []string {
 	t.Helper()
 	dir := TempDir(t)
@@ -63,6 +61,7 @@ func Env(t testing.TB, pairs ...string) []string {
 		"HOME=" + home, "TMPDIR=" + tmp, "PATH=" + bin + ":/usr/bin:/bin", "SHELL=/bin/bash",
 		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
 		"GOFLAGS=-trimpath", // as Binary builds, so that GoCache has the standard library
+		watchRaces(t, dir),
 		// A CLI that the system installed in /usr/bin must not be found by accident.
 		"CLAUDE_ASK_BIN=" + filepath.Join(bin, "claude"),
 		"CODEX_ASK_BIN=" + filepath.Join(bin, "codex"),
@@ -110,40 +109,6 @@ func WriteFile(t testing.TB, path, text string) string {
 func Script(t testing.TB, body string) string {
 	t.Helper()
 	return WriteFile(t, filepath.Join(TempDir(t), "script"), "#!/bin/sh\n"+body+"\n")
-}
-
-var builds sync.Map // command name → func() (string, error)
-
-// Binary builds cmd/name as install.sh does, once in each test process, and returns its path.
-// It lies in the checkout's ignored .tools folder, where an unchanged binary is not linked again.
-func Binary(t testing.TB, name string) string {
-	t.Helper()
-	build, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
-	path, err := build.(func() (string, error))()
-	must(t, err)
-	return path
-}
-
-func build(name string) (string, error) {
-	path := filepath.Join(root, ".tools", "test", name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	lock := flock.New(path + ".lock") // the tests of several packages run at once
-	if err := lock.Lock(); err != nil {
-		return "", err
-	}
-	defer lock.Unlock()
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-o", path, "./cmd/"+name)
-	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
-	}
-	// "go test" reuses a result until a file that the test looked at changes, and cannot see what "go build" read.
-	for _, folder := range []string{"cmd", "internal", "roster", "skills", "templates"} {
-		_ = filepath.Walk(filepath.Join(root, folder), func(string, os.FileInfo, error) error { return nil })
-	}
-	return path, nil
 }
 
 func must(t testing.TB, err error) {
