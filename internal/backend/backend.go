@@ -65,7 +65,7 @@ type Request struct {
 
 	Total Usage // the latest Reply.Total of the conversation
 
-	// WorkEnv is optional. It fits Env to the directory, once the agent's program has been found with Env as it is.
+	// WorkEnv is optional. It fits Env to the directory, after the agent's program has been found: see Located.
 	WorkEnv func(env []string) []string
 
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id

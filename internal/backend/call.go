@@ -30,13 +30,18 @@ func (r Request) Validate(limit int) error {
 // whose settings can name commands to run.
 func Query(env []string) Request { return Request{Dir: "/", Env: env, Timeout: 20 * time.Second} }
 
+// Located is the request for an agent whose program has been found, and which can now have the directory's environment.
+func (r Request) Located() Request {
+	if r.WorkEnv != nil {
+		r.Env, r.WorkEnv = r.WorkEnv(r.Env), nil
+	}
+	return r
+}
+
 // Command returns the process that answers the request. Every agent is started from one.
 func (r Request) Command(argv []string) proc.Command {
 	// Some agents believe an inherited PWD over their real directory.
 	env := proc.Setenv(WithoutHost(r.Env), "PWD="+r.Dir)
-	if r.WorkEnv != nil {
-		env = r.WorkEnv(env)
-	}
 	command := proc.Command{Argv: argv, Dir: r.Dir, Env: env, Timeout: r.Timeout, Hold: r.Hold}
 	if r.Confine != nil {
 		command.Guard = r.Policy()

@@ -68,6 +68,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return unsent, err
 	}
+	req = req.Located()
 	launch := c.Launch(req)
 	if launch.After != nil {
 		defer launch.After()

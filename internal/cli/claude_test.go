@@ -62,6 +62,7 @@ func absTeam(req model.Request) model.Response {
 		steps = append(steps,
 			model.Call("Write", model.Input{"file_path": "abs.go", "content": halfRight}),
 			model.Call("Write", model.Input{"file_path": "abs_test.go", "content": absTest}),
+			model.Call("Bash", model.Input{"command": `go version && echo "port: ${TEAM_PORT:+given}"`}),
 			model.Say("Added Abs."))
 	case works:
 		steps = append(steps,
@@ -109,6 +110,9 @@ func TestRunWithRealClaude(t *testing.T) {
 	for what, holds := range map[string]func(model.Request) bool{
 		"the verifier got the output of go test": func(req model.Request) bool {
 			return strings.Contains(req.Model, "opus") && strings.Contains(req.Prompt, "--- PASS: TestAbs")
+		},
+		"the executor's shell had go, and the worktree's environment": func(req model.Request) bool {
+			return strings.Contains(req.Body, "port: given")
 		},
 		"the finding reached the conversation that wrote the code": func(req model.Request) bool {
 			return strings.Contains(req.Model, "sonnet") && strings.Contains(req.Prompt, finding) && strings.Contains(req.Body, "Added Abs.")

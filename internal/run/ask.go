@@ -54,5 +54,6 @@ func (r *Run) ask(ctx context.Context, job journal.JobID, m roster.Member, call 
 
 // childEnv is the environment of a member, a gate or a setup command in dir.
 func (r *Run) childEnv(job journal.JobID, dir string) []string {
-	return proc.Setenv(backend.WithoutHost(git.CleanEnv(r.world.Env)), "PWD="+dir, "TEAM_RUN="+r.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
+	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(r.world.Env)), r.Project)
+	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+r.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
 }

@@ -55,8 +55,7 @@ func (r *Run) guardedEnv(job journal.JobID, dir string) ([]string, error) {
 	const file = "nopush.gitconfig"
 	// Each time, because git passes over a missing file without a word.
 	err := r.WriteFile(file, git.NoPushConfig)
-	env := confine.WithPnpmStore(r.childEnv(job, dir), r.Project)
-	env = git.WithReadOnlyLFS(r.Project, env)
+	env := git.WithReadOnlyLFS(r.Project, r.childEnv(job, dir))
 	return r.Repo.NoPush(env, r.Path(file)), err
 }
 

@@ -52,6 +52,7 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 			return unsent, err
 		}
 	}
+	req = req.Located()
 	shellEnv, remove, err := t.profile.shellEnv(req.Env)
 	defer remove()
 	if err != nil {

@@ -60,7 +60,7 @@ func (c Command) Ask(ctx context.Context, call Call) (backend.Reply, error) {
 	running, end := context.WithCancel(ctx)
 	defer end()
 	stdout, stderr := output{Tail: proc.Tail{Limit: backend.MaxReply}, text: c.text, end: end}, proc.Tail{Limit: backend.MaxStderr}
-	command := call.Command(append([]string{program}, args...))
+	command := call.Located().Command(append([]string{program}, args...))
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	command.Terminal = c.Terminal
 	exit, err := command.Run(running)
