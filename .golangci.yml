@@ -26,34 +26,34 @@ linters:
         commands:
           files: [$all, &outside "!{**/cmd/*/*.go,**/embed.go,**/internal/testkit/**,**_test.go}",
                   &commands "!**/internal/{cli,askcli,board,demo,install,doctor}/**"]
-          deny: [{pkg: agent-team/internal/cli}, {pkg: agent-team/internal/askcli}, {pkg: agent-team/internal/board},
-                 {pkg: agent-team/internal/demo}, {pkg: agent-team/internal/install}, {pkg: agent-team/internal/doctor}]
+          deny: [{pkg: agent-team/internal/cli}, {pkg: agent-team/internal/cli/askcli}, {pkg: agent-team/internal/view/board},
+                 {pkg: agent-team/internal/cli/demo}, {pkg: agent-team/internal/cli/install}, {pkg: agent-team/internal/cli/doctor}]
         kinds:
           files: [$all, *outside, *commands, &kinds "!**/internal/{protocol,review,pipeline,memory}/**"]
-          deny: [{pkg: agent-team/internal/protocol}, {pkg: agent-team/internal/review}, {pkg: agent-team/internal/pipeline},
-                 {pkg: agent-team/internal/memory}]
+          deny: [{pkg: agent-team/internal/workflow/task}, {pkg: agent-team/internal/workflow/review}, {pkg: agent-team/internal/workflow/pipeline},
+                 {pkg: agent-team/internal/workflow/memory}]
         run:
-          files: [$all, *outside, *commands, *kinds, &run "!**/internal/run/**"]
-          deny: [{pkg: agent-team/internal/run}]
+          files: [$all, *outside, *commands, *kinds, &run "!**/internal/engine/**"]
+          deny: [{pkg: agent-team/internal/engine}]
         events:
           files: [$all, *outside, *commands, *kinds, *run, &events "!**/internal/{panel,stats,report,journal}/**"]
-          deny: [{pkg: agent-team/internal/panel}, {pkg: agent-team/internal/stats}, {pkg: agent-team/internal/report},
+          deny: [{pkg: agent-team/internal/view/panel}, {pkg: agent-team/internal/history}, {pkg: agent-team/internal/view/report},
                  {pkg: agent-team/internal/journal}]
         calls:
           files: [$all, *outside, *commands, *kinds, *run, *events, &calls "!**/internal/{reach,channel}/**"]
-          deny: [{pkg: agent-team/internal/reach}, {pkg: agent-team/internal/channel}]
+          deny: [{pkg: agent-team/internal/agent}, {pkg: agent-team/internal/agent/channel}]
         backends:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, &backends "!**/internal/backend/**"]
-          deny: [{pkg: agent-team/internal/backend}]
+          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, &backends "!**/internal/agent/backend/**"]
+          deny: [{pkg: agent-team/internal/agent/backend}]
         system:
           files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, &system "!**/internal/{confine,deps,git,proc}/**"]
-          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/deps},
+          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/project/deps},
                  {pkg: agent-team/internal/git}, {pkg: agent-team/internal/proc}]
         data:
           files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system,
                   &data "!**/internal/{squad,roster,plan,verdict,tamper,toolchain}/**"]
           deny: [{pkg: agent-team/internal/squad}, {pkg: agent-team/internal/roster}, {pkg: agent-team/internal/plan},
-                 {pkg: agent-team/internal/verdict}, {pkg: agent-team/internal/tamper}, {pkg: agent-team/internal/toolchain}]
+                 {pkg: agent-team/internal/judge/verdict}, {pkg: agent-team/internal/judge/tamper}, {pkg: agent-team/internal/project/toolchain}]
         # What is left is in no layer, and may import nothing until it has one.
         unlayered:
           files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system, *data,

@@ -22,5 +22,5 @@ var Skills embed.FS
 
 // Backends holds what each built-in backend says of itself, for code that must not link the backends.
 //
-//go:embed internal/backend/*/about.json
+//go:embed internal/agent/backend/*/about.json
 var Backends embed.FS

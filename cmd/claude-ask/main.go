@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"agent-team/internal/askcli"
-	"agent-team/internal/backend/claude"
+	"agent-team/internal/agent/backend/claude"
+	"agent-team/internal/cli/askcli"
 	"agent-team/internal/proc"
 )
 

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"agent-team/internal/askcli"
-	"agent-team/internal/backend/gemini"
+	"agent-team/internal/agent/backend/gemini"
+	"agent-team/internal/cli/askcli"
 	"agent-team/internal/proc"
 )
 

@@ -6,16 +6,16 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 func acceptCommand() command {
 	return command{
 		name: "accept", args: "RUN SUBTASK --reason TEXT", summary: "overrule a subtask's verifier; never a red gate", maxArgs: 2,
 		setup: func(flags *pflag.FlagSet) action {
-			m := run.Message{Kind: protocol.Accept}
+			m := engine.Message{Kind: task.Accept}
 			flags.StringVar(&m.Text, "reason", "", "`TEXT` that says why, for the report")
 			var how manner
 			how.addFlags(flags)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 func applyCommand() command {
@@ -32,9 +32,9 @@ func applyCommand() command {
 				case *commit:
 					return fail.Usage("--commit needs a whole result, so it cannot go with --partial")
 				default:
-					refusal = protocol.ApplyPartial(ctx, r)
+					refusal = task.ApplyPartial(ctx, r)
 				}
-				if _, halted := errors.AsType[*run.Halt](refusal); refusal != nil && !halted {
+				if _, halted := errors.AsType[*engine.Halt](refusal); refusal != nil && !halted {
 					return refusal
 				}
 				if err := a.printStatus(stateOf(r), *asJSON); err != nil {
@@ -48,7 +48,7 @@ func applyCommand() command {
 
 // needsPerson gives a Halt its exit code and hints.
 func needsPerson(err error) error {
-	if halt, ok := errors.AsType[*run.Halt](err); ok {
+	if halt, ok := errors.AsType[*engine.Halt](err); ok {
 		return &fail.Error{Err: halt, Code: fail.NeedsPerson, Hints: halt.Hints}
 	}
 	return err

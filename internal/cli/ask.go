@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/askcli"
-	"agent-team/internal/backend"
-	"agent-team/internal/channel"
+	"agent-team/internal/agent"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/channel"
+	"agent-team/internal/cli/askcli"
 	"agent-team/internal/fail"
-	"agent-team/internal/reach"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 )
@@ -82,14 +82,14 @@ func (a *app) ask(ctx context.Context, o askcli.Options, channelNamed bool, args
 		}
 		call.Prompt, call.Default = prompt, call.Channel == own
 		o.Limit(&call.Request, a.home, r.Rules, member.Writable)
-		return reach.Ask(ctx, a.home, member, reach.Call{Call: call, Task: "ask"})
+		return agent.Ask(ctx, a.home, member, agent.Call{Call: call, Task: "ask"})
 	})
 }
 
 // pickFor finds who answers to name. When nobody can, the error has the class of the first
 // member's trouble, so that the exit code is the one that its wrapper would have given.
 func (a *app) pickFor(ctx context.Context, r *roster.Roster, name string, work bool) (roster.Pick, error) {
-	staff, check := roster.Staff{Roster: r}, reach.Checker(ctx, r.Members, a.env)
+	staff, check := roster.Staff{Roster: r}, agent.Checker(ctx, r.Members, a.env)
 	var first *backend.Error
 	// A member has no stand-in, so checking it would only cost a process: the call itself will tell.
 	if _, isMember := r.Member(name); !isMember || len(r.Assignment[name]) > 0 {

@@ -9,20 +9,20 @@ import (
 	"strings"
 	"time"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/proc"
-	"agent-team/internal/run"
 	"agent-team/internal/store"
 )
 
 // attend puts each request for the user to them on the terminal. Without one it says how to answer from another shell.
-func (a *app) attend(ctx context.Context, r *run.Run) {
+func (a *app) attend(ctx context.Context, r *engine.Run) {
 	input, seen := bufio.NewReader(a.stdin), ""
 	for ctx.Err() == nil {
-		call := run.Look(r, personRequest)
+		call := engine.Look(r, personRequest)
 		if call == nil || call.Request.ID == seen {
 			select {
 			case <-ctx.Done():
@@ -41,10 +41,10 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 			_, documents, _ := strings.Cut(string(brief), "\n# ") // what comes before is for those who answer by command
 			fmt.Fprintf(a.stderr, "\n# %s\n", plain.Text(documents))
 		}
-		for ctx.Err() == nil && run.Look(r, personRequest) == call {
+		for ctx.Err() == nil && engine.Look(r, personRequest) == call {
 			text, err := a.askOnTerminal(ctx, r, call.Step, call.Request, input)
 			if err == nil && text != "" {
-				err = run.Send(ctx, r.Dir, run.Message{Kind: run.Reply, Request: seen, Text: text})
+				err = engine.Send(ctx, r.Dir, engine.Message{Kind: engine.Reply, Request: seen, Text: text})
 			}
 			if ctx.Err() == nil {
 				fail.Report(a.stderr, "team", err)
@@ -55,7 +55,7 @@ func (a *app) attend(ctx context.Context, r *run.Run) {
 }
 
 // askOnTerminal returns the user's answer as the text of a reply, or "" to be asked again.
-func (a *app) askOnTerminal(ctx context.Context, r *run.Run, step journal.Step, request *journal.Request, input *bufio.Reader) (string, error) {
+func (a *app) askOnTerminal(ctx context.Context, r *engine.Run, step journal.Step, request *journal.Request, input *bufio.Reader) (string, error) {
 	prompts := map[journal.Step]string{journal.StepQuestions: "your answer (or cancel): ", journal.StepConfirm: "approve or cancel? "}
 	if prompt, asTyped := prompts[step]; asTyped {
 		if answer, ok := a.readLine(ctx, input, prompt); ok {
@@ -80,7 +80,7 @@ func (a *app) askOnTerminal(ctx context.Context, r *run.Run, step journal.Step, 
 }
 
 // editPlan keeps the user's copy, so that a refused edit is still there to mend.
-func (a *app) editPlan(ctx context.Context, r *run.Run, replyFile string) (string, error) {
+func (a *app) editPlan(ctx context.Context, r *engine.Run, replyFile string) (string, error) {
 	file := replyFile + ".json"
 	if _, err := os.Stat(file); err != nil {
 		data, err := os.ReadFile(r.Path("plan.json"))

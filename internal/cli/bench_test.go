@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agent-team/internal/run"
+	"agent-team/internal/engine"
 )
 
 // BenchmarkNext reports how long after a verdict is recorded a waiting next has exited. The target is 100 ms.
@@ -31,7 +31,7 @@ func BenchmarkNext(b *testing.B) {
 				b.Fatalf("there was no verdict:\n%s", out)
 			}
 		}
-		reader, err := run.Read(filepath.Join(w.work, "home", "runs", id))
+		reader, err := engine.Read(filepath.Join(w.work, "home", "runs", id))
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/board"
 	"agent-team/internal/fail"
-	"agent-team/internal/panel"
 	"agent-team/internal/squad"
+	"agent-team/internal/view/board"
+	"agent-team/internal/view/panel"
 )
 
 type boardResult struct {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/proc"
-	"agent-team/internal/run"
 	"agent-team/internal/testkit/browser"
 )
 
@@ -47,7 +47,7 @@ func BenchmarkBoard(b *testing.B) {
 		tab.Eval("drawn = []")
 		w.run(w.team, "tell", status.Get("run").Str, "a note")
 		tab.Await("drawn.length")
-		reader, err := run.Read(status.Get("dir").Str)
+		reader, err := engine.Read(status.Get("dir").Str)
 		if err != nil {
 			b.Fatal(err)
 		}

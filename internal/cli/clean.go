@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
-	"agent-team/internal/run"
 )
 
 func cleanCommand() command {
@@ -43,8 +43,8 @@ worktree, such as build output, go with it.`,
 	}
 }
 
-func (a *app) clean(ctx context.Context, id string, all bool) ([]run.Sweep, error) {
-	sweeps := []run.Sweep{}
+func (a *app) clean(ctx context.Context, id string, all bool) ([]engine.Sweep, error) {
+	sweeps := []engine.Sweep{}
 	sweep := func(id string) error {
 		r, err := a.openRun(ctx, id)
 		if err != nil {
@@ -62,7 +62,7 @@ func (a *app) clean(ctx context.Context, id string, all bool) ([]run.Sweep, erro
 	if _, err := a.project(ctx); err != nil && !all {
 		return sweeps, fail.Usage("%s is in no project", a.dir).Hint("to clean up after every project: team clean --all")
 	}
-	for dir, err := range run.All(a.home, a.scopeOfRuns(ctx, all)) {
+	for dir, err := range engine.All(a.home, a.scopeOfRuns(ctx, all)) {
 		if err == nil && hasWorktrees(dir) {
 			err = sweep(filepath.Base(dir))
 		}

@@ -15,12 +15,12 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/home"
-	"agent-team/internal/panel"
 	"agent-team/internal/proc"
-	"agent-team/internal/run"
+	"agent-team/internal/view/panel"
 )
 
 // app is the outside world as a command sees it.
@@ -119,8 +119,8 @@ func (a *app) projectIfAny(ctx context.Context) (*git.Repo, error) {
 	return repo, err
 }
 
-func (a *app) world() run.World {
-	return run.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent}
+func (a *app) world() engine.World {
+	return engine.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent}
 }
 
 // refuseToMember keeps a model that works in a run from widening its own authority.

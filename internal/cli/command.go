@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/askcli"
+	"agent-team/internal/cli/askcli"
 	"agent-team/internal/fail"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/demo"
+	"agent-team/internal/cli/demo"
 	"agent-team/internal/home"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/protocol"
+	"agent-team/internal/workflow/task"
 )
 
 type diffResult struct {
@@ -86,7 +86,7 @@ func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format
 	}
 	ids := subtaskIDs(s)
 	if subtask != "" {
-		job, err := protocol.FindJob(s.Start.Run, s.Plan, subtask)
+		job, err := task.FindJob(s.Start.Run, s.Plan, subtask)
 		if err != nil {
 			return result, err
 		}

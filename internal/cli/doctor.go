@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/doctor"
+	"agent-team/internal/cli/doctor"
+	"agent-team/internal/cli/install"
 	"agent-team/internal/fail"
-	"agent-team/internal/install"
 	"agent-team/internal/roster"
 )
 

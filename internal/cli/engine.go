@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/run"
+	"agent-team/internal/engine"
 )
 
 func engineCommand() command {
@@ -13,11 +13,11 @@ func engineCommand() command {
 		name: "engine", args: "RUN", summary: "drive a run that was handed over by --detach or --session", maxArgs: 1,
 		setup: func(*pflag.FlagSet) action {
 			return func(ctx context.Context, a *app, args []string) error {
-				dir, err := run.Find(a.home, arg(args, 0))
+				dir, err := engine.Find(a.home, arg(args, 0))
 				if err != nil {
 					return err
 				}
-				r, err := run.Adopt(ctx, a.world(), dir)
+				r, err := engine.Adopt(ctx, a.world(), dir)
 				if err != nil {
 					return err
 				}

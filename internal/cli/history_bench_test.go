@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
 	"agent-team/internal/store"
 )

@@ -3,28 +3,28 @@ package cli
 import (
 	"context"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/pipeline"
-	"agent-team/internal/protocol"
-	"agent-team/internal/review"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/pipeline"
+	"agent-team/internal/workflow/review"
+	"agent-team/internal/workflow/task"
 )
 
 // kind is all that the commands need to know of one kind of run.
 type kind struct {
-	drive    func(context.Context, *run.Run) error
-	roster   func(*app, context.Context, *run.Run) (*roster.Roster, error) // as it is now, for a resume
-	readOnly bool                                                          // it makes no change to show, apply or undo
+	drive    func(context.Context, *engine.Run) error
+	roster   func(*app, context.Context, *engine.Run) (*roster.Roster, error) // as it is now, for a resume
+	readOnly bool                                                             // it makes no change to show, apply or undo
 }
 
 var kinds = map[string]kind{
-	protocol.Kind: {drive: protocol.Drive, roster: (*app).projectRoster},
+	task.Kind:     {drive: task.Drive, roster: (*app).projectRoster},
 	pipeline.Kind: {drive: pipeline.Drive, roster: (*app).projectRoster},
 	review.Kind:   {drive: review.Drive, roster: (*app).reviewRoster, readOnly: true},
 }
 
-func kindOf(r *run.Run) (kind, error) {
+func kindOf(r *engine.Run) (kind, error) {
 	k, known := kinds[r.Kind]
 	if !known {
 		return k, fail.Usage("run %s is a %s, which this version of team cannot drive", r.Run, r.Kind)
@@ -33,7 +33,7 @@ func kindOf(r *run.Run) (kind, error) {
 }
 
 // driveByKind takes the run as far as it can go.
-func driveByKind(ctx context.Context, r *run.Run) error {
+func driveByKind(ctx context.Context, r *engine.Run) error {
 	k, err := kindOf(r)
 	if err != nil {
 		return err
@@ -41,6 +41,6 @@ func driveByKind(ctx context.Context, r *run.Run) error {
 	return k.drive(ctx, r)
 }
 
-func (a *app) projectRoster(_ context.Context, r *run.Run) (*roster.Roster, error) {
+func (a *app) projectRoster(_ context.Context, r *engine.Run) (*roster.Roster, error) {
 	return a.rosterOf(r.Repo)
 }

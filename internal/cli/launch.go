@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/run"
 )
 
 // manner is how a command that sets an engine going stays with it.
@@ -53,7 +53,7 @@ func (m *manner) amend(options journal.Options) (journal.Options, error) {
 }
 
 // launch sets the run's engine going, here or in the background, and closes r.
-func (a *app) launch(ctx context.Context, r *run.Run, how manner) error {
+func (a *app) launch(ctx context.Context, r *engine.Run, how manner) error {
 	if !how.detach && !r.Options.Session {
 		defer r.Close()
 		if err := a.drive(ctx, r); err != nil {
@@ -79,7 +79,7 @@ func (a *app) launch(ctx context.Context, r *run.Run, how manner) error {
 	return nil
 }
 
-func (a *app) drive(ctx context.Context, r *run.Run) error {
+func (a *app) drive(ctx context.Context, r *engine.Run) error {
 	defer a.showPanel(ctx, r.Dir)()
 	asking, done := context.WithCancel(ctx)
 	var person sync.WaitGroup

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"path/filepath"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/run"
 )
 
 // purpose is what a command wants this project's latest run for.
@@ -21,7 +21,7 @@ const (
 // findRun returns the folder of the run with this id or, for "", of this project's latest.
 func (a *app) findRun(ctx context.Context, id string, why purpose) (string, error) {
 	if id != "" {
-		return run.Find(a.home, id)
+		return engine.Find(a.home, id)
 	}
 	return a.latestRun(ctx, why)
 }
@@ -31,7 +31,7 @@ func (a *app) latestRun(ctx context.Context, why purpose) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, doubt := run.Latest(a.home, repo.Root, func(journal.Start) bool { return true })
+	dir, doubt := engine.Latest(a.home, repo.Root, func(journal.Start) bool { return true })
 	switch {
 	case doubt == nil && dir == "":
 		return "", fail.Usage("this project has no runs").Hint(`start one: team run "TASK"`)
@@ -58,7 +58,7 @@ func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return run.Read(dir)
+	return engine.Read(dir)
 }
 
 // changingRun returns the id of a run that makes a change: the one named or, for "", this project's latest.
@@ -72,7 +72,7 @@ func (a *app) changingRun(ctx context.Context, id string) (string, error) {
 		return filepath.Base(dir), err
 	}
 	if id == "" {
-		dir, doubt := run.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
+		dir, doubt := engine.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
 		if doubt != nil {
 			return "", latestInDoubt(dir, doubt)
 		} else if dir != "" {
@@ -83,7 +83,7 @@ func (a *app) changingRun(ctx context.Context, id string) (string, error) {
 }
 
 // openRun takes the lock of a run that no engine is driving.
-func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
+func (a *app) openRun(ctx context.Context, id string) (*engine.Run, error) {
 	if err := a.refuseInsideRun(); err != nil {
 		return nil, err
 	}
@@ -91,15 +91,15 @@ func (a *app) openRun(ctx context.Context, id string) (*run.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := run.Open(ctx, a.world(), dir)
-	if id = filepath.Base(dir); errors.Is(err, run.ErrLive) {
+	r, err := engine.Open(ctx, a.world(), dir)
+	if id = filepath.Base(dir); errors.Is(err, engine.ErrLive) {
 		return nil, fail.Usage("run %s is still running", id).Hint("see how far it is: team status %s", id).Hint("or stop it: team stop %s", id)
 	}
 	return r, err
 }
 
 // openToChange is openRun for a run that makes a change.
-func (a *app) openToChange(ctx context.Context, id string) (*run.Run, error) {
+func (a *app) openToChange(ctx context.Context, id string) (*engine.Run, error) {
 	id, err := a.changingRun(ctx, id)
 	if err != nil {
 		return nil, err
@@ -108,8 +108,8 @@ func (a *app) openToChange(ctx context.Context, id string) (*run.Run, error) {
 }
 
 // stateOf returns the state of a run to which nothing is appending.
-func stateOf(r *run.Run) *journal.State {
-	return run.Look(r, func(s *journal.State) *journal.State { return s })
+func stateOf(r *engine.Run) *journal.State {
+	return engine.Look(r, func(s *journal.State) *journal.State { return s })
 }
 
 // scopeOfRuns is the project whose runs a command covers: "", for every one, with --all or outside a repository.
@@ -121,9 +121,9 @@ func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
 }
 
 // surveyed returns what keep takes from each run that can be read, and names the others.
-func surveyed[T any](a *app, survey run.Survey, keep func(*journal.State) T) []T {
+func surveyed[T any](a *app, survey engine.Survey, keep func(*journal.State) T) []T {
 	list := []T{}
-	for kept, err := range run.Gather(survey, keep) {
+	for kept, err := range engine.Gather(survey, keep) {
 		if err != nil {
 			a.say("warning: skipped: %v", err)
 			continue

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
 	"agent-team/internal/journal"
-	"agent-team/internal/run"
 )
 
 const (
@@ -50,7 +50,7 @@ func nextCommand() command {
 }
 
 func (a *app) next(ctx context.Context, dir string, f nextFlags) error {
-	reader, err := run.Read(dir)
+	reader, err := engine.Read(dir)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (a *app) next(ctx context.Context, dir string, f nextFlags) error {
 		if time.Sleep(pause); ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := run.Refresh(reader); err != nil {
+		if err := engine.Refresh(reader); err != nil {
 			return err
 		}
 	}

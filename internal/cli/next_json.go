@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
-	"agent-team/internal/report"
+	"agent-team/internal/view/report"
 )
 
 // news is the JSON that next prints: the run's status, with what happened and what is asked.

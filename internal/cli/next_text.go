@@ -9,8 +9,8 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
-	"agent-team/internal/report"
 	"agent-team/internal/roster"
+	"agent-team/internal/view/report"
 )
 
 // byHost reports whether the event only repeats what the host session said itself.

@@ -6,7 +6,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/protocol"
+	"agent-team/internal/workflow/task"
 )
 
 type pathResult struct {
@@ -44,7 +44,7 @@ func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.Stat
 	if err != nil {
 		return nil, "", err
 	}
-	job, err := protocol.FindJob(id, reader.Plan, subtask)
+	job, err := task.FindJob(id, reader.Plan, subtask)
 	if err != nil {
 		return nil, "", err
 	}

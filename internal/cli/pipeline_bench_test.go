@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/journal"
-	"agent-team/internal/run"
 )
 
 // BenchmarkStage reports the time from the end of one stage to the end of the next, less the call itself. The target is under 50 ms.
@@ -20,7 +20,7 @@ func BenchmarkStage(b *testing.B) {
 				w := newWorkshop(b)
 				w.run(w.team, "pipeline", "new", "long", strings.Repeat(role+",", 11))
 				id := gjson.Get(w.run(w.team, "run", "--pipeline", "long", "--json", "task"), "run").Str
-				reader, err := run.Read(filepath.Join(w.work, "home", "runs", id))
+				reader, err := engine.Read(filepath.Join(w.work, "home", "runs", id))
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 func replanCommand() command {
@@ -25,7 +25,7 @@ func replanCommand() command {
 				if err != nil {
 					return err
 				}
-				return a.steer(ctx, args[0], run.Message{Kind: protocol.Replan, Text: text}, how)
+				return a.steer(ctx, args[0], engine.Message{Kind: task.Replan, Text: text}, how)
 			}
 		},
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/run"
 )
 
 type replyResult struct {
@@ -33,7 +33,7 @@ func replyCommand() command {
 				if len(args) < 2 {
 					return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
 				}
-				dir, err := a.reply(ctx, args[0], run.Message{Kind: run.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
+				dir, err := a.reply(ctx, args[0], engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
 				switch {
 				case err != nil:
 					return err
@@ -50,13 +50,13 @@ func replyCommand() command {
 }
 
 // reply sends the answer to the run's engine, and returns the run's folder.
-func (a *app) reply(ctx context.Context, id string, m run.Message, words []string, file string) (string, error) {
+func (a *app) reply(ctx context.Context, id string, m engine.Message, words []string, file string) (string, error) {
 	if err := a.refuseInsideRun(); err != nil {
 		return "", err
 	}
 	reader, err := a.readRun(ctx, id)
 	if err == nil {
-		err = run.CheckOpen(reader.State, m.Request)
+		err = engine.CheckOpen(reader.State, m.Request)
 	}
 	if err != nil {
 		return "", err
@@ -70,7 +70,7 @@ func (a *app) reply(ctx context.Context, id string, m run.Message, words []strin
 	if m.Text, err = a.textArgument("answer", words, file, backend.MaxReply); err != nil {
 		return "", err
 	}
-	if err = run.Send(ctx, reader.Dir, m); errors.Is(err, run.ErrNotLive) {
+	if err = engine.Send(ctx, reader.Dir, m); errors.Is(err, engine.ErrNotLive) {
 		err = fail.New(fail.NeedsPerson, "%w, so request %s stays open", err, m.Request).
 			Hint("start it again, and then reply again: team resume %s", reader.Start.Run)
 	}

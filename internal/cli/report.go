@@ -8,7 +8,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/report"
+	"agent-team/internal/view/report"
 )
 
 func reportCommand() command {

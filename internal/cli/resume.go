@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
 )
 
 func resumeCommand() command {
@@ -45,7 +45,7 @@ func resumeCommand() command {
 }
 
 // resume takes an opened run on from where it stands, unless steer refuses, and closes it.
-func (a *app) resume(ctx context.Context, r *run.Run, how manner, steer func() error) error {
+func (a *app) resume(ctx context.Context, r *engine.Run, how manner, steer func() error) error {
 	k, err := kindOf(r)
 	if err != nil {
 		r.Close()

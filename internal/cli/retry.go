@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 func retryCommand() command {
@@ -18,7 +18,7 @@ func retryCommand() command {
   team retry RUN api --member opus --note "use the existing cache"
   cd "$(team path RUN api)" && $EDITOR api.go && team retry RUN api --mine`,
 		setup: func(flags *pflag.FlagSet) action {
-			m := run.Message{Kind: protocol.Retry}
+			m := engine.Message{Kind: task.Retry}
 			flags.StringVar(&m.Member, "member", "", "give it to the member `NAME`")
 			flags.StringVar(&m.Text, "note", "", "`TEXT` for its executor and verifier")
 			flags.BoolVar(&m.Mine, "mine", false, "gate and verify the fix that you made in its worktree; no executor is called")

@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/report"
-	"agent-team/internal/review"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
+	"agent-team/internal/view/report"
+	"agent-team/internal/workflow/review"
 )
 
 type reviewFlags struct {
@@ -47,7 +47,7 @@ func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error
 	if f.reviewers < 1 {
 		return fail.Usage("--reviewers must be 1 or more")
 	}
-	order := run.Order{Kind: review.Kind}
+	order := engine.Order{Kind: review.Kind}
 	if order.Options, err = f.how.amend(order.Options); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error
 	return a.launch(ctx, r, f.how)
 }
 
-func (a *app) reviewRoster(ctx context.Context, r *run.Run) (*roster.Roster, error) {
+func (a *app) reviewRoster(ctx context.Context, r *engine.Run) (*roster.Roster, error) {
 	current, warning, err := review.Roster(ctx, r.Repo, a.sources(r.Repo), *r.Review)
 	if warning != "" {
 		a.say("warning: %s", warning)
@@ -87,7 +87,7 @@ func (a *app) reviewRoster(ctx context.Context, r *run.Run) (*roster.Roster, err
 }
 
 // nothingToReview records no run.
-func (a *app) nothingToReview(order run.Order, subject string, asJSON bool) error {
+func (a *app) nothingToReview(order engine.Order, subject string, asJSON bool) error {
 	reason := "nothing to review: no changes in " + subject
 	if !asJSON {
 		a.print("%s\n", reason)

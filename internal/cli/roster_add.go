@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/agent"
 	"agent-team/internal/fail"
-	"agent-team/internal/reach"
 	"agent-team/internal/roster"
 )
 
@@ -20,7 +20,7 @@ func rosterAddCommand() command {
   team roster add mine --provider acme --consult '~/bin/acme-ask -c <channel> -d <dir> <prompt>'`,
 	}, 1, func(flags *pflag.FlagSet) rosterChange {
 		var m roster.Member
-		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+strings.Join(reach.Methods(), ", ")+", agent-tool or current-session")
+		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+strings.Join(agent.Methods(), ", ")+", agent-tool or current-session")
 		flags.StringVar(&m.Model, "model", "", "the `MODEL` to ask for")
 		flags.StringVar(&m.Provider, "provider", "", "the `VENDOR`, for independence")
 		flags.StringVar(&m.Invoke.Agent, "agent", "", "for acp-ask, the `COMMAND` that starts the agent")

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
-	"agent-team/internal/protocol"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
 	"agent-team/internal/squad"
+	"agent-team/internal/workflow/task"
 )
 
 // maxTask is far above any task that a person writes, and leaves room in every brief that quotes it.
@@ -69,7 +69,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 	}
 }
 
-func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, error) {
+func (a *app) create(ctx context.Context, f runFlags, args []string) (*engine.Run, error) {
 	if err := a.refuseInsideRun(); err != nil {
 		return nil, err
 	}
@@ -82,8 +82,8 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 	if slices.ContainsFunc(f.options.Tests, func(test string) bool { return strings.TrimSpace(test) == "" }) {
 		return nil, fail.Usage("--test needs a command").Hint(`team run --test "npm test" TASK`)
 	}
-	f.options.Tests = run.Distinct(f.options.Tests)
-	order := run.Order{Kind: protocol.Kind, Options: f.options, Check: roster.Staff.Check}
+	f.options.Tests = engine.Distinct(f.options.Tests)
+	order := engine.Order{Kind: task.Kind, Options: f.options, Check: roster.Staff.Check}
 	var err error
 	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		if err != nil {
 			return nil, err
 		}
-		order.Inputs = append(order.Inputs, protocol.Given(given))
+		order.Inputs = append(order.Inputs, task.Given(given))
 		order.Task = cmp.Or(order.Task, given.Summary, firstGoal(given))
 	}
 	if f.after != "" {
@@ -110,7 +110,7 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 		if err != nil {
 			return nil, err
 		}
-		told, err := protocol.After(earlier.State)
+		told, err := task.After(earlier.State)
 		if err != nil {
 			return nil, err
 		}
@@ -128,12 +128,12 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*run.Run, 
 }
 
 // record makes the run that was ordered, ready to launch.
-func (a *app) record(ctx context.Context, order run.Order) (*run.Run, error) {
+func (a *app) record(ctx context.Context, order engine.Order) (*engine.Run, error) {
 	world := a.world()
 	if order.Options.Session {
 		world.Tell = nil // next tells it
 	}
-	return run.Create(ctx, world, order)
+	return engine.Create(ctx, world, order)
 }
 
 func firstGoal(p *plan.Plan) string {

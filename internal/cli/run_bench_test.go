@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/engine"
 	"agent-team/internal/testkit"
+	"agent-team/internal/workflow/task"
 )
 
 // benchTeam makes an empty repository, and a home whose two members are the script. It returns the
@@ -43,7 +43,7 @@ func BenchmarkNote(b *testing.B) {
 	var worst time.Duration
 	for b.Loop() {
 		began := time.Now()
-		if err := run.Send(context.Background(), filepath.Join(home, "runs", id), run.Message{Kind: protocol.Tell, Text: "note"}); err != nil {
+		if err := engine.Send(context.Background(), filepath.Join(home, "runs", id), engine.Message{Kind: task.Tell, Text: "note"}); err != nil {
 			b.Fatal(err)
 		}
 		worst = max(worst, time.Since(began))

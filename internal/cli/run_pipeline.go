@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/pipeline"
-	"agent-team/internal/report"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
+	"agent-team/internal/view/report"
+	"agent-team/internal/workflow/pipeline"
 )
 
 // pipelineFlags are the flags of team run that make it a pipeline's.
@@ -63,7 +63,7 @@ func (f pipelineFlags) check() error {
 }
 
 // orderPipeline makes the order one for a pipeline, if the flags ask for that.
-func (a *app) orderPipeline(order *run.Order, f pipelineFlags) error {
+func (a *app) orderPipeline(order *engine.Order, f pipelineFlags) error {
 	if err := f.check(); err != nil || f.given("pipeline") == "" {
 		return err
 	}
@@ -73,7 +73,7 @@ func (a *app) orderPipeline(order *run.Order, f pipelineFlags) error {
 	}
 	for i := range chain.Links {
 		link := &chain.Links[i]
-		if link.Skills = run.Distinct(link.Skills, f.skills); f.readOnly {
+		if link.Skills = engine.Distinct(link.Skills, f.skills); f.readOnly {
 			link.Lower()
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
-	"agent-team/internal/run"
+	"agent-team/internal/engine"
 	"agent-team/internal/testkit"
 )
 
@@ -181,14 +181,14 @@ func killEngine(ts *testscript.TestScript, _ bool, _ []string) {
 	pid, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(filepath.Join(ts.Getenv("RUNDIR"), "engine.lock"))))
 	ts.Check(err)
 	ts.Check(syscall.Kill(pid, syscall.SIGKILL))
-	eventually(ts, "the engine to die", func() bool { return !run.Live(ts.Getenv("RUNDIR")) })
+	eventually(ts, "the engine to die", func() bool { return !engine.Live(ts.Getenv("RUNDIR")) })
 }
 
 // stopEngines leaves no detached engine behind a scenario that failed.
 func stopEngines(bin string, env *testscript.Env) {
 	runs, _ := filepath.Glob(filepath.Join(env.WorkDir, "home", "runs", "2*"))
 	for _, dir := range runs {
-		if run.Live(dir) {
+		if engine.Live(dir) {
 			stop := exec.Command(filepath.Join(bin, "team"), "stop", filepath.Base(dir))
 			stop.Env = env.Vars
 			_ = stop.Run()

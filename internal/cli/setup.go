@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/cli/install"
 	"agent-team/internal/fail"
-	"agent-team/internal/install"
 )
 
 // setupCommands are the steps of install.sh that need the embedded skill or a JSON parser.

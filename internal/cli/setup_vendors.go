@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/doctor"
+	"agent-team/internal/cli/doctor"
 )
 
 // setupVendorsCommand has no --yes: a script that means to share code with a company names it, with `team roster enable`.

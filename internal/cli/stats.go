@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/engine"
+	"agent-team/internal/history"
 	"agent-team/internal/render"
-	"agent-team/internal/run"
-	"agent-team/internal/stats"
 )
 
 func statsCommand() command {
@@ -21,7 +21,7 @@ func statsCommand() command {
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
 				project := a.scopeOfRuns(ctx, *all)
-				s := stats.Of(surveyed(a, run.Survey{Home: a.home, Project: project}, stats.CasesOf))
+				s := history.Of(surveyed(a, engine.Survey{Home: a.home, Project: project}, history.CasesOf))
 				if *asJSON {
 					return a.printJSON(s)
 				}
@@ -33,7 +33,7 @@ func statsCommand() command {
 	}
 }
 
-func (a *app) printStats(s stats.Stats) {
+func (a *app) printStats(s history.Stats) {
 	executors := [][]string{{"EXECUTOR", "TIER", "CASES", "DONE", "FIRST TIME", "REWORKS", "TIME", "COST"}}
 	for _, e := range s.Executors {
 		executors = append(executors, []string{

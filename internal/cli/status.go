@@ -7,7 +7,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
-	"agent-team/internal/report"
+	"agent-team/internal/view/report"
 )
 
 func statusCommand() command {

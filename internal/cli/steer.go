@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 // steer gives the message to the run's engine. Where there is none it records it, and starts one unless it was only a note.
-func (a *app) steer(ctx context.Context, id string, m run.Message, how manner) error {
+func (a *app) steer(ctx context.Context, id string, m engine.Message, how manner) error {
 	if err := a.refuseInsideRun(); err != nil {
 		return err
 	}
@@ -19,10 +19,10 @@ func (a *app) steer(ctx context.Context, id string, m run.Message, how manner) e
 	if err != nil {
 		return err
 	}
-	if reader.Start.Kind != protocol.Kind {
+	if reader.Start.Kind != task.Kind {
 		return fail.Usage("run %s is a %s, which has no plan to steer", id, reader.Start.Kind)
 	}
-	if err := run.Send(ctx, reader.Dir, m); !errors.Is(err, run.ErrNotLive) {
+	if err := engine.Send(ctx, reader.Dir, m); !errors.Is(err, engine.ErrNotLive) {
 		if err != nil {
 			return err
 		}
@@ -32,13 +32,13 @@ func (a *app) steer(ctx context.Context, id string, m run.Message, how manner) e
 	if err != nil {
 		return err
 	}
-	if m.Kind != protocol.Tell {
+	if m.Kind != task.Tell {
 		return a.resume(ctx, r, how, func() error {
-			_, err := protocol.Steer(ctx, r, m)
+			_, err := task.Steer(ctx, r, m)
 			return err
 		})
 	}
-	_, err = protocol.Steer(ctx, r, m)
+	_, err = task.Steer(ctx, r, m)
 	if r.Close(); err != nil {
 		return err
 	}
@@ -46,11 +46,11 @@ func (a *app) steer(ctx context.Context, id string, m run.Message, how manner) e
 }
 
 // steered shows how a run stands that has taken a message, and that this command does not drive.
-func (a *app) steered(ctx context.Context, reader *journal.Reader, m run.Message, how manner) error {
-	if reader.Start.Options.Session && m.Kind != protocol.Tell && !how.detach {
+func (a *app) steered(ctx context.Context, reader *journal.Reader, m engine.Message, how manner) error {
+	if reader.Start.Options.Session && m.Kind != task.Tell && !how.detach {
 		return a.next(ctx, reader.Dir, nextFlags{wait: how.wait, since: -1, json: how.json})
 	}
-	if err := run.Refresh(reader); err != nil {
+	if err := engine.Refresh(reader); err != nil {
 		return err
 	}
 	if how.json {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"agent-team/internal/run"
+	"agent-team/internal/engine"
 )
 
 func stopCommand() command {
@@ -24,7 +24,7 @@ func (a *app) stop(ctx context.Context, args []string, asJSON bool) error {
 	if err := a.stopEngine(ctx, dir); err != nil {
 		return err
 	}
-	reader, err := run.Read(dir)
+	reader, err := engine.Read(dir)
 	if err != nil {
 		return err
 	}
@@ -36,12 +36,12 @@ func (a *app) stopEngine(ctx context.Context, dir string) error {
 	if err := a.refuseInsideRun(); err != nil {
 		return err
 	}
-	if err := run.Send(ctx, dir, run.Message{Kind: run.Stop}); errors.Is(err, run.ErrNotLive) {
+	if err := engine.Send(ctx, dir, engine.Message{Kind: engine.Stop}); errors.Is(err, engine.ErrNotLive) {
 		a.say("run %s is not running", filepath.Base(dir))
 	} else if err != nil {
 		return err
 	}
-	for ctx.Err() == nil && run.Live(dir) {
+	for ctx.Err() == nil && engine.Live(dir) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	return ctx.Err()

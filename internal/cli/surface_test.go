@@ -7,16 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"agent-team/internal/askcli"
-	"agent-team/internal/backend"
-	"agent-team/internal/channel"
-	"agent-team/internal/doctor"
-	"agent-team/internal/reach"
-	"agent-team/internal/report"
+	"agent-team/internal/agent"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/channel"
+	"agent-team/internal/cli/askcli"
+	"agent-team/internal/cli/doctor"
+	"agent-team/internal/engine"
+	"agent-team/internal/history"
 	"agent-team/internal/roster"
-	"agent-team/internal/run"
-	"agent-team/internal/stats"
 	"agent-team/internal/testkit/surface"
+	"agent-team/internal/view/report"
 )
 
 // outputs is all that --json prints, under the name that the golden file gives it.
@@ -32,8 +32,8 @@ var outputs = []struct {
 	{"diff", diffResult{}, "diff"},
 	{"reply", replyResult{}, "reply"},
 	{"path", pathResult{}, "path"},
-	{"sweep", run.Sweep{}, "[]clean"},
-	{"stats", stats.Stats{}, "stats"},
+	{"sweep", engine.Sweep{}, "[]clean"},
+	{"stats", history.Stats{}, "stats"},
 	{"board", boardResult{}, "board"},
 	{"init", initResult{}, "init"},
 	{"doctor", doctor.Report{}, "doctor"},
@@ -83,7 +83,7 @@ func commandSurface(t *testing.T) (lines []string) {
 }
 
 func wrapperSurface() (lines []string) {
-	for _, b := range reach.Builtins() {
+	for _, b := range agent.Builtins() {
 		var help strings.Builder
 		askcli.Main(b.Name()+"-ask", b, []string{"--help"}, nil, &help, &help)
 		lines = append(lines, flagSurface(b.Name()+"-ask", help.String())...)

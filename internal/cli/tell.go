@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/protocol"
-	"agent-team/internal/run"
+	"agent-team/internal/workflow/task"
 )
 
 func tellCommand() command {
@@ -21,7 +21,7 @@ func (a *app) tell(ctx context.Context, args []string, asJSON bool) error {
 	if len(args) < 2 || strings.TrimSpace(args[len(args)-1]) == "" {
 		return fail.Usage("tell needs a run and a note").Hint(`team tell RUN [SUBTASK] "the note"`)
 	}
-	m := run.Message{Kind: protocol.Tell, Text: args[len(args)-1]}
+	m := engine.Message{Kind: task.Tell, Text: args[len(args)-1]}
 	if len(args) == 3 {
 		m.Subtask = args[1]
 	}

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
-	"agent-team/internal/run"
 )
 
 // redraw is often enough for a clock of seconds and for a resize.
@@ -61,7 +61,7 @@ func (a *app) showPanel(ctx context.Context, dir string) (done func()) {
 	var drawing sync.WaitGroup
 	if a.screen.Draws() {
 		drawing.Go(func() {
-			if reader, err := run.Read(dir); err == nil {
+			if reader, err := engine.Read(dir); err == nil {
 				_ = a.follow(ctx, reader, func() {}) // the engine reports a journal that has gone bad
 			}
 		})
@@ -85,7 +85,7 @@ func (a *app) follow(ctx context.Context, reader *journal.Reader, each func()) e
 			return nil
 		case <-time.After(redraw):
 		}
-		if err := run.Refresh(reader); err != nil {
+		if err := engine.Refresh(reader); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )

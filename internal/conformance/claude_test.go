@@ -3,7 +3,7 @@ package conformance
 import (
 	"testing"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	model "agent-team/internal/testkit/modelserver"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agent-team/internal/backend/gemini"
+	"agent-team/internal/agent/backend/gemini"
 	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )

@@ -3,7 +3,7 @@ package conformance
 import (
 	"testing"
 
-	"agent-team/internal/backend/grok"
+	"agent-team/internal/agent/backend/grok"
 	model "agent-team/internal/testkit/modelserver"
 )
 

@@ -3,7 +3,7 @@ package journal
 import (
 	"slices"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/roster"
 )

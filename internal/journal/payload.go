@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"

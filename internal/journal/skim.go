@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/roster"
 )
 

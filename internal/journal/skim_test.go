@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 )
 
 func TestSkimAgreesWithRead(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent-team/internal/catalog"
+	"agent-team/internal/agent/catalog"
 	"agent-team/internal/home"
 
 	"github.com/google/shlex"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"agent-team/internal/catalog"
+	"agent-team/internal/agent/catalog"
 	"agent-team/internal/plain"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-team/internal/backend"
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/proc"
 )
 

@@ -39,7 +39,7 @@ func Hold(t *testing.T, name string, now []string) {
 	}
 	for _, line := range now {
 		if !slices.Contains(promised, line) {
-			t.Errorf("this is new: %s\nto promise it for good: go test ./internal/cli ./internal/board -run TestSurface -grow-surface", line)
+			t.Errorf("this is new: %s\nto promise it for good: go test ./internal/cli ./internal/view/board -run TestSurface -grow-surface", line)
 		}
 	}
 }

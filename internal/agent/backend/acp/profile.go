@@ -1,0 +1,94 @@
+package acp
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/backend/grok"
+	"agent-team/internal/confine"
+	"agent-team/internal/proc"
+)
+
+// profile is what tests have shown of one agent, beyond the protocol.
+type profile struct {
+	maxPrompt int
+	// plainShell is optional. It returns the variables that keep the agent's shell from reading startup files,
+	// and may write what they name in dir.
+	plainShell func(dir string, env []string) ([]string, error)
+	// readOnly is set only where a test shows that the real agent cannot write under it.
+	readOnly func(backend.Request) (restraint, error)
+	// state is optional, and lists what the agent must write when it is confined.
+	state func(env []string) []confine.Place
+	// explain is optional, and sharpens a failure by what the agent says in a way of its own.
+	explain func(context.Context, incident, *backend.Error)
+}
+
+// restraint is what keeps one call from writing.
+type restraint struct {
+	env  []string // "KEY=value", over the request's
+	mode string   // optional; no prompt is sent until the agent confirms that it is in this mode
+}
+
+// incident is a request that an agent answered with an error.
+type incident struct {
+	command proc.Command // what started the agent
+	session string
+	refusal *rpcError
+}
+
+// profileOf knows an agent by its command, since a restraint must be in place before it starts.
+func profileOf(argv []string) profile {
+	switch name := filepath.Base(argv[0]); {
+	case name == "opencode" && len(argv) > 1 && argv[1] == "acp":
+		return profile{
+			maxPrompt:  backend.MaxPrompt,
+			plainShell: func(string, []string) ([]string, error) { return []string{backend.NoZshFiles}, nil },
+			readOnly:   openCodeReadOnly,
+			state:      openCodeState,
+			explain:    explainOpenCode,
+		}
+	case name == "grok":
+		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
+		return profile{maxPrompt: 90_000, plainShell: grok.PlainShell, state: grok.State, explain: explainGrok}
+	default:
+		return profile{maxPrompt: backend.MaxPrompt}
+	}
+}
+
+// restrain is the one place that decides whether an agent may be consulted, and how.
+func restrain(name string, p profile, req backend.Request) (restraint, error) {
+	if p.readOnly != nil {
+		return p.readOnly(req)
+	}
+	if req.Confine.Enforced() {
+		return restraint{}, nil // whatever it tries, the system keeps it from the directory
+	}
+	return restraint{}, backend.Errorf(backend.Refused, "%s cannot be consulted: it has no tested read-only profile", name).
+		WithHint("have the system restrain it with --confine, let it write with --work, or use an agent that has one: 'opencode acp'")
+}
+
+// shellEnv returns the variables of plainShell and, also beside an error, the function that removes its files.
+func (p profile) shellEnv(env []string) (variables []string, remove func(), err error) {
+	if p.plainShell == nil {
+		return nil, func() {}, nil
+	}
+	dir, err := os.MkdirTemp("", "team-")
+	if err != nil {
+		return nil, func() {}, err
+	}
+	variables, err = p.plainShell(dir, env)
+	return variables, func() { _ = os.RemoveAll(dir) }, err
+}
+
+func explainGrok(_ context.Context, in incident, failure *backend.Error) {
+	const rateLimited = -32003
+	switch {
+	case in.refusal.code == rateLimited:
+		failure.Class = backend.Limited
+	case strings.HasPrefix(in.refusal.data.Str, "Unauthorized (401)"):
+		failure.Class, failure.Hint = backend.LoggedOut, "log in with: grok login"
+	}
+}

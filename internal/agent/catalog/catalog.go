@@ -1,0 +1,69 @@
+// Package catalog reads what each built-in backend says of itself, in the about.json beside its code.
+//
+// It links no backend, so the roster can know them all and stay data, and a wrapper can know them all and hold one.
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	agentteam "agent-team"
+)
+
+// About is one backend's about.json. Every key is optional.
+type About struct {
+	Name string `json:"-"` // that of its folder
+
+	// Provider and Company are empty where they depend on how the agent is set up.
+	Provider string `json:"provider"` // for rules.independence
+	Company  string `json:"company"`  // who gets the user's code
+
+	// Agent is set by a backend that drives whichever agent a member names: the command of the one that was tested.
+	Agent  string `json:"agent"`
+	Tested string `json:"tested"` // the version of Program that testdata/agents pins
+
+	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
+	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands
+}
+
+// Method is the backend's name in a roster, and that of its wrapper.
+func (a About) Method() string { return a.Name + "-ask" }
+
+// Program is the CLI that the backend was tested with.
+func (a About) Program() string {
+	program, _, _ := strings.Cut(a.Agent, " ")
+	return cmp.Or(program, a.Name)
+}
+
+// All lists the backends by name. Callers share the list.
+func All() []About { return all() }
+
+var all = sync.OnceValue(func() (list []About) {
+	files, _ := fs.Glob(agentteam.Backends, "internal/agent/backend/*/about.json") // only a bad pattern fails
+	for _, file := range files {
+		about := About{Name: path.Base(path.Dir(file))}
+		text, _ := agentteam.Backends.Open(file) // it was just listed
+		decoder := json.NewDecoder(text)
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&about); err != nil {
+			panic(fmt.Errorf("%s: %w", file, err)) // no binary that passed a test has such a file
+		}
+		list = append(list, about)
+	}
+	return list
+})
+
+// Named returns the backend of that name, or the zero About.
+func Named(name string) About {
+	for _, about := range All() {
+		if about.Name == name {
+			return about
+		}
+	}
+	return About{}
+}

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"agent-team/internal/roster"
+)
+
+// Checker returns a function that reports, without a model call, why one of the members cannot be
+// called: not installed, or not logged in. It is safe for concurrent use, and asks a CLI
+// once for all members that would start it alike.
+func Checker(ctx context.Context, members []roster.Member, env []string) func(roster.Member) error {
+	byMember, byStart := map[string]func() error{}, map[string]func() error{}
+	for _, m := range members {
+		once := sync.OnceValue(func() error { return check(ctx, m, env) })
+		switch {
+		case m.External():
+			byMember[m.Name] = once
+		case m.Backend() != roster.SessionBackend:
+			start := fmt.Sprintf("%s %q %q", m.Backend(), m.Invoke.Agent, Env(m, env))
+			if byStart[start] == nil {
+				byStart[start] = once
+			}
+			byMember[m.Name] = byStart[start]
+		}
+	}
+	return func(m roster.Member) error {
+		if once := byMember[m.Name]; once != nil {
+			return once()
+		}
+		return nil
+	}
+}
+
+func check(ctx context.Context, m roster.Member, env []string) error {
+	if m.External() {
+		command, err := externalCommand(m, env)
+		if err != nil {
+			return err
+		}
+		return command.Check(Env(m, env))
+	}
+	cli, err := Builtin(m)
+	if err != nil {
+		return err
+	}
+	return cli.Check(ctx, Env(m, env))
+}

@@ -1,0 +1,39 @@
+package askcli
+
+import (
+	"os"
+	"slices"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/home"
+	"agent-team/internal/roster"
+)
+
+// Limit puts a call under the rules: where no worker may run and, for --confine, what is writable besides.
+func (o Options) Limit(req *backend.Request, h home.Dir, rules roster.Rules, writable []string) {
+	user, _ := os.UserHomeDir() // without one there is none to keep a worker from
+	req.NoWork = confine.NoWork{Home: user, Dirs: rules.NoWorkDirs}
+	if o.Confine {
+		req.Confine = &confine.Policy{Writable: slices.Concat(rules.Writable, writable), Protected: []string{string(h), home.State()}}
+	}
+	// Without --confine too, since an agent's own sandbox can keep a worker from the git data.
+	if o.Confine || o.Work {
+		req.Env = git.WithReadOnlyLFS(req.Dir, req.Env)
+	}
+}
+
+// limitByHome is Limit under the home's roster, which a plain consult has no need to read.
+func (o Options) limitByHome(req *backend.Request, h home.Dir) error {
+	if !o.Work && !o.Confine {
+		return nil
+	}
+	rules, err := roster.HomeRules(h)
+	if err != nil {
+		return fail.Usage("%w", err).Hint("--work and --confine need its rules; see: team roster check")
+	}
+	o.Limit(req, h, rules, nil)
+	return nil
+}

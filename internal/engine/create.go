@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/store"
+)
+
+// Order is a request for a new run.
+type Order struct {
+	Kind    string
+	Task    string
+	Options journal.Options
+	Repo    *git.Repo
+	Roster  *roster.Roster
+	After   *journal.State  // the run that this one follows, or nil
+	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
+	Review  *journal.Review // the change to start from in place of the user's files, or nil
+
+	// Check refuses the run, before anything is recorded, when this staff cannot do it. It may be nil.
+	Check func(roster.Staff) error
+}
+
+// Create records a new run and returns it, locked. It makes no call to a model.
+func Create(ctx context.Context, world World, order Order) (*Run, error) {
+	if err := admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
+		return nil, err
+	}
+	bench := newBench(ctx, order.Roster, world.Env)
+	if order.Check != nil {
+		if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
+			return nil, err
+		}
+	}
+	warnings, err := order.Repo.Check(ctx)
+	if err != nil {
+		return nil, err
+	}
+	start, err := begin(ctx, world, order)
+	if err != nil {
+		return nil, err
+	}
+	if start.Run, err = newFolder(world.Home.Runs()); err != nil {
+		return nil, err
+	}
+	start.Worktrees = filepath.Join(start.Worktrees, start.Run)
+	r, err := lock(ctx, world, start.Project, filepath.Join(world.Home.Runs(), start.Run), nil)
+	if err != nil {
+		return nil, err
+	}
+	team := *order.Roster
+	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
+	r.Start, r.Repo, r.Roster, r.bench = start, order.Repo, &team, bench
+	if err := r.recordStart(ctx, order.Inputs, warnings); err != nil {
+		r.Close()
+		return nil, errors.Join(err, os.RemoveAll(r.Dir))
+	}
+	return r, nil
+}
+
+func begin(ctx context.Context, world World, order Order) (journal.Start, error) {
+	repo := order.Repo
+	start := journal.Start{
+		Version: journal.Version, Kind: order.Kind, Task: order.Task, Options: order.Options,
+		Project: repo.Root, Prefix: repo.Prefix, Finds: true,
+	}
+	worktrees := filepath.Join(world.State, "worktrees")
+	err := store.MakeDir(worktrees)
+	if err == nil {
+		start.Worktrees, err = filepath.EvalSymlinks(worktrees)
+	}
+	if err != nil {
+		return start, fmt.Errorf("make the folder for worktrees: %w", err)
+	}
+	if inside, err := filepath.Rel(repo.Root, start.Worktrees); err == nil && filepath.IsLocal(inside) {
+		return start, fail.Usage("worktrees go to %s, which is inside the project %s", worktrees, repo.Root).
+			Hint("set XDG_STATE_HOME to a folder outside the project")
+	}
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return start, err
+	}
+	start.Branch, start.Head = head.Branch, head.Commit
+	if start.Review = order.Review; start.Review != nil {
+		start.Base = start.Review.To
+		return start, nil
+	}
+	if start.Base, err = repo.Snapshot(ctx, head.Commit); err != nil || order.After == nil {
+		return start, err
+	}
+	return follow(ctx, repo, start, order.After)
+}
+
+// newFolder makes a run's folder and returns its id. Ids sort by the time that they were made.
+func newFolder(runs string) (string, error) {
+	if err := store.MakeDir(runs); err != nil {
+		return "", err
+	}
+	for ; ; time.Sleep(time.Millisecond) {
+		id := strings.Replace(time.Now().UTC().Format("20060102-150405.000"), ".", "-", 1)
+		if err := os.Mkdir(filepath.Join(runs, id), 0o700); !errors.Is(err, fs.ErrExist) {
+			return id, err
+		}
+	}
+}
+
+func (r *Run) recordStart(ctx context.Context, inputs []journal.Event, warnings []string) error {
+	if err := r.Keep(ctx, "base", r.Base); err != nil {
+		return err
+	}
+	staffed := journal.Event{Type: journal.Staffed, Roster: r.Roster}
+	if r.Roster.Bundled {
+		staffed.Text = "using the bundled members, since no team.json lists any"
+	}
+	events := []journal.Event{{Type: journal.Started, Start: &r.Start, Text: "run " + r.Run + " started"}}
+	events = append(append(events, inputs...), staffed) // last, so that a run with a roster has all its inputs
+	for _, warning := range warnings {
+		events = append(events, journal.Event{Type: journal.Warned, Text: warning})
+	}
+	for _, e := range events {
+		if _, err := r.Append(e); err != nil {
+			return err
+		}
+	}
+	return r.warnOfGaps()
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/view/report"
+)
+
+// Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
+// The error is only about that record: the run's own outcome is in its state. Afterwards the run is only read and closed.
+func (r *Run) Drive(ctx context.Context, helm Helm, body func(context.Context) error) error {
+	defer r.noticeEnd(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
+	var inbox sync.WaitGroup
+	inbox.Go(func() { r.serveInbox(ctx, cancel) })
+	err := r.passes(ctx, helm, body)
+	if err != nil && ctx.Err() != nil {
+		if err = context.Cause(ctx); !errors.Is(err, errStopped) {
+			err = context.Canceled
+		}
+	}
+	r.watch.looking.Wait()
+	cancel(nil)
+	inbox.Wait()
+	return r.end(err, true)
+}
+
+// end records the outcome that err stands for, nil being done, and writes the report.
+func (r *Run) end(err error, tell bool) error {
+	outcome, text := r.outcome(err), ""
+	if tell {
+		text = strings.TrimSuffix(string(outcome.Status)+": "+outcome.Reason, ": ")
+	}
+	if _, err := r.Append(journal.Event{Type: journal.Ended, Outcome: &outcome, Text: text}); err != nil {
+		return fail.New(fail.Failed, "%w", err).Hint("once that is mended, %s", resumeHint(r.Run))
+	}
+	return r.writeReport()
+}
+
+func (r *Run) outcome(err error) journal.Outcome {
+	if err == nil {
+		return journal.Outcome{Status: journal.Done}
+	}
+	o := journal.Outcome{Status: journal.Stopped, Reason: err.Error(), Hints: fail.Hints(err), Exit: fail.NeedsPerson}
+	if halt, ok := errors.AsType[*Halt](err); ok {
+		o.Status, o.RetryAt, o.Hints = halt.Status, halt.RetryAt, halt.Hints
+	} else if errors.Is(err, context.Canceled) {
+		o.Reason, o.Exit = "interrupted", fail.Interrupted
+	}
+	switch o.Status {
+	case journal.Failed:
+		o.Exit = fail.Failed
+	case journal.Stopped, journal.Unverified:
+		o.Hints = append(slices.Clip(o.Hints), resumeHint(r.Run))
+	}
+	return o
+}
+
+func (r *Run) writeReport() error {
+	r.mu.Lock()
+	text, err := report.Markdown(r.state)
+	r.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return r.WriteFile("REPORT.md", text)
+}
+
+// Conclude records the answer that the run was asked for, and saves it as ANSWER.md. It is safe to repeat.
+func (r *Run) Conclude(answer string) error {
+	if Look(r, func(s *journal.State) string { return s.Answer }) != answer {
+		if _, err := r.Append(journal.Event{Type: journal.Concluded, Call: &journal.Call{Reply: answer}}); err != nil {
+			return err
+		}
+	}
+	return r.WriteFile("ANSWER.md", answer+"\n")
+}

@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/project/toolchain"
+	"agent-team/internal/roster"
+)
+
+// findWorktree is where found commands are tried. It is removed again at once.
+const findWorktree = "_find"
+
+// finds reports whether the run looks for its project's commands itself.
+func (r *Run) finds() bool {
+	return r.Finds && r.Roster.Project.Detects() && !r.Roster.Project.HasCommands()
+}
+
+// FindCommands tries the commands that the manifests at the project's top suggest, unless the roster has its own.
+// Those of a project in a sub-folder wait until some work touches that folder.
+func (r *Run) FindCommands(ctx context.Context) error {
+	return r.find(ctx, func(test roster.Command) bool { return !test.Scoped() })
+}
+
+// find has a step for each wanted project, which keeps its commands only if they pass on the untouched files.
+func (r *Run) find(ctx context.Context, wanted func(test roster.Command) bool) error {
+	if !r.finds() {
+		return nil
+	}
+	found, err := r.surveyOf(ctx, r.untouched())
+	if err != nil {
+		return err
+	}
+	scope := func(p toolchain.Project) Scope { return r.Scope(journal.Baseline).On(p.Dir, p.Family()) }
+	untried := slices.DeleteFunc(slices.Clone(found.Projects), func(p toolchain.Project) bool {
+		_, tried := scope(p).Finished("find")
+		return tried || !wanted(p.Test)
+	})
+	if len(untried) == 0 {
+		return nil
+	}
+	r.survey.finding.Lock()
+	defer r.survey.finding.Unlock()
+	w := r.Workspace(findWorktree)
+	w.job, w.known = journal.Baseline, w.tree.Exists() // what a killed engine left in it is nobody's work
+
+	defer func() { _ = w.Discard(context.WithoutCancel(ctx)) }() // team clean removes one that stays
+	for _, p := range untried {
+		if _, err := scope(p).Step("find", func() (journal.Event, error) { return w.tryProject(ctx, p) }); err != nil {
+			return err
+		}
+	}
+	return r.sayFound()
+}
+
+// tryProject takes the first of the project's ways that passes. With none, it keeps a setup that was of use.
+func (w *Workspace) tryProject(ctx context.Context, p toolchain.Project) (journal.Event, error) {
+	var dropped *journal.Found
+	for _, way := range p.Ways() {
+		w.trial = &way.Setup
+		gate, err := Gates{Commands: []string{way.Test.Run}, Space: w, Place: Place{Files: w.run.untouched()}, Clean: dropped != nil}.Try(ctx)
+		if err != nil {
+			return journal.Event{}, err
+		}
+		found := &journal.Found{Setup: way.Setup, Test: way.Test}
+		if gate.Colour == journal.Green {
+			found.Copies, err = w.copiesFor(ctx, way.Setup)
+			return journal.Event{Type: journal.Detected, Found: found}, err
+		}
+		failed := gate.LastCheck()
+		if found.Failed = &failed; failed.Setup || !way.SetUpDespite(failed.Exit) {
+			found.Setup = nil
+		}
+		if dropped == nil || dropped.Setup == nil && found.Setup != nil {
+			dropped = found
+		}
+		if failed.TimedOut {
+			break // another way would take as long
+		}
+	}
+	return w.dropped(ctx, dropped)
+}
+
+// copiesFor maps each of the setup commands that the worktree did without to the owner's folder that stood in for it.
+func (w *Workspace) copiesFor(ctx context.Context, setup []roster.Command) (map[string]string, error) {
+	record, copies := w.readBuild(), map[string]string{}
+	for _, c := range setup {
+		install, _, err := w.run.installOf(ctx, c.Run)
+		if err != nil {
+			return nil, err
+		}
+		if record.state(c.Run).Copied {
+			copies[c.Run] = install.Folder
+		}
+	}
+	return copies, nil
+}
+
+// dropped is the event that says why a found command is not used.
+func (w *Workspace) dropped(ctx context.Context, found *journal.Found) (journal.Event, error) {
+	failed := *found.Failed
+	why := failed.String()
+	fault, err := w.diagnose(ctx, failed)
+	switch {
+	case err != nil:
+		return journal.Event{}, err
+	case fault != nil && fault.kind == fullDisk: // that says nothing about the command
+		return journal.Event{}, w.stopFor(fault, failed)
+	case fault != nil:
+		why += ": " + fault.cause + "; " + fault.remedy
+	}
+	return journal.Event{
+		Type: journal.Detected, Found: found, Detail: w.run.outputOf(failed),
+		Text: "found " + quote(found.Test.Run) + " and will not use it, since it does not pass before any change: " + why,
+	}, nil
+}
+
+func (r *Run) sayFound() error {
+	var copies, setup, tests []string
+	for _, found := range r.foundSoFar() {
+		for _, c := range found.Setup {
+			if folder := found.Copies[c.Run]; folder != "" {
+				copies = append(copies, folder)
+			} else {
+				setup = append(setup, quote(c.Run))
+			}
+		}
+		if found.Failed == nil {
+			tests = append(tests, quote(found.Test.Run))
+		}
+	}
+	if len(tests) == 0 {
+		return nil
+	}
+	text := "testing with " + strings.Join(tests, ", ")
+	if len(copies) > 0 {
+		text += " and a copy of your " + strings.Join(Distinct(copies), ", ")
+	}
+	if len(setup) > 0 {
+		text += " after " + strings.Join(Distinct(setup), ", ")
+	}
+	return r.Say(journal.Noted, "", "%s, as found in the project; team init saves that", text)
+}
+
+// Dropped returns how the found commands that the run does not use have failed.
+func (r *Run) Dropped() (checks []journal.Check) {
+	for _, found := range r.foundSoFar() {
+		if found.Failed != nil {
+			checks = append(checks, *found.Failed)
+		}
+	}
+	return checks
+}
+
+// FoundGates returns the found tests that work on the changed files calls for.
+func (r *Run) FoundGates(ctx context.Context, changed []string) (commands []string, err error) {
+	touched := func(test roster.Command) bool { return !test.Scoped() || test.Paths.Match(changed) }
+	err = r.find(ctx, touched)
+	for _, found := range r.foundSoFar() {
+		if found.Failed == nil && touched(found.Test) {
+			commands = append(commands, found.Test.Run)
+		}
+	}
+	return commands, err
+}
+
+func quote(command string) string { return journal.Check{Command: command}.Quoted() }

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/store"
+)
+
+// Message is what another command asks of a live engine, which alone may append to the journal.
+type Message struct {
+	Version int         `json:"version"`
+	Kind    MessageKind `json:"kind"`
+	Request string      `json:"request,omitempty"`
+	Text    string      `json:"text,omitempty"`
+	Subtask string      `json:"subtask,omitempty"`
+	Member  string      `json:"member,omitempty"`
+	Mine    bool        `json:"mine,omitempty"`
+	Decline bool        `json:"decline,omitempty"`
+}
+
+// MessageKind says what is asked.
+type MessageKind string
+
+// The kinds of message that every run takes. Any other goes to its Helm.
+const (
+	Stop  MessageKind = "stop"  // end the run's calls, and leave it resumable
+	Reply MessageKind = "reply" // answer Request with Text, or Decline it
+)
+
+// receipt is the engine's answer to a message.
+type receipt struct {
+	Refusal string   `json:"refusal,omitempty"`
+	Hints   []string `json:"hints,omitempty"`
+}
+
+// ErrNotLive says that no engine took the message, and that none will.
+var ErrNotLive = errors.New("the run's engine is not running")
+
+var errStopped = &Halt{Status: journal.Stopped, Reason: "stopped on request"}
+
+const inboxPoll = 70 * time.Millisecond
+
+// Send leaves a message for the engine of the run in dir, and waits until it is carried out or refused.
+func Send(ctx context.Context, dir string, m Message) error {
+	if !Live(dir) {
+		return ErrNotLive
+	}
+	m.Version = journal.Version
+	path := filepath.Join(dir, "inbox", fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid()))
+	if err := store.WriteJSON(path, m); err != nil {
+		return err
+	}
+	defer os.Remove(path) // unanswered, it must not surprise a later engine
+	defer os.Remove(path + ".receipt")
+	for ; ctx.Err() == nil; time.Sleep(lockPoll) {
+		live := Live(dir)
+		var answer receipt
+		if data, err := os.ReadFile(path + ".receipt"); err == nil && json.Unmarshal(data, &answer) == nil {
+			if answer.Refusal == "" {
+				return nil
+			}
+			return &fail.Error{Err: errors.New(answer.Refusal), Code: fail.WrongCall, Hints: answer.Hints}
+		}
+		if !live {
+			return ErrNotLive
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
+	tick := time.NewTicker(inboxPoll)
+	defer tick.Stop()
+	var taking sync.WaitGroup
+	defer taking.Wait()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		entries, _ := os.ReadDir(r.Path("inbox")) // there is none until the first message
+		for _, entry := range entries {
+			path := r.Path("inbox", entry.Name())
+			if filepath.Ext(path) != ".json" {
+				continue
+			}
+			// Removing it comes first, so that it is carried out once at most.
+			if data, err := os.ReadFile(path); err == nil && os.Remove(path) == nil {
+				taking.Go(func() { r.take(ctx, path, data, stop) })
+			}
+		}
+	}
+}
+
+// take carries out one message, and leaves its receipt.
+func (r *Run) take(ctx context.Context, path string, data []byte, stop context.CancelCauseFunc) {
+	var m Message
+	err := json.Unmarshal(data, &m)
+	if m.Version > journal.Version { // agent-team was upgraded while this engine ran
+		err = fail.Usage("the message has format %d, and the run's engine reads up to %d", m.Version, journal.Version).
+			Hint("interrupt the engine, and go on with: team resume %s", r.Run)
+	} else if err == nil {
+		err = r.handle(ctx, m, stop)
+	}
+	if errors.Is(err, ErrNotLive) {
+		return // the run is ending, and the sender will find it gone
+	}
+	var answer receipt
+	if err != nil {
+		answer = receipt{Refusal: err.Error(), Hints: fail.Hints(err)}
+	}
+	if data, err := json.Marshal(answer); err == nil {
+		_ = os.WriteFile(path+".receipt", data, 0o600) // without it the sender waits for the run's end
+	}
+}
+
+func (r *Run) handle(ctx context.Context, m Message, stop context.CancelCauseFunc) error {
+	switch m.Kind {
+	case Stop:
+		stop(errStopped)
+		return nil
+	case Reply:
+		return r.answer(ctx, m)
+	default:
+		return r.steer(ctx, m)
+	}
+}

@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"agent-team/internal/proc"
+)
+
+// ErrLive says that another process is driving the run.
+var ErrLive = errors.New("the run is in progress")
+
+const (
+	lockPoll   = 10 * time.Millisecond
+	engineLock = "engine.lock"
+)
+
+// locks are the two that an engine holds. The engine's own dies with it. The
+// other is shared with every supervisor that it starts, and so is free only
+// when the last agent of a killed engine is gone.
+type locks struct {
+	engine, agents *os.File
+}
+
+// takeLocks takes both, or only the second when the first was handed over.
+func takeLocks(ctx context.Context, dir string, handed *os.File) (_ *locks, err error) {
+	l := &locks{engine: handed}
+	if handed == nil {
+		// Live holds the lock for an instant, so one refusal does not mean an engine.
+		if l.engine, err = lockFile(ctx, filepath.Join(dir, engineLock), 300*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+	// For a person who must find a detached engine. Nothing here reads it, or signals by it.
+	_, _ = l.engine.WriteAt(fmt.Appendf(nil, "%-10d\n", os.Getpid()), 0)
+	path := filepath.Join(dir, "agents.lock")
+	if l.agents, err = lockFile(ctx, path, 30*time.Second); errors.Is(err, ErrLive) {
+		err = fmt.Errorf("an agent of the run's earlier engine has not ended: it holds %s", path)
+	}
+	if err != nil {
+		l.release()
+		return nil, err
+	}
+	return l, nil
+}
+
+// lockFile returns the file, locked until every copy of it is closed, or ErrLive when patience runs out.
+func lockFile(ctx context.Context, path string, patience time.Duration) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	for start := time.Now(); err == nil; time.Sleep(lockPoll) {
+		switch err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
+		case err == nil:
+			return file, nil
+		case !errors.Is(err, syscall.EWOULDBLOCK):
+		case time.Since(start) > patience:
+			err = ErrLive
+		default:
+			err = context.Cause(ctx)
+		}
+	}
+	_ = file.Close()
+	return nil, err
+}
+
+func (l *locks) release() {
+	_ = l.agents.Close() // closing is what frees both, and it cannot fail to
+	_ = l.engine.Close()
+}
+
+// Live reports whether a process is driving the run in dir.
+func Live(dir string) bool {
+	file, err := os.Open(filepath.Join(dir, engineLock))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Detach hands the run to a new process, argv, which must Adopt it. The lock goes
+// along, so the run is never seen without an engine. The caller then only closes it.
+func (r *Run) Detach(argv []string) error {
+	log, err := os.OpenFile(r.Path("engine.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	env := proc.Setenv(r.world.Env, "AGENT_TEAM_HOME="+string(r.world.Home))
+	return proc.Detached{Argv: argv, Env: env, Log: log, Keep: r.locks.engine}.Start()
+}
+
+// Adopt takes up the run that Detach handed to this process, ready for Drive.
+func Adopt(ctx context.Context, world World, dir string) (*Run, error) {
+	handed := proc.Kept()
+	got, err := handed.Stat()
+	want, _ := os.Stat(filepath.Join(dir, engineLock))
+	if err != nil || !os.SameFile(got, want) {
+		return nil, errors.New("this process was not handed the run: use team resume")
+	}
+	r, err := open(ctx, world, dir, handed)
+	if err == nil {
+		r.bench = newBench(ctx, r.Roster, world.Env)
+	}
+	return r, err
+}

@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/store"
+)
+
+// offer is a reply on its way to the step that waits for it.
+type offer struct {
+	Message
+	refusal chan error
+}
+
+// openRequest returns the request that an earlier engine left open for this step.
+func (r *Run) openRequest(id string) (journal.Call, bool) {
+	open := Look(r, (*journal.State).Requests)
+	if i := slices.IndexFunc(open, func(e journal.Event) bool { return e.Call.ID == id }); i >= 0 {
+		return *open[i].Call, true
+	}
+	return journal.Call{}, false
+}
+
+// post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
+// The caller holds r.mu.
+func (r *Run) post(request *journal.Request, brief func() (string, error)) error {
+	request.ID = r.state.NextRequestID()
+	name := filepath.Join(r.Worktrees, requestFolder, request.ID)
+	request.Brief, request.ReplyFile = name+".md", name+".reply"
+	text, err := brief()
+	if err != nil {
+		return err
+	}
+	return store.Write(request.Brief, []byte(text))
+}
+
+const requestFolder = "_requests"
+
+// await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
+func (r *Run) await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return backend.Reply{}, context.Cause(ctx)
+		case o := <-r.desk(request.ID):
+			var refusal error
+			switch {
+			case o.Decline && request.Method == journal.Person:
+				refusal = fail.Usage("request %s is for the user, and cannot be handed back", request.ID)
+			case o.Decline:
+				o.refusal <- nil
+				return backend.Reply{}, &backend.Error{Class: journal.Declined, Message: "request " + request.ID}
+			case strings.TrimSpace(o.Text) == "":
+				refusal = fail.Usage("the reply is empty; request %s stays open", request.ID)
+			case check != nil:
+				if err := check(o.Text); err != nil {
+					refusal = fail.Usage("the reply is refused, and request %s stays open: %w", request.ID, err)
+				}
+			}
+			if o.refusal <- refusal; refusal == nil {
+				return backend.Reply{Text: o.Text}, nil
+			}
+		}
+	}
+}
+
+func (r *Run) desk(id string) chan offer {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.desks[id] == nil {
+		r.desks[id] = make(chan offer)
+	}
+	return r.desks[id]
+}
+
+// answer hands a reply to its step, and returns once the journal has it or it is refused.
+func (r *Run) answer(ctx context.Context, m Message) error {
+	o, taken := offer{m, make(chan error, 1)}, false
+	for {
+		stopping := ctx.Err() != nil
+		closed := Look(r, func(s *journal.State) error { return CheckOpen(s, m.Request) })
+		switch {
+		case closed != nil && taken:
+			return nil
+		case closed != nil:
+			return closed
+		case stopping:
+			return fail.Usage("the run stopped before it took the reply").Hint("%s", resumeHint(r.Run))
+		case taken:
+			time.Sleep(time.Millisecond)
+			continue
+		}
+		select {
+		case r.desk(m.Request) <- o:
+			if err := <-o.refusal; err != nil {
+				return err
+			}
+			taken = true
+		case <-time.After(inboxPoll): // a resumed engine has yet to reach the step, or another reply has closed it
+		}
+	}
+}
+
+// CheckOpen refuses a request that does not exist or was answered.
+func CheckOpen(s *journal.State, id string) error {
+	_, open, found := s.Request(id)
+	if open {
+		return nil
+	}
+	var ids []string
+	for _, e := range s.Requests() {
+		ids = append(ids, e.Call.Request.ID)
+	}
+	others := "none is open"
+	if len(ids) > 0 {
+		others = "open now: " + strings.Join(ids, ", ")
+	}
+	if found {
+		return fail.Usage("request %s is closed already, so nothing was changed; %s", id, others)
+	}
+	return fail.Usage("run %s has no request %q; %s", s.Start.Run, id, others)
+}
+
+// AskPerson is a step that waits for the user's reply to a brief. It costs no call.
+func (s Scope) AskPerson(ctx context.Context, name string, step journal.Step, brief string, check func(reply string) error) (string, error) {
+	event, err := s.Step(name, func() (journal.Event, error) {
+		r := s.Run
+		call, open := r.openRequest(s.key(name))
+		if !open {
+			call = journal.Call{ID: s.key(name), Step: step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
+			if err := r.askPerson(s.Job, call, brief); err != nil {
+				return journal.Event{}, err
+			}
+		}
+		r.noticeRequest(ctx, call.Request.ID)
+		reply, err := r.await(ctx, call.Request, check)
+		call.Reply = reply.Text
+		return journal.Event{Type: journal.Answered, Call: &call}, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return event.Call.Reply, nil
+}
+
+func (r *Run) askPerson(job journal.JobID, call journal.Call, brief string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.post(call.Request, func() (string, error) { return brief, nil }); err != nil {
+		return err
+	}
+	_, err := r.appendLocked(journal.Event{
+		Type: journal.Asked, Job: job, Call: &call, Text: fmt.Sprintf("%s: waiting for you (request %s)", call.Step, call.Request.ID),
+	})
+	return err
+}

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// Mend readies an opened run for its next call. The seats, the policies and the rules
+// that shape the protocol stay as they were recorded. How to reach a member, the
+// limits and the project's commands are taken from current, since mending one of
+// those is the usual way out of a stop. current may be nil.
+func (r *Run) Mend(ctx context.Context, current *roster.Roster) error {
+	if r.Roster == nil {
+		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
+	}
+	if current != nil {
+		r.Roster = mend(*r.Roster, current)
+	}
+	r.bench = newBench(ctx, r.Roster, r.world.Env)
+	return admit(r.Roster.Rules, r.Project, r.world.Env)
+}
+
+// Resume records that a mended run goes on, with these options. It is then ready for Drive.
+func (r *Run) Resume(options journal.Options) error {
+	r.Options = options
+	_, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"})
+	if err == nil && !sameJSON(r.Roster, Look(r, func(s *journal.State) *roster.Roster { return s.Roster })) {
+		text := "team.json has changed: using its members, limits and project commands, with the seats that the run began with"
+		_, err = r.Append(journal.Event{Type: journal.Staffed, Roster: r.Roster, Text: text})
+	}
+	return cmp.Or(err, r.warnOfGaps())
+}
+
+func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {
+	if current.Bundled && !recorded.Bundled {
+		return &recorded // the user's file is gone, which mends nothing
+	}
+	recorded.Members = slices.Clone(recorded.Members)
+	for _, m := range current.Members {
+		if i := slices.IndexFunc(recorded.Members, func(old roster.Member) bool { return old.Name == m.Name }); i >= 0 {
+			recorded.Members[i] = m
+		} else {
+			recorded.Members = append(recorded.Members, m)
+		}
+	}
+	was, rules := recorded.Rules, &recorded.Rules
+	recorded.Rules, recorded.Project = current.Rules, current.Project
+	rules.MaxAuditCycles, rules.MaxReworkCycles, rules.MaxSubtasks = was.MaxAuditCycles, was.MaxReworkCycles, was.MaxSubtasks
+	rules.Independence, rules.Commit = was.Independence, was.Commit
+	return &recorded
+}
+
+// sameJSON compares as the journal would, where an empty list and none are alike.
+func sameJSON(a, b *roster.Roster) bool {
+	x, errA := json.Marshal(a)
+	y, errB := json.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(x, y)
+}

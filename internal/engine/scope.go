@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/journal"
+)
+
+// Scope names the steps of one job. The same code asks for the same names on
+// every resume, which is how a finished step is found again.
+type Scope struct {
+	Run  *Run
+	Job  journal.JobID
+	path string
+}
+
+// Scope returns the top scope of a job.
+func (r *Run) Scope(job journal.JobID) Scope { return Scope{Run: r, Job: job, path: string(job)} }
+
+// In returns a scope inside s, such as In("try", 2).
+func (s Scope) In(name string, n int) Scope {
+	s.path = fmt.Sprintf("%s/%s%d", s.path, name, n)
+	return s
+}
+
+// On returns a scope inside s for work on these inputs. Other inputs make it other work, to be done afresh.
+func (s Scope) On(inputs ...string) Scope {
+	s.path += "/" + digest(inputs...)
+	return s
+}
+
+func (s Scope) key(name string) string { return s.path + "/" + name }
+
+// Finished returns the event of the step, if it has one.
+func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.finished(s.key(name)) }
+
+// Step returns the step's event from the journal, or else calls do and records what it returns.
+// A crash before the record repeats do, so do must be safe to repeat.
+func (s Scope) Step(name string, do func() (journal.Event, error)) (journal.Event, error) {
+	if e, ok := s.Finished(name); ok {
+		return e, nil
+	}
+	e, err := do()
+	if err != nil {
+		return e, err
+	}
+	e.Key, e.Job = s.key(name), s.Job
+	return s.Run.Append(e)
+}
+
+// Record is a step that does nothing but record e.
+func (s Scope) Record(name string, e journal.Event) (journal.Event, error) {
+	return s.Step(name, func() (journal.Event, error) { return e, nil })
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:6])
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"iter"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"agent-team/internal/home"
+	"agent-team/internal/journal"
+)
+
+// Survey says which runs to read, and how closely.
+type Survey struct {
+	Home    home.Dir
+	Project string // "" for every one
+	Limit   int    // on the runs, newest first; 0 for none
+	Whole   bool   // in place of journal.Skim
+}
+
+// Gather reads the runs on every core, and yields what keep takes from each, newest first.
+// A run that cannot be read yields the error, which names its journal.
+func Gather[T any](s Survey, keep func(*journal.State) T) iter.Seq2[T, error] {
+	type finding struct {
+		dir  string
+		kept T
+		err  error
+	}
+	return func(yield func(T, error) bool) {
+		// Nearly all that is read is garbage at once, and the heap is small: collecting it eagerly would be much of the work.
+		defer debug.SetGCPercent(debug.SetGCPercent(1000))
+		var all []*finding
+		var readers sync.WaitGroup
+		queue := make(chan *finding, 64)
+		for range runtime.GOMAXPROCS(0) {
+			readers.Go(func() {
+				for f := range queue {
+					var state *journal.State
+					if state, f.err = s.read(f.dir); f.err == nil {
+						f.kept = keep(state)
+					}
+				}
+			})
+		}
+		for dir, err := range All(s.Home, s.Project) {
+			f := &finding{dir: dir, err: err}
+			if err == nil {
+				queue <- f
+			}
+			if all = append(all, f); len(all) == s.Limit {
+				break
+			}
+		}
+		close(queue)
+		readers.Wait()
+		for _, f := range all {
+			if !yield(f.kept, f.err) {
+				return
+			}
+		}
+	}
+}
+
+func (s Survey) read(dir string) (*journal.State, error) {
+	if !s.Whole {
+		// Only Read can tell a run that is live from one whose engine died.
+		if state, err := journal.Skim(dir); err != nil || !state.Status.Live() {
+			return state, err
+		}
+	}
+	reader, err := Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return reader.State, nil
+}
+
+// Recent is a survey of the user's latest runs, in any project.
+func (r *Run) Recent(limit int) Survey { return Survey{Home: r.world.Home, Limit: limit} }

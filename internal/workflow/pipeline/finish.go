@@ -1,0 +1,126 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/workflow/memory"
+)
+
+// finish makes the last result the answer, and gates and delivers the files if any changed.
+func (e *runner) finish(ctx context.Context) error {
+	if err := e.Conclude(e.results[len(e.results)-1].text); err != nil {
+		return err
+	}
+	var doubts []string
+	for i, link := range e.chain.Links {
+		if link.Review != nil && link.Review.RequirePass && !e.results[i].passed {
+			doubts = append(doubts, fmt.Sprintf("the review by the %s did not pass", link.Role))
+		}
+	}
+	if !e.changed() && len(doubts) > 0 {
+		return engine.Halted(journal.Unverified, "%s", strings.Join(doubts, "; "))
+	} else if !e.changed() {
+		return nil
+	}
+	gate, err := e.finalGate(ctx)
+	switch {
+	case err != nil:
+		return err
+	case gate.Colour == journal.Red:
+		return e.refuse(gate)
+	case gate.Colour != journal.Green:
+		doubts = append(doubts, "the gate "+engine.Trouble(gate))
+	case len(gate.Checks) > 0:
+		if err := e.flag(ctx, gate); err != nil {
+			return err
+		}
+	}
+	leaks, err := e.Leaks(ctx, e.Base, e.head) // no stage rules on these, so the user must
+	if err != nil {
+		return err
+	}
+	err = e.Produce(ctx, e.head, journal.Result{
+		Message: e.CommitMessage(""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
+		Doubt: strings.Join(engine.Distinct(doubts, leaks, []string{e.Doubt}), "; "),
+	})
+	if err != nil {
+		return err
+	}
+	return e.Deliver(ctx, e.space)
+}
+
+// flag is the step that finds out whether the green gates run the work at all.
+func (e *runner) flag(ctx context.Context, gate *journal.Gate) error {
+	_, err := e.whole().Step("flags", func() (journal.Event, error) {
+		gates := engine.Gates{Commands: gate.Ran(), Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base}}
+		flags, err := gates.Unexercised(ctx, e.Base)
+		return journal.Event{Type: journal.Flagged, Flags: flags}, err
+	})
+	return err
+}
+
+func (e *runner) changed() bool { return e.head.Tree != e.Base.Tree }
+
+// runGates tries a command on the base only once it is red, so that a green run pays for no baseline.
+func (e *runner) runGates(ctx context.Context, scope engine.Scope) (journal.Event, error) {
+	gates := e.ProjectCommands().Gates
+	return scope.Gate(ctx, "gate", engine.Gates{
+		Commands: engine.Distinct(engine.Commands(gates.Subtask), engine.Commands(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
+		Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base}, Clean: true, WithFound: true, WasRed: e.space.WasRed,
+	})
+}
+
+// finalGate has the last word on the files. One that was not green is tried again on each resume.
+func (e *runner) finalGate(ctx context.Context) (*journal.Gate, error) {
+	for n := 1; ; n++ {
+		event, err := e.runGates(ctx, e.whole().In("final", n))
+		if err != nil || event.Gate.Colour == journal.Green || !e.Stale(event) {
+			return event.Gate, err
+		}
+	}
+}
+
+// refuse fails the run at a red gate. Reopening the work withdraws any unverified result from before a resume.
+func (e *runner) refuse(gate *journal.Gate) error {
+	if _, err := e.Append(journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &e.Base, Work: &git.Merge{Snapshot: e.head}}); err != nil {
+		return err
+	}
+	return engine.Halted(journal.Failed, "the gate is red: %s", engine.Trouble(gate)).
+		Hint("its output is in %s", e.Path(gate.LastCheck().Log)).
+		Hint("nothing was applied; the work is in %s", e.JobRef(journal.Integration))
+}
+
+// lessons are what each stage said, and what the gates showed.
+func lessons(s *journal.State) memory.Lessons {
+	chain := s.Pipeline()
+	var l memory.Lessons
+	var story []string
+	for i, link := range chain.Links {
+		job := s.Job(chain.Job(i))
+		if reply := s.Last(chain.Job(i), journal.CallFinished).Call; job.Status == journal.Done {
+			text, _ := cut(reply.Reply)
+			l.Lines, story = append(l.Lines, link.Role+": "+text), append(story, "## "+link.Role+"\n"+text)
+		} else if job.Status == journal.Failed {
+			l.Lines = append(l.Lines, link.Role+" failed: "+job.Reason)
+		}
+		for _, f := range job.Findings {
+			story = append(story, fmt.Sprintf("- %s, %s: %s", f.Weight(), f.State, f.Text))
+		}
+	}
+	if len(story) == 0 {
+		return l
+	}
+	for _, event := range s.Events {
+		if event.Type == journal.Gated {
+			story = append(story, event.Text)
+		}
+	}
+	l.Story = strings.Join(engine.Distinct([]string{s.Start.Task}, story), "\n\n")
+	return l
+}

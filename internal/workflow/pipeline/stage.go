@@ -1,0 +1,131 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+)
+
+// play gives stage i one turn.
+func (e *runner) play(ctx context.Context, i int) error {
+	e.turn++
+	link, scope := e.chain.Links[i], e.Scope(e.chain.Job(i)).In("turn", e.turn)
+	if err := e.confirm(ctx, i); err != nil {
+		return err
+	}
+	call := engine.Call{
+		Step: journal.StepStage, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base, Built: link.Works},
+		Topic: fmt.Sprint("turn", e.turn), Web: link.Web,
+		Seat:  func(staff roster.Staff) (roster.Pick, error) { return cast(staff, e.chain.Links, i, e.players) },
+		Brief: func(string, bool) (engine.Brief, error) { return e.brief(ctx, i) },
+	}
+	take := e.produce
+	if link.Review != nil {
+		take = e.review
+	}
+	reply, err := take(ctx, scope, i, call)
+	if err != nil {
+		return e.stop(i, err)
+	}
+	e.results[i].text, e.results[i].members = strings.TrimSpace(reply.Reply), append(e.results[i].members, reply.Member)
+	_, err = scope.Record("done", journal.Event{
+		Type: journal.Settled, Outcome: &journal.Outcome{Status: journal.Done},
+		Text: fmt.Sprintf("stage %d of %d done by %s in %s", i+1, len(e.results), reply.Member, render.Seconds(reply.Seconds)),
+	})
+	return err
+}
+
+// produce takes a worker's files as the new head, and puts back whatever any other stage changed.
+func (e *runner) produce(ctx context.Context, scope engine.Scope, i int, call engine.Call) (*journal.Call, error) {
+	link := e.chain.Links[i]
+	if link.Works {
+		call.Mode = backend.Worker
+	}
+	reply, err := scope.Call(ctx, "call", call)
+	if err != nil {
+		return nil, err
+	}
+	if !link.Works {
+		return reply.Call, scope.PutBack(ctx, e.space, call.Place, reply.Call.Member)
+	}
+	e.head, err = e.whole().Save(ctx, e.space, e.head, "Work of the "+link.Role)
+	return reply.Call, err
+}
+
+// whole is this turn's scope for snapshots and gates, which belong to the worktree rather than to a stage.
+func (e *runner) whole() engine.Scope { return e.Scope(journal.Integration).In("turn", e.turn) }
+
+// players lists who has had a hand in stage i, with those who left partial work.
+func (e *runner) players(i int) []string {
+	return engine.Distinct(e.results[i].members, e.Job(e.chain.Job(i)).Authors())
+}
+
+// stop names the stage in the halt that ends the run there.
+func (e *runner) stop(i int, err error) error {
+	halt, halted := errors.AsType[*engine.Halt](err)
+	if !halted {
+		return err
+	}
+	job, where := e.chain.Job(i), fmt.Sprintf("stage %d (%s)", i+1, e.chain.Links[i].Role)
+	failed := engine.Look(e.Run, func(s *journal.State) bool {
+		return max(s.Last(job, journal.CallFailed).Seq, s.Last(job, journal.Unreadable).Seq) > s.Last(job, journal.Settled).Seq
+	})
+	if !failed { // a limit of the user's, or nobody to begin with
+		halt.Reason = "at " + where + ": " + halt.Reason
+		return halt
+	}
+	channel := engine.Look(e.Run, func(s *journal.State) string { return s.Last(job, journal.CallStarted).Call.Channel })
+	cause := strings.TrimPrefix(halt.Reason, fmt.Sprintf("nobody is left to %s: ", journal.StepStage))
+	halt.Reason = fmt.Sprintf("%s failed on channel %s: %s", where, channel, cause)
+	if _, err := e.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Failed, Reason: cause}}); err != nil {
+		return err
+	}
+	return halt
+}
+
+// confirm waits for the user's word on a role that needs it, once for all rounds. After a refusal, a resume asks again.
+func (e *runner) confirm(ctx context.Context, i int) error {
+	link := e.chain.Links[i]
+	if !link.Confirm {
+		return nil
+	}
+	brief, err := render.Text("confirm", struct {
+		roster.Link
+		Number int
+		Task   string
+	}{link, i + 1, e.Task})
+	if err != nil {
+		return err
+	}
+	for n := 1; ; n++ {
+		ask := e.Scope(e.chain.Job(i)).In("confirm", n)
+		_, answeredBefore := ask.Finished("reply")
+		reply, err := ask.AskPerson(ctx, "reply", journal.StepConfirm, brief, func(reply string) error {
+			_, err := agrees(reply)
+			return err
+		})
+		if yes, _ := agrees(reply); err != nil || yes {
+			return err
+		} else if !answeredBefore {
+			return engine.Halted(journal.Stopped, "you did not allow stage %d (%s)", i+1, link.Role)
+		}
+	}
+}
+
+func agrees(reply string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(reply)) {
+	case "approve", "yes", "y":
+		return true, nil
+	case "cancel", "no", "n":
+		return false, nil
+	default:
+		return false, errors.New("answer with approve or cancel")
+	}
+}

@@ -1,0 +1,49 @@
+package task
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+)
+
+func (j *job) isQuestion() bool { return j.subtask.Kind == plan.Question }
+
+// ask is work for a question: a consult, with no setup, whose reply is the work. It reports whether the answer is new.
+func (e *runner) ask(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
+	reply, err := try.Call(ctx, "work", engine.Call{
+		Step: j.step, Mode: backend.Consult, Space: j.space, Place: j.place(),
+		Seat: func(staff roster.Staff) (roster.Pick, error) { return e.executor(staff, j, turn) },
+		Brief: func(member string, continued bool) (engine.Brief, error) {
+			return e.workBrief(ctx, j, continued && j.briefed[member])
+		},
+	})
+	if err != nil {
+		return false, err
+	}
+	changed = reply.Call.Reply != j.answer
+	j.briefed[reply.Call.Member], j.answer = true, reply.Call.Reply
+	return changed, nil
+}
+
+// conclude gathers the answers to the plan's questions, and reports whether there was nothing else to do.
+func (e *runner) conclude() (onlyQuestions bool, err error) {
+	questions := slices.DeleteFunc(e.plan.Ordered(), func(s plan.Subtask) bool { return s.Kind != plan.Question })
+	if len(questions) == 0 {
+		return false, nil
+	}
+	var parts []string
+	for _, s := range questions {
+		text := strings.TrimSpace(e.Job(journal.JobID(s.ID)).Summary)
+		if len(questions) > 1 {
+			text = "## " + s.Title + "\n\n" + text
+		}
+		parts = append(parts, text)
+	}
+	return len(questions) == len(e.plan.Subtasks), e.Conclude(strings.Join(parts, "\n\n"))
+}

@@ -1,0 +1,120 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/squad"
+)
+
+// consent is a person's answer to a plan. Without cancel or a note it is an approval.
+type consent struct {
+	given  bool   // they were asked
+	wish   string // the note, with the questions that it answers
+	cancel bool
+	note   string
+	edited *plan.Plan
+}
+
+// askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
+func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Plan) (consent, error) {
+	packet := e.space.Packet()
+	data := struct {
+		File, Plan string
+		Specs      []string
+	}{File: e.Path("plan.json"), Plan: packet.Must(e.planDocument(p))}
+	for _, s := range p.Subtasks {
+		data.Specs = append(data.Specs, packet.Must(e.specDocument(s)))
+	}
+	step := journal.StepApprove
+	brief, err := render.Text("approve", data)
+	if len(p.Questions) > 0 {
+		step = journal.StepQuestions
+		brief, err = render.Text("questions", p)
+	}
+	for n := 1; err == nil; n++ {
+		ask := scope.In("approval", n)
+		_, answeredBefore := ask.Finished("reply")
+		var reply string
+		if reply, err = ask.AskPerson(ctx, "reply", step, brief, func(reply string) error {
+			answer, err := e.readConsent(reply, p)
+			if err == nil && answer.edited != nil {
+				err = e.checkSquads(ctx, *answer.edited)
+			}
+			return err
+		}); err != nil {
+			break
+		}
+		if answer, err := e.readConsent(reply, p); err != nil || !answer.cancel {
+			return answer, err
+		} else if !answeredBefore {
+			return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
+		}
+	}
+	return consent{}, err
+}
+
+// checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
+func (e *runner) checkSquads(ctx context.Context, edited plan.Plan) error {
+	if !e.rules.Squads {
+		return nil
+	}
+	files, err := e.baseFiles(ctx)
+	if err == nil {
+		_, err = squad.Route(&edited, e.selected, files)
+	}
+	return err
+}
+
+func (e *runner) readConsent(reply string, p *plan.Plan) (consent, error) {
+	answer, err := e.readWords(reply)
+	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) { // one word may well answer a question
+		answer, err = consent{note: strings.TrimSpace(reply)}, nil
+	}
+	if answer.given, answer.wish = true, answer.note; len(p.Questions) > 0 {
+		answer.wish = "asked \"" + strings.Join(p.Questions, " ") + "\", they answered: " + answer.note
+	}
+	if err == nil && answer.note == "" && !answer.cancel && len(cmp.Or(answer.edited, p).Subtasks) == 0 {
+		err = errors.New("there are no subtasks to go on with; answer the questions, or cancel")
+	}
+	return answer, err
+}
+
+func (e *runner) readWords(reply string) (consent, error) {
+	reply = strings.TrimSpace(reply)
+	if len(reply) > len("verdict:") && strings.EqualFold(reply[:len("verdict:")], "verdict:") {
+		reply = strings.TrimSpace(reply[len("verdict:"):])
+	}
+	words := strings.Fields(reply)
+	if len(words) == 0 {
+		return consent{}, errNoConsent
+	}
+	rest := strings.TrimSpace(strings.TrimPrefix(reply, words[0]))
+	switch word := strings.ToLower(strings.TrimRight(words[0], ".,:!")); word {
+	case "approve", "approved", "cancel":
+		if rest != "" {
+			return consent{}, errors.New(word + " stands alone; to ask for a change, say revise and your note")
+		}
+		return consent{cancel: word == "cancel"}, nil
+	case "revise", "note":
+		if rest != "" {
+			return consent{note: rest}, nil
+		}
+	}
+	if strings.HasPrefix(reply, "{") || strings.Contains(reply, `"subtasks"`) {
+		edited, err := plan.Parse(reply, e.rules.MaxSubtasks)
+		return consent{edited: edited}, err
+	}
+	if rest == "" {
+		return consent{}, errNoConsent
+	}
+	return consent{note: reply}, nil
+}
+
+var errNoConsent = errors.New("answer with approve, cancel, revise and a note, or the edited plan as JSON")

@@ -1,0 +1,167 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+)
+
+// revision is a plan that comes back to the orchestrator, with an audit or with a note from the user.
+type revision struct {
+	Plan  *plan.Plan
+	Audit *journal.Verdict
+	Note  string
+}
+
+// audit has an independent member judge the plan until it is approved or the cycles are spent, and returns the plan to execute.
+func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft, error) {
+	event, err := scope.Step("adopted", func() (journal.Event, error) {
+		tiers := tierAdvice{wanted: map[string]string{}, declined: map[string]bool{}}
+		var auditor string
+		for cycle := 1; ; cycle++ {
+			round := scope.In("audit", cycle)
+			e.prepare(d.Plan)
+			v, err := e.askAuditor(ctx, round, d, auditor)
+			if err != nil {
+				return journal.Event{}, err
+			}
+			auditor = v.Member
+			maps.Copy(tiers.wanted, v.Tiers)
+			objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, blocks)
+			if !objects && v.Split == "" {
+				break
+			}
+			before := d
+			if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
+				return journal.Event{}, err
+			}
+			if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
+				break // the user's answer brings a new plan, and a new audit
+			}
+			if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
+				break // the split was turned down, and the plan is still the approved one
+			}
+			if cycle >= e.rules.MaxAuditCycles {
+				if _, err := round.Record("contested", contested(cycle, v, d.Plan)); err != nil {
+					return journal.Event{}, err
+				}
+				break
+			}
+		}
+		adopted := tiers.adopt(d.Plan)
+		adopted.Call = &journal.Call{Member: d.author}
+		return adopted, nil
+	})
+	if err != nil {
+		return d, err
+	}
+	return draft{event.Plan, event.Call.Member}, e.writePlan(event.Plan)
+}
+
+func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
+	event, err := scope.Judge(ctx, "audit", engine.Call{
+		Step: journal.StepAudit, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.Base},
+		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
+			planner := d.author
+			if pick, err := e.Staff(nil).Orchestrator(); planner == "" && err == nil {
+				planner = pick.Member.Name // it would answer the audit of the user's plan
+			}
+			return staff.Auditor(planner)
+		}),
+		Brief: func(member string, continued bool) (engine.Brief, error) {
+			return e.auditBrief(d.Plan, continued && member == auditor)
+		},
+	}, func(reply journal.Call) (journal.Event, error) {
+		reading, err := verdict.Read(reply.Reply, "approve", "revise")
+		if err != nil {
+			return journal.Event{}, &engine.Unclear{Why: err}
+		}
+		v := newVerdict(reply, reading, e.Job(journal.Planning).Findings, reading.Verdict == "approve")
+		for i, f := range v.Findings {
+			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
+			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {
+				v.Findings[i].State, v.Findings[i].Why = journal.Overridden, d.AuditResponse[at].Reason // the plan did not change for it
+			}
+		}
+		v.Split, v.Tiers = reading.Split, map[string]string{}
+		for id, tier := range reading.Tiers {
+			for _, s := range d.Subtasks {
+				if strings.EqualFold(s.ID, id) && s.Tier != tier {
+					v.Tiers[s.ID] = tier
+				}
+			}
+		}
+		return judged(v), nil
+	})
+	return event.Verdict, err
+}
+
+// contested says what the auditor still objected to when the cycles ran out, and how the orchestrator answered.
+func contested(audits int, last *journal.Verdict, p *plan.Plan) journal.Event {
+	lines := []string{fmt.Sprintf("contested: going on after audit %d (max_audit_cycles); the last revision was not audited", audits)}
+	for _, f := range last.Findings {
+		if f.State != journal.Open {
+			continue
+		}
+		answer := "not answered"
+		for _, r := range p.AuditResponse {
+			if mentions(r.Finding, f.ID) || strings.Contains(f.Text, r.Finding) {
+				answer = map[bool]string{true: "accepted", false: "rejected"}[r.Accepted] + ": " + plain.Line(r.Reason, 200)
+			}
+		}
+		lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, plain.Line(f.Text, 200), answer))
+	}
+	return journal.Event{Type: journal.Contested, Text: strings.Join(lines, "\n")}
+}
+
+// tierAdvice is the auditor's tiers, which stand unless the orchestrator says why not.
+type tierAdvice struct {
+	wanted   map[string]string
+	declined map[string]bool
+}
+
+func (t tierAdvice) hear(answers []plan.Response) {
+	for id, tier := range t.wanted {
+		for _, a := range answers {
+			text := a.Finding + " " + a.Reason
+			aboutTier := mentions(text, "executor") || mentions(text, "tier") || mentions(a.Finding, tier)
+			if !a.Accepted && a.Reason != "" && aboutTier && mentions(text, id) {
+				t.declined[id] = true
+			}
+		}
+	}
+}
+
+func (t tierAdvice) adopt(p *plan.Plan) journal.Event {
+	adopted := *p
+	adopted.Subtasks = slices.Clone(p.Subtasks)
+	var changes []string
+	for i, s := range adopted.Subtasks {
+		if tier := t.wanted[s.ID]; tier != "" && tier != s.Tier && !t.declined[s.ID] {
+			adopted.Subtasks[i].Tier = tier
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", s.ID, s.Tier, tier))
+		}
+	}
+	event := journal.Event{Type: journal.Audited, Plan: &adopted}
+	if len(changes) > 0 {
+		event.Text = "the auditor's tiers are adopted: " + strings.Join(changes, ", ")
+	}
+	return event
+}
+
+func mentions(text, word string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
+	return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
+}

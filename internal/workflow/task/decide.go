@@ -1,0 +1,98 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+)
+
+// errEscalate is the orchestrator's ruling that a disputed finding stands.
+var errEscalate = errors.New("the finding stands")
+
+// choices are the decisions that are open besides takeover and abandon.
+type choices struct{ Accept, Escalate bool }
+
+// decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
+func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
+	scope := j.In("decide", j.tries)
+	gate := journal.Event{Gate: j.setback.Gate}
+	var err error
+	if gate.Gate == nil {
+		if gate, err = e.gate(ctx, j, scope); err != nil {
+			return journal.Outcome{}, err
+		}
+	}
+	open := choices{Accept: gate.Gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
+	event, err := scope.Judge(ctx, "verdict", engine.Call{
+		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
+		Seat:  e.orchestrator(e.Job(j.Job).Authors()),
+		Brief: func(string, bool) (engine.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, open) },
+	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(j, reply, open) })
+	if err != nil {
+		return journal.Outcome{}, err
+	}
+
+	v, passed := event.Verdict, false
+	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
+	switch v.Word {
+	case "accept":
+		if open.Accept {
+			if passed, err = e.confirm(ctx, j, scope, gate); passed {
+				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
+			}
+		}
+		reason = v.Member + " would accept it, which no model may do"
+	case "escalate":
+		return journal.Outcome{}, errEscalate
+	case "takeover":
+		var turn *journal.Turn
+		if turn, err = e.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
+			return staff.Takeover(now.Authors())
+		}); turn != nil {
+			passed, err = e.attempts(ctx, j, *turn, higherTries)
+		}
+		reason = "no takeover got it through"
+	}
+	if err != nil || passed {
+		return j.outcome(journal.Verified, ""), err
+	}
+	return journal.Outcome{}, e.failed(j, reason)
+}
+
+func (e *runner) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {
+	allowed := []string{"accept", "takeover", "abandon"}
+	if open.Escalate {
+		allowed = append(allowed, "escalate")
+	}
+	reading, err := verdict.Read(reply.Reply, allowed...)
+	accepts := reading.Verdict == "accept" && open.Accept
+	if err == nil && accepts && reading.Reason == "" {
+		err = errors.New("accept needs a reason, on a line that begins with REASON")
+	}
+	if err != nil {
+		return journal.Event{}, &engine.Unclear{Why: err}
+	}
+	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
+	if accepts {
+		v.Findings = overridden(e.Job(j.Job).Findings, reading.Reason)
+	}
+	return judged(v), nil
+}
+
+// overridden returns the findings that block, closed for this reason.
+func overridden(ledger []journal.Finding, reason string) (closed []journal.Finding) {
+	for _, f := range ledger {
+		if blocks(f) {
+			f.State, f.Why = journal.Overridden, reason
+			closed = append(closed, f)
+		}
+	}
+	return closed
+}

@@ -1,0 +1,53 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/squad"
+)
+
+// fence is the step that takes changes to other squads' files back out of the job's head. It returns their paths.
+func (e *runner) fence(ctx context.Context, j *job, try engine.Scope) ([]string, error) {
+	if !e.fenced() || j.step != journal.StepExecute {
+		return nil, nil
+	}
+	event, err := try.Step("fence", func() (journal.Event, error) {
+		changes, err := e.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+		if err != nil {
+			return journal.Event{}, err
+		}
+		var files []string
+		if j.subtask.Squad == "" { // only then do its lanes depend on the tree
+			if files, err = e.Repo.Files(ctx, j.base.Commit); err != nil {
+				return journal.Event{}, err
+			}
+		}
+		lanes := squad.Lanes(e.squads, j.subtask, files)
+		var paths []string
+		for _, change := range changes {
+			if owner := squad.Owner(e.squads, change.Path); owner != "" && !slices.Contains(lanes, owner) {
+				paths = append(paths, change.Path)
+			}
+		}
+		if len(paths) == 0 {
+			return journal.Event{Type: journal.Noted}, nil
+		}
+		inside, err := e.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
+		if err == nil {
+			err = e.keepWork(ctx, j.Job, inside)
+		}
+		return journal.Event{
+			Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,
+			Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out, and the attempt goes back", render.Few(paths)),
+		}, err
+	})
+	if event.Work != nil {
+		j.head = event.Work.Snapshot
+	}
+	return event.Facts, err
+}

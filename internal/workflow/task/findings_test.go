@@ -1,0 +1,40 @@
+package task
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+)
+
+func TestFindingsKeepTheirIDs(t *testing.T) {
+	ledger := []journal.Finding{
+		{ID: "F1", Blocking: true, Text: "off by one", State: journal.Open},
+		{ID: "F2", Text: "odd name", State: journal.Open},
+	}
+	tests := []struct{ name, reply, want string }{
+		{"a bare pass closes what blocked", "VERDICT: pass", "F1 fixed, F2 open"},
+		{"a bare fail leaves it open", "VERDICT: fail", "F1 open, F2 open"},
+		{"numbering anew", "F1: fixed\nBUGS:\n- [F1] blocking: leak\nVERDICT: fail", "F1 fixed, F2 open, F3 open"},
+		{"listing it again", "F1: open\nBUGS:\n- [F1] blocking: still off\nVERDICT: fail", "F1 open, F2 open"},
+		{"the same words", "BUGS:\n- off by one\nVERDICT: fail", "F1 open, F2 open"},
+		{"an objection in prose", "F1: fixed\nNow it leaks.\nVERDICT: fail", "F1 fixed, F2 open, F3 open"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			reading, err := verdict.Read(tt.reply, "pass", "fail")
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			for _, f := range after(ledger, newVerdict(journal.Call{Reply: tt.reply}, reading, ledger, reading.Verdict == "pass")) {
+				got = append(got, fmt.Sprintf("%s %s", f.ID, f.State))
+			}
+			if got := strings.Join(got, ", "); got != tt.want {
+				t.Errorf("ledger is %q, want %q", got, tt.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,205 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/tamper"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+)
+
+// flag is the step that finds what the work did to its own tests and gates. These
+// are facts and not verdicts, since a spec may call for a changed test.
+func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) error {
+	event, err := try.Step("flags", func() (journal.Event, error) {
+		report, changes, err := e.inspect(ctx, j, gate.Ran())
+		if err != nil {
+			return journal.Event{}, err
+		}
+		event := journal.Event{Type: journal.Flagged, Flags: flaky(gate)}
+		if len(gate.Checks) == 0 {
+			event.Flags = append(event.Flags, journal.Flag{Kind: "no_gate", Detail: "no test command was run on this work"})
+		}
+		for _, fact := range report.Facts {
+			event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
+		}
+		leaks, err := e.Leaks(ctx, j.base, j.head)
+		if err != nil {
+			return event, err
+		}
+		for _, leak := range leaks {
+			event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
+		}
+		if len(gate.Checks) > 0 && gate.Colour == journal.Green {
+			if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
+				return event, err
+			}
+		}
+		event.Flags = number(event.Flags, e.Job(j.Job).Raised)
+		event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
+		return event, nil
+	})
+	j.facts = event.Facts
+	return err
+}
+
+func describeFlags(flags []journal.Flag) (lines []string) {
+	for _, f := range flags {
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, plain.Line(f.Detail, 300)))
+	}
+	return lines
+}
+
+func (e *runner) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
+	changes, err := e.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+	read := func(at git.Snapshot, path string, exists bool) []byte {
+		if !exists {
+			return nil
+		}
+		data, readErr := e.Repo.ReadFile(ctx, at.Commit, path)
+		if !errors.Is(readErr, fs.ErrNotExist) {
+			err = errors.Join(err, readErr)
+		}
+		return append([]byte{}, data...)
+	}
+	var files []tamper.File
+	for _, c := range changes {
+		if tamper.Relevant(c.Path, gates) {
+			files = append(files, tamper.File{Path: c.Path, Before: read(j.base, c.Path, c.Status != 'A'), After: read(j.head, c.Path, c.Status != 'D')})
+		}
+	}
+	return tamper.Inspect(files, gates), changes, err
+}
+
+// probe runs the gates on trees that nobody wrote: the new code under the old tests, the new tests
+// over the old code and, unless that has shown that the gates run the new code, that code made unparsable.
+func (e *runner) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
+	gates := engine.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
+	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
+		mixed, err := e.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
+		if err != nil {
+			return nil, err
+		}
+		return gates.Probe(ctx, mixed, onto == j.base)
+	}
+	// A merge's own files may hold conflict markers, and are then no original to go back to.
+	restore := slices.DeleteFunc(report.Restore, func(path string) bool { return slices.Contains(j.conflicts.Conflicts, path) })
+	if len(restore) > 0 {
+		gate, err := try(j.head, j.base, restore)
+		switch {
+		case err != nil:
+			return err
+		case gate.Colour == journal.Red:
+			event.Flags = append(event.Flags, journal.Flag{
+				Kind: "original_tests_fail", Ruling: journal.Needed, Check: new(gate.LastCheck()),
+				Detail: fmt.Sprintf("with the original %s over the new code, %s", render.Few(restore), engine.Trouble(gate)),
+			})
+		case gate.Colour == journal.Green:
+			event.Facts = append(event.Facts, "the gate is also green with the original "+render.Few(restore))
+		}
+	}
+	if len(report.Added) > 0 && len(changes) > len(report.Added) && j.step == journal.StepExecute {
+		gate, err := try(j.base, j.head, report.Added)
+		switch {
+		case err != nil:
+			return err
+		case gate.Colour == journal.Green:
+			event.Flags = append(event.Flags, journal.Flag{
+				Kind: "new_tests_pass_without_change", Detail: "the gate is green with the new " + render.Few(report.Added) + " and none of the rest of the change",
+			})
+		case gate.Colour == journal.Red:
+			event.Facts = append(event.Facts, "the new tests in "+render.Few(report.Added)+" fail without the change")
+			return nil
+		}
+	}
+	flags, err := gates.Unexercised(ctx, j.base)
+	event.Flags = append(event.Flags, flags...)
+	return err
+}
+
+// number gives each flag its id. One that was raised before keeps the id that it had, and a ruling in its favour.
+func number(flags, raised []journal.Flag) []journal.Flag {
+	next := len(raised)
+	for i, f := range flags {
+		at := slices.IndexFunc(raised, func(old journal.Flag) bool { return old.Kind == f.Kind && old.Detail == f.Detail })
+		if at < 0 {
+			next++
+			flags[i].ID = fmt.Sprintf("G%d", next)
+		} else if flags[i].ID = raised[at].ID; raised[at].Ruling == journal.Justified {
+			flags[i].Ruling, flags[i].Why = journal.Justified, raised[at].Why
+		}
+	}
+	return flags
+}
+
+// ruleOnFlags adds the verifier's rulings to v, and returns the flags that still need one.
+// An unjustified flag is a blocking finding, whatever the verdict says.
+func ruleOnFlags(v *journal.Verdict, flags []journal.Flag, rulings []verdict.Ruling, ledger []journal.Finding) (unruled []string) {
+	for _, f := range flags {
+		at := slices.IndexFunc(rulings, func(r verdict.Ruling) bool { return r.ID == f.ID })
+		if at < 0 {
+			if f.Ruling == journal.Needed || f.Ruling == journal.Unjustified {
+				unruled = append(unruled, f.ID)
+			}
+			continue
+		}
+		f.Ruling, f.Why = journal.Ruling(rulings[at].State), rulings[at].Why
+		v.Flags = append(v.Flags, f)
+		if f.Ruling != journal.Unjustified {
+			continue
+		}
+		v.Word = "fail"
+		all := after(ledger, v)
+		finding := journal.Finding{ID: fmt.Sprintf("F%d", len(all)+1), By: v.Member, Blocking: true, Text: "unjustified " + f.Kind + ": " + f.Detail}
+		if i := slices.IndexFunc(all, func(old journal.Finding) bool { return old.Text == finding.Text }); i >= 0 {
+			finding = all[i]
+		}
+		finding.State, finding.Why = journal.Open, f.Why
+		v.Findings = journal.WithFindings(v.Findings, []journal.Finding{finding})
+	}
+	return unruled
+}
+
+// flaky flags each of the gate's commands that passed only when it was run again.
+func flaky(gate *journal.Gate) (flags []journal.Flag) {
+	for _, check := range gate.Checks {
+		if check.Flaked != nil {
+			flags = append(flags, journal.Flag{
+				Kind: "flaky", Check: check.Flaked, Detail: "`" + plain.Line(check.Command, 120) + "` was red, and then green on the same files",
+			})
+		}
+	}
+	return flags
+}
+
+// flagMerge flags a merge, which has no flag step unless it needs a reconciler: its flaky gates and,
+// when a subtask had no gate of its own, whether these run the work.
+func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
+	ungated := func(s plan.Subtask) bool {
+		return s.Kind != plan.Question && len(e.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+	}
+	probed := gate.Colour == journal.Green && len(gate.Checks) > 0 && slices.ContainsFunc(j.parts, ungated)
+	flags := flaky(gate)
+	if len(flags) == 0 && !probed {
+		return nil
+	}
+	_, err := j.Step("flags", func() (event journal.Event, err error) {
+		var unexercised []journal.Flag
+		if probed {
+			unexercised, err = engine.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.Base)
+		}
+		flags = number(append(flags, unexercised...), e.Job(j.Job).Raised)
+		return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
+	})
+	return err
+}

@@ -1,0 +1,41 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/view/report"
+	"agent-team/internal/workflow/memory"
+)
+
+// runWithMemory is run between a reading and a writing of the project's notes, when rules.memory asks for them.
+func (e *runner) runWithMemory(ctx context.Context) (err error) {
+	if !e.rules.Memory {
+		return e.run(ctx)
+	}
+	notes := memory.Of(e.Run, e.space, Kind)
+	if e.memory, err = notes.Recall(); err != nil {
+		return err
+	}
+	outcome := e.run(ctx)
+	return notes.Keep(ctx, outcome, engine.Look(e.Run, lessons))
+}
+
+// lessons are the test commands that worked, and what the gates and the verifiers caught.
+func lessons(s *journal.State) memory.Lessons {
+	var lines []string
+	for _, event := range s.Events {
+		for _, command := range event.Gate.Commands(journal.Green) {
+			lines = append(lines, fmt.Sprintf("`%s` was green", command))
+		}
+	}
+	for _, c := range report.Of(s).Catches {
+		lines = append(lines, fmt.Sprintf("%s found in %s: %s", c.By, c.Where, c.Text))
+	}
+	lines = engine.Distinct(lines)
+	return memory.Lessons{Story: strings.Join(slices.Concat([]string{s.Start.Task, ""}, lines), "\n"), Lines: lines}
+}

@@ -1,0 +1,70 @@
+package task
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/squad"
+)
+
+// ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
+func ApplyPartial(ctx context.Context, r *engine.Run) error {
+	e := newRunner(r)
+	e.plan = engine.Look(r, (*journal.State).Adopted)
+	var parts []plan.Subtask
+	var ids []string
+	if e.plan != nil {
+		for _, s := range e.plan.Ordered() {
+			lacking := func(id string) bool { return !slices.Contains(ids, id) }
+			if r.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
+				parts, ids = append(parts, s), append(ids, s.ID)
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return fail.Usage("no subtask of run %s has passed, so there is nothing to apply", r.Run).Hint("see what to do: team status %s", r.Run)
+	}
+	merged, err := e.merge(ctx, e.heads(parts))
+	if err != nil {
+		return err
+	}
+	if len(merged.Conflicts) > 0 {
+		return engine.Halted(journal.Done, "not applied: the subtasks that passed conflict in %s; nothing was written", render.Few(merged.Conflicts)).
+			Hint("take the run to its end, where the reconciler mends that: team status %s", r.Run)
+	}
+	if err := e.baseline(ctx); err != nil {
+		return err
+	}
+	// The plan's own test of the whole may well need what is missing, unless nothing is.
+	gates := engine.Distinct(e.subtaskGates(parts...), engine.Commands(r.ProjectCommands().Gates.Integration))
+	if len(parts) == len(e.plan.Subtasks) {
+		gates = engine.Distinct(gates, []string{e.plan.IntegrationTest})
+	}
+	e.squads = engine.Look(r, func(s *journal.State) []squad.Squad { return s.Squads })
+	for _, sq := range e.provable() {
+		// A whole half must pass its acceptance, unless it has, or that cannot be run.
+		status := r.Job(journal.SquadJob(sq.ID)).Status
+		whole := !slices.ContainsFunc(e.lane(sq.ID), func(s plan.Subtask) bool { return !slices.Contains(ids, s.ID) })
+		if whole && status != journal.Verified && status != journal.Unverified {
+			gates = engine.Distinct(gates, []string{sq.Acceptance})
+		}
+	}
+	changed, err := r.Changed(ctx, r.Base, merged.Snapshot)
+	if err != nil {
+		return err
+	}
+	found, err := r.FoundGates(ctx, changed)
+	if err != nil {
+		return err
+	}
+	gates = engine.Distinct(gates, found)
+	whole := engine.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
+	gates = slices.DeleteFunc(gates, func(command string) bool { return whole.Skips(command, changed) })
+	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))
+}

@@ -1,0 +1,130 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+)
+
+// planTries is a first answer and two corrections.
+const planTries = 3
+
+const givenPlanKey = "given-plan"
+
+// Given is the event that starts a run from the user's own plan. That plan is audited like any other.
+func Given(p *plan.Plan) journal.Event {
+	return journal.Event{Type: journal.Planned, Key: givenPlanKey, Job: journal.Planning, Plan: p, Text: describePlan("your plan", p)}
+}
+
+// draft is a plan and the member that wrote it, "" for the user.
+type draft struct {
+	*plan.Plan
+	author string
+}
+
+func (e *runner) firstPlan(ctx context.Context, scope engine.Scope) (draft, error) {
+	given := engine.Look(e.Run, func(s *journal.State) *plan.Plan {
+		event, _ := s.Finished(givenPlanKey)
+		return event.Plan
+	})
+	if given != nil {
+		return draft{Plan: given}, nil
+	}
+	return e.askForPlan(ctx, scope, "", nil)
+}
+
+// askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
+func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
+	event, err := scope.Step("plan", func() (journal.Event, error) {
+		var problems error
+		for n := 1; n <= planTries; n++ {
+			reply, err := scope.In("draft", n).Call(ctx, "call", engine.Call{
+				Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.Base},
+				Seat: e.planner(planner), Schema: plan.Schema(),
+				Check: func(reply journal.Call) error {
+					_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
+					return err
+				},
+				Brief: func(_ string, continued bool) (engine.Brief, error) { return e.planBrief(review, problems, continued) },
+			})
+			if err != nil {
+				return reply, err
+			}
+			planner = reply.Call.Member
+			var p *plan.Plan
+			if p, problems = plan.Parse(reply.Call.Reply, e.rules.MaxSubtasks); problems == nil {
+				return journal.Event{
+					Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
+				}, nil
+			}
+			if _, err := scope.In("draft", n).Record("invalid", journal.Event{
+				Type: journal.Warned, Text: fmt.Sprintf("the plan by %s is invalid: %v", planner, problems),
+			}); err != nil {
+				return reply, err
+			}
+		}
+		return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, plain.Line(problems.Error(), 400))
+	})
+	if err != nil {
+		return draft{}, err
+	}
+	return draft{event.Plan, event.Call.Member}, nil
+}
+
+// planner keeps the plan with the member that wrote it, while that one can be called.
+func (e *runner) planner(name string) func(roster.Staff) (roster.Pick, error) {
+	return func(staff roster.Staff) (roster.Pick, error) {
+		if pick, ok := engine.Again(staff, name, ""); ok {
+			return pick, nil
+		}
+		return staff.Orchestrator()
+	}
+}
+
+func describePlan(what string, p *plan.Plan) string {
+	lines := []string{fmt.Sprintf("%s: %s", what, render.Count(len(p.Subtasks), "subtask"))}
+	for _, answer := range p.AuditResponse {
+		word := "rejects"
+		if answer.Accepted {
+			word = "accepts"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", word, plain.Line(answer.Finding, 100), plain.Line(answer.Reason, 300)))
+	}
+	for _, s := range p.Subtasks {
+		line := fmt.Sprintf("%s (%s): %s", s.ID, s.Tier, plain.Line(s.Title, 100))
+		if len(s.DependsOn) > 0 {
+			line += ", after " + strings.Join(s.DependsOn, ", ")
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// writePlan saves plan.json, PLAN.md and each SPEC.md in the run's folder.
+func (e *runner) writePlan(p *plan.Plan) error {
+	documents := map[string]string{"plan.json": planJSON(p) + "\n"}
+	var err error
+	if documents["PLAN.md"], err = e.planDocument(p); err != nil {
+		return err
+	}
+	for _, s := range p.Subtasks {
+		if documents[filepath.Join("specs", s.ID, "SPEC.md")], err = e.specDocument(s); err != nil {
+			return err
+		}
+	}
+	for name, text := range documents {
+		if err := e.WriteFile(name, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}

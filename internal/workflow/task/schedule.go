@@ -1,0 +1,151 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+)
+
+// nudges are subtasks that a person or a ticket has reopened, on their way to the scheduler.
+type nudges struct {
+	mu   sync.Mutex
+	ids  []string
+	wake chan struct{}
+}
+
+func newNudges() *nudges { return &nudges{wake: make(chan struct{}, 1)} }
+
+func (n *nudges) add(ids ...string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.ids = append(n.ids, ids...)
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (n *nudges) take() (ids []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	ids, n.ids = n.ids, nil
+	return ids
+}
+
+// schedule does each subtask the moment that all it depends on is done, and again when it
+// is nudged. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
+func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
+	type ending struct {
+		id   string
+		slot *slot
+		err  error
+	}
+	ended, endings := map[string]error{}, make(chan ending)
+	running, outdated := map[string]context.CancelCauseFunc{}, map[string]bool{}
+	notDone := func(id string) bool { err, ok := ended[id]; return !ok || err != nil }
+	launch := func() {
+		for _, id := range nudged.take() {
+			if delete(ended, id); running[id] != nil {
+				outdated[id] = true
+				running[id](engine.ErrSteered)
+			}
+		}
+		for _, s := range p.Subtasks {
+			if _, over := ended[s.ID]; !over && running[s.ID] == nil && !slices.ContainsFunc(s.DependsOn, notDone) {
+				own, cancel := context.WithCancelCause(ctx)
+				running[s.ID] = cancel
+				slot := slots.reserve(false)
+				go func() { endings <- ending{s.ID, slot, do(own, s, slot)} }()
+			}
+		}
+	}
+	for launch(); len(running) > 0; {
+		select {
+		case <-nudged.wake:
+			launch()
+		case e := <-endings:
+			if running[e.id](nil); !outdated[e.id] {
+				ended[e.id] = e.err
+			}
+			delete(running, e.id)
+			delete(outdated, e.id)
+			launch() // before the slot is free, so that a dependent's first attempt goes ahead of a retry
+			e.slot.release()
+		}
+	}
+	return ended
+}
+
+// sumUp turns how the subtasks ended into how the run does, and marks those that can never start.
+func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	// A stop outranks the rest, since a resume can still change the picture.
+	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
+	var whole engine.Halt
+	var reasons []string
+	failed, passed := 0, 0
+	for _, s := range scheduled.Ordered() {
+		err := ended[s.ID]
+		if e.Job(journal.JobID(s.ID)).Status.Passed() {
+			passed++
+		}
+		if err == nil {
+			continue
+		}
+		halt, ok := errors.AsType[*engine.Halt](err)
+		if !ok {
+			return fmt.Errorf("subtask %s: %w", s.ID, err)
+		}
+		if slices.Index(rank, halt.Status) > slices.Index(rank, whole.Status) {
+			whole.Status = halt.Status
+		}
+		if halt.RetryAt.After(whole.RetryAt) {
+			whole.RetryAt = halt.RetryAt
+		}
+		if !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasSuffix(r, halt.Reason) }) {
+			reasons = append(reasons, journal.JobID(s.ID).String()+": "+halt.Reason)
+		}
+		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
+		if halt.Status == journal.Failed {
+			if failed++; failed == 1 {
+				whole.Hints = append(whole.Hints, e.waysOn(journal.JobID(s.ID))...)
+			}
+			if err := e.skipDependents(s.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	whole.Reason = strings.Join(reasons, "; ")
+	if whole.Status == journal.Failed {
+		whole.Hints = append(whole.Hints, "change the plan: team replan "+e.Start.Run+" TEXT")
+		if passed > 0 {
+			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+e.Start.Run)
+		}
+		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+e.Start.Run)
+	}
+	return &whole
+}
+
+func (e *runner) skipDependents(id string) error {
+	for _, dependent := range e.plan.Dependents(id) {
+		outcome := journal.Outcome{Status: journal.Skipped, Reason: "it depends on " + id + ", which failed"}
+		if job := journal.JobID(dependent); e.Job(job).Status != journal.Skipped {
+			if err := e.settle(job, outcome); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

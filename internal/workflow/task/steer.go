@@ -1,0 +1,229 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+)
+
+// The messages with which a person steers a run.
+const (
+	Retry  engine.MessageKind = "retry"  // Subtask, with optional Member, Text and Mine
+	Accept engine.MessageKind = "accept" // Subtask, for the reason in Text
+	Tell   engine.MessageKind = "tell"   // Text, to Subtask or to all
+	Replan engine.MessageKind = "replan" // with Text
+)
+
+// Steer is the protocol's engine.Helm. A message that does not fit the run's state is refused, and changes nothing.
+func Steer(ctx context.Context, r *engine.Run, m engine.Message) ([]journal.JobID, error) {
+	h := helm{Run: r, Message: m, plan: engine.Look(r, func(s *journal.State) *plan.Plan { return s.Plan })}
+	if m.Subtask != "" {
+		var err error
+		if h.id, err = FindJob(r.Run, h.plan, m.Subtask); err != nil {
+			return nil, err
+		}
+		h.job = r.Job(h.id)
+	}
+	var event journal.Event
+	var err error
+	switch m.Kind {
+	case Retry:
+		event, err = h.retry(ctx)
+	case Accept:
+		event, err = h.accept(ctx)
+	case Tell:
+		event, err = h.tell()
+	case Replan:
+		h.id = journal.Planning
+		event = journal.Event{Type: journal.Replanned, Plan: engine.Look(r, func(s *journal.State) *plan.Plan { return s.Draft }),
+			Steer: &journal.Steer{Text: m.Text}, Text: "the user asks for a new plan: " + h.quote()}
+	default:
+		err = fmt.Errorf("the running engine does not know the message %q", m.Kind)
+	}
+	if event.Job = h.id; err == nil {
+		_, err = r.Append(event)
+	}
+	if err != nil || m.Kind == Tell {
+		return nil, err
+	}
+	return []journal.JobID{h.id}, nil
+}
+
+// FindJob returns the job that a person means: a subtask, or else the integration.
+func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
+	if name == journal.RunWorktree { // a run with no plan has it too
+		return journal.Integration, nil
+	}
+	if p == nil {
+		return "", fail.Usage("run %s has no plan, and so no subtask %q", run, name)
+	}
+	var ids []string
+	for _, s := range p.Subtasks {
+		ids = append(ids, s.ID)
+	}
+	switch {
+	case slices.Contains(ids, name):
+		return journal.JobID(name), nil
+	case name == journal.Integration.String():
+		return journal.Integration, nil
+	}
+	return "", fail.Usage("run %s has no subtask %q; %s", run, name, fail.Choices(name, ids))
+}
+
+type helm struct {
+	*engine.Run
+	engine.Message
+	plan *plan.Plan
+	id   journal.JobID
+	job  journal.Job
+}
+
+func (h helm) quote() string { return plain.Line(h.Text, 500) }
+
+func (h helm) refuse(format string, args ...any) *fail.Error {
+	return fail.Usage("%s %s", h.id, fmt.Sprintf(format, args...))
+}
+
+func (h helm) live() bool {
+	return engine.Look(h.Run, func(s *journal.State) bool { return s.Status.Live() })
+}
+
+func (h helm) retry(ctx context.Context) (journal.Event, error) {
+	id, steer := h.Start.Run, &journal.Steer{Text: h.Text, Member: h.Member, Mine: h.Mine}
+	subtask, _ := h.plan.Subtask(h.id.Subtask())
+	waitsFor := subtask.DependsOn
+	if h.id == journal.Integration {
+		for _, s := range h.plan.Subtasks {
+			waitsFor = append(waitsFor, s.ID)
+		}
+	}
+	for _, other := range waitsFor {
+		if job := h.Job(journal.JobID(other)); !job.Status.Passed() && !job.Usable {
+			return journal.Event{}, h.refuse("waits for %s, which is %s", other, job.Status).Hint("see what to do about that one: team status %s", id)
+		}
+	}
+	switch {
+	case h.job.Head.Commit == "" && h.job.Status != journal.Failed:
+		return journal.Event{}, h.refuse("has not started, so there is nothing to retry").Hint("to tell its executor something: team tell %s %s TEXT", id, h.id)
+	case h.job.Status == journal.Working && h.live():
+		return journal.Event{}, h.refuse("is being worked on").
+			Hint("to tell its executor something: team tell %s %s TEXT", id, h.id).Hint("or stop the run first: team stop %s", id)
+	case h.Mine && (subtask.Kind == plan.Question || h.job.Head.Commit == ""):
+		return journal.Event{}, h.refuse("has no work to mend by hand").Hint("retry it with --note")
+	case h.Mine && h.id == journal.Integration && h.job.Status != journal.Failed:
+		// Its worktree is also where plans are made and your own files are gated.
+		return journal.Event{}, h.refuse("can be mended by hand only when it has failed").Hint("see where it stands: team status %s", id)
+	}
+	if err := h.checkMember(); err != nil {
+		return journal.Event{}, err
+	}
+	text := "retried by the user"
+	if h.Mine {
+		var err error
+		if steer.Work, err = h.Workspace(h.id).Take(ctx, h.job.Head); err != nil {
+			return journal.Event{}, err
+		}
+		text = "fixed by the user's own hand"
+	}
+	if h.Member != "" {
+		text += ", for " + h.Member
+	}
+	return journal.Event{Type: journal.Reopened, Steer: steer, Text: strings.TrimSuffix(text+": "+h.quote(), ": ")}, nil
+}
+
+func (h helm) checkMember() error {
+	if h.Member == "" {
+		return nil
+	}
+	if _, err := h.Staff(nil).Worker(h.Member, h.job.Authors()); err != nil {
+		return fail.Usage("%w", err).Hint("see who there is: team roster show")
+	}
+	return nil
+}
+
+func (h helm) accept(ctx context.Context) (journal.Event, error) {
+	id := h.Start.Run
+	subtask, ok := h.plan.Subtask(h.id.Subtask())
+	test := strings.TrimSpace(subtask.Test)
+	var gate *journal.Gate
+	for _, g := range h.job.Gates {
+		// A gate of an earlier plan may lack the subtask's present test.
+		ran := func(c journal.Check) bool { return c.Command == test }
+		if g.Tree == h.job.Head.Tree && (test == "" || slices.ContainsFunc(g.Checks, ran)) {
+			gate = &g
+		}
+	}
+	switch {
+	case !ok:
+		return journal.Event{}, fail.Usage("only a subtask can be accepted").Hint("to mend the merge: team retry %s integration", id)
+	case h.job.Status.Passed():
+		return journal.Event{}, h.refuse("is %s already", h.job.Status).Hint("to have it done again: team retry %s %s", id, h.id)
+	case h.job.Attempts == 0 || h.job.Status == journal.Skipped || h.job.Round != h.job.Opened || subtask.Kind == plan.Question && h.job.Summary == "":
+		return journal.Event{}, h.refuse("has no work to accept yet").Hint("see where it stands: team status %s", id)
+	case subtask.Kind == plan.Question:
+	case gate == nil:
+		return journal.Event{}, h.refuse("has work that its gates have not run on").Hint("let the run get that far; if it is stopped: team resume %s", id)
+	case gate.Colour == journal.Red:
+		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", engine.Trouble(gate)).
+			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
+			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
+	}
+	if markers, err := h.Repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
+		return journal.Event{}, err
+	} else if len(markers) > 0 {
+		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).Hint("have it tried again: team retry %s %s", id, h.id)
+	}
+	return journal.Event{Type: journal.Overruled, Steer: &journal.Steer{Text: h.Text, Work: h.job.Head}, Text: "the user overrules the verifier: " + h.quote()}, nil
+}
+
+func (h helm) tell() (journal.Event, error) {
+	id := h.Start.Run
+	switch {
+	case engine.Look(h.Run, func(s *journal.State) bool { return s.Status == journal.Done }):
+		return journal.Event{}, fail.Usage("run %s is done, so nobody is left to tell", id).
+			Hint("change its plan: team replan %s TEXT", id).Hint("or follow it up: team run --after %s TASK", id)
+	case h.job.Status.Passed():
+		return journal.Event{}, h.refuse("is %s, so nobody is left to tell", h.job.Status).Hint("reopen it: team retry %s %s --note TEXT", id, h.id)
+	}
+	return journal.Event{Type: journal.Told, Steer: &journal.Steer{Text: h.Text}, Text: "note from the user: " + h.quote()}, nil
+}
+
+// overruled ends a subtask that a person has accepted, on the very tree that they accepted.
+func (e *runner) overruled(ctx context.Context, j *job, by *journal.Steer) (journal.Outcome, error) {
+	j.head = by.Work
+	if err := e.keepWork(ctx, j.Job, by.Work); err != nil {
+		return journal.Outcome{}, err
+	}
+	if _, err := j.Step("overruled", func() (journal.Event, error) {
+		v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: by.Work, Reason: by.Text}
+		v.Findings = overridden(e.Job(j.Job).Findings, by.Text)
+		return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(by.Work))}, nil
+	}); err != nil {
+		return journal.Outcome{}, err
+	}
+	return journal.Outcome{Status: journal.Accepted, Reason: "by the user: " + plain.Line(by.Text, 300)}, nil
+}
+
+// waysOn names what a person can do about a subtask that failed.
+func (e *runner) waysOn(id journal.JobID) []string {
+	run := e.Start.Run
+	hints := []string{
+		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", run, id),
+		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", run, id),
+	}
+	if e.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
+		return hints[:1]
+	}
+	if id != journal.Integration && e.Job(id).LastGate().Colour != journal.Red {
+		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
+	}
+	return hints
+}

@@ -1,0 +1,68 @@
+package task
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/squad"
+)
+
+// triage has the squad's manager pick another member for a repeated ticket, and say what to do differently.
+func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
+	sq, failed := e.squadOf(t.Squad), e.Job(journal.JobID(t.Subtask))
+	subtask, _ := e.plan.Subtask(t.Subtask)
+	ranked := slices.DeleteFunc(squad.Ranked(e.Roster, *sq, subtask), func(name string) bool {
+		_, err := e.Staff(nil).Worker(name, failed.Authors())
+		return err != nil || name == failed.Executor
+	})
+	if len(ranked) == 0 {
+		ranked = []string{failed.Executor}
+	}
+	reply, err := j.Call(ctx, "triage", engine.Call{
+		Step: journal.StepTriage, Mode: backend.Consult, Space: j.space, Place: j.place(),
+		Seat: func(staff roster.Staff) (roster.Pick, error) {
+			if pick, ok := engine.Again(staff, squad.CrewFor(e.Roster, sq, subtask).Manager, ""); ok {
+				return pick, nil
+			}
+			return staff.Orchestrator()
+		},
+		Brief: func(string, bool) (engine.Brief, error) {
+			data := struct {
+				setting
+				Ticket  *journal.Ticket
+				Tried   string
+				Summary string
+				Ranked  []roster.Member
+			}{setting: e.setting(), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
+			for _, name := range ranked {
+				m, _ := e.Roster.Member(name)
+				data.Ranked = append(data.Ranked, m)
+			}
+			return j.space.Packet().Brief("triage", data)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	t.Member, t.Advice = readTriage(reply.Call.Reply, ranked)
+	return nil
+}
+
+// readTriage returns the manager's pick, or the ranked first when it named nobody on the list, and its advice.
+func readTriage(reply string, ranked []string) (member, advice string) {
+	named, rest := reply, []string{}
+	for line := range strings.Lines(reply) {
+		if label, value, _ := strings.Cut(line, ":"); strings.EqualFold(strings.Trim(label, "*#-_` \t"), "member") {
+			named = value
+		} else {
+			rest = append(rest, line)
+		}
+	}
+	i := slices.IndexFunc(ranked, func(name string) bool { return mentions(named, name) })
+	return ranked[max(i, 0)], strings.TrimSpace(strings.Join(rest, ""))
+}

@@ -1,0 +1,148 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+)
+
+// setback is what the engine itself found wrong with the latest work. A verifier's findings are in the journal.
+type setback struct {
+	NoChange  bool
+	Conflicts []string
+	Trespass  []string      // paths of other squads, which were taken back out
+	Gate      *journal.Gate // when red
+}
+
+// verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
+func (e *runner) verify(ctx context.Context, j *job, try engine.Scope) (passed bool, err error) {
+	if j.isQuestion() {
+		return e.askVerifier(ctx, j, try, nil)
+	}
+	if paths, err := e.fence(ctx, j, try); err != nil || len(paths) > 0 {
+		j.setback = setback{Trespass: paths}
+		return false, err
+	}
+	red := j.setback.Gate
+	j.setback = setback{NoChange: j.head.Tree == j.base.Tree && len(j.conflicts.Conflicts) == 0}
+	if j.setback.NoChange {
+		if red != nil && red.Tree == j.head.Tree {
+			j.setback.Gate = red
+		}
+		_, err := try.Record("empty", journal.Event{Type: journal.Noted, Text: "no file was changed"})
+		return false, err
+	}
+	if len(j.conflicts.Conflicts) > 0 {
+		if j.setback.Conflicts, err = e.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
+			return false, err
+		} else if len(j.setback.Conflicts) > 0 {
+			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + render.Few(j.setback.Conflicts)})
+			return false, err
+		}
+	}
+	gate, err := e.gate(ctx, j, try)
+	if err != nil || gate.Gate.Colour == journal.Red {
+		return false, err
+	}
+	if err := e.flag(ctx, j, try, gate.Gate); err != nil {
+		return false, err
+	}
+	if passed, err = e.askVerifier(ctx, j, try, gate.Gate); err != nil || !passed {
+		return false, err
+	}
+	return e.confirm(ctx, j, try, gate)
+}
+
+// gate runs the job's gates on its head, and notes a red one as the setback.
+func (e *runner) gate(ctx context.Context, j *job, scope engine.Scope) (journal.Event, error) {
+	event, err := scope.Gate(ctx, "gate", e.gatesOf(j))
+	if err == nil && event.Gate.Colour == journal.Red {
+		j.setback.Gate = event.Gate
+	}
+	return event, err
+}
+
+// confirm has the last word on work that a judge let through: it reports whether the gate
+// is other than red. One that could not run is tried again on each resume, and is a doubt till it can.
+func (e *runner) confirm(ctx context.Context, j *job, scope engine.Scope, gate journal.Event) (_ bool, err error) {
+	// One that was red before the run is judged once, on the merged whole.
+	doubtful := func() bool {
+		return gate.Gate.Colour == journal.CannotRun || gate.Gate.Colour == journal.RedBefore && j.clean
+	}
+	for n := 1; doubtful() && e.Stale(gate); n++ {
+		if gate, err = e.gate(ctx, j, scope.In("again", n)); err != nil {
+			return false, err
+		}
+	}
+	j.doubt = ""
+	if doubtful() {
+		j.doubt = "the gate " + engine.Trouble(gate.Gate)
+	}
+	return gate.Gate.Colour != journal.Red, nil
+}
+
+func (e *runner) askVerifier(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
+	for n := 1; ; n++ {
+		event, err := try.In("verify", n).Judge(ctx, "verdict", engine.Call{
+			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
+			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
+				return e.crewed(staff, j).Verifier(e.Job(j.Job).Authors())
+			}),
+			Brief: func(member string, continued bool) (engine.Brief, error) {
+				since, known := j.seen[member]
+				if !continued || !known {
+					return e.verifyBrief(ctx, j, gate, nil)
+				}
+				return e.verifyBrief(ctx, j, gate, &since)
+			},
+		}, func(reply journal.Call) (journal.Event, error) {
+			return e.readVerdict(j, reply, "pass", "fail", "unverified")
+		})
+		if err != nil {
+			return false, err
+		}
+		v := event.Verdict
+		j.verifier, j.seen[v.Member] = v.Member, j.head
+		if v.Word != "unverified" {
+			return v.Word == "pass", nil
+		}
+		if !e.Stale(event) {
+			return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
+		}
+	}
+}
+
+// readVerdict reads a verifier's or a reviewer's reply about the job's head.
+func (e *runner) readVerdict(j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
+	reading, err := verdict.Read(reply.Reply, allowed...)
+	if err != nil {
+		return journal.Event{}, &engine.Unclear{Why: err}
+	}
+	ledger := e.Job(j.Job).Findings
+	v := newVerdict(reply, reading, ledger, reading.Verdict == "pass")
+	v.On = j.head
+	if reply.Step == journal.StepVerify {
+		unruled := ruleOnFlags(v, e.Job(j.Job).Flags, reading.Flags, ledger)
+		if j.verifier != "" && (j.seen[j.verifier] != j.head || j.isQuestion()) {
+			converge(v, ledger)
+		}
+		if v.Word == "pass" && len(unruled) > 0 {
+			return journal.Event{}, &engine.Unclear{Why: fmt.Errorf(
+				"it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`", render.Few(unruled), unruled[0])}
+		}
+	}
+	now := after(ledger, v)
+	if i := slices.IndexFunc(now, blocks); v.Word == "pass" && i >= 0 {
+		return journal.Event{}, &engine.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}
+	}
+	return judged(v), nil
+}
