@@ -18,9 +18,10 @@ import (
 
 // buildRecord is what a worktree has had besides its files. It is kept beside the worktree.
 type buildRecord struct {
-	Base  string                 `json:"base"` // the tree of the worktree's HEAD at the time
-	Copy  []string               `json:"copy"` // the patterns of the files that were copied
-	Setup map[string]*setupState `json:"setup"`
+	Base   string                 `json:"base"`   // the tree of the worktree's HEAD at the time
+	Copy   []string               `json:"copy"`   // the patterns of the files that were copied
+	Copies []string               `json:"copies"` // the owner's installed folders that it has
+	Setup  map[string]*setupState `json:"setup"`
 }
 
 // setupState is how one setup command stands in a worktree.
@@ -30,6 +31,8 @@ type setupState struct {
 	Passed  bool         `json:"passed"`  // it has been done for this base before
 	Builds  bool         `json:"builds"`  // what it leaves is made from the source, and is stale after any edit
 	Outputs []string     `json:"outputs"` // the files and folders that it left, less installed packages
+
+	Failed *journal.Check `json:"failed,omitempty"` // why the worktree goes without it
 }
 
 func (b *buildRecord) state(command string) *setupState {
@@ -127,14 +130,23 @@ func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) err
 
 // copyInstalled notes each install that a copy stands in for as done, on the owner's files.
 func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed, record *buildRecord) error {
-	copied, err := installed.CopyTo(ctx, w.Dir, w.scratch())
+	copied, err := installed.CopyTo(ctx, w.Dir, w.scratch(), func(folder string) bool {
+		_, refused := w.run.finished(noCopyKey(folder))
+		return refused
+	})
 	if err != nil {
 		return err
 	}
+	record.Copies = Distinct(record.Copies, copied)
 	found, err := w.run.surveyOf(ctx, w.run.untouched())
 	for _, install := range found.Installs {
-		if slices.Contains(copied, install.Folder) && installed.Serves(install.Folder) {
-			record.Setup[install.Command.Run] = &setupState{On: w.run.ownerFiles(), Copied: true, Passed: true}
+		if !slices.Contains(copied, install.Folder) || !installed.Serves(install.Folder) {
+			continue
+		}
+		for _, command := range append(Commands(w.run.Roster.Project.Setup), install.Command.Run) {
+			if install.Is(command) {
+				record.Setup[command] = &setupState{On: w.run.ownerFiles(), Copied: true, Passed: true}
+			}
 		}
 	}
 	return err
@@ -177,8 +189,10 @@ func (w *Workspace) setupFor(ctx context.Context, p Place) ([]string, error) {
 			setup = append(setup, install.Command.Run)
 		}
 	}
+	gone, goneErr := r.outdatedFinds(ctx, p.Files)
+	err = errors.Join(err, goneErr)
 	for _, c := range r.ProjectCommands().Setup {
-		if wanted(c) && !slices.Contains(setup, c.Run) {
+		if _, outdated := gone[c.Run]; wanted(c) && !outdated && !slices.Contains(setup, c.Run) {
 			setup = append(setup, c.Run)
 		}
 	}
@@ -218,7 +232,7 @@ func (w *Workspace) isStale(ctx context.Context, p Place, command string, state 
 // installOf finds the command among the installs of the untouched project.
 func (r *Run) installOf(ctx context.Context, command string) (toolchain.Install, bool, error) {
 	found, err := r.surveyOf(ctx, r.untouched())
-	i := slices.IndexFunc(found.Installs, func(install toolchain.Install) bool { return install.Command.Run == command })
+	i := slices.IndexFunc(found.Installs, func(install toolchain.Install) bool { return install.Is(command) })
 	if i < 0 {
 		return toolchain.Install{}, false, err
 	}

@@ -20,7 +20,11 @@ func (g Gates) Probe(ctx context.Context, files git.Snapshot, expectRed bool) (*
 		Place: Place{Files: files, Base: g.Place.Base, Probe: true, ExpectRed: expectRed},
 	}
 	gate, err := probe.Try(ctx)
-	return gate, errors.Join(err, g.Space.Restore(ctx, g.Place))
+	if err != nil { // after a stop too, since a person may go on from this worktree
+		return gate, errors.Join(err, g.Space.Restore(context.WithoutCancel(ctx), g.Place))
+	}
+	g.Place.Built = true // or it would keep what setup built from those files
+	return gate, unlessBroken(g.Space.enter(ctx, g.Place, false))
 }
 
 // Unexercised makes the source files that have changed since base unparsable, and returns a flag if the gates stay green.

@@ -32,6 +32,7 @@ const (
 	portHeld
 	noNetwork
 	writeDenied
+	notSetUp
 )
 
 // How programs word these faults.
@@ -105,37 +106,67 @@ func (w *Workspace) stopFor(f *fault, check journal.Check) *Halt {
 		Hint("its output is in %s", w.run.Path(check.Log)).Hint("%s", f.remedy)
 }
 
-// excuse returns a *Halt when a red check is the environment's fault, so that no executor is paid to mend it.
-// Output can mislead, so such a stop happens once: after a resume the same failure counts as red.
-func (g gateRun) excuse(ctx context.Context, check journal.Check, tolerated bool) error {
-	w := g.Space
-	f, err := w.diagnose(ctx, check)
-	if err != nil || f == nil {
-		return err
-	}
-	if tolerated && f.kind != fullDisk && f.kind != missingFile {
-		return nil // it costs no rework as it is, and the run still gets its result
-	}
+// stopOnce is stopFor for a fault that was only read from the output, which can mislead.
+// It returns nil when the run has stopped for the same before, and was resumed.
+func (w *Workspace) stopOnce(f *fault, check journal.Check) error {
 	if f.certain {
 		return w.stopFor(f, check)
 	}
-	key := fmt.Sprintf("fault/%s/%s", w.job, digest(check.Command, strconv.Itoa(int(f.kind)), f.file))
-	if earlier, stopped := w.run.finished(key); stopped && w.run.Stale(earlier) {
+	if w.run.overruled(f, check) {
+		return nil
+	}
+	if err := w.run.appendOnce(journal.Event{Type: journal.Noted, Key: f.key(check)}); err != nil {
+		return err
+	}
+	return w.stopFor(f, check).Hint("if that is not the cause, resume with no change, and it counts as a red gate")
+}
+
+func (f *fault) key(check journal.Check) string {
+	return "fault/" + digest(check.Command, strconv.Itoa(int(f.kind)), f.file)
+}
+
+func (r *Run) overruled(f *fault, check journal.Check) bool {
+	earlier, stopped := r.finished(f.key(check))
+	return !f.certain && stopped && r.Stale(earlier)
+}
+
+// excuse returns a *Halt when a failed check is the environment's fault, so that no executor is paid to mend it.
+func (g gateRun) excuse(ctx context.Context, check journal.Check, tolerated bool) error {
+	w := g.Space
+	f, err := w.diagnose(ctx, check)
+	if err != nil {
+		return err
+	}
+	if f == nil {
+		f = w.skippedSetup()
+	}
+	// A tolerated check costs no rework as it is, and the run still gets its result.
+	if f == nil || tolerated && f.kind != fullDisk && f.kind != missingFile || w.run.overruled(f, check) {
 		return nil
 	}
 	if confirmed, err := g.confirm(ctx, f); err != nil || !confirmed {
 		return err
 	}
-	if err := w.run.appendOnce(journal.Event{Type: journal.Noted, Key: key}); err != nil {
-		return err
+	return w.stopOnce(f, check)
+}
+
+// skippedSetup is the fault of a worktree that had to go without one of its setup commands, or nil.
+func (w *Workspace) skippedSetup() *fault {
+	for _, state := range w.readBuild().Setup {
+		if state.Failed != nil {
+			return &fault{
+				kind: notSetUp, cause: fmt.Sprintf("%s, so what the work depends on may be missing", state.Failed),
+				remedy: "see " + w.run.Path(state.Failed.Log) + ", and name a command that works as project.setup in team.json",
+			}
+		}
 	}
-	return w.stopFor(f, check).Hint("if that is not the cause, resume with no change, and the gate counts as red")
+	return nil
 }
 
 // confirm runs the command without the work, and reports whether that bears the fault out.
 func (g gateRun) confirm(ctx context.Context, f *fault) (bool, error) {
 	w, base := g.Space, g.base()
-	if f.kind == fullDisk || base.Tree == g.Place.Files.Tree {
+	if f.certain || f.kind == fullDisk || f.kind == notSetUp || base.Tree == g.Place.Files.Tree {
 		return true, nil
 	}
 	before, err := g.on(ctx, Place{Files: base, Built: true}, true)

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/project/toolchain"
 	"agent-team/internal/roster"
@@ -64,7 +66,7 @@ func (w *Workspace) tryProject(ctx context.Context, p toolchain.Project) (journa
 		if err != nil {
 			return journal.Event{}, err
 		}
-		found := &journal.Found{Setup: way.Setup, Test: way.Test}
+		found := &journal.Found{Dir: p.Dir, Setup: way.Setup, Test: way.Test}
 		if gate.Colour == journal.Green {
 			found.Copies, err = w.copiesFor(ctx, way.Setup)
 			return journal.Event{Type: journal.Detected, Found: found}, err
@@ -154,6 +156,10 @@ func (r *Run) Dropped() (checks []journal.Check) {
 	return checks
 }
 
+func (r *Run) isFound(test string) bool {
+	return slices.ContainsFunc(r.foundSoFar(), func(found journal.Found) bool { return found.Test.Run == test })
+}
+
 // FoundGates returns the found tests that work on the changed files calls for.
 func (r *Run) FoundGates(ctx context.Context, changed []string) (commands []string, err error) {
 	touched := func(test roster.Command) bool { return !test.Scoped() || test.Paths.Match(changed) }
@@ -164,6 +170,59 @@ func (r *Run) FoundGates(ctx context.Context, changed []string) (commands []stri
 		}
 	}
 	return commands, err
+}
+
+// outdatedFinds returns the found commands that no longer fit the files, because the work has deleted a manifest
+// or a lock file that they were found from. Each maps to the test that takes its place, or to "".
+func (r *Run) outdatedFinds(ctx context.Context, files git.Snapshot) (map[string]string, error) {
+	kept := r.foundSoFar()
+	if len(kept) == 0 || files.Tree == r.untouched().Tree {
+		return nil, nil
+	}
+	changes, err := r.Repo.Changes(ctx, r.untouched().Commit, files.Commit)
+	deletesManifest := func(c git.Change) bool {
+		return c.Status == 'D' && (toolchain.IsManifest(c.Path) || strings.HasSuffix(c.Path, "akefile"))
+	}
+	if err != nil || !slices.ContainsFunc(changes, deletesManifest) {
+		return nil, err
+	}
+	now, err := r.surveyOf(ctx, files)
+	var suggested []string
+	for _, p := range now.Projects {
+		for _, way := range p.Ways() {
+			suggested = slices.Concat(suggested, Commands(way.Setup), []string{way.Test.Run})
+		}
+	}
+	outdated := map[string]string{}
+	for _, found := range kept {
+		for _, command := range append(Commands(found.Setup), found.Test.Run) {
+			if !slices.Contains(suggested, command) {
+				outdated[command] = ""
+			}
+		}
+		successor := slices.IndexFunc(now.Projects, func(p toolchain.Project) bool { return p.Dir == found.Dir })
+		if _, gone := outdated[found.Test.Run]; gone && successor >= 0 {
+			outdated[found.Test.Run] = now.Projects[successor].Test.Run
+		}
+	}
+	return outdated, err
+}
+
+// withFound adds the found tests that the work calls for to commands, and takes out those that it has made impossible.
+func (r *Run) withFound(ctx context.Context, commands []string, files git.Snapshot, changed []string) ([]string, error) {
+	found, err := r.FoundGates(ctx, changed)
+	if err != nil {
+		return nil, err
+	}
+	outdated, err := r.outdatedFinds(ctx, files)
+	commands = Distinct(commands, found)
+	for i, command := range commands {
+		if successor, gone := outdated[command]; gone && !slices.Contains(r.Options.Tests, command) {
+			commands[i] = successor
+			err = errors.Join(err, r.Say(journal.Warned, "", "%s is not run, since the work removes what it was found from", quote(command)))
+		}
+	}
+	return Distinct(commands), err
 }
 
 func quote(command string) string { return journal.Check{Command: command}.Quoted() }

@@ -57,11 +57,10 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	}
 	commands := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool { return g.Skips(command, changed) })
 	if g.WithFound {
-		found, err := w.run.FoundGates(ctx, changed)
+		commands, err = w.run.withFound(ctx, commands, g.Place.Files, changed)
 		if err != nil {
 			return gate, err
 		}
-		commands = Distinct(commands, found)
 	}
 	scrub := g.Clean
 	for _, command := range commands {
@@ -91,8 +90,11 @@ func (g Gates) Skips(command string, changed []string) bool {
 // judge runs one command, and lets it be red only when nothing but the work is to blame.
 func (g Gates) judge(ctx context.Context, run gateRun) (journal.Check, error) {
 	check, err := run.withRetries(ctx)
-	if err != nil || check.Colour != journal.Red || check.Setup || g.Space.trial != nil {
+	if err != nil || check.Colour == journal.Green || check.Setup || g.Space.trial != nil {
 		return check, err
+	}
+	if check.Colour == journal.CannotRun { // it costs no rework either, but there may be a cause to name
+		return check, run.excuse(ctx, check, true)
 	}
 	named := slices.Contains(g.Space.run.Options.Tests, run.command) // the user wants it green, whatever it was
 	tolerated := !named && slices.Contains(g.Tolerated, run.command)

@@ -16,6 +16,7 @@ import (
 var (
 	absenceWords = regexp.MustCompile(`(?i).*(no such file|not ?found|ENOENT|not exist|n't exist|missing|no module named|no matching files|` +
 		`(can ?not|can't|could ?not|couldn't|failed to|unable to) (find|open|load|read|resolve|stat|locate|access|import)).*`)
+	unsetWords  = regexp.MustCompile(`(?i).*(KeyError|(not|n't) (set|defined|found|provided|configured)|unset|unbound|missing|required|must be (set|provided)).*`)
 	pathLike    = regexp.MustCompile(`[\w.@+/-]+`)
 	dotenvName  = regexp.MustCompile(`^\.env(\..+)?$|\.env$`)
 	dotenvEntry = regexp.MustCompile(`(?m)^(?:export +)?([A-Z][A-Z0-9_]{3,}) *=`)
@@ -34,6 +35,9 @@ func (w *Workspace) missingFile(ctx context.Context, command, output string) (st
 		complaints = command
 	}
 	for _, mention := range Distinct(pathLike.FindAllString(complaints, -1)) {
+		if program := w.programInCheckout(mention); program != "" && !w.has(program) {
+			return program, nil
+		}
 		for _, name := range ignored {
 			if file := w.ignoredFile(name, mention); file != "" && !w.has(file) {
 				return file, nil
@@ -46,6 +50,15 @@ func (w *Workspace) missingFile(ctx context.Context, command, output string) (st
 		}
 	}
 	return "", nil
+}
+
+// programInCheckout returns the file of the checkout that the owner's PATH has for the name, or "".
+func (w *Workspace) programInCheckout(name string) string {
+	found, _ := proc.Find(filepath.Base(name), "", w.run.world.Env) // "" when there is none
+	if inside, ok := strings.CutPrefix(found, w.run.Project+"/"); ok && !deps.IsInstalled(w.run.Project, filepath.Dir(filepath.Dir(inside))) {
+		return inside
+	}
+	return ""
 }
 
 // ignoredFile returns the owner's file that the mention stands for, if that is the ignored file name or lies in the ignored folder name.
@@ -71,10 +84,11 @@ func (w *Workspace) ignoredFile(name, mention string) string {
 	return ""
 }
 
-// definesAnyOf reports whether the owner's dotenv file sets a variable that is otherwise unset, and that the output speaks of.
+// definesAnyOf reports whether the owner's dotenv file sets a variable that is otherwise unset, and whose absence the output complains of.
 func (w *Workspace) definesAnyOf(dotenv, output string) bool {
 	data, _ := os.ReadFile(filepath.Join(w.run.Project, dotenv)) // one that cannot be read sets nothing
-	words := pathLike.FindAllString(strings.ReplaceAll(output, ".", " "), -1)
+	complaints := strings.Join(unsetWords.FindAllString(output, 50), "\n")
+	words := pathLike.FindAllString(strings.ReplaceAll(complaints, ".", " "), -1)
 	return slices.ContainsFunc(dotenvEntry.FindAllStringSubmatch(string(data), -1), func(entry []string) bool {
 		return strings.Contains(entry[1], "_") && !proc.AnySet(w.run.world.Env, entry[1]) && slices.Contains(words, entry[1])
 	})

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/project/deps"
+	"agent-team/internal/project/toolchain"
 )
 
 // brokenSetup is a setup command that fails because of the files that it was run on. For a gate that is red.
@@ -40,7 +42,7 @@ func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, recor
 	for _, command := range commands {
 		state := record.state(command)
 		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed
-		state.On, state.Copied = git.Snapshot{}, false
+		state.On, state.Copied, state.Failed = git.Snapshot{}, false, nil
 	}
 	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
 		return err
@@ -48,6 +50,9 @@ func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, recor
 	failed, err := pass.runAll(ctx)
 	if err == nil && failed != nil && !p.ExpectRed {
 		failed, err = pass.runAfresh(ctx, failed)
+	}
+	if err == nil && failed != nil && !p.ExpectRed {
+		failed, err = pass.runWithoutCopies(ctx, failed)
 	}
 	if err == nil && failed != nil {
 		err = pass.blame(ctx, *failed)
@@ -114,6 +119,51 @@ func (s setupPass) runAfresh(ctx context.Context, failed *journal.Check) (*journ
 	return s.runOn(ctx, s.place.Files)
 }
 
+// runWithoutCopies is for a setup of the user's that makes a folder itself, and refuses to find it there, as uv venv does.
+// If that is the cause, no worktree of the run gets the copy again.
+func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
+	if !s.isUsers(failed.Command) || s.record.state(failed.Command).Passed {
+		return failed, nil
+	}
+	found, err := s.run.surveyOf(ctx, s.run.untouched())
+	unwanted := slices.DeleteFunc(slices.Clone(s.record.Copies), func(folder string) bool {
+		return slices.ContainsFunc(found.Installs, func(install toolchain.Install) bool {
+			return install.Folder == folder && slices.ContainsFunc(Commands(s.run.Roster.Project.Setup), install.Is)
+		})
+	})
+	if err != nil || len(unwanted) == 0 {
+		return failed, err
+	}
+	for _, folder := range unwanted {
+		err = errors.Join(err, s.removeFile(folder))
+	}
+	if err != nil {
+		return nil, err
+	}
+	again, err := s.runOn(ctx, s.place.Files)
+	if err != nil || again != nil {
+		return failed, errors.Join(err, s.copyAgain(ctx))
+	}
+	for _, folder := range unwanted {
+		err = errors.Join(err, s.run.appendOnce(journal.Event{Type: journal.Noted, Key: noCopyKey(folder)}))
+	}
+	return nil, err
+}
+
+func noCopyKey(folder string) string { return "no-copy/" + digest(folder) }
+
+// copyAgain puts the copies of the owner's folders back, whatever a failed command has made of them.
+func (s setupPass) copyAgain(ctx context.Context) error {
+	installed, err := s.run.installed(ctx)
+	for _, folder := range s.record.Copies {
+		err = errors.Join(err, s.removeFile(folder))
+	}
+	if err == nil {
+		_, err = installed.CopyTo(ctx, s.Dir, s.scratch(), func(folder string) bool { return !slices.Contains(s.record.Copies, folder) })
+	}
+	return err
+}
+
 // runOn is runAll on other files, with nothing left of an earlier try.
 func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Check, error) {
 	if _, err := s.removeOutputs(s.commands, s.record); err != nil {
@@ -135,27 +185,47 @@ func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 	if err != nil {
 		return err
 	}
-	untouched := s.run.untouched()
-	if s.place.Files.Tree == untouched.Tree || fault != nil && (fault.kind == fullDisk || fault.kind == noNetwork) {
+	if s.place.Files.Tree == s.run.untouched().Tree {
 		return s.stop(fault, failed)
 	}
 	before := s
 	if before.commands, err = s.ofUntouched(ctx); err != nil {
 		return err
 	}
-	if !slices.Contains(before.commands, failed.Command) && cannotRun(failed) {
-		return s.stop(fault, failed) // the work brings a project whose tool is not installed
+	if !slices.Contains(before.commands, failed.Command) { // the work has brought its project, so nothing can be compared
+		return s.goWithout(ctx, failed)
 	}
-	failedBefore, err := before.runOn(ctx, untouched)
+	failedBefore, err := before.runOn(ctx, s.run.untouched())
 	switch {
 	case err != nil:
 		return err
+	case failedBefore == nil && fault != nil && (fault.kind == fullDisk || fault.kind == noNetwork):
+		return cmp.Or(s.stopOnce(fault, failed), error(&brokenSetup{failed})) // a cache may have served the base
 	case failedBefore == nil:
 		return &brokenSetup{failed}
-	case s.isUsers(failedBefore.Command) && s.confined[failedBefore.Command]:
+	case !s.isUsers(failed.Command):
+		return s.goWithout(ctx, failed)
+	case s.confined[failed.Command] && (fault == nil || fault.kind == writeDenied):
 		return s.keepBase(ctx, failed)
 	}
 	return s.stop(fault, failed)
+}
+
+// goWithout leaves out a command that the user never asked for and that does not work here. The gates may pass without it.
+func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
+	s.record.state(failed.Command).Failed = &failed
+	if err := s.run.Say(journal.Warned, "", "%s, so the tests run without it, on what you have installed", failed); err != nil {
+		return err
+	}
+	if err := s.copyAgain(ctx); err != nil {
+		return err
+	}
+	s.commands = slices.DeleteFunc(slices.Clone(s.commands), func(command string) bool { return command == failed.Command })
+	next, err := s.runOn(ctx, s.place.Files)
+	if err != nil || next == nil {
+		return err
+	}
+	return s.blame(ctx, *next)
 }
 
 // ofUntouched leaves out the installs of projects that the work itself has brought.

@@ -150,6 +150,7 @@ func (c Check) String() string {
 
 // Found is the commands of one project in the repository, which the run found itself and tried before any change.
 type Found struct {
+	Dir    string            `json:"dir"`
 	Setup  []roster.Command  `json:"setup,omitempty"`  // those that the run uses
 	Copies map[string]string `json:"copies,omitempty"` // by command, the owner's folder that stood in for it
 	Test   roster.Command    `json:"test"`

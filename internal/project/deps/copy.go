@@ -19,7 +19,7 @@ import (
 
 // CopyTo gives the worktree each of the owner's files and folders that it lacks, and returns the folders' paths.
 // A folder appears whole or not at all: it is made in scratch, which must be on the worktree's file system.
-func (in *Installed) CopyTo(ctx context.Context, worktree, scratch string) (copied []string, err error) {
+func (in *Installed) CopyTo(ctx context.Context, worktree, scratch string, except func(folder string) bool) (copied []string, err error) {
 	lacks := func(target string) bool {
 		parent := filepath.Dir(target)
 		return !exists(target) && isDir(parent) && resolve(parent) == parent // a member's link could lead anywhere
@@ -34,11 +34,16 @@ func (in *Installed) CopyTo(ctx context.Context, worktree, scratch string) (copi
 	move := in.mover(worktree)
 	for _, f := range in.Folders {
 		target := filepath.Join(worktree, f.Path)
-		if !lacks(target) {
+		if !lacks(target) || except(f.Path) {
 			continue
 		}
 		if err := copyFolder(ctx, f.Source, target, filepath.Join(scratch, "copying"), move); err != nil {
 			return nil, fmt.Errorf("copy %s: %w", f.Source, err)
+		}
+		for installed, source := range copiedPackages(filepath.Dir(target)) {
+			if err := errors.Join(os.RemoveAll(installed), os.Symlink(source, installed)); err != nil {
+				return nil, err
+			}
 		}
 		copied = append(copied, f.Path)
 	}

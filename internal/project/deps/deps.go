@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"agent-team/internal/proc"
 	"agent-team/internal/project/toolchain"
 )
@@ -114,7 +116,7 @@ func (in *Installed) Serves(name string) bool {
 // HoldsSource reports whether an install has put a copy of the worktree's own source
 // into its installed packages, where an edit to that source would go unseen.
 func (in *Installed) HoldsSource(worktree string) bool {
-	if holdsLocalPackage(filepath.Join(worktree, "node_modules")) {
+	if holdsLocalPackage(filepath.Join(worktree, "node_modules")) || len(copiedPackages(worktree)) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(in.virtualenvsIn(worktree), func(venv string) bool { return len(copiedProjects(venv, worktree)) > 0 })
@@ -123,6 +125,23 @@ func (in *Installed) HoldsSource(worktree string) bool {
 // holdsLocalPackage reports whether pnpm has copied a package from a folder, in place of linking to it.
 func holdsLocalPackage(nodeModules string) bool {
 	return slices.ContainsFunc(glob(nodeModules, ".pnpm/*file+*"), func(name string) bool { return !strings.Contains(filepath.Base(name), ".tgz") })
+}
+
+// copiedPackages maps each folder of the package's node_modules that is a copy
+// of a folder in the project, as Yarn 1 makes of a file: dependency, to that folder.
+func copiedPackages(dir string) map[string]string {
+	manifest, _ := os.ReadFile(filepath.Join(dir, "package.json")) // there need be none
+	copies := map[string]string{}
+	for _, list := range gjson.GetManyBytes(manifest, "dependencies", "devDependencies", "optionalDependencies") {
+		for name, version := range list.Map() {
+			source, local := strings.CutPrefix(version.Str, "file:")
+			source, installed := filepath.Join(dir, source), filepath.Join(dir, "node_modules", name)
+			if local && filepath.IsLocal(name) && isDir(source) && isDir(installed) && resolve(installed) == installed {
+				copies[installed] = source
+			}
+		}
+	}
+	return copies
 }
 
 // IsInstalled reports whether an untracked file or folder of a worktree is a

@@ -56,7 +56,7 @@ func (f *fixture) asOwner(script string) string {
 func (f *fixture) ready() []string {
 	f.t.Helper()
 	installed := Find(f.t.Context(), f.root, f.files, f.env)
-	if _, err := installed.CopyTo(f.t.Context(), f.worktree, f.worktree+".env"); err != nil {
+	if _, err := installed.CopyTo(f.t.Context(), f.worktree, f.worktree+".env", func(string) bool { return false }); err != nil {
 		f.t.Fatal(err)
 	}
 	local, err := installed.Local(f.worktree, f.worktree+".env")
@@ -139,17 +139,20 @@ echo 'import os; os.environ["OWN_HOOK"] = "ran"' >"$SITE/sitecustomize.py"` + "\
 }
 
 func TestLinksAndLaunchersLeadToTheWorktree(t *testing.T) {
-	f := newFixture(t, map[string]string{"package.json": "{}", "packages/lib/run": "#!/bin/sh\necho WHERE"})
+	f := newFixture(t, map[string]string{"package.json": `{"dependencies": {"copied": "file:packages/lib"}}`, "packages/lib/run": "#!/bin/sh\necho WHERE"})
 	f.asOwner(`mkdir -p node_modules/.bin node_modules/.cache ../app-tools ../global ../sibling
 ln -s ../packages/lib node_modules/relative
 ln -s "$PWD/packages/lib" node_modules/absolute
 ln -s "$PWD/packages/lib/run" ../global/linked
+cp -R packages/lib node_modules/copied
 ln -s ../../sibling node_modules/sibling
 touch ../sibling/file node_modules/.cache/built
 printf '#!/bin/sh\ntest -d "%s" && "%s"' "$PWD-tools" "$PWD/packages/lib/run" >node_modules/.bin/launcher
 chmod +x node_modules/.bin/launcher`)
 	f.env = proc.Setenv(f.env, "PATH="+f.root+"/packages/lib:"+filepath.Dir(f.root)+"/global:"+proc.Getenv(f.env, "PATH"))
-	for _, script := range []string{"node_modules/relative/run", "node_modules/absolute/run", "node_modules/.bin/launcher", "linked", "run"} {
+	for _, script := range []string{
+		"node_modules/relative/run", "node_modules/absolute/run", "node_modules/copied/run", "node_modules/.bin/launcher", "linked", "run",
+	} {
 		f.leadsToEach(script)
 	}
 	f.shell(f.worktree, f.env, "test -f node_modules/sibling/file; test ! -e node_modules/.cache; echo spoilt >>node_modules/.bin/launcher")
@@ -158,7 +161,7 @@ chmod +x node_modules/.bin/launcher`)
 
 func TestVariables(t *testing.T) {
 	f := newFixture(t, map[string]string{"lib/a.rb": ""})
-	f.asOwner("mkdir -p build .tools/bin; touch key.pem build/app; chmod +x build/app; ln -s app ../alias")
+	f.asOwner("mkdir -p build .tools/bin env/bin env/conda-meta; touch key.pem build/app; chmod +x build/app; ln -s app ../alias")
 	for entry, want := range map[string]string{
 		"RUBYLIB=/usr/lib:ROOT/lib":  "/usr/lib:TREE/lib",
 		"APP_LIB=ROOT/../alias/lib":  "TREE/lib",
@@ -166,6 +169,7 @@ func TestVariables(t *testing.T) {
 		"APP_BINARY=ROOT/build/app":  "TREE/build/app",
 		"CERTIFICATE=ROOT/key.pem":   "ROOT/key.pem",
 		"PATH=ROOT/.tools/bin":       "ROOT/.tools/bin",
+		"PATH=ROOT/env/bin":          "ROOT/env/bin",
 		"OTHER=ROOT-tools":           "ROOT-tools",
 		"AGENT_TEAM_HOME=ROOT":       "ROOT",
 		"CARGO_TARGET_DIR=/builds":   "",

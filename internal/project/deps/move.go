@@ -53,11 +53,12 @@ func (m *mover) path(name string) (string, bool) {
 	return name, false
 }
 
-// isTool reports whether name is in a hidden folder that only the checkout has, such as .direnv or .tools.
+// isTool reports whether name is in a folder that only the checkout has, and that is conda's or hidden, as .direnv is.
 // Such a folder holds programs that were downloaded, and not the project's code.
 func (m *mover) isTool(p place, name string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(name[len(p.from):], "/"), "/")
-	return p.to == m.worktree && strings.HasPrefix(first, ".") && !exists(filepath.Join(m.worktree, first))
+	tools := strings.HasPrefix(first, ".") || exists(filepath.Join(m.root, first, "conda-meta"))
+	return p.to == m.worktree && tools && !exists(filepath.Join(m.worktree, first))
 }
 
 // text moves each path in the content of a file.

@@ -29,6 +29,11 @@ var (
 		`Gemfile(\.lock)?|[^/]*\.gemspec|composer\.(json|lock)|mix\.(exs|lock)|[^/]*\.csproj|packages\.lock\.json)$`)
 )
 
+// Is reports whether a command of the roster's is this install, as this release or an earlier one writes it.
+func (i Install) Is(command string) bool {
+	return command == i.Command.Run || command == strings.Replace(i.Command.Run, uvKeep, "", 1)
+}
+
 // Reads reports whether a change to the file may change what the command installs.
 func (i Install) Reads(file string) bool {
 	inside, ok := strings.CutPrefix(file, prefix(i.Dir))

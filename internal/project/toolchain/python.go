@@ -16,6 +16,9 @@ var (
 	dottedExtra   = regexp.MustCompile(`(?m)^optional-dependencies\.(tests?|testing|dev)\s*=`)
 )
 
+// uvKeep keeps uv from removing the groups that the owner's virtualenv has besides the default ones.
+const uvKeep = " --inexact"
+
 // DefaultVirtualenv is the folder of a project's virtualenv, unless its owner calls it something else.
 const DefaultVirtualenv = ".venv"
 
@@ -69,7 +72,7 @@ func (t *tree) pythonProject(dir, outer string) Project {
 			home = outer
 		}
 		sync += flagEach("--extra", testExtras(manifest))
-		found = newProject("uv", dir, withPytest(sync, "uv pip install"), "uv run --no-sync python -m pytest")
+		found = newProject("uv", dir, withPytest(sync+uvKeep, "uv pip install"), "uv run --no-sync python -m pytest")
 		t.addPythonInstall(found, path.Join(home, DefaultVirtualenv), sync)
 	case t.has(dir, "poetry.lock") || strings.Contains(manifest, "[tool.poetry"):
 		install := "poetry install" + flagEach("--extras", testExtras(manifest))

@@ -37,7 +37,7 @@ func TestFind(t *testing.T) {
 		`cd './it'\''s [1]' && npm test  (for it's \[1\]/**)`: {"it's [1]/package.json": tested},
 		"cargo fetch --locked; cargo test --workspace":        {"Cargo.toml": "[workspace]", "Cargo.lock": "", "a/Cargo.toml": ""},
 
-		"uv sync --locked --extra test; uv run --no-sync python -m pytest": {
+		"uv sync --locked --extra test --inexact; uv run --no-sync python -m pytest": {
 			"pyproject.toml": "[project.optional-dependencies]\ntest = [\"pytest\"]\n[other]\ndev = 1", "uv.lock": "", "tests/test_a.py": "",
 		},
 		"POETRY_VIRTUALENVS_IN_PROJECT=true poetry install && poetry run pip install pytest; poetry run python -m pytest": {
@@ -78,7 +78,7 @@ func TestPythonIsRunAsItsOwnerDoes(t *testing.T) {
 		{"an editable install with no virtualenv", "setup.py", "python3 -m pytest, or " + pip, Owner{Editable: map[string]bool{".": true}}},
 		{
 			"a uv project whose owner may use pip", "uv.lock",
-			"uv sync --locked && uv pip install pytest; uv run --no-sync python -m pytest, or .venv/bin/python -m pytest",
+			"uv sync --locked --inexact && uv pip install pytest; uv run --no-sync python -m pytest, or .venv/bin/python -m pytest",
 			Owner{Virtualenv: map[string]string{".": ".venv"}},
 		},
 	}

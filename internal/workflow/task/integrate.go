@@ -24,10 +24,7 @@ func (e *runner) integrate(ctx context.Context) error {
 	own := e.subtaskGates(e.plan.Subtasks...)
 	j := &job{
 		Scope: e.Scope(journal.Integration).On(heads...).In("round", now.Round), step: journal.StepReconcile, space: e.space, parts: e.plan.Ordered(), clean: true,
-		gates: engine.Distinct(engine.Commands(e.ProjectCommands().Gates.Integration), []string{e.plan.IntegrationTest}),
-	}
-	if e.onlyScoped(j) {
-		j.gates = engine.Distinct(j.gates, own)
+		gates: engine.Distinct(engine.Commands(e.ProjectCommands().Gates.Integration), []string{e.plan.IntegrationTest}, own),
 	}
 	j.tolerated = e.allRed()
 	j.gates, own = engine.Distinct(j.gates, j.tolerated, e.acceptances(false)), engine.Distinct(own, e.acceptances(true))

@@ -36,12 +36,6 @@ func (e *runner) scopesOf(j *job) map[string]roster.Paths {
 	return scopes
 }
 
-// onlyScoped reports whether some work would leave the job without a gate.
-func (e *runner) onlyScoped(j *job) bool {
-	scopes := e.scopesOf(j)
-	return !slices.ContainsFunc(j.gates, func(command string) bool { return scopes[command] == nil })
-}
-
 // gatesOf are the job's gates on its head.
 func (e *runner) gatesOf(j *job) engine.Gates {
 	return engine.Gates{
