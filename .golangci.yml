@@ -25,39 +25,83 @@ linters:
         # from every file that is neither in that layer nor above it.
         commands:
           files: [$all, &outside "!{**/cmd/*/*.go,**/embed.go,**/internal/testkit/**,**_test.go}",
-                  &commands "!**/internal/{cli,askcli,board,demo,install,doctor}/**"]
-          deny: [{pkg: agent-team/internal/cli}, {pkg: agent-team/internal/cli/askcli}, {pkg: agent-team/internal/view/board},
-                 {pkg: agent-team/internal/cli/demo}, {pkg: agent-team/internal/cli/install}, {pkg: agent-team/internal/cli/doctor}]
+                  &commands "!**/internal/{cli,view/board}/**"]
+          deny:
+            - pkg: agent-team/internal/cli
+            - pkg: agent-team/internal/view/board
         kinds:
-          files: [$all, *outside, *commands, &kinds "!**/internal/{protocol,review,pipeline,memory}/**"]
-          deny: [{pkg: agent-team/internal/workflow/task}, {pkg: agent-team/internal/workflow/review}, {pkg: agent-team/internal/workflow/pipeline},
-                 {pkg: agent-team/internal/workflow/memory}]
-        run:
-          files: [$all, *outside, *commands, *kinds, &run "!**/internal/engine/**"]
-          deny: [{pkg: agent-team/internal/engine}]
+          files: [$all, *outside, *commands,
+                  &kinds "!**/internal/workflow/{task,review,pipeline}/**"]
+          deny:
+            - pkg: agent-team/internal/workflow/task
+            - pkg: agent-team/internal/workflow/review
+            - pkg: agent-team/internal/workflow/pipeline
+        workflow:
+          files: [$all, *outside, *commands, *kinds,
+                  &workflow "!**/internal/{workflow,history}/**"]
+          deny:
+            - pkg: agent-team/internal/workflow
+            - pkg: agent-team/internal/history
+        parts:
+          files: [$all, *outside, *commands, *kinds, *workflow,
+                  &parts "!**/internal/engine/{call,deliver}/**"]
+          deny:
+            - pkg: agent-team/internal/engine/call
+            - pkg: agent-team/internal/engine/deliver
+        worktrees:
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts,
+                  &worktrees "!**/internal/engine/workspace/**"]
+          deny:
+            - pkg: agent-team/internal/engine/workspace
+        engine:
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees,
+                  &engine "!**/internal/engine/**"]
+          deny:
+            - pkg: agent-team/internal/engine
+        views:
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine,
+                  &views "!**/internal/{view,runstate}/**"]
+          deny:
+            - pkg: agent-team/internal/view
+            - pkg: agent-team/internal/runstate
         events:
-          files: [$all, *outside, *commands, *kinds, *run, &events "!**/internal/{panel,stats,report,journal}/**"]
-          deny: [{pkg: agent-team/internal/view/panel}, {pkg: agent-team/internal/history}, {pkg: agent-team/internal/view/report},
-                 {pkg: agent-team/internal/journal}]
-        calls:
-          files: [$all, *outside, *commands, *kinds, *run, *events, &calls "!**/internal/{reach,channel}/**"]
-          deny: [{pkg: agent-team/internal/agent}, {pkg: agent-team/internal/agent/channel}]
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views,
+                  &events "!**/internal/{journal,judge/ledger}/**"]
+          deny:
+            - pkg: agent-team/internal/journal
+            - pkg: agent-team/internal/judge/ledger
+        agents:
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events,
+                  &agents "!**/internal/agent/{*.go,channel/**}"]
+          deny:
+            - pkg: agent-team/internal/agent$
+            - pkg: agent-team/internal/agent/channel
         backends:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, &backends "!**/internal/agent/backend/**"]
-          deny: [{pkg: agent-team/internal/agent/backend}]
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents,
+                  &backends "!**/internal/agent/backend/**"]
+          deny:
+            - pkg: agent-team/internal/agent/backend
         system:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, &system "!**/internal/{confine,deps,git,proc}/**"]
-          deny: [{pkg: agent-team/internal/confine}, {pkg: agent-team/internal/project/deps},
-                 {pkg: agent-team/internal/git}, {pkg: agent-team/internal/proc}]
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends,
+                  &system "!**/internal/{confine,git,proc,project/deps}/**"]
+          deny:
+            - pkg: agent-team/internal/confine
+            - pkg: agent-team/internal/git
+            - pkg: agent-team/internal/proc
+            - pkg: agent-team/internal/project/deps
         data:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system,
-                  &data "!**/internal/{squad,roster,plan,verdict,tamper,toolchain}/**"]
-          deny: [{pkg: agent-team/internal/squad}, {pkg: agent-team/internal/roster}, {pkg: agent-team/internal/plan},
-                 {pkg: agent-team/internal/judge/verdict}, {pkg: agent-team/internal/judge/tamper}, {pkg: agent-team/internal/project/toolchain}]
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends, *system,
+                  &data "!**/internal/{squad,roster,plan,judge,project}/**"]
+          deny:
+            - pkg: agent-team/internal/squad
+            - pkg: agent-team/internal/roster
+            - pkg: agent-team/internal/plan
+            - pkg: agent-team/internal/judge
+            - pkg: agent-team/internal/project
         # What is left is in no layer, and may import nothing until it has one.
         unlayered:
-          files: [$all, *outside, *commands, *kinds, *run, *events, *calls, *backends, *system, *data,
-                  &base "!**/internal/{render,store,home,glob,skill,catalog,plain,fail,version}/**"]
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends, *system, *data,
+                  "!**/internal/{render,store,home,glob,skill,agent/catalog,plain,fail,version}/**"]
           deny: [{pkg: $gostd, desc: &place give this package a layer in .golangci.yml}, {pkg: agent-team, desc: *place}]
     errcheck:
       exclude-functions:

@@ -12,6 +12,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 	"agent-team/internal/testkit"
 )
 
@@ -61,7 +62,7 @@ func (p *project) makePackages(packages, files, size int) (tarballs []string) {
 
 // untilWork is the seconds from the run's start to that of its first executor. The plan and its audit take no time.
 func untilWork(b *testing.B, run finished) float64 {
-	reader, err := journal.Read(run.Dir)
+	reader, err := runstate.Read(run.Dir)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/task"
 )
 
@@ -28,11 +29,11 @@ func applyCommand() command {
 				var refusal error
 				switch {
 				case !*partial || stateOf(r).Result != nil:
-					refusal = r.ApplyOnRequest(ctx, *commit)
+					refusal = workflow.PartsOf(ctx, r).Delivery.ApplyOnRequest(ctx, *commit)
 				case *commit:
 					return fail.Usage("--commit needs a whole result, so it cannot go with --partial")
 				default:
-					refusal = task.ApplyPartial(ctx, r)
+					refusal = task.ApplyPartial(ctx, workflow.PartsOf(ctx, r))
 				}
 				if _, halted := errors.AsType[*engine.Halt](refusal); refusal != nil && !halted {
 					return refusal

@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/proc"
+	"agent-team/internal/runstate"
 	"agent-team/internal/store"
 )
 
@@ -120,7 +121,7 @@ func (a *app) readLine(ctx context.Context, input *bufio.Reader, prompt string) 
 }
 
 // personRequest returns the open request that only the user may answer.
-func personRequest(s *journal.State) *journal.Call {
+func personRequest(s *runstate.State) *journal.Call {
 	for _, e := range s.Requests() {
 		if e.Type == journal.Asked {
 			return e.Call

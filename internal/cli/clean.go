@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 )
@@ -43,15 +44,15 @@ worktree, such as build output, go with it.`,
 	}
 }
 
-func (a *app) clean(ctx context.Context, id string, all bool) ([]engine.Sweep, error) {
-	sweeps := []engine.Sweep{}
+func (a *app) clean(ctx context.Context, id string, all bool) ([]workspace.Sweep, error) {
+	sweeps := []workspace.Sweep{}
 	sweep := func(id string) error {
 		r, err := a.openRun(ctx, id)
 		if err != nil {
 			return err
 		}
 		defer r.Close()
-		swept, err := r.Clean(ctx)
+		swept, err := workspace.NewPool(r).Clean(ctx)
 		sweeps = append(sweeps, swept...)
 		return err
 	}
@@ -62,7 +63,7 @@ func (a *app) clean(ctx context.Context, id string, all bool) ([]engine.Sweep, e
 	if _, err := a.project(ctx); err != nil && !all {
 		return sweeps, fail.Usage("%s is in no project", a.dir).Hint("to clean up after every project: team clean --all")
 	}
-	for dir, err := range engine.All(a.home, a.scopeOfRuns(ctx, all)) {
+	for dir, err := range history.All(a.home, a.scopeOfRuns(ctx, all)) {
 		if err == nil && hasWorktrees(dir) {
 			err = sweep(filepath.Base(dir))
 		}

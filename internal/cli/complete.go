@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"agent-team/internal/history"
 
-	"agent-team/internal/engine"
+	"github.com/spf13/pflag"
 )
 
 // offeredRuns is as many run ids as a person can choose among.
@@ -88,7 +88,7 @@ func (a *app) arguments(ctx context.Context, c command, before []string, begun s
 func (a *app) values(ctx context.Context, placeholder, runID, begun string) (words []string) {
 	switch placeholder {
 	case "RUN":
-		for dir, err := range engine.All(a.home, a.scopeOfRuns(ctx, false)) {
+		for dir, err := range history.All(a.home, a.scopeOfRuns(ctx, false)) {
 			if id := filepath.Base(dir); err == nil && strings.HasPrefix(id, begun) {
 				if words = append(words, id); len(words) == offeredRuns {
 					break

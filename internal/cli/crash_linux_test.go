@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/testkit"
 )
 
@@ -62,7 +63,7 @@ func (c *crashSite) events() []journal.Event {
 	if len(runs) == 0 {
 		return nil
 	}
-	reader, err := journal.Read(runs[len(runs)-1])
+	reader, err := runstate.Read(runs[len(runs)-1])
 	if err != nil {
 		return nil // it has no first line yet; any other cause fails the resume
 	}

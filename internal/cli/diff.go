@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/workflow/task"
 )
 
@@ -60,7 +61,7 @@ func diffCommand() command {
 	}
 }
 
-func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format git.DiffFormat) (diffResult, error) {
+func (a *app) diff(ctx context.Context, s *runstate.State, subtask string, format git.DiffFormat) (diffResult, error) {
 	result := diffResult{Run: s.Start.Run, Complete: s.Result != nil && subtask == "", Files: []string{}}
 	repo, err := git.Open(ctx, s.Start.Project, a.env)
 	if err != nil {
@@ -103,7 +104,7 @@ func (a *app) diff(ctx context.Context, s *journal.State, subtask string, format
 	return result, nil
 }
 
-func subtaskIDs(s *journal.State) []string {
+func subtaskIDs(s *runstate.State) []string {
 	var ids []string
 	if s.Plan != nil {
 		for _, subtask := range s.Plan.Ordered() {

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/history"
+	"agent-team/internal/workflow"
 )
 
 func engineCommand() command {
@@ -13,7 +15,7 @@ func engineCommand() command {
 		name: "engine", args: "RUN", summary: "drive a run that was handed over by --detach or --session", maxArgs: 1,
 		setup: func(*pflag.FlagSet) action {
 			return func(ctx context.Context, a *app, args []string) error {
-				dir, err := engine.Find(a.home, arg(args, 0))
+				dir, err := history.Find(a.home, arg(args, 0))
 				if err != nil {
 					return err
 				}
@@ -22,7 +24,7 @@ func engineCommand() command {
 					return err
 				}
 				defer r.Close()
-				return driveByKind(ctx, r)
+				return driveByKind(ctx, workflow.PartsOf(ctx, r))
 			}
 		},
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/confine"
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/proc"
 )
@@ -36,7 +36,7 @@ func execCommand() command {
 					return err
 				}
 				command := proc.Command{Argv: argv, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
-				exit, denied, err := engine.Exec(ctx, a.world(), state, job, command)
+				exit, denied, err := workspace.Exec(ctx, a.world(), state, job, command)
 				if errors.Is(err, proc.ErrNotFound) {
 					return fail.New(127, "%w", err)
 				} else if err != nil {

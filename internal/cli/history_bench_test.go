@@ -11,6 +11,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/store"
 )
 
@@ -52,7 +53,7 @@ func BenchmarkHistory(b *testing.B) {
 
 // lifelike returns the run's journal as real members would have made it: with tools, long replies and costs.
 func lifelike(b *testing.B, dir string) string {
-	reader, err := journal.Read(dir)
+	reader, err := runstate.Read(dir)
 	if err != nil {
 		b.Fatal(err)
 	}

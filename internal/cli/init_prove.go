@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
@@ -40,7 +40,7 @@ type initEntry struct {
 func (c initEntry) command() roster.Command { return roster.Command{Run: c.Run, Paths: c.Paths} }
 
 // add records a command once, though several projects may share it. A failure has the last word.
-func (r *initResult) add(key string, c roster.Command, status initStatus, proof *engine.Proof) {
+func (r *initResult) add(key string, c roster.Command, status initStatus, proof *workspace.Proof) {
 	entry := initEntry{Key: key, Run: c.Run, Paths: orEmpty(c.Paths), Status: status}
 	if status == initFailed {
 		end := proc.Tail{Limit: 4 << 10}
@@ -86,7 +86,7 @@ func holdsAll(list, commands []roster.Command) bool {
 
 // proveProject tries the commands that the manifests suggest and the file lacks.
 func (a *app) proveProject(ctx context.Context, repo *git.Repo, team *roster.Roster, result *initResult) (err error) {
-	trial, err := engine.NewTrial(ctx, a.world(), repo, team)
+	trial, err := workspace.NewTrial(ctx, a.world(), repo, team)
 	if err != nil {
 		return err
 	}
@@ -149,15 +149,15 @@ func (r *initResult) noteLeftOut(test roster.Command, listed []roster.Command) {
 }
 
 // prove records the first of a project's ways that passes, or else how the first failed.
-func (a *app) prove(ctx context.Context, trial *engine.Trial, ways []toolchain.Project, result *initResult) error {
-	var first []engine.Proof
+func (a *app) prove(ctx context.Context, trial *workspace.Trial, ways []toolchain.Project, result *initResult) error {
+	var first []workspace.Proof
 	for i, way := range ways {
 		a.say("trying %s in %s", way.Tool, way.Dir)
-		proofs, err := trial.Prove(ctx, engine.Commands(way.Setup), way.Test.Run)
+		proofs, err := trial.Prove(ctx, workspace.Texts(way.Setup), way.Test.Run)
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(proofs, func(p engine.Proof) bool { return p.Colour != journal.Green }) {
+		if !slices.ContainsFunc(proofs, func(p workspace.Proof) bool { return p.Colour != journal.Green }) {
 			result.addProofs(way, proofs)
 			return nil
 		}
@@ -171,7 +171,7 @@ func (a *app) prove(ctx context.Context, trial *engine.Trial, ways []toolchain.P
 	return nil
 }
 
-func (r *initResult) addProofs(p toolchain.Project, proofs []engine.Proof) {
+func (r *initResult) addProofs(p toolchain.Project, proofs []workspace.Proof) {
 	record := func(key string, c roster.Command, i int) {
 		switch {
 		case i >= len(proofs):

@@ -6,25 +6,16 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
+	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/pipeline"
 	"agent-team/internal/workflow/review"
 	"agent-team/internal/workflow/task"
 )
 
-// kind is all that the commands need to know of one kind of run.
-type kind struct {
-	drive    func(context.Context, *engine.Run) error
-	roster   func(*app, context.Context, *engine.Run) (*roster.Roster, error) // as it is now, for a resume
-	readOnly bool                                                             // it makes no change to show, apply or undo
-}
+// kinds are all the kinds of run.
+var kinds = map[string]workflow.Kind{task.Kind.Name: task.Kind, pipeline.Kind.Name: pipeline.Kind, review.Kind.Name: review.Kind}
 
-var kinds = map[string]kind{
-	task.Kind:     {drive: task.Drive, roster: (*app).projectRoster},
-	pipeline.Kind: {drive: pipeline.Drive, roster: (*app).projectRoster},
-	review.Kind:   {drive: review.Drive, roster: (*app).reviewRoster, readOnly: true},
-}
-
-func kindOf(r *engine.Run) (kind, error) {
+func kindOf(r *engine.Run) (workflow.Kind, error) {
 	k, known := kinds[r.Kind]
 	if !known {
 		return k, fail.Usage("run %s is a %s, which this version of team cannot drive", r.Run, r.Kind)
@@ -33,14 +24,18 @@ func kindOf(r *engine.Run) (kind, error) {
 }
 
 // driveByKind takes the run as far as it can go.
-func driveByKind(ctx context.Context, r *engine.Run) error {
-	k, err := kindOf(r)
+func driveByKind(ctx context.Context, p workflow.Parts) error {
+	k, err := kindOf(p.Run)
 	if err != nil {
 		return err
 	}
-	return k.drive(ctx, r)
+	return k.Drive(ctx, p)
 }
 
-func (a *app) projectRoster(_ context.Context, r *engine.Run) (*roster.Roster, error) {
+// currentRoster is the run's roster as the files are now, for a resume.
+func (a *app) currentRoster(ctx context.Context, r *engine.Run) (*roster.Roster, error) {
+	if r.Review != nil {
+		return a.reviewRoster(ctx, r)
+	}
 	return a.rosterOf(r.Repo)
 }

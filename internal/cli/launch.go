@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+	"agent-team/internal/workflow"
 )
 
 // manner is how a command that sets an engine going stays with it.
@@ -53,10 +54,11 @@ func (m *manner) amend(options journal.Options) (journal.Options, error) {
 }
 
 // launch sets the run's engine going, here or in the background, and closes r.
-func (a *app) launch(ctx context.Context, r *engine.Run, how manner) error {
+func (a *app) launch(ctx context.Context, p workflow.Parts, how manner) error {
+	r := p.Run
 	if !how.detach && !r.Options.Session {
 		defer r.Close()
-		if err := a.drive(ctx, r); err != nil {
+		if err := a.drive(ctx, p); err != nil {
 			return err
 		}
 		return a.conclude(stateOf(r), how.json)
@@ -79,18 +81,19 @@ func (a *app) launch(ctx context.Context, r *engine.Run, how manner) error {
 	return nil
 }
 
-func (a *app) drive(ctx context.Context, r *engine.Run) error {
+func (a *app) drive(ctx context.Context, p workflow.Parts) error {
+	r := p.Run
 	defer a.showPanel(ctx, r.Dir)()
 	asking, done := context.WithCancel(ctx)
 	var person sync.WaitGroup
 	person.Go(func() { a.attend(asking, r) })
 	defer person.Wait()
 	defer done()
-	return driveByKind(ctx, r)
+	return driveByKind(ctx, p)
 }
 
 // conclude prints where a run that has ended stands, and ends with its exit code.
-func (a *app) conclude(state *journal.State, asJSON bool) error {
+func (a *app) conclude(state *runstate.State, asJSON bool) error {
 	if state.Pipeline() != nil && !asJSON {
 		a.concludePipeline(state)
 	} else if state.Answer != "" && state.Result == nil && !asJSON {

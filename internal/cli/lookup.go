@@ -7,7 +7,9 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 // purpose is what a command wants this project's latest run for.
@@ -21,7 +23,7 @@ const (
 // findRun returns the folder of the run with this id or, for "", of this project's latest.
 func (a *app) findRun(ctx context.Context, id string, why purpose) (string, error) {
 	if id != "" {
-		return engine.Find(a.home, id)
+		return history.Find(a.home, id)
 	}
 	return a.latestRun(ctx, why)
 }
@@ -31,7 +33,7 @@ func (a *app) latestRun(ctx context.Context, why purpose) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, doubt := engine.Latest(a.home, repo.Root, func(journal.Start) bool { return true })
+	dir, doubt := history.Latest(a.home, repo.Root, func(journal.Start) bool { return true })
 	switch {
 	case doubt == nil && dir == "":
 		return "", fail.Usage("this project has no runs").Hint(`start one: team run "TASK"`)
@@ -53,7 +55,7 @@ func latestInDoubt(older string, doubt error) error {
 	return err
 }
 
-func (a *app) readRun(ctx context.Context, id string) (*journal.Reader, error) {
+func (a *app) readRun(ctx context.Context, id string) (*runstate.Reader, error) {
 	dir, err := a.findRun(ctx, id, toLook)
 	if err != nil {
 		return nil, err
@@ -68,11 +70,11 @@ func (a *app) changingRun(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	start, err := journal.ReadStart(dir)
-	if err != nil || !kinds[start.Kind].readOnly {
+	if err != nil || !kinds[start.Kind].ReadOnly {
 		return filepath.Base(dir), err
 	}
 	if id == "" {
-		dir, doubt := engine.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].readOnly })
+		dir, doubt := history.Latest(a.home, start.Project, func(earlier journal.Start) bool { return !kinds[earlier.Kind].ReadOnly })
 		if doubt != nil {
 			return "", latestInDoubt(dir, doubt)
 		} else if dir != "" {
@@ -108,8 +110,8 @@ func (a *app) openToChange(ctx context.Context, id string) (*engine.Run, error) 
 }
 
 // stateOf returns the state of a run to which nothing is appending.
-func stateOf(r *engine.Run) *journal.State {
-	return engine.Look(r, func(s *journal.State) *journal.State { return s })
+func stateOf(r *engine.Run) *runstate.State {
+	return engine.Look(r, func(s *runstate.State) *runstate.State { return s })
 }
 
 // scopeOfRuns is the project whose runs a command covers: "", for every one, with --all or outside a repository.
@@ -121,9 +123,9 @@ func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
 }
 
 // surveyed returns what keep takes from each run that can be read, and names the others.
-func surveyed[T any](a *app, survey engine.Survey, keep func(*journal.State) T) []T {
+func surveyed[T any](a *app, survey history.Survey, keep func(*runstate.State) T) []T {
 	list := []T{}
-	for kept, err := range engine.Gather(survey, keep) {
+	for kept, err := range history.Gather(survey, keep) {
 		if err != nil {
 			a.say("warning: skipped: %v", err)
 			continue

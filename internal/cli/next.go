@@ -13,6 +13,7 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 const (
@@ -84,7 +85,7 @@ func (a *app) next(ctx context.Context, dir string, f nextFlags) error {
 }
 
 // worthWaking reports whether the events are worth a turn of the host's.
-func worthWaking(s *journal.State, events []journal.Event) bool {
+func worthWaking(s *runstate.State, events []journal.Event) bool {
 	approved := false
 	for _, e := range events {
 		switch e.Type {

@@ -3,6 +3,7 @@ package cli
 import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
@@ -43,7 +44,7 @@ func requestOf(e journal.Event) request {
 	}
 }
 
-func newsOf(s *journal.State, events []journal.Event) news {
+func newsOf(s *runstate.State, events []journal.Event) news {
 	n := news{Status: report.StatusOf(s), Events: []newsEvent{}, Requests: []request{}}
 	for _, e := range events {
 		if e.Text != "" {

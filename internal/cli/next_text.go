@@ -10,11 +10,12 @@ import (
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
 // byHost reports whether the event only repeats what the host session said itself.
-func byHost(s *journal.State, e journal.Event) bool {
+func byHost(s *runstate.State, e journal.Event) bool {
 	var name string
 	switch {
 	case e.Verdict != nil:
@@ -27,7 +28,7 @@ func byHost(s *journal.State, e journal.Event) bool {
 }
 
 // printNews tells a model with no memory what happened, and what to do now.
-func (a *app) printNews(s *journal.State, events []journal.Event, shown int) {
+func (a *app) printNews(s *runstate.State, events []journal.Event, shown int) {
 	status := report.StatusOf(s)
 	if s.Status.Live() {
 		var subtasks []string
@@ -59,7 +60,7 @@ func (a *app) printNews(s *journal.State, events []journal.Event, shown int) {
 }
 
 // busyElsewhere reports whether a subtask has a request open while another will bring news with no help from the host.
-func busyElsewhere(s *journal.State) bool {
+func busyElsewhere(s *runstate.State) bool {
 	asked := map[string]bool{}
 	for _, e := range s.Requests() {
 		if id := e.Job.Subtask(); id != "" {
@@ -80,7 +81,7 @@ func busyElsewhere(s *journal.State) bool {
 }
 
 // hadChannel reports whether an earlier request went to the same channel. After a replan its subagent may still be at work.
-func hadChannel(s *journal.State, request journal.Event) bool {
+func hadChannel(s *runstate.State, request journal.Event) bool {
 	return slices.ContainsFunc(s.Events, func(e journal.Event) bool {
 		return e.Seq < request.Seq && e.Call != nil && e.Call.Request != nil && e.Call.Channel == request.Call.Channel
 	})

@@ -4,8 +4,10 @@ import (
 	"context"
 	"os"
 
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/workflow/task"
 )
 
@@ -39,7 +41,7 @@ func (a *app) path(ctx context.Context, args []string, asJSON bool) error {
 }
 
 // worktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.
-func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.State, journal.JobID, error) {
+func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*runstate.State, journal.JobID, error) {
 	reader, err := a.readRun(ctx, id)
 	if err != nil {
 		return nil, "", err
@@ -62,5 +64,5 @@ func (a *app) worktreeOf(ctx context.Context, id, subtask string) (*journal.Stat
 		return nil, "", err
 	}
 	defer r.Close()
-	return reader.State, job, r.Workspace(job).Remake(ctx)
+	return reader.State, job, workspace.NewPool(r).Workspace(job).Remake(ctx)
 }

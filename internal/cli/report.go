@@ -7,7 +7,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
-	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
@@ -37,7 +37,7 @@ func reportCommand() command {
 }
 
 // printPage is `team report --html`. A run outlives its project and its refs, so a diff that cannot be had costs only the diff.
-func (a *app) printPage(ctx context.Context, s *journal.State, asJSON bool) error {
+func (a *app) printPage(ctx context.Context, s *runstate.State, asJSON bool) error {
 	if asJSON {
 		return fail.Usage("--html and --json exclude each other")
 	}
@@ -51,7 +51,7 @@ func (a *app) printPage(ctx context.Context, s *journal.State, asJSON bool) erro
 	return err
 }
 
-func (a *app) pageDiff(ctx context.Context, s *journal.State) (diff, note string, err error) {
+func (a *app) pageDiff(ctx context.Context, s *runstate.State) (diff, note string, err error) {
 	if change := s.Start.Review; change != nil {
 		repo, err := git.Open(ctx, s.Start.Project, a.env)
 		if err != nil {

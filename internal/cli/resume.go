@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/workflow"
 )
 
 func resumeCommand() command {
@@ -38,20 +39,19 @@ func resumeCommand() command {
 					return a.conclude(stateOf(r), how.json)
 				}
 				r.Options.Session = r.Options.Session && !*noSession
-				return a.resume(ctx, r, how, func() error { return nil })
+				return a.resume(ctx, r, how, func(workflow.Parts) error { return nil })
 			}
 		},
 	}
 }
 
 // resume takes an opened run on from where it stands, unless steer refuses, and closes it.
-func (a *app) resume(ctx context.Context, r *engine.Run, how manner, steer func() error) error {
-	k, err := kindOf(r)
-	if err != nil {
+func (a *app) resume(ctx context.Context, r *engine.Run, how manner, steer func(workflow.Parts) error) error {
+	if _, err := kindOf(r); err != nil {
 		r.Close()
 		return err
 	}
-	current, err := k.roster(a, ctx, r)
+	current, err := a.currentRoster(ctx, r)
 	if _, untrusted := errors.AsType[*roster.Untrusted](err); untrusted {
 		r.Close()
 		return err
@@ -62,10 +62,12 @@ func (a *app) resume(ctx context.Context, r *engine.Run, how manner, steer func(
 	options, err := how.amend(r.Options)
 	if err == nil {
 		r.Options = options
-		err = r.Mend(ctx, current)
+		err = r.Mend(current)
 	}
+	var parts workflow.Parts
 	if err == nil {
-		err = steer()
+		parts = workflow.PartsOf(ctx, r)
+		err = steer(parts)
 	}
 	if err == nil {
 		err = r.Resume(options)
@@ -74,7 +76,7 @@ func (a *app) resume(ctx context.Context, r *engine.Run, how manner, steer func(
 		r.Close()
 		return err
 	}
-	return a.launch(ctx, r, how)
+	return a.launch(ctx, parts, how)
 }
 
 // stopIfHosted ends an engine that is waiting for a session which will not come back.

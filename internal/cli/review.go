@@ -47,7 +47,7 @@ func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error
 	if f.reviewers < 1 {
 		return fail.Usage("--reviewers must be 1 or more")
 	}
-	order := engine.Order{Kind: review.Kind}
+	order := engine.Order{Kind: review.Kind.Name}
 	if order.Options, err = f.how.amend(order.Options); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error
 	if warning != "" {
 		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: warning})
 	}
-	r, err := a.record(ctx, order)
+	r, err := a.record(ctx, order, nil)
 	if err != nil {
 		return err
 	}

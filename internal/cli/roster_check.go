@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 )
@@ -30,7 +30,7 @@ func (a *app) checkRoster(ctx context.Context, _ []string, asJSON bool) error {
 	} else if err != nil {
 		return err
 	} else {
-		found.inspect(r, engine.Availability(ctx, r, a.env))
+		found.inspect(r, call.Availability(ctx, r, a.env))
 	}
 	if untrusted != nil {
 		found.Ready = false

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/roster"
 )
 
@@ -22,7 +22,7 @@ func rosterShowCommand() command {
 				if err != nil {
 					return err
 				}
-				view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: engine.Availability(ctx, r, a.env)})
+				view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, a.env)})
 				if untrusted != nil {
 					view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))
 				}

@@ -14,6 +14,7 @@ import (
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/squad"
+	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/task"
 )
 
@@ -69,38 +70,39 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 	}
 }
 
-func (a *app) create(ctx context.Context, f runFlags, args []string) (*engine.Run, error) {
+func (a *app) create(ctx context.Context, f runFlags, args []string) (workflow.Parts, error) {
 	if err := a.refuseInsideRun(); err != nil {
-		return nil, err
+		return workflow.Parts{}, err
 	}
 	if f.options.NoApply && f.options.Commit {
-		return nil, fail.Usage("--commit needs the result applied, so it cannot go with --no-apply")
+		return workflow.Parts{}, fail.Usage("--commit needs the result applied, so it cannot go with --no-apply")
 	}
 	if f.options.Quick && (f.planFile != "" || f.options.Approve || len(f.options.Squads) > 0) {
-		return nil, fail.Usage("--quick has no plan, so it cannot go with --plan, --approve or --squad")
+		return workflow.Parts{}, fail.Usage("--quick has no plan, so it cannot go with --plan, --approve or --squad")
 	}
 	if slices.ContainsFunc(f.options.Tests, func(test string) bool { return strings.TrimSpace(test) == "" }) {
-		return nil, fail.Usage("--test needs a command").Hint(`team run --test "npm test" TASK`)
+		return workflow.Parts{}, fail.Usage("--test needs a command").Hint(`team run --test "npm test" TASK`)
 	}
 	f.options.Tests = engine.Distinct(f.options.Tests)
-	order := engine.Order{Kind: task.Kind, Options: f.options, Check: roster.Staff.Check}
+	order := engine.Order{Kind: task.Kind.Name, Options: f.options}
+	check := roster.Staff.Check
 	var err error
 	if order.Task, err = a.textArgument("task", args, f.taskFile, maxTask); err != nil {
-		return nil, err
+		return workflow.Parts{}, err
 	}
 	if order.Roster, err = a.roster(ctx); err != nil {
-		return nil, err
+		return workflow.Parts{}, err
 	}
-	if err := a.orderPipeline(&order, f.pipeline); err != nil {
-		return nil, err
+	if err := a.orderPipeline(&order, &check, f.pipeline); err != nil {
+		return workflow.Parts{}, err
 	}
 	if _, err := squad.Select(order.Roster, order.Task, nil, f.options.Squads); err != nil {
-		return nil, err
+		return workflow.Parts{}, err
 	}
 	if f.planFile != "" {
 		given, err := a.readPlan(f.planFile, order.Roster.Rules.MaxSubtasks)
 		if err != nil {
-			return nil, err
+			return workflow.Parts{}, err
 		}
 		order.Inputs = append(order.Inputs, task.Given(given))
 		order.Task = cmp.Or(order.Task, given.Summary, firstGoal(given))
@@ -108,32 +110,32 @@ func (a *app) create(ctx context.Context, f runFlags, args []string) (*engine.Ru
 	if f.after != "" {
 		earlier, err := a.readRun(ctx, f.after)
 		if err != nil {
-			return nil, err
+			return workflow.Parts{}, err
 		}
 		told, err := task.After(earlier.State)
 		if err != nil {
-			return nil, err
+			return workflow.Parts{}, err
 		}
 		order.After, order.Inputs = earlier.State, append(order.Inputs, told)
 	}
 	if order.Task == "" && f.taskFile != "" && f.taskFile != "-" {
-		return nil, fail.Usage("no task was given: %s is empty", f.taskFile)
+		return workflow.Parts{}, fail.Usage("no task was given: %s is empty", f.taskFile)
 	} else if order.Task == "" {
-		return nil, fail.Usage("no task was given").Hint(`team run "add a --json flag to the list command, with tests"`)
+		return workflow.Parts{}, fail.Usage("no task was given").Hint(`team run "add a --json flag to the list command, with tests"`)
 	}
 	if order.Repo, err = a.project(ctx); err != nil {
-		return nil, err
+		return workflow.Parts{}, err
 	}
-	return a.record(ctx, order)
+	return a.record(ctx, order, check)
 }
 
 // record makes the run that was ordered, ready to launch.
-func (a *app) record(ctx context.Context, order engine.Order) (*engine.Run, error) {
+func (a *app) record(ctx context.Context, order engine.Order, check func(roster.Staff) error) (workflow.Parts, error) {
 	world := a.world()
 	if order.Options.Session {
 		world.Tell = nil // next tells it
 	}
-	return engine.Create(ctx, world, order)
+	return workflow.Create(ctx, world, order, check)
 }
 
 func firstGoal(p *plan.Plan) string {

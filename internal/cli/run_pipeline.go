@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow/pipeline"
 )
@@ -63,7 +64,7 @@ func (f pipelineFlags) check() error {
 }
 
 // orderPipeline makes the order one for a pipeline, if the flags ask for that.
-func (a *app) orderPipeline(order *engine.Order, f pipelineFlags) error {
+func (a *app) orderPipeline(order *engine.Order, check *func(roster.Staff) error, f pipelineFlags) error {
 	if err := f.check(); err != nil || f.given("pipeline") == "" {
 		return err
 	}
@@ -83,13 +84,13 @@ func (a *app) orderPipeline(order *engine.Order, f pipelineFlags) error {
 			return err
 		}
 	}
-	order.Kind, order.Check = pipeline.Kind, func(staff roster.Staff) error { return pipeline.Check(staff, chain) }
+	order.Kind, *check = pipeline.Kind.Name, func(staff roster.Staff) error { return pipeline.Check(staff, chain) }
 	order.Inputs = append(order.Inputs, journal.Event{Type: journal.Chained, Pipeline: p, Text: fmt.Sprintf("pipeline %s: %s", chain.Name, chain)})
 	return nil
 }
 
 // concludePipeline leaves stdout to the last result, for a pipe. Only a review that did not pass goes with it.
-func (a *app) concludePipeline(state *journal.State) {
+func (a *app) concludePipeline(state *runstate.State) {
 	status, aside := report.StatusOf(state), *a
 	objection := status.Objection
 	status.Answer, status.Objection, aside.stdout = nil, nil, a.stderr

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/history"
 	"agent-team/internal/plain"
 	"agent-team/internal/view/report"
 )
@@ -20,7 +20,7 @@ func runsCommand() command {
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
 				project := a.scopeOfRuns(ctx, *all)
-				list := surveyed(a, engine.Survey{Home: a.home, Project: project, Whole: *asJSON}, report.StatusOf)
+				list := surveyed(a, history.Survey{Home: a.home, Project: project}, report.StatusOf)
 				if *asJSON {
 					return a.printJSON(list)
 				}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
@@ -77,7 +77,7 @@ func (a *app) showSquad(ctx context.Context, args []string, asJSON bool) error {
 		return err
 	}
 	v := viewSquad(r, squad.Squad{ID: args[0], Squad: entry})
-	v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: engine.Availability(ctx, r, a.env)}, v.Squad)
+	v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, a.env)}, v.Squad)
 	if asJSON {
 		return a.printJSON(v)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/roster"
@@ -73,7 +73,7 @@ func (a *app) explainSquads(ctx context.Context, task string, pinned []string) (
 		return explanation{}, err
 	}
 	view := explanation{[]squadView{}, orEmpty(selection.Evidence), orEmpty(selection.Warnings), selection.Reason, r.Rules.Squads}
-	staff := roster.Staff{Roster: r, Unavailable: engine.Availability(ctx, r, a.env)}
+	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, a.env)}
 	for _, sq := range selection.Squads {
 		v := viewSquad(r, sq)
 		v.Seats = squad.Staffing(staff, sq)

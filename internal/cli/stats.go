@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/history"
 	"agent-team/internal/render"
 )
@@ -21,7 +20,7 @@ func statsCommand() command {
 			asJSON := jsonFlag(flags)
 			return func(ctx context.Context, a *app, _ []string) error {
 				project := a.scopeOfRuns(ctx, *all)
-				s := history.Of(surveyed(a, engine.Survey{Home: a.home, Project: project}, history.CasesOf))
+				s := history.Of(surveyed(a, history.Survey{Home: a.home, Project: project}, history.CasesOf))
 				if *asJSON {
 					return a.printJSON(s)
 				}

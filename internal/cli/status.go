@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
@@ -36,7 +37,7 @@ func (a *app) printWithHints(s report.Status) {
 	}
 }
 
-func (a *app) printStatus(state *journal.State, asJSON bool) error {
+func (a *app) printStatus(state *runstate.State, asJSON bool) error {
 	s := report.StatusOf(state)
 	if asJSON {
 		return a.printJSON(s)

@@ -6,7 +6,8 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/task"
 )
 
@@ -19,7 +20,8 @@ func (a *app) steer(ctx context.Context, id string, m engine.Message, how manner
 	if err != nil {
 		return err
 	}
-	if reader.Start.Kind != task.Kind {
+	kind := kinds[reader.Start.Kind]
+	if kind.Steer == nil {
 		return fail.Usage("run %s is a %s, which has no plan to steer", id, reader.Start.Kind)
 	}
 	if err := engine.Send(ctx, reader.Dir, m); !errors.Is(err, engine.ErrNotLive) {
@@ -33,12 +35,12 @@ func (a *app) steer(ctx context.Context, id string, m engine.Message, how manner
 		return err
 	}
 	if m.Kind != task.Tell {
-		return a.resume(ctx, r, how, func() error {
-			_, err := task.Steer(ctx, r, m)
+		return a.resume(ctx, r, how, func(p workflow.Parts) error {
+			_, err := kind.Steer(ctx, p, m)
 			return err
 		})
 	}
-	_, err = task.Steer(ctx, r, m)
+	_, err = kind.Steer(ctx, workflow.Parts{Run: r}, m)
 	if r.Close(); err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func (a *app) steer(ctx context.Context, id string, m engine.Message, how manner
 }
 
 // steered shows how a run stands that has taken a message, and that this command does not drive.
-func (a *app) steered(ctx context.Context, reader *journal.Reader, m engine.Message, how manner) error {
+func (a *app) steered(ctx context.Context, reader *runstate.Reader, m engine.Message, how manner) error {
 	if reader.Start.Options.Session && m.Kind != task.Tell && !how.detach {
 		return a.next(ctx, reader.Dir, nextFlags{wait: how.wait, since: -1, json: how.json})
 	}

@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/agent/channel"
 	"agent-team/internal/cli/askcli"
 	"agent-team/internal/cli/doctor"
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/history"
 	"agent-team/internal/roster"
 	"agent-team/internal/testkit/surface"
@@ -32,7 +32,7 @@ var outputs = []struct {
 	{"diff", diffResult{}, "diff"},
 	{"reply", replyResult{}, "reply"},
 	{"path", pathResult{}, "path"},
-	{"sweep", engine.Sweep{}, "[]clean"},
+	{"sweep", workspace.Sweep{}, "[]clean"},
 	{"stats", history.Stats{}, "stats"},
 	{"board", boardResult{}, "board"},
 	{"init", initResult{}, "init"},

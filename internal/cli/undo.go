@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"agent-team/internal/engine/deliver"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 )
 
@@ -23,7 +25,7 @@ func (a *app) undo(ctx context.Context, args []string, asJSON bool) error {
 	defer r.Close()
 	if s := stateOf(r); len(s.Applied) == 0 && s.InFlight == nil {
 		a.say("run %s is not applied, so there is nothing to undo", r.Run)
-	} else if err := needsPerson(r.Undo(ctx)); err != nil {
+	} else if err := needsPerson(deliver.New(r, workspace.NewPool(r)).Undo(ctx)); err != nil {
 		if refusal, ok := errors.AsType[*fail.Error](err); ok && refusal.Code == fail.NeedsPerson && asJSON {
 			return cmp.Or(a.printStatus(stateOf(r), true), err)
 		}

@@ -8,8 +8,8 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
-	"agent-team/internal/journal"
 	"agent-team/internal/plain"
+	"agent-team/internal/runstate"
 )
 
 // redraw is often enough for a clock of seconds and for a resize.
@@ -42,7 +42,7 @@ func (a *app) watch(ctx context.Context, args []string, asJSON bool) error {
 }
 
 // tellEvents tells the run's events until it or ctx ends.
-func (a *app) tellEvents(ctx context.Context, reader *journal.Reader) error {
+func (a *app) tellEvents(ctx context.Context, reader *runstate.Reader) error {
 	told := 0
 	return a.follow(ctx, reader, func() {
 		asked := personRequest(reader.State)
@@ -73,7 +73,7 @@ func (a *app) showPanel(ctx context.Context, dir string) (done func()) {
 }
 
 // follow keeps the reader and the panel up to date until the run or ctx ends, and calls each before every frame.
-func (a *app) follow(ctx context.Context, reader *journal.Reader, each func()) error {
+func (a *app) follow(ctx context.Context, reader *runstate.Reader, each func()) error {
 	defer a.screen.Clear()
 	for {
 		if each(); !reader.Status.Live() {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
+	"agent-team/internal/runstate"
 
-	"agent-team/internal/journal"
+	"github.com/tidwall/gjson"
 )
 
 func TestFormat1RunsOpen(t *testing.T) {
@@ -88,7 +88,7 @@ func TestFormat1JournalsLoseNoValue(t *testing.T) {
 		t.Fatalf("found the journals %q, want 4", journals)
 	}
 	for _, file := range journals {
-		reader, err := journal.Read(filepath.Dir(file))
+		reader, err := runstate.Read(filepath.Dir(file))
 		s.check(err)
 		lines := slices.Collect(strings.Lines(s.text(strings.TrimPrefix(file, s.root))))
 		if len(reader.Events) != len(lines) {

@@ -10,10 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"agent-team/internal/confine"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/proc"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/store"
 )
 
@@ -24,25 +27,13 @@ type Order struct {
 	Options journal.Options
 	Repo    *git.Repo
 	Roster  *roster.Roster
-	After   *journal.State  // the run that this one follows, or nil
+	After   *runstate.State // the run that this one follows, or nil
 	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
 	Review  *journal.Review // the change to start from in place of the user's files, or nil
-
-	// Check refuses the run, before anything is recorded, when this staff cannot do it. It may be nil.
-	Check func(roster.Staff) error
 }
 
-// Create records a new run and returns it, locked. It makes no call to a model.
+// Create records a new run that Admit allows, and returns it, locked. It makes no call to a model.
 func Create(ctx context.Context, world World, order Order) (*Run, error) {
-	if err := admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
-		return nil, err
-	}
-	bench := newBench(ctx, order.Roster, world.Env)
-	if order.Check != nil {
-		if err := order.Check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.why}); err != nil {
-			return nil, err
-		}
-	}
 	warnings, err := order.Repo.Check(ctx)
 	if err != nil {
 		return nil, err
@@ -55,17 +46,42 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		return nil, err
 	}
 	start.Worktrees = filepath.Join(start.Worktrees, start.Run)
-	r, err := lock(ctx, world, start.Project, filepath.Join(world.Home.Runs(), start.Run), nil)
+	r, err := lock(ctx, world, filepath.Join(world.Home.Runs(), start.Run), nil)
 	if err != nil {
 		return nil, err
 	}
 	team := *order.Roster
 	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
-	r.Start, r.Repo, r.Roster, r.bench = start, order.Repo, &team, bench
+	r.Start, r.Repo, r.Roster = start, order.Repo, &team
 	if err := r.recordStart(ctx, order.Inputs, warnings); err != nil {
 		r.Close()
 		return nil, errors.Join(err, os.RemoveAll(r.Dir))
 	}
+	return r, nil
+}
+
+// Scratch returns a run that is in no list, with its folder among the worktrees. Its caller removes that.
+func Scratch(ctx context.Context, world World, repo *git.Repo, team *roster.Roster) (*Run, error) {
+	if err := Admit(team.Rules, repo.Root, world.Env); err != nil {
+		return nil, err
+	}
+	if _, err := repo.Check(ctx); err != nil {
+		return nil, err
+	}
+	start, err := begin(ctx, world, Order{Repo: repo})
+	if err != nil {
+		return nil, err
+	}
+	start.Worktrees, err = os.MkdirTemp(start.Worktrees, "trial-")
+	if err != nil {
+		return nil, err
+	}
+	start.Run = filepath.Base(start.Worktrees)
+	r, err := lock(ctx, world, start.Worktrees, nil)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(start.Worktrees))
+	}
+	r.Start, r.Repo, r.Roster = start, repo, team
 	return r, nil
 }
 
@@ -133,5 +149,19 @@ func (r *Run) recordStart(ctx context.Context, inputs []journal.Event, warnings 
 			return err
 		}
 	}
-	return r.warnOfGaps()
+	return nil
+}
+
+// Admit refuses a run, before any call, that the rules do not allow here.
+func Admit(rules roster.Rules, project string, env []string) error {
+	if err := (confine.NoWork{Home: proc.Getenv(env, "HOME"), Dirs: rules.NoWorkDirs}).Check(project); err != nil {
+		return fail.Usage("%w", err).Hint("start the run in another project")
+	}
+	if rules.Confine != roster.ConfineRequire {
+		return nil
+	}
+	if err := confine.Available(); err != nil {
+		return fail.Usage("rules.confine is require, and %w", err).Hint(`to go on without confinement, set it to "auto"`)
+	}
+	return nil
 }

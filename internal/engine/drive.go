@@ -9,38 +9,39 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
 // Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
 // The error is only about that record: the run's own outcome is in its state. Afterwards the run is only read and closed.
-func (r *Run) Drive(ctx context.Context, helm Helm, body func(context.Context) error) error {
+func (r *Run) Drive(ctx context.Context, steerer Steerer, body func(context.Context) error) error {
 	defer r.noticeEnd(ctx)
 	ctx, cancel := context.WithCancelCause(ctx)
 	var inbox sync.WaitGroup
 	inbox.Go(func() { r.serveInbox(ctx, cancel) })
-	err := r.passes(ctx, helm, body)
+	err := r.passes(ctx, steerer, body)
 	if err != nil && ctx.Err() != nil {
 		if err = context.Cause(ctx); !errors.Is(err, errStopped) {
 			err = context.Canceled
 		}
 	}
-	r.watch.looking.Wait()
+	r.Checkout.Wait()
 	cancel(nil)
 	inbox.Wait()
-	return r.end(err, true)
+	return r.End(err, true)
 }
 
-// end records the outcome that err stands for, nil being done, and writes the report.
-func (r *Run) end(err error, tell bool) error {
+// End records the outcome that err stands for, nil being done, and writes the report.
+func (r *Run) End(err error, tell bool) error {
 	outcome, text := r.outcome(err), ""
 	if tell {
 		text = strings.TrimSuffix(string(outcome.Status)+": "+outcome.Reason, ": ")
 	}
 	if _, err := r.Append(journal.Event{Type: journal.Ended, Outcome: &outcome, Text: text}); err != nil {
-		return fail.New(fail.Failed, "%w", err).Hint("once that is mended, %s", resumeHint(r.Run))
+		return fail.New(fail.Failed, "%w", err).Hint("once that is mended, %s", ResumeHint(r.Run))
 	}
-	return r.writeReport()
+	return r.WriteReport()
 }
 
 func (r *Run) outcome(err error) journal.Outcome {
@@ -57,12 +58,12 @@ func (r *Run) outcome(err error) journal.Outcome {
 	case journal.Failed:
 		o.Exit = fail.Failed
 	case journal.Stopped, journal.Unverified:
-		o.Hints = append(slices.Clip(o.Hints), resumeHint(r.Run))
+		o.Hints = append(slices.Clip(o.Hints), ResumeHint(r.Run))
 	}
 	return o
 }
 
-func (r *Run) writeReport() error {
+func (r *Run) WriteReport() error {
 	r.mu.Lock()
 	text, err := report.Markdown(r.state)
 	r.mu.Unlock()
@@ -74,7 +75,7 @@ func (r *Run) writeReport() error {
 
 // Conclude records the answer that the run was asked for, and saves it as ANSWER.md. It is safe to repeat.
 func (r *Run) Conclude(answer string) error {
-	if Look(r, func(s *journal.State) string { return s.Answer }) != answer {
+	if Look(r, func(s *runstate.State) string { return s.Answer }) != answer {
 		if _, err := r.Append(journal.Event{Type: journal.Concluded, Call: &journal.Call{Reply: answer}}); err != nil {
 			return err
 		}

@@ -8,10 +8,11 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // follow lays an earlier run's result on the base, unless it is in the user's files already.
-func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *journal.State) (journal.Start, error) {
+func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *runstate.State) (journal.Start, error) {
 	id := earlier.Start.Run
 	switch {
 	case earlier.Start.Project != start.Project:
@@ -34,7 +35,7 @@ const EarlierKey = "earlier-run"
 
 // Earlier is what that event says, or "".
 func (r *Run) Earlier() string {
-	return Look(r, func(s *journal.State) string {
+	return Look(r, func(s *runstate.State) string {
 		event, _ := s.Finished(EarlierKey)
 		return cmp.Or(event.Steer, &journal.Steer{}).Text
 	})

@@ -30,7 +30,7 @@ type Message struct {
 // MessageKind says what is asked.
 type MessageKind string
 
-// The kinds of message that every run takes. Any other goes to its Helm.
+// The kinds of message that every run takes. Any other goes to its Steerer.
 const (
 	Stop  MessageKind = "stop"  // end the run's calls, and leave it resumable
 	Reply MessageKind = "reply" // answer Request with Text, or Decline it

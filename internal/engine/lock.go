@@ -9,7 +9,10 @@ import (
 	"syscall"
 	"time"
 
+	"agent-team/internal/fail"
+	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/runstate"
 )
 
 // ErrLive says that another process is driving the run.
@@ -90,7 +93,7 @@ func (r *Run) Detach(argv []string) error {
 		return err
 	}
 	defer log.Close()
-	env := proc.Setenv(r.world.Env, "AGENT_TEAM_HOME="+string(r.world.Home))
+	env := proc.Setenv(r.World.Env, "AGENT_TEAM_HOME="+string(r.World.Home))
 	return proc.Detached{Argv: argv, Env: env, Log: log, Keep: r.locks.engine}.Start()
 }
 
@@ -102,9 +105,35 @@ func Adopt(ctx context.Context, world World, dir string) (*Run, error) {
 	if err != nil || !os.SameFile(got, want) {
 		return nil, errors.New("this process was not handed the run: use team resume")
 	}
-	r, err := open(ctx, world, dir, handed)
-	if err == nil {
-		r.bench = newBench(ctx, r.Roster, world.Env)
-	}
-	return r, err
+	return open(ctx, world, dir, handed)
 }
+
+// Read returns the state of the run in dir without taking its lock. A run whose engine died is stopped.
+func Read(dir string) (*runstate.Reader, error) {
+	reader, err := runstate.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return reader, Refresh(reader)
+}
+
+// Refresh brings a reader from Read up to date.
+func Refresh(reader *runstate.Reader) error {
+	// Asked first: an engine that is gone by then has written all that it ever will.
+	dead := reader.Status.Live() && !Live(reader.Dir)
+	if err := reader.Update(); err != nil {
+		return err
+	}
+	if dead && reader.Status.Live() && !Live(reader.Dir) {
+		reader.Outcome = died(reader.Start.Run)
+	}
+	return nil
+}
+
+// died is the outcome that a killed engine could not record.
+func died(run string) journal.Outcome {
+	return journal.Outcome{Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson, Hints: []string{ResumeHint(run)}}
+}
+
+// ResumeHint says how to go on with the run.
+func ResumeHint(run string) string { return "go on with: team resume " + run }

@@ -61,7 +61,7 @@ func (r *Run) notice(ctx context.Context) {
 	said := proc.Tail{Limit: 500}
 	command := proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", rules.OnFinish}, Dir: r.Project,
-		Env:   proc.Setenv(git.CleanEnv(r.world.Env), "PWD="+r.Project, "AGENT_TEAM_HOME="+string(r.world.Home)),
+		Env:   proc.Setenv(git.CleanEnv(r.World.Env), "PWD="+r.Project, "AGENT_TEAM_HOME="+string(r.World.Home)),
 		Stdin: strings.NewReader(plain.JSON(string(status)) + "\n"), Stdout: &said, Stderr: &said,
 		Timeout: min(noticeTimeout, time.Duration(rules.GateTimeout)),
 	}
@@ -91,14 +91,14 @@ func (r *Run) warnOfNotice(ctx context.Context, text string) {
 		_, _ = r.Append(warning) // a broken journal stops the run at its next step
 		return
 	}
-	if again, err := Open(ctx, r.world, r.Dir); err == nil {
+	if again, err := Open(ctx, r.World, r.Dir); err == nil {
 		defer again.Close()
 		if _, err := again.Append(warning); err == nil {
-			_ = again.writeReport() // team report makes it from the journal
+			_ = again.WriteReport() // team report makes it from the journal
 			return
 		}
 	}
-	if r.world.Tell != nil {
-		r.world.Tell(warning)
+	if r.World.Tell != nil {
+		r.World.Tell(warning)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/store"
 )
 
@@ -20,20 +21,20 @@ type offer struct {
 	refusal chan error
 }
 
-// openRequest returns the request that an earlier engine left open for this step.
-func (r *Run) openRequest(id string) (journal.Call, bool) {
-	open := Look(r, (*journal.State).Requests)
+// OpenRequest returns the request that an earlier engine left open for this step.
+func (r *Run) OpenRequest(id string) (journal.Call, bool) {
+	open := Look(r, (*runstate.State).Requests)
 	if i := slices.IndexFunc(open, func(e journal.Event) bool { return e.Call.ID == id }); i >= 0 {
 		return *open[i].Call, true
 	}
 	return journal.Call{}, false
 }
 
-// post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
-// The caller holds r.mu.
-func (r *Run) post(request *journal.Request, brief func() (string, error)) error {
-	request.ID = r.state.NextRequestID()
-	name := filepath.Join(r.Worktrees, requestFolder, request.ID)
+// Post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
+// It is for the function that AppendFrom calls.
+func (r *Run) Post(s *runstate.State, request *journal.Request, brief func() (string, error)) error {
+	request.ID = s.NextRequestID()
+	name := filepath.Join(r.Worktrees, RequestFolder, request.ID)
 	request.Brief, request.ReplyFile = name+".md", name+".reply"
 	text, err := brief()
 	if err != nil {
@@ -42,15 +43,16 @@ func (r *Run) post(request *journal.Request, brief func() (string, error)) error
 	return store.Write(request.Brief, []byte(text))
 }
 
-const requestFolder = "_requests"
+// RequestFolder holds the briefs and replies of requests, among the run's worktrees.
+const RequestFolder = "_requests"
 
-// await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
-func (r *Run) await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
+// Await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
+func (r *Run) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
 	for {
 		select {
 		case <-ctx.Done():
 			return backend.Reply{}, context.Cause(ctx)
-		case o := <-r.desk(request.ID):
+		case o := <-r.repliesTo(request.ID):
 			var refusal error
 			switch {
 			case o.Decline && request.Method == journal.Person:
@@ -72,13 +74,13 @@ func (r *Run) await(ctx context.Context, request *journal.Request, check func(re
 	}
 }
 
-func (r *Run) desk(id string) chan offer {
+func (r *Run) repliesTo(id string) chan offer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.desks[id] == nil {
-		r.desks[id] = make(chan offer)
+	if r.replies[id] == nil {
+		r.replies[id] = make(chan offer)
 	}
-	return r.desks[id]
+	return r.replies[id]
 }
 
 // answer hands a reply to its step, and returns once the journal has it or it is refused.
@@ -86,20 +88,20 @@ func (r *Run) answer(ctx context.Context, m Message) error {
 	o, taken := offer{m, make(chan error, 1)}, false
 	for {
 		stopping := ctx.Err() != nil
-		closed := Look(r, func(s *journal.State) error { return CheckOpen(s, m.Request) })
+		closed := Look(r, func(s *runstate.State) error { return CheckOpen(s, m.Request) })
 		switch {
 		case closed != nil && taken:
 			return nil
 		case closed != nil:
 			return closed
 		case stopping:
-			return fail.Usage("the run stopped before it took the reply").Hint("%s", resumeHint(r.Run))
+			return fail.Usage("the run stopped before it took the reply").Hint("%s", ResumeHint(r.Run))
 		case taken:
 			time.Sleep(time.Millisecond)
 			continue
 		}
 		select {
-		case r.desk(m.Request) <- o:
+		case r.repliesTo(m.Request) <- o:
 			if err := <-o.refusal; err != nil {
 				return err
 			}
@@ -110,7 +112,7 @@ func (r *Run) answer(ctx context.Context, m Message) error {
 }
 
 // CheckOpen refuses a request that does not exist or was answered.
-func CheckOpen(s *journal.State, id string) error {
+func CheckOpen(s *runstate.State, id string) error {
 	_, open, found := s.Request(id)
 	if open {
 		return nil
@@ -133,15 +135,15 @@ func CheckOpen(s *journal.State, id string) error {
 func (s Scope) AskPerson(ctx context.Context, name string, step journal.Step, brief string, check func(reply string) error) (string, error) {
 	event, err := s.Step(name, func() (journal.Event, error) {
 		r := s.Run
-		call, open := r.openRequest(s.key(name))
+		call, open := r.OpenRequest(s.Key(name))
 		if !open {
-			call = journal.Call{ID: s.key(name), Step: step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
+			call = journal.Call{ID: s.Key(name), Step: step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
 			if err := r.askPerson(s.Job, call, brief); err != nil {
 				return journal.Event{}, err
 			}
 		}
 		r.noticeRequest(ctx, call.Request.ID)
-		reply, err := r.await(ctx, call.Request, check)
+		reply, err := r.Await(ctx, call.Request, check)
 		call.Reply = reply.Text
 		return journal.Event{Type: journal.Answered, Call: &call}, err
 	})
@@ -154,7 +156,7 @@ func (s Scope) AskPerson(ctx context.Context, name string, step journal.Step, br
 func (r *Run) askPerson(job journal.JobID, call journal.Call, brief string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.post(call.Request, func() (string, error) { return brief, nil }); err != nil {
+	if err := r.Post(r.state, call.Request, func() (string, error) { return brief, nil }); err != nil {
 		return err
 	}
 	_, err := r.appendLocked(journal.Event{

@@ -2,40 +2,38 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // Mend readies an opened run for its next call. The seats, the policies and the rules
 // that shape the protocol stay as they were recorded. How to reach a member, the
 // limits and the project's commands are taken from current, since mending one of
 // those is the usual way out of a stop. current may be nil.
-func (r *Run) Mend(ctx context.Context, current *roster.Roster) error {
+func (r *Run) Mend(current *roster.Roster) error {
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
 	}
 	if current != nil {
 		r.Roster = mend(*r.Roster, current)
 	}
-	r.bench = newBench(ctx, r.Roster, r.world.Env)
-	return admit(r.Roster.Rules, r.Project, r.world.Env)
+	return Admit(r.Roster.Rules, r.Project, r.World.Env)
 }
 
 // Resume records that a mended run goes on, with these options. It is then ready for Drive.
 func (r *Run) Resume(options journal.Options) error {
 	r.Options = options
 	_, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"})
-	if err == nil && !sameJSON(r.Roster, Look(r, func(s *journal.State) *roster.Roster { return s.Roster })) {
+	if err == nil && !sameJSON(r.Roster, Look(r, func(s *runstate.State) *roster.Roster { return s.Roster })) {
 		text := "team.json has changed: using its members, limits and project commands, with the seats that the run began with"
 		_, err = r.Append(journal.Event{Type: journal.Staffed, Roster: r.Roster, Text: text})
 	}
-	return cmp.Or(err, r.warnOfGaps())
+	return err
 }
 
 func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {

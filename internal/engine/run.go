@@ -1,5 +1,5 @@
-// Package engine is what every kind of run shares: the journal and its lock, calls
-// to members, gates, worktrees, and the way a result reaches the user's files.
+// Package engine is what every kind of run stands on: its journal and lock, its steps, and its inbox.
+// The packages below it add calls to members, worktrees and gates, and delivery.
 //
 // One rule makes a resume equal to an unbroken run. Whatever costs money or
 // changes something is a step of a Scope, and control flow depends only on what
@@ -13,13 +13,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
+	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/store"
 )
 
@@ -34,26 +38,22 @@ type World struct {
 // Run is a run whose lock this process holds.
 type Run struct {
 	journal.Start
-	Dir    string
-	Repo   *git.Repo
-	Roster *roster.Roster
+	Dir      string
+	Repo     *git.Repo
+	Roster   *roster.Roster
+	World    World
+	Checkout *Checkout
 
-	world    World
-	locks    *locks
+	locks    *locks // nil in a run that is only viewed
 	steering steering
-	watch    watch
-	bench    *bench
 	notices  notices
-	survey   survey
-	turns    *turns
-	ports    ports
-	ahead    *Ahead // nil where worktrees are made only when needed
+	closing  []func()
 
-	mu     sync.Mutex
-	log    *store.Log
-	state  *journal.State
-	desks  map[string]chan offer // by request
-	broken error                 // the first failed append; nothing may follow a line that may be torn
+	mu      sync.Mutex
+	log     *store.Log
+	state   *runstate.State
+	replies map[string]chan offer // by request
+	broken  error                 // the first failed append; nothing may follow a line that may be torn
 }
 
 // Open takes up the run in dir. It fails with ErrLive while another process drives it.
@@ -66,7 +66,7 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if err != nil {
 		return nil, err
 	}
-	r, err := lock(ctx, world, start.Project, dir, handed)
+	r, err := lock(ctx, world, dir, handed)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 			r.Close()
 		}
 	}()
-	reader, err := journal.Read(dir)
+	reader, err := runstate.Read(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	return r, nil
 }
 
-func lock(ctx context.Context, world World, project, dir string, handed *os.File) (*Run, error) {
+func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, error) {
 	held, err := takeLocks(ctx, dir, handed)
 	if err != nil {
 		return nil, err
@@ -99,16 +99,34 @@ func lock(ctx context.Context, world World, project, dir string, handed *os.File
 		held.release()
 		return nil, err
 	}
-	return &Run{
-		Dir: dir, world: world, locks: held, log: log, state: journal.NewState(dir), desks: map[string]chan offer{},
-		turns: newTurns(world.State, project),
-	}, nil
+	r := &Run{Dir: dir, World: world, locks: held, log: log, state: runstate.NewState(dir), replies: map[string]chan offer{}}
+	r.Checkout = &Checkout{run: r}
+	return r, nil
 }
+
+// View returns a run that takes no lock and can record nothing, for a command that only uses its worktrees.
+func View(ctx context.Context, world World, s *runstate.State) (*Run, error) {
+	repo, err := git.Open(ctx, s.Start.Project, world.Env)
+	return &Run{Start: s.Start, Dir: s.Dir, Repo: repo, Roster: s.Roster, World: world, state: s}, err
+}
+
+// Hold is the file that each process of the run must keep open, so that a resume waits for it. A view has none.
+func (r *Run) Hold() *os.File {
+	if r.locks == nil {
+		return nil
+	}
+	return r.locks.agents
+}
+
+// OnClose has Close call release.
+func (r *Run) OnClose(release func()) { r.closing = append(r.closing, release) }
 
 // Close gives up the lock. It is safe to repeat.
 func (r *Run) Close() {
 	_ = r.log.Close() // what matters was synced as it was appended
-	r.ports.release()
+	for _, release := range r.closing {
+		release()
+	}
 	r.locks.release()
 }
 
@@ -119,13 +137,24 @@ func (r *Run) Append(e journal.Event) (journal.Event, error) {
 	return r.appendLocked(e)
 }
 
+// AppendFrom records the event that decide makes of the state, which nothing else changes in between.
+func (r *Run) AppendFrom(decide func(*runstate.State) (journal.Event, error)) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e, err := decide(r.state)
+	if err == nil {
+		_, err = r.appendLocked(e)
+	}
+	return err
+}
+
 func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
 	if r.broken != nil {
 		return e, r.broken
 	}
 	e.Seq, e.Time = r.state.Seq()+1, time.Now().UTC()
 	err := r.log.Append(e)
-	if err == nil && costly(e.Type) {
+	if err == nil && e.Type.Synced() {
 		err = r.log.Sync()
 	}
 	if err != nil {
@@ -133,32 +162,20 @@ func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
 		return e, r.broken
 	}
 	r.state.Add(e)
-	if r.world.Tell != nil {
-		r.world.Tell(e)
+	if r.World.Tell != nil {
+		r.World.Tell(e)
 	}
 	return e, nil
-}
-
-// costly reports whether losing the event to a power cut would cost money or
-// leave the user's files unexplained. The others are made again on resume.
-func costly(t journal.Type) bool {
-	switch t {
-	case journal.Staffed, journal.CallFinished, journal.Answered, journal.Told, journal.Replanned, journal.Reopened, journal.Overruled,
-		journal.Delivering, journal.Delivered, journal.Ended:
-		return true
-	default:
-		return false
-	}
 }
 
 // Say records a line for people, once for the run however often it is said.
 func (r *Run) Say(t journal.Type, job journal.JobID, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...)
-	return r.appendOnce(journal.Event{Type: t, Key: fmt.Sprintf("say/%s/%s", job, digest(text)), Job: job, Text: text})
+	return r.AppendOnce(journal.Event{Type: t, Key: fmt.Sprintf("say/%s/%s", job, Digest(text)), Job: job, Text: text})
 }
 
-// appendOnce records the event unless one with its key is on record. Several goroutines may offer the same.
-func (r *Run) appendOnce(e journal.Event) error {
+// AppendOnce records the event unless one with its key is on record. Several goroutines may offer the same.
+func (r *Run) AppendOnce(e journal.Event) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, recorded := r.state.Finished(e.Key); recorded {
@@ -168,27 +185,28 @@ func (r *Run) appendOnce(e journal.Event) error {
 	return err
 }
 
-func (r *Run) finished(key string) (journal.Event, bool) {
+// Finished returns the event with this key, if there is one.
+func (r *Run) Finished(key string) (journal.Event, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.state.Finished(key)
 }
 
 // Look returns what f reads from the run's state. What f returns must not be changed.
-func Look[T any](r *Run, f func(*journal.State) T) T {
+func Look[T any](r *Run, f func(*runstate.State) T) T {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return f(r.state)
 }
 
 // Job returns where a job stands now.
-func (r *Run) Job(id journal.JobID) journal.Job {
-	return Look(r, func(s *journal.State) journal.Job { return s.Job(id) })
+func (r *Run) Job(id journal.JobID) runstate.Job {
+	return Look(r, func(s *runstate.State) runstate.Job { return s.Job(id) })
 }
 
 // Stale reports whether the run has ended since e, which makes this resume a request to try again.
 func (r *Run) Stale(e journal.Event) bool {
-	return Look(r, func(s *journal.State) bool { return s.Stale(e) })
+	return Look(r, func(s *runstate.State) bool { return s.Stale(e) })
 }
 
 // Path joins elements to the run's folder.
@@ -213,4 +231,34 @@ func (r *Run) WriteFile(name, text string) error {
 // Keep makes the snapshot safe under the run's ref of that name.
 func (r *Run) Keep(ctx context.Context, name string, snapshot git.Snapshot) error {
 	return r.Repo.SetRef(ctx, r.Ref(name), snapshot.Commit)
+}
+
+// Changed lists the files that differ between two snapshots, deleted ones too.
+func (r *Run) Changed(ctx context.Context, from, to git.Snapshot) ([]string, error) {
+	if from.Tree == to.Tree {
+		return nil, nil
+	}
+	changes, err := r.Repo.Changes(ctx, from.Commit, to.Commit)
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths, err
+}
+
+// Distinct joins lists of commands, without blanks and repeats.
+func Distinct(lists ...[]string) []string {
+	var all []string
+	for _, command := range slices.Concat(lists...) {
+		if command = strings.TrimSpace(command); command != "" && !slices.Contains(all, command) {
+			all = append(all, command)
+		}
+	}
+	return all
+}
+
+// Show tells the live views what a call or a job has turned to.
+func (r *Run) Show(a journal.Activity) {
+	a.What = plain.Line(a.What, 100)
+	_, _ = r.Append(journal.Event{Type: journal.Active, Activity: &a}) // a journal that cannot take it fails the next append too
 }

@@ -28,14 +28,15 @@ func (s Scope) In(name string, n int) Scope {
 
 // On returns a scope inside s for work on these inputs. Other inputs make it other work, to be done afresh.
 func (s Scope) On(inputs ...string) Scope {
-	s.path += "/" + digest(inputs...)
+	s.path += "/" + Digest(inputs...)
 	return s
 }
 
-func (s Scope) key(name string) string { return s.path + "/" + name }
+// Key names a step of the scope in the journal.
+func (s Scope) Key(name string) string { return s.path + "/" + name }
 
 // Finished returns the event of the step, if it has one.
-func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.finished(s.key(name)) }
+func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.Finished(s.Key(name)) }
 
 // Step returns the step's event from the journal, or else calls do and records what it returns.
 // A crash before the record repeats do, so do must be safe to repeat.
@@ -47,7 +48,7 @@ func (s Scope) Step(name string, do func() (journal.Event, error)) (journal.Even
 	if err != nil {
 		return e, err
 	}
-	e.Key, e.Job = s.key(name), s.Job
+	e.Key, e.Job = s.Key(name), s.Job
 	return s.Run.Append(e)
 }
 
@@ -56,7 +57,8 @@ func (s Scope) Record(name string, e journal.Event) (journal.Event, error) {
 	return s.Step(name, func() (journal.Event, error) { return e, nil })
 }
 
-func digest(parts ...string) string {
+// Digest is a short name for the parts together.
+func Digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:6])
 }

@@ -11,14 +11,14 @@ import (
 // ErrSteered ends a pass over the run that a person's word has made out of date. Drive then begins another.
 var ErrSteered = errors.New("the run was steered")
 
-// Helm checks a person's message against the run's state and records it. It returns the jobs
+// Steerer checks a person's message against the run's state and records it. It returns the jobs
 // that must be taken up afresh: none for a note, and journal.Planning when that is all of them.
-type Helm func(ctx context.Context, r *Run, m Message) ([]journal.JobID, error)
+type Steerer func(ctx context.Context, m Message) ([]journal.JobID, error)
 
 // steering carries a person's word to whatever the engine is doing.
 type steering struct {
 	mu      sync.Mutex
-	helm    Helm
+	steerer Steerer
 	restart context.CancelCauseFunc // of the pass under way; nil when there is none
 	listen  func([]journal.JobID) bool
 }
@@ -39,10 +39,10 @@ func (r *Run) steer(ctx context.Context, m Message) error {
 	s := &r.steering
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.restart == nil || s.helm == nil {
+	if s.restart == nil || s.steerer == nil {
 		return ErrNotLive
 	}
-	jobs, err := s.helm(ctx, r, m)
+	jobs, err := s.steerer(ctx, m)
 	if err == nil && len(jobs) > 0 && (s.listen == nil || !s.listen(jobs)) {
 		s.restart(ErrSteered)
 	}
@@ -50,11 +50,11 @@ func (r *Run) steer(ctx context.Context, m Message) error {
 }
 
 // passes runs body until it ends with nobody having steered meanwhile. Finished steps come from the journal, so a new pass is cheap.
-func (r *Run) passes(ctx context.Context, helm Helm, body func(context.Context) error) error {
+func (r *Run) passes(ctx context.Context, steerer Steerer, body func(context.Context) error) error {
 	s := &r.steering
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.helm = helm; ; {
+	for s.steerer = steerer; ; {
 		pass, restart := context.WithCancelCause(ctx)
 		s.restart = restart
 		s.mu.Unlock()

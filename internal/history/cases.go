@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // Cases are what one run adds to the figures.
@@ -30,11 +31,11 @@ type stint struct {
 }
 
 // CasesOf returns the cases in a run, which may have been skimmed.
-func CasesOf(s *journal.State) Cases {
+func CasesOf(s *runstate.State) Cases {
 	return Cases{stints(s), verifiers(s)}
 }
 
-func stints(s *journal.State) (all []stint) {
+func stints(s *runstate.State) (all []stint) {
 	last := map[journal.JobID]string{}
 	for _, e := range s.Events {
 		if c := e.Call; c == nil || c.Step != journal.StepExecute || e.Job == "" || e.Job.Subtask() != string(e.Job) {
@@ -76,7 +77,7 @@ func (t *stint) add(e journal.Event) {
 }
 
 // verifiers has an entry for each verdict, with what became of the findings that were new in it.
-func verifiers(s *journal.State) (all []Verifier) {
+func verifiers(s *runstate.State) (all []Verifier) {
 	type finding struct {
 		job journal.JobID
 		id  string

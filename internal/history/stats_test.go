@@ -6,9 +6,10 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
-type history struct{ *journal.State }
+type history struct{ *runstate.State }
 
 func (h history) work(job journal.JobID, member string, end journal.Type, seconds float64, usd *float64) {
 	c := journal.Call{Step: journal.StepExecute, Member: member, Tier: "default"}
@@ -26,8 +27,8 @@ func (h history) settle(job journal.JobID, status journal.Status) {
 }
 
 func TestCreditGoesWhereItIsDue(t *testing.T) {
-	const done = journal.CallFinished
-	h := history{journal.NewState("")}
+	var done = journal.CallFinished
+	h := history{runstate.NewState("")}
 	h.work("easy", "mid", done, 10, new(1.0))
 	h.settle("easy", journal.Verified)
 

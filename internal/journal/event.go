@@ -1,6 +1,6 @@
-// Package journal is a run: an append-only list of events, and the state that follows from them.
+// Package journal is a run's file: an append-only list of events.
 //
-// Status, reports and live views are all read from here. The file's shape is
+// What the events add up to is in package runstate. The file's shape is
 // private to the project, but every released version of it must keep opening:
 // add fields and types, and never change what an existing one means.
 package journal
@@ -53,56 +53,6 @@ type Event struct {
 	Pipeline *Pipeline      `json:"pipeline,omitempty"`
 	Memory   string         `json:"memory,omitempty"`
 }
-
-// Type is the kind of an event.
-type Type string
-
-// The types, each with its payload.
-const (
-	Started  Type = "started"  // Start
-	Staffed  Type = "staffed"  // Roster: the one in force from here on
-	Resumed  Type = "resumed"  // Options: those in force from here on
-	Noted    Type = "note"     // none
-	Warned   Type = "warning"  // none
-	Paused   Type = "paused"   // Outcome, of which only RetryAt is set
-	FellBack Type = "fallback" // none
-
-	Detected Type = "found" // Found
-
-	CallStarted  Type = "call_started"  // Call
-	CallFinished Type = "call_finished" // Call
-	CallFailed   Type = "call_failed"   // Call
-	Asked        Type = "asked"         // Call: a request to the user
-	Answered     Type = "answered"      // Call
-	Unreadable   Type = "unreadable"    // Call: whose reply it was
-
-	Planned   Type = "planned"   // Plan: a draft or a revision; Call: whose, unless the user's
-	Audited   Type = "audited"   // Plan: as the audit left it; Call: whose
-	Adopted   Type = "adopted"   // Plan: the one to execute; Draft: as it was before routing; Squads
-	Contested Type = "contested" // none
-
-	Opened  Type = "opened"   // Base, and Work: the base with any earlier work on it
-	Tried   Type = "attempt"  // Turn
-	Saved   Type = "snapshot" // Work
-	Gated   Type = "gate"     // Gate
-	Flagged Type = "flagged"  // Flags, and the Facts that are no cause for one
-	Judged  Type = "verdict"  // Verdict, and Work when it goes back to an earlier snapshot
-	Settled Type = "settled"  // Outcome
-
-	Told      Type = "told"      // Steer
-	Wished    Type = "wished"    // Steer
-	Replanned Type = "replanned" // Steer, and the Plan so far if there is one
-	Reopened  Type = "reopened"  // Steer
-	Overruled Type = "overruled" // Steer
-
-	Ticketed   Type = "ticket"     // Ticket
-	Concluded  Type = "answer"     // Call, of which only Reply is set
-	Produced   Type = "result"     // Result
-	Delivering Type = "delivering" // Delivery: the user's files are about to be written
-	Delivered  Type = "delivered"  // Delivery
-	Committed  Type = "committed"  // Delivery, of which only Commit is set
-	Ended      Type = "ended"      // Outcome
-)
 
 // JobID names a line of work with its own findings and authors: a subtask
 // ("api"), a part of one ("api:merge") or a part of the run (":integration").

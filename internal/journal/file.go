@@ -16,24 +16,13 @@ func Path(dir string) string { return filepath.Join(dir, "journal.jsonl") }
 
 // Reader follows a journal that may still be growing.
 type Reader struct {
-	*State
+	Dir    string // the run's folder
 	offset int64
+	seq    int // of the last event that was read
 }
 
-// Read returns a reader that has taken in the journal of the run in dir.
-func Read(dir string) (*Reader, error) {
-	r := &Reader{State: NewState(dir)}
-	if err := r.Update(); err != nil {
-		return nil, err
-	}
-	if len(r.Events) == 0 {
-		return nil, fmt.Errorf("%s is damaged: it has no first event", Path(dir))
-	}
-	return r, nil
-}
-
-// Update takes in the events that were appended since the last call.
-func (r *Reader) Update() error {
+// Update gives add each event that was appended since the last call.
+func (r *Reader) Update(add func(Event)) error {
 	file, err := os.Open(Path(r.Dir))
 	if err != nil {
 		return err
@@ -42,30 +31,34 @@ func (r *Reader) Update() error {
 	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
 		return err
 	}
-	n, err := store.Lines(file, r.line)
+	n, err := store.Lines(file, func(line []byte) error { return r.line(line, add) })
 	r.offset += n
-	if err != nil {
+	switch {
+	case err != nil:
 		return fmt.Errorf("%s %w", file.Name(), err)
+	case r.seq == 0:
+		return fmt.Errorf("%s is damaged: it has no first event", file.Name())
 	}
 	return nil
 }
 
 // line skips what a crash tore. The engine numbers the next event as if the torn
 // one had never been, so a gap in the numbers means that a whole event is lost.
-func (r *Reader) line(data []byte) error {
-	if len(r.Events) == 0 {
+func (r *Reader) line(data []byte, add func(Event)) error {
+	if r.seq == 0 {
 		if _, err := parseStart(data); err != nil {
 			return err
 		}
 	}
 	var e Event
-	if json.Unmarshal(data, &e) != nil || e.Seq <= r.Seq() {
+	if json.Unmarshal(data, &e) != nil || e.Seq <= r.seq {
 		return nil //nolint:nilerr // a torn line costs that line alone
 	}
-	if e.Seq != r.Seq()+1 || !e.whole() {
-		return fmt.Errorf("is damaged: event %d is missing or incomplete", r.Seq()+1)
+	if e.Seq != r.seq+1 || !e.whole() {
+		return fmt.Errorf("is damaged: event %d is missing or incomplete", r.seq+1)
 	}
-	r.Add(e)
+	r.seq = e.Seq
+	add(e)
 	return nil
 }
 
@@ -94,46 +87,4 @@ func parseStart(line []byte) (Start, error) {
 		return Start{}, fmt.Errorf("is damaged: it does not begin with the start of a run")
 	}
 	return first.Start, nil
-}
-
-// whole reports whether the event has the payload that its type promises, so that readers need not check.
-func (e Event) whole() bool {
-	switch e.Type {
-	case Started:
-		return e.Start != nil
-	case Staffed:
-		return e.Roster != nil
-	case CallStarted, CallFinished, CallFailed, Unreadable, Asked, Answered, Concluded:
-		return e.Call != nil
-	case Audited:
-		return e.Plan != nil && e.Call != nil
-	case Planned, Adopted:
-		return e.Plan != nil
-	case Opened:
-		return e.Base != nil && e.Work != nil
-	case Saved:
-		return e.Work != nil
-	case Tried:
-		return e.Turn != nil
-	case Gated:
-		return e.Gate != nil
-	case Detected:
-		return e.Found != nil
-	case Judged:
-		return e.Verdict != nil
-	case Settled, Ended, Paused:
-		return e.Outcome != nil
-	case Told, Wished, Replanned:
-		return e.Steer != nil
-	case Reopened, Overruled:
-		return e.Steer != nil && e.Job != ""
-	case Ticketed:
-		return e.Ticket != nil
-	case Produced:
-		return e.Result != nil
-	case Delivering, Committed:
-		return e.Delivery != nil
-	default:
-		return true
-	}
 }

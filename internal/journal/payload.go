@@ -280,3 +280,22 @@ type Delivery struct {
 	Part   string       `json:"part,omitempty"` // the subtasks that it brings, when not all
 	Commit string       `json:"commit,omitempty"`
 }
+
+// CutOff reports whether the call ended, if at all, through no fault of the member.
+func (c Call) CutOff() bool { return c.Class == "" || c.Class == backend.Interrupted }
+
+// Steer is what a person asked of a run.
+type Steer struct {
+	Text   string       `json:"text,omitempty"`   // a note, a reason or a wish
+	Member string       `json:"member,omitempty"` // who is to try again
+	Mine   bool         `json:"mine,omitempty"`   // Work is the person's own fix, to be judged as it is
+	Work   git.Snapshot `json:"work,omitzero"`
+}
+
+// Activity is what a call has turned to or, without a Call, a command that the engine runs for a job.
+type Activity struct {
+	Call string `json:"call,omitempty"` // its ID
+	Job  JobID  `json:"job,omitempty"`
+	Kind string `json:"kind,omitempty"` // of a command: gate or setup
+	What string `json:"what,omitempty"` // the tool or the command; empty when the command has ended
+}

@@ -6,12 +6,6 @@ import (
 	"agent-team/internal/roster"
 )
 
-// The types of event that pipelines and memory add.
-const (
-	Chained    Type = "pipeline" // Pipeline
-	Remembered Type = "memory"   // Memory: the notes as they were read or written
-)
-
 // The steps that pipelines and memory add.
 const (
 	StepStage     Step = "stage"
@@ -35,6 +29,3 @@ type Pipeline struct {
 
 // Job names the stage at index i. Its subtask is the role.
 func (p *Pipeline) Job(i int) JobID { return JobID(fmt.Sprintf("%s:%d", p.Links[i].Role, i+1)) }
-
-// Pipeline returns what the run is to do, or nil for a run of another kind.
-func (s *State) Pipeline() *Pipeline { return s.Last("", Chained).Pipeline }

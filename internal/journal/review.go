@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"fmt"
-
 	"agent-team/internal/git"
 )
 
@@ -17,25 +15,3 @@ type Review struct {
 
 // ReviewGates is the job that runs a review's gates.
 const ReviewGates JobID = ":gates"
-
-// Reviewers are the jobs of a review's reviewers. There are never more of them than members.
-func (s *State) Reviewers() []JobID {
-	if s.Start.Review == nil || s.Roster == nil {
-		return nil
-	}
-	jobs := make([]JobID, min(s.Start.Review.Reviewers, max(1, len(s.Roster.Members))))
-	for i := range jobs {
-		jobs[i] = JobID(fmt.Sprintf("reviewer-%d", i+1))
-	}
-	return jobs
-}
-
-// Last returns the job's latest event of this type, or the zero Event.
-func (s *State) Last(job JobID, t Type) Event {
-	for i := len(s.Events) - 1; i >= 0; i-- {
-		if e := s.Events[i]; e.Job == job && e.Type == t {
-			return e
-		}
-	}
-	return Event{}
-}

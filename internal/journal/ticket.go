@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"slices"
 	"strings"
 
 	"agent-team/internal/plan"
@@ -35,29 +34,4 @@ func (j JobID) Squad() string {
 		return squad
 	}
 	return ""
-}
-
-// TicketFor returns the ticket for this defect, or a zero one.
-func (s *State) TicketFor(command, squad string) Ticket {
-	if i := slices.IndexFunc(s.Tickets, func(t Ticket) bool { return t.Command == command && t.Squad == squad }); i >= 0 {
-		return s.Tickets[i]
-	}
-	return Ticket{}
-}
-
-// addTicket reopens the ticket's subtask and nobody else's: what was built on it stays on the work that it began from.
-func (s *State) addTicket(t Ticket) {
-	t.Unaided = s.TicketFor(t.Command, t.Squad).Unaided + 1
-	s.Tickets = merged(s.Tickets, []Ticket{t}, func(t Ticket) string { return t.ID })
-	job := s.jobs[JobID(t.Subtask)]
-	if job == nil {
-		return
-	}
-	s.newRound(JobID(t.Subtask), Integration, SquadJob(t.Squad))
-	job.Retry.Member, job.Ticket, job.Pinned = t.Member, &t, true
-	for _, id := range s.adopted.Dependents(t.Subtask) {
-		if dependent := s.jobs[JobID(id)]; dependent != nil && dependent.Head.Commit != "" && dependent.Opened == dependent.Round {
-			dependent.Pinned = true
-		}
-	}
 }

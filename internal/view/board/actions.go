@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
 )
 
@@ -61,7 +61,7 @@ func (b *Board) projectOf(a action) (string, error) {
 	if a.Name == "start" || a.Name == "check" {
 		return b.config.Sources.Root, nil
 	}
-	dir, err := engine.Find(b.config.Sources.Home, a.Run)
+	dir, err := history.Find(b.config.Sources.Home, a.Run)
 	if err != nil {
 		return "", err
 	}

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
@@ -44,8 +46,8 @@ type requestView struct {
 	Yours  bool         `json:"yours"` // the user's to answer, and not the host session's
 }
 
-func (b *Board) read(r *http.Request) (*journal.Reader, error) {
-	dir, err := engine.Find(b.config.Sources.Home, r.PathValue("run"))
+func (b *Board) read(r *http.Request) (*runstate.Reader, error) {
+	dir, err := history.Find(b.config.Sources.Home, r.PathValue("run"))
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +71,9 @@ func (b *Board) run(r *http.Request) (runView, error) {
 }
 
 // version has the status in it, since the death of an engine changes that without an event.
-func version(s *journal.State) string { return fmt.Sprintf("%d-%s", s.Seq(), s.Status) }
+func version(s *runstate.State) string { return fmt.Sprintf("%d-%s", s.Seq(), s.Status) }
 
-func viewOf(s *journal.State) runView {
+func viewOf(s *runstate.State) runView {
 	r := report.Of(s)
 	view := runView{
 		Version: version(s), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s), Plan: s.Plan,
@@ -96,7 +98,7 @@ func viewOf(s *journal.State) runView {
 }
 
 // integration is where the merge stands. Its job is never settled: it ends in a result, or with the run.
-func integration(s *journal.State) journal.Status {
+func integration(s *runstate.State) journal.Status {
 	switch job := s.Job(journal.Integration); {
 	case s.Result != nil && s.Result.Doubt != "":
 		return journal.Unverified

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/view/report"
 )
@@ -38,7 +39,7 @@ func (b *Board) runs(*http.Request) (runsView, error) {
 	defer b.list.mu.Unlock()
 	view := runsView{Project: b.config.Sources.Root, Runs: []runRow{}, Skipped: []string{}}
 	rows := map[string]runRow{}
-	for dir, err := range engine.All(b.config.Sources.Home, b.config.Scope) {
+	for dir, err := range history.All(b.config.Sources.Home, b.config.Scope) {
 		row := b.list.rows[dir]
 		if err == nil {
 			err = row.refresh(dir)

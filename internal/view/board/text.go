@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"syscall"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/history"
 	"agent-team/internal/plain"
 )
 
@@ -19,7 +19,7 @@ const maxText = 2 << 20
 // text is what is too long to send with every view: a file in the run's folder, or the reply that an event holds.
 func (b *Board) text(r *http.Request) (string, error) {
 	if name := r.URL.Query().Get("file"); name != "" {
-		dir, err := engine.Find(b.config.Sources.Home, r.PathValue("run"))
+		dir, err := history.Find(b.config.Sources.Home, r.PathValue("run"))
 		if err != nil {
 			return "", err
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
@@ -43,7 +44,7 @@ const (
 )
 
 // Frame returns the panel's lines, which fit the canvas. A run that has ended has none.
-func Frame(s *journal.State, now time.Time, c Canvas) []string {
+func Frame(s *runstate.State, now time.Time, c Canvas) []string {
 	if !s.Status.Live() || c.Rows < 1 {
 		return nil
 	}
@@ -66,11 +67,11 @@ func Frame(s *journal.State, now time.Time, c Canvas) []string {
 }
 
 // rows keeps the plan's order, after whatever is open outside the plan.
-func rows(open []journal.Busy, subtasks []report.Subtask, now time.Time) []row {
+func rows(open []runstate.Busy, subtasks []report.Subtask, now time.Time) []row {
 	var planned []row
 	for _, t := range subtasks {
 		before := len(planned)
-		open = slices.DeleteFunc(open, func(b journal.Busy) bool {
+		open = slices.DeleteFunc(open, func(b runstate.Busy) bool {
 			if b.Job.Subtask() == t.ID {
 				planned = append(planned, busyRow(b, t.Attempts, now))
 			}
@@ -87,7 +88,7 @@ func rows(open []journal.Busy, subtasks []report.Subtask, now time.Time) []row {
 	return append(others, planned...)
 }
 
-func busyRow(b journal.Busy, attempt int, now time.Time) row {
+func busyRow(b runstate.Busy, attempt int, now time.Time) row {
 	r := row{name: cmp.Or(b.Job.String(), "run"), state: b.Step, clock: clock(now.Sub(b.Since)), detail: b.What}
 	if now.Sub(b.Since) >= slow {
 		r.clockStyle = yellow

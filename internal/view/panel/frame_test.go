@@ -10,13 +10,14 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
 
 var began = time.Now()
 
-func runOf(events ...journal.Event) *journal.State {
-	s := journal.NewState("")
+func runOf(events ...journal.Event) *runstate.State {
+	s := runstate.NewState("")
 	start := journal.Event{Type: journal.Started, Start: &journal.Start{Options: journal.Options{BudgetUSD: new(5.0)}}}
 	for i, e := range append([]journal.Event{start}, events...) {
 		e.Seq, e.Time = i+1, began
@@ -38,7 +39,7 @@ func activity(a journal.Activity) journal.Event {
 }
 
 // crowded has sixteen subtasks in two squads: t0 verified, t1 failed, and the last two at work.
-func crowded() *journal.State {
+func crowded() *runstate.State {
 	p := &plan.Plan{}
 	for i := range 16 {
 		p.Subtasks = append(p.Subtasks, plan.Subtask{ID: fmt.Sprint("t", i), Squad: []string{"web", "api"}[i%2]})

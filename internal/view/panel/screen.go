@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/runstate"
 )
 
 const (
@@ -58,7 +58,7 @@ func (s *Screen) Println(text string) {
 }
 
 // Show brings the panel up to date.
-func (s *Screen) Show(state *journal.State) {
+func (s *Screen) Show(state *runstate.State) {
 	canvas := s.room()
 	frame := Frame(state, time.Now(), canvas)
 	s.mu.Lock()

@@ -6,10 +6,11 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // cautions say what the owner must still do about the result, and last, how far no test vouches for it.
-func cautions(s *journal.State) []string {
+func cautions(s *runstate.State) []string {
 	lines := []string{}
 	if s.Result == nil {
 		return lines

@@ -5,6 +5,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 )
 
 // The types here repeat some of the journal's. Its shape is private and may change, and theirs may not.
@@ -22,7 +23,7 @@ type Check struct {
 	ending string
 }
 
-func checkOf(s *journal.State, c journal.Check) Check {
+func checkOf(s *runstate.State, c journal.Check) Check {
 	return Check{
 		Command: c.Command, Colour: c.Colour, Exit: c.Exit, TimedOut: c.TimedOut, Flaky: c.Flaked != nil, Seconds: c.Seconds,
 		Log: filepath.Join(s.Dir, c.Log), ending: c.String(),
@@ -39,7 +40,7 @@ type Flag struct {
 	Gate   *Check          `json:"gate"` // the command that showed it, if one did
 }
 
-func flagsOf(s *journal.State, job journal.Job) []Flag {
+func flagsOf(s *runstate.State, job runstate.Job) []Flag {
 	all := []Flag{}
 	for _, f := range job.Flags {
 		flag := Flag{ID: f.ID, Kind: f.Kind, Detail: f.Detail, Ruling: orNull(f.Ruling), Why: f.Why}
@@ -61,7 +62,7 @@ type SubtaskFinding struct {
 	Why      string               `json:"reason"` // for the latest ruling
 }
 
-func findingsOf(job journal.Job) []SubtaskFinding {
+func findingsOf(job runstate.Job) []SubtaskFinding {
 	all := []SubtaskFinding{}
 	for _, f := range job.Findings {
 		all = append(all, SubtaskFinding{ID: f.ID, By: f.By, Blocking: f.Blocking, Text: f.Text, State: f.State, Why: f.Why})
@@ -84,7 +85,7 @@ type Ticket struct {
 	Advice  string        `json:"advice"`
 }
 
-func tickets(s *journal.State) []Ticket {
+func tickets(s *runstate.State) []Ticket {
 	all := []Ticket{}
 	for _, t := range s.Tickets {
 		all = append(all, Ticket{

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	agentteam "agent-team"
-	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 type page struct {
@@ -20,7 +20,7 @@ type diffLine struct{ Class, Text string }
 
 // HTML returns the report and the diff as one page that has no script and loads nothing.
 // The note says what a reader must know of the diff, such as why there is none.
-func HTML(s *journal.State, diff, note string) (string, error) {
+func HTML(s *runstate.State, diff, note string) (string, error) {
 	t, err := template.New("REPORT.html").Funcs(template.FuncMap{
 		"join": strings.Join, "count": render.Count, "seconds": render.Seconds,
 	}).ParseFS(agentteam.Templates, "templates/REPORT.html")

@@ -5,6 +5,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 // Member is what one member did in a run, and what that took.
@@ -27,7 +28,7 @@ type Member struct {
 func (m Member) Cost() string { return cost(m.CostUSD, m.CostComplete, m.APIEquivalent) }
 
 // members lists those that were called, in the order of their first calls.
-func members(s *journal.State) []Member {
+func members(s *runstate.State) []Member {
 	all := []Member{}
 	for _, e := range s.Events {
 		if e.Type != journal.CallStarted && e.Type != journal.CallFinished && e.Type != journal.CallFailed {
@@ -73,7 +74,7 @@ type Call struct {
 	Failure  *backend.Class `json:"failure"`
 }
 
-func callLog(s *journal.State) []Call {
+func callLog(s *runstate.State) []Call {
 	all := []Call{}
 	for _, e := range s.Events {
 		if c := e.Call; e.Type == journal.CallFinished || e.Type == journal.CallFailed {

@@ -3,6 +3,7 @@ package report
 import (
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // Piece is a subtask as a reader of the change needs it: what it is for, and what vouches for it.
@@ -12,7 +13,7 @@ type Piece struct {
 	Checks []journal.Check // of its latest gate
 }
 
-func pieces(s *journal.State, subtasks []Subtask) []Piece {
+func pieces(s *runstate.State, subtasks []Subtask) []Piece {
 	var all []Piece
 	for _, subtask := range subtasks {
 		piece := Piece{Subtask: subtask}
@@ -26,7 +27,7 @@ func pieces(s *journal.State, subtasks []Subtask) []Piece {
 }
 
 // caveats are what a reader must know of the audit, which the report otherwise folds away.
-func caveats(s *journal.State) (lines []string) {
+func caveats(s *runstate.State) (lines []string) {
 	if s.Start.Options.Quick {
 		lines = append(lines, "a quick run has no audit and no final review")
 	}

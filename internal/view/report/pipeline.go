@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 // Pipeline is how far a pipeline has come. Its keys stand beside those of a Status.
@@ -43,7 +44,7 @@ type Stage struct {
 }
 
 // pipelineOf returns the run's stages, or nil for a run of another kind.
-func pipelineOf(s *journal.State) *Pipeline {
+func pipelineOf(s *runstate.State) *Pipeline {
 	chain := s.Pipeline()
 	if chain == nil {
 		return nil
@@ -70,7 +71,7 @@ func pipelineOf(s *journal.State) *Pipeline {
 	return p
 }
 
-func stageOf(s *journal.State, chain *journal.Pipeline, i int) Stage {
+func stageOf(s *runstate.State, chain *journal.Pipeline, i int) Stage {
 	link, id := chain.Links[i], chain.Job(i)
 	job := s.Job(id)
 	stage := Stage{Number: i + 1, Role: link.Role, Mode: backend.Consult, Lowered: link.Lowered, Status: job.Status, Reason: job.Reason}

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // Report is who did what in a run, what each check caught, and what it cost.
@@ -41,7 +42,7 @@ type Catch struct {
 }
 
 // Of returns the run's report.
-func Of(s *journal.State) Report {
+func Of(s *runstate.State) Report {
 	r := Report{
 		Status: StatusOf(s), Members: members(s), Log: callLog(s), Responses: []plan.Response{}, Catches: []Catch{},
 		Audit: []string{}, Decisions: []string{}, Steering: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
@@ -92,7 +93,7 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 	}
 }
 
-func catches(s *journal.State, id journal.JobID) []Catch {
+func catches(s *runstate.State, id journal.JobID) []Catch {
 	job := s.Job(id)
 	var all []Catch
 	for i, gate := range job.Gates {
@@ -140,7 +141,7 @@ func (s Status) Title() string {
 }
 
 // Markdown returns the run's REPORT.md.
-func Markdown(s *journal.State) (string, error) {
+func Markdown(s *runstate.State) (string, error) {
 	text, err := render.Text("REPORT", Of(s))
 	return plain.Text(text), err
 }

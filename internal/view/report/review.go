@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // Review is what a review has found so far. Its keys stand beside those of a Status.
@@ -50,7 +51,7 @@ func EmptyReviewOf(start journal.Start, reason string) EmptyReview {
 }
 
 // ReviewOf returns the review's findings, merged, or nil for a run of another kind.
-func ReviewOf(s *journal.State) *Review {
+func ReviewOf(s *runstate.State) *Review {
 	change := s.Start.Review
 	if change == nil {
 		return nil

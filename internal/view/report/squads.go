@@ -3,6 +3,7 @@ package report
 import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 )
 
 // Squad is how far one squad has come.
@@ -16,7 +17,7 @@ type Squad struct {
 	Acceptance string `json:"acceptance"`
 }
 
-func squads(s *journal.State) []Squad {
+func squads(s *runstate.State) []Squad {
 	all := []Squad{}
 	for _, sq := range s.Squads {
 		squad := Squad{ID: sq.ID, Owns: orEmpty(sq.Owns), Command: sq.Acceptance, Acceptance: "pending"}
@@ -41,7 +42,7 @@ func squads(s *journal.State) []Squad {
 	return all
 }
 
-func waitsFor(s *journal.State, subtask plan.Subtask) []string {
+func waitsFor(s *runstate.State, subtask plan.Subtask) []string {
 	waits := []string{}
 	for _, id := range subtask.DependsOn {
 		if job := s.Job(journal.JobID(id)); !job.Status.Passed() && !job.Usable && s.Job(journal.JobID(subtask.ID)).Status == journal.Pending {

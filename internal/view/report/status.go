@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 // Status is the JSON that run, resume and status print. Programs rely on it: add keys, and never change one.
@@ -91,7 +92,7 @@ type Subtask struct {
 func (s Subtask) Reworks() int { return max(0, s.Attempts-1) }
 
 // StatusOf returns where the run stands.
-func StatusOf(s *journal.State) Status {
+func StatusOf(s *runstate.State) Status {
 	status := Status{
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
@@ -156,7 +157,7 @@ func cost(usd *float64, complete, subscription bool) string {
 }
 
 // activeSeconds leaves out the time between a stop and its resume.
-func activeSeconds(s *journal.State) float64 {
+func activeSeconds(s *runstate.State) float64 {
 	var total time.Duration
 	running := false
 	for i, e := range s.Events {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 )
 
 // Span is a stretch of a run's time: one call to a member, or one gate command.
@@ -21,7 +22,7 @@ type Span struct {
 }
 
 // Timeline lists the run's calls and gates. It reads no plan, so it serves every kind of run.
-func Timeline(s *journal.State) []Span {
+func Timeline(s *runstate.State) []Span {
 	t := timeline{spans: []Span{}, open: map[string]int{}}
 	for i, e := range s.Events {
 		switch e.Type {

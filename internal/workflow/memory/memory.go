@@ -13,15 +13,19 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // Memory is one file of notes, as one run uses it.
 type Memory struct {
 	scope engine.Scope
-	space *engine.Workspace
+	calls *call.Caller
+	space *workspace.Workspace
 	file  file
 }
 
@@ -32,8 +36,8 @@ type Lessons struct {
 }
 
 // Of returns the project's memory of this name. The member that folds it stands in space.
-func Of(r *engine.Run, space *engine.Workspace, name string) Memory {
-	return Memory{r.Scope(journal.Remembering), space, file{r.Project, path.Join(".team", "memory", name+".md")}}
+func Of(r *engine.Run, calls *call.Caller, space *workspace.Workspace, name string) Memory {
+	return Memory{r.Scope(journal.Remembering), calls, space, file{r.Project, path.Join(".team", "memory", name+".md")}}
 }
 
 // Recall is the step that reads the notes. It returns them quoted for a brief, or "".
@@ -76,9 +80,9 @@ func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (
 		return err
 	}
 	// First, so that a file which cannot be written costs no call.
-	err := r.InProject(ctx, read)
+	err := r.Checkout.Use(ctx, read)
 	if err == nil && lessons.Story != "" {
-		summary, err = scope.Summarize(ctx, m.space, func(p *engine.Packet) (engine.Brief, error) {
+		summary, err = m.calls.Summarize(ctx, scope, m.space, func(p *workspace.Packet) (workspace.Brief, error) {
 			return p.Brief("remember", struct {
 				Limit      int
 				Notes, Run string
@@ -95,8 +99,8 @@ func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (
 	for _, line := range lessons.Lines {
 		log = append(log, logPrefix+r.Run+": "+plain.Line(line, 240))
 	}
-	was := engine.Look(r, func(s *journal.State) string { return s.Last(scope.Job, journal.Remembered).Memory })
-	err = r.InProject(ctx, func() error {
+	was := engine.Look(r, func(s *runstate.State) string { return s.Last(scope.Job, journal.Remembered).Memory })
+	err = r.Checkout.Use(ctx, func() error {
 		if err := read(); err != nil {
 			return err
 		}

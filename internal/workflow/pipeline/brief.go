@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -32,7 +32,7 @@ type dossier struct {
 	Results  []excerpt
 	Handoff  string
 	SentBack string // the review that began this round
-	Gate     []engine.GateOutput
+	Gate     []workspace.GateOutput
 	Diff     string
 }
 
@@ -43,15 +43,15 @@ type excerpt struct {
 	Whole  string // the file with all of it, when Text is not all
 }
 
-func (e *runner) brief(ctx context.Context, i int) (engine.Brief, error) {
+func (e *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	p, links := e.space.Packet(), e.chain.Links
 	d := dossier{
 		Link: links[i], Chain: e.chain.Chain, Number: i + 1, Last: i == len(links)-1,
-		Task: e.Task, Prefix: e.Prefix, Policies: e.Roster.Policies, Memory: e.memory,
+		Task: e.run.Task, Prefix: e.run.Prefix, Policies: e.run.Roster.Policies, Memory: e.memory,
 	}
 	d.Prompt = strings.TrimSpace(d.Prompt)
 	if d.Judges() && e.changed() { // first, since it has the first claim on the room in the prompt
-		d.Diff = p.Quote("change.diff", "diff", p.Must(e.Repo.Diff(ctx, e.Base.Commit, e.head.Commit, git.ForReading)))
+		d.Diff = p.Quote("change.diff", "diff", p.Must(e.run.Repo.Diff(ctx, e.run.Base.Commit, e.head.Commit, git.ForReading)))
 	}
 	d.SkillTexts = p.Skills(d.Skills)
 	if i > 0 {
@@ -59,7 +59,7 @@ func (e *runner) brief(ctx context.Context, i int) (engine.Brief, error) {
 	} else if e.conversation != "" {
 		d.Conversation = p.Quote("conversation.md", "markdown", e.conversation)
 	}
-	if text := e.Earlier(); text != "" && i == 0 {
+	if text := e.run.Earlier(); text != "" && i == 0 {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	back := setback{reviewer: -1}
@@ -101,8 +101,8 @@ func (e *runner) carryOn(ctx context.Context) (err error) {
 	if e.conversation = e.chain.Conversation; !e.chain.Compact {
 		return nil
 	}
-	e.conversation, err = e.Scope(journal.Compacting).Summarize(ctx, e.space, func(p *engine.Packet) (engine.Brief, error) {
-		return p.Brief("compact", struct{ Task, Conversation string }{e.Task, p.Quote("conversation.md", "markdown", e.chain.Conversation)})
+	e.conversation, err = e.calls.Summarize(ctx, e.run.Scope(journal.Compacting), e.space, func(p *workspace.Packet) (workspace.Brief, error) {
+		return p.Brief("compact", struct{ Task, Conversation string }{e.run.Task, p.Quote("conversation.md", "markdown", e.chain.Conversation)})
 	})
 	return err
 }

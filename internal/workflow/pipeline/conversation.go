@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/agent/channel"
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/history"
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -45,7 +46,7 @@ func Conversation(h home.Dir, source string) (string, error) {
 // fromRun reads a run's task and replies, or the briefs and replies of one of its channels, whose names begin with the run's.
 func fromRun(h home.Dir, source string) ([]utterance, error) {
 	id, _, oneChannel := strings.Cut(source, ".")
-	dir, notRun := engine.Find(h, id)
+	dir, notRun := history.Find(h, id)
 	if notRun != nil {
 		return nil, nil //nolint:nilerr // it may be a channel's name
 	}

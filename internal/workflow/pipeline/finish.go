@@ -6,15 +6,17 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/workflow/memory"
 )
 
 // finish makes the last result the answer, and gates and delivers the files if any changed.
 func (e *runner) finish(ctx context.Context) error {
-	if err := e.Conclude(e.results[len(e.results)-1].text); err != nil {
+	if err := e.run.Conclude(e.results[len(e.results)-1].text); err != nil {
 		return err
 	}
 	var doubts []string
@@ -35,44 +37,44 @@ func (e *runner) finish(ctx context.Context) error {
 	case gate.Colour == journal.Red:
 		return e.refuse(gate)
 	case gate.Colour != journal.Green:
-		doubts = append(doubts, "the gate "+engine.Trouble(gate))
+		doubts = append(doubts, "the gate "+workspace.Trouble(gate))
 	case len(gate.Checks) > 0:
 		if err := e.flag(ctx, gate); err != nil {
 			return err
 		}
 	}
-	leaks, err := e.Leaks(ctx, e.Base, e.head) // no stage rules on these, so the user must
+	leaks, err := e.trees.Project.Leaks(ctx, e.run.Base, e.head) // no stage rules on these, so the user must
 	if err != nil {
 		return err
 	}
-	err = e.Produce(ctx, e.head, journal.Result{
-		Message: e.CommitMessage(""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
-		Doubt: strings.Join(engine.Distinct(doubts, leaks, []string{e.Doubt}), "; "),
+	err = e.delivery.Produce(ctx, e.head, journal.Result{
+		Message: e.delivery.CommitMessage(""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
+		Doubt: strings.Join(engine.Distinct(doubts, leaks, []string{e.run.Doubt}), "; "),
 	})
 	if err != nil {
 		return err
 	}
-	return e.Deliver(ctx, e.space)
+	return e.delivery.Deliver(ctx, e.space)
 }
 
 // flag is the step that finds out whether the green gates run the work at all.
 func (e *runner) flag(ctx context.Context, gate *journal.Gate) error {
 	_, err := e.whole().Step("flags", func() (journal.Event, error) {
-		gates := engine.Gates{Commands: gate.Ran(), Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base}}
-		flags, err := gates.Unexercised(ctx, e.Base)
+		gates := workspace.Gates{Commands: gate.Ran(), Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base}}
+		flags, err := gates.Unexercised(ctx, e.run.Base)
 		return journal.Event{Type: journal.Flagged, Flags: flags}, err
 	})
 	return err
 }
 
-func (e *runner) changed() bool { return e.head.Tree != e.Base.Tree }
+func (e *runner) changed() bool { return e.head.Tree != e.run.Base.Tree }
 
 // runGates tries a command on the base only once it is red, so that a green run pays for no baseline.
 func (e *runner) runGates(ctx context.Context, scope engine.Scope) (journal.Event, error) {
-	gates := e.ProjectCommands().Gates
-	return scope.Gate(ctx, "gate", engine.Gates{
-		Commands: engine.Distinct(engine.Commands(gates.Subtask), engine.Commands(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
-		Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base}, Clean: true, WithFound: true, WasRed: e.space.WasRed,
+	gates := e.trees.Project.Commands().Gates
+	return workspace.Gate(ctx, scope, workspace.Gates{
+		Commands: engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
+		Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base}, Clean: true, WithFound: true, WasRed: e.space.WasRed,
 	})
 }
 
@@ -80,7 +82,7 @@ func (e *runner) runGates(ctx context.Context, scope engine.Scope) (journal.Even
 func (e *runner) finalGate(ctx context.Context) (*journal.Gate, error) {
 	for n := 1; ; n++ {
 		event, err := e.runGates(ctx, e.whole().In("final", n))
-		if err != nil || event.Gate.Colour == journal.Green || !e.Stale(event) {
+		if err != nil || event.Gate.Colour == journal.Green || !e.run.Stale(event) {
 			return event.Gate, err
 		}
 	}
@@ -88,16 +90,16 @@ func (e *runner) finalGate(ctx context.Context) (*journal.Gate, error) {
 
 // refuse fails the run at a red gate. Reopening the work withdraws any unverified result from before a resume.
 func (e *runner) refuse(gate *journal.Gate) error {
-	if _, err := e.Append(journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &e.Base, Work: &git.Merge{Snapshot: e.head}}); err != nil {
+	if _, err := e.run.Append(journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &e.run.Base, Work: &git.Merge{Snapshot: e.head}}); err != nil {
 		return err
 	}
-	return engine.Halted(journal.Failed, "the gate is red: %s", engine.Trouble(gate)).
-		Hint("its output is in %s", e.Path(gate.LastCheck().Log)).
-		Hint("nothing was applied; the work is in %s", e.JobRef(journal.Integration))
+	return engine.Halted(journal.Failed, "the gate is red: %s", workspace.Trouble(gate)).
+		Hint("its output is in %s", e.run.Path(gate.LastCheck().Log)).
+		Hint("nothing was applied; the work is in %s", e.run.JobRef(journal.Integration))
 }
 
 // lessons are what each stage said, and what the gates showed.
-func lessons(s *journal.State) memory.Lessons {
+func lessons(s *runstate.State) memory.Lessons {
 	chain := s.Pipeline()
 	var l memory.Lessons
 	var story []string

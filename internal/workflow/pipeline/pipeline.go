@@ -10,18 +10,26 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/deliver"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/memory"
 )
 
 // Kind is the kind of run that this package drives.
-const Kind = "pipeline"
+var Kind = workflow.Kind{Name: "pipeline", Pass: pass}
 
 type runner struct {
-	*engine.Run
-	chain *journal.Pipeline
-	space *engine.Workspace
+	run      *engine.Run
+	calls    *call.Caller
+	trees    *workspace.Pool
+	delivery *deliver.Deliverer
+	chain    *journal.Pipeline
+	space    *workspace.Workspace
 
 	memory       string // quoted
 	conversation string // what the first stage carries on
@@ -46,24 +54,25 @@ type setback struct {
 	gate     *journal.Gate // when red
 }
 
-// Drive takes the run as far as it can go, and records how it ended.
-func Drive(ctx context.Context, r *engine.Run) error {
-	return r.Drive(ctx, nil, func(ctx context.Context) (err error) {
-		e := &runner{Run: r, chain: engine.Look(r, (*journal.State).Pipeline), space: r.Workspace(journal.Integration), head: r.Base}
-		e.results = make([]result, len(e.chain.Links))
-		notes := memory.Of(r, e.space, e.chain.Name)
-		if e.memory, err = notes.Recall(); err != nil {
-			return err
-		}
-		outcome := e.run(ctx)
-		if e.chain.ReadOnly {
-			return outcome
-		}
-		return notes.Keep(ctx, outcome, engine.Look(r, lessons))
-	})
+func pass(ctx context.Context, p workflow.Parts) (err error) {
+	e := &runner{
+		run: p.Run, calls: p.Calls, trees: p.Trees, delivery: p.Delivery,
+		chain: engine.Look(p.Run, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
+	}
+	e.results = make([]result, len(e.chain.Links))
+	notes := memory.Of(p.Run, p.Calls, e.space, e.chain.Name)
+	e.memory, err = notes.Recall()
+	if err != nil {
+		return err
+	}
+	outcome := e.pass(ctx)
+	if e.chain.ReadOnly {
+		return outcome
+	}
+	return notes.Keep(ctx, outcome, engine.Look(p.Run, lessons))
 }
 
-func (e *runner) run(ctx context.Context) error {
+func (e *runner) pass(ctx context.Context) error {
 	if err := e.carryOn(ctx); err != nil {
 		return err
 	}

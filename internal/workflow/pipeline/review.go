@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/render"
 )
 
 // review has the stage that ends a loop judge the work. The gates run first, since the reviewer can run nothing.
-func (e *runner) review(ctx context.Context, scope engine.Scope, i int, call engine.Call) (*journal.Call, error) {
+func (e *runner) review(ctx context.Context, scope engine.Scope, i int, ask call.Call) (*journal.Call, error) {
 	if e.gate = nil; e.changed() {
 		gate, err := e.runGates(ctx, e.whole())
 		if err != nil {
@@ -20,7 +21,7 @@ func (e *runner) review(ctx context.Context, scope engine.Scope, i int, call eng
 		}
 		e.gate = gate.Gate
 	}
-	event, err := scope.Judge(ctx, "verdict", call, func(reply journal.Call) (journal.Event, error) { return e.read(i, reply) })
+	event, err := e.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) { return e.read(i, reply) })
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +33,10 @@ func (e *runner) review(ctx context.Context, scope engine.Scope, i int, call eng
 func (e *runner) read(i int, reply journal.Call) (journal.Event, error) {
 	reading, err := verdict.ReadMarked(reply.Reply, e.chain.Links[i].Review.Marker, "pass", "changes", "fail", "revise")
 	if err != nil {
-		return journal.Event{}, &engine.Unclear{Why: err}
+		return journal.Event{}, &call.Unclear{Why: err}
 	}
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: "fail", On: e.head, Reason: reading.Reason}
-	job := e.Job(e.chain.Job(i))
+	job := e.run.Job(e.chain.Job(i))
 	if reading.Verdict == "pass" {
 		v.Word = "pass"
 		for _, f := range job.OpenFindings() {

@@ -8,29 +8,32 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // play gives stage i one turn.
 func (e *runner) play(ctx context.Context, i int) error {
 	e.turn++
-	link, scope := e.chain.Links[i], e.Scope(e.chain.Job(i)).In("turn", e.turn)
+	link, scope := e.chain.Links[i], e.run.Scope(e.chain.Job(i)).In("turn", e.turn)
 	if err := e.confirm(ctx, i); err != nil {
 		return err
 	}
-	call := engine.Call{
-		Step: journal.StepStage, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.head, Base: e.Base, Built: link.Works},
+	ask := call.Call{
+		Step: journal.StepStage, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base, Built: link.Works},
 		Topic: fmt.Sprint("turn", e.turn), Web: link.Web,
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return cast(staff, e.chain.Links, i, e.players) },
-		Brief: func(string, bool) (engine.Brief, error) { return e.brief(ctx, i) },
+		Brief: func(string, bool) (workspace.Brief, error) { return e.brief(ctx, i) },
 	}
 	take := e.produce
 	if link.Review != nil {
 		take = e.review
 	}
-	reply, err := take(ctx, scope, i, call)
+	reply, err := take(ctx, scope, i, ask)
 	if err != nil {
 		return e.stop(i, err)
 	}
@@ -43,28 +46,28 @@ func (e *runner) play(ctx context.Context, i int) error {
 }
 
 // produce takes a worker's files as the new head, and puts back whatever any other stage changed.
-func (e *runner) produce(ctx context.Context, scope engine.Scope, i int, call engine.Call) (*journal.Call, error) {
+func (e *runner) produce(ctx context.Context, scope engine.Scope, i int, ask call.Call) (*journal.Call, error) {
 	link := e.chain.Links[i]
 	if link.Works {
-		call.Mode = backend.Worker
+		ask.Mode = backend.Worker
 	}
-	reply, err := scope.Call(ctx, "call", call)
+	reply, err := e.calls.Call(ctx, scope, "call", ask)
 	if err != nil {
 		return nil, err
 	}
 	if !link.Works {
-		return reply.Call, scope.PutBack(ctx, e.space, call.Place, reply.Call.Member)
+		return reply.Call, e.space.PutBack(ctx, scope, ask.Place, reply.Call.Member)
 	}
-	e.head, err = e.whole().Save(ctx, e.space, e.head, "Work of the "+link.Role)
+	e.head, err = e.space.Save(ctx, e.whole(), e.head, "Work of the "+link.Role)
 	return reply.Call, err
 }
 
 // whole is this turn's scope for snapshots and gates, which belong to the worktree rather than to a stage.
-func (e *runner) whole() engine.Scope { return e.Scope(journal.Integration).In("turn", e.turn) }
+func (e *runner) whole() engine.Scope { return e.run.Scope(journal.Integration).In("turn", e.turn) }
 
 // players lists who has had a hand in stage i, with those who left partial work.
 func (e *runner) players(i int) []string {
-	return engine.Distinct(e.results[i].members, e.Job(e.chain.Job(i)).Authors())
+	return engine.Distinct(e.results[i].members, e.run.Job(e.chain.Job(i)).Authors())
 }
 
 // stop names the stage in the halt that ends the run there.
@@ -74,17 +77,17 @@ func (e *runner) stop(i int, err error) error {
 		return err
 	}
 	job, where := e.chain.Job(i), fmt.Sprintf("stage %d (%s)", i+1, e.chain.Links[i].Role)
-	failed := engine.Look(e.Run, func(s *journal.State) bool {
+	failed := engine.Look(e.run, func(s *runstate.State) bool {
 		return max(s.Last(job, journal.CallFailed).Seq, s.Last(job, journal.Unreadable).Seq) > s.Last(job, journal.Settled).Seq
 	})
 	if !failed { // a limit of the user's, or nobody to begin with
 		halt.Reason = "at " + where + ": " + halt.Reason
 		return halt
 	}
-	channel := engine.Look(e.Run, func(s *journal.State) string { return s.Last(job, journal.CallStarted).Call.Channel })
+	channel := engine.Look(e.run, func(s *runstate.State) string { return s.Last(job, journal.CallStarted).Call.Channel })
 	cause := strings.TrimPrefix(halt.Reason, fmt.Sprintf("nobody is left to %s: ", journal.StepStage))
 	halt.Reason = fmt.Sprintf("%s failed on channel %s: %s", where, channel, cause)
-	if _, err := e.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Failed, Reason: cause}}); err != nil {
+	if _, err := e.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Failed, Reason: cause}}); err != nil {
 		return err
 	}
 	return halt
@@ -100,12 +103,12 @@ func (e *runner) confirm(ctx context.Context, i int) error {
 		roster.Link
 		Number int
 		Task   string
-	}{link, i + 1, e.Task})
+	}{link, i + 1, e.run.Task})
 	if err != nil {
 		return err
 	}
 	for n := 1; ; n++ {
-		ask := e.Scope(e.chain.Job(i)).In("confirm", n)
+		ask := e.run.Scope(e.chain.Job(i)).In("confirm", n)
 		_, answeredBefore := ask.Finished("reply")
 		reply, err := ask.AskPerson(ctx, "reply", journal.StepConfirm, brief, func(reply string) error {
 			_, err := agrees(reply)

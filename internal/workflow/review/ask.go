@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
@@ -18,27 +19,27 @@ import (
 
 // ask has one reviewer judge the change. Each has a checkout of its own, so an edit voids only the verdict of whoever made it.
 func (e *runner) ask(ctx context.Context, job journal.JobID) error {
-	space := e.Workspace(job)
-	_, err := e.Scope(job).Judge(ctx, "verdict", engine.Call{
+	space := e.trees.Workspace(job)
+	_, err := e.calls.Judge(ctx, e.run.Scope(job), "verdict", call.Call{
 		Step: journal.StepReview, Mode: backend.Consult, Space: space, Place: e.place, Unheard: journal.Unverified,
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return e.panel.seat(staff, job) },
-		Brief: func(string, bool) (engine.Brief, error) { return e.brief(ctx, space.Packet()) },
+		Brief: func(string, bool) (workspace.Brief, error) { return e.brief(ctx, space.Packet()) },
 	}, func(reply journal.Call) (journal.Event, error) { return e.read(ctx, reply) })
 	return err
 }
 
 // brief is the same for every reviewer, and holds nothing that another has said.
-func (e *runner) brief(ctx context.Context, p *engine.Packet) (engine.Brief, error) {
-	from, to := e.Review.From.Commit, e.Review.To.Commit
+func (e *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
+	from, to := e.run.Review.From.Commit, e.run.Review.To.Commit
 	data := struct {
 		Policies      []string
-		Gate          []engine.GateOutput
+		Gate          []workspace.GateOutput
 		Commits, Diff string
-	}{Policies: e.Roster.Policies, Gate: p.Gate(e.gate)}
+	}{Policies: e.run.Roster.Policies, Gate: p.Gate(e.gate)}
 	// The diff has the first claim on the room in the prompt.
-	data.Diff = p.Quote("change.diff", "diff", p.Must(e.Repo.Diff(ctx, from, to, git.ForReading)))
-	if !e.Review.Uncommitted {
-		data.Commits = p.Quote("commits", "text", p.Must(e.Repo.Messages(ctx, from, to)))
+	data.Diff = p.Quote("change.diff", "diff", p.Must(e.run.Repo.Diff(ctx, from, to, git.ForReading)))
+	if !e.run.Review.Uncommitted {
+		data.Commits = p.Quote("commits", "text", p.Must(e.run.Repo.Messages(ctx, from, to)))
 	}
 	return p.Brief("review-change", data)
 }
@@ -47,20 +48,20 @@ func (e *runner) brief(ctx context.Context, p *engine.Packet) (engine.Brief, err
 func (e *runner) read(ctx context.Context, reply journal.Call) (journal.Event, error) {
 	reading, err := verdict.Read(reply.Reply, "pass", "fail")
 	if err != nil {
-		return journal.Event{}, &engine.Unclear{Why: err}
+		return journal.Event{}, &call.Unclear{Why: err}
 	}
 	found := reading.Findings
 	if reading.Verdict == "fail" && len(found) == 0 { // it objected in prose
 		found = []verdict.Finding{{Blocking: true, Text: strings.TrimSpace(reply.Reply)}}
 	}
 	if reading.Verdict == "fail" && !slices.ContainsFunc(found, func(f verdict.Finding) bool { return f.Blocking }) {
-		return journal.Event{}, &engine.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
+		return journal.Event{}, &call.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
 	}
 	files, err := e.files(ctx)
 	if err != nil {
 		return journal.Event{}, err
 	}
-	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: e.Review.To, Reason: reading.Reason}
+	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: e.run.Review.To, Reason: reading.Reason}
 	for i, f := range found {
 		file, line := files.locate(f.Text)
 		v.Findings = append(v.Findings, journal.Finding{
@@ -73,7 +74,7 @@ func (e *runner) read(ctx context.Context, reply journal.Call) (journal.Event, e
 }
 
 func (e *runner) files(ctx context.Context) (files, error) {
-	changes, err := e.Repo.Changes(ctx, e.Review.From.Commit, e.Review.To.Commit)
+	changes, err := e.run.Repo.Changes(ctx, e.run.Review.From.Commit, e.run.Review.To.Commit)
 	if err != nil {
 		return files{}, err
 	}
@@ -81,7 +82,7 @@ func (e *runner) files(ctx context.Context) (files, error) {
 	for _, change := range changes {
 		f.changed = append(f.changed, change.Path)
 	}
-	f.all, err = e.Repo.Files(ctx, e.Review.To.Commit)
+	f.all, err = e.run.Repo.Files(ctx, e.run.Review.To.Commit)
 	f.all = append(f.all, f.changed...) // with those that the change deletes
 	return f, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // panel keeps the reviewers apart while each job fails over on its own.
@@ -19,7 +20,7 @@ type panel struct {
 }
 
 // panelOf seats those whom the journal shows at work, so that a resume changes nobody's place.
-func panelOf(s *journal.State) *panel {
+func panelOf(s *runstate.State) *panel {
 	p := &panel{sitting: map[journal.JobID]roster.Pick{}, claimed: map[string]journal.JobID{}}
 	for _, e := range s.Events {
 		switch e.Type {

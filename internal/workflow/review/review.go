@@ -13,44 +13,50 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
+	"agent-team/internal/workflow"
 )
 
 // Kind is the kind of run that this package drives.
-const Kind = "review"
+var Kind = workflow.Kind{Name: "review", Pass: pass, ReadOnly: true}
 
 type runner struct {
-	*engine.Run
+	run   *engine.Run
+	calls *call.Caller
+	trees *workspace.Pool
 	jobs  []journal.JobID // one for each reviewer
 	panel *panel
-	place engine.Place  // the change, never built, with what it changes as HEAD
-	gate  *journal.Gate // nil when none ran
+	place workspace.Place // the change, never built, with what it changes as HEAD
+	gate  *journal.Gate   // nil when none ran
 }
 
-// Drive takes the review as far as it can go, and records how it ended: failed when a finding is blocking.
-func Drive(ctx context.Context, r *engine.Run) error {
-	return r.Drive(ctx, nil, func(ctx context.Context) error {
-		e := &runner{
-			Run: r, jobs: engine.Look(r, (*journal.State).Reviewers), panel: engine.Look(r, panelOf),
-			place: engine.Place{Files: r.Review.To, Base: r.Review.From},
-		}
-		defer e.discard(context.WithoutCancel(ctx))
-		return e.run(ctx)
-	})
+// pass ends as failed when a finding is blocking.
+func pass(ctx context.Context, p workflow.Parts) error {
+	r := p.Run
+	e := &runner{
+		run: r, calls: p.Calls, trees: p.Trees,
+		jobs: engine.Look(r, (*runstate.State).Reviewers), panel: engine.Look(r, panelOf),
+		place: workspace.Place{Files: r.Review.To, Base: r.Review.From},
+	}
+	defer e.discard(context.WithoutCancel(ctx))
+	return e.pass(ctx)
 }
 
-func (e *runner) run(ctx context.Context) error {
-	if err := e.panel.fill(e.Staff(nil), e.jobs); err != nil {
+func (e *runner) pass(ctx context.Context) error {
+	if err := e.panel.fill(e.calls.Staff(nil), e.jobs); err != nil {
 		return engine.Halted(journal.Unverified, "%v", err).Hint("see what each member lacks: team doctor")
 	}
 	if err := e.runGates(ctx); err != nil {
 		return err
 	}
 	var reviewers errgroup.Group
-	reviewers.SetLimit(e.Roster.Rules.MaxParallel)
+	reviewers.SetLimit(e.run.Roster.Rules.MaxParallel)
 	absences := make([]*engine.Halt, len(e.jobs))
 	for i, job := range e.jobs {
 		reviewers.Go(func() (err error) {
@@ -66,24 +72,23 @@ func (e *runner) run(ctx context.Context) error {
 
 // runGates has a checkout of its own, so that no reviewer sees what setup or project.copy brings.
 func (e *runner) runGates(ctx context.Context) error {
-	if !e.Review.Gates {
+	if !e.run.Review.Gates {
 		return nil
 	}
-	changed, err := e.Changed(ctx, e.Review.From, e.Review.To)
+	changed, err := e.run.Changed(ctx, e.run.Review.From, e.run.Review.To)
 	if err != nil {
 		return err
 	}
-	found, err := e.FoundGates(ctx, changed) // in the files from before the change, which has no say
+	found, err := e.trees.Project.FoundGates(ctx, changed) // in the files from before the change, which has no say
 	if err != nil {
 		return err
 	}
-	gates := e.Roster.Project.Gates
-	commands := engine.Distinct(engine.Commands(gates.Subtask), engine.Commands(gates.Integration), found)
+	gates := e.run.Roster.Project.Gates
+	commands := engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration), found)
 	if len(commands) == 0 {
-		return e.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
+		return e.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
-	event, err := e.Scope(journal.ReviewGates).On(commands...).Gate(ctx, "gate",
-		engine.Gates{Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.Workspace(journal.ReviewGates), Place: e.place})
+	event, err := workspace.Gate(ctx, e.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.trees.Workspace(journal.ReviewGates), Place: e.place})
 	e.gate = event.Gate
 	return err
 }
@@ -96,18 +101,18 @@ func (e *runner) hear(ctx context.Context, job journal.JobID) (absence *engine.H
 	if !halted || halt.Status == journal.Stopped && halt.RetryAt.IsZero() {
 		return nil, err
 	}
-	_, err = e.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
+	_, err = e.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
 	return halt, err
 }
 
 func (e *runner) conclude(absence *engine.Halt) error {
-	found := engine.Look(e.Run, report.ReviewOf)
+	found := engine.Look(e.run, report.ReviewOf)
 	if len(found.Reviewers) == 0 {
 		absence.Reason = "nobody could review: " + absence.Reason
 		return absence
 	}
 	if len(found.Reviewers) < found.Asked {
-		if err := e.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
+		if err := e.run.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
 			return err
 		}
 	}
@@ -120,14 +125,14 @@ func (e *runner) conclude(absence *engine.Halt) error {
 // discard removes the checkouts, but for one whose reply is still to be weighed: only it can show that its reviewer made edits.
 func (e *runner) discard(ctx context.Context) {
 	for _, job := range slices.Concat(e.jobs, []journal.JobID{journal.ReviewGates}) {
-		unweighed := engine.Look(e.Run, func(s *journal.State) bool {
+		unweighed := engine.Look(e.run, func(s *runstate.State) bool {
 			return s.Last(job, journal.CallFinished).Seq > max(s.Last(job, journal.Judged).Seq, s.Last(job, journal.Unreadable).Seq)
 		})
 		if unweighed {
 			continue
 		}
-		if err := e.Workspace(job).Discard(ctx); err != nil {
-			_ = e.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
+		if err := e.trees.Workspace(job).Discard(ctx); err != nil {
+			_ = e.run.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 )
 
 // agree plans and audits until there is a plan to execute: one with no open question and,
@@ -16,16 +17,16 @@ func (e *runner) agree(ctx context.Context) (*plan.Plan, error) {
 	if e.quick() {
 		return e.quickPlan()
 	}
-	if engine.Look(e.Run, func(s *journal.State) bool { return s.Draft == nil }) {
+	if engine.Look(e.run, func(s *runstate.State) bool { return s.Draft == nil }) {
 		e.ahead.Expect(e.rules.MaxSubtasks, nil) // for the time that the planner thinks
 	}
 	if err := e.selectSquads(ctx); err != nil {
 		return nil, err
 	}
-	top := e.Scope(journal.Planning)
+	top := e.run.Scope(journal.Planning)
 	var d draft
 	var err error
-	if replans := engine.Look(e.Run, func(s *journal.State) []journal.Event { return s.Replans }); len(replans) > 0 {
+	if replans := engine.Look(e.run, func(s *runstate.State) []journal.Event { return s.Replans }); len(replans) > 0 {
 		last := replans[len(replans)-1]
 		top = top.In("replan", len(replans))
 		d, err = e.askForPlan(ctx, top, "", &revision{Plan: last.Plan, Note: last.Steer.Text})
@@ -63,7 +64,7 @@ func (e *runner) consult(ctx context.Context, scope engine.Scope, d draft) (_ dr
 		settled.Questions = nil
 		d.Plan = &settled
 	}
-	if d, err = e.audit(ctx, scope, d); err != nil || !e.Options.Approve && len(d.Questions) == 0 {
+	if d, err = e.audit(ctx, scope, d); err != nil || !e.run.Options.Approve && len(d.Questions) == 0 {
 		return d, consent{}, err
 	}
 	answer, err = e.askConsent(ctx, scope, d.Plan)

@@ -11,7 +11,7 @@ func (e *runner) prepare(p *plan.Plan) {
 	var first []journal.JobID
 	for _, s := range p.Subtasks {
 		id := journal.JobID(s.ID)
-		if e.Job(id).Head.Commit != "" {
+		if e.run.Job(id).Head.Commit != "" {
 			continue
 		}
 		if waiting++; len(s.DependsOn) == 0 && s.Kind != plan.Question && len(first) < e.parallel {

@@ -7,6 +7,8 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
@@ -16,10 +18,10 @@ func (j *job) isQuestion() bool { return j.subtask.Kind == plan.Question }
 
 // ask is work for a question: a consult, with no setup, whose reply is the work. It reports whether the answer is new.
 func (e *runner) ask(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
-	reply, err := try.Call(ctx, "work", engine.Call{
+	reply, err := e.calls.Call(ctx, try, "work", call.Call{
 		Step: j.step, Mode: backend.Consult, Space: j.space, Place: j.place(),
 		Seat: func(staff roster.Staff) (roster.Pick, error) { return e.executor(staff, j, turn) },
-		Brief: func(member string, continued bool) (engine.Brief, error) {
+		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			return e.workBrief(ctx, j, continued && j.briefed[member])
 		},
 	})
@@ -39,11 +41,11 @@ func (e *runner) conclude() (onlyQuestions bool, err error) {
 	}
 	var parts []string
 	for _, s := range questions {
-		text := strings.TrimSpace(e.Job(journal.JobID(s.ID)).Summary)
+		text := strings.TrimSpace(e.run.Job(journal.JobID(s.ID)).Summary)
 		if len(questions) > 1 {
 			text = "## " + s.Title + "\n\n" + text
 		}
 		parts = append(parts, text)
 	}
-	return len(questions) == len(e.plan.Subtasks), e.Conclude(strings.Join(parts, "\n\n"))
+	return len(questions) == len(e.plan.Subtasks), e.run.Conclude(strings.Join(parts, "\n\n"))
 }

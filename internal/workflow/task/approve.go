@@ -28,7 +28,7 @@ func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Pla
 	data := struct {
 		File, Plan string
 		Specs      []string
-	}{File: e.Path("plan.json"), Plan: packet.Must(e.planDocument(p))}
+	}{File: e.run.Path("plan.json"), Plan: packet.Must(e.planDocument(p))}
 	for _, s := range p.Subtasks {
 		data.Specs = append(data.Specs, packet.Must(e.specDocument(s)))
 	}

@@ -11,6 +11,8 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
@@ -71,24 +73,24 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 }
 
 func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
-	event, err := scope.Judge(ctx, "audit", engine.Call{
-		Step: journal.StepAudit, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.Base},
+	event, err := e.calls.Judge(ctx, scope, "audit", call.Call{
+		Step: journal.StepAudit, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
 			planner := d.author
-			if pick, err := e.Staff(nil).Orchestrator(); planner == "" && err == nil {
+			if pick, err := e.calls.Staff(nil).Orchestrator(); planner == "" && err == nil {
 				planner = pick.Member.Name // it would answer the audit of the user's plan
 			}
 			return staff.Auditor(planner)
 		}),
-		Brief: func(member string, continued bool) (engine.Brief, error) {
+		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			return e.auditBrief(d.Plan, continued && member == auditor)
 		},
 	}, func(reply journal.Call) (journal.Event, error) {
 		reading, err := verdict.Read(reply.Reply, "approve", "revise")
 		if err != nil {
-			return journal.Event{}, &engine.Unclear{Why: err}
+			return journal.Event{}, &call.Unclear{Why: err}
 		}
-		v := newVerdict(reply, reading, e.Job(journal.Planning).Findings, reading.Verdict == "approve")
+		v := newVerdict(reply, reading, e.run.Job(journal.Planning).Findings, reading.Verdict == "approve")
 		for i, f := range v.Findings {
 			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
 			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {

@@ -3,23 +3,23 @@ package task
 import (
 	"context"
 
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 )
 
 // baseline runs the project's own gates on the user's files before any call, so that nobody is blamed for one that was red already.
 func (e *runner) baseline(ctx context.Context) error {
-	if err := e.FindCommands(ctx); err != nil {
+	if err := e.trees.Project.FindCommands(ctx); err != nil {
 		return err
 	}
-	commands := unscoped(e.Roster.Project.Gates) // for the others, see wasRed
+	commands := unscoped(e.run.Roster.Project.Gates) // for the others, see wasRed
 	if len(commands) == 0 {
-		if _, ran := e.Scope(journal.Baseline).Finished("gate"); !ran {
+		if _, ran := e.run.Scope(journal.Baseline).Finished("gate"); !ran {
 			return nil
 		}
 	}
-	event, err := e.Scope(journal.Baseline).Gate(ctx, "gate", engine.Gates{
-		Commands: commands, Tolerated: commands, Space: e.space, Place: engine.Place{Files: e.Base},
+	event, err := workspace.Gate(ctx, e.run.Scope(journal.Baseline), workspace.Gates{
+		Commands: commands, Tolerated: commands, Space: e.space, Place: workspace.Place{Files: e.run.Base},
 	})
 	if err != nil {
 		return err

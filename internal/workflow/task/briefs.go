@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
 
@@ -28,7 +30,7 @@ type setting struct {
 	Squads    []squad.Squad // for a planner
 	Scoped    map[string]roster.Paths
 	After     string // the run that this one follows
-	RedBefore []engine.GateOutput
+	RedBefore []workspace.GateOutput
 	Memory    string
 }
 
@@ -40,26 +42,26 @@ type tierHolder struct {
 
 func (e *runner) setting() setting {
 	return setting{
-		Task: strings.TrimSpace(e.Task), Wishes: e.wishes(), Prefix: e.Prefix, Policies: e.Roster.Policies, Rules: e.rules,
-		Gates: unscoped(e.ProjectCommands().Gates), Scoped: e.scopes(), Memory: e.memory,
+		Task: strings.TrimSpace(e.run.Task), Wishes: e.wishes(), Prefix: e.run.Prefix, Policies: e.run.Roster.Policies, Rules: e.rules,
+		Gates: unscoped(e.trees.Project.Commands().Gates), Scoped: e.scopes(), Memory: e.memory,
 	}
 }
 
 func (e *runner) wishes() []string {
-	return engine.Look(e.Run, func(s *journal.State) []string { return s.Wishes })
+	return engine.Look(e.run, func(s *runstate.State) []string { return s.Wishes })
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
-func (e *runner) planning(p *engine.Packet) setting {
+func (e *runner) planning(p *workspace.Packet) setting {
 	s := e.setting()
-	s.RedBefore = slices.Concat(p.Gate(e.redBefore), p.Gate(&journal.Gate{Checks: e.Dropped()}))
+	s.RedBefore = slices.Concat(p.Gate(e.redBefore), p.Gate(&journal.Gate{Checks: e.trees.Project.Dropped()}))
 	s.Squads = e.selected
-	if text := e.Earlier(); text != "" {
+	if text := e.run.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
 	past := e.pastRuns()
 	for _, tier := range roster.Tiers() {
-		if pick, err := e.Staff(nil).Executor(tier, nil); err == nil {
+		if pick, err := e.calls.Staff(nil).Executor(tier, nil); err == nil {
 			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member, past.Record(pick.Member.Name, tier)})
 		}
 	}
@@ -81,7 +83,7 @@ func (e *runner) planDocument(p *plan.Plan) (string, error) {
 		Wishes []string
 		*plan.Plan
 		Notes []journal.Finding
-	}{strings.TrimSpace(e.Task), e.wishes(), p, e.Job(journal.Planning).OpenFindings()})
+	}{strings.TrimSpace(e.run.Task), e.wishes(), p, e.run.Job(journal.Planning).OpenFindings()})
 }
 
 func (e *runner) specDocument(s plan.Subtask) (string, error) {
@@ -91,7 +93,7 @@ func (e *runner) specDocument(s plan.Subtask) (string, error) {
 	}{s, e.subtaskGates(s)})
 }
 
-func (e *runner) planBrief(review *revision, problems error, continued bool) (engine.Brief, error) {
+func (e *runner) planBrief(review *revision, problems error, continued bool) (workspace.Brief, error) {
 	packet := e.space.Packet()
 	data := struct {
 		setting
@@ -107,14 +109,14 @@ func (e *runner) planBrief(review *revision, problems error, continued bool) (en
 	return packet.Brief("plan", data)
 }
 
-func (e *runner) auditBrief(p *plan.Plan, continued bool) (engine.Brief, error) {
+func (e *runner) auditBrief(p *plan.Plan, continued bool) (workspace.Brief, error) {
 	packet := e.space.Packet()
 	return packet.Brief("audit", struct {
 		setting
 		Continued bool
 		Plan      string
 		Findings  []journal.Finding
-	}{e.planning(packet), continued, planJSON(p), e.Job(journal.Planning).OpenFindings()})
+	}{e.planning(packet), continued, planJSON(p), e.run.Job(journal.Planning).OpenFindings()})
 }
 
 // dossier is what a brief may say of one job. Each brief fills what its reader needs.
@@ -128,13 +130,13 @@ type dossier struct {
 	Parts     []part
 	Earlier   bool // the directory holds an earlier attempt
 	Setback   setback
-	Gate      []engine.GateOutput
+	Gate      []workspace.GateOutput
 	Findings  []journal.Finding // the open ones
 	Flags     []journal.Flag
 	Notes     []string // from the user
 	Mine      bool     // the work is the user's own fix
 	Facts     []string
-	Probes    []engine.GateOutput // the commands that raised flags
+	Probes    []workspace.GateOutput // the commands that raised flags
 	Summary   string
 	Diff      string
 
@@ -150,13 +152,13 @@ type dossier struct {
 // part is another subtask's finished work.
 type part struct {
 	plan.Subtask
-	journal.Job
+	runstate.Job
 	Said string // its executor's summary
 	Diff string
 }
 
-func (e *runner) dossier(p *engine.Packet, j *job) dossier {
-	now := e.Job(j.Job)
+func (e *runner) dossier(p *workspace.Packet, j *job) dossier {
+	now := e.run.Job(j.Job)
 	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
 	d.Notes, d.Mine = e.notes(j), now.Retry.Mine && j.tries == 0
 	if j.step == journal.StepReconcile {
@@ -181,26 +183,26 @@ func (e *runner) dossier(p *engine.Packet, j *job) dossier {
 }
 
 func (e *runner) notes(j *job) []string {
-	return engine.Look(e.Run, func(s *journal.State) []string { return s.NotesFor(j.Job) })
+	return engine.Look(e.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) })
 }
 
-func (e *runner) diff(ctx context.Context, p *engine.Packet, name string, from, to git.Snapshot) string {
+func (e *runner) diff(ctx context.Context, p *workspace.Packet, name string, from, to git.Snapshot) string {
 	if from.Tree == to.Tree {
 		return ""
 	}
-	return p.Quote(name+".diff", "diff", p.Must(e.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
+	return p.Quote(name+".diff", "diff", p.Must(e.run.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
 }
 
-func (e *runner) part(p *engine.Packet, s plan.Subtask) part {
-	now := e.Job(journal.JobID(s.ID))
+func (e *runner) part(p *workspace.Packet, s plan.Subtask) part {
+	now := e.run.Job(journal.JobID(s.ID))
 	return part{Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Summary)}
 }
 
-func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (engine.Brief, error) {
+func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (workspace.Brief, error) {
 	p := j.space.Packet()
 	d := e.dossier(p, j)
 	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
-	if last := e.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
+	if last := e.run.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
 		d.Gate = p.Gate(last) // of the round before a retry
 	}
 	switch {
@@ -221,7 +223,7 @@ func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (engine.
 	if j.isQuestion() {
 		return p.Brief("answer", d)
 	}
-	if text := e.Earlier(); text != "" && e.quick() {
+	if text := e.run.Earlier(); text != "" && e.quick() {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	if d.Squad != nil {
@@ -231,10 +233,10 @@ func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (engine.
 }
 
 // verifyBrief shows the whole change or, to a verifier that has judged the job before, what changed since.
-func (e *runner) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (engine.Brief, error) {
+func (e *runner) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (workspace.Brief, error) {
 	p := j.space.Packet()
 	d := e.dossier(p, j)
-	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary)
+	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.run.Job(j.Job).Summary)
 	if j.isQuestion() {
 		return p.Brief("verify-answer", d)
 	}
@@ -256,21 +258,21 @@ func (e *runner) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 	return p.Brief("verify", d)
 }
 
-func (e *runner) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (engine.Brief, error) {
+func (e *runner) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (workspace.Brief, error) {
 	p := j.space.Packet()
 	d := e.dossier(p, j)
-	d.Gate, d.Summary, d.Open = p.Gate(gate), p.Quote("summary", "text", e.Job(j.Job).Summary), open
+	d.Gate, d.Summary, d.Open = p.Gate(gate), p.Quote("summary", "text", e.run.Job(j.Job).Summary), open
 	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
 	return p.Brief("decide", d)
 }
 
-func (e *runner) reviewBrief(ctx context.Context, j *job) (engine.Brief, error) {
-	p, now := j.space.Packet(), e.Job(j.Job)
-	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.Base, j.head)}
+func (e *runner) reviewBrief(ctx context.Context, j *job) (workspace.Brief, error) {
+	p, now := j.space.Packet(), e.run.Job(j.Job)
+	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.run.Base, j.head)}
 	d.PlanFile = p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
 	d.Gate, d.Notes = p.Gate(now.LastGate()), e.notes(j)
 	for _, s := range j.parts {
-		d.Parts = append(d.Parts, part{Subtask: s, Job: e.Job(journal.JobID(s.ID))})
+		d.Parts = append(d.Parts, part{Subtask: s, Job: e.run.Job(journal.JobID(s.ID))})
 	}
 	return p.Brief("review", d)
 }

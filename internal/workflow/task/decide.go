@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // errEscalate is the orchestrator's ruling that a disputed finding stands.
@@ -30,10 +32,10 @@ func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outc
 		}
 	}
 	open := choices{Accept: gate.Gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
-	event, err := scope.Judge(ctx, "verdict", engine.Call{
+	event, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-		Seat:  e.orchestrator(e.Job(j.Job).Authors()),
-		Brief: func(string, bool) (engine.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, open) },
+		Seat:  e.orchestrator(e.run.Job(j.Job).Authors()),
+		Brief: func(string, bool) (workspace.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, open) },
 	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(j, reply, open) })
 	if err != nil {
 		return journal.Outcome{}, err
@@ -53,7 +55,7 @@ func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outc
 		return journal.Outcome{}, errEscalate
 	case "takeover":
 		var turn *journal.Turn
-		if turn, err = e.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
+		if turn, err = e.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
 			return staff.Takeover(now.Authors())
 		}); turn != nil {
 			passed, err = e.attempts(ctx, j, *turn, higherTries)
@@ -77,11 +79,11 @@ func (e *runner) readDecision(j *job, reply journal.Call, open choices) (journal
 		err = errors.New("accept needs a reason, on a line that begins with REASON")
 	}
 	if err != nil {
-		return journal.Event{}, &engine.Unclear{Why: err}
+		return journal.Event{}, &call.Unclear{Why: err}
 	}
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
 	if accepts {
-		v.Findings = overridden(e.Job(j.Job).Findings, reading.Reason)
+		v.Findings = overridden(e.run.Job(j.Job).Findings, reading.Reason)
 	}
 	return judged(v), nil
 }

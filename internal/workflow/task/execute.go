@@ -10,25 +10,28 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (e *runner) execute(ctx context.Context) error {
 	scheduled, nudged := e.withProofs(), newNudges()
 	e.prepare(scheduled)
-	remove := e.OnSteer(func(jobs []journal.JobID) bool {
+	remove := e.run.OnSteer(func(jobs []journal.JobID) bool {
 		id := jobs[0].Subtask()
 		nudged.add(append(scheduled.Dependents(id), id)...)
 		return id != ""
 	})
 	ended := schedule(ctx, scheduled, e.slots, nudged, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
-		round := e.Job(id).Round
+		round := e.run.Job(id).Round
 		var outcome journal.Outcome
 		var err error
 		if sq := e.squadOf(id.Squad()); sq != nil {
@@ -44,7 +47,7 @@ func (e *runner) execute(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if e.Job(id).Round != round {
+		if e.run.Job(id).Round != round {
 			return engine.ErrSteered // this outcome is of a round that a person has put behind it
 		}
 		return cmp.Or(e.settle(id, outcome), err)
@@ -57,21 +60,21 @@ func (e *runner) execute(ctx context.Context) error {
 
 // settle records where a job stands, unless that is on record already.
 func (e *runner) settle(id journal.JobID, outcome journal.Outcome) error {
-	if now := e.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
+	if now := e.run.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
 		return nil
 	}
 	text := string(outcome.Status)
 	if outcome.Reason != "" {
 		text += ": " + outcome.Reason
 	}
-	_, err := e.Append(journal.Event{Type: journal.Settled, Job: id, Outcome: &outcome, Text: text})
+	_, err := e.run.Append(journal.Event{Type: journal.Settled, Job: id, Outcome: &outcome, Text: text})
 	return err
 }
 
 // carryOut does one subtask, from the user's files plus the work that it depends on.
 func (e *runner) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
 	id := journal.JobID(s.ID)
-	now := e.Job(id)
+	now := e.run.Job(id)
 	if now.Overrule == nil && !e.withHost(id) { // an overrule needs no member, and so no turn
 		if err := slot.wait(ctx); err != nil {
 			return journal.Outcome{}, err
@@ -95,9 +98,9 @@ func (e *runner) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 	if err != nil {
 		return journal.Outcome{}, err
 	}
-	j.Scope = e.Scope(id).On(base.Commit).In("round", now.Round)
+	j.Scope = e.run.Scope(id).On(base.Commit).In("round", now.Round)
 	if err := e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
-		work, err := e.carry(ctx, e.Job(id), base)
+		work, err := e.carry(ctx, e.run.Job(id), base)
 		return base, work, err
 	}); err != nil {
 		return journal.Outcome{}, err
@@ -113,23 +116,23 @@ func (e *runner) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 
 // withHost reports whether the subtask has a request open. It has had its turn then, and its reply must not wait for another.
 func (e *runner) withHost(id journal.JobID) bool {
-	return slices.ContainsFunc(engine.Look(e.Run, (*journal.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
+	return slices.ContainsFunc(engine.Look(e.run, (*runstate.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
 }
 
 // startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
 func (e *runner) startingPoint(ctx context.Context, j *job, parts []plan.Subtask) (git.Snapshot, error) {
-	if now := e.Job(journal.JobID(j.subtask.ID)); now.Pinned {
+	if now := e.run.Job(journal.JobID(j.subtask.ID)); now.Pinned {
 		return now.Base, nil
 	}
 	heads := e.heads(parts)
 	switch len(heads) {
 	case 0:
-		return e.Base, nil
+		return e.run.Base, nil
 	case 1:
-		return e.Job(journal.JobID(parts[0].ID)).Head, nil
+		return e.run.Job(journal.JobID(parts[0].ID)).Head, nil
 	}
 	merge := &job{
-		Scope: e.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", e.Job(journal.JobID(j.subtask.ID+":merge")).Round),
+		Scope: e.run.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", e.run.Job(journal.JobID(j.subtask.ID+":merge")).Round),
 		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...), tolerated: e.redCommands(),
 	}
 	err := e.openMerge(ctx, merge, heads)
@@ -146,10 +149,10 @@ func (e *runner) work(ctx context.Context, j *job, try engine.Scope, turn journa
 	}
 	place := j.place()
 	place.Built = true
-	reply, err := try.Call(ctx, "work", engine.Call{
+	reply, err := e.calls.Call(ctx, try, "work", call.Call{
 		Step: j.step, Mode: backend.Worker, Space: j.space, Place: place,
 		Seat: func(staff roster.Staff) (roster.Pick, error) { return e.executor(staff, j, turn) },
-		Brief: func(member string, continued bool) (engine.Brief, error) {
+		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			return e.workBrief(ctx, j, continued && j.briefed[member])
 		},
 	})
@@ -159,18 +162,18 @@ func (e *runner) work(ctx context.Context, j *job, try engine.Scope, turn journa
 	j.briefed[reply.Call.Member] = true
 	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Call.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
 	before := j.head
-	j.head, err = try.Save(ctx, j.space, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
+	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
 	j.disputes = j.disputes && j.head.Tree == before.Tree
 	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
 	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err
 }
 
 func (e *runner) executor(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
-	now := e.Job(j.Job)
+	now := e.run.Job(j.Job)
 	if turn.Kind == journal.Rework {
 		turn.Member, turn.Tier = now.Executor, now.Tier
 	}
-	if pick, ok := engine.Again(staff, turn.Member, turn.Tier); ok {
+	if pick, ok := call.Again(staff, turn.Member, turn.Tier); ok {
 		return pick, nil
 	}
 	if j.step == journal.StepReconcile {
@@ -189,17 +192,17 @@ func (e *runner) subtaskGates(subtasks ...plan.Subtask) []string {
 			tests = append(tests, s.Test)
 		}
 	}
-	gates := e.ProjectCommands().Gates
+	gates := e.trees.Project.Commands().Gates
 	if e.quick() { // with no reconciler's turn to come, its executor must see every red gate
-		tests = append(tests, engine.Commands(gates.Integration)...)
+		tests = append(tests, workspace.Texts(gates.Integration)...)
 	}
-	return engine.Distinct(tests, engine.Commands(gates.Subtask))
+	return engine.Distinct(tests, workspace.Texts(gates.Subtask))
 }
 
 func (e *runner) heads(subtasks []plan.Subtask) []string {
 	var commits []string
 	for _, s := range subtasks {
-		commits = append(commits, e.Job(journal.JobID(s.ID)).Head.Commit)
+		commits = append(commits, e.run.Job(journal.JobID(s.ID)).Head.Commit)
 	}
 	return commits
 }

@@ -17,13 +17,13 @@ func (e *runner) fence(ctx context.Context, j *job, try engine.Scope) ([]string,
 		return nil, nil
 	}
 	event, err := try.Step("fence", func() (journal.Event, error) {
-		changes, err := e.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+		changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
 		if err != nil {
 			return journal.Event{}, err
 		}
 		var files []string
 		if j.subtask.Squad == "" { // only then do its lanes depend on the tree
-			if files, err = e.Repo.Files(ctx, j.base.Commit); err != nil {
+			if files, err = e.run.Repo.Files(ctx, j.base.Commit); err != nil {
 				return journal.Event{}, err
 			}
 		}
@@ -37,7 +37,7 @@ func (e *runner) fence(ctx context.Context, j *job, try engine.Scope) ([]string,
 		if len(paths) == 0 {
 			return journal.Event{Type: journal.Noted}, nil
 		}
-		inside, err := e.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
+		inside, err := e.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
 		if err == nil {
 			err = e.keepWork(ctx, j.Job, inside)
 		}

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
+	"agent-team/internal/runstate"
 )
 
 func blocks(f journal.Finding) bool { return f.Blocking && f.State == journal.Open }
@@ -69,7 +70,7 @@ func converge(v *journal.Verdict, ledger []journal.Finding) {
 
 // after is the ledger once the verdict is in it.
 func after(ledger []journal.Finding, v *journal.Verdict) []journal.Finding {
-	return journal.WithFindings(ledger, v.Findings)
+	return runstate.WithFindings(ledger, v.Findings)
 }
 
 // judged is the event that records a verdict, and tells it with its findings.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/tamper"
@@ -16,6 +17,7 @@ import (
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // flag is the step that finds what the work did to its own tests and gates. These
@@ -33,7 +35,7 @@ func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journ
 		for _, fact := range report.Facts {
 			event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
 		}
-		leaks, err := e.Leaks(ctx, j.base, j.head)
+		leaks, err := e.trees.Project.Leaks(ctx, j.base, j.head)
 		if err != nil {
 			return event, err
 		}
@@ -45,7 +47,7 @@ func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journ
 				return event, err
 			}
 		}
-		event.Flags = number(event.Flags, e.Job(j.Job).Raised)
+		event.Flags = number(event.Flags, e.run.Job(j.Job).Raised)
 		event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
 		return event, nil
 	})
@@ -61,12 +63,12 @@ func describeFlags(flags []journal.Flag) (lines []string) {
 }
 
 func (e *runner) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
-	changes, err := e.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+	changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
 	read := func(at git.Snapshot, path string, exists bool) []byte {
 		if !exists {
 			return nil
 		}
-		data, readErr := e.Repo.ReadFile(ctx, at.Commit, path)
+		data, readErr := e.run.Repo.ReadFile(ctx, at.Commit, path)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}
@@ -84,9 +86,9 @@ func (e *runner) inspect(ctx context.Context, j *job, gates []string) (tamper.Re
 // probe runs the gates on trees that nobody wrote: the new code under the old tests, the new tests
 // over the old code and, unless that has shown that the gates run the new code, that code made unparsable.
 func (e *runner) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
-	gates := engine.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
+	gates := workspace.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
 	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
-		mixed, err := e.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
+		mixed, err := e.run.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +104,7 @@ func (e *runner) probe(ctx context.Context, j *job, commands []string, report ta
 		case gate.Colour == journal.Red:
 			event.Flags = append(event.Flags, journal.Flag{
 				Kind: "original_tests_fail", Ruling: journal.Needed, Check: new(gate.LastCheck()),
-				Detail: fmt.Sprintf("with the original %s over the new code, %s", render.Few(restore), engine.Trouble(gate)),
+				Detail: fmt.Sprintf("with the original %s over the new code, %s", render.Few(restore), workspace.Trouble(gate)),
 			})
 		case gate.Colour == journal.Green:
 			event.Facts = append(event.Facts, "the gate is also green with the original "+render.Few(restore))
@@ -165,7 +167,7 @@ func ruleOnFlags(v *journal.Verdict, flags []journal.Flag, rulings []verdict.Rul
 			finding = all[i]
 		}
 		finding.State, finding.Why = journal.Open, f.Why
-		v.Findings = journal.WithFindings(v.Findings, []journal.Finding{finding})
+		v.Findings = runstate.WithFindings(v.Findings, []journal.Finding{finding})
 	}
 	return unruled
 }
@@ -186,7 +188,7 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 // when a subtask had no gate of its own, whether these run the work.
 func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
 	ungated := func(s plan.Subtask) bool {
-		return s.Kind != plan.Question && len(e.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+		return s.Kind != plan.Question && len(e.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
 	}
 	probed := gate.Colour == journal.Green && len(gate.Checks) > 0 && slices.ContainsFunc(j.parts, ungated)
 	flags := flaky(gate)
@@ -196,9 +198,9 @@ func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) erro
 	_, err := j.Step("flags", func() (event journal.Event, err error) {
 		var unexercised []journal.Flag
 		if probed {
-			unexercised, err = engine.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.Base)
+			unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.run.Base)
 		}
-		flags = number(append(flags, unexercised...), e.Job(j.Job).Raised)
+		flags = number(append(flags, unexercised...), e.run.Job(j.Job).Raised)
 		return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
 	})
 	return err

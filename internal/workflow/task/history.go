@@ -1,7 +1,6 @@
 package task
 
 import (
-	"agent-team/internal/engine"
 	"agent-team/internal/history"
 )
 
@@ -14,7 +13,7 @@ func (e *runner) pastRuns() *history.Stats {
 		return e.past
 	}
 	var runs []history.Cases
-	for cases, err := range engine.Gather(e.Recent(recentRuns), history.CasesOf) {
+	for cases, err := range history.Gather(history.Survey{Home: e.run.World.Home, Limit: recentRuns}, history.CasesOf) {
 		if err == nil { // team stats names a damaged journal; a plan does without it
 			runs = append(runs, cases)
 		}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // job is one line of work on its way to a verdict: a subtask, or a reconciliation.
@@ -16,7 +18,7 @@ import (
 type job struct {
 	engine.Scope
 	step      journal.Step // StepExecute or StepReconcile
-	space     *engine.Workspace
+	space     *workspace.Workspace
 	slot      *slot // nil where nothing else runs
 	gates     []string
 	tolerated []string // gates that were red before the run
@@ -39,17 +41,17 @@ type job struct {
 	seen     map[string]git.Snapshot // what each verifier last judged
 }
 
-func (j *job) place() engine.Place { return engine.Place{Files: j.head, Base: j.base} }
+func (j *job) place() workspace.Place { return workspace.Place{Files: j.head, Base: j.base} }
 
 // carry lays a job's earlier work, if it has any, on its new base.
-func (e *runner) carry(ctx context.Context, earlier journal.Job, base git.Snapshot) (git.Merge, error) {
+func (e *runner) carry(ctx context.Context, earlier runstate.Job, base git.Snapshot) (git.Merge, error) {
 	switch {
 	case earlier.Head.Tree == earlier.Base.Tree:
 		return git.Merge{Snapshot: base}, nil
 	case earlier.Base == base:
 		return git.Merge{Snapshot: earlier.Head}, nil
 	}
-	return e.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
+	return e.run.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
 }
 
 // open is the step that fixes what a job starts from.
@@ -76,18 +78,18 @@ func (e *runner) open(ctx context.Context, j *job, start func() (base git.Snapsh
 
 // keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
 func (e *runner) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
-	if e.Job(id).Head.Commit != "" {
-		held, err := e.Repo.Resolve(ctx, e.JobRef(id))
+	if e.run.Job(id).Head.Commit != "" {
+		held, err := e.run.Repo.Resolve(ctx, e.run.JobRef(id))
 		if held == work {
 			return nil
 		} else if err == nil {
-			err = e.Keep(ctx, "earlier/"+held.Commit[:12], held)
+			err = e.run.Keep(ctx, "earlier/"+held.Commit[:12], held)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return e.Repo.SetRef(ctx, e.JobRef(id), work.Commit)
+	return e.run.Repo.SetRef(ctx, e.run.JobRef(id), work.Commit)
 }
 
 func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }

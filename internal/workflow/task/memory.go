@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow/memory"
 )
@@ -15,18 +16,18 @@ import (
 // runWithMemory is run between a reading and a writing of the project's notes, when rules.memory asks for them.
 func (e *runner) runWithMemory(ctx context.Context) (err error) {
 	if !e.rules.Memory {
-		return e.run(ctx)
+		return e.pass(ctx)
 	}
-	notes := memory.Of(e.Run, e.space, Kind)
+	notes := memory.Of(e.run, e.calls, e.space, kindName)
 	if e.memory, err = notes.Recall(); err != nil {
 		return err
 	}
-	outcome := e.run(ctx)
-	return notes.Keep(ctx, outcome, engine.Look(e.Run, lessons))
+	outcome := e.pass(ctx)
+	return notes.Keep(ctx, outcome, engine.Look(e.run, lessons))
 }
 
 // lessons are the test commands that worked, and what the gates and the verifiers caught.
-func lessons(s *journal.State) memory.Lessons {
+func lessons(s *runstate.State) memory.Lessons {
 	var lines []string
 	for _, event := range s.Events {
 		for _, command := range event.Gate.Commands(journal.Green) {

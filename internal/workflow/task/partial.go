@@ -6,17 +6,20 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
+	"agent-team/internal/workflow"
 )
 
 // ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
-func ApplyPartial(ctx context.Context, r *engine.Run) error {
-	e := newRunner(r)
-	e.plan = engine.Look(r, (*journal.State).Adopted)
+func ApplyPartial(ctx context.Context, p workflow.Parts) error {
+	e, r := newRunner(p), p.Run
+	e.plan = engine.Look(r, (*runstate.State).Adopted)
 	var parts []plan.Subtask
 	var ids []string
 	if e.plan != nil {
@@ -42,11 +45,11 @@ func ApplyPartial(ctx context.Context, r *engine.Run) error {
 		return err
 	}
 	// The plan's own test of the whole may well need what is missing, unless nothing is.
-	gates := engine.Distinct(e.subtaskGates(parts...), engine.Commands(r.ProjectCommands().Gates.Integration))
+	gates := engine.Distinct(e.subtaskGates(parts...), workspace.Texts(p.Trees.Project.Commands().Gates.Integration))
 	if len(parts) == len(e.plan.Subtasks) {
 		gates = engine.Distinct(gates, []string{e.plan.IntegrationTest})
 	}
-	e.squads = engine.Look(r, func(s *journal.State) []squad.Squad { return s.Squads })
+	e.squads = engine.Look(r, func(s *runstate.State) []squad.Squad { return s.Squads })
 	for _, sq := range e.provable() {
 		// A whole half must pass its acceptance, unless it has, or that cannot be run.
 		status := r.Job(journal.SquadJob(sq.ID)).Status
@@ -59,12 +62,12 @@ func ApplyPartial(ctx context.Context, r *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	found, err := r.FoundGates(ctx, changed)
+	found, err := p.Trees.Project.FoundGates(ctx, changed)
 	if err != nil {
 		return err
 	}
 	gates = engine.Distinct(gates, found)
-	whole := engine.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
+	whole := workspace.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
 	gates = slices.DeleteFunc(gates, func(command string) bool { return whole.Skips(command, changed) })
-	return r.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))
+	return p.Delivery.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))
 }

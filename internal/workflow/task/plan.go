@@ -8,11 +8,14 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // planTries is a first answer and two corrections.
@@ -32,7 +35,7 @@ type draft struct {
 }
 
 func (e *runner) firstPlan(ctx context.Context, scope engine.Scope) (draft, error) {
-	given := engine.Look(e.Run, func(s *journal.State) *plan.Plan {
+	given := engine.Look(e.run, func(s *runstate.State) *plan.Plan {
 		event, _ := s.Finished(givenPlanKey)
 		return event.Plan
 	})
@@ -47,14 +50,16 @@ func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner str
 	event, err := scope.Step("plan", func() (journal.Event, error) {
 		var problems error
 		for n := 1; n <= planTries; n++ {
-			reply, err := scope.In("draft", n).Call(ctx, "call", engine.Call{
-				Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: engine.Place{Files: e.Base},
+			reply, err := e.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
+				Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
 				Seat: e.planner(planner), Schema: plan.Schema(),
 				Check: func(reply journal.Call) error {
 					_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
 					return err
 				},
-				Brief: func(_ string, continued bool) (engine.Brief, error) { return e.planBrief(review, problems, continued) },
+				Brief: func(_ string, continued bool) (workspace.Brief, error) {
+					return e.planBrief(review, problems, continued)
+				},
 			})
 			if err != nil {
 				return reply, err
@@ -83,7 +88,7 @@ func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner str
 // planner keeps the plan with the member that wrote it, while that one can be called.
 func (e *runner) planner(name string) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
-		if pick, ok := engine.Again(staff, name, ""); ok {
+		if pick, ok := call.Again(staff, name, ""); ok {
 			return pick, nil
 		}
 		return staff.Orchestrator()
@@ -122,7 +127,7 @@ func (e *runner) writePlan(p *plan.Plan) error {
 		}
 	}
 	for name, text := range documents {
-		if err := e.WriteFile(name, text); err != nil {
+		if err := e.run.WriteFile(name, text); err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,7 @@ func (e *runner) provable() (squads []squad.Squad) {
 func (e *runner) prove(ctx context.Context, sq *squad.Squad, nudged *nudges) (journal.Outcome, error) {
 	id, heads := journal.SquadJob(sq.ID), e.heads(e.lane(sq.ID))
 	j := &job{
-		Scope: e.Scope(id).On(append(heads, sq.Acceptance)...).In("round", e.Job(id).Round), space: e.Workspace(id), clean: true,
+		Scope: e.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", e.run.Job(id).Round), space: e.trees.Workspace(id), clean: true,
 		gates: []string{sq.Acceptance}, tolerated: e.redCommands(),
 	}
 	if err := e.openMerge(ctx, j, heads); err != nil {
@@ -56,7 +56,7 @@ func (e *runner) prove(ctx context.Context, sq *squad.Squad, nudged *nudges) (jo
 		return journal.Outcome{}, err
 	}
 	// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
-	queued := slices.DeleteFunc(e.plan.Dependents(ticket.Subtask), func(id string) bool { return e.Job(journal.JobID(id)).Pinned })
+	queued := slices.DeleteFunc(e.plan.Dependents(ticket.Subtask), func(id string) bool { return e.run.Job(journal.JobID(id)).Pinned })
 	nudged.add(append(queued, ticket.Subtask, string(id))...)
 	return journal.Outcome{}, engine.ErrSteered
 }
@@ -64,7 +64,7 @@ func (e *runner) prove(ctx context.Context, sq *squad.Squad, nudged *nudges) (jo
 // acceptances are the squads' commands: all of them, or only those that could not be run on a half alone.
 func (e *runner) acceptances(all bool) (commands []string) {
 	for _, sq := range e.provable() {
-		if status := e.Job(journal.SquadJob(sq.ID)).Status; all && status != journal.Unverified || status == journal.Skipped {
+		if status := e.run.Job(journal.SquadJob(sq.ID)).Status; all && status != journal.Unverified || status == journal.Skipped {
 			commands = append(commands, sq.Acceptance)
 		}
 	}
@@ -79,7 +79,7 @@ func (e *runner) nameProved(err error) error {
 	}
 	var halves []string
 	for _, sq := range e.provable() {
-		if e.Job(journal.SquadJob(sq.ID)).Status == journal.Verified {
+		if e.run.Job(journal.SquadJob(sq.ID)).Status == journal.Verified {
 			halves = append(halves, sq.ID+" is proved alone")
 		} else {
 			halves = append(halves, sq.ID+" is not proved")

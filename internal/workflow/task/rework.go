@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // higherTries is how many attempts a higher tier, and then a takeover, gets.
@@ -22,7 +24,7 @@ func (e *runner) rework(ctx context.Context, j *job, first journal.Turn) (journa
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	higher, err := e.choose(ctx, j, journal.Escalation, func(staff roster.Staff, now journal.Job) (roster.Pick, error) {
+	higher, err := e.choose(ctx, j, journal.Escalation, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
 		return staff.Escalation(now.Tier, now.Authors())
 	})
 	if err == nil && higher != nil && j.disputes && j.setback.Gate == nil {
@@ -102,9 +104,9 @@ func describeTurn(turn journal.Turn, attempt int) string {
 }
 
 // choose is the step that picks who gets the job next. It returns nil when there is nobody who would leave a verifier.
-func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, journal.Job) (roster.Pick, error)) (*journal.Turn, error) {
+func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, runstate.Job) (roster.Pick, error)) (*journal.Turn, error) {
 	choice, err := j.Step(string(kind), func() (journal.Event, error) {
-		pick, err := seat(e.Staff(nil), e.Job(j.Job))
+		pick, err := seat(e.calls.Staff(nil), e.run.Job(j.Job))
 		if err != nil {
 			return journal.Event{Type: journal.Noted, Text: fmt.Sprintf("no %s: %v", kind, err)}, context.Cause(ctx)
 		}
@@ -117,17 +119,17 @@ func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat
 func (e *runner) failed(j *job, reason string) *engine.Halt {
 	halt := engine.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("the gate's output is in %s", e.Path(red.LastCheck().Log))
+		halt = halt.Hint("the gate's output is in %s", e.run.Path(red.LastCheck().Log))
 	}
 	return halt
 }
 
 // whatIsWrong says in one line why the job's head has not passed.
 func (e *runner) whatIsWrong(j *job) string {
-	open := e.Job(j.Job).OpenFindings()
+	open := e.run.Job(j.Job).OpenFindings()
 	switch i := max(0, slices.IndexFunc(open, blocks)); {
 	case j.setback.Gate != nil:
-		return "the gate is red: " + engine.Trouble(j.setback.Gate)
+		return "the gate is red: " + workspace.Trouble(j.setback.Gate)
 	case len(j.setback.Conflicts) > 0:
 		return "conflicts remain in " + render.Few(j.setback.Conflicts)
 	case len(j.setback.Trespass) > 0:

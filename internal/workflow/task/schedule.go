@@ -95,7 +95,7 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 	failed, passed := 0, 0
 	for _, s := range scheduled.Ordered() {
 		err := ended[s.ID]
-		if e.Job(journal.JobID(s.ID)).Status.Passed() {
+		if e.run.Job(journal.JobID(s.ID)).Status.Passed() {
 			passed++
 		}
 		if err == nil {
@@ -129,11 +129,11 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hints = append(whole.Hints, "change the plan: team replan "+e.Start.Run+" TEXT")
+		whole.Hints = append(whole.Hints, "change the plan: team replan "+e.run.Run+" TEXT")
 		if passed > 0 {
-			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+e.Start.Run)
+			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+e.run.Run)
 		}
-		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+e.Start.Run)
+		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+e.run.Run)
 	}
 	return &whole
 }
@@ -141,7 +141,7 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 func (e *runner) skipDependents(id string) error {
 	for _, dependent := range e.plan.Dependents(id) {
 		outcome := journal.Outcome{Status: journal.Skipped, Reason: "it depends on " + id + ", which failed"}
-		if job := journal.JobID(dependent); e.Job(job).Status != journal.Skipped {
+		if job := journal.JobID(dependent); e.run.Job(job).Status != journal.Skipped {
 			if err := e.settle(job, outcome); err != nil {
 				return err
 			}

@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 )
 
 // scopes are the paths of the project's gates that the baseline leaves out.
 func (e *runner) scopes() map[string]roster.Paths {
-	gates := e.ProjectCommands().Gates
+	gates := e.trees.Project.Commands().Gates
 	return roster.Scopes(gates.Subtask, gates.Integration)
 }
 
 // unscoped are those of the gates that run whatever the work touches.
 func unscoped(gates roster.Gates) []string {
-	return engine.Distinct(engine.Commands(slices.DeleteFunc(slices.Concat(gates.Subtask, gates.Integration), roster.Command.Scoped)))
+	return engine.Distinct(workspace.Texts(slices.DeleteFunc(slices.Concat(gates.Subtask, gates.Integration), roster.Command.Scoped)))
 }
 
 // scopesOf are the paths to which the job's gates are limited. A test that the plan names has none.
 func (e *runner) scopesOf(j *job) map[string]roster.Paths {
-	scopes := roster.Scopes(e.Roster.Project.Gates.Subtask)
+	scopes := roster.Scopes(e.run.Roster.Project.Gates.Subtask)
 	if j.clean || e.quick() {
 		scopes = e.scopes()
 	}
@@ -37,8 +38,8 @@ func (e *runner) scopesOf(j *job) map[string]roster.Paths {
 }
 
 // gatesOf are the job's gates on its head.
-func (e *runner) gatesOf(j *job) engine.Gates {
-	return engine.Gates{
+func (e *runner) gatesOf(j *job) workspace.Gates {
+	return workspace.Gates{
 		Commands: j.gates, Tolerated: j.tolerated, Paths: e.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
 		WithFound: !j.isQuestion() && (j.Job == journal.Integration || e.quick()),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
@@ -61,7 +62,7 @@ func (e *runner) wasRed(ctx context.Context, command string, changed []string) (
 func (e *runner) allRed() []string {
 	red := e.redCommands()
 	for command := range e.scopes() {
-		if event, ok := e.Scope(journal.Baseline).On(command).Finished("gate"); ok && event.Gate.Colour == journal.RedBefore {
+		if event, ok := e.run.Scope(journal.Baseline).On(command).Finished("gate"); ok && event.Gate.Colour == journal.RedBefore {
 			red = append(red, command)
 		}
 	}

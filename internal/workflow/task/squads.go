@@ -17,14 +17,14 @@ import (
 
 // selectSquads is the step that chooses squads from the library, with no model.
 func (e *runner) selectSquads(ctx context.Context) error {
-	event, err := e.Scope(journal.Planning).Step("squads", func() (journal.Event, error) {
+	event, err := e.run.Scope(journal.Planning).Step("squads", func() (journal.Event, error) {
 		files, err := e.baseFiles(ctx)
 		if err != nil {
 			return journal.Event{}, err
 		}
-		selection, err := squad.Select(e.Roster, e.Task, files, e.Options.Squads)
+		selection, err := squad.Select(e.run.Roster, e.run.Task, files, e.run.Options.Squads)
 		for _, warning := range selection.Warnings {
-			err = cmp.Or(err, e.Say(journal.Warned, journal.Planning, "%s", warning))
+			err = cmp.Or(err, e.run.Say(journal.Warned, journal.Planning, "%s", warning))
 		}
 		text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
 		if len(selection.Squads) < 2 {
@@ -39,7 +39,7 @@ func (e *runner) selectSquads(ctx context.Context) error {
 // baseFiles lists the user's files, once for selection and routing.
 func (e *runner) baseFiles(ctx context.Context) (_ []string, err error) {
 	if e.files == nil {
-		e.files, err = e.Repo.Files(ctx, e.Base.Commit)
+		e.files, err = e.run.Repo.Files(ctx, e.run.Base.Commit)
 	}
 	return e.files, err
 }
@@ -63,10 +63,10 @@ func (e *runner) route(ctx context.Context, p *plan.Plan, event *journal.Event) 
 		routing = squad.Routing{Plan: &draft, Warnings: []string{"the squads do not fit this plan, so it runs as one stream: " + err.Error()}}
 	}
 	for _, warning := range routing.Warnings {
-		if warning == squad.NoIntegration && len(e.ProjectCommands().Gates.Integration) > 0 {
+		if warning == squad.NoIntegration && len(e.trees.Project.Commands().Gates.Integration) > 0 {
 			continue
 		}
-		if err := e.Say(journal.Warned, journal.Planning, "%s", warning); err != nil {
+		if err := e.run.Say(journal.Warned, journal.Planning, "%s", warning); err != nil {
 			return err
 		}
 	}
@@ -100,7 +100,7 @@ func (e *runner) freeze() error {
 	}
 	contract, err := e.contractDocument(e.plan.Contract)
 	if err == nil {
-		err = e.WriteFile("CONTRACT.md", contract)
+		err = e.run.WriteFile("CONTRACT.md", contract)
 	}
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (e *runner) freeze() error {
 	if err != nil {
 		return err
 	}
-	return e.WriteFile("squads.json", string(squads)+"\n")
+	return e.run.WriteFile("squads.json", string(squads)+"\n")
 }
 
 func (e *runner) contractDocument(clauses []plan.Clause) (string, error) {
@@ -121,8 +121,8 @@ func (e *runner) crewed(staff roster.Staff, j *job) roster.Staff {
 	if j.step != journal.StepExecute {
 		return staff
 	}
-	crew := squad.CrewFor(e.Roster, e.squadOf(j.subtask.Squad), j.subtask)
-	if staff.Workers, staff.Reviewers = crew.Workers, crew.Reviewers; e.Job(j.Job).Ticket != nil {
+	crew := squad.CrewFor(e.run.Roster, e.squadOf(j.subtask.Squad), j.subtask)
+	if staff.Workers, staff.Reviewers = crew.Workers, crew.Reviewers; e.run.Job(j.Job).Ticket != nil {
 		staff.Reviewers = engine.Distinct(crew.Testers, crew.Reviewers)
 	}
 	return staff

@@ -7,11 +7,15 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+	"agent-team/internal/workflow"
 )
 
 // The messages with which a person steers a run.
@@ -22,9 +26,10 @@ const (
 	Replan engine.MessageKind = "replan" // with Text
 )
 
-// Steer is the protocol's engine.Helm. A message that does not fit the run's state is refused, and changes nothing.
-func Steer(ctx context.Context, r *engine.Run, m engine.Message) ([]journal.JobID, error) {
-	h := helm{Run: r, Message: m, plan: engine.Look(r, func(s *journal.State) *plan.Plan { return s.Plan })}
+// steer records a person's message. A message that does not fit the run's state is refused, and changes nothing.
+func steer(ctx context.Context, p workflow.Parts, m engine.Message) ([]journal.JobID, error) {
+	r := p.Run
+	h := steering{run: r, calls: p.Calls, trees: p.Trees, Message: m, plan: engine.Look(r, func(s *runstate.State) *plan.Plan { return s.Plan })}
 	if m.Subtask != "" {
 		var err error
 		if h.id, err = FindJob(r.Run, h.plan, m.Subtask); err != nil {
@@ -43,7 +48,7 @@ func Steer(ctx context.Context, r *engine.Run, m engine.Message) ([]journal.JobI
 		event, err = h.tell()
 	case Replan:
 		h.id = journal.Planning
-		event = journal.Event{Type: journal.Replanned, Plan: engine.Look(r, func(s *journal.State) *plan.Plan { return s.Draft }),
+		event = journal.Event{Type: journal.Replanned, Plan: engine.Look(r, func(s *runstate.State) *plan.Plan { return s.Draft }),
 			Steer: &journal.Steer{Text: m.Text}, Text: "the user asks for a new plan: " + h.quote()}
 	default:
 		err = fmt.Errorf("the running engine does not know the message %q", m.Kind)
@@ -78,26 +83,28 @@ func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
 	return "", fail.Usage("run %s has no subtask %q; %s", run, name, fail.Choices(name, ids))
 }
 
-type helm struct {
-	*engine.Run
+type steering struct {
+	run   *engine.Run
+	calls *call.Caller
+	trees *workspace.Pool
 	engine.Message
 	plan *plan.Plan
 	id   journal.JobID
-	job  journal.Job
+	job  runstate.Job
 }
 
-func (h helm) quote() string { return plain.Line(h.Text, 500) }
+func (h steering) quote() string { return plain.Line(h.Text, 500) }
 
-func (h helm) refuse(format string, args ...any) *fail.Error {
+func (h steering) refuse(format string, args ...any) *fail.Error {
 	return fail.Usage("%s %s", h.id, fmt.Sprintf(format, args...))
 }
 
-func (h helm) live() bool {
-	return engine.Look(h.Run, func(s *journal.State) bool { return s.Status.Live() })
+func (h steering) live() bool {
+	return engine.Look(h.run, func(s *runstate.State) bool { return s.Status.Live() })
 }
 
-func (h helm) retry(ctx context.Context) (journal.Event, error) {
-	id, steer := h.Start.Run, &journal.Steer{Text: h.Text, Member: h.Member, Mine: h.Mine}
+func (h steering) retry(ctx context.Context) (journal.Event, error) {
+	id, steer := h.run.Run, &journal.Steer{Text: h.Text, Member: h.Member, Mine: h.Mine}
 	subtask, _ := h.plan.Subtask(h.id.Subtask())
 	waitsFor := subtask.DependsOn
 	if h.id == journal.Integration {
@@ -106,7 +113,7 @@ func (h helm) retry(ctx context.Context) (journal.Event, error) {
 		}
 	}
 	for _, other := range waitsFor {
-		if job := h.Job(journal.JobID(other)); !job.Status.Passed() && !job.Usable {
+		if job := h.run.Job(journal.JobID(other)); !job.Status.Passed() && !job.Usable {
 			return journal.Event{}, h.refuse("waits for %s, which is %s", other, job.Status).Hint("see what to do about that one: team status %s", id)
 		}
 	}
@@ -128,7 +135,7 @@ func (h helm) retry(ctx context.Context) (journal.Event, error) {
 	text := "retried by the user"
 	if h.Mine {
 		var err error
-		if steer.Work, err = h.Workspace(h.id).Take(ctx, h.job.Head); err != nil {
+		if steer.Work, err = h.trees.Workspace(h.id).Take(ctx, h.job.Head); err != nil {
 			return journal.Event{}, err
 		}
 		text = "fixed by the user's own hand"
@@ -139,18 +146,18 @@ func (h helm) retry(ctx context.Context) (journal.Event, error) {
 	return journal.Event{Type: journal.Reopened, Steer: steer, Text: strings.TrimSuffix(text+": "+h.quote(), ": ")}, nil
 }
 
-func (h helm) checkMember() error {
+func (h steering) checkMember() error {
 	if h.Member == "" {
 		return nil
 	}
-	if _, err := h.Staff(nil).Worker(h.Member, h.job.Authors()); err != nil {
+	if _, err := h.calls.Staff(nil).Worker(h.Member, h.job.Authors()); err != nil {
 		return fail.Usage("%w", err).Hint("see who there is: team roster show")
 	}
 	return nil
 }
 
-func (h helm) accept(ctx context.Context) (journal.Event, error) {
-	id := h.Start.Run
+func (h steering) accept(ctx context.Context) (journal.Event, error) {
+	id := h.run.Run
 	subtask, ok := h.plan.Subtask(h.id.Subtask())
 	test := strings.TrimSpace(subtask.Test)
 	var gate *journal.Gate
@@ -172,11 +179,11 @@ func (h helm) accept(ctx context.Context) (journal.Event, error) {
 	case gate == nil:
 		return journal.Event{}, h.refuse("has work that its gates have not run on").Hint("let the run get that far; if it is stopped: team resume %s", id)
 	case gate.Colour == journal.Red:
-		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", engine.Trouble(gate)).
+		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", workspace.Trouble(gate)).
 			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
 			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
 	}
-	if markers, err := h.Repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
+	if markers, err := h.run.Repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
 		return journal.Event{}, err
 	} else if len(markers) > 0 {
 		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).Hint("have it tried again: team retry %s %s", id, h.id)
@@ -184,10 +191,10 @@ func (h helm) accept(ctx context.Context) (journal.Event, error) {
 	return journal.Event{Type: journal.Overruled, Steer: &journal.Steer{Text: h.Text, Work: h.job.Head}, Text: "the user overrules the verifier: " + h.quote()}, nil
 }
 
-func (h helm) tell() (journal.Event, error) {
-	id := h.Start.Run
+func (h steering) tell() (journal.Event, error) {
+	id := h.run.Run
 	switch {
-	case engine.Look(h.Run, func(s *journal.State) bool { return s.Status == journal.Done }):
+	case engine.Look(h.run, func(s *runstate.State) bool { return s.Status == journal.Done }):
 		return journal.Event{}, fail.Usage("run %s is done, so nobody is left to tell", id).
 			Hint("change its plan: team replan %s TEXT", id).Hint("or follow it up: team run --after %s TASK", id)
 	case h.job.Status.Passed():
@@ -204,7 +211,7 @@ func (e *runner) overruled(ctx context.Context, j *job, by *journal.Steer) (jour
 	}
 	if _, err := j.Step("overruled", func() (journal.Event, error) {
 		v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: by.Work, Reason: by.Text}
-		v.Findings = overridden(e.Job(j.Job).Findings, by.Text)
+		v.Findings = overridden(e.run.Job(j.Job).Findings, by.Text)
 		return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(by.Work))}, nil
 	}); err != nil {
 		return journal.Outcome{}, err
@@ -214,15 +221,15 @@ func (e *runner) overruled(ctx context.Context, j *job, by *journal.Steer) (jour
 
 // waysOn names what a person can do about a subtask that failed.
 func (e *runner) waysOn(id journal.JobID) []string {
-	run := e.Start.Run
+	run := e.run.Run
 	hints := []string{
 		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", run, id),
 		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", run, id),
 	}
-	if e.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
+	if e.run.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
 		return hints[:1]
 	}
-	if id != journal.Integration && e.Job(id).LastGate().Colour != journal.Red {
+	if id != journal.Integration && e.run.Job(id).LastGate().Colour != journal.Red {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
 	}
 	return hints

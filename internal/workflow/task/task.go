@@ -11,25 +11,35 @@ import (
 	"sync"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/deliver"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/squad"
+	"agent-team/internal/workflow"
 )
 
+// kindName is what journals and JSON call a run of this kind.
+const kindName = "protocol"
+
 // Kind is the kind of run that this package drives.
-const Kind = "protocol"
+var Kind = workflow.Kind{Name: kindName, Pass: pass, Steer: steer}
 
 type runner struct {
-	*engine.Run
-	rules roster.Rules
-	space *engine.Workspace // the run's own: the planner reads it, and results are merged in it
-	plan  *plan.Plan        // once adopted
+	run      *engine.Run
+	calls    *call.Caller
+	trees    *workspace.Pool
+	delivery *deliver.Deliverer
+	rules    roster.Rules
+	space    *workspace.Workspace // the run's own: the planner reads it, and results are merged in it
+	plan     *plan.Plan           // once adopted
 
 	parallel int
 	slots    *slots
-	ahead    *engine.Ahead
+	ahead    *workspace.Ahead
 
 	files      []string      // see baseFiles
 	selected   []squad.Squad // from the library
@@ -44,23 +54,23 @@ type runner struct {
 	memory string         // empty unless rules.memory is on
 }
 
-func newRunner(r *engine.Run) *runner {
-	rules := r.Roster.Rules
-	parallel := cmp.Or(r.Options.Parallel, rules.MaxParallel)
-	return &runner{Run: r, rules: rules, space: r.Workspace(journal.Integration), parallel: parallel, slots: newSlots(parallel)}
+func newRunner(p workflow.Parts) *runner {
+	rules := p.Run.Roster.Rules
+	parallel := cmp.Or(p.Run.Options.Parallel, rules.MaxParallel)
+	return &runner{
+		run: p.Run, calls: p.Calls, trees: p.Trees, delivery: p.Delivery,
+		rules: rules, space: p.Trees.Workspace(journal.Integration), parallel: parallel, slots: newSlots(parallel),
+	}
 }
 
-// Drive takes the run as far as it can go, and records how it ended.
-func Drive(ctx context.Context, r *engine.Run) error {
-	return r.Drive(ctx, Steer, func(ctx context.Context) error {
-		e := newRunner(r)
-		e.ahead = r.WorkAhead(ctx, e.parallel)
-		defer e.ahead.Close()
-		return e.nameProved(e.runWithMemory(ctx))
-	})
+func pass(ctx context.Context, p workflow.Parts) error {
+	e := newRunner(p)
+	e.ahead = p.Trees.WorkAhead(ctx, e.parallel)
+	defer e.ahead.Close()
+	return e.nameProved(e.runWithMemory(ctx))
 }
 
-func (e *runner) run(ctx context.Context) error {
+func (e *runner) pass(ctx context.Context) error {
 	err := e.baseline(ctx)
 	if err != nil {
 		return err
@@ -77,5 +87,5 @@ func (e *runner) run(ctx context.Context) error {
 	if err := e.integrate(ctx); err != nil {
 		return err
 	}
-	return e.Deliver(ctx, e.space)
+	return e.delivery.Deliver(ctx, e.space)
 }

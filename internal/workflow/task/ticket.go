@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
 
@@ -26,8 +27,8 @@ const (
 func (e *runner) raise(ctx context.Context, j *job, owner string) (*journal.Ticket, error) {
 	event, err := j.Step("ticket", func() (journal.Event, error) {
 		check := j.setback.Gate.LastCheck()
-		output, _ := os.ReadFile(e.Path(check.Log)) // without it, the evidence names nobody
-		files, err := e.Repo.Files(ctx, j.head.Commit)
+		output, _ := os.ReadFile(e.run.Path(check.Log)) // without it, the evidence names nobody
+		files, err := e.run.Repo.Files(ctx, j.head.Commit)
 		if err != nil {
 			return journal.Event{}, err
 		}
@@ -47,13 +48,13 @@ func (e *runner) raise(ctx context.Context, j *job, owner string) (*journal.Tick
 				to += ", the provider at the seam"
 			}
 		}
-		earlier := engine.Look(e.Run, func(s *journal.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
+		earlier := engine.Look(e.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
 		if t.ID, t.Attempt = earlier.ID, earlier.Attempt+1; t.ID == "" {
 			t.ID = e.nextTicketID()
 		}
 		if t.Subtask != "" && earlier.Unaided >= ticketsPerDefect {
 			halt := engine.Halted(journal.Stopped, "ticket %s has been to %s %d times, and %s, so it needs a person", t.ID, t.Squad, earlier.Attempt, check).
-				Hint("its output is in %s", e.Path(check.Log))
+				Hint("its output is in %s", e.run.Path(check.Log))
 			halt.Hints = append(halt.Hints, e.waysOn(journal.JobID(t.Subtask))[:2]...)
 			return journal.Event{}, halt
 		}
@@ -72,7 +73,7 @@ func (e *runner) raise(ctx context.Context, j *job, owner string) (*journal.Tick
 func (e *runner) nextTicketID() string {
 	e.ticketMu.Lock()
 	defer e.ticketMu.Unlock()
-	for _, t := range engine.Look(e.Run, func(s *journal.State) []journal.Ticket { return s.Tickets }) {
+	for _, t := range engine.Look(e.run, func(s *runstate.State) []journal.Ticket { return s.Tickets }) {
 		var n int
 		_, _ = fmt.Sscanf(t.ID, "T%d", &n)
 		e.lastTicket = max(e.lastTicket, n)
@@ -84,8 +85,8 @@ func (e *runner) nextTicketID() string {
 // culprit is the lane's last subtask that changed one of the files, or else its last.
 func (e *runner) culprit(ctx context.Context, lane []plan.Subtask, files []string) (plan.Subtask, error) {
 	for _, s := range slices.Backward(lane) {
-		job := e.Job(journal.JobID(s.ID))
-		changes, err := e.Repo.Changes(ctx, job.Base.Commit, job.Head.Commit)
+		job := e.run.Job(journal.JobID(s.ID))
+		changes, err := e.run.Repo.Changes(ctx, job.Base.Commit, job.Head.Commit)
 		if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return slices.Contains(files, c.Path) }) {
 			return s, err
 		}

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/squad"
@@ -14,24 +15,24 @@ import (
 
 // triage has the squad's manager pick another member for a repeated ticket, and say what to do differently.
 func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
-	sq, failed := e.squadOf(t.Squad), e.Job(journal.JobID(t.Subtask))
+	sq, failed := e.squadOf(t.Squad), e.run.Job(journal.JobID(t.Subtask))
 	subtask, _ := e.plan.Subtask(t.Subtask)
-	ranked := slices.DeleteFunc(squad.Ranked(e.Roster, *sq, subtask), func(name string) bool {
-		_, err := e.Staff(nil).Worker(name, failed.Authors())
+	ranked := slices.DeleteFunc(squad.Ranked(e.run.Roster, *sq, subtask), func(name string) bool {
+		_, err := e.calls.Staff(nil).Worker(name, failed.Authors())
 		return err != nil || name == failed.Executor
 	})
 	if len(ranked) == 0 {
 		ranked = []string{failed.Executor}
 	}
-	reply, err := j.Call(ctx, "triage", engine.Call{
+	reply, err := e.calls.Call(ctx, j.Scope, "triage", call.Call{
 		Step: journal.StepTriage, Mode: backend.Consult, Space: j.space, Place: j.place(),
 		Seat: func(staff roster.Staff) (roster.Pick, error) {
-			if pick, ok := engine.Again(staff, squad.CrewFor(e.Roster, sq, subtask).Manager, ""); ok {
+			if pick, ok := call.Again(staff, squad.CrewFor(e.run.Roster, sq, subtask).Manager, ""); ok {
 				return pick, nil
 			}
 			return staff.Orchestrator()
 		},
-		Brief: func(string, bool) (engine.Brief, error) {
+		Brief: func(string, bool) (workspace.Brief, error) {
 			data := struct {
 				setting
 				Ticket  *journal.Ticket
@@ -40,7 +41,7 @@ func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
 				Ranked  []roster.Member
 			}{setting: e.setting(), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
 			for _, name := range ranked {
-				m, _ := e.Roster.Member(name)
+				m, _ := e.run.Roster.Member(name)
 				data.Ranked = append(data.Ranked, m)
 			}
 			return j.space.Packet().Brief("triage", data)

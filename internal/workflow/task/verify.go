@@ -8,6 +8,8 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
@@ -42,7 +44,7 @@ func (e *runner) verify(ctx context.Context, j *job, try engine.Scope) (passed b
 		return false, err
 	}
 	if len(j.conflicts.Conflicts) > 0 {
-		if j.setback.Conflicts, err = e.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
+		if j.setback.Conflicts, err = e.run.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
 			return false, err
 		} else if len(j.setback.Conflicts) > 0 {
 			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + render.Few(j.setback.Conflicts)})
@@ -64,7 +66,7 @@ func (e *runner) verify(ctx context.Context, j *job, try engine.Scope) (passed b
 
 // gate runs the job's gates on its head, and notes a red one as the setback.
 func (e *runner) gate(ctx context.Context, j *job, scope engine.Scope) (journal.Event, error) {
-	event, err := scope.Gate(ctx, "gate", e.gatesOf(j))
+	event, err := workspace.Gate(ctx, scope, e.gatesOf(j))
 	if err == nil && event.Gate.Colour == journal.Red {
 		j.setback.Gate = event.Gate
 	}
@@ -78,26 +80,26 @@ func (e *runner) confirm(ctx context.Context, j *job, scope engine.Scope, gate j
 	doubtful := func() bool {
 		return gate.Gate.Colour == journal.CannotRun || gate.Gate.Colour == journal.RedBefore && j.clean
 	}
-	for n := 1; doubtful() && e.Stale(gate); n++ {
+	for n := 1; doubtful() && e.run.Stale(gate); n++ {
 		if gate, err = e.gate(ctx, j, scope.In("again", n)); err != nil {
 			return false, err
 		}
 	}
 	j.doubt = ""
 	if doubtful() {
-		j.doubt = "the gate " + engine.Trouble(gate.Gate)
+		j.doubt = "the gate " + workspace.Trouble(gate.Gate)
 	}
 	return gate.Gate.Colour != journal.Red, nil
 }
 
 func (e *runner) askVerifier(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
 	for n := 1; ; n++ {
-		event, err := try.In("verify", n).Judge(ctx, "verdict", engine.Call{
+		event, err := e.calls.Judge(ctx, try.In("verify", n), "verdict", call.Call{
 			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
-				return e.crewed(staff, j).Verifier(e.Job(j.Job).Authors())
+				return e.crewed(staff, j).Verifier(e.run.Job(j.Job).Authors())
 			}),
-			Brief: func(member string, continued bool) (engine.Brief, error) {
+			Brief: func(member string, continued bool) (workspace.Brief, error) {
 				since, known := j.seen[member]
 				if !continued || !known {
 					return e.verifyBrief(ctx, j, gate, nil)
@@ -115,7 +117,7 @@ func (e *runner) askVerifier(ctx context.Context, j *job, try engine.Scope, gate
 		if v.Word != "unverified" {
 			return v.Word == "pass", nil
 		}
-		if !e.Stale(event) {
+		if !e.run.Stale(event) {
 			return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
 		}
 	}
@@ -125,24 +127,24 @@ func (e *runner) askVerifier(ctx context.Context, j *job, try engine.Scope, gate
 func (e *runner) readVerdict(j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
 	reading, err := verdict.Read(reply.Reply, allowed...)
 	if err != nil {
-		return journal.Event{}, &engine.Unclear{Why: err}
+		return journal.Event{}, &call.Unclear{Why: err}
 	}
-	ledger := e.Job(j.Job).Findings
+	ledger := e.run.Job(j.Job).Findings
 	v := newVerdict(reply, reading, ledger, reading.Verdict == "pass")
 	v.On = j.head
 	if reply.Step == journal.StepVerify {
-		unruled := ruleOnFlags(v, e.Job(j.Job).Flags, reading.Flags, ledger)
+		unruled := ruleOnFlags(v, e.run.Job(j.Job).Flags, reading.Flags, ledger)
 		if j.verifier != "" && (j.seen[j.verifier] != j.head || j.isQuestion()) {
 			converge(v, ledger)
 		}
 		if v.Word == "pass" && len(unruled) > 0 {
-			return journal.Event{}, &engine.Unclear{Why: fmt.Errorf(
+			return journal.Event{}, &call.Unclear{Why: fmt.Errorf(
 				"it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`", render.Few(unruled), unruled[0])}
 		}
 	}
 	now := after(ledger, v)
 	if i := slices.IndexFunc(now, blocks); v.Word == "pass" && i >= 0 {
-		return journal.Event{}, &engine.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}
+		return journal.Event{}, &call.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}
 	}
 	return judged(v), nil
 }

@@ -1,0 +1,51 @@
+package call
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"agent-team/internal/agent"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/channel"
+	"agent-team/internal/confine"
+	"agent-team/internal/journal"
+	"agent-team/internal/proc"
+	"agent-team/internal/roster"
+)
+
+// ask reaches the member, by whatever means it has.
+func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, call journal.Call, c Call, text wording) (backend.Reply, error) {
+	if call.Request != nil {
+		return cr.run.Await(ctx, call.Request, func(reply string) error {
+			if call.Reply = reply; c.Check == nil {
+				return nil
+			}
+			return c.Check(call)
+		})
+	}
+	env, err := cr.trees.GuardedEnv(job, call.Dir)
+	if err != nil {
+		return backend.Reply{}, err
+	}
+	req := backend.Request{
+		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
+		Timeout: time.Duration(cr.run.Roster.Rules.CallTimeout), Hold: cr.run.Hold(), Confine: cr.memberPolicy(m),
+		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
+	}
+	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
+		if req.WorkEnv, err = c.Space.WorkEnv(ctx); err != nil {
+			return backend.Reply{}, err
+		}
+	}
+	tools := cr.showTools(call.ID)
+	defer tools.stop()
+	req.OnActivity = tools.offer
+	reply, err := agent.Ask(ctx, cr.run.World.Home, m, agent.Call{
+		Call: channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole}, Task: cr.run.Run, Brief: cr.run.Path(call.Brief),
+	})
+	if err != nil && asFailure(err).Hint == confine.Hint {
+		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too
+	}
+	return reply, err
+}

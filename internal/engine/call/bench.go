@@ -1,0 +1,167 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"agent-team/internal/agent"
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// assumedReset is how long a member sits out after a limit that named no time.
+const assumedReset = 5 * time.Minute
+
+// Availability returns a function that says why a member cannot be called, or "" when it can.
+// It makes no model call, and asks each CLI once at most.
+func Availability(ctx context.Context, r *roster.Roster, env []string) func(roster.Member) string {
+	return NewBench(ctx, r, env).Why
+}
+
+// Staff answers who can take a call now, passing over those in skip (member to reason).
+func (cr *Caller) Staff(skip map[string]string) roster.Staff {
+	return roster.Staff{Roster: cr.run.Roster, Hosted: cr.run.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
+}
+
+// Bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.
+type Bench struct {
+	members []roster.Member
+	rules   roster.Rules
+	check   func(roster.Member) error
+	turns   map[string]chan struct{} // for each member that has a max_parallel
+
+	mu  sync.Mutex
+	out map[string]backend.Error // by member
+}
+
+// NewBench makes no model call, and asks each CLI once at most.
+func NewBench(ctx context.Context, r *roster.Roster, env []string) *Bench {
+	b := &Bench{members: r.Members, rules: r.Rules, check: agent.Checker(ctx, r.Members, env), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
+	for _, m := range r.Members {
+		if m.MaxParallel > 0 {
+			b.turns[m.Name] = make(chan struct{}, m.MaxParallel)
+		}
+	}
+	return b
+}
+
+// Why says why the member cannot be called, or "" when it can.
+func (b *Bench) Why(m roster.Member) string {
+	b.mu.Lock()
+	failure, out := b.out[m.Name]
+	b.mu.Unlock()
+	if out && (failure.RetryAt.IsZero() || time.Now().Before(failure.RetryAt)) {
+		return describe(&failure)
+	}
+	if err := cmp.Or(agent.Unconfinable(b.rules, m), b.check(m)); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// turn waits until the member has room for another call.
+func (b *Bench) turn(ctx context.Context, m roster.Member) (done func(), err error) {
+	turns := b.turns[m.Name]
+	if turns == nil {
+		return func() {}, nil
+	}
+	select {
+	case turns <- struct{}{}:
+		return func() { <-turns }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// sideline benches the member when the failure would only happen again, and with it
+// its pool when the failure is the account's. It returns those others.
+func (b *Bench) sideline(m roster.Member, failure backend.Error) (others []string) {
+	switch failure.Class {
+	case backend.Limited:
+		// On the wall clock, which goes on while a laptop sleeps.
+		now := time.Now().Round(0)
+		if failure.RetryAt = cmp.Or(failure.RetryAt, now.Add(assumedReset)); !failure.RetryAt.After(now) {
+			failure.RetryAt = now.Add(time.Second)
+		}
+	case backend.LoggedOut, backend.NotInstalled:
+		failure.RetryAt = time.Time{}
+	default:
+		return nil
+	}
+	// An exit code cannot say whose limit it is, so for an external member a named pool does.
+	shared := failure.Class == backend.LoggedOut || failure.Class == backend.Limited && (failure.Account || m.External())
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.out[m.Name] = failure
+	for _, other := range b.members {
+		if shared && other.Name != m.Name && other.IsEnabled() && pool(other) == pool(m) {
+			b.out[other.Name], others = failure, append(others, other.Name)
+		}
+	}
+	return others
+}
+
+// pool names the account that a member draws on: by default its CLI's login, which its own variables may change.
+func pool(m roster.Member) string {
+	switch {
+	case m.Pool != "":
+		return "pool " + m.Pool
+	case m.External() || m.Backend() == roster.SessionBackend:
+		return "member " + m.Name
+	}
+	login := []string{m.Backend(), m.Invoke.Agent}
+	for name, value := range m.Invoke.Env {
+		login = append(login, name+"="+*cmp.Or(value, new("")))
+	}
+	slices.Sort(login)
+	return engine.Digest(login...)
+}
+
+// reset returns when the first member that is out at a limit comes back.
+func (b *Bench) reset() (first time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, failure := range b.out {
+		if at := failure.RetryAt; at.After(time.Now()) && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	return first
+}
+
+func asFailure(err error) *backend.Error {
+	if failure, ok := errors.AsType[*backend.Error](err); ok {
+		return failure
+	}
+	return &backend.Error{Class: backend.Failed, Message: err.Error()}
+}
+
+// describe says what kind of failure it was, in a few words that follow a member's name.
+func describe(failure *backend.Error) string {
+	switch failure.Class {
+	case backend.Limited:
+		if failure.RetryAt.IsZero() {
+			return "at a rate or usage limit"
+		}
+		return fmt.Sprintf("at a limit until %s", clock(failure.RetryAt))
+	case backend.LoggedOut:
+		return "not logged in or out of credit"
+	case backend.NotInstalled:
+		return "not installed"
+	case backend.TimedOut:
+		return "timed out"
+	case journal.Declined:
+		return "was handed back by the host"
+	default:
+		return "failed"
+	}
+}
+
+func clock(t time.Time) string { return t.Local().Format("Jan 2 15:04 MST") }

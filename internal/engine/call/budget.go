@@ -1,0 +1,37 @@
+package call
+
+import (
+	"cmp"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+)
+
+// withinLimits refuses a new call at the budget or at max_calls. The caller holds cr.run.mu.
+func (cr *Caller) withinLimits(s *runstate.State) error {
+	if limit := cmp.Or(cr.run.Options.MaxCalls, cr.run.Roster.Rules.MaxCalls); s.Calls >= limit {
+		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
+			Hint("to allow more: team resume %s --max-calls N", cr.run.Run)
+	}
+	if budget := s.Budget(); budget != nil && s.Spent() >= *budget {
+		return engine.Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", s.Spent(), *budget).
+			Hint("to allow more, in all: team resume %s --budget USD", cr.run.Run)
+	}
+	return nil
+}
+
+// price puts the member's own price on a call's tokens, and warns when a budget cannot see what a call cost.
+func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, error) {
+	if p := m.Price; p != nil && usage.Tokens() > 0 {
+		const million = 1e6
+		cached := *cmp.Or(p.Cached, &p.Input)
+		usage.USD = new((float64(usage.Input)*p.Input + float64(usage.Cached)*cached + float64(usage.Output)*p.Output) / million)
+	}
+	if usage.USD == nil && engine.Look(cr.run, (*runstate.State).Budget) != nil && m.Backend() != roster.SessionBackend {
+		return usage, cr.run.Say(journal.Warned, "", "%s reports no cost, so the budget does not count its calls; where it reports tokens, give it a price in team.json", m.Name)
+	}
+	return usage, nil
+}

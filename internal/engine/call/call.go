@@ -1,0 +1,175 @@
+// Package call gives a call to whoever holds a seat: with retries, failover to the next member, and the run's limits.
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+)
+
+// Caller makes the calls of one run.
+type Caller struct {
+	run   *engine.Run
+	trees *workspace.Pool
+	bench *Bench
+}
+
+// New returns a caller who knows of the members what bench does.
+func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller { return &Caller{r, trees, bench} }
+
+// Call is a question or a piece of work for whoever holds a seat.
+type Call struct {
+	Step  journal.Step
+	Mode  backend.Mode
+	Space *workspace.Workspace // where the member works; the call puts it at its place first
+	Place workspace.Place
+
+	// Seat picks the member. It is asked again, with less to choose from, after each failure.
+	Seat func(roster.Staff) (roster.Pick, error)
+	// Brief is what the member reads. continued says that it has answered on this channel before.
+	Brief func(member string, continued bool) (workspace.Brief, error)
+
+	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
+	Check func(reply journal.Call) error
+
+	Web     bool              // offer web search and fetch
+	Topic   string            // tells apart two channels of one step and job
+	Schema  json.RawMessage   // for a CLI that has structured output
+	Skip    map[string]string // members not to ask, and why
+	Unheard journal.Status    // how things stand when nobody answers; Stopped unless set
+}
+
+// retryPauses are the waits before a member is asked again after a fault that may pass.
+var retryPauses = map[backend.Class][]time.Duration{
+	backend.Transient: {time.Second, 5 * time.Second},
+	backend.Failed:    {200 * time.Millisecond},
+}
+
+// Call is a step that ends with a member's reply. A member that fails is
+// replaced by the seat's next; with nobody left the error is a *Halt.
+func (cr *Caller) Call(ctx context.Context, s engine.Scope, name string, c Call) (journal.Event, error) {
+	return s.Step(name, func() (journal.Event, error) {
+		id := s.Key(name)
+		skip, faults := map[string]string{}, map[string]int{}
+		maps.Copy(skip, c.Skip)
+		var last *backend.Error
+		for {
+			reset := cr.bench.reset()
+			pick, err := cr.pick(s, id, c, skip)
+			switch {
+			case ctx.Err() != nil:
+				return journal.Event{}, context.Cause(ctx)
+			case err != nil && cr.run.Options.WaitForReset && !reset.IsZero():
+				if err := cr.waitUntil(ctx, s, reset, c.Step); err != nil {
+					return journal.Event{}, err
+				}
+				continue
+			case err != nil:
+				return journal.Event{}, nobodyLeft(c, err, last, reset)
+			}
+			finished, failure, err := cr.try(ctx, s, id, c, pick)
+			if failure == nil || err != nil {
+				return finished, err
+			}
+			m, pauses := pick.Member, retryPauses[failure.Class]
+			if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
+				continue // to the next member, or to the same one through its CLI
+			}
+			last = failure
+			if faults[m.Name]++; faults[m.Name] <= len(pauses) {
+				sleep(ctx, pauses[faults[m.Name]-1])
+				continue
+			}
+			if others := cr.bench.sideline(m, *failure); len(others) > 0 {
+				if err := cr.run.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
+					return journal.Event{}, err
+				}
+			}
+			// The bench lets a limited member back in by itself. A host's subagent is not kept out by it.
+			if failure.Class != backend.Limited || m.Subagent() && cr.run.Options.Session {
+				skip[m.Name] = describe(failure)
+			}
+		}
+	})
+}
+
+// benchedMeanwhile is a call that was not made, because the member went out while it waited for its turn.
+const benchedMeanwhile backend.Class = "benched"
+
+func (cr *Caller) waitUntil(ctx context.Context, s engine.Scope, reset time.Time, step journal.Step) error {
+	_, err := cr.run.Append(journal.Event{
+		Type: journal.Paused, Job: s.Job, Outcome: &journal.Outcome{RetryAt: reset},
+		Text: fmt.Sprintf("%s: waiting until %s for a limit to reset", step, clock(reset)),
+	})
+	// In short naps, since a timer stands still while a laptop sleeps.
+	for err == nil && ctx.Err() == nil && time.Now().Before(reset) {
+		sleep(ctx, min(time.Until(reset), 10*time.Second))
+	}
+	return err
+}
+
+// pick gives a call that was cut off back to the member that had it.
+func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string) (roster.Pick, error) {
+	staff := cr.Staff(skip)
+	if c.Mode == backend.Worker {
+		staff = staff.AsWorkers()
+	}
+	if earlier, ok := cr.unfinished(id); ok && earlier.CutOff() {
+		if pick, ok := Again(staff, earlier.Member, earlier.Tier); ok {
+			return pick, nil
+		}
+	}
+	pick, err := c.Seat(staff)
+	if err == nil && pick.Fallback != "" {
+		err = cr.run.Say(journal.FellBack, s.Job, "%s", pick.Fallback)
+	}
+	return pick, err
+}
+
+// Again picks the member that already has the job, if it can still be called.
+func Again(staff roster.Staff, name string, tier roster.Tier) (roster.Pick, bool) {
+	m, ok := staff.Roster.Member(name)
+	return roster.Pick{Member: m, Tier: tier}, ok && staff.Absence(m) == ""
+}
+
+func (cr *Caller) unfinished(id string) (call journal.Call, found bool) {
+	found = engine.Look(cr.run, func(s *runstate.State) (ok bool) {
+		call, ok = s.Unfinished(id)
+		return ok
+	})
+	return call, found
+}
+
+func nobodyLeft(c Call, cause error, last *backend.Error, reset time.Time) *engine.Halt {
+	halt := engine.Halted(journal.Stopped, "nobody is left to %s: %v", c.Step, cause)
+	if halt.RetryAt = reset; !reset.IsZero() {
+		halt = halt.Hint("try again after %s, or resume now with --wait-for-reset", clock(reset))
+	} else if c.Unheard != "" {
+		halt.Status = c.Unheard
+	}
+	if last != nil {
+		halt.Reason += fmt.Sprintf(" (last error: %s)", plain.Line(last.Message, 300))
+		if last.Hint != "" && last.Class != backend.Limited {
+			halt = halt.Hint("%s", last.Hint)
+		}
+	}
+	return halt
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,50 @@
+package call
+
+import (
+	"errors"
+
+	"agent-team/internal/agent"
+	"agent-team/internal/confine"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// memberPolicy is policy for the member. Its backend adds the CLI's own files and a worker's directory.
+func (cr *Caller) memberPolicy(m roster.Member) *confine.Policy {
+	p := cr.trees.Policy().Allow(m.Writable...)
+	switch {
+	case agent.OwnSandbox(m):
+		p.Unenforced = cr.run.Roster.Rules.Confine == roster.ConfineOff
+	case !m.Confinable():
+		p.Unenforced = true
+	}
+	return p
+}
+
+// confines reports whether the system keeps the call from the user's files, the home and other worktrees.
+// It does not where writable gives one of those away, or where the host session takes the call.
+func (cr *Caller) confines(m roster.Member, call journal.Call) bool {
+	p := cr.memberPolicy(m)
+	return call.Request == nil && p.Enforced() && p.Exposed(agent.Env(m, cr.run.World.Env)) == ""
+}
+
+// WarnOfGaps says, once for the run, where confinement is less than the rules suggest.
+func (cr *Caller) WarnOfGaps() error {
+	if cr.run.Roster.Rules.Confine == roster.ConfineOff {
+		return nil
+	}
+	if err := confine.Available(); err != nil {
+		return cr.run.Say(journal.Warned, "", "members and gates are not confined: %v", err)
+	}
+	shared := cr.trees.Policy()
+	if path := shared.Exposed(cr.run.World.Env); path != "" {
+		return cr.run.Say(journal.Warned, "", "rules.writable opens %s to members and gates, so no call counts as confined", path)
+	}
+	var errs []error
+	for _, m := range cr.run.Roster.Members {
+		if path := shared.Allow(m.Writable...).Exposed(agent.Env(m, cr.run.World.Env)); path != "" && m.IsEnabled() {
+			errs = append(errs, cr.run.Say(journal.Warned, "", "the writable of %s opens %s, so its calls do not count as confined", m.Name, path))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,187 @@
+package call
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+)
+
+// try gives the call to one member. It returns the finished event for the step
+// to record, or the member's failure, which it has recorded, or the engine's own error.
+func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Event, *backend.Error, error) {
+	member := pick.Member
+	done, err := cr.bench.turn(ctx, member)
+	if err != nil {
+		return journal.Event{}, nil, err
+	}
+	defer done()
+	if why := cr.bench.Why(member); why != "" && member.MaxParallel > 0 && !member.Subagent() {
+		return journal.Event{}, &backend.Error{Class: benchedMeanwhile, Message: why}, nil
+	}
+	call, text, err := cr.start(ctx, s, id, c, pick)
+	if err != nil {
+		return journal.Event{}, nil, err
+	}
+	before, began := c.Space.At(), time.Now()
+	c.Space.Touch()
+	if !call.Confined {
+		defer cr.run.Checkout.Watch(ctx, member.Name)()
+	}
+	if c.Mode == backend.Worker {
+		defer cr.trees.Working()()
+	}
+	reply, err := cr.ask(ctx, s.Job, member, call, c, text)
+	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
+	if err == nil || reply.Usage.Tokens() > 0 {
+		call.Usage, _ = cr.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
+	}
+	if err == nil {
+		call.Reply = reply.Text
+		finished := journal.Event{Type: journal.CallFinished, Call: &call}
+		if c.Mode == backend.Worker {
+			finished.Text = fmt.Sprintf("%s finished in %s", member.Name, render.Seconds(call.Seconds))
+		}
+		return finished, nil, nil
+	}
+
+	failure := asFailure(err)
+	if ctx.Err() != nil && call.Request != nil && failure.Class != journal.Declined {
+		return journal.Event{}, nil, context.Cause(ctx) // it stays open, since a subagent may still be at it
+	} else if ctx.Err() != nil {
+		failure = &backend.Error{Class: backend.Interrupted, Message: "interrupted"}
+	}
+	call.Class, call.Error = failure.Class, failure.Message
+	if c.Mode == backend.Worker {
+		// Partial work is kept, and stays in the worktree for whoever goes on.
+		after, err := c.Space.Snapshot(context.WithoutCancel(ctx), c.Place.Files, "Partial work of "+member.Name)
+		if err != nil {
+			return journal.Event{}, nil, err
+		}
+		call.Untouched = after.Tree == c.Place.Files.Tree
+		call.Idle = call.Untouched || after.Tree == before.Tree
+	}
+	failed := journal.Event{Type: journal.CallFailed, Job: s.Job, Call: &call}
+	if ctx.Err() == nil {
+		failed.Text = fmt.Sprintf("%s: %s %s: %s", c.Step, member.Name, describe(failure), plain.Line(failure.Message, 300))
+	}
+	if _, err = cr.run.Append(failed); err == nil {
+		err = context.Cause(ctx)
+	}
+	return journal.Event{}, failure, err
+}
+
+// start readies the worktree and the brief, and records that the call has begun.
+func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Call, wording, error) {
+	member := pick.Member
+	earlier, again := cr.unfinished(id)
+	goesOn := again && c.Mode == backend.Worker
+	if err := workspace.UnlessBroken(c.Space.Enter(ctx, c.Place, goesOn)); err != nil {
+		return earlier, wording{}, err
+	}
+	if call, open := cr.run.OpenRequest(id); open && call.Member == member.Name {
+		return call, wording{}, nil
+	}
+	call := journal.Call{
+		ID: id, Step: c.Step, Attempt: earlier.Attempt, Member: member.Name, Tier: pick.Tier, Mode: c.Mode,
+		Channel: cr.channel(s, c, member.Name), Dir: c.Space.Dir,
+	}
+	text, err := cr.compose(c, call, goesOn && !earlier.Untouched, earlier)
+	var guidance []string
+	if err == nil && cr.hosted(member, call) {
+		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
+		text.news = text.whole // the host may have forgotten, and its subagent may be a new one
+		guidance, err = cr.guidance(ctx, c)
+	}
+	if err == nil {
+		call.Confined = cr.confines(member, call)
+		err = cr.record(s.Job, &call, text.news, guidance)
+	}
+	return call, text, err
+}
+
+// channel names the member's conversation about this job. Rework shares the executor's.
+func (cr *Caller) channel(s engine.Scope, c Call, member string) string {
+	job := s.Job.String()
+	if s.Job.Subtask() == "" {
+		job = ""
+	}
+	words := strings.Fields(strings.Join([]string{cr.run.Run, string(c.Step), job, c.Topic}, " "))
+	safe := strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) || r == '-' || r == '_' {
+			return r
+		}
+		return -1
+	}, member)
+	if safe != member {
+		safe += engine.Digest(member)
+	}
+	return strings.Join(append(words, safe), ".")
+}
+
+// wording is a brief in its two forms. They are the same on a new channel.
+type wording struct {
+	news  string // for a member that remembers the channel
+	whole string
+}
+
+func (cr *Caller) compose(c Call, call journal.Call, goesOn bool, earlier journal.Call) (wording, error) {
+	whole, err := c.Brief(call.Member, false)
+	if err != nil {
+		return wording{}, err
+	}
+	text := wording{whole.Text, whole.Text}
+	if err := c.Space.Hand(whole.Files); err != nil {
+		return text, err
+	}
+	if engine.Look(cr.run, func(s *runstate.State) bool { return s.Spoken(call.Channel) }) {
+		news, err := c.Brief(call.Member, true)
+		if err == nil {
+			text.news, err = news.Text, c.Space.Hand(news.Files)
+		}
+		if err != nil {
+			return text, err
+		}
+	}
+	var handover string
+	if goesOn {
+		handover, err = render.Text("handover", struct{ Other bool }{earlier.Member != call.Member})
+	}
+	return wording{asPrompt(text.news + handover), asPrompt(text.whole + handover)}, err
+}
+
+// asPrompt makes text that quotes a repository fit for an argument or a JSON request.
+func asPrompt(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// record checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
+func (cr *Caller) record(job journal.JobID, call *journal.Call, brief string, guidance []string) error {
+	return cr.run.AppendFrom(func(s *runstate.State) (journal.Event, error) {
+		if err := cr.withinLimits(s); err != nil {
+			return journal.Event{}, err
+		}
+		if call.Attempt == 0 {
+			call.Attempt = s.Attempts(job, call.Step) + 1
+		}
+		call.Brief = filepath.Join("briefs", fmt.Sprintf("%03d-%s.md", s.Calls+1, call.Step))
+		err := cr.run.WriteFile(call.Brief, brief)
+		text := fmt.Sprintf("%s: %s started", call.Step, call.Member)
+		if err == nil && call.Request != nil {
+			err = cr.run.Post(s, call.Request, hostedBrief{cr.run.Run, filepath.Base(call.Dir), call, guidance, brief}.text)
+			text = fmt.Sprintf("%s: waiting for %s in the host session (request %s)", call.Step, call.Member, call.Request.ID)
+		}
+		return journal.Event{Type: journal.CallStarted, Job: job, Call: new(*call), Text: text}, err
+	})
+}

@@ -1,0 +1,78 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/runstate"
+)
+
+func (dv *Deliverer) commit(ctx context.Context, message string) error {
+	applied, err := dv.withoutCommitted(ctx, engine.Look(dv.run, func(s *runstate.State) []journal.Delivery { return s.Applied[s.Committed:] }))
+	if err != nil || len(applied) == 0 {
+		return err
+	}
+	// Only the run's own change: the user may have edited between two deliveries.
+	before, after := applied[0].Before, applied[0].After
+	for _, d := range applied[1:] {
+		merge, err := dv.run.Repo.Replay(ctx, after.Commit, d.Before.Commit, d.After.Commit)
+		if err != nil {
+			return err
+		} else if len(merge.Conflicts) > 0 {
+			return engine.Halted(journal.Done, "applied, but not committed: it is mixed with your edits in %s", strings.Join(merge.Conflicts, ", "))
+		}
+		after = merge.Snapshot
+	}
+	if before.Tree == after.Tree {
+		return nil
+	}
+	limit := dv.run.Roster.Rules.GateTimeout
+	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit))
+	defer cancel()
+	commit, err := dv.run.Repo.CommitChange(hooks, before.Commit, after.Commit, message)
+	if err != nil && ctx.Err() == nil {
+		return engine.Halted(journal.Done, "applied, but not committed: %v", err).Hint("review the change with git diff, and commit it yourself")
+	} else if err != nil {
+		return err
+	}
+	_, err = dv.run.Append(journal.Event{Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12]})
+	return err
+}
+
+// CommitMessage is the task's first line, over the summary or else the whole task.
+func (dv *Deliverer) CommitMessage(summary string) string {
+	subject, _, _ := strings.Cut(strings.TrimSpace(dv.run.Task), "\n")
+	message := plain.Line(subject, 72)
+	if body := strings.TrimSpace(plain.Text(cmp.Or(summary, dv.run.Task))); body != message {
+		message += "\n\n" + body
+	}
+	return message
+}
+
+// withoutCommitted drops the earlier deliveries that the user has committed themselves.
+func (dv *Deliverer) withoutCommitted(ctx context.Context, applied []journal.Delivery) ([]journal.Delivery, error) {
+	head, err := dv.run.Repo.Head(ctx)
+	if err != nil || head.Commit == "" {
+		return applied, err
+	}
+	for i := len(applied) - 2; i >= 0; i-- {
+		again, err := dv.run.Repo.Replay(ctx, head.Commit, applied[i].Before.Commit, applied[i].After.Commit)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := dv.run.Repo.Changes(ctx, head.Commit, again.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if len(changes) == 0 && len(again.Conflicts) == 0 && applied[i].Before.Tree != applied[i].After.Tree {
+			return applied[i+1:], nil
+		}
+	}
+	return applied, nil
+}

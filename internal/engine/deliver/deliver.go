@@ -1,0 +1,129 @@
+// Package deliver makes a run's result, and takes it into the user's files and out again.
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+)
+
+// Deliverer does that for one run.
+type Deliverer struct {
+	run   *engine.Run
+	trees *workspace.Pool
+}
+
+// New writes nothing.
+func New(r *engine.Run, trees *workspace.Pool) *Deliverer { return &Deliverer{r, trees} }
+
+// Produce makes the run's result: files as one commit on the base, on the run's branch. It is safe to repeat.
+func (dv *Deliverer) Produce(ctx context.Context, files git.Snapshot, result journal.Result) (err error) {
+	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
+		return nil
+	}
+	var previous string
+	if earlier := engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
+		previous = earlier.Commit
+	}
+	// A commit from before a crash is used again, so that the branch is still known to be the run's.
+	if result.Snapshot, err = dv.run.Repo.Resolve(ctx, dv.run.Ref("result")); err != nil || result.Tree != files.Tree {
+		if result.Snapshot, err = dv.run.Repo.CommitTree(ctx, files.Tree, result.Message, dv.run.Files().Commit); err != nil {
+			return err
+		}
+	}
+	if result.Update, err = dv.trees.Project.Updates(ctx, files); err != nil {
+		return err
+	}
+	if err := dv.run.Keep(ctx, "result", result.Snapshot); err != nil {
+		return err
+	}
+	if result.Branch, err = dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, result.Commit, previous); err != nil {
+		return err
+	}
+	text := "the result is on branch " + result.Branch
+	if dv.run.Files().Commit != dv.run.Head {
+		text += ", which also carries the uncommitted files that you had at the start"
+	}
+	_, err = dv.run.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
+	return err
+}
+
+func (dv *Deliverer) result() *journal.Result {
+	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })
+}
+
+// Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
+func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) error {
+	dv.run.Checkout.Wait() // or it would report our own writes
+	result := dv.result()
+	if result == nil {
+		return engine.ErrSteered
+	}
+	if result.Doubt != "" {
+		return engine.Halted(journal.Unverified, "%s", result.Doubt).
+			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.run.Run)
+	}
+	if dv.run.Options.NoApply {
+		return nil
+	}
+	head, err := dv.run.Repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	begun := engine.Look(dv.run, func(s *runstate.State) bool { return s.InFlight != nil || s.IsApplied() })
+	switched := head.Branch != dv.run.Branch || head.Branch == "" && head.Commit != dv.run.Head
+	if !switched {
+		// Only what is new since the last delivery is written, so that one must still be there.
+		if err := dv.noticeRemoval(ctx); err != nil {
+			return err
+		}
+	} else if !begun {
+		return dv.notApplied("you switched from %s to %s during the run", nameOf(dv.run.Branch), nameOf(head.Branch)).
+			Hint("on the branch where you want it: team apply %s", dv.run.Run)
+	}
+	return dv.Apply(ctx, space, *result, dv.run.Options.Commit || dv.run.Roster.Rules.Commit)
+}
+
+// ApplyOnRequest applies the result of a run that is not running, also on another branch and also when it is unverified.
+func (dv *Deliverer) ApplyOnRequest(ctx context.Context, commit bool) error {
+	result, before := dv.result(), engine.Look(dv.run, func(s *runstate.State) journal.Outcome { return s.Outcome })
+	if result == nil {
+		err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).Hint("see why: team status %s", dv.run.Run)
+		err = err.Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
+		if before.Status != journal.Failed {
+			err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
+		}
+		return err
+	}
+	if err := dv.noticeRemoval(ctx); err != nil {
+		return err
+	}
+	if engine.Look(dv.run, (*runstate.State).IsApplied) && !commit {
+		_, err := dv.run.Append(journal.Event{Type: journal.Noted, Text: "the result is applied already"})
+		return err
+	}
+	err := dv.Apply(ctx, dv.trees.Workspace(journal.Integration), *result, commit)
+	switch _, halted := errors.AsType[*engine.Halt](err); {
+	case err != nil && !halted:
+		return err
+	case result.Doubt == "":
+		return cmp.Or(dv.run.End(err, false), err)
+	case err == nil:
+		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", result.Doubt)
+	}
+	return cmp.Or(dv.run.WriteReport(), err)
+}
+
+func nameOf(branch string) string {
+	if branch == "" {
+		return "a detached HEAD"
+	}
+	return "branch " + branch
+}

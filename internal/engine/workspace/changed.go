@@ -1,0 +1,48 @@
+package workspace
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/proc"
+)
+
+const (
+	changedVariable     = "TEAM_CHANGED_FILES"
+	changedFileVariable = "TEAM_CHANGED_FILES_LIST"
+
+	// maxChanged is half of what Linux allows one variable, so the list also fits on a gate's command line.
+	maxChanged = 64 << 10
+)
+
+// changed lists the work's files at the place: the job's own, and on the merge everybody's.
+func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
+	if w.job == journal.Integration || p.Base.Commit == "" {
+		p.Base = w.run.Base
+	}
+	return w.run.Changed(ctx, p.Base, p.Files)
+}
+
+// tellChanged returns env with the changed files for a gate. A list that is too long is left out whole, since part of it would pass for all.
+func (w *Workspace) tellChanged(env, changed []string) ([]string, error) {
+	var lines strings.Builder
+	for _, path := range changed {
+		if strings.ContainsAny(path, "\r\n") {
+			path = strconv.Quote(path)
+		}
+		lines.WriteString(path + "\n")
+	}
+	file := filepath.Join("gates", filepath.Base(w.Dir), "changed-files")
+	if err := w.run.WriteFile(file, lines.String()); err != nil {
+		return nil, err
+	}
+	env = proc.Setenv(env, changedFileVariable+"="+w.run.Path(file))
+	if lines.Len() <= maxChanged {
+		return proc.Setenv(env, changedVariable+"="+strings.TrimSuffix(lines.String(), "\n")), nil
+	}
+	return proc.Unsetenv(env, changedVariable), w.run.Say(journal.Warned, w.job,
+		"%d changed files are too many for %s, so gates get it unset; the file that %s names has them all", len(changed), changedVariable, changedFileVariable)
+}

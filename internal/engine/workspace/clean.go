@@ -1,0 +1,80 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+)
+
+// Sweep is what cleaning did with one worktree.
+type Sweep struct {
+	Run     string `json:"run"`
+	Dir     string `json:"dir"`
+	Removed bool   `json:"removed"`
+	Reason  string `json:"reason,omitempty"` // why it stays
+}
+
+// Clean removes each of the run's worktrees whose files are safe in one of its
+// refs. The refs, the branch and the journal stay, so the run can still be resumed, applied and undone.
+func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
+	entries, err := os.ReadDir(pool.run.Worktrees)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var sweeps []Sweep
+	for _, entry := range entries {
+		if !entry.IsDir() || entry.Name() == engine.RequestFolder || strings.Contains(entry.Name(), ".") { // with a dot, it is a worktree's bookkeeping
+			continue
+		}
+		job := journal.JobID(entry.Name())
+		if pool.run.Worktree(journal.Integration) == filepath.Join(pool.run.Worktrees, entry.Name()) {
+			job = journal.Integration
+		}
+		w := pool.Workspace(job)
+		reason, err := w.unsafe(ctx)
+		if err == nil && reason == "" {
+			err = w.Discard(ctx)
+		}
+		if err != nil {
+			return sweeps, err
+		}
+		sweeps = append(sweeps, Sweep{Run: pool.run.Run, Dir: w.Dir, Removed: reason == "", Reason: reason})
+	}
+	if len(engine.Look(pool.run, (*runstate.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
+		err = errors.Join(err, os.RemoveAll(filepath.Join(pool.run.Worktrees, engine.RequestFolder)))
+	}
+	_ = os.Remove(pool.run.Worktrees) // it goes only when empty
+	return sweeps, err
+}
+
+// Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.
+func (w *Workspace) Discard(ctx context.Context) error {
+	err := w.remove(ctx)
+	_ = os.Remove(w.run.Worktrees) // it goes only when empty
+	return err
+}
+
+func (w *Workspace) remove(ctx context.Context) error {
+	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()))
+}
+
+// unsafe says what removing the worktree would lose, or "" for nothing.
+func (w *Workspace) unsafe(ctx context.Context) (string, error) {
+	if !w.tree.Exists() {
+		return "", nil // half made, so nobody has worked in it
+	}
+	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
+		return "it has edits inside a submodule", err
+	}
+	if _, safe, err := w.inspect(ctx, w.run.Base); err != nil || !safe {
+		return "it has changes that no ref holds", err
+	}
+	return "", nil
+}

@@ -1,0 +1,51 @@
+package workspace
+
+import (
+	"cmp"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/proc"
+	"agent-team/internal/roster"
+)
+
+// Policy is what a gate and a member have in common. The worktree is for the caller to add.
+func (pool *Pool) Policy() confine.Policy {
+	rule := pool.run.Roster.Rules.Confine
+	return confine.Policy{
+		Writable:   pool.run.Roster.Rules.Writable,
+		Protected:  []string{pool.run.Project, pool.run.Repo.CommonDir, string(pool.run.World.Home), pool.run.Dir, pool.run.World.State, pool.run.Worktrees},
+		Unenforced: rule == roster.ConfineOff || rule == roster.ConfineAuto && confine.Available() != nil,
+	}
+}
+
+// guard readies a gate, or a command that runs as one, in the job's worktree.
+func (pool *Pool) guard(job journal.JobID, command *proc.Command) (enforced bool, err error) {
+	p := pool.Policy().WorkIn(command.Dir)
+	command.Guard = p
+	command.Env, err = pool.GuardedEnv(job, command.Dir)
+	return p.Enforced(), err
+}
+
+// GuardedEnv is childEnv for what a model chose to run, which may never push.
+func (pool *Pool) GuardedEnv(job journal.JobID, dir string) ([]string, error) {
+	const file = "nopush.gitconfig"
+	// Each time, because git passes over a missing file without a word.
+	err := pool.run.WriteFile(file, git.NoPushConfig)
+	env := git.WithReadOnlyLFS(pool.run.Project, pool.childEnv(job, dir))
+	return pool.run.Repo.NoPush(env, pool.run.Path(file)), err
+}
+
+// SayDenied tells the user of a write that may have failed only because of confinement.
+func (pool *Pool) SayDenied(job journal.JobID, who, denial string) error {
+	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, plain.Line(denial, 200), confine.Hint)
+}
+
+// childEnv is the environment of a member, a gate or a setup command in dir.
+func (pool *Pool) childEnv(job journal.JobID, dir string) []string {
+	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(pool.run.World.Env)), pool.run.Project)
+	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+pool.run.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
+}

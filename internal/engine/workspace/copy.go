@@ -1,0 +1,140 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-team/internal/git"
+	"agent-team/internal/plain"
+	"agent-team/internal/project/deps"
+)
+
+// copyPatterns are those of project.copy and .worktreeinclude.
+func (pr *Project) copyPatterns() ([]string, error) {
+	file, err := os.Open(filepath.Join(pr.run.Project, ".worktreeinclude"))
+	if err != nil {
+		return pr.run.Roster.Project.Copy, nil //nolint:nilerr // there need be none
+	}
+	defer file.Close()
+	text, err := plain.Read(file, 1<<20)
+	if err != nil {
+		return nil, fmt.Errorf(".worktreeinclude: %w", err)
+	}
+	return slices.Concat(pr.run.Roster.Project.Copy, strings.Split(text, "\n")), nil
+}
+
+// copyFiles brings the owner's untracked files that match the patterns.
+func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, patterns []string) error {
+	paths, err := w.run.Repo.Ignored(ctx, patterns)
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range paths {
+		if _, err := root.Lstat(name); err == nil || installed.Holds(name) {
+			continue // the snapshot brought it, or it came with the installed packages
+		}
+		if err := w.copyInto(root, installed, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Workspace) copyInto(root *os.Root, installed *deps.Installed, name string) error {
+	source := filepath.Join(w.run.Project, name)
+	info, err := os.Lstat(source)
+	if err == nil {
+		err = root.MkdirAll(filepath.Dir(name), 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, err := installed.LinkTarget(name, w.Dir)
+		if err != nil {
+			return err
+		}
+		return root.Symlink(target, name)
+	}
+	data, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	return root.WriteFile(name, data, info.Mode().Perm())
+}
+
+// Leaks says, a line each, which of the files that the work wrote hold the content of an ignored file that was copied for it.
+func (pr *Project) Leaks(ctx context.Context, from, to git.Snapshot) ([]string, error) {
+	private, err := pr.privateFiles(ctx)
+	if err != nil || len(private) == 0 {
+		return nil, err
+	}
+	changed, err := pr.run.Changed(ctx, from, to)
+	read := func(at git.Snapshot, name string) []byte {
+		data, readErr := pr.run.Repo.ReadFile(ctx, at.Commit, name)
+		if !errors.Is(readErr, fs.ErrNotExist) {
+			err = errors.Join(err, readErr)
+		}
+		return normalized(data)
+	}
+	var leaks []string
+	for _, name := range changed {
+		now := read(to, name)
+		for _, secret := range private {
+			if bytes.Contains(now, secret.content) && !bytes.Contains(read(from, name), secret.content) {
+				leaks = append(leaks, fmt.Sprintf("%s holds the content of %s, which git ignores", name, secret.name))
+			}
+		}
+	}
+	return leaks, err
+}
+
+type privateFile struct {
+	name    string
+	content []byte
+}
+
+// privateFiles reads the copied files that git does not hold and that could be somebody's secret.
+func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
+	const shortest, largest = 6, 1 << 20 // a shorter text turns up by chance, and a larger file is data
+	patterns, err := pr.copyPatterns()
+	if err != nil {
+		return nil, err
+	}
+	names, err := pr.run.Repo.Ignored(ctx, patterns)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	held, err := pr.run.Repo.Files(ctx, pr.run.Base.Commit)
+	var files []privateFile
+	for _, name := range names {
+		_, inGit := slices.BinarySearch(held, name)
+		source := filepath.Join(pr.run.Project, name)
+		info, statErr := os.Stat(source)
+		if inGit || statErr != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(pr.run.Project, name) {
+			continue
+		}
+		data, _ := os.ReadFile(source) // what cannot be read was not copied either
+		if content := normalized(data); len(content) >= shortest {
+			files = append(files, privateFile{name, content})
+		}
+	}
+	return files, err
+}
+
+// normalized leaves out what git or an editor may change in a copy: the line endings, and blanks at the ends.
+func normalized(data []byte) []byte {
+	return bytes.TrimSpace(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+}

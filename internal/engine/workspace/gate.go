@@ -1,0 +1,187 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/roster"
+)
+
+// Gates are commands to run on one tree.
+type Gates struct {
+	Commands  []string
+	Tolerated []string // those that were red before the run, and are not held against the work
+	Space     *Workspace
+	Place     Place
+	Clean     bool // first remove all that a member may have left, ignored files too
+	WithFound bool // also run the tests that the run finds for the folders that the work touches
+
+	Paths map[string]roster.Paths // of the commands that run only when the work touches them
+	// WasRed, when set, is asked whether to tolerate a red command after all.
+	WasRed func(ctx context.Context, command string, changed []string) (bool, error)
+}
+
+// Gate is a step that runs the gates, as far as the first red one, and puts the workspace back.
+func Gate(ctx context.Context, s engine.Scope, g Gates) (journal.Event, error) {
+	return s.Step("gate", func() (journal.Event, error) {
+		gate, err := g.Try(ctx)
+		if _, halted := errors.AsType[*engine.Halt](err); err == nil || halted {
+			err = cmp.Or(g.Space.Restore(ctx, g.Place), err)
+		}
+		event := journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}
+		if check, failed := troubleOf(gate); failed {
+			event.Detail = g.Space.pool.outputOf(check)
+		}
+		return event, err
+	})
+}
+
+// Try runs the gates without making a step of it, and leaves the workspace as they left it.
+// A red command that the environment is to blame for gives a *Halt.
+func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
+	w := g.Space
+	g.Place.Built = true
+	gate := &journal.Gate{Tree: g.Place.Files.Tree, Clean: g.Clean, Colour: journal.Green}
+	if len(g.Commands) == 0 && !g.WithFound {
+		return gate, nil
+	}
+	changed, err := w.changed(ctx, g.Place)
+	if err != nil {
+		return gate, err
+	}
+	commands := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool { return g.Skips(command, changed) })
+	if g.WithFound {
+		commands, err = w.project.withFound(ctx, commands, g.Place.Files, changed)
+		if err != nil {
+			return gate, err
+		}
+	}
+	scrub := g.Clean
+	for _, command := range commands {
+		check, proved := w.pool.proved(w.job, *gate, command)
+		if !proved {
+			if check, err = g.judge(ctx, gateRun{g, command, changed, scrub}); err != nil {
+				return gate, err
+			}
+			scrub = false
+		}
+		gate.Checks = append(gate.Checks, check)
+		if check.Colour == journal.Red || check.Colour == journal.CannotRun || gate.Colour == journal.Green {
+			gate.Colour = check.Colour
+		}
+		if check.Colour == journal.Red {
+			break
+		}
+	}
+	return gate, nil
+}
+
+// Skips reports whether the command is scoped to paths that the changed files do not touch.
+func (g Gates) Skips(command string, changed []string) bool {
+	return g.Paths[command] != nil && !g.Paths[command].Match(changed)
+}
+
+// judge runs one command, and lets it be red only when nothing but the work is to blame.
+func (g Gates) judge(ctx context.Context, run gateRun) (journal.Check, error) {
+	check, err := run.withRetries(ctx)
+	if err != nil || check.Colour == journal.Green || check.Setup || g.Space.trial != nil {
+		return check, err
+	}
+	if check.Colour == journal.CannotRun { // it costs no rework either, but there may be a cause to name
+		return check, run.excuse(ctx, check, true)
+	}
+	named := slices.Contains(g.Space.run.Options.Tests, run.command) // the user wants it green, whatever it was
+	tolerated := !named && slices.Contains(g.Tolerated, run.command)
+	if !named && !tolerated && g.WasRed != nil {
+		if tolerated, err = g.WasRed(ctx, run.command, run.changed); err != nil {
+			return check, err
+		}
+		if !tolerated && g.Space.holdsRefusedCopy() { // which that look at the base has only now shown
+			return g.judge(ctx, run)
+		}
+	}
+	if !g.Place.ExpectRed {
+		err = run.excuse(ctx, check, tolerated)
+	}
+	if tolerated {
+		check.Colour = journal.RedBefore
+	}
+	return check, err
+}
+
+// base is the files without the work that the gates are run on.
+func (g Gates) base() git.Snapshot {
+	if g.Clean || g.Place.Base.Commit == "" {
+		return g.Space.run.Base
+	}
+	return g.Place.Base
+}
+
+// proved finds the job's earlier green run of the command on the same tree, which is never repeated.
+func (pool *Pool) proved(job journal.JobID, gate journal.Gate, command string) (journal.Check, bool) {
+	for _, earlier := range pool.run.Job(job).Gates {
+		if earlier.Tree != gate.Tree || gate.Clean && !earlier.Clean {
+			continue
+		}
+		green := func(c journal.Check) bool { return c.Command == command && c.Colour == journal.Green }
+		if i := slices.IndexFunc(earlier.Checks, green); i >= 0 {
+			return earlier.Checks[i], true
+		}
+	}
+	return journal.Check{}, false
+}
+
+// Trouble says in one line why the gate is not green.
+func Trouble(gate *journal.Gate) string {
+	if check, failed := troubleOf(gate); failed {
+		return check.String()
+	}
+	return ""
+}
+
+// troubleOf returns the command that gave the gate its colour, unless that is green.
+func troubleOf(gate *journal.Gate) (journal.Check, bool) {
+	for _, check := range slices.Backward(gate.Checks) {
+		if check.Colour == gate.Colour && check.Colour != journal.Green {
+			return check, true
+		}
+	}
+	return journal.Check{}, false
+}
+
+func describeGate(gate *journal.Gate) string {
+	switch {
+	case len(gate.Checks) == 0:
+		return ""
+	case gate.Colour == journal.Red:
+		return "gate red: " + Trouble(gate)
+	case gate.Colour != journal.Green:
+		return "gate unverified: " + Trouble(gate)
+	}
+	var commands []string
+	for _, check := range gate.Checks {
+		command := plain.Line(check.Command, 80)
+		if check.Flaked != nil {
+			command += " (flaky: it was red at first)"
+		}
+		commands = append(commands, command)
+	}
+	return "gate green: " + strings.Join(commands, "; ")
+}
+
+// WasRed is the step that tries a gate on the files from before the run. It uses a clean
+// checkout, since what a member left in its own could make the base look broken.
+func (w *Workspace) WasRed(ctx context.Context, command string, changed []string) (bool, error) {
+	only := []string{command}
+	event, err := Gate(ctx, w.run.Scope(journal.Baseline).On(command), Gates{
+		Commands: only, Tolerated: only, Space: w, Place: Place{Files: w.run.Base, For: changed}, Clean: true,
+	})
+	return err == nil && event.Gate.Colour == journal.RedBefore, err
+}

@@ -1,0 +1,164 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/proc"
+	"agent-team/internal/render"
+	"agent-team/internal/skill"
+)
+
+const (
+	// inlineRoom is how much material one brief may quote: about 80,000 tokens.
+	inlineRoom = 320 << 10
+	// partSize is the most that one handed-over file holds, so that an agent's read tool takes it whole.
+	partSize = 48 << 10
+	// outputTail is how much of a gate's output a brief quotes.
+	outputTail = 6 << 10
+)
+
+// Brief is a prompt, and the files that go into the worktree's .team/run/ with it.
+type Brief struct {
+	Text  string
+	Files map[string]string
+}
+
+// Packet gathers the material of one brief. What does not fit in the prompt is handed over as files; nothing is cut silently.
+type Packet struct {
+	run   *engine.Run
+	dir   string
+	files map[string]string
+	used  int
+	err   error
+}
+
+// Packet starts a brief for a member that works here.
+func (w *Workspace) Packet() *Packet {
+	return &Packet{run: w.run, dir: w.Dir, files: map[string]string{}}
+}
+
+// Must returns text, and keeps err for Brief to return.
+func (p *Packet) Must(text string, err error) string {
+	if p.err == nil {
+		p.err = err
+	}
+	return text
+}
+
+// File hands text over as a file, and returns its absolute path.
+func (p *Packet) File(name, text string) string {
+	p.files[name] = text
+	return filepath.Join(p.dir, handFolder, name)
+}
+
+// Quote returns text in a fence or, when the brief has no room for it, a note of the files that hold it.
+func (p *Packet) Quote(name, language, text string) string {
+	if p.used+len(text) <= inlineRoom {
+		p.used += len(text)
+		return render.Fence(language, text)
+	}
+	var paths []string
+	for rest := text; rest != ""; {
+		end := min(partSize, len(rest))
+		if cut := strings.LastIndexByte(rest[:end], '\n'); end < len(rest) && cut > 0 {
+			end = cut + 1
+		}
+		paths = append(paths, p.File(fmt.Sprintf("%s.part%d", name, len(paths)+1), rest[:end]))
+		rest = rest[end:]
+	}
+	return p.Must(render.Text("too-large", paths))
+}
+
+// Skills returns the text of the named skills. One that is missing is a warning.
+func (p *Packet) Skills(names []string) (texts []string) {
+	for _, name := range names {
+		text, err := skill.Find(name, p.run.Project, proc.Getenv(p.run.World.Env, "HOME"))
+		if err != nil {
+			p.Must("", p.run.Say(journal.Warned, "", "%v", err))
+			continue
+		}
+		texts = append(texts, p.Quote("skill-"+name, "markdown", text))
+	}
+	return texts
+}
+
+// GateOutput is one gate command as a brief shows it.
+type GateOutput struct {
+	journal.Check
+	Output string // its end, in a fence
+	Whole  string // the file with all of it, when the end is not all
+}
+
+// Gate returns the gate's commands with the end of their output.
+func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
+	if gate == nil {
+		return nil
+	}
+	outputs := make([]GateOutput, len(gate.Checks))
+	for i, check := range gate.Checks {
+		data, err := os.ReadFile(p.run.Path(check.Log))
+		if err != nil {
+			data = []byte(err.Error()) // the colour is on record, and a lost log must not stop the run
+		}
+		outputs[i] = GateOutput{Check: check}
+		if len(data) > outputTail {
+			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
+			data = data[len(data)-outputTail:]
+		}
+		if len(data) > 0 {
+			outputs[i].Output = render.Fence("text", string(data))
+		}
+	}
+	return outputs
+}
+
+// Brief fills the template, and returns it with the files gathered so far.
+func (p *Packet) Brief(template string, data any) (Brief, error) {
+	text := p.Must(render.Text(template, data))
+	return Brief{Text: text, Files: p.files}, p.err
+}
+
+// handFolder holds a call's documents inside a worktree. It is never part of a snapshot.
+const handFolder = ".team/run"
+
+// HandPath is where a member finds a file of its Brief, relative to its directory.
+func HandPath(name string) string { return path.Join(handFolder, name) }
+
+// Hand writes a brief's files. A member may have left links there, so nothing is written through one.
+func (w *Workspace) Hand(files map[string]string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if info, err := root.Lstat(filepath.Dir(handFolder)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s in %s is not a folder, and a run needs it to be one", filepath.Dir(handFolder), w.Dir)
+	}
+	if info, err := root.Lstat(handFolder); err == nil && !info.IsDir() {
+		if err := root.Remove(handFolder); err != nil {
+			return err
+		}
+	}
+	write := func(name, text string) error {
+		name = HandPath(name)
+		if err := root.RemoveAll(name); err != nil {
+			return err
+		}
+		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600))
+	}
+	err = write(".gitignore", "*\n") // keeps the folder out of a member's own git status
+	for name, text := range files {
+		err = errors.Join(err, write(name, text))
+	}
+	return err
+}

@@ -1,0 +1,37 @@
+// Package workspace keeps a run's worktrees: their files, their setup and environment, and the gates that run in them.
+package workspace
+
+import (
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+)
+
+// Pool is the worktrees of one run, and what they share.
+type Pool struct {
+	Project *Project
+
+	run   *engine.Run
+	turns *turns
+	ports ports
+	ahead *Ahead // nil where worktrees are made only when needed
+}
+
+// NewPool creates nothing on disk.
+func NewPool(r *engine.Run) *Pool {
+	pool := &Pool{run: r, turns: newTurns(r.World.State, r.Project)}
+	pool.Project = &Project{run: r, pool: pool}
+	r.OnClose(pool.ports.release)
+	return pool
+}
+
+// Workspace returns the worktree of the job's subtask. Jobs of no subtask share the run's own.
+func (pool *Pool) Workspace(job journal.JobID) *Workspace { return pool.Apart(job, job) }
+
+// Apart returns a worktree for the job that is not its usual one, and has this name.
+func (pool *Pool) Apart(name, job journal.JobID) *Workspace {
+	tree := pool.run.Repo.Worktree(pool.run.Worktree(name))
+	return &Workspace{Dir: tree.Dir, run: pool.run, pool: pool, project: pool.Project, job: job, tree: tree}
+}
+
+// Working notes that a worker has begun, and returns the function that notes its end.
+func (pool *Pool) Working() (ended func()) { return pool.turns.working() }

@@ -1,0 +1,168 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/project/deps"
+	"agent-team/internal/project/toolchain"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+)
+
+// Project is what an engine has learned of the project's commands and packages. It looks once, and a resume looks again.
+type Project struct {
+	run  *engine.Run
+	pool *Pool
+
+	mu    sync.Mutex
+	owned *deps.Installed
+	trees map[string]toolchain.Survey
+
+	finding sync.Mutex // held while found commands are tried
+}
+
+// untouched is the files before any of the work that the run judges.
+func (pr *Project) untouched() git.Snapshot {
+	if pr.run.Review != nil {
+		return pr.run.Review.From
+	}
+	return pr.run.Base
+}
+
+// ownerFiles is the files that the owner's installed packages are taken to be for.
+func (pr *Project) ownerFiles() git.Snapshot {
+	if pr.run.Review != nil {
+		return pr.run.Review.From
+	}
+	return pr.run.Files()
+}
+
+// installed returns what the owner has installed.
+func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	if pr.owned != nil {
+		return pr.owned, nil
+	}
+	files, err := pr.run.Repo.Files(ctx, pr.untouched().Commit)
+	if err != nil {
+		return nil, err
+	}
+	installed := deps.Find(ctx, pr.run.Project, files, pr.run.World.Env)
+	if ctx.Err() != nil { // it may have been cut short
+		return nil, context.Cause(ctx)
+	}
+	pr.owned, pr.trees = installed, map[string]toolchain.Survey{}
+	return installed, nil
+}
+
+// surveyOf reads the manifests among the files.
+func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Survey, error) {
+	installed, err := pr.installed(ctx)
+	if err != nil {
+		return toolchain.Survey{}, err
+	}
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	if known, ok := pr.trees[at.Tree]; ok {
+		return known, nil
+	}
+	files, err := pr.run.Repo.Files(ctx, at.Commit)
+	found := toolchain.Find(files, func(path string) string {
+		data, readErr := pr.run.Repo.ReadFile(ctx, at.Commit, path)
+		err = errors.Join(err, readErr)
+		return string(data)
+	}, installed.Python)
+	if err == nil {
+		pr.trees[at.Tree] = found
+	}
+	return found, err
+}
+
+// Commands is the setup and the gates now in force: the roster's or, where it has
+// none, those that the run has found so far; and with either, the tests that the user named.
+func (pr *Project) Commands() roster.Project {
+	project := pr.run.Roster.Project
+	for _, found := range pr.foundSoFar() {
+		project.Setup = withCommands(project.Setup, found.Setup...)
+		if found.Failed == nil {
+			project.Gates.Integration = withCommands(project.Gates.Integration, found.Test)
+		}
+	}
+	for _, test := range pr.run.Options.Tests {
+		project.Gates.Integration = withCommands(project.Gates.Integration, roster.Command{Run: test})
+	}
+	return project
+}
+
+func (pr *Project) foundSoFar() []journal.Found {
+	if !pr.finds() {
+		return nil
+	}
+	return engine.Look(pr.run, func(s *runstate.State) []journal.Found { return s.Found })
+}
+
+// withCommands returns a copy of list that has each of more.
+func withCommands(list []roster.Command, more ...roster.Command) []roster.Command {
+	list = slices.Clone(list)
+	for _, c := range more {
+		if !slices.ContainsFunc(list, c.Equal) {
+			list = append(list, c)
+		}
+	}
+	return list
+}
+
+// Texts returns the text of the project's commands.
+func Texts(list []roster.Command) []string {
+	commands := make([]string, len(list))
+	for i, c := range list {
+		commands[i] = c.Run
+	}
+	return commands
+}
+
+// changedManifests lists the manifests and lock files that differ between two snapshots.
+func (pr *Project) changedManifests(ctx context.Context, from, to git.Snapshot) ([]string, error) {
+	changed, err := pr.run.Changed(ctx, from, to)
+	return slices.DeleteFunc(changed, func(file string) bool { return !toolchain.IsManifest(file) }), err
+}
+
+// outdatedInstalls returns the installs that the files call for, and that the owner's folders cannot stand in for.
+func (pr *Project) outdatedInstalls(ctx context.Context, files git.Snapshot) (installs []toolchain.Install, manifests []string, err error) {
+	manifests, err = pr.changedManifests(ctx, pr.ownerFiles(), files)
+	if err != nil || len(manifests) == 0 {
+		return nil, nil, err
+	}
+	found, err := pr.surveyOf(ctx, files)
+	for _, install := range found.Installs {
+		if slices.ContainsFunc(manifests, install.Reads) {
+			installs = append(installs, install)
+		}
+	}
+	return installs, manifests, err
+}
+
+// Updates returns what the owner must run once the files are theirs, to install what those depend on.
+func (pr *Project) Updates(ctx context.Context, files git.Snapshot) (*journal.Update, error) {
+	installs, manifests, err := pr.outdatedInstalls(ctx, files)
+	update := &journal.Update{Manifests: manifests}
+	for _, install := range installs {
+		update.Commands = append(update.Commands, install.Update)
+	}
+	for _, c := range pr.run.Roster.Project.Setup { // of a package manager that we do not know
+		if len(installs) == 0 && len(manifests) > 0 && (!c.Scoped() || c.Paths.Match(manifests)) {
+			update.Commands = append(update.Commands, c.Run)
+		}
+	}
+	if len(update.Commands) == 0 {
+		return nil, err
+	}
+	return update, err
+}

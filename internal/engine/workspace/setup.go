@@ -1,0 +1,302 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/project/deps"
+	"agent-team/internal/project/toolchain"
+)
+
+// brokenSetup is a setup command that fails because of the files that it was run on. For a gate that is red.
+type brokenSetup struct{ check journal.Check }
+
+func (b *brokenSetup) Error() string { return b.check.String() }
+
+// UnlessBroken is for a worker, who gets the files however they are, since mending them is its job.
+func UnlessBroken(err error) error {
+	if _, broken := errors.AsType[*brokenSetup](err); broken {
+		return nil
+	}
+	return err
+}
+
+// setupPass is the setup commands that are due in a worktree.
+type setupPass struct {
+	*Workspace
+	place    Place
+	commands []string
+	record   *buildRecord
+	confined map[string]bool
+}
+
+// setUp runs the commands. The user's own are not confined, since they may install anywhere. But a command
+// that we found is, and so is one that is repeated on an executor's edits, which nobody has judged yet.
+func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, record *buildRecord) error {
+	pass := setupPass{w, p, commands, record, map[string]bool{}}
+	unjudged := w.job.Subtask() != "" && p.Files.Tree != p.Base.Tree
+	for _, command := range commands {
+		state := record.state(command)
+		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed
+		state.On, state.Copied, state.Failed = git.Snapshot{}, false, nil
+	}
+	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
+		return err
+	}
+	failed, err := pass.runAll(ctx)
+	if err == nil && failed != nil && !p.ExpectRed {
+		failed, err = pass.runAfresh(ctx, failed)
+	}
+	if err == nil && failed != nil && !p.ExpectRed {
+		failed, err = pass.runWithoutCopies(ctx, failed)
+	}
+	if err == nil && failed != nil {
+		err = pass.blame(ctx, *failed)
+	}
+	if err != nil {
+		return pass.putBack(ctx, err)
+	}
+	for _, command := range commands {
+		state := record.state(command)
+		state.On, state.Passed = p.Files, true
+	}
+	return w.settle(ctx, p, record)
+}
+
+func (s setupPass) isUsers(command string) bool {
+	return slices.Contains(Texts(s.run.Roster.Project.Setup), command)
+}
+
+// runAll returns the first command that fails, or nil. It notes what each one builds.
+func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
+	installed, err := s.project.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.Touch()
+	before, err := s.tree.Untracked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	builds := false // a command may write into the folder that an earlier one made
+	for _, command := range s.commands {
+		check, err := s.shell(ctx, shellCommand{text: command, kind: setupKind, confined: s.confined[command]})
+		if err != nil {
+			return nil, err
+		}
+		after, err := s.tree.Untracked(ctx)
+		if err != nil {
+			return nil, err
+		}
+		state := s.record.state(command)
+		for _, name := range after {
+			if _, old := slices.BinarySearch(before, name); !old && !deps.IsInstalled(s.Dir, name) && !slices.Contains(state.Outputs, name) {
+				state.Outputs = append(state.Outputs, name)
+			}
+		}
+		builds = builds || len(state.Outputs) > 0
+		state.Builds, before = builds || installed.HoldsSource(s.Dir), after
+		if check.Colour != journal.Green {
+			return &check.Check, nil
+		}
+	}
+	return nil, nil
+}
+
+// runAfresh tries again without what the commands built earlier, since many a script cannot be run over its own output.
+func (s setupPass) runAfresh(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
+	if !s.record.state(failed.Command).Passed {
+		return failed, nil
+	}
+	removed, err := s.removeOutputs(s.commands, s.record)
+	if err != nil || !removed {
+		return failed, err
+	}
+	return s.runOn(ctx, s.place.Files)
+}
+
+// runWithoutCopies is for a setup of the user's that makes a folder itself, and refuses to find it there, as uv venv does.
+// If that is the cause, no worktree of the run gets the copy again.
+func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
+	if !s.isUsers(failed.Command) || s.record.state(failed.Command).Passed {
+		return failed, nil
+	}
+	found, err := s.project.surveyOf(ctx, s.project.untouched())
+	unwanted := slices.DeleteFunc(slices.Clone(s.record.Copies), func(folder string) bool {
+		return slices.ContainsFunc(found.Installs, func(install toolchain.Install) bool {
+			return install.Folder == folder && slices.ContainsFunc(Texts(s.run.Roster.Project.Setup), install.Is)
+		})
+	})
+	if err != nil || len(unwanted) == 0 {
+		return failed, err
+	}
+	for _, folder := range unwanted {
+		err = errors.Join(err, s.removeFile(folder))
+	}
+	if err != nil {
+		return nil, err
+	}
+	again, err := s.runOn(ctx, s.place.Files)
+	if err != nil || again != nil {
+		return failed, errors.Join(err, s.copyAgain(ctx))
+	}
+	for _, folder := range unwanted {
+		err = errors.Join(err, s.run.AppendOnce(journal.Event{Type: journal.Noted, Key: noCopyKey(folder)}))
+	}
+	return nil, err
+}
+
+func noCopyKey(folder string) string { return "no-copy/" + engine.Digest(folder) }
+
+// copyAgain puts the copies of the owner's folders back, whatever a failed command has made of them.
+func (s setupPass) copyAgain(ctx context.Context) error {
+	installed, err := s.project.installed(ctx)
+	for _, folder := range s.record.Copies {
+		err = errors.Join(err, s.removeFile(folder))
+	}
+	if err == nil {
+		_, err = installed.CopyTo(ctx, s.Dir, s.scratch(), func(folder string) bool { return !slices.Contains(s.record.Copies, folder) })
+	}
+	return err
+}
+
+// runOn is runAll on other files, with nothing left of an earlier try.
+func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Check, error) {
+	if _, err := s.removeOutputs(s.commands, s.record); err != nil {
+		return nil, err
+	}
+	if err := s.tree.Reset(ctx, files.Commit, s.head); err != nil {
+		return nil, err
+	}
+	return s.runAll(ctx)
+}
+
+// blame says whose fault a failure is: the work's, when the same commands pass without it.
+// It returns nil only when the worktree has been set up after all.
+func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
+	if s.place.ExpectRed || s.trial != nil {
+		return &brokenSetup{failed}
+	}
+	fault, err := s.diagnose(ctx, failed)
+	if err != nil {
+		return err
+	}
+	if s.place.Files.Tree == s.project.untouched().Tree {
+		return s.stop(fault, failed)
+	}
+	before := s
+	if before.commands, err = s.ofUntouched(ctx); err != nil {
+		return err
+	}
+	if !slices.Contains(before.commands, failed.Command) { // the work has brought its project, so nothing can be compared
+		return s.goWithout(ctx, failed)
+	}
+	failedBefore, err := before.runOn(ctx, s.project.untouched())
+	switch {
+	case err != nil:
+		return err
+	case failedBefore == nil && fault != nil && (fault.kind == fullDisk || fault.kind == noNetwork):
+		return cmp.Or(s.stopOnce(fault, failed), error(&brokenSetup{failed})) // a cache may have served the base
+	case failedBefore == nil:
+		return &brokenSetup{failed}
+	case !s.isUsers(failed.Command):
+		return s.goWithout(ctx, failed)
+	case s.confined[failed.Command] && (fault == nil || fault.kind == writeDenied):
+		return s.keepBase(ctx, failed)
+	}
+	return s.stop(fault, failed)
+}
+
+// goWithout leaves out a command that the user never asked for and that does not work here. The gates may pass without it.
+func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
+	s.record.state(failed.Command).Failed = &failed
+	if err := s.run.Say(journal.Warned, "", "%s, so the tests run without it, on what you have installed", failed); err != nil {
+		return err
+	}
+	if err := s.copyAgain(ctx); err != nil {
+		return err
+	}
+	s.commands = slices.DeleteFunc(slices.Clone(s.commands), func(command string) bool { return command == failed.Command })
+	next, err := s.runOn(ctx, s.place.Files)
+	if err != nil || next == nil {
+		return err
+	}
+	return s.blame(ctx, *next)
+}
+
+// ofUntouched leaves out the installs of projects that the work itself has brought.
+func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err error) {
+	inForce := Texts(s.project.Commands().Setup)
+	for _, command := range s.commands {
+		_, known, err := s.project.installOf(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		if known || slices.Contains(inForce, command) {
+			commands = append(commands, command)
+		}
+	}
+	return commands, nil
+}
+
+// keepBase is for a setup of the user's that works only unconfined, and so cannot be repeated on unjudged edits.
+// The subtask goes on with its base's build, and the merge is the first to be built with its work.
+func (s setupPass) keepBase(ctx context.Context, failed journal.Check) error {
+	for _, command := range s.commands {
+		s.confined[command] = !s.isUsers(command)
+	}
+	again, err := s.runOn(ctx, s.place.Base)
+	if err != nil {
+		return err
+	}
+	if again != nil {
+		return s.stop(nil, *again)
+	}
+	for _, command := range s.commands {
+		s.record.state(command).Builds = false
+	}
+	if err := s.tree.Exclude(ctx, s.place.Base.Commit); err != nil {
+		return err
+	}
+	if err := s.tree.Reset(ctx, s.place.Files.Commit, s.head); err != nil {
+		return err
+	}
+	return s.run.Say(journal.Warned, "", "%s fails when it is confined, so subtasks are tested on what it made of their base, "+
+		"and only the merge on their own work; add what it writes to rules.writable", failed.Quoted())
+}
+
+func (s setupPass) stop(fault *fault, failed journal.Check) error {
+	if fault != nil {
+		return s.stopFor(fault, failed)
+	}
+	remedy := "mend project.setup in team.json"
+	if !s.isUsers(failed.Command) {
+		remedy = "name a command that works as project.setup in team.json"
+	}
+	return engine.Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", failed).
+		Hint("its output is in %s", s.run.Path(failed.Log)).Hint("%s", remedy)
+}
+
+// putBack clears up after a failure, and returns it. Otherwise a resume would take what setup left for a person's edits.
+func (s setupPass) putBack(ctx context.Context, failure error) error {
+	if ctx.Err() != nil {
+		return failure
+	}
+	_, err := s.removeOutputs(s.commands, s.record)
+	if err == nil {
+		err = s.tree.Reset(ctx, s.place.Files.Commit, s.head)
+	}
+	if err == nil {
+		s.at = s.place.Files
+		err = s.writeBuild(s.record)
+	}
+	if _, broken := errors.AsType[*brokenSetup](failure); broken && err != nil {
+		return err
+	}
+	return failure
+}

@@ -1,0 +1,171 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"agent-team/internal/confine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/proc"
+)
+
+// keptOutput is how much of a command's output is kept from its start, and again from its end.
+const keptOutput = 1 << 20
+
+// The kinds of shellCommand.
+const (
+	gateKind  = "gate"
+	setupKind = "setup"
+)
+
+// shellCommand is a gate or a setup command, and how to run it.
+type shellCommand struct {
+	text, kind string
+	confined   bool
+	alone      bool     // with no other beside it
+	changed    []string // for a gate
+}
+
+// shellResult is how a command ended, and who else was at work meanwhile.
+type shellResult struct {
+	journal.Check
+	company
+}
+
+// shell runs the command in the workspace, and saves its output in the run's folder.
+func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, error) {
+	r := w.run
+	var output ends
+	process, confined, err := w.process(ctx, c)
+	if err != nil {
+		return shellResult{}, err
+	}
+	process.Stdout, process.Stderr = &output, &output
+	leave := func() company { return company{} }
+	if exclusive := r.Roster.Project.IsExclusive(c.text); exclusive || c.kind == gateKind {
+		if leave, err = w.pool.turns.take(ctx, exclusive || c.alone || w.pool.takesTurns()); err != nil {
+			return shellResult{}, err
+		}
+	}
+	began := time.Now()
+	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: c.text})
+	var exit proc.Exit
+	start := func() (err error) {
+		exit, err = process.Run(ctx)
+		return err
+	}
+	if c.kind == setupKind {
+		err = w.tree.WithPrivateGit(ctx, start) // many a setup installs hooks
+	} else {
+		err = start()
+	}
+	r.Show(journal.Activity{Job: w.job})
+	result := shellResult{company: leave()}
+	if err != nil {
+		return result, fmt.Errorf("run the %s %q: %w", c.kind, c.text, err)
+	}
+	result.Check = journal.Check{
+		Command: c.text, Colour: journal.Red, Exit: exit.Code, TimedOut: exit.TimedOut, Seconds: time.Since(began).Seconds(),
+		Log:   filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", c.kind, began.UTC().Format("20060102-150405.000000"))),
+		Setup: c.kind == setupKind,
+	}
+	if exit.Code == 0 && !exit.TimedOut {
+		result.Colour = journal.Green
+	} else if denial := confine.Denial(output.String()); confined && denial != "" {
+		fmt.Fprintf(&output, "\nteam: hint: %s\n", confine.Hint)
+		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
+			return result, err
+		}
+	}
+	return result, r.WriteFile(result.Log, output.String())
+}
+
+// process readies the command, and reports whether the system will confine it.
+func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.Command, confined bool, err error) {
+	r := w.run
+	process = proc.Command{
+		Argv: []string{"/bin/sh", "-c", "--", c.text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
+		Timeout: time.Duration(r.Roster.Rules.GateTimeout), Hold: r.Hold(),
+	}
+	if c.confined {
+		if confined, err = w.pool.guard(w.job, &process); err != nil {
+			return process, false, err
+		}
+	}
+	workEnv, err := w.WorkEnv(ctx)
+	if err != nil {
+		return process, false, err
+	}
+	process.Env = workEnv(process.Env)
+	if found := w.trial != nil || w.project.isFound(c.text); found && c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
+		process.Env = proc.Setenv(process.Env, "CI=true") // without which some test scripts watch for changes, and never end
+	}
+	if c.kind == gateKind {
+		// Python takes bytecode for current by the second, and we swap files under a gate faster than that.
+		process.Env, err = w.tellChanged(proc.Setenv(process.Env, "PYTHONDONTWRITEBYTECODE=1"), c.changed)
+	}
+	return process, confined, err
+}
+
+// WorkEnv returns what turns an environment of the owner's into that of whoever runs the project's code here.
+func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error) {
+	installed, err := w.project.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	local, err := installed.Local(w.Dir, w.scratch())
+	if err != nil {
+		return nil, err
+	}
+	port, err := w.port()
+	return func(env []string) []string { return proc.Setenv(local.Apply(env), "TEAM_PORT="+strconv.Itoa(port)) }, err
+}
+
+// logOf returns the command's output, or "" when its log is lost.
+func (pool *Pool) logOf(check journal.Check) string {
+	data, _ := os.ReadFile(pool.run.Path(check.Log))
+	return string(data)
+}
+
+// outputOf is the end of a failed command's output for a person, and the path of all of it.
+func (pool *Pool) outputOf(check journal.Check) string {
+	const most, width = 12, 200
+	all := strings.Split(strings.TrimSpace(plain.Text(pool.logOf(check))), "\n")
+	all = slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
+	var text strings.Builder
+	for _, line := range all[max(0, len(all)-most):] {
+		fmt.Fprintf(&text, "| %.*s\n", width, line)
+	}
+	return text.String() + "all of its output: " + pool.run.Path(check.Log)
+}
+
+// ends keeps the start and the end of what is written to it.
+type ends struct {
+	start, end []byte
+	total      int64
+}
+
+func (e *ends) Write(p []byte) (int, error) {
+	e.total += int64(len(p))
+	room := min(keptOutput-len(e.start), len(p))
+	e.start = append(e.start, p[:room]...)
+	if e.end = append(e.end, p[room:]...); len(e.end) > 2*keptOutput {
+		e.end = slices.Delete(e.end, 0, len(e.end)-keptOutput)
+	}
+	return len(p), nil
+}
+
+func (e *ends) String() string {
+	end := e.end[max(0, len(e.end)-keptOutput):]
+	if cut := e.total - int64(len(e.start)+len(end)); cut > 0 {
+		return fmt.Sprintf("%s\n[%d bytes of output are left out here]\n%s", e.start, cut, end)
+	}
+	return string(e.start) + string(end)
+}

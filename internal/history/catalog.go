@@ -1,0 +1,56 @@
+package history
+
+import (
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/home"
+	"agent-team/internal/journal"
+)
+
+// All yields the folder of each run of the project, or of every project when it is "", newest first.
+// A run whose journal cannot be read comes with the error, whichever project it is of.
+func All(h home.Dir, project string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		entries, err := os.ReadDir(h.Runs())
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			yield(h.Runs(), err)
+			return
+		}
+		for _, entry := range slices.Backward(entries) {
+			dir := filepath.Join(h.Runs(), entry.Name())
+			start, err := journal.ReadStart(dir)
+			if !entry.IsDir() || errors.Is(err, fs.ErrNotExist) || err == nil && project != "" && start.Project != project {
+				continue
+			}
+			if !yield(dir, err) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the folder of the run with this id.
+func Find(h home.Dir, id string) (string, error) {
+	dir := filepath.Join(h.Runs(), id)
+	if _, err := os.Stat(journal.Path(dir)); err == nil && filepath.Base(dir) == id {
+		return dir, nil
+	}
+	const shown = 10
+	var ids []string
+	for dir := range All(h, "") {
+		if ids = append(ids, filepath.Base(dir)); len(ids) == shown {
+			break
+		}
+	}
+	if len(ids) == 0 {
+		return "", fail.Usage("there is no run %q, nor any other in %s", id, h.Runs())
+	}
+	return "", fail.Usage("there is no run %q; the latest are %s", id, strings.Join(ids, ", ")).Hint("list them: team runs")
+}

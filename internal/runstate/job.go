@@ -1,0 +1,126 @@
+package runstate
+
+import (
+	"slices"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// Job is where one line of work stands.
+type Job struct {
+	journal.Outcome
+	Base, Head git.Snapshot
+
+	Conflicts []string        // that it was opened with
+	Round     int             // how often it has been reopened
+	Opened    int             // the round that Base and Head are of
+	Retry     journal.Steer   // what the person who reopened it asked for
+	Ticket    *journal.Ticket // that reopened it
+	Pinned    bool            // a ticket has been at work: Base stays, whatever its dependencies have become
+	Overrule  *journal.Steer  // set once a person has accepted it
+
+	Executor string
+	Tier     roster.Tier // that the executor was taken from
+	Verifier string
+	Attempts int
+	Summary  string // the executor's latest reply
+	Gates    []journal.Gate
+	Findings []journal.Finding
+	Flags    []journal.Flag // on the latest work
+	Raised   []journal.Flag // on any
+
+	writers []string // an entry for each worker call that may have changed a file
+}
+
+func (j *Job) add(e journal.Event) {
+	switch e.Type {
+	case journal.Opened:
+		j.Outcome = journal.Outcome{Status: journal.Working}
+		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
+		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
+			j.writers = nil
+		}
+	case journal.Saved:
+		j.Head = e.Work.Snapshot
+	case journal.Tried:
+		j.Attempts++
+	case journal.CallStarted, journal.CallFinished, journal.CallFailed:
+		j.addCall(e.Type, e.Call)
+	case journal.Gated:
+		j.Gates = append(j.Gates, *e.Gate)
+	case journal.Flagged:
+		j.Flags, j.Raised = e.Flags, withFlags(j.Raised, e.Flags)
+	case journal.Judged:
+		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
+		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
+		if e.Work != nil {
+			j.Head = e.Work.Snapshot
+		}
+	case journal.Settled:
+		j.Outcome = *e.Outcome
+	}
+}
+
+func (j *Job) addCall(t journal.Type, c *journal.Call) {
+	if t == journal.CallStarted {
+		j.Outcome = journal.Outcome{Status: journal.Working}
+	}
+	if c.Step == journal.StepVerify && t != journal.CallFailed {
+		j.Verifier = c.Member
+	}
+	if c.Mode != backend.Worker && c.Step != journal.StepExecute { // to answer a question is work too
+		return
+	}
+	switch {
+	case t == journal.CallStarted:
+		j.Executor, j.Tier = c.Member, c.Tier
+		j.writers = append(j.writers[:len(j.writers):len(j.writers)], c.Member)
+	case t == journal.CallFinished:
+		j.Summary = c.Reply
+	case c.Idle && len(j.writers) > 0:
+		j.writers = j.writers[:len(j.writers)-1]
+	}
+}
+
+// WithFindings returns the ledger as it is after a verdict's findings.
+func WithFindings(ledger, findings []journal.Finding) []journal.Finding {
+	return merged(ledger, findings, func(f journal.Finding) string { return f.ID })
+}
+
+func withFlags(old, flags []journal.Flag) []journal.Flag {
+	return merged(old, flags, func(f journal.Flag) string { return f.ID })
+}
+
+// merged returns a copy of old in which each of news has replaced its namesake, or else is added.
+func merged[T any](old, news []T, id func(T) string) []T {
+	all := slices.Clone(old)
+	for _, item := range news {
+		if i := slices.IndexFunc(all, func(have T) bool { return id(have) == id(item) }); i >= 0 {
+			all[i] = item
+		} else {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// Authors are the members whose edits may be in the job's work. A call that was cut off counts.
+func (j Job) Authors() []string {
+	return slices.Compact(slices.Sorted(slices.Values(j.writers)))
+}
+
+// OpenFindings are those that nobody has closed.
+func (j Job) OpenFindings() []journal.Finding {
+	return slices.DeleteFunc(slices.Clone(j.Findings), func(f journal.Finding) bool { return f.State != journal.Open })
+}
+
+// LastGate is the job's latest gate, or one with no colour and no checks when it has had none.
+func (j Job) LastGate() *journal.Gate {
+	if len(j.Gates) == 0 {
+		return &journal.Gate{}
+	}
+	return &j.Gates[len(j.Gates)-1]
+}

@@ -1,0 +1,259 @@
+package runstate
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+	"agent-team/internal/squad"
+)
+
+// State is what the events so far add up to.
+type State struct {
+	Dir    string // the run's folder
+	Events []journal.Event
+	Start  journal.Start
+	Roster *roster.Roster
+	journal.Outcome
+	Steering
+
+	Plan      *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
+	Draft     *plan.Plan // the latest, as its author wrote it
+	Squads    []squad.Squad
+	Tickets   []journal.Ticket
+	Found     []journal.Found
+	Answer    string             // of a run that was asked one
+	Result    *journal.Result    // nil until there is one, and once more work makes it out of date
+	Branch    *journal.Result    // what the run's branch was last set to
+	Applied   []journal.Delivery // those in the user's files, oldest first
+	InFlight  *journal.Delivery  // begun and not known to have finished
+	Commit    string             // the commit that --commit made
+	Committed int                // how many of Applied are in a commit
+
+	Calls  int // started, failed ones too
+	Usage  backend.Usage
+	priced int
+
+	jobs     map[journal.JobID]*Job
+	byKey    map[string]int
+	started  map[string]journal.Call // the latest start of each call that has not finished
+	attempts map[attemptKey]int
+	spoken   map[string]bool // channels on which a call has finished
+	lastEnd  int
+	requests requests
+}
+
+type attemptKey struct {
+	subtask string
+	step    journal.Step
+}
+
+// NewState returns the state of an empty journal in dir.
+func NewState(dir string) *State {
+	return &State{
+		Dir: dir, jobs: map[journal.JobID]*Job{}, byKey: map[string]int{}, started: map[string]journal.Call{},
+		attempts: map[attemptKey]int{}, spoken: map[string]bool{}, requests: requests{declined: map[string]bool{}},
+	}
+}
+
+// Add folds in the next event.
+func (s *State) Add(e journal.Event) {
+	s.Events = append(s.Events, e)
+	if e.Key != "" {
+		s.byKey[e.Key] = len(s.Events) - 1
+	}
+	if e.Job != "" {
+		if s.jobs[e.Job] == nil {
+			s.jobs[e.Job] = &Job{Outcome: journal.Outcome{Status: journal.Pending}}
+		}
+		s.jobs[e.Job].add(e)
+	}
+	switch e.Type {
+	case journal.Started:
+		s.Start, s.Outcome = *e.Start, journal.Outcome{Status: journal.Running}
+	case journal.Resumed:
+		s.Outcome = journal.Outcome{Status: journal.Running}
+		if e.Options != nil {
+			s.Start.Options = *e.Options
+		}
+	case journal.Paused:
+		s.RetryAt = e.Outcome.RetryAt
+	case journal.Staffed:
+		s.Roster = e.Roster
+	case journal.Planned, journal.Audited, journal.Adopted:
+		if s.Draft = cmp.Or(e.Draft, e.Plan); e.Type == journal.Adopted || s.adopted == nil {
+			s.Plan, s.Squads = e.Plan, e.Squads
+		}
+	case journal.Detected:
+		s.Found = append(s.Found, *e.Found)
+	case journal.Ticketed:
+		s.addTicket(*e.Ticket)
+	case journal.CallStarted, journal.CallFinished, journal.CallFailed:
+		s.addCall(e)
+	case journal.Produced:
+		s.Result, s.Branch = e.Result, e.Result
+	case journal.Opened:
+		s.Result = nil
+	case journal.Gated:
+		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing about the result.
+		if s.Result != nil && e.Gate.Colour == journal.Red && (e.Job != journal.Integration || e.Gate.Tree == s.Result.Tree) {
+			s.Result = nil
+		}
+	case journal.Judged:
+		if e.Verdict.Word == "fail" {
+			s.Result = nil
+		}
+	case journal.Concluded:
+		s.Answer = e.Call.Reply
+	case journal.Delivering:
+		s.InFlight = e.Delivery
+	case journal.Delivered:
+		s.addDelivery(e.Delivery)
+	case journal.Committed:
+		s.Commit, s.Committed = e.Delivery.Commit, len(s.Applied)
+	case journal.Ended:
+		s.Outcome = *e.Outcome
+		if e.Outcome.Exit != interrupted {
+			s.lastEnd = e.Seq
+		}
+	}
+	s.addSteer(e)
+	if s.requests.add(e); s.Status.Live() {
+		if s.Status = journal.Running; len(s.requests.open) > 0 {
+			s.Status = journal.Waiting
+		}
+	}
+}
+
+const interrupted = 130
+
+func (s *State) addCall(e journal.Event) {
+	c := *e.Call
+	switch e.Type {
+	case journal.CallStarted:
+		s.Calls, s.RetryAt = s.Calls+1, time.Time{}
+		s.started[c.ID] = c
+		key := attemptKey{e.Job.Subtask(), c.Step}
+		s.attempts[key] = max(s.attempts[key], c.Attempt)
+	case journal.CallFinished:
+		delete(s.started, c.ID)
+		s.spoken[c.Channel] = true
+	case journal.CallFailed:
+		s.started[c.ID] = c
+	}
+	if s.Usage = s.Usage.Add(c.Usage); c.Usage.USD != nil {
+		s.priced++
+	}
+}
+
+func (s *State) addDelivery(d *journal.Delivery) {
+	s.InFlight = nil
+	switch {
+	case d == nil: // it was refused, and nothing was written
+	case d.Of.Commit == "":
+		s.Applied, s.Commit, s.Committed = nil, "", 0
+	default:
+		s.Applied = append(s.Applied, *d)
+	}
+}
+
+// Seq is the number of the last event.
+func (s *State) Seq() int {
+	if len(s.Events) == 0 {
+		return 0
+	}
+	return s.Events[len(s.Events)-1].Seq
+}
+
+// Finished returns the event that finished the step with this key.
+func (s *State) Finished(key string) (journal.Event, bool) {
+	i, ok := s.byKey[key]
+	if !ok {
+		return journal.Event{}, false
+	}
+	return s.Events[i], true
+}
+
+// Unfinished returns the latest try at a call that was started and never answered.
+// Its Class is empty or Interrupted when it was cut off rather than failed.
+func (s *State) Unfinished(id string) (journal.Call, bool) {
+	c, ok := s.started[id]
+	return c, ok
+}
+
+// Attempts is the number of calls of this step that the job's subtask has had.
+func (s *State) Attempts(job journal.JobID, step journal.Step) int {
+	return s.attempts[attemptKey{job.Subtask(), step}]
+}
+
+// Spoken reports whether a call has finished on the channel, so that the member knows the job.
+func (s *State) Spoken(channel string) bool { return s.spoken[channel] }
+
+// Stale reports whether the run has ended since e, which makes a resume a request to try again.
+func (s *State) Stale(e journal.Event) bool { return e.Seq < s.lastEnd }
+
+// Budget is the most that the run may spend, or nil.
+func (s *State) Budget() *float64 {
+	if s.Start.Options.BudgetUSD != nil || s.Roster == nil {
+		return s.Start.Options.BudgetUSD
+	}
+	return s.Roster.Rules.BudgetUSD
+}
+
+// Spent is the dollars of the calls whose cost is known.
+func (s *State) Spent() float64 { return *cmp.Or(s.Usage.USD, new(0.0)) }
+
+// CostComplete reports whether Spent covers every call.
+func (s *State) CostComplete() bool { return s.priced == s.Calls }
+
+// Delivered is what the user's files have of the run: the last result that was applied, or else what they began as.
+func (s *State) Delivered() git.Snapshot {
+	if len(s.Applied) == 0 {
+		return s.Start.Files()
+	}
+	return s.Applied[len(s.Applied)-1].Of
+}
+
+// IsApplied reports whether the result, as it stands, is in the user's files.
+func (s *State) IsApplied() bool {
+	return s.Result != nil && len(s.Applied) > 0 && s.Applied[len(s.Applied)-1].Of.Tree == s.Result.Tree
+}
+
+// Job returns a copy of the job's state.
+func (s *State) Job(id journal.JobID) Job {
+	j := s.jobs[id]
+	if j == nil {
+		return Job{Outcome: journal.Outcome{Status: journal.Pending}}
+	}
+	return *j
+}
+
+// Reviewers are the jobs of a review's reviewers. There are never more of them than members.
+func (s *State) Reviewers() []journal.JobID {
+	if s.Start.Review == nil || s.Roster == nil {
+		return nil
+	}
+	jobs := make([]journal.JobID, min(s.Start.Review.Reviewers, max(1, len(s.Roster.Members))))
+	for i := range jobs {
+		jobs[i] = journal.JobID(fmt.Sprintf("reviewer-%d", i+1))
+	}
+	return jobs
+}
+
+// Last returns the job's latest event of this type, or the zero Event.
+func (s *State) Last(job journal.JobID, t journal.Type) journal.Event {
+	for i := len(s.Events) - 1; i >= 0; i-- {
+		if e := s.Events[i]; e.Job == job && e.Type == t {
+			return e
+		}
+	}
+	return journal.Event{}
+}
+
+// Pipeline returns what the run is to do, or nil for a run of another kind.
+func (s *State) Pipeline() *journal.Pipeline { return s.Last("", journal.Chained).Pipeline }

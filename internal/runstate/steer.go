@@ -1,0 +1,131 @@
+package runstate
+
+import (
+	"reflect"
+	"slices"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+)
+
+// Note is something that the user told the executors and verifiers of one job or, with no job, of all.
+type Note struct {
+	Job  journal.JobID
+	Text string
+}
+
+// Steering is all that people have said to a run.
+type Steering struct {
+	Notes   []Note
+	Wishes  []string // about the plan; each adds to the task
+	Replans []journal.Event
+	adopted *plan.Plan
+}
+
+// Adopted is the plan that work is done under, or nil. A replan leaves it until the new one is agreed.
+func (s *State) Adopted() *plan.Plan { return s.adopted }
+
+// NotesFor returns the notes that concern the job.
+func (s *State) NotesFor(job journal.JobID) (notes []string) {
+	for _, n := range s.Notes {
+		if n.Job == "" || n.Job == job || n.Job == journal.JobID(job.Subtask()) {
+			notes = append(notes, n.Text)
+		}
+	}
+	return notes
+}
+
+func (s *State) addSteer(e journal.Event) {
+	switch e.Type {
+	case journal.Told:
+		s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})
+	case journal.Wished:
+		s.Wishes = append(s.Wishes, e.Steer.Text)
+	case journal.Replanned:
+		s.Wishes, s.Replans = append(s.Wishes, e.Steer.Text), append(s.Replans, e)
+		s.requests.close(func(journal.Event) bool { return true })
+		s.reopen(journal.Integration)
+	case journal.Reopened:
+		s.reopen(e.Job)
+		job := s.jobs[e.Job]
+		if job.Retry = *e.Steer; e.Steer.Mine {
+			job.Head, job.Summary = e.Steer.Work, ""
+		}
+		if e.Steer.Text != "" {
+			s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})
+		}
+	case journal.Overruled:
+		s.jobs[e.Job].Overrule = e.Steer
+		s.requests.close(func(open journal.Event) bool { return open.Job == e.Job })
+	case journal.Adopted:
+		s.adopt(e.Plan)
+	}
+}
+
+// adopt reopens each subtask whose spec differs from the one that it was begun under, and each that failed.
+func (s *State) adopt(p *plan.Plan) {
+	before := s.adopted
+	if s.adopted = p; before == nil {
+		return
+	}
+	for _, now := range p.Subtasks {
+		was, _ := before.Subtask(now.ID)
+		was.Title, was.Tier = now.Title, now.Tier // neither says what the work is
+		if !reflect.DeepEqual(withoutEmpty(was), withoutEmpty(now)) || s.Job(journal.JobID(now.ID)).Status == journal.Failed {
+			s.reopen(journal.JobID(now.ID))
+		}
+	}
+}
+
+// withoutEmpty makes a subtask the same before and after its trip through the journal.
+func withoutEmpty(s plan.Subtask) plan.Subtask {
+	for _, list := range []*[]string{&s.Constraints, &s.Files, &s.DependsOn} {
+		if len(*list) == 0 {
+			*list = nil
+		}
+	}
+	return s
+}
+
+// reopen begins a new round for the job, for all that depend on it, and for the integration. Their work is kept.
+func (s *State) reopen(id journal.JobID) {
+	ids := []journal.JobID{id, journal.Integration}
+	changing := map[string]bool{} // squads whose proof no longer holds
+	if s.adopted != nil {
+		for _, dependent := range s.adopted.Dependents(id.Subtask()) {
+			ids = append(ids, journal.JobID(dependent))
+		}
+		for _, t := range s.adopted.Subtasks {
+			if t.Kind != plan.Question && slices.Contains(ids, journal.JobID(t.ID)) {
+				changing[t.Squad] = true
+			}
+		}
+	}
+	// A merge of dependencies that stands is not paid for again.
+	if job := s.Job(id); job.Head.Commit == "" || job.Opened != job.Round {
+		ids = append(ids, id+":merge")
+	}
+	for id, job := range s.jobs {
+		if id.Squad() != "" && (job.Status != journal.Verified || changing[id.Squad()]) {
+			ids = append(ids, id)
+		}
+	}
+	s.Tickets = slices.Clone(s.Tickets)
+	for i := range s.Tickets {
+		s.Tickets[i].Unaided = 0
+	}
+	s.newRound(slices.Compact(ids)...)
+}
+
+func (s *State) newRound(ids ...journal.JobID) {
+	for _, id := range ids {
+		if job := s.jobs[id]; job != nil {
+			job.Outcome, job.Round = journal.Outcome{Status: journal.Pending}, job.Round+1
+			job.Retry, job.Overrule, job.Ticket, job.Pinned = journal.Steer{}, nil, nil, false
+		}
+	}
+	s.requests.close(func(open journal.Event) bool {
+		return slices.Contains(ids, open.Job) || slices.Contains(ids, journal.JobID(open.Job.Subtask()))
+	})
+	s.Result, s.Answer = nil, ""
+}

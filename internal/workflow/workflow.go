@@ -1,0 +1,72 @@
+// Package workflow says what a kind of run is, and gives one the parts that it works with.
+package workflow
+
+import (
+	"context"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/deliver"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/journal"
+	"agent-team/internal/roster"
+)
+
+// Kind is one way of taking a run from its start to its end.
+type Kind struct {
+	Name string
+	// Pass goes through the run from the top, with finished steps answered from the journal. It returns nil for done.
+	Pass func(context.Context, Parts) error
+	// Steer records a person's message, as engine.Steerer describes. It is nil for a kind that has no plan to steer.
+	Steer func(context.Context, Parts, engine.Message) ([]journal.JobID, error)
+	// ReadOnly says that it makes no change to show, apply or undo.
+	ReadOnly bool
+}
+
+// Parts is a run whose lock this process holds, with what acts on it.
+type Parts struct {
+	Run      *engine.Run
+	Calls    *call.Caller
+	Trees    *workspace.Pool
+	Delivery *deliver.Deliverer
+}
+
+// PartsOf is for a run whose roster is settled.
+func PartsOf(ctx context.Context, r *engine.Run) Parts {
+	return partsWith(r, call.NewBench(ctx, r.Roster, r.World.Env))
+}
+
+func partsWith(r *engine.Run, bench *call.Bench) Parts {
+	trees := workspace.NewPool(r)
+	return Parts{Run: r, Calls: call.New(r, trees, bench), Trees: trees, Delivery: deliver.New(r, trees)}
+}
+
+// Create records a new run, unless check refuses the members who can be called. check may be nil.
+func Create(ctx context.Context, world engine.World, order engine.Order, check func(roster.Staff) error) (Parts, error) {
+	if err := engine.Admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
+		return Parts{}, err
+	}
+	bench := call.NewBench(ctx, order.Roster, world.Env)
+	if check != nil {
+		if err := check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.Why}); err != nil {
+			return Parts{}, err
+		}
+	}
+	r, err := engine.Create(ctx, world, order)
+	if err != nil {
+		return Parts{}, err
+	}
+	return partsWith(r, bench), nil
+}
+
+// Drive takes the run as far as it can go, and records how it ended.
+func (k Kind) Drive(ctx context.Context, p Parts) error {
+	if err := p.Calls.WarnOfGaps(); err != nil {
+		return err
+	}
+	var steer engine.Steerer
+	if k.Steer != nil {
+		steer = func(ctx context.Context, m engine.Message) ([]journal.JobID, error) { return k.Steer(ctx, p, m) }
+	}
+	return p.Run.Drive(ctx, steer, func(ctx context.Context) error { return k.Pass(ctx, p) })
+}
