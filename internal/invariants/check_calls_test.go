@@ -1,0 +1,72 @@
+package invariants
+
+import "slices"
+
+// Invariant 7: no call is paid twice, or for a fault of the environment.
+const (
+	callRepeated   rule = "7: a finished call was made again"
+	needlessCall   rule = "7: a command that drives no run made a call"
+	passedRedone   rule = "7: a subtask that had passed was done again, though nothing under it changed"
+	needlessRework rule = "7: work that no gate or judge could fault was sent back"
+)
+
+func (m *model) checkPaidOnce(c change) {
+	drives := slices.Contains([]string{"run", "resume", "retry", "accept", "replan"}, c.command.name)
+	for i, next := range m.calls {
+		if next.action != m.actions {
+			continue
+		}
+		if !drives && !m.run().status.live() && !c.was.live() {
+			m.violate(needlessCall, "%s", next)
+		}
+		if slices.ContainsFunc(m.calls[:i], next.repeats) {
+			m.violate(callRepeated, "%s", next)
+		}
+		// A squad's ticket and a pipeline's loop send work back for what others did.
+		if next.step == "execute" && m.story.Kind != squads && m.story.Kind != pipeline && !c.was.live() {
+			m.checkReasonToExecute(c, next, m.calls[:i])
+		}
+	}
+}
+
+// repeats reports whether the engine had the answer to this call already.
+func (c *call) repeats(earlier *call) bool {
+	same := earlier.run == c.run && earlier.step == c.step && earlier.subtask == c.subtask && earlier.attempt == c.attempt
+	return same && earlier.ended && !earlier.cutOff
+}
+
+// checkReasonToExecute holds an executor's call to having a cause in the story.
+func (m *model) checkReasonToExecute(c change, next *call, earlier []*call) {
+	for _, before := range slices.Backward(earlier) {
+		if before.action != m.actions {
+			break
+		}
+		if before.subtask != next.subtask {
+			continue
+		}
+		if before.luck == "fail" || before.luck == "crash" || before.step == "decide" {
+			return
+		}
+		if before.step == "execute" {
+			if before.flawless && before.ended {
+				m.violate(needlessRework, "%s", next)
+			}
+			return
+		}
+	}
+	if c.run.replanned || m.gates != c.run.gates {
+		return
+	}
+	if c.was.isSettled(next.subtask, c.command.target) {
+		m.violate(passedRedone, "%s", next)
+	}
+}
+
+// isSettled reports whether the subtask and all under it are verified, and none is the one that the person reopened.
+func (s status) isSettled(id, reopened string) bool {
+	i := slices.IndexFunc(s.Subtasks, func(sub subtaskStatus) bool { return sub.ID == id })
+	if i < 0 || id == reopened || s.Subtasks[i].Status != "verified" {
+		return false
+	}
+	return !slices.ContainsFunc(s.Subtasks[i].DependsOn, func(under string) bool { return !s.isSettled(under, reopened) })
+}

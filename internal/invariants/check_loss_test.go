@@ -1,0 +1,97 @@
+package invariants
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// Invariant 3: nothing that was written is dropped.
+const (
+	callLost      rule = "3: a member's work is in no file and no ref"
+	ignoredLost   rule = "3: a member's ignored file is gone"
+	handEditLost  rule = "3: the person's edit is in no file and no ref"
+	checkoutLost  rule = "3: the person's own line left the checkout"
+	outputLost    rule = "3: what a clean filter hides left the checkout"
+	droppedUntold rule = "3: work was not carried forward, and nobody was told where it is"
+)
+
+// checkNothingLost looks for every mark in the checkout, the worktrees and the history of every ref.
+func (m *model) checkNothingLost(c change) {
+	if m.run().status.live() {
+		return
+	}
+	kept := marksIn(m.git("log", "--all", "--patch", "-m", "--format="))
+	maps.Copy(kept, c.after.marks())
+	// Only the worktrees themselves count. A brief that quotes a line does not keep it.
+	worktrees, _ := filepath.Glob(m.path("state", "agent-team", "worktrees", "*", "*", ".git"))
+	for _, link := range worktrees {
+		maps.Copy(kept, readFiles(filepath.Dir(link)).marks())
+	}
+	for _, mark := range slices.Sorted(maps.Keys(m.written)) {
+		w := m.written[mark]
+		switch {
+		case kept[mark]:
+			continue
+		case w.run == "": // in the checkout, where checkCheckoutKept tells the product's doing from the person's
+		case w.byHand:
+			m.violate(handEditLost, "%s in %s", mark, w.file)
+		case filepath.Ext(w.file) == ".local":
+			m.violate(ignoredLost, "%s in %s", mark, w.file)
+		default:
+			m.violate(callLost, "%s in %s", mark, w.file)
+		}
+		delete(m.written, mark)
+	}
+}
+
+// checkCheckoutKept holds a command to leaving the person's lines, and to taking out work only when asked to.
+func (m *model) checkCheckoutKept(c change) {
+	if c.action.own {
+		return
+	}
+	after := c.after.marks()
+	for mark := range c.before.marks() {
+		w, known := m.written[mark]
+		switch {
+		case after[mark]:
+		case mark == outputMark:
+			m.violate(outputLost, "the outputs of %s", notebookFile)
+		case mark == secretMark || known && w.run == "":
+			m.violate(checkoutLost, "%s in %s", mark, w.file)
+		}
+	}
+	if c.command.name == "undo" {
+		return
+	}
+	for _, s := range c.is.Subtasks {
+		file := fileOf(s.ID)
+		if len(marksIn(c.before[file])) > 0 && len(marksIn(c.after[file])) == 0 {
+			m.violate(workTakenOut, "%s, though the plan still has %s", file, s.ID)
+		}
+	}
+}
+
+var refPattern = regexp.MustCompile(`refs/team/[\w/-]+`)
+
+// checkToldWhere holds a result to every line that a member wrote in its subtasks' own files. One that it lacks must
+// be in a ref that the run has named.
+func (m *model) checkToldWhere(c change, told outcome) {
+	if !c.is.hasResult() {
+		return
+	}
+	reachable := m.marksAt(c.is.Branch)
+	for _, ref := range refPattern.FindAllString(told.stderr+told.stdout, -1) {
+		maps.Copy(reachable, m.marksAt(ref))
+	}
+	for _, call := range m.calls {
+		planned := slices.ContainsFunc(c.is.Subtasks, func(s subtaskStatus) bool { return s.ID == call.subtask })
+		_, wrote := m.written[call.mark]
+		wanted := call.run == c.run.id && planned && !slices.Contains(c.run.dropped, call.subtask)
+		if wanted && wrote && !reachable[call.mark] {
+			m.violate(droppedUntold, "%s, of the call %s", call.mark, call)
+			delete(m.written, call.mark)
+		}
+	}
+}

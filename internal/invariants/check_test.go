@@ -1,0 +1,54 @@
+package invariants
+
+import "fmt"
+
+// rule is one way to break an invariant. Its text begins with the invariant's number.
+type rule string
+
+// violation is a rule that an action broke.
+type violation struct {
+	rule   rule
+	detail string
+}
+
+func (m *model) violate(r rule, format string, args ...any) {
+	m.found = append(m.found, violation{r, fmt.Sprintf(format, args...)})
+}
+
+// check holds an action to every invariant. The checks of a run's own files and reports wait until it is over, since
+// other subtasks may be going on beside the one that is held.
+func (m *model) check(c change) {
+	m.checkOwnersGit(c)    // 6
+	m.checkPaidOnce(c)     // 7
+	m.checkCheckoutKept(c) // 3 and 5
+	m.checkUndo(c)         // 5
+	m.checkVerified(c)     // 1
+	m.checkApplied(c)      // 4
+	m.checkHintFollowed(c) // 8
+	m.checkNoPanic(c)      // 8
+	m.checkNothingLost(c)  // 3
+	if c.is.live() {
+		return
+	}
+	m.checkCurrentWork(c) // 2
+	m.checkHasHint(c)     // 8
+	told := m.team("watch", c.run.id)
+	m.checkToldWhere(c, told) // 3
+	m.checkOneStory(c, told)  // 9
+}
+
+// judge fails the story at the violations of an action, unless all are known.
+func (m *model) judge(action string) {
+	var unknown []rule
+	for _, v := range m.found {
+		if isKnown(v, action) && !*strict {
+			m.note("known violation: %s: %s", v.rule, v.detail)
+			continue
+		}
+		m.note("VIOLATION: %s: %s", v.rule, v.detail)
+		unknown = append(unknown, v.rule)
+	}
+	if unknown != nil {
+		m.t.Fatalf("invariant %s", unknown[0]) // with no detail, since rapid shrinks only while the text stays the same
+	}
+}

@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# What the scripted members and gates share.
+
+# draw JOB prints the job's luck: one that is used up by this call, else one that lasts, else "ok".
+draw() {
+	if [ -e "$WORK/luck/$1.once" ] && mv "$WORK/luck/$1.once" "$WORK/luck/used.$$"; then
+		cat "$WORK/luck/used.$$"
+	elif [ -e "$WORK/luck/$1" ]; then
+		cat "$WORK/luck/$1"
+	else
+		echo ok
+	fi
+}
+
+# hold blocks until the test removes the file that says who is held.
+hold() {
+	echo $$ >"$WORK/luck/held"
+	while [ -e "$WORK/luck/held" ]; do sleep 0.02; done
+}
+
+# file_of PART prints the file that holds a subtask's work.
+file_of() {
+	case $1 in
+	a | c | e) echo "api/$1.txt" ;;
+	b | d | f) echo "web/$1.txt" ;;
+	*) echo "$1.txt" ;;
+	esac
+}

@@ -1,0 +1,85 @@
+#!/bin/sh
+# Every member of a story. It does as its luck says, and logs to $WORK/log:
+#
+#   began MARK RUN STEP SUBTASK ATTEMPT LUCK
+#   wrote MARK FILE
+#   flawless MARK    no gate has a reason to refuse the files that it leaves
+#   ended MARK
+#
+# With HOSTED set, the test is playing the host session, and leaves the request open in place of a hold.
+# shellcheck source=/dev/null
+. "$SCRIPTS/luck.sh"
+
+# Quick runs and pipelines play the parts of a plan's first subtasks.
+step=$TEAM_STEP part=$TEAM_SUBTASK
+case $step:$part in
+*:task) part=a ;;
+stage:planner) step=outline part= ;;
+stage:programmer) step=execute part=a ;;
+stage:tester) step=execute part=b ;;
+stage:code-reviewer) step=verify part=a ;;
+esac
+
+mark=$(mktemp "$WORK/marks/mark.XXXXXXXX")
+mark=${mark##*/}
+luck=$(draw "$step${part:+-$part}")
+log() { echo "$*" >>"$WORK/log"; }
+log began "$mark" "$TEAM_RUN" "$step" "${TEAM_SUBTASK:--}" "$TEAM_ATTEMPT" "$luck"
+
+append() {
+	echo "$mark $2" >>"$1"
+	log wrote "$mark" "$1"
+}
+
+# Both sides of a conflict are kept.
+resolve() {
+	grep -rl --exclude-dir=.git '^<<<<<<<' . | while read -r file; do
+		kept=$(grep -v '^[<=>|]\{7\}' "$file")
+		echo "$kept" >"$file"
+	done
+}
+
+flawed() { awk '{ last[FILENAME] = $NF } END { for (f in last) if (last[f] != "ok") print f }' ./*.txt ./*/*.txt; }
+
+case $luck in
+red | sloppy | broken | hidden) quality=$luck ;;
+*) quality=ok ;;
+esac
+
+case $step in
+execute)
+	resolve
+	append "$(file_of "$part")" "$quality"
+	if [ -s "$WORK/also/$part" ]; then append "$(cat "$WORK/also/$part")" ok; fi
+	if [ "$luck" = hidden ]; then
+		echo "${mark}ignored" >>"$part.local"
+		log wrote "${mark}ignored" "$part.local"
+	fi
+	if [ -z "$(flawed)" ]; then log flawless "$mark"; fi
+	;;
+reconcile)
+	resolve
+	for file in $(flawed); do append "${file#./}" "$quality"; done
+	append mend.txt "$quality"
+	;;
+esac
+
+case $luck:$HOSTED in
+crash:) exit 1 ;;
+hold:) hold ;;
+hold:*) exit 75 ;;
+esac
+
+case $step:$luck in
+plan:*) cat "$WORK/plan.json" ;;
+audit:*) echo 'VERDICT: approve' ;;
+verify:fail | review:fail)
+	if [ "$TEAM_STEP" = stage ]; then echo 'VERDICT: CHANGES'; else echo 'VERDICT: fail'; fi
+	;;
+verify:* | review:*) echo 'VERDICT: pass' ;;
+decide:accept | decide:takeover) printf 'REASON: it will do\nVERDICT: %s\n' "$luck" ;;
+decide:*) echo 'VERDICT: abandon' ;;
+triage:*) printf 'MEMBER: mid\nTry again.\n' ;;
+*) echo '- finished' ;;
+esac
+log ended "$mark"

@@ -1,0 +1,279 @@
+package invariants
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agent-team/internal/testkit"
+)
+
+// Files of the project.
+const (
+	sharedFile   = "shared.txt"
+	notesFile    = "notes.txt"
+	notebookFile = "book.nb"
+	secretFile   = "secret.key"
+	mendFile     = "mend.txt" // what a reconciler or the person adds to a merge
+)
+
+// fileOf is the file that holds a subtask's work, as file_of in testdata/luck.sh says.
+func fileOf(id string) string {
+	switch id {
+	case "task": // of a quick run
+		return "api/a.txt"
+	case "a", "c", "e":
+		return "api/" + id + ".txt"
+	default:
+		return "web/" + id + ".txt"
+	}
+}
+
+var squadAcceptance = map[string]string{"api": "forbid broken api", "web": "forbid broken web"}
+
+// world is the folder in which a story is played: a project, a home, and the scripted members' files.
+type world struct {
+	t       testing.TB
+	story   story
+	binary  string
+	dir     string
+	project string
+	env     []string
+}
+
+type object = map[string]any
+
+func newWorld(t testing.TB, s story) *world {
+	w := &world{t: t, story: s, binary: testkit.Binary(t, "team"), dir: testkit.TempDir(t)}
+	w.project = w.path("project")
+	w.env = testkit.Env(t,
+		"WORK="+w.dir, "SCRIPTS="+script(""), "AGENT_TEAM_HOME="+w.path("home"), "XDG_STATE_HOME="+w.path("state"))
+	for i, variable := range w.env {
+		if strings.HasPrefix(variable, "PATH=") {
+			w.env[i] += ":" + w.path("bin")
+		}
+	}
+	for _, folder := range []string{"bin", "luck", "marks"} {
+		w.must(os.Mkdir(w.path(folder), 0o755))
+	}
+	w.install("check")
+	w.install("forbid")
+	if !s.NoLinter {
+		w.install("lint")
+	}
+	w.writeRoster(s.Gates)
+	w.makeProject()
+	return w
+}
+
+func (w *world) makeProject() {
+	// The file of subtask a is tracked and the others are new, so that git restore takes out half of a result.
+	for _, name := range []string{sharedFile, notesFile, notebookFile, fileOf("a"), "web/page.txt"} {
+		w.write("project/"+name, "start ok\n")
+	}
+	w.write("project/.gitignore", "*.local\n")
+	w.write("project/.gitattributes", "*.nb filter=outputs\n")
+	w.git("init", "-q", "-b", "main")
+	w.git("config", "user.name", "User")
+	w.git("config", "user.email", "user@example.com")
+	if w.story.Notebook {
+		w.git("config", "filter.outputs.clean", "sed /^output/d")
+		w.write("project/"+notebookFile, "output "+outputMark+"\nstart ok\n")
+	}
+	w.git("add", "-A")
+	w.git("commit", "-qm", "start")
+	w.git("branch", "other")
+	if w.story.Secret {
+		w.write("project/"+secretFile, secretMark+"\n")
+	}
+}
+
+func (w *world) writeRoster(g gates) {
+	command := fmt.Sprintf(`'%s' <channel> "<prompt>"`, script("member.sh"))
+	var members []object
+	for _, name := range []string{"lead", "mid", "critic"} {
+		invoke := object{"method": "wrapper", "consult": command, "worker": command}
+		if method := map[string]string{"lead": "current-session", "mid": "agent-tool"}[name]; w.story.Hosted && method != "" {
+			invoke = object{"method": method}
+		}
+		members = append(members, object{"name": name, "provider": name, "model": name, "invoke": invoke})
+	}
+	rules := object{"max_rework_cycles": w.story.Reworks, "max_parallel": 1, "writable": []string{w.path("luck")}}
+	if w.story.Parallel {
+		rules["max_parallel"] = 4
+	}
+	squads := object{}
+	for id, acceptance := range squadAcceptance {
+		squads[id] = object{"owns": []string{id + "/**"}, "acceptance": acceptance}
+	}
+	w.writeJSON("home/team.json", object{
+		"members": members,
+		"assignment": object{
+			"orchestrator": "lead", "executor": object{"default": "mid"}, "plan_auditor": "critic", "verifier": "critic",
+		},
+		"rules":   rules,
+		"squads":  squads,
+		"project": object{"gates": object{"subtask": nonEmpty(g.Subtask), "integration": nonEmpty(g.Integration)}},
+	})
+}
+
+// writePlan sets what the planner answers from now on.
+func (w *world) writePlan(p plan) {
+	var subtasks []object
+	for _, s := range p.Subtasks {
+		subtasks = append(subtasks, object{
+			"id": s.ID, "goal": fmt.Sprintf("Write %s, revision %d.", s.ID, s.Revision), "acceptance": []string{"It is there"},
+			"test": s.test(), "files": []string{fileOf(s.ID)}, "depends_on": nonEmpty(s.After...),
+		})
+		w.write("also/"+s.ID, s.Also)
+	}
+	w.writeJSON("plan.json", object{"summary": "Write files.", "integration_test": p.Integration, "subtasks": subtasks})
+}
+
+// setLuck replaces the members' luck. A call that is held stays held.
+func (w *world) setLuck(all []luck) {
+	entries, err := os.ReadDir(w.path("luck"))
+	w.must(err)
+	for _, entry := range entries {
+		if entry.Name() != "held" && !strings.HasPrefix(entry.Name(), "used.") {
+			w.must(os.RemoveAll(w.path("luck", entry.Name())))
+		}
+	}
+	for _, l := range all {
+		name := l.Job
+		if l.Once {
+			name += ".once"
+		}
+		w.write("new-luck", l.Is+"\n")
+		w.must(os.Rename(w.path("new-luck"), w.path("luck", name))) // a live run never reads half of it
+	}
+}
+
+func (w *world) install(tool string) { w.must(os.Symlink(script("gate.sh"), w.path("bin", tool))) }
+
+func script(name string) string {
+	return filepath.Join(testkit.Root(), "internal", "invariants", "testdata", name)
+}
+
+func (w *world) path(names ...string) string { return filepath.Join(w.dir, filepath.Join(names...)) }
+
+func (w *world) write(name, text string) { testkit.WriteFile(w.t, w.path(name), text) }
+
+func (w *world) writeJSON(name string, value any) {
+	data, err := json.Marshal(value)
+	w.must(err)
+	w.write(name, string(data))
+}
+
+// read returns "" for a file that is not there.
+func read(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// files is the text of each file of a tree, by its path.
+type files map[string]string
+
+// readFiles leaves out git's files, and the notes that a pipeline keeps in .team.
+func readFiles(dir string) files {
+	found := files{}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // the folder is gone, so it has no files
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".team"):
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			found[name] = read(filepath.Join(dir, name))
+		}
+		return nil
+	})
+	return found
+}
+
+// outcome is how a command ended.
+type outcome struct {
+	args           []string
+	code           int
+	stdout, stderr string
+}
+
+// process is a command that has been started.
+type process struct {
+	cmd     *exec.Cmd
+	ended   chan struct{}
+	outcome outcome // once it has ended
+}
+
+func (w *world) start(dir string, argv ...string) *process {
+	var stdout, stderr bytes.Buffer
+	p := &process{cmd: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{})}
+	p.cmd.Dir, p.cmd.Env = dir, w.env
+	p.cmd.Stdout, p.cmd.Stderr = &stdout, &stderr
+	w.must(p.cmd.Start())
+	go func() {
+		defer close(p.ended)
+		_ = p.cmd.Wait() // the exit code tells how it ended
+		p.outcome = outcome{argv[1:], p.cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	}()
+	return p
+}
+
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *world) execute(dir string, argv ...string) outcome {
+	p := w.start(dir, argv...)
+	testkit.WaitFor(w.t, strings.Join(argv, " "), p.hasEnded)
+	return p.outcome
+}
+
+func (w *world) team(args ...string) outcome {
+	return w.execute(w.project, append([]string{w.binary}, args...)...)
+}
+
+// teamJSON decodes what a command that only looks prints.
+func (w *world) teamJSON(into any, args ...string) {
+	out := w.team(append(args, "--json")...)
+	if err := json.Unmarshal([]byte(out.stdout), into); err != nil || out.code != 0 {
+		w.t.Fatalf("team %v exits %d: %v\n%s", args, out.code, err, out.stderr)
+	}
+}
+
+func (w *world) git(args ...string) string {
+	out := w.execute(w.project, append([]string{"git"}, args...)...)
+	if out.code != 0 {
+		w.must(errors.New("git " + strings.Join(args, " ") + ": " + out.stderr))
+	}
+	return out.stdout
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// nonEmpty is never nil, so that it is a list in JSON.
+func nonEmpty(texts ...string) []string {
+	kept := []string{}
+	for _, text := range texts {
+		if text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
