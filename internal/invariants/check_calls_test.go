@@ -11,12 +11,11 @@ const (
 )
 
 func (m *model) checkPaidOnce(c change) {
-	drives := slices.Contains([]string{"run", "resume", "retry", "accept", "replan"}, c.command.name)
 	for i, next := range m.calls {
 		if next.action != m.actions {
 			continue
 		}
-		if !drives && !m.run().status.live() && !c.was.live() {
+		if !c.command.drives() && !m.run().status.live() && !c.was.live() {
 			m.violate(needlessCall, "%s", next)
 		}
 		if slices.ContainsFunc(m.calls[:i], next.repeats) {
@@ -31,8 +30,8 @@ func (m *model) checkPaidOnce(c change) {
 
 // repeats reports whether the engine had the answer to this call already.
 func (c *call) repeats(earlier *call) bool {
-	same := earlier.run == c.run && earlier.step == c.step && earlier.subtask == c.subtask && earlier.attempt == c.attempt
-	return same && earlier.ended && !earlier.cutOff
+	sameJob := earlier.run == c.run && earlier.step == c.step && earlier.subtask == c.subtask
+	return sameJob && earlier.attempt == c.attempt && earlier.ended && !earlier.cutOff
 }
 
 // checkReasonToExecute holds an executor's call to having a cause in the story.
@@ -68,5 +67,6 @@ func (s status) isSettled(id, reopened string) bool {
 	if i < 0 || id == reopened || s.Subtasks[i].Status != "verified" {
 		return false
 	}
-	return !slices.ContainsFunc(s.Subtasks[i].DependsOn, func(under string) bool { return !s.isSettled(under, reopened) })
+	unsettled := func(under string) bool { return !s.isSettled(under, reopened) }
+	return !slices.ContainsFunc(s.Subtasks[i].DependsOn, unsettled)
 }

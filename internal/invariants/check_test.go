@@ -15,8 +15,8 @@ func (m *model) violate(r rule, format string, args ...any) {
 	m.found = append(m.found, violation{r, fmt.Sprintf(format, args...)})
 }
 
-// check holds an action to every invariant. The checks of a run's own files and reports wait until it is over, since
-// other subtasks may be going on beside the one that is held.
+// check holds an action to every invariant. The checks of a run's own files and reports wait until it is over,
+// since other subtasks may be going on beside the one that is held.
 func (m *model) check(c change) {
 	m.checkOwnersGit(c)    // 6
 	m.checkPaidOnce(c)     // 7
@@ -38,10 +38,10 @@ func (m *model) check(c change) {
 }
 
 // judge fails the story at the violations of an action, unless all are known.
-func (m *model) judge(action string) {
+func (m *model) judge() {
 	var unknown []rule
 	for _, v := range m.found {
-		if isKnown(v, action) && !*strict {
+		if v.isKnown() && !*strict {
 			m.note("known violation: %s: %s", v.rule, v.detail)
 			continue
 		}
@@ -49,6 +49,7 @@ func (m *model) judge(action string) {
 		unknown = append(unknown, v.rule)
 	}
 	if unknown != nil {
-		m.t.Fatalf("invariant %s", unknown[0]) // with no detail, since rapid shrinks only while the text stays the same
+		// With no detail, since rapid shrinks a story only while the text of its failure stays the same.
+		m.t.Fatalf("invariant %s", unknown[0])
 	}
 }

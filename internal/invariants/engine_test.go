@@ -17,12 +17,15 @@ const wrongCall = 2 // the exit code of a command that was refused, and changed 
 func (m *model) give(r *run, args ...string) {
 	m.note("$ team %s", strings.Join(args, " "))
 	m.command.name, m.command.run = args[0], r
-	steers := slices.Contains([]string{"retry", "accept", "replan"}, args[0])
-	if steers && args[0] != "replan" {
+	if args[0] == "retry" || args[0] == "accept" {
 		m.command.target = args[2]
 	}
+	drives := m.command.drives()
+	if drives && m.story.Hosted {
+		args = append(args, "--wait", "0")
+	}
 	switch {
-	case !steers && args[0] != "run" && args[0] != "resume":
+	case !drives:
 		m.setLuck(nil) // a gate that held this command would hold the test
 		m.command.outcome = m.team(args...)
 	case r.status.live():
@@ -34,7 +37,7 @@ func (m *model) give(r *run, args ...string) {
 		}
 	case m.story.Hosted:
 		m.engineSince = m.actions
-		m.command.outcome = m.team(append(args, "--wait", "0")...)
+		m.command.outcome = m.team(args...)
 		m.settle()
 	default:
 		m.engineSince = m.actions
@@ -66,6 +69,9 @@ func (m *model) held() int {
 	}
 	pid, err := strconv.Atoi(text)
 	m.must(err)
+	if !testkit.Alive(pid) { // the engine has cut the call off
+		return 0
+	}
 	return pid
 }
 

@@ -27,13 +27,16 @@ func writing(id, also string) subtask { return subtask{ID: id, Tool: "check", Al
 // examples are short stories in which features meet. They are planned runs unless they say otherwise.
 var examples = map[string]story{
 	"a gate is added before the final review": {
-		Plan:  planOf("", checked("a")),
-		Steps: []step{do("run", always("execute-a", "sloppy"), hold("review")), do("stop"), do("change gates"), do("resume")},
+		Plan: planOf("", checked("a")),
+		Steps: []step{
+			do("run", always("execute-a", "sloppy"), hold("review")), do("stop"), do("change gates"), do("resume"),
+		},
 	},
 	"a dependency is reworked under an accepted subtask": {
 		Plan: planOf("forbid broken", linted("a"), checked("b", "a")), NoLinter: true, Reworks: 1,
 		Steps: []step{
-			do("run", always("execute-a", "sloppy"), always("verify-b", "fail")), do("install lint"), do("accept").on("b"),
+			do("run", always("execute-a", "sloppy"), always("verify-b", "fail")),
+			do("install lint"), do("accept").on("b"),
 		},
 	},
 	"a test needs an ignored file": {
@@ -70,14 +73,19 @@ var examples = map[string]story{
 	},
 	"a run and its follow-up are applied in turn": {
 		Kind: quick, Plan: planOf("", checked("a")),
-		Steps: []step{do("run").variant(noApply), do("run --after").variant(noApply), do("apply earlier"), do("apply")},
+		Steps: []step{
+			do("run").variant(noApply), do("run --after").variant(noApply), do("apply earlier"), do("apply"),
+		},
 	},
 	"a follow-up applies the run before it": {
 		Kind: quick, Plan: planOf("", checked("a")),
 		Steps: []step{do("run").variant(noApply), do("run --after"), do("apply earlier")},
 	},
 	"a conflict that no reconciler has tried is mended by hand": {
-		Plan:  planOf("", subtask{ID: "a", Tool: "true", Also: sharedFile}, subtask{ID: "b", Tool: "true", Also: sharedFile}),
+		Plan: planOf("",
+			subtask{ID: "a", Tool: "true", Also: sharedFile},
+			subtask{ID: "b", Tool: "true", Also: sharedFile},
+		),
 		Steps: []step{do("run"), do("retry --mine")},
 	},
 	"a gate is added before the apply": {

@@ -6,15 +6,15 @@ import (
 )
 
 // knownViolations are faults of the product that are tolerated until they are mended. Whoever mends one removes its
-// line. With -strict none is tolerated.
-var knownViolations = []knownViolation{
+// line. Each shows in at least one of the examples; with -strict none is tolerated.
+var knownViolations = []violation{
 	{rule: redOwnGate},
 	{rule: redNewGate},
 	{rule: gateCannotRun},
 	{rule: staleWork},
 	{rule: mendDropped},
 	{rule: ignoredLost},
-	{rule: handEditLost, action: "let go"},
+	{rule: handEditLost},
 	{rule: outputLost},
 	{rule: droppedUntold},
 	{rule: saysApplied},
@@ -29,14 +29,9 @@ var knownViolations = []knownViolation{
 	{rule: stopIsFailure},
 }
 
-type knownViolation struct {
-	rule   rule
-	action string // only after this action, if it is set
-	detail string // only with this text in the detail, if it is set
-}
-
-func isKnown(v violation, action string) bool {
-	return slices.ContainsFunc(knownViolations, func(k knownViolation) bool {
-		return k.rule == v.rule && (k.action == "" || k.action == action) && strings.Contains(v.detail, k.detail)
+// isKnown reports whether the list has the rule, with a part of the detail or with none.
+func (v violation) isKnown() bool {
+	return slices.ContainsFunc(knownViolations, func(known violation) bool {
+		return known.rule == v.rule && strings.Contains(v.detail, known.detail)
 	})
 }

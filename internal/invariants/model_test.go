@@ -64,6 +64,11 @@ type command struct {
 	engineExit   *outcome // of a foreground engine that ended by itself during the action
 }
 
+// drives reports whether the command sets an engine going, or steers one.
+func (c command) drives() bool {
+	return slices.Contains([]string{"run", "resume", "retry", "accept", "replan"}, c.name)
+}
+
 // write is one marked line.
 type write struct {
 	run    string // empty for the person's edits in the checkout
@@ -135,7 +140,8 @@ func (m *model) readLog() {
 		verb, mark := words[0], words[1]
 		if verb == "began" {
 			m.calls = append(m.calls, &call{
-				mark: mark, run: words[2], step: words[3], subtask: words[4], attempt: words[5], luck: words[6], action: m.actions,
+				mark: mark, action: m.actions,
+				run: words[2], step: words[3], subtask: words[4], attempt: words[5], luck: words[6],
 			})
 			continue
 		}

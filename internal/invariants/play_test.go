@@ -64,7 +64,7 @@ func play(t testing.TB, s story) {
 			name = next.Do[chosen]
 		}
 		m.check(m.take(actionNamed(name), next))
-		m.judge(name)
+		m.judge()
 	}
 }
 

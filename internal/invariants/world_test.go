@@ -97,11 +97,12 @@ func (w *world) makeProject() {
 
 func (w *world) writeRoster(g gates) {
 	command := fmt.Sprintf(`'%s' <channel> "<prompt>"`, script("member.sh"))
+	hostMethods := map[string]string{"lead": "current-session", "mid": "agent-tool"}
 	var members []object
 	for _, name := range []string{"lead", "mid", "critic"} {
 		invoke := object{"method": "wrapper", "consult": command, "worker": command}
-		if method := map[string]string{"lead": "current-session", "mid": "agent-tool"}[name]; w.story.Hosted && method != "" {
-			invoke = object{"method": method}
+		if w.story.Hosted && hostMethods[name] != "" {
+			invoke = object{"method": hostMethods[name]}
 		}
 		members = append(members, object{"name": name, "provider": name, "model": name, "invoke": invoke})
 	}
@@ -116,7 +117,8 @@ func (w *world) writeRoster(g gates) {
 	w.writeJSON("home/team.json", object{
 		"members": members,
 		"assignment": object{
-			"orchestrator": "lead", "executor": object{"default": "mid"}, "plan_auditor": "critic", "verifier": "critic",
+			"orchestrator": "lead", "executor": object{"default": "mid"},
+			"plan_auditor": "critic", "verifier": "critic",
 		},
 		"rules":   rules,
 		"squads":  squads,
@@ -129,12 +131,13 @@ func (w *world) writePlan(p plan) {
 	var subtasks []object
 	for _, s := range p.Subtasks {
 		subtasks = append(subtasks, object{
-			"id": s.ID, "goal": fmt.Sprintf("Write %s, revision %d.", s.ID, s.Revision), "acceptance": []string{"It is there"},
-			"test": s.test(), "files": []string{fileOf(s.ID)}, "depends_on": nonEmpty(s.After...),
+			"id": s.ID, "goal": fmt.Sprintf("Write %s, revision %d.", s.ID, s.Revision),
+			"acceptance": []string{"It is there"},
+			"test":       s.test(), "files": []string{fileOf(s.ID)}, "depends_on": nonEmpty(s.After...),
 		})
 		w.write("also/"+s.ID, s.Also)
 	}
-	w.writeJSON("plan.json", object{"summary": "Write files.", "integration_test": p.Integration, "subtasks": subtasks})
+	w.writeJSON("plan.json", object{"integration_test": p.Integration, "subtasks": subtasks})
 }
 
 // setLuck replaces the members' luck. A call that is held stays held.
@@ -236,6 +239,7 @@ func (p *process) hasEnded() bool {
 
 func (w *world) execute(dir string, argv ...string) outcome {
 	p := w.start(dir, argv...)
+	defer func() { _ = p.cmd.Process.Kill() }() // it is still there only if the wait gave up
 	testkit.WaitFor(w.t, strings.Join(argv, " "), p.hasEnded)
 	return p.outcome
 }
