@@ -1,6 +1,9 @@
 package invariants
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // rule is one way to break an invariant. Its text begins with the invariant's number.
 type rule string
@@ -37,19 +40,16 @@ func (m *model) check(c change) {
 	m.checkOneStory(c, told)  // 9
 }
 
-// judge fails the story at the violations of an action, unless all are known.
-func (m *model) judge() {
-	var unknown []rule
+// judge returns the first rule that the action broke and that is not known to be broken, or "".
+func (m *model) judge() rule {
+	var first rule
 	for _, v := range m.found {
 		if v.isKnown() && !*strict {
 			m.note("known violation: %s: %s", v.rule, v.detail)
 			continue
 		}
 		m.note("VIOLATION: %s: %s", v.rule, v.detail)
-		unknown = append(unknown, v.rule)
+		first = cmp.Or(first, v.rule)
 	}
-	if unknown != nil {
-		// With no detail, since rapid shrinks a story only while the text of its failure stays the same.
-		m.t.Fatalf("invariant %s", unknown[0])
-	}
+	return first
 }

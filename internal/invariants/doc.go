@@ -9,7 +9,7 @@
 //
 //	story_test.go     what a story is, and how one is drawn
 //	examples_test.go  stories that are written out, since few seeds reach them
-//	play_test.go      the tests, and the loop that plays a story
+//	play_test.go      plays a story, and shrinks one that fails
 //	actions_test.go   what a person can do, and when
 //	model_test.go     what the test remembers of a story, and sees of a run
 //	check_*_test.go   the invariants

@@ -127,7 +127,7 @@ func TestExamples(t *testing.T) {
 	for name, s := range examples {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			play(t, s)
+			verify(t, s)
 		})
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 var (
@@ -22,38 +20,56 @@ func TestSeeds(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			play(t, stories.Example(seed))
+			verify(t, stories.Example(seed))
 		})
 	}
 }
 
-// TestSearch plays new stories, and shrinks the first that fails.
-func TestSearch(t *testing.T) {
-	asked := false
-	flag.Visit(func(f *flag.Flag) { asked = asked || strings.HasPrefix(f.Name, "rapid.") })
-	if !asked {
-		t.Skip("it is long and not repeatable; ask for it with -rapid.checks=N")
+// ending is how far a story was played.
+type ending struct {
+	broken rule   // the first violation that is not known, or ""
+	taken  []step // each with only the action that was chosen
+	told   string // the story and all that happened
+}
+
+// verify plays the story, and fails with the shortest form of it that breaks the same rule.
+func verify(t *testing.T, s story) {
+	end := play(t, s)
+	if end.broken == "" {
+		t.Log(end.told)
+		return
 	}
-	rapid.Check(t, func(trial *rapid.T) { play(trialTB{t, trial}, stories.Draw(trial, "story")) })
+	t.Errorf("invariant %s\n%s", end.broken, shrink(t, s, end).told)
 }
 
-// trialTB sends failures and cleanups to one trial of a search, which rapid can then repeat and shrink.
-type trialTB struct {
-	testing.TB
-	trial *rapid.T
+// shrink leaves out each step but the first and the last, and then each step's luck, where the rule still breaks.
+// Rapid's own shrinking needs hundreds of plays, and each takes seconds.
+func shrink(t *testing.T, s story, shortest ending) ending {
+	try := func(steps []step) {
+		s.Steps = steps
+		if end := play(t, s); end.broken == shortest.broken {
+			shortest = end
+		}
+	}
+	for i := len(shortest.taken) - 2; i > 0; i-- {
+		if i < len(shortest.taken) {
+			try(slices.Delete(slices.Clone(shortest.taken), i, i+1))
+		}
+	}
+	for i := 0; i < len(shortest.taken); i++ {
+		if steps := slices.Clone(shortest.taken); steps[i].Luck != nil {
+			steps[i].Luck = nil
+			try(steps)
+		}
+	}
+	return shortest
 }
 
-func (t trialTB) Cleanup(f func())                  { t.trial.Cleanup(f) }
-func (t trialTB) Failed() bool                      { return t.trial.Failed() }
-func (t trialTB) Logf(format string, args ...any)   { t.trial.Logf(format, args...) }
-func (t trialTB) Errorf(format string, args ...any) { t.trial.Errorf(format, args...) }
-func (t trialTB) Fatalf(format string, args ...any) { t.trial.Fatalf(format, args...) }
-func (t trialTB) Fatal(args ...any)                 { t.trial.Fatal(args...) }
-
-// play takes the story's steps, the first of which starts a run, and fails at a violation that is not known.
-func play(t testing.TB, s story) {
+// play takes the story's steps, the first of which starts a run, up to the first violation that is not known.
+func play(t *testing.T, s story) ending {
 	m := &model{world: newWorld(t, s), gates: s.Gates, written: map[string]write{}}
 	defer m.finish()
+	var end ending
 	for i, next := range s.Steps {
 		name := "run"
 		if i > 0 {
@@ -63,9 +79,17 @@ func play(t testing.TB, s story) {
 			}
 			name = next.Do[chosen]
 		}
+		next.Do = []string{name}
+		end.taken = append(end.taken, next)
 		m.check(m.take(actionNamed(name), next))
-		m.judge()
+		end.broken = m.judge()
+		if end.broken != "" {
+			break
+		}
 	}
+	end.told = m.tell()
+	m.trace = nil
+	return end
 }
 
 func (m *model) take(a action, s step) change {
@@ -110,13 +134,19 @@ func (m *model) noteOutcome(c change) {
 	m.note("=> %s %v applied=%t changed=%v %s", c.is.Status, subtasks, c.is.Applied, c.changedFiles(), c.is.Reason)
 }
 
-// finish leaves no engine behind, and tells the story to whoever needs it.
+func (m *model) tell() string {
+	setting := m.story
+	setting.Steps = nil
+	return fmt.Sprintf("%+v\n%s", setting, strings.Join(m.trace, "\n"))
+}
+
+// finish leaves no engine behind, and tells a story that the test had to give up.
 func (m *model) finish() {
+	if m.trace != nil {
+		m.t.Log(m.tell())
+	}
 	m.team("stop") // there is one only if the story ends on a live run
 	if m.engine != nil {
 		<-m.engine.ended
 	}
-	setting := m.story
-	setting.Steps = nil
-	m.t.Logf("%+v\n%s", setting, strings.Join(m.trace, "\n"))
 }

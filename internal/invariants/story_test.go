@@ -83,7 +83,7 @@ var stories = rapid.Custom(func(t *rapid.T) story {
 	}
 	s.Plan = drawPlan(t, subtaskIDs[:size])
 	steps := rapid.Custom(func(t *rapid.T) step { return drawStep(t, subtaskIDs[:size]) })
-	// Each slice can shrink to nothing, and together they are seldom short.
+	// Rapid favours short slices, and six together are seldom short.
 	for range 6 {
 		s.Steps = append(s.Steps, rapid.SliceOfN(steps, 0, 4).Draw(t, "steps")...)
 	}
@@ -151,7 +151,7 @@ func always(job, is string) luck { return luck{Job: job, Is: is} }
 // hold blocks the job's next call or gate, so that the person's next actions meet a live run.
 func hold(job string) luck { return luck{Job: job, Is: "hold", Once: true} }
 
-// number draws evenly from 0 to n-1, and shrinks towards 0. Rapid's own integers favour the ends of their range.
+// number draws evenly from 0 to n-1. Rapid's own integers favour the ends of their range.
 func number(t *rapid.T, n int) int {
 	const bits = 10
 	fraction := 0
