@@ -14,7 +14,7 @@ func (p Pattern) meets(names []string) bool {
 	return slices.ContainsFunc(p.forms, func(f form) bool { return overlap(f.names, names) })
 }
 
-// overlap reads both patterns along one imagined path. reached[i][j] says that a[:i] and b[:j] can match the same names.
+// overlap reads both patterns name by name. reached[i][j] says that a[:i] and b[:j] can match the same names.
 func overlap(a, b []string) bool {
 	reached := make([][]bool, len(a)+2)
 	for i := range reached {
@@ -56,17 +56,27 @@ func within(names []string, others []Pattern) bool {
 	})
 }
 
+// covers reads outer name by name. covered[j] says that the names so far match all that inner[:j] does.
 func covers(outer, inner []string) bool {
-	switch {
-	case len(outer) == 0:
-		return len(inner) == 0
-	case outer[0] == deep:
-		return covers(outer[1:], inner) || len(inner) > 0 && covers(outer, inner[1:])
-	case len(inner) == 0, inner[0] == deep:
-		return false
+	covered := make([]bool, len(inner)+1)
+	covered[0] = true
+	for _, name := range outer {
+		if name == deep {
+			for j := range inner {
+				covered[j+1] = covered[j+1] || covered[j]
+			}
+			continue
+		}
+		for j, other := range slices.Backward(inner) {
+			covered[j+1] = covered[j] && other != deep && coversName(name, other)
+		}
+		covered[0] = false
 	}
-	a, b := outer[0], inner[0]
-	// A star in a stands for whatever wildcards b has in that place.
-	alike := a == b || a == "*" || !wild(b) || !strings.ContainsAny(a, "?[") && !strings.Contains(b, "[")
-	return alike && matchName(a, b) && covers(outer[1:], inner[1:])
+	return covered[len(inner)]
+}
+
+func coversName(outer, inner string) bool {
+	// A star in outer stands for whatever wildcards inner has in that place.
+	onlyStars := !strings.ContainsAny(outer, `?[\`) && !strings.ContainsAny(inner, `[\`)
+	return outer == inner || outer == "*" || (onlyStars || !wild(inner)) && matchName(outer, inner)
 }

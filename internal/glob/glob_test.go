@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"pgregory.net/rapid"
 )
 
@@ -27,6 +28,13 @@ func TestMatch(t *testing.T) {
 		{"**/*_test.go", "a_test.go a/b/c_test.go", "a/b.go"},
 		{"{web,src/{a,b}}/*.[jt]s", "web/x.js src/b/x.ts", "src/c/x.ts web/x.cs"},
 		{"app/[id]/**", "app/[id]/page.tsx", "app/id/page.tsx"},
+		{"app/(shop)/[...slug]", "app/(shop)/[...slug]/page.tsx", "app/shop/[...slug]/page.tsx"},
+		{"**/[[...all]]/*", "app/[[...all]]/page.tsx", "app/[all]/page.tsx"},
+		{"pages/[id].*", "pages/[id].tsx pages/i.tsx", "pages/[no].tsx"},
+		{`app/\[id\]/**`, "app/[id]/page.tsx", "app/i/page.tsx"},
+		{`{a\,b,\{c\}}/**`, "a,b/x {c}/x", "a/x c/x"},
+		{"src/[^/]*[_-].go", "src/a_.go src/a-.go", "src/a/b_.go"},
+		{"**/a/**/b/**/c/**/d", "a/b/c/d x/a/a/b/x/c/d/d", "a/b/d/c"},
 		{"[!a]?", "bc", "ab b"},
 	}
 	for _, tt := range tests {
@@ -38,7 +46,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestMalformed(t *testing.T) {
-	for _, text := range []string{"", "/etc", "a/../../b", "a{", "a}", "[a", `a\b`, "!a", strings.Repeat("{a,b}", 30), strings.Repeat("**/a/", 9)} {
+	for _, text := range []string{"", "/etc", "a/../../b", "a{", "a}", "[a", `a\`, "!a", strings.Repeat("{a,b}", 30)} {
 		if _, err := Parse(text); err == nil {
 			t.Errorf("Parse(%q) succeeded", text)
 		}
@@ -46,13 +54,14 @@ func TestMalformed(t *testing.T) {
 }
 
 func TestWithout(t *testing.T) {
-	files := strings.Fields("src/main.go src/api/a.go src/api/db/b.go src/ui/x.tsx src/ui/gen.go")
+	files := strings.Fields("src/main.go src/api/a.go src/api/db/b.go src/ui/x.tsx src/ui/gen.go app/[id]/a.ts app/ui/b.ts")
 	for _, tt := range []struct{ pattern, other, want string }{
 		{"src/**", "src/ui/**", "src/api/** src/main.go"},
 		{"**/*.go", "src/ui/**", "src/*.go src/api/**/*.go"},
 		{"src/ui/**", "**/*.go", "src/ui/**/*.tsx"},
 		{"{api,web}/new.js", "api/**", "web/new.js"},
 		{"src/ui/**", "src/**", ""},
+		{"app/**", "app/ui/**", `app/\[id\]/**`},
 	} {
 		if got := strings.Join(parse(t, tt.pattern).Without([]Pattern{parse(t, tt.other)}, files), " "); got != tt.want {
 			t.Errorf("%s without %s = %q, want %q", tt.pattern, tt.other, got, tt.want)
@@ -62,17 +71,26 @@ func TestWithout(t *testing.T) {
 
 // The alphabet is so small that every path up to three names deep can be tried against each pair.
 func TestComparisonsHoldForEveryPath(t *testing.T) {
-	names := []string{"a", "b", "ab", "ba", "a.x", "b.x", "ab.y"}
+	names := []string{"a", "b", "ab", "ba", "a.x", "b.x", "ab.y", "[ab]"}
 	paths := slices.Clone(names)
 	for i := 0; strings.Count(paths[i], "/") < 2; i++ {
 		for _, name := range names {
 			paths = append(paths, paths[i]+"/"+name)
 		}
 	}
-	name := rapid.SampledFrom(slices.Concat(names, strings.Fields("** ** * ? a* *a *b* *.x a*.y ?.x [ab] [!a]* {a,b/a} *.{x,y} a** [a-b]b")))
+	wildcards := strings.Fields(`** ** * ? a* *a *b* *.x a*.y ?.x [ab] [!a]* {a,b/a} *.{x,y} a** [a-b]b
+		\[ab\] \[* [ab]* \a \* []a] [a-] [{a] {a,{b,ab}}`)
+	name := rapid.SampledFrom(slices.Concat(names, wildcards))
 	text := rapid.Map(rapid.SliceOfN(name, 1, 3), func(names []string) string { return strings.Join(names, "/") })
 	rapid.Check(t, func(t *rapid.T) {
-		p, q := parse(t, text.Draw(t, "p")), parse(t, text.Draw(t, "q"))
+		source := text.Draw(t, "p")
+		p, q := parse(t, source), parse(t, text.Draw(t, "q"))
+		for _, file := range paths {
+			// Stored scopes were written for doublestar, in which a negated set can also match a slash.
+			if doublestar.MatchUnvalidated(source, file) && !strings.Contains(source, "[!") && !p.Match(file) {
+				t.Fatalf("doublestar matches %s, and the pattern does not", file)
+			}
+		}
 		mine := p.Filter(paths)
 		if quick := NewTree(paths).Filter(p); !slices.Equal(quick, mine) {
 			t.Fatalf("a tree finds %v of %v", quick, mine)

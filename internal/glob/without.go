@@ -82,8 +82,6 @@ func (c *cutter) cut(dir, rest, files []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(inside)) {
-		if !wild(name) {
-			c.cut(slices.Concat(dir, []string{name}), next, inside[name])
-		}
+		c.cut(slices.Concat(dir, []string{Escape(name)}), next, inside[name])
 	}
 }

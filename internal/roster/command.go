@@ -92,10 +92,6 @@ func (l *loader) decodeCommand(n node, c *Command) {
 	if c.Paths != nil && !c.Scoped() {
 		l.refuse(n.key+".paths", "name at least one path, or leave the key out for a command that always runs")
 	}
-	for i, glob := range c.Paths {
-		if why := whyNoGlob(glob); why != "" {
-			l.refuse(indexed(n.key+".paths", i), "%.200q %s", glob, why)
-		}
-	}
+	l.validateGlobs(n.key+".paths", c.Paths)
 	l.forget(n.key) // a list is one value, with one origin
 }

@@ -26,6 +26,11 @@ func TestPaths(t *testing.T) {
 		{"web/**", "api/**", false, false},
 		{"web/**", ".", false, true},
 		{"{a/b,c}/**", "a/*", false, true},
+		{"app/[id]/**", "app/[id]/page.tsx", true, true},
+		{"v1.2", "v1.2/a.js", true, true},
+		{"a/[b", "c", true, true},
+		{Below("!{a}"), "!{a}/a.js", true, true},
+		{Below("app/[id]"), "app/i/a.js", false, false},
 		{Below("app/[id]"), "app/[id]/a.js", true, true},
 	} {
 		equal(t, tt.glob+" matches "+tt.other, Paths{tt.glob}.Match([]string{tt.other}), tt.match)
@@ -49,7 +54,7 @@ func TestCommandThatCouldNotWorkIsRefused(t *testing.T) {
 		`{"paths": ["a"]}`:                 `needs some text in "run"`,
 		`{"run": "x", "paths": []}`:        "at least one path",
 		`{"run": "x", "paths": ["a/[b"]}`:  "is not a glob",
-		`{"run": "x", "paths": ["/a/**"]}`: "not relative",
+		`{"run": "x", "paths": ["/a/**"]}`: "not a relative path",
 		`{"run": "x", "paths": ["!a/**"]}`: "cannot exclude",
 		`["x"]`:                            `"run" and "paths"`,
 	} {
