@@ -96,10 +96,14 @@ func (a *app) editPlan(ctx context.Context, r *engine.Run, replyFile string) (st
 	if err := proc.Edit(ctx, editor, file, a.env); err != nil {
 		return "", fmt.Errorf("%s: %w", editor, err)
 	}
-	if _, err := a.readPlan(file, r.Roster.Rules.MaxSubtasks); err != nil {
+	text, err := a.readText(file, plan.MaxBytes)
+	if err != nil {
 		return "", err
 	}
-	return a.readText(file, plan.MaxBytes)
+	if _, _, err := plan.ParseWhole(text, r.Roster.Rules.MaxSubtasks); err != nil { // the run gives the warnings
+		return "", fail.Usage("%s is not a valid plan: %w", file, err)
+	}
+	return text, nil
 }
 
 // readLine reads nothing but when it is asked to, so that an editor has the terminal to itself.

@@ -55,9 +55,12 @@ func (a *app) readPlan(name string, maxSubtasks int) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.Parse(text, maxSubtasks)
+	p, warnings, err := plan.ParseWhole(text, maxSubtasks)
 	if err != nil {
 		return nil, fail.Usage("%s is not a valid plan: %w", name, err)
+	}
+	for _, warning := range warnings {
+		a.say("warning: %s: %s", name, warning)
 	}
 	return p, nil
 }

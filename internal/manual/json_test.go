@@ -42,7 +42,7 @@ func checkJSON(t *testing.T, text string) []string {
 	has := func(key string) bool { return gjson.GetBytes(standard, key).Exists() }
 	switch {
 	case has("subtasks"):
-		if _, err := plan.Parse(text, 16); err != nil {
+		if _, _, err := plan.ParseWhole(text, 16); err != nil {
 			return []string{fmt.Sprintf("%v in the plan\n%s", err, text)}
 		}
 		return nil

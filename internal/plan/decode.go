@@ -12,38 +12,43 @@ import (
 
 const titleWidth = 60
 
-func decodePlan(root hujson.Value, problems *Problems) *Plan {
-	o := newObject(root, "the plan", problems, "summary", "integration_test", "subtasks", "questions", "squads", "contract", "audit_response")
+// decoder notes what is wrong and goes on, so that an author hears of every problem at once.
+type decoder struct{ problems, warnings Problems }
+
+func (d *decoder) plan(root hujson.Value) *Plan {
+	o := d.object(root, "the plan",
+		"summary", "integration_test", "subtasks", "questions", "squads", "contract", "audit_response")
 	p := &Plan{Summary: o.text("summary"), IntegrationTest: o.command("integration_test")}
-	if p.Questions = o.texts("questions"); len(p.Questions) == 0 {
+	p.Questions = o.texts("questions")
+	if len(p.Questions) == 0 {
 		o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
 	}
 	for i, v := range o.objects("subtasks") {
-		p.Subtasks = append(p.Subtasks, decodeSubtask(v, i+1, problems))
+		p.Subtasks = append(p.Subtasks, d.subtask(v, i+1))
 	}
 	for i, v := range o.objects("squads") {
-		s := newObject(v, fmt.Sprintf("squad %d", i+1), problems, "id", "charter", "owns", "acceptance")
+		s := d.object(v, fmt.Sprintf("squad %d", i+1), "id", "charter", "owns", "acceptance")
 		p.Squads = append(p.Squads, Proposal{s.text("id"), s.text("charter"), s.texts("owns"), s.command("acceptance")})
 	}
 	for i, v := range o.objects("contract") {
-		c := newObject(v, fmt.Sprintf("contract clause %d", i+1), problems, "name", "spec", "provider", "consumers")
+		c := d.object(v, fmt.Sprintf("contract clause %d", i+1), "name", "spec", "provider", "consumers")
 		p.Contract = append(p.Contract, Clause{c.text("name"), c.text("spec"), c.text("provider"), c.texts("consumers")})
 	}
 	for i, v := range o.objects("audit_response") {
-		r := newObject(v, fmt.Sprintf("audit response %d", i+1), problems, "finding", "accepted", "reason")
+		r := d.object(v, fmt.Sprintf("audit response %d", i+1), "finding", "accepted", "reason")
 		p.AuditResponse = append(p.AuditResponse, Response{r.text("finding"), r.truth("accepted"), r.text("reason")})
 	}
 	return p
 }
 
-func decodeSubtask(v hujson.Value, number int, problems *Problems) Subtask {
+func (d *decoder) subtask(v hujson.Value, number int) Subtask {
 	where := fmt.Sprintf("subtask %d", number)
 	if id := v.Find("/id"); id != nil {
 		if name, _ := scalar(*id); name != "" {
 			where += fmt.Sprintf(" (%q)", plain.Line(name, MaxIDLength))
 		}
 	}
-	o := newObject(v, where, problems,
+	o := d.object(v, where,
 		"id", "title", "kind", "tier", "goal", "constraints", "acceptance", "test", "files", "depends_on", "squad")
 	o.require("id", `a short name such as "api"`)
 	o.require("goal", "what this subtask must achieve")

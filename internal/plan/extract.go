@@ -22,33 +22,49 @@ var (
 	// A brace that a key or a comment follows; other braces belong to prose.
 	opensObject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*(["'/}]|\w+\s*:)`) })
 	// More keys after the closing brace mean that it came too early.
-	moreKeys = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*,\s*"\w+"\s*:`) })
+	moreKeys = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\s\]}]*,\s*"\w+"\s*:`) })
 )
+
+var errNoObject = errors.New(
+	`there is no JSON object; write the plan as {"subtasks": [{"id": …, "goal": …, "acceptance": […]}]}`)
 
 // extract finds the one plan in text. It never picks between two, since running the wrong one costs more than asking.
 func extract(text string) (hujson.Value, error) {
-	all := spans(text)
-	if len(all) == 0 {
-		return hujson.Value{}, errors.New(`there is no JSON object; write the plan as {"subtasks": [{"id": …, "goal": …, "acceptance": […]}]}`)
+	objects := spans(text)
+	if len(objects) == 0 {
+		return hujson.Value{}, errNoObject
 	}
-	all = prefer(all, func(s span) bool { return strings.Contains(text[s.start:s.end], `"subtasks"`) })
-	all = prefer(all, func(s span) bool { return s.ownLine })
-	first, err := all[0].parse(text)
-	if err != nil || !strings.Contains(text[all[0].start:all[0].end], `"subtasks"`) {
+	isPlan := func(s span) bool { return strings.Contains(text[s.start:s.end], `"subtasks"`) }
+	plans := prefer(slices.Clone(objects), isPlan)
+	plans = prefer(plans, func(s span) bool { return s.ownLine })
+	first, err := plans[0].parse(text)
+	if err != nil || !isPlan(plans[0]) {
 		return first, err
+	}
+	for _, s := range objects {
+		if s.start > plans[0].start && !isPlan(s) && holdsSubtask(text[s.start:s.end]) {
+			return first, fmt.Errorf(`a subtask at line %d is outside the plan; move it into "subtasks"`, s.line(text))
+		}
 	}
 	first.Minimize()
 	packed := first.String()
-	for _, s := range all[1:] {
+	for _, s := range plans[1:] {
 		other, err := s.parse(text)
 		if err != nil {
 			return other, err
 		}
-		if other.Minimize(); other.String() != packed {
-			return other, fmt.Errorf("there are two different plans, at line %d and line %d; give only one", all[0].line(text), s.line(text))
+		other.Minimize()
+		if other.String() != packed {
+			return other, fmt.Errorf("there are two different plans, at line %d and line %d; give only one",
+				plans[0].line(text), s.line(text))
 		}
 	}
 	return first, nil
+}
+
+// holdsSubtask reports whether JSON text has the keys that mark a subtask.
+func holdsSubtask(text string) bool {
+	return strings.Contains(text, `"id"`) && strings.Contains(text, `"goal"`)
 }
 
 // prefer narrows all to the wanted spans, unless there are none.
@@ -81,6 +97,7 @@ func (s span) parse(text string) (hujson.Value, error) {
 		"hujson: ", "",
 		"parsing string: unexpected EOF", `a string is not closed on its line (write a line break as \n and a quote as \")`,
 		"unexpected EOF", "the JSON ends before all its brackets are closed",
+		"after top-level value", "after the end of the plan; is there a ] or } too many before it?",
 		"invalid literal", "not a valid string (mind backslashes and tabs), number, true, false or null",
 	).Replace(err.Error()))
 }
@@ -127,7 +144,8 @@ func measure(text string, start int) span {
 			depth++
 			s.depth = max(s.depth, depth)
 		case c == '}' || c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				s.end = i + 1 + len(moreKeys().FindString(text[i+1:]))
 				return s
 			}

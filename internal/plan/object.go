@@ -9,17 +9,16 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// object reads the fields of one JSON object. It notes what is wrong and goes
-// on, so that an author hears of every problem at once.
+// object reads the fields of one JSON object.
 type object struct {
+	decoder  *decoder
 	where    string
 	fields   map[string]hujson.Value // without the empty ones
 	misspelt map[string]bool
-	problems *Problems
 }
 
-func newObject(v hujson.Value, where string, problems *Problems, known ...string) object {
-	o := object{where, map[string]hujson.Value{}, map[string]bool{}, problems}
+func (d *decoder) object(v hujson.Value, where string, known ...string) object {
+	o := object{d, where, map[string]hujson.Value{}, map[string]bool{}}
 	seen := map[string]bool{}
 	for _, member := range v.Value.(*hujson.Object).Members {
 		key := member.Name.Value.(hujson.Literal).String()
@@ -31,18 +30,29 @@ func newObject(v hujson.Value, where string, problems *Problems, known ...string
 			if !empty(member.Value) {
 				o.fields[key] = member.Value
 			}
-		case !empty(member.Value):
-			if meant := meantKey(key, known); meant != "" {
-				o.misspelt[meant] = true
-				o.problem("unknown key %q; did you mean %q?", key, meant)
-			}
+		case !strings.HasPrefix(key, "_") && key != "$schema":
+			o.unknown(key, member.Value, known)
 		}
 	}
 	return o
 }
 
+// unknown refuses a key when ignoring it would lose part of the plan, and otherwise warns of it.
+func (o object) unknown(key string, value hujson.Value, known []string) {
+	meant := meantKey(key, known)
+	switch {
+	case meant != "" && !empty(value):
+		o.misspelt[meant] = true
+		o.problem("unknown key %q; did you mean %q?", key, meant)
+	case holdsSubtask(value.String()):
+		o.problem(`unknown key %q holds a subtask; move that into the plan's "subtasks"`, key)
+	default:
+		o.decoder.warnings.add("%s: unknown key %q, ignored", o.where, key)
+	}
+}
+
 func (o object) problem(format string, args ...any) {
-	o.problems.add("%s: %s", o.where, fmt.Sprintf(format, args...))
+	o.decoder.problems.add("%s: %s", o.where, fmt.Sprintf(format, args...))
 }
 
 func (o object) require(key, what string) {
@@ -146,7 +156,7 @@ func squash(key string) string {
 // meantKey returns the known key that key is a slip for, or "". It is stricter
 // than a suggestion needs to be, because a match refuses the plan: "rules" is not "files".
 func meantKey(key string, known []string) string {
-	if strings.HasPrefix(key, "_") || len(key) > MaxIDLength {
+	if len(key) > MaxIDLength {
 		return ""
 	}
 	key = squash(key)

@@ -2,7 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
+
+	"github.com/tailscale/hujson"
 
 	"agent-team/internal/plain"
 )
@@ -38,23 +42,57 @@ func (p *Problems) add(format string, args ...any) {
 
 func (p Problems) full() bool { return len(p) > maxProblems }
 
-// Parse reads the plan in text, which may be bare JSON, fenced, or have prose
+// Parse reads the plan in a model's reply, which may be bare JSON, fenced, or have prose
 // around it, and may have comments and trailing commas. A maxSubtasks of 0
 // sets no limit. The error is always a Problems.
-func Parse(text string, maxSubtasks int) (*Plan, error) {
+func Parse(reply string, maxSubtasks int) (*Plan, error) {
+	p, _, err := parse(reply, maxSubtasks, extract)
+	return p, err
+}
+
+// ParseWhole is Parse for a plan that a person wrote. All of the text must be the plan,
+// so that no part of it is skipped as prose. The warnings name the keys that are ignored.
+func ParseWhole(text string, maxSubtasks int) (p *Plan, warnings []string, err error) {
+	return parse(text, maxSubtasks, whole)
+}
+
+// Begins reports whether text begins as a plan does: with a brace or a comment.
+func Begins(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
+}
+
+func parse(text string, maxSubtasks int, find func(string) (hujson.Value, error)) (*Plan, []string, error) {
 	if len(text) > MaxBytes {
-		return nil, Problems{fmt.Sprintf("the plan is %d bytes long, and the limit is %d MiB", len(text), MaxBytes>>20)}
+		return nil, nil, Problems{fmt.Sprintf("the plan is %d bytes long, and the limit is %d MiB", len(text), MaxBytes>>20)}
 	}
-	var problems Problems
-	root, err := extract(strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"))
+	var d decoder
+	root, err := find(strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"))
 	if err != nil {
-		problems.add("%v", err)
-		return nil, problems
+		d.problems.add("%v", err)
+		return nil, nil, d.problems
 	}
-	p := decodePlan(root, &problems)
-	p.check(maxSubtasks, &problems)
-	if len(problems) > 0 {
-		return nil, problems
+	p := d.plan(root)
+	p.check(maxSubtasks, &d.problems)
+	if len(d.problems) > 0 {
+		return nil, nil, d.problems
 	}
-	return p, nil
+	return p, d.warnings, nil
+}
+
+// fence is a line that opens or closes a Markdown code block, as in a plan copied from a chat.
+var fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t\r]*$") })
+
+// whole parses all of text as one object.
+func whole(text string) (hujson.Value, error) {
+	text = strings.TrimRight(fence().ReplaceAllString(text, ""), " \t\r\n")
+	if text == "" {
+		return hujson.Value{}, errNoObject
+	}
+	text += "\n" // the parser wants one after a comment on the last line
+	root, err := span{end: len(text), depth: measure(text, 0).depth}.parse(text)
+	if err == nil && root.Value.Kind() != '{' {
+		err = errNoObject
+	}
+	return root, err
 }

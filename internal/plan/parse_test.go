@@ -64,7 +64,10 @@ func TestProblems(t *testing.T) {
 		{"syntax", "Plan:\n```json\n{\n  \"subtasks\": [{\"id\" \"a\"}]\n}\n```", "line 4, column 22"},
 		{"line break in a string", "{\"summary\": \"a\nb\", \"subtasks\": []}", "line 1, column 15: a string is not closed"},
 		{"cut short", small[:len(small)-2], "ends before"},
-		{"closed early", small + `, "contract": []}`, "after top-level value"},
+		{"closed early", small + `, "contract": []}`, "after the end of the plan"},
+		{"closed twice", small + `], "integration_test": "x"}`, "after the end of the plan"},
+		{"subtask after the end", small + ",\n" + `{"id": "b", "goal": "g"}]}`, "line 2 is outside the plan"},
+		{"nested subtask", with(`"id": "a", "subtasks": [{"id": "b", "goal": "g"}]`), `"subtasks" holds a subtask`},
 		{"second plan cut short", small + "\nBetter:\n" + small[:14], "line 3"},
 		{"two plans", small + "\n" + with(`"id": "b"`), "line 1 and line 2"},
 		{"too large", small + strings.Repeat(" ", MaxBytes), "limit is 4 MiB"},
@@ -95,6 +98,32 @@ func TestProblems(t *testing.T) {
 				if !strings.Contains(problems[i], want) {
 					t.Errorf("problem %q lacks %q", problems[i], want)
 				}
+			}
+		})
+	}
+}
+
+func TestParseWhole(t *testing.T) {
+	tests := []struct{ name, text, warning, problem string }{
+		{name: "comments", text: "\ufeff// first\r\n/* { */ " + small + " // last"},
+		{name: "fenced", text: "```json\r\n" + small + "\r\n```\r\n"},
+		{name: "remarks", text: with(`"id": "a", "_later": {"id": "b", "goal": "g"}`)},
+		{name: "unknown key", text: with(`"id": "a", "owner": "me"`), warning: `("a"): unknown key "owner"`},
+		{name: "stray bracket", text: "\n" + small + "\n]", problem: "line 3, column 1"},
+		{name: "prose", text: "My plan:\n" + small, problem: "line 1, column 1"},
+		{name: "a list", text: "[" + small + "]", problem: "no JSON object"},
+		{name: "empty", text: " \n", problem: "no JSON object"},
+		{name: "too deep", text: strings.Repeat("[", 1<<20), problem: "more than 32 deep"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			_, warnings, err := ParseWhole(tt.text, 4)
+			if (err == nil) != (tt.problem == "") || err != nil && !strings.Contains(err.Error(), tt.problem) {
+				t.Errorf("error is %v, want %q", err, tt.problem)
+			}
+			got := strings.Join(warnings, "\n")
+			if (got == "") != (tt.warning == "") || !strings.Contains(got, tt.warning) {
+				t.Errorf("warnings are %q, want %q", got, tt.warning)
 			}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
+	"agent-team/internal/plan"
 )
 
 // Command is a team command line, given in Dir.
@@ -90,8 +91,8 @@ func (a action) command() (Command, error) {
 		}
 		return a.reply("revise " + a.Text), nil
 	case "edit":
-		if !strings.HasPrefix(strings.TrimSpace(a.Text), "{") { // it would be read as a note to the planner
-			return Command{}, fail.Usage("a plan is a JSON object, and begins with {")
+		if !plan.Begins(a.Text) { // it would be read as a note to the planner
+			return Command{}, fail.Usage("a plan is a JSON object, and begins with { or a comment")
 		}
 		return a.reply(a.Text), nil
 	case "start":

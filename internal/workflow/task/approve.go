@@ -20,6 +20,8 @@ type consent struct {
 	cancel bool
 	note   string
 	edited *plan.Plan
+
+	warnings []string // about the edited plan
 }
 
 // askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
@@ -51,13 +53,28 @@ func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Pla
 		}); err != nil {
 			break
 		}
-		if answer, err := e.readConsent(reply, p); err != nil || !answer.cancel {
-			return answer, err
-		} else if !answeredBefore {
+		answer, unreadable := e.readConsent(reply, p)
+		_, agreed := scope.Finished("agreed")
+		switch {
+		case unreadable != nil && agreed:
+			// An earlier release took this reply, and the journal has the plan that it made of it.
+			return consent{given: true}, nil
+		case unreadable == nil && !answer.cancel:
+			return answer, recordWarnings(ask, answer.warnings)
+		case !answeredBefore:
 			return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
 		}
 	}
 	return consent{}, err
+}
+
+func recordWarnings(ask engine.Scope, warnings []string) error {
+	if len(warnings) == 0 {
+		return nil
+	}
+	text := "the edited plan: " + strings.Join(warnings, "; ")
+	_, err := ask.Record("warnings", journal.Event{Type: journal.Warned, Text: text})
+	return err
 }
 
 // checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
@@ -107,9 +124,9 @@ func (e *runner) readWords(reply string) (consent, error) {
 			return consent{note: rest}, nil
 		}
 	}
-	if strings.HasPrefix(reply, "{") || strings.Contains(reply, `"subtasks"`) {
-		edited, err := plan.Parse(reply, e.rules.MaxSubtasks)
-		return consent{edited: edited}, err
+	if plan.Begins(reply) || strings.Contains(reply, `"subtasks"`) {
+		edited, warnings, err := plan.ParseWhole(reply, e.rules.MaxSubtasks)
+		return consent{edited: edited, warnings: warnings}, err
 	}
 	if rest == "" {
 		return consent{}, errNoConsent
