@@ -298,7 +298,9 @@ func TestFullDisk(t *testing.T) {
 		t.Run(disk, func(t *testing.T) {
 			w := newWorkshop(t)
 			w.env = append(w.env, "DISK="+filepath.Join(w.work, disk), "XDG_STATE_HOME="+filepath.Join(w.work, "state"))
-			w.write("script/execute", `echo work >a.txt; [ -e "$WORK/filled" ] || cat /dev/zero >"$DISK/filler" 2>/dev/null; signal filled; seq 40000`)
+			// A worker's variables that point into the project are moved to its worktree, so the path is spelled out.
+			fill := `head -c 16777216 /dev/zero >"$WORK/` + disk + `/filler" 2>/dev/null`
+			w.write("script/execute", `echo work >a.txt; [ -e "$WORK/filled" ] || `+fill+`; signal filled; seq 40000`)
 			shell, cause := append(private, "sh"), "(?i)no space left on device|out of diskspace"
 			prepare := `mkdir -p "$DISK"; cp -a "$DISK" "$WORK/copy"; mount -t tmpfs -o size=4m none "$DISK"; cp -a "$WORK/copy/." "$DISK"; limit=:`
 			if !tmpfs {
