@@ -33,6 +33,9 @@ func (a *app) path(ctx context.Context, args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	if err := workspace.Lend(state.Start.Worktree(job)); err != nil {
+		return err
+	}
 	if asJSON {
 		return a.printJSON(pathResult{args[0], args[1], state.Start.Worktree(job)})
 	}

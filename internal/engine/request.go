@@ -131,26 +131,38 @@ func CheckOpen(s *runstate.State, id string) error {
 	return fail.Usage("run %s has no request %q; %s", s.Start.Run, id, others)
 }
 
-// AskPerson is a step that waits for the user's reply to a brief. It costs no call.
-func (s Scope) AskPerson(ctx context.Context, name string, step journal.Step, brief string, check func(reply string) error) (string, error) {
-	event, err := s.Step(name, func() (journal.Event, error) {
-		r := s.Run
-		call, open := r.OpenRequest(s.Key(name))
-		if !open {
-			call = journal.Call{ID: s.Key(name), Step: step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
-			if err := r.askPerson(s.Job, call, brief); err != nil {
-				return journal.Event{}, err
+// Question is something that only the user can answer.
+type Question struct {
+	Step  journal.Step
+	Brief string
+	Check func(reply string) error // refuses a reply at once, which leaves the request open
+
+	Tries    string                  // names the scopes in which it is asked
+	Declines func(reply string) bool // whether the reply stops the run, so that a resume asks again
+}
+
+// AskPerson is a step that waits for the user's reply. It costs no call.
+func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
+	const name = "reply"
+	return Step[string]{
+		Name:  name,
+		Again: Again{Tries: q.Tries, If: func(event journal.Event) bool { return q.Declines(event.Call.Reply) }},
+		Do: func(s Scope) (journal.Event, error) {
+			r := s.Run
+			call, open := r.OpenRequest(s.Key(name))
+			if !open {
+				call = journal.Call{ID: s.Key(name), Step: q.Step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
+				if err := r.askPerson(s.Job, call, q.Brief); err != nil {
+					return journal.Event{}, err
+				}
 			}
-		}
-		r.noticeRequest(ctx, call.Request.ID)
-		reply, err := r.Await(ctx, call.Request, check)
-		call.Reply = reply.Text
-		return journal.Event{Type: journal.Answered, Call: &call}, err
-	})
-	if err != nil {
-		return "", err
-	}
-	return event.Call.Reply, nil
+			r.noticeRequest(ctx, call.Request.ID)
+			reply, err := r.Await(ctx, call.Request, q.Check)
+			call.Reply = reply.Text
+			return journal.Event{Type: journal.Answered, Call: &call}, err
+		},
+		Result: func(event journal.Event) string { return event.Call.Reply },
+	}.Take(s)
 }
 
 func (r *Run) askPerson(job journal.JobID, call journal.Call, brief string) error {

@@ -49,6 +49,8 @@ type Run struct {
 	notices  notices
 	closing  []func()
 
+	liveSteps sync.Map // the keys of the steps that are being done
+
 	mu      sync.Mutex
 	log     *store.Log
 	state   *runstate.State

@@ -38,25 +38,6 @@ func (s Scope) Key(name string) string { return s.path + "/" + name }
 // Finished returns the event of the step, if it has one.
 func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.Finished(s.Key(name)) }
 
-// Step returns the step's event from the journal, or else calls do and records what it returns.
-// A crash before the record repeats do, so do must be safe to repeat.
-func (s Scope) Step(name string, do func() (journal.Event, error)) (journal.Event, error) {
-	if e, ok := s.Finished(name); ok {
-		return e, nil
-	}
-	e, err := do()
-	if err != nil {
-		return e, err
-	}
-	e.Key, e.Job = s.Key(name), s.Job
-	return s.Run.Append(e)
-}
-
-// Record is a step that does nothing but record e.
-func (s Scope) Record(name string, e journal.Event) (journal.Event, error) {
-	return s.Step(name, func() (journal.Event, error) { return e, nil })
-}
-
 // Digest is a short name for the parts together.
 func Digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))

@@ -8,15 +8,8 @@ import (
 // knownViolations are faults of the product that are tolerated until they are mended. Whoever mends one removes its
 // line. Each shows in at least one of the examples; with -strict none is tolerated.
 var knownViolations = []violation{
-	{rule: redOwnGate},
 	{rule: redNewGate},
-	{rule: gateCannotRun},
-	{rule: staleWork},
-	{rule: mendDropped},
-	{rule: ignoredLost},
-	{rule: handEditLost},
 	{rule: outputLost},
-	{rule: droppedUntold},
 	{rule: saysApplied},
 	{rule: saysNotApplied},
 	{rule: applyFellShort},
@@ -24,9 +17,6 @@ var knownViolations = []violation{
 	{rule: undoInexact, detail: notebookFile},
 	{rule: workTakenOut},
 	{rule: secretOnBranch},
-	{rule: deadEnd, detail: "in 0 tries"},
-	{rule: panicked, detail: ".retry("},
-	{rule: stopIsFailure},
 }
 
 // isKnown reports whether the list has the rule, with a part of the detail or with none.

@@ -27,6 +27,7 @@ type Event struct {
 	Job  JobID     `json:"job,omitempty"`  // whose event it is
 	Text string    `json:"text,omitempty"` // what to tell a person; empty for bookkeeping
 
+	Inputs string `json:"inputs,omitempty"` // a digest of what the step depended on
 	Detail string `json:"detail,omitempty"` // lines that go under Text as it happens, and in no report
 
 	Start    *Start         `json:"start,omitempty"`
@@ -39,6 +40,7 @@ type Event struct {
 	Call     *Call          `json:"call,omitempty"`
 	Base     *git.Snapshot  `json:"base,omitempty"`
 	Work     *git.Merge     `json:"work,omitempty"`
+	Mend     *Mend          `json:"mend,omitempty"`
 	Gate     *Gate          `json:"gate,omitempty"`
 	Found    *Found         `json:"found,omitempty"`
 	Verdict  *Verdict       `json:"verdict,omitempty"`

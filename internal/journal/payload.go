@@ -299,3 +299,9 @@ type Activity struct {
 	Kind string `json:"kind,omitempty"` // of a command: gate or setup
 	What string `json:"what,omitempty"` // the tool or the command; empty when the command has ended
 }
+
+// Mend says, as a merge is opened, what became of the mend of the merge before it.
+type Mend struct {
+	Unproved bool   `json:"unproved,omitempty"` // it was carried forward, and no verifier has passed it
+	Kept     string `json:"kept,omitempty"`     // it was not carried forward, and this ref holds it
+}

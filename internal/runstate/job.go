@@ -22,6 +22,10 @@ type Job struct {
 	Pinned    bool            // a ticket has been at work: Base stays, whatever its dependencies have become
 	Overrule  *journal.Steer  // set once a person has accepted it
 
+	Unsaved bool   // a worker has been at it since Head
+	ByHand  bool   // Head holds a fix by the user
+	Passed  string // the latest tree that a judge passed, as it was carried forward
+
 	Executor string
 	Tier     roster.Tier // that the executor was taken from
 	Verifier string
@@ -41,10 +45,14 @@ func (j *Job) add(e journal.Event) {
 		j.Outcome = journal.Outcome{Status: journal.Working}
 		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
 		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
-			j.writers = nil
+			j.writers, j.ByHand = nil, false
 		}
+		if e.Mend != nil && *e.Mend == (journal.Mend{}) {
+			j.Passed = j.Head.Tree
+		}
+		j.Unsaved = false
 	case journal.Saved:
-		j.Head = e.Work.Snapshot
+		j.Head, j.Unsaved = e.Work.Snapshot, false
 	case journal.Tried:
 		j.Attempts++
 	case journal.CallStarted, journal.CallFinished, journal.CallFailed:
@@ -56,6 +64,9 @@ func (j *Job) add(e journal.Event) {
 	case journal.Judged:
 		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
 		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
+		if e.Verdict.Word == "pass" {
+			j.Passed = e.Verdict.On.Tree
+		}
 		if e.Work != nil {
 			j.Head = e.Work.Snapshot
 		}
@@ -76,7 +87,7 @@ func (j *Job) addCall(t journal.Type, c *journal.Call) {
 	}
 	switch {
 	case t == journal.CallStarted:
-		j.Executor, j.Tier = c.Member, c.Tier
+		j.Executor, j.Tier, j.Unsaved = c.Member, c.Tier, c.Mode == backend.Worker
 		j.writers = append(j.writers[:len(j.writers):len(j.writers)], c.Member)
 	case t == journal.CallFinished:
 		j.Summary = c.Reply

@@ -50,6 +50,7 @@ func (s *State) addSteer(e journal.Event) {
 		job := s.jobs[e.Job]
 		if job.Retry = *e.Steer; e.Steer.Mine {
 			job.Head, job.Summary = e.Steer.Work, ""
+			job.ByHand, job.Unsaved = true, false
 		}
 		if e.Steer.Text != "" {
 			s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})

@@ -43,6 +43,9 @@ type Call struct {
 	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
 	Check func(reply journal.Call) error
 
+	Again    engine.Again // the verdicts that a resume asks for again
+	AnyFiles bool         // the reply does not depend on the files at the place
+
 	Web     bool              // offer web search and fetch
 	Topic   string            // tells apart two channels of one step and job
 	Schema  json.RawMessage   // for a CLI that has structured output
@@ -58,50 +61,63 @@ var retryPauses = map[backend.Class][]time.Duration{
 
 // Call is a step that ends with a member's reply. A member that fails is
 // replaced by the seat's next; with nobody left the error is a *Halt.
-func (cr *Caller) Call(ctx context.Context, s engine.Scope, name string, c Call) (journal.Event, error) {
-	return s.Step(name, func() (journal.Event, error) {
-		id := s.Key(name)
-		skip, faults := map[string]string{}, map[string]int{}
-		maps.Copy(skip, c.Skip)
-		var last *backend.Error
-		for {
-			reset := cr.bench.reset()
-			pick, err := cr.pick(s, id, c, skip)
-			switch {
-			case ctx.Err() != nil:
-				return journal.Event{}, context.Cause(ctx)
-			case err != nil && cr.run.Options.WaitForReset && !reset.IsZero():
-				if err := cr.waitUntil(ctx, s, reset, c.Step); err != nil {
-					return journal.Event{}, err
-				}
-				continue
-			case err != nil:
-				return journal.Event{}, nobodyLeft(c, err, last, reset)
+func (cr *Caller) Call(ctx context.Context, s engine.Scope, name string, c Call) (*journal.Call, error) {
+	return engine.Step[*journal.Call]{
+		Name: name, Inputs: c.inputs(),
+		Do:     func(s engine.Scope) (journal.Event, error) { return cr.withFailover(ctx, s, s.Key(name), c) },
+		Result: func(event journal.Event) *journal.Call { return event.Call },
+	}.Take(s)
+}
+
+// inputs are what a reply is about. The brief is not among them: it may say more on a resume, and that is worth no second call.
+func (c Call) inputs() []string {
+	if c.AnyFiles {
+		return nil
+	}
+	return []string{c.Place.Files.Tree}
+}
+
+func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c Call) (journal.Event, error) {
+	skip, faults := map[string]string{}, map[string]int{}
+	maps.Copy(skip, c.Skip)
+	var last *backend.Error
+	for {
+		reset := cr.bench.reset()
+		pick, err := cr.pick(s, id, c, skip)
+		switch {
+		case ctx.Err() != nil:
+			return journal.Event{}, context.Cause(ctx)
+		case err != nil && cr.run.Options.WaitForReset && !reset.IsZero():
+			if err := cr.waitUntil(ctx, s, reset, c.Step); err != nil {
+				return journal.Event{}, err
 			}
-			finished, failure, err := cr.try(ctx, s, id, c, pick)
-			if failure == nil || err != nil {
-				return finished, err
-			}
-			m, pauses := pick.Member, retryPauses[failure.Class]
-			if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
-				continue // to the next member, or to the same one through its CLI
-			}
-			last = failure
-			if faults[m.Name]++; faults[m.Name] <= len(pauses) {
-				sleep(ctx, pauses[faults[m.Name]-1])
-				continue
-			}
-			if others := cr.bench.sideline(m, *failure); len(others) > 0 {
-				if err := cr.run.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
-					return journal.Event{}, err
-				}
-			}
-			// The bench lets a limited member back in by itself. A host's subagent is not kept out by it.
-			if failure.Class != backend.Limited || m.Subagent() && cr.run.Options.Session {
-				skip[m.Name] = describe(failure)
+			continue
+		case err != nil:
+			return journal.Event{}, nobodyLeft(c, err, last, reset)
+		}
+		finished, failure, err := cr.try(ctx, s, id, c, pick)
+		if failure == nil || err != nil {
+			return finished, err
+		}
+		m, pauses := pick.Member, retryPauses[failure.Class]
+		if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
+			continue // to the next member, or to the same one through its CLI
+		}
+		last = failure
+		if faults[m.Name]++; faults[m.Name] <= len(pauses) {
+			sleep(ctx, pauses[faults[m.Name]-1])
+			continue
+		}
+		if others := cr.bench.sideline(m, *failure); len(others) > 0 {
+			if err := cr.run.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
+				return journal.Event{}, err
 			}
 		}
-	})
+		// The bench lets a limited member back in by itself. A host's subagent is not kept out by it.
+		if failure.Class != backend.Limited || m.Subagent() && cr.run.Options.Session {
+			skip[m.Name] = describe(failure)
+		}
+	}
 }
 
 // benchedMeanwhile is a call that was not made, because the member went out while it waited for its turn.

@@ -19,7 +19,7 @@ func (cr *Caller) Summarize(ctx context.Context, s engine.Scope, space *workspac
 	var asked string
 	place := workspace.Place{Files: cmp.Or(cr.run.Job(space.Job()).Head, cr.run.Base), Base: cr.run.Base}
 	reply, err := cr.Call(ctx, s, "summary", Call{
-		Step: journal.StepSummarize, Mode: backend.Consult, Space: space, Place: place, Topic: engine.Digest(strings.TrimSuffix(s.Key(""), "/")),
+		Step: journal.StepSummarize, Mode: backend.Consult, Space: space, Place: place, AnyFiles: true, Topic: engine.Digest(strings.TrimSuffix(s.Key(""), "/")),
 		Brief: func(string, bool) (workspace.Brief, error) { return brief(space.Packet()) },
 		Seat: func(staff roster.Staff) (roster.Pick, error) {
 			pick, err := staff.Summarizer()
@@ -32,5 +32,5 @@ func (cr *Caller) Summarize(ctx context.Context, s engine.Scope, space *workspac
 	if err != nil {
 		return "", err
 	}
-	return reply.Call.Reply, space.PutBack(ctx, s, place, reply.Call.Member)
+	return reply.Reply, space.PutBack(ctx, s, place, reply.Member)
 }

@@ -87,7 +87,7 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 	member := pick.Member
 	earlier, again := cr.unfinished(id)
 	goesOn := again && c.Mode == backend.Worker
-	if err := workspace.UnlessBroken(c.Space.Enter(ctx, c.Place, goesOn)); err != nil {
+	if err := workspace.UnlessBroken(c.enter(ctx, goesOn)); err != nil {
 		return earlier, wording{}, err
 	}
 	if call, open := cr.run.OpenRequest(id); open && call.Member == member.Name {
@@ -109,6 +109,13 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 		err = cr.record(s.Job, &call, text.news, guidance)
 	}
 	return call, text, err
+}
+
+func (c Call) enter(ctx context.Context, goesOn bool) error {
+	if c.Mode == backend.Worker {
+		return c.Space.EnterToWork(ctx, c.Place, goesOn)
+	}
+	return c.Space.Enter(ctx, c.Place)
 }
 
 // channel names the member's conversation about this job. Rework shares the executor's.

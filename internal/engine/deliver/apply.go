@@ -119,12 +119,12 @@ func (dv *Deliverer) gateCombined(ctx context.Context, space *workspace.Workspac
 		}
 	}
 	gates := workspace.Gates{Commands: result.Gates, Tolerated: result.Tolerated, Space: space, Place: workspace.Place{Files: combined}, Clean: true}
-	e, err := workspace.Gate(ctx, dv.run.Scope(journal.Integration).In("combined", engine.Look(dv.run, (*runstate.State).Seq)), gates)
-	if err != nil || e.Gate.Colour == journal.Green || e.Gate.Colour == journal.RedBefore || e.Gate.Colour == journal.CannotRun && result.Doubt != "" {
+	gate, err := workspace.Gate(ctx, dv.run.Scope(journal.Integration).In("combined", engine.Look(dv.run, (*runstate.State).Seq)), gates)
+	if err != nil || gate.Colour == journal.Green || gate.Colour == journal.RedBefore || gate.Colour == journal.CannotRun && result.Doubt != "" {
 		return err
 	}
-	halt := dv.notApplied("%sthe gate is %s: %s", with, e.Gate.Colour, workspace.Trouble(e.Gate)).
-		Hint("its output is in %s", dv.run.Path(e.Gate.LastCheck().Log))
+	halt := dv.notApplied("%sthe gate is %s: %s", with, gate.Colour, workspace.Trouble(gate)).
+		Hint("its output is in %s", dv.run.Path(gate.LastCheck().Log))
 	if with == "" {
 		return halt
 	}

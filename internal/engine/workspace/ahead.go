@@ -105,7 +105,7 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 }
 
 func (w *Workspace) setUpOnBase(ctx context.Context) error {
-	err := w.Enter(ctx, Place{Files: w.run.Base, Built: true}, false)
+	err := w.Enter(ctx, Place{Files: w.run.Base, Built: true})
 	if err != nil {
 		_ = w.remove(context.WithoutCancel(ctx)) // what setup left may have filled the disk, and would pass for a person's edits
 	}

@@ -62,7 +62,7 @@ func (w *Workspace) Discard(ctx context.Context) error {
 }
 
 func (w *Workspace) remove(ctx context.Context) error {
-	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()))
+	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()), os.RemoveAll(lentMark(w.Dir)))
 }
 
 // unsafe says what removing the worktree would lose, or "" for nothing.

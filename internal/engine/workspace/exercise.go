@@ -24,7 +24,7 @@ func (g Gates) Probe(ctx context.Context, files git.Snapshot, expectRed bool) (*
 		return gate, errors.Join(err, g.Space.Restore(context.WithoutCancel(ctx), g.Place))
 	}
 	g.Place.Built = true // or it would keep what setup built from those files
-	return gate, UnlessBroken(g.Space.Enter(ctx, g.Place, false))
+	return gate, UnlessBroken(g.Space.Enter(ctx, g.Place))
 }
 
 // Unexercised makes the source files that have changed since base unparsable, and returns a flag if the gates stay green.

@@ -51,7 +51,8 @@ func (pr *Project) find(ctx context.Context, wanted func(test roster.Command) bo
 
 	defer func() { _ = w.Discard(context.WithoutCancel(ctx)) }() // team clean removes one that stays
 	for _, p := range untried {
-		if _, err := scope(p).Step("find", func() (journal.Event, error) { return w.tryProject(ctx, p) }); err != nil {
+		find := engine.Effect{Name: "find", Do: func(engine.Scope) (journal.Event, error) { return w.tryProject(ctx, p) }}
+		if _, err := find.Take(scope(p)); err != nil {
 			return err
 		}
 	}

@@ -23,24 +23,61 @@ type Gates struct {
 	Clean     bool // first remove all that a member may have left, ignored files too
 	WithFound bool // also run the tests that the run finds for the folders that the work touches
 
+	InForce bool         // a result from before the commands changed does not stand
+	Again   engine.Again // the results that a resume runs again
+
 	Paths map[string]roster.Paths // of the commands that run only when the work touches them
 	// WasRed, when set, is asked whether to tolerate a red command after all.
 	WasRed func(ctx context.Context, command string, changed []string) (bool, error)
 }
 
 // Gate is a step that runs the gates, as far as the first red one, and puts the workspace back.
-func Gate(ctx context.Context, s engine.Scope, g Gates) (journal.Event, error) {
-	return s.Step("gate", func() (journal.Event, error) {
-		gate, err := g.Try(ctx)
-		if _, halted := errors.AsType[*engine.Halt](err); err == nil || halted {
-			err = cmp.Or(g.Space.Restore(ctx, g.Place), err)
-		}
-		event := journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}
-		if check, failed := troubleOf(gate); failed {
-			event.Detail = g.Space.pool.outputOf(check)
-		}
-		return event, err
+func Gate(ctx context.Context, s engine.Scope, g Gates) (*journal.Gate, error) {
+	inputs := []string{g.Place.Files.Tree}
+	if g.InForce {
+		inputs = append(inputs, g.Commands...)
+	}
+	return engine.Step[*journal.Gate]{
+		Name: "gate", Inputs: inputs, Again: g.Again,
+		Do: func(engine.Scope) (journal.Event, error) {
+			gate, err := g.Try(ctx)
+			if _, halted := errors.AsType[*engine.Halt](err); err == nil || halted {
+				err = cmp.Or(g.Space.Restore(ctx, g.Place), err)
+			}
+			event := journal.Event{Type: journal.Gated, Gate: gate, Text: describeGate(gate)}
+			if check, failed := troubleOf(gate); failed {
+				event.Detail = g.Space.pool.outputOf(check)
+			}
+			return event, err
+		},
+		Result: func(event journal.Event) *journal.Gate { return event.Gate },
+	}.Take(s)
+}
+
+// LastCheck is what stands between work and its delivery: every gate now in force, on exactly these files, in a
+// clean checkout. It runs nothing when known, an earlier gate, is that already. Other gates may be of a time
+// when the roster or the plan asked for less, since a resume does not gate earlier attempts again.
+func LastCheck(ctx context.Context, s engine.Scope, g Gates, known *journal.Gate) (*journal.Gate, error) {
+	g.Clean, g.InForce = true, true
+	covered, err := g.coveredBy(ctx, known)
+	if err != nil || covered {
+		return known, err
+	}
+	return Gate(ctx, s, g)
+}
+
+func (g Gates) coveredBy(ctx context.Context, known *journal.Gate) (bool, error) {
+	if known == nil || !known.Clean || known.Tree != g.Place.Files.Tree {
+		return false, nil
+	}
+	missing := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool {
+		return slices.ContainsFunc(known.Checks, func(c journal.Check) bool { return c.Command == command })
 	})
+	if len(missing) == 0 {
+		return true, nil
+	}
+	changed, err := g.Space.changed(ctx, g.Place)
+	return !slices.ContainsFunc(missing, func(command string) bool { return !g.Skips(command, changed) }), err
 }
 
 // Try runs the gates without making a step of it, and leaves the workspace as they left it.
@@ -180,8 +217,8 @@ func describeGate(gate *journal.Gate) string {
 // checkout, since what a member left in its own could make the base look broken.
 func (w *Workspace) WasRed(ctx context.Context, command string, changed []string) (bool, error) {
 	only := []string{command}
-	event, err := Gate(ctx, w.run.Scope(journal.Baseline).On(command), Gates{
+	gate, err := Gate(ctx, w.run.Scope(journal.Baseline).On(command), Gates{
 		Commands: only, Tolerated: only, Space: w, Place: Place{Files: w.run.Base, For: changed}, Clean: true,
 	})
-	return err == nil && event.Gate.Colour == journal.RedBefore, err
+	return err == nil && gate.Colour == journal.RedBefore, err
 }

@@ -160,7 +160,7 @@ func (g gateRun) once(ctx context.Context, alone bool) (shellResult, error) {
 // on runs the command at a place. Where that place's files break the setup, the result is the setup's.
 func (g gateRun) on(ctx context.Context, p Place, alone bool) (shellResult, error) {
 	w := g.Space
-	err := w.Enter(ctx, p, false)
+	err := w.Enter(ctx, p)
 	if broken, ok := errors.AsType[*brokenSetup](err); ok {
 		return shellResult{Check: broken.check}, nil
 	}
@@ -173,7 +173,7 @@ func (g gateRun) on(ctx context.Context, p Place, alone bool) (shellResult, erro
 
 func (w *Workspace) scrub(ctx context.Context, p Place) error {
 	p.Built = false
-	if err := w.Enter(ctx, p, false); err != nil {
+	if err := w.Enter(ctx, p); err != nil {
 		return err
 	}
 	if err := w.forgetBuild(); err != nil {

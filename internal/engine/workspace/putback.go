@@ -10,15 +10,18 @@ import (
 
 // PutBack is the step that undoes, with a warning, the edits of a member that was only to read.
 func (w *Workspace) PutBack(ctx context.Context, s engine.Scope, p Place, member string) error {
-	_, err := s.Step("put-back", func() (journal.Event, error) {
-		edits, err := w.Edits(ctx, p)
-		if err != nil || len(edits) == 0 {
-			return journal.Event{Type: journal.Noted}, err
-		}
-		w.known = true // so they are not rescued as a person's
-		text := member + " was only to read, and changed " + render.Few(edits) + "; that is put back"
-		return journal.Event{Type: journal.Warned, Text: text}, w.Restore(ctx, p)
-	})
+	_, err := engine.Effect{
+		Name: "put-back",
+		Do: func(engine.Scope) (journal.Event, error) {
+			edits, err := w.Edits(ctx, p)
+			if err != nil || len(edits) == 0 {
+				return journal.Event{Type: journal.Noted}, err
+			}
+			w.known = true // so they are not rescued as a person's
+			text := member + " was only to read, and changed " + render.Few(edits) + "; that is put back"
+			return journal.Event{Type: journal.Warned, Text: text}, w.Restore(ctx, p)
+		},
+	}.Take(s)
 	return err
 }
 
@@ -43,5 +46,5 @@ func (w *Workspace) Restore(ctx context.Context, p Place) error {
 		return nil
 	}
 	p.Built = false
-	return w.Enter(ctx, p, false)
+	return w.Enter(ctx, p)
 }

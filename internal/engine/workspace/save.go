@@ -14,30 +14,28 @@ import (
 
 // Save is the step that snapshots a worker's files after its call.
 func (w *Workspace) Save(ctx context.Context, s engine.Scope, parent git.Snapshot, message string) (git.Snapshot, error) {
-	e, err := s.Step("snapshot", func() (journal.Event, error) {
-		if !w.tree.Exists() {
-			if err := w.Enter(ctx, Place{Files: parent}, true); err != nil {
+	return engine.Step[git.Snapshot]{
+		Name: "snapshot", Inputs: []string{parent.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			if err := w.EnterToWork(ctx, Place{Files: parent}, true); err != nil {
 				return journal.Event{}, err
 			}
-		}
-		snapshot, err := w.Snapshot(ctx, parent, message)
-		if err != nil {
-			return journal.Event{}, err
-		}
-		stranded, err := w.tree.Stranded(ctx)
-		if err == nil && len(stranded) > 0 {
-			err = engine.Halted(journal.Stopped, "the work changes %s, inside a submodule, which a run cannot deliver", strings.Join(stranded, ", ")).
-				Hint("the edits are in %s; take them from there, and remove them to go on without", w.Dir)
-		}
-		if err == nil {
-			err = w.warnOfLeftOut(ctx)
-		}
-		return journal.Event{Type: journal.Saved, Work: &git.Merge{Snapshot: snapshot}}, err
-	})
-	if err != nil {
-		return git.Snapshot{}, err
-	}
-	return e.Work.Snapshot, nil
+			snapshot, err := w.Snapshot(ctx, parent, message)
+			if err != nil {
+				return journal.Event{}, err
+			}
+			stranded, err := w.tree.Stranded(ctx)
+			if err == nil && len(stranded) > 0 {
+				err = engine.Halted(journal.Stopped, "the work changes %s, inside a submodule, which a run cannot deliver", strings.Join(stranded, ", ")).
+					Hint("the edits are in %s; take them from there, and remove them to go on without", w.Dir)
+			}
+			if err == nil {
+				err = w.keepLeftOut(ctx, snapshot)
+			}
+			return journal.Event{Type: journal.Saved, Work: &git.Merge{Snapshot: snapshot}}, err
+		},
+		Result: func(event journal.Event) git.Snapshot { return event.Work.Snapshot },
+	}.Take(s)
 }
 
 // Snapshot snapshots the files, and makes them safe under the job's ref.
@@ -46,16 +44,8 @@ func (w *Workspace) Snapshot(ctx context.Context, parent git.Snapshot, message s
 	if err != nil {
 		return snapshot, err
 	}
-	w.at, w.known = snapshot, true
+	w.at, w.last, w.known = snapshot, snapshot, true
 	return snapshot, w.run.Repo.SetRef(ctx, w.run.JobRef(w.job), snapshot.Commit)
-}
-
-func (w *Workspace) warnOfLeftOut(ctx context.Context) error {
-	left, err := w.tree.LeftOut(ctx)
-	if err != nil || len(left) == 0 {
-		return err
-	}
-	return w.run.Say(journal.Warned, w.job, "written, but left out of the result as ignored or as brought by project.copy or setup: %s (in %s)", render.Few(left), w.Dir)
 }
 
 // Take snapshots what a person made of the work in the workspace.

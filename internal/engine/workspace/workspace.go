@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,6 +25,9 @@ type Workspace struct {
 	at    git.Snapshot // what its files are; zero when they may be anything
 	head  string
 	known bool // this engine has seen it, so that whatever differs in it is a gate's or a judge's
+
+	last      git.Snapshot // what it was last put at, or was last seen to hold
+	displaced git.Snapshot // what an earlier engine left in it, until a worker goes on with that or begins afresh
 
 	trial    *[]roster.Command // a setup that is being tried, in place of the project's
 	installs bool              // run the installs that a copy of the owner's folder would stand in for
@@ -49,20 +53,28 @@ func (w *Workspace) At() git.Snapshot { return w.at }
 // Job is whose worktree it is.
 func (w *Workspace) Job() journal.JobID { return w.job }
 
-// Enter puts the workspace at the place. With goesOn, partial work that is there stays.
-func (w *Workspace) Enter(ctx context.Context, p Place, goesOn bool) error {
-	if p.Base.Commit == "" {
-		p.Base = p.Files
-	}
-	if goesOn && w.tree.Exists() {
+// EnterToWork readies the workspace for a worker. With goesOn, the partial work of the one before is there.
+func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error {
+	defer func() { w.displaced = git.Snapshot{} }()
+	p.Base = cmp.Or(p.Base, p.Files)
+	switch {
+	case !goesOn:
+	case w.displaced.Commit != "":
+		p.Files = w.displaced
+	case w.tree.Exists():
 		w.known = true
 		return nil
-	}
-	if goesOn { // it was cleaned away, which it is only with its partial work in the ref
+	default: // it was cleaned away, which it is only with its partial work in the ref
 		if partial, err := w.run.Repo.Resolve(ctx, w.run.JobRef(w.job)); err == nil {
 			p.Files = partial
 		}
 	}
+	return w.Enter(ctx, p)
+}
+
+// Enter puts the workspace at the place.
+func (w *Workspace) Enter(ctx context.Context, p Place) error {
+	p.Base = cmp.Or(p.Base, p.Files)
 	if err := w.put(ctx, p); err != nil {
 		return fmt.Errorf("prepare the worktree %s: %w", w.Dir, err)
 	}
@@ -73,7 +85,8 @@ func (w *Workspace) Enter(ctx context.Context, p Place, goesOn bool) error {
 }
 
 func (w *Workspace) put(ctx context.Context, p Place) error {
-	if w.at.Tree == p.Files.Tree && w.head == p.Base.Commit {
+	lent := w.isLent()
+	if w.at.Tree == p.Files.Tree && w.head == p.Base.Commit && !lent {
 		return nil
 	}
 	if !w.known && !w.tree.Exists() {
@@ -83,11 +96,11 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 		if err := w.pool.ahead.create(ctx, w, p.Files.Commit); err != nil {
 			return err
 		}
-		w.at, w.head, w.known = p.Files, p.Files.Commit, true
+		w.at, w.last, w.head, w.known = p.Files, p.Files, p.Files.Commit, true
 		return w.put(ctx, p)
 	}
-	if !w.known {
-		if err := w.rescue(ctx, p.Files); err != nil {
+	if !w.known || lent {
+		if err := w.rescue(ctx, cmp.Or(w.last, p.Files)); err != nil {
 			return err
 		}
 	}
@@ -95,36 +108,8 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 	if err := w.tree.Reset(ctx, p.Files.Commit, p.Base.Commit); err != nil {
 		return err
 	}
-	w.at, w.head, w.known = p.Files, p.Base.Commit, true
+	w.at, w.last, w.head, w.known = p.Files, p.Files, p.Base.Commit, true
 	return nil
-}
-
-// rescue keeps what a person may have edited while no engine ran, before it is overwritten.
-func (w *Workspace) rescue(ctx context.Context, want git.Snapshot) error {
-	found, safe, err := w.inspect(ctx, want)
-	if err != nil || safe {
-		return err
-	}
-	name := "kept/" + found.Tree[:12]
-	if err := w.run.Keep(ctx, name, found); err != nil {
-		return err
-	}
-	return w.run.Say(journal.Warned, w.job, "the worktree held changes that are in no snapshot; they are kept in %s", w.run.Ref(name))
-}
-
-// inspect snapshots the files as they are, and reports whether one of the run's refs holds exactly those.
-func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git.Snapshot, safe bool, err error) {
-	repo := w.run.Repo
-	if found, err = w.tree.Snapshot(ctx, likely, "Found in the worktree"); err != nil || found.Tree == likely.Tree {
-		return found, true, err
-	}
-	refs, err := repo.Refs(ctx, w.run.Ref(""))
-	for _, commit := range refs {
-		if tip, err := repo.Resolve(ctx, commit); err != nil || tip.Tree == found.Tree {
-			return found, true, err
-		}
-	}
-	return found, false, err
 }
 
 // Touch notes that something is about to run in the workspace.
@@ -133,5 +118,5 @@ func (w *Workspace) Touch() { w.at = git.Snapshot{} }
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
 func (w *Workspace) Remake(ctx context.Context) error {
 	job := w.run.Job(w.job)
-	return UnlessBroken(w.Enter(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true))
+	return UnlessBroken(w.EnterToWork(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true))
 }

@@ -42,16 +42,19 @@ func Of(r *engine.Run, calls *call.Caller, space *workspace.Workspace, name stri
 
 // Recall is the step that reads the notes. It returns them quoted for a brief, or "".
 func (m Memory) Recall() (string, error) {
-	e, err := m.scope.Step("recall", func() (journal.Event, error) {
-		text, err := m.file.read()
-		if err != nil {
-			err = m.warn(err)
-		} else if len(text) > limit {
-			err = m.scope.Run.Say(journal.Warned, m.scope.Job, "%s is over %d bytes, so briefs carry only its beginning", m.file.path, limit)
-		}
-		return journal.Event{Type: journal.Remembered, Memory: text}, err
-	})
-	return quote(head(e.Memory, limit)), err
+	return engine.Step[string]{
+		Name: "recall",
+		Do: func(engine.Scope) (journal.Event, error) {
+			text, err := m.file.read()
+			if err != nil {
+				err = m.warn(err)
+			} else if len(text) > limit {
+				err = m.scope.Run.Say(journal.Warned, m.scope.Job, "%s is over %d bytes, so briefs carry only its beginning", m.file.path, limit)
+			}
+			return journal.Event{Type: journal.Remembered, Memory: text}, err
+		},
+		Result: func(event journal.Event) string { return quote(head(event.Memory, limit)) },
+	}.Take(m.scope)
 }
 
 // Keep adds the lessons of a run that has come to outcome, once, and returns that outcome.
@@ -64,8 +67,10 @@ func (m Memory) Keep(ctx context.Context, outcome error, lessons Lessons) error 
 	if halted && halt.Status == journal.Stopped {
 		lessons.Story = "" // a call would clear the worktree of the partial work that a resume goes on with
 	}
-	scope := m.scope.On(lessons.Lines...)
-	_, err := scope.Step("write", func() (journal.Event, error) { return m.fold(ctx, scope, lessons) })
+	_, err := engine.Effect{
+		Name: "write",
+		Do:   func(s engine.Scope) (journal.Event, error) { return m.fold(ctx, s, lessons) },
+	}.Take(m.scope.On(lessons.Lines...))
 	if err != nil && ctx.Err() == nil {
 		err = m.warn(err)
 	}

@@ -59,33 +59,33 @@ func (e *runner) finish(ctx context.Context) error {
 
 // flag is the step that finds out whether the green gates run the work at all.
 func (e *runner) flag(ctx context.Context, gate *journal.Gate) error {
-	_, err := e.whole().Step("flags", func() (journal.Event, error) {
-		gates := workspace.Gates{Commands: gate.Ran(), Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base}}
-		flags, err := gates.Unexercised(ctx, e.run.Base)
-		return journal.Event{Type: journal.Flagged, Flags: flags}, err
-	})
+	_, err := engine.Effect{
+		Name: "flags", Inputs: []string{e.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			gates := workspace.Gates{Commands: gate.Ran(), Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base}}
+			flags, err := gates.Unexercised(ctx, e.run.Base)
+			return journal.Event{Type: journal.Flagged, Flags: flags}, err
+		},
+	}.Take(e.whole())
 	return err
 }
 
 func (e *runner) changed() bool { return e.head.Tree != e.run.Base.Tree }
 
-// runGates tries a command on the base only once it is red, so that a green run pays for no baseline.
-func (e *runner) runGates(ctx context.Context, scope engine.Scope) (journal.Event, error) {
+// gates are the project's, on the head. A command is tried on the base only once it is red, so that a green run pays for no baseline.
+func (e *runner) gates() workspace.Gates {
 	gates := e.trees.Project.Commands().Gates
-	return workspace.Gate(ctx, scope, workspace.Gates{
+	return workspace.Gates{
 		Commands: engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
 		Space: e.space, Place: workspace.Place{Files: e.head, Base: e.run.Base}, Clean: true, WithFound: true, WasRed: e.space.WasRed,
-	})
+	}
 }
 
 // finalGate has the last word on the files. One that was not green is tried again on each resume.
 func (e *runner) finalGate(ctx context.Context) (*journal.Gate, error) {
-	for n := 1; ; n++ {
-		event, err := e.runGates(ctx, e.whole().In("final", n))
-		if err != nil || event.Gate.Colour == journal.Green || !e.run.Stale(event) {
-			return event.Gate, err
-		}
-	}
+	gates := e.gates()
+	gates.Again = engine.Again{Tries: "final", If: func(event journal.Event) bool { return event.Gate.Colour != journal.Green }}
+	return workspace.LastCheck(ctx, e.whole(), gates, nil)
 }
 
 // refuse fails the run at a red gate. Reopening the work withdraws any unverified result from before a resume.

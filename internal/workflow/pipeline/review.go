@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/render"
@@ -15,18 +16,18 @@ import (
 // review has the stage that ends a loop judge the work. The gates run first, since the reviewer can run nothing.
 func (e *runner) review(ctx context.Context, scope engine.Scope, i int, ask call.Call) (*journal.Call, error) {
 	if e.gate = nil; e.changed() {
-		gate, err := e.runGates(ctx, e.whole())
+		gate, err := workspace.Gate(ctx, e.whole(), e.gates())
 		if err != nil {
 			return nil, err
 		}
-		e.gate = gate.Gate
+		e.gate = gate
 	}
-	event, err := e.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) { return e.read(i, reply) })
+	judged, err := e.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) { return e.read(i, reply) })
 	if err != nil {
 		return nil, err
 	}
-	e.results[i].passed = event.Verdict.Word == "pass"
-	return event.Call, nil
+	e.results[i].passed = judged.Verdict.Word == "pass"
+	return judged.Call, nil
 }
 
 // read turns a reply into pass or fail. Anything unclear is neither, and is asked again.

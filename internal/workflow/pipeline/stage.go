@@ -35,7 +35,7 @@ func (e *runner) play(ctx context.Context, i int) error {
 	}
 	reply, err := take(ctx, scope, i, ask)
 	if err != nil {
-		return e.stop(i, err)
+		return e.stop(ctx, i, err)
 	}
 	e.results[i].text, e.results[i].members = strings.TrimSpace(reply.Reply), append(e.results[i].members, reply.Member)
 	_, err = scope.Record("done", journal.Event{
@@ -56,10 +56,10 @@ func (e *runner) produce(ctx context.Context, scope engine.Scope, i int, ask cal
 		return nil, err
 	}
 	if !link.Works {
-		return reply.Call, e.space.PutBack(ctx, scope, ask.Place, reply.Call.Member)
+		return reply, e.space.PutBack(ctx, scope, ask.Place, reply.Member)
 	}
 	e.head, err = e.space.Save(ctx, e.whole(), e.head, "Work of the "+link.Role)
-	return reply.Call, err
+	return reply, err
 }
 
 // whole is this turn's scope for snapshots and gates, which belong to the worktree rather than to a stage.
@@ -71,7 +71,7 @@ func (e *runner) players(i int) []string {
 }
 
 // stop names the stage in the halt that ends the run there.
-func (e *runner) stop(i int, err error) error {
+func (e *runner) stop(ctx context.Context, i int, err error) error {
 	halt, halted := errors.AsType[*engine.Halt](err)
 	if !halted {
 		return err
@@ -80,7 +80,7 @@ func (e *runner) stop(i int, err error) error {
 	failed := engine.Look(e.run, func(s *runstate.State) bool {
 		return max(s.Last(job, journal.CallFailed).Seq, s.Last(job, journal.Unreadable).Seq) > s.Last(job, journal.Settled).Seq
 	})
-	if !failed { // a limit of the user's, or nobody to begin with
+	if !failed || ctx.Err() != nil { // the user stopped it or set a limit, or there was nobody to begin with
 		halt.Reason = "at " + where + ": " + halt.Reason
 		return halt
 	}
@@ -107,19 +107,21 @@ func (e *runner) confirm(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	for n := 1; ; n++ {
-		ask := e.run.Scope(e.chain.Job(i)).In("confirm", n)
-		_, answeredBefore := ask.Finished("reply")
-		reply, err := ask.AskPerson(ctx, "reply", journal.StepConfirm, brief, func(reply string) error {
+	declines := func(reply string) bool {
+		yes, _ := agrees(reply)
+		return !yes
+	}
+	reply, err := e.run.Scope(e.chain.Job(i)).AskPerson(ctx, engine.Question{
+		Step: journal.StepConfirm, Brief: brief, Tries: "confirm", Declines: declines,
+		Check: func(reply string) error {
 			_, err := agrees(reply)
 			return err
-		})
-		if yes, _ := agrees(reply); err != nil || yes {
-			return err
-		} else if !answeredBefore {
-			return engine.Halted(journal.Stopped, "you did not allow stage %d (%s)", i+1, link.Role)
-		}
+		},
+	})
+	if err == nil && declines(reply) {
+		return engine.Halted(journal.Stopped, "you did not allow stage %d (%s)", i+1, link.Role)
 	}
+	return err
 }
 
 func agrees(reply string) (bool, error) {

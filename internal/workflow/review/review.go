@@ -88,8 +88,10 @@ func (e *runner) runGates(ctx context.Context) error {
 	if len(commands) == 0 {
 		return e.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
-	event, err := workspace.Gate(ctx, e.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.trees.Workspace(journal.ReviewGates), Place: e.place})
-	e.gate = event.Gate
+	gate, err := workspace.Gate(ctx, e.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{
+		Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.trees.Workspace(journal.ReviewGates), Place: e.place,
+	})
+	e.gate = gate
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
+	"agent-team/internal/squad"
 )
 
 // agree plans and audits until there is a plan to execute: one with no open question and,
@@ -78,13 +79,23 @@ func (e *runner) adopt(ctx context.Context, scope engine.Scope, d draft, answer 
 	} else if answer.given {
 		event.Text = "approved by the user"
 	}
-	adopted, err := scope.Step("agreed", func() (journal.Event, error) {
-		err := e.route(ctx, event.Plan, &event)
-		return event, err
-	})
+	adopted, err := engine.Step[agreement]{
+		Name: "agreed",
+		Do: func(engine.Scope) (journal.Event, error) {
+			err := e.route(ctx, event.Plan, &event)
+			return event, err
+		},
+		Result: func(event journal.Event) agreement { return agreement{event.Plan, event.Squads} },
+	}.Take(scope)
 	if err != nil {
 		return nil, err
 	}
-	e.plan, e.squads = adopted.Plan, adopted.Squads
+	e.plan, e.squads = adopted.plan, adopted.squads
 	return e.plan, cmp.Or(e.writePlan(e.plan), e.freeze())
+}
+
+// agreement is the plan that work is done under, with the squads that it uses.
+type agreement struct {
+	plan   *plan.Plan
+	squads []squad.Squad
 }

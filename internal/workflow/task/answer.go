@@ -28,8 +28,8 @@ func (e *runner) ask(ctx context.Context, j *job, try engine.Scope, turn journal
 	if err != nil {
 		return false, err
 	}
-	changed = reply.Call.Reply != j.answer
-	j.briefed[reply.Call.Member], j.answer = true, reply.Call.Reply
+	changed = reply.Reply != j.answer
+	j.briefed[reply.Member], j.answer = true, reply.Reply
 	return changed, nil
 }
 

@@ -40,41 +40,31 @@ func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Pla
 		step = journal.StepQuestions
 		brief, err = render.Text("questions", p)
 	}
-	for n := 1; err == nil; n++ {
-		ask := scope.In("approval", n)
-		_, answeredBefore := ask.Finished("reply")
-		var reply string
-		if reply, err = ask.AskPerson(ctx, "reply", step, brief, func(reply string) error {
+	if err != nil {
+		return consent{}, err
+	}
+	reply, err := scope.AskPerson(ctx, engine.Question{
+		Step: step, Brief: brief, Tries: "approval",
+		Check: func(reply string) error {
 			answer, err := e.readConsent(reply, p)
 			if err == nil && answer.edited != nil {
 				err = e.checkSquads(ctx, *answer.edited)
 			}
 			return err
-		}); err != nil {
-			break
-		}
-		answer, unreadable := e.readConsent(reply, p)
-		_, agreed := scope.Finished("agreed")
-		switch {
-		case unreadable != nil && agreed:
-			// An earlier release took this reply, and the journal has the plan that it made of it.
-			return consent{given: true}, nil
-		case unreadable == nil && !answer.cancel:
-			return answer, recordWarnings(ask, answer.warnings)
-		case !answeredBefore:
-			return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
-		}
+		},
+		Declines: func(reply string) bool {
+			answer, _ := e.readConsent(reply, p)
+			return answer.cancel
+		},
+	})
+	if err != nil {
+		return consent{}, err
 	}
-	return consent{}, err
-}
-
-func recordWarnings(ask engine.Scope, warnings []string) error {
-	if len(warnings) == 0 {
-		return nil
+	answer, err := e.readConsent(reply, p)
+	if err == nil && answer.cancel {
+		return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
 	}
-	text := "the edited plan: " + strings.Join(warnings, "; ")
-	_, err := ask.Record("warnings", journal.Event{Type: journal.Warned, Text: text})
-	return err
+	return answer, err
 }
 
 // checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.

@@ -29,51 +29,55 @@ type revision struct {
 
 // audit has an independent member judge the plan until it is approved or the cycles are spent, and returns the plan to execute.
 func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft, error) {
-	event, err := scope.Step("adopted", func() (journal.Event, error) {
-		tiers := tierAdvice{wanted: map[string]string{}, declined: map[string]bool{}}
-		var auditor string
-		for cycle := 1; ; cycle++ {
-			round := scope.In("audit", cycle)
-			e.prepare(d.Plan)
-			v, err := e.askAuditor(ctx, round, d, auditor)
-			if err != nil {
-				return journal.Event{}, err
-			}
-			auditor = v.Member
-			maps.Copy(tiers.wanted, v.Tiers)
-			objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, blocks)
-			if !objects && v.Split == "" {
-				break
-			}
-			before := d
-			if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
-				return journal.Event{}, err
-			}
-			if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
-				break // the user's answer brings a new plan, and a new audit
-			}
-			if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
-				break // the split was turned down, and the plan is still the approved one
-			}
-			if cycle >= e.rules.MaxAuditCycles {
-				if _, err := round.Record("contested", contested(cycle, v, d.Plan)); err != nil {
+	adopted, err := engine.Step[draft]{
+		Name: "adopted",
+		Do: func(engine.Scope) (journal.Event, error) {
+			tiers := tierAdvice{wanted: map[string]string{}, declined: map[string]bool{}}
+			var auditor string
+			for cycle := 1; ; cycle++ {
+				round := scope.In("audit", cycle)
+				e.prepare(d.Plan)
+				v, err := e.askAuditor(ctx, round, d, auditor)
+				if err != nil {
 					return journal.Event{}, err
 				}
-				break
+				auditor = v.Member
+				maps.Copy(tiers.wanted, v.Tiers)
+				objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, blocks)
+				if !objects && v.Split == "" {
+					break
+				}
+				before := d
+				if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
+					return journal.Event{}, err
+				}
+				if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
+					break // the user's answer brings a new plan, and a new audit
+				}
+				if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
+					break // the split was turned down, and the plan is still the approved one
+				}
+				if cycle >= e.rules.MaxAuditCycles {
+					if _, err := round.Record("contested", contested(cycle, v, d.Plan)); err != nil {
+						return journal.Event{}, err
+					}
+					break
+				}
 			}
-		}
-		adopted := tiers.adopt(d.Plan)
-		adopted.Call = &journal.Call{Member: d.author}
-		return adopted, nil
-	})
+			adopted := tiers.adopt(d.Plan)
+			adopted.Call = &journal.Call{Member: d.author}
+			return adopted, nil
+		},
+		Result: draftOf,
+	}.Take(scope)
 	if err != nil {
 		return d, err
 	}
-	return draft{event.Plan, event.Call.Member}, e.writePlan(event.Plan)
+	return adopted, e.writePlan(adopted.Plan)
 }
 
 func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
-	event, err := e.calls.Judge(ctx, scope, "audit", call.Call{
+	audit, err := e.calls.Judge(ctx, scope, "audit", call.Call{
 		Step: journal.StepAudit, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
 			planner := d.author
@@ -107,7 +111,7 @@ func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, au
 		}
 		return judged(v), nil
 	})
-	return event.Verdict, err
+	return audit.Verdict, err
 }
 
 // contested says what the auditor still objected to when the cycles ran out, and how the orchestrator answered.

@@ -54,7 +54,7 @@ func (e *runner) wishes() []string {
 // planning is the setting with the executors that a plan's tiers would reach.
 func (e *runner) planning(p *workspace.Packet) setting {
 	s := e.setting()
-	s.RedBefore = slices.Concat(p.Gate(e.redBefore), p.Gate(&journal.Gate{Checks: e.trees.Project.Dropped()}))
+	s.RedBefore = slices.Concat(p.Gate(e.redBefore()), p.Gate(&journal.Gate{Checks: e.trees.Project.Dropped()}))
 	s.Squads = e.selected
 	if text := e.run.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
@@ -128,7 +128,8 @@ type dossier struct {
 	SpecFile  string
 	PlanFile  string
 	Parts     []part
-	Earlier   bool // the directory holds an earlier attempt
+	Earlier   bool   // the directory holds an earlier attempt
+	Kept      string // the ref of an earlier mend that the directory does not hold
 	Setback   setback
 	Gate      []workspace.GateOutput
 	Findings  []journal.Finding // the open ones
@@ -160,6 +161,7 @@ type part struct {
 func (e *runner) dossier(p *workspace.Packet, j *job) dossier {
 	now := e.run.Job(j.Job)
 	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
+	d.Kept = j.mend.Kept
 	d.Notes, d.Mine = e.notes(j), now.Retry.Mine && j.tries == 0
 	if j.step == journal.StepReconcile {
 		d.Spec = p.Must(render.Text("reconcile-spec", struct {

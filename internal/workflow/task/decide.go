@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
@@ -24,29 +25,29 @@ type choices struct{ Accept, Escalate bool }
 // decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
 func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
 	scope := j.In("decide", j.tries)
-	gate := journal.Event{Gate: j.setback.Gate}
+	gate := j.setback.Gate
 	var err error
-	if gate.Gate == nil {
-		if gate, err = e.gate(ctx, j, scope); err != nil {
+	if gate == nil {
+		if gate, err = e.gate(ctx, j, scope, engine.Again{}); err != nil {
 			return journal.Outcome{}, err
 		}
 	}
-	open := choices{Accept: gate.Gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
-	event, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
+	open := choices{Accept: gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
+	decision, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Seat:  e.orchestrator(e.run.Job(j.Job).Authors()),
-		Brief: func(string, bool) (workspace.Brief, error) { return e.decideBrief(ctx, j, gate.Gate, open) },
+		Brief: func(string, bool) (workspace.Brief, error) { return e.decideBrief(ctx, j, gate, open) },
 	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(j, reply, open) })
 	if err != nil {
 		return journal.Outcome{}, err
 	}
 
-	v, passed := event.Verdict, false
+	v, passed := decision.Verdict, false
 	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
 	switch v.Word {
 	case "accept":
 		if open.Accept {
-			if passed, err = e.confirm(ctx, j, scope, gate); passed {
+			if passed, err = e.confirm(ctx, j, scope); passed {
 				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
 			}
 		}

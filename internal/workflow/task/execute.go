@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
@@ -94,21 +95,26 @@ func (e *runner) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (jour
 	if j.isQuestion() {
 		j.gates = nil
 	}
+	if err := e.savePartial(ctx, id, j.space); err != nil {
+		return journal.Outcome{}, err
+	}
 	base, err := e.startingPoint(ctx, j, parts)
 	if err != nil {
 		return journal.Outcome{}, err
 	}
 	j.Scope = e.run.Scope(id).On(base.Commit).In("round", now.Round)
-	if err := e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
+	if err := e.open(ctx, j, func() (opening, error) {
 		work, err := e.carry(ctx, e.run.Job(id), base)
-		return base, work, err
+		return opening{base: base, work: work}, err
 	}); err != nil {
 		return journal.Outcome{}, err
 	}
-	switch {
-	case now.Overrule != nil:
-		return e.overruled(ctx, j, now.Overrule)
-	case now.Retry.Mine:
+	if now.Overrule != nil {
+		if stands, err := e.overrule(ctx, j, now.Overrule); err != nil || stands {
+			return journal.Outcome{Status: journal.Accepted, Reason: "by the user: " + plain.Line(now.Overrule.Text, 300)}, err
+		}
+	}
+	if now.Retry.Mine {
 		return j.outcomeOf(e.verifyMine(ctx, j))
 	}
 	return e.rework(ctx, j, journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)})
@@ -136,8 +142,9 @@ func (e *runner) startingPoint(ctx context.Context, j *job, parts []plan.Subtask
 		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: e.subtaskGates(parts...), tolerated: e.redCommands(),
 	}
 	err := e.openMerge(ctx, merge, heads)
-	if err == nil && len(merge.conflicts.Conflicts) > 0 {
-		err = e.reconcile(ctx, merge)
+	if err == nil && merge.needsReconciler() {
+		// Without one try the subtask could never begin, whatever a person did.
+		err = e.reconcile(ctx, merge, max(1, e.rules.MaxReworkCycles))
 	}
 	return merge.head, err
 }
@@ -159,10 +166,10 @@ func (e *runner) work(ctx context.Context, j *job, try engine.Scope, turn journa
 	if err != nil {
 		return false, err
 	}
-	j.briefed[reply.Call.Member] = true
-	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Call.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
+	j.briefed[reply.Member] = true
+	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
 	before := j.head
-	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Call.Member))
+	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Member))
 	j.disputes = j.disputes && j.head.Tree == before.Tree
 	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
 	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err

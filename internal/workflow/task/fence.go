@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/squad"
@@ -16,38 +17,48 @@ func (e *runner) fence(ctx context.Context, j *job, try engine.Scope) ([]string,
 	if !e.fenced() || j.step != journal.StepExecute {
 		return nil, nil
 	}
-	event, err := try.Step("fence", func() (journal.Event, error) {
-		changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
-		if err != nil {
-			return journal.Event{}, err
-		}
-		var files []string
-		if j.subtask.Squad == "" { // only then do its lanes depend on the tree
-			if files, err = e.run.Repo.Files(ctx, j.base.Commit); err != nil {
+	fenced, err := engine.Step[trespass]{
+		Name: "fence", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+			if err != nil {
 				return journal.Event{}, err
 			}
-		}
-		lanes := squad.Lanes(e.squads, j.subtask, files)
-		var paths []string
-		for _, change := range changes {
-			if owner := squad.Owner(e.squads, change.Path); owner != "" && !slices.Contains(lanes, owner) {
-				paths = append(paths, change.Path)
+			var files []string
+			if j.subtask.Squad == "" { // only then do its lanes depend on the tree
+				if files, err = e.run.Repo.Files(ctx, j.base.Commit); err != nil {
+					return journal.Event{}, err
+				}
 			}
-		}
-		if len(paths) == 0 {
-			return journal.Event{Type: journal.Noted}, nil
-		}
-		inside, err := e.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
-		if err == nil {
-			err = e.keepWork(ctx, j.Job, inside)
-		}
-		return journal.Event{
-			Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,
-			Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out, and the attempt goes back", render.Few(paths)),
-		}, err
-	})
-	if event.Work != nil {
-		j.head = event.Work.Snapshot
+			lanes := squad.Lanes(e.squads, j.subtask, files)
+			var paths []string
+			for _, change := range changes {
+				if owner := squad.Owner(e.squads, change.Path); owner != "" && !slices.Contains(lanes, owner) {
+					paths = append(paths, change.Path)
+				}
+			}
+			if len(paths) == 0 {
+				return journal.Event{Type: journal.Noted}, nil
+			}
+			inside, err := e.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
+			if err == nil {
+				err = e.keepWork(ctx, j.Job, inside)
+			}
+			return journal.Event{
+				Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,
+				Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out, and the attempt goes back", render.Few(paths)),
+			}, err
+		},
+		Result: func(event journal.Event) trespass { return trespass{event.Facts, event.Work} },
+	}.Take(try)
+	if fenced.without != nil {
+		j.head = fenced.without.Snapshot
 	}
-	return event.Facts, err
+	return fenced.paths, err
+}
+
+// trespass is the changes that a job made to other squads' files.
+type trespass struct {
+	paths   []string
+	without *git.Merge // the job's work with those taken out
 }

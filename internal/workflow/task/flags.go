@@ -23,35 +23,39 @@ import (
 // flag is the step that finds what the work did to its own tests and gates. These
 // are facts and not verdicts, since a spec may call for a changed test.
 func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) error {
-	event, err := try.Step("flags", func() (journal.Event, error) {
-		report, changes, err := e.inspect(ctx, j, gate.Ran())
-		if err != nil {
-			return journal.Event{}, err
-		}
-		event := journal.Event{Type: journal.Flagged, Flags: flaky(gate)}
-		if len(gate.Checks) == 0 {
-			event.Flags = append(event.Flags, journal.Flag{Kind: "no_gate", Detail: "no test command was run on this work"})
-		}
-		for _, fact := range report.Facts {
-			event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
-		}
-		leaks, err := e.trees.Project.Leaks(ctx, j.base, j.head)
-		if err != nil {
-			return event, err
-		}
-		for _, leak := range leaks {
-			event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
-		}
-		if len(gate.Checks) > 0 && gate.Colour == journal.Green {
-			if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
+	facts, err := engine.Step[[]string]{
+		Name: "flags", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			report, changes, err := e.inspect(ctx, j, gate.Ran())
+			if err != nil {
+				return journal.Event{}, err
+			}
+			event := journal.Event{Type: journal.Flagged, Flags: flaky(gate)}
+			if len(gate.Checks) == 0 {
+				event.Flags = append(event.Flags, journal.Flag{Kind: "no_gate", Detail: "no test command was run on this work"})
+			}
+			for _, fact := range report.Facts {
+				event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
+			}
+			leaks, err := e.trees.Project.Leaks(ctx, j.base, j.head)
+			if err != nil {
 				return event, err
 			}
-		}
-		event.Flags = number(event.Flags, e.run.Job(j.Job).Raised)
-		event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
-		return event, nil
-	})
-	j.facts = event.Facts
+			for _, leak := range leaks {
+				event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
+			}
+			if len(gate.Checks) > 0 && gate.Colour == journal.Green {
+				if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
+					return event, err
+				}
+			}
+			event.Flags = number(event.Flags, e.run.Job(j.Job).Raised)
+			event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
+			return event, nil
+		},
+		Result: func(event journal.Event) []string { return event.Facts },
+	}.Take(try)
+	j.facts = facts
 	return err
 }
 
@@ -195,13 +199,16 @@ func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) erro
 	if len(flags) == 0 && !probed {
 		return nil
 	}
-	_, err := j.Step("flags", func() (event journal.Event, err error) {
-		var unexercised []journal.Flag
-		if probed {
-			unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.run.Base)
-		}
-		flags = number(append(flags, unexercised...), e.run.Job(j.Job).Raised)
-		return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
-	})
+	_, err := engine.Effect{
+		Name: "flags", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (_ journal.Event, err error) {
+			var unexercised []journal.Flag
+			if probed {
+				unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.run.Base)
+			}
+			flags = number(append(flags, unexercised...), e.run.Job(j.Job).Raised)
+			return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
+		},
+	}.Take(j.Scope)
 	return err
 }

@@ -5,23 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plan"
 )
 
 // integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
 func (e *runner) integrate(ctx context.Context) error {
-	// A leaf holds the work that it depends on, unless a ticket has changed that since.
-	mended := slices.DeleteFunc(e.plan.Ordered(), func(s plan.Subtask) bool { return e.run.Job(journal.JobID(s.ID)).Ticket == nil })
-	heads := engine.Distinct(e.heads(e.plan.Leaves()), e.heads(mended))
+	heads, err := e.currentWork(ctx)
+	if err == nil {
+		err = e.savePartial(ctx, journal.Integration, e.space)
+	}
+	if err != nil {
+		return err
+	}
 	now := e.run.Job(journal.Integration)
 	own := e.subtaskGates(e.plan.Subtasks...)
 	j := &job{
@@ -34,7 +35,6 @@ func (e *runner) integrate(ctx context.Context) error {
 		return err
 	}
 	var sound bool
-	var err error
 	if now.Retry.Mine {
 		j.gates = engine.Distinct(j.gates, own)
 		sound, err = true, e.verifyMine(ctx, j)
@@ -47,13 +47,15 @@ func (e *runner) integrate(ctx context.Context) error {
 			return engine.ErrSteered
 		}
 	}
+	j.gates = engine.Distinct(j.gates, own)
 	for round := 1; err == nil; round++ {
 		if !sound {
-			// A reconciler may touch any subtask's work, so their own tests must hold too.
-			j.gates = engine.Distinct(j.gates, own)
-			if err = e.reconcile(ctx, j); err != nil {
+			if err = e.reconcile(ctx, j, e.rules.MaxReworkCycles); err != nil {
 				break
 			}
+		}
+		if sound, err = e.lastCheck(ctx, j, j.In("check", round)); !sound {
+			continue
 		}
 		if e.quick() {
 			return e.produce(ctx, j, "")
@@ -67,70 +69,54 @@ func (e *runner) integrate(ctx context.Context) error {
 	}
 	if halt, ok := errors.AsType[*engine.Halt](err); ok && halt.Status == journal.Failed {
 		halt.Hints = append(halt.Hints, e.waysOn(j.Job)...)
-		return cmp.Or(e.settle(j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
+		// A person who mends it by hand must find the merge in the worktree, also where nothing has run on it.
+		return cmp.Or(j.space.Enter(ctx, j.place()), e.settle(j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
 	}
 	return err
 }
 
-// openMerge opens a job on the merge of these commits, in their order. Conflicts stay in it as markers.
-func (e *runner) openMerge(ctx context.Context, j *job, heads []string) error {
-	return e.open(ctx, j, func() (git.Snapshot, git.Merge, error) {
-		whole, err := e.merge(ctx, heads)
-		work := whole
-		if now := e.run.Job(j.Job); now.Retry.Mine {
-			work.Snapshot = now.Head
-		}
-		return whole.Snapshot, work, err
-	})
-}
-
-func (e *runner) merge(ctx context.Context, heads []string) (git.Merge, error) {
-	whole := asWork(e.run.Base)
-	for _, head := range heads {
-		next, err := e.run.Repo.Merge(ctx, whole.Commit, head)
-		if err != nil {
-			return whole, err
-		}
-		whole.Snapshot, whole.Conflicts = next.Snapshot, engine.Distinct(whole.Conflicts, next.Conflicts)
-		if len(next.Conflicts) > 0 {
-			whole.Messages = strings.TrimSpace(whole.Messages + "\n" + next.Messages)
-		}
+// lastCheck reports whether the merge may be delivered as far as gates can tell. Nothing is delivered without it.
+func (e *runner) lastCheck(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
+	gates := e.gatesOf(j)
+	gates.Again = j.whileInDoubt()
+	gate, err := workspace.LastCheck(ctx, scope, gates, j.gate)
+	if err != nil {
+		return false, err
 	}
-	return whole, nil
+	j.gated(gate)
+	return gate.Colour != journal.Red, nil
 }
 
 // gateMerge reports whether the merge needs no reconciler.
 func (e *runner) gateMerge(ctx context.Context, j *job) (bool, error) {
-	if len(j.conflicts.Conflicts) > 0 {
+	if j.needsReconciler() {
 		return false, nil
 	}
-	gate, err := e.gate(ctx, j, j.Scope)
-	// A red one that was left to a person is run again on resume, since they may have mended what is around it.
-	for n := 1; err == nil && gate.Gate.Colour == journal.Red && e.fenced() && e.run.Stale(gate); n++ {
-		if _, again := j.In("left", n).Finished("gate"); !again {
-			if _, ticketed := j.Finished("ticket"); ticketed {
-				break
-			}
+	again := j.whileInDoubt()
+	if _, ticketed := j.Finished("ticket"); e.fenced() {
+		// A red one that was left to a person is run again too, since they may have mended what is around it.
+		again.Tries, again.If = "left", func(event journal.Event) bool {
+			return j.provesNothing(event.Gate) || event.Gate.Colour == journal.Red && !ticketed
 		}
-		j.setback.Gate = nil
-		gate, err = e.gate(ctx, j, j.In("left", n))
 	}
+	gate, err := e.gate(ctx, j, j.Scope, again)
 	if err == nil {
-		err = e.flagMerge(ctx, j, gate.Gate)
+		err = e.flagMerge(ctx, j, gate)
 	}
-	if err != nil {
-		return false, err
-	}
-	return e.confirm(ctx, j, j.Scope, gate)
+	return err == nil && gate.Colour != journal.Red, err
 }
 
 // reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
-func (e *runner) reconcile(ctx context.Context, j *job) error {
-	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: e.run.Job(j.Job).Retry.Member}, e.rules.MaxReworkCycles-j.tries)
+func (e *runner) reconcile(ctx context.Context, j *job, limit int) error {
+	passed, err := e.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: e.run.Job(j.Job).Retry.Member}, limit-j.tries)
 	if err != nil || passed {
 		return err
 	}
-	return e.failed(j, fmt.Sprintf("the work could not be reconciled in %d tries", j.tries)).
+	reason := fmt.Sprintf("the work could not be reconciled in %d tries", j.tries)
+	if j.tries == 0 {
+		reason = "the work needs reconciling, and rules.max_rework_cycles allows no try"
+	}
+	return e.failed(j, reason).
 		Hint("your files are untouched; the merged work is in %s", e.run.JobRef(j.Job))
 }
 
@@ -140,25 +126,24 @@ func (e *runner) review(ctx context.Context, j *job, scope engine.Scope) (bool, 
 		authors = engine.Distinct(authors, e.run.Job(journal.JobID(s.ID)).Authors())
 	}
 	place := workspace.Place{Files: j.head, Base: j.base}
-	event, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
+	judged, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: place, Unheard: journal.Unverified,
 		Seat:  e.orchestrator(authors),
 		Brief: func(string, bool) (workspace.Brief, error) { return e.reviewBrief(ctx, j) },
 	}, func(reply journal.Call) (journal.Event, error) { return e.readVerdict(j, reply, "pass", "fail") })
-	return err == nil && event.Verdict.Word == "pass", err
+	return err == nil && judged.Verdict.Word == "pass", err
 }
 
 // produce makes the job's head the run's result, with every reason there is to doubt it.
 func (e *runner) produce(ctx context.Context, j *job, doubt string) error {
-	doubts := []string{doubt, j.doubt, e.run.Doubt}
+	doubts := []string{doubt, j.doubt(), e.run.Doubt}
 	for _, s := range e.withProofs().Subtasks {
 		if now := e.run.Job(journal.JobID(s.ID)); now.Status == journal.Unverified {
 			doubts = append(doubts, now.Reason)
 		}
 	}
-	gate := e.run.Job(j.Job).LastGate()
 	return e.delivery.Produce(ctx, j.head, journal.Result{
 		Message: e.delivery.CommitMessage(e.plan.Summary),
-		Gates:   gate.Ran(), Tolerated: gate.Commands(journal.RedBefore), Doubt: strings.Join(engine.Distinct(doubts), "; "),
+		Gates:   j.gate.Ran(), Tolerated: j.gate.Commands(journal.RedBefore), Doubt: strings.Join(engine.Distinct(doubts), "; "),
 	})
 }

@@ -47,43 +47,45 @@ func (e *runner) firstPlan(ctx context.Context, scope engine.Scope) (draft, erro
 
 // askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
 func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
-	event, err := scope.Step("plan", func() (journal.Event, error) {
-		var problems error
-		for n := 1; n <= planTries; n++ {
-			reply, err := e.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
-				Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
-				Seat: e.planner(planner), Schema: plan.Schema(),
-				Check: func(reply journal.Call) error {
-					_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
-					return err
-				},
-				Brief: func(_ string, continued bool) (workspace.Brief, error) {
-					return e.planBrief(review, problems, continued)
-				},
-			})
-			if err != nil {
-				return reply, err
+	return engine.Step[draft]{
+		Name: "plan",
+		Do: func(engine.Scope) (journal.Event, error) {
+			var problems error
+			for n := 1; n <= planTries; n++ {
+				reply, err := e.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
+					Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
+					Seat: e.planner(planner), Schema: plan.Schema(),
+					Check: func(reply journal.Call) error {
+						_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
+						return err
+					},
+					Brief: func(_ string, continued bool) (workspace.Brief, error) {
+						return e.planBrief(review, problems, continued)
+					},
+				})
+				if err != nil {
+					return journal.Event{}, err
+				}
+				planner = reply.Member
+				var p *plan.Plan
+				if p, problems = plan.Parse(reply.Reply, e.rules.MaxSubtasks); problems == nil {
+					return journal.Event{
+						Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
+					}, nil
+				}
+				if _, err := scope.In("draft", n).Record("invalid", journal.Event{
+					Type: journal.Warned, Text: fmt.Sprintf("the plan by %s is invalid: %v", planner, problems),
+				}); err != nil {
+					return journal.Event{}, err
+				}
 			}
-			planner = reply.Call.Member
-			var p *plan.Plan
-			if p, problems = plan.Parse(reply.Call.Reply, e.rules.MaxSubtasks); problems == nil {
-				return journal.Event{
-					Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
-				}, nil
-			}
-			if _, err := scope.In("draft", n).Record("invalid", journal.Event{
-				Type: journal.Warned, Text: fmt.Sprintf("the plan by %s is invalid: %v", planner, problems),
-			}); err != nil {
-				return reply, err
-			}
-		}
-		return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, plain.Line(problems.Error(), 400))
-	})
-	if err != nil {
-		return draft{}, err
-	}
-	return draft{event.Plan, event.Call.Member}, nil
+			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, plain.Line(problems.Error(), 400))
+		},
+		Result: draftOf,
+	}.Take(scope)
 }
+
+func draftOf(event journal.Event) draft { return draft{event.Plan, event.Call.Member} }
 
 // planner keeps the plan with the member that wrote it, while that one can be called.
 func (e *runner) planner(name string) func(roster.Staff) (roster.Pick, error) {

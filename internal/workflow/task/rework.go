@@ -56,8 +56,8 @@ func (j *job) outcomeOf(err error) (journal.Outcome, error) {
 }
 
 func (j *job) outcome(status journal.Status, reason string) journal.Outcome {
-	if j.doubt != "" {
-		return journal.Outcome{Status: journal.Unverified, Reason: j.doubt, Usable: true}
+	if doubt := j.doubt(); doubt != "" {
+		return journal.Outcome{Status: journal.Unverified, Reason: doubt, Usable: true}
 	}
 	return journal.Outcome{Status: status, Reason: reason}
 }
@@ -105,14 +105,17 @@ func describeTurn(turn journal.Turn, attempt int) string {
 
 // choose is the step that picks who gets the job next. It returns nil when there is nobody who would leave a verifier.
 func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, runstate.Job) (roster.Pick, error)) (*journal.Turn, error) {
-	choice, err := j.Step(string(kind), func() (journal.Event, error) {
-		pick, err := seat(e.calls.Staff(nil), e.run.Job(j.Job))
-		if err != nil {
-			return journal.Event{Type: journal.Noted, Text: fmt.Sprintf("no %s: %v", kind, err)}, context.Cause(ctx)
-		}
-		return journal.Event{Type: journal.Noted, Turn: &journal.Turn{Kind: kind, Member: pick.Member.Name, Tier: pick.Tier}}, nil
-	})
-	return choice.Turn, err
+	return engine.Step[*journal.Turn]{
+		Name: string(kind),
+		Do: func(engine.Scope) (journal.Event, error) {
+			pick, err := seat(e.calls.Staff(nil), e.run.Job(j.Job))
+			if err != nil {
+				return journal.Event{Type: journal.Noted, Text: fmt.Sprintf("no %s: %v", kind, err)}, context.Cause(ctx)
+			}
+			return journal.Event{Type: journal.Noted, Turn: &journal.Turn{Kind: kind, Member: pick.Member.Name, Tier: pick.Tier}}, nil
+		},
+		Result: func(event journal.Event) *journal.Turn { return event.Turn },
+	}.Take(j.Scope)
 }
 
 // failed ends the job for this reason, with what is wrong with its head.

@@ -43,7 +43,7 @@ func (e *runner) gatesOf(j *job) workspace.Gates {
 		Commands: j.gates, Tolerated: j.tolerated, Paths: e.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
 		WithFound: !j.isQuestion() && (j.Job == journal.Integration || e.quick()),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
-			if e.scopes()[command] == nil || command == strings.TrimSpace(j.subtask.Test) {
+			if !e.lacksBaseline(command) || command == strings.TrimSpace(j.subtask.Test) {
 				return false, nil
 			}
 			return e.wasRed(ctx, command, changed)
@@ -51,7 +51,7 @@ func (e *runner) gatesOf(j *job) workspace.Gates {
 	}
 }
 
-// wasRed is the baseline of one scoped gate, taken when it is first seen red.
+// wasRed is the baseline of one gate that lacks it, taken when it is first seen red.
 func (e *runner) wasRed(ctx context.Context, command string, changed []string) (bool, error) {
 	e.lateBaseline.Lock()
 	defer e.lateBaseline.Unlock()

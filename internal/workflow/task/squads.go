@@ -17,22 +17,26 @@ import (
 
 // selectSquads is the step that chooses squads from the library, with no model.
 func (e *runner) selectSquads(ctx context.Context) error {
-	event, err := e.run.Scope(journal.Planning).Step("squads", func() (journal.Event, error) {
-		files, err := e.baseFiles(ctx)
-		if err != nil {
-			return journal.Event{}, err
-		}
-		selection, err := squad.Select(e.run.Roster, e.run.Task, files, e.run.Options.Squads)
-		for _, warning := range selection.Warnings {
-			err = cmp.Or(err, e.run.Say(journal.Warned, journal.Planning, "%s", warning))
-		}
-		text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
-		if len(selection.Squads) < 2 {
-			text = "one stream of work: " + selection.Reason
-		}
-		return journal.Event{Type: journal.Noted, Squads: selection.Squads, Text: strings.Join(append([]string{text}, selection.Evidence...), "\n")}, err
-	})
-	e.selected = event.Squads
+	selected, err := engine.Step[[]squad.Squad]{
+		Name: "squads",
+		Do: func(engine.Scope) (journal.Event, error) {
+			files, err := e.baseFiles(ctx)
+			if err != nil {
+				return journal.Event{}, err
+			}
+			selection, err := squad.Select(e.run.Roster, e.run.Task, files, e.run.Options.Squads)
+			for _, warning := range selection.Warnings {
+				err = cmp.Or(err, e.run.Say(journal.Warned, journal.Planning, "%s", warning))
+			}
+			text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
+			if len(selection.Squads) < 2 {
+				text = "one stream of work: " + selection.Reason
+			}
+			return journal.Event{Type: journal.Noted, Squads: selection.Squads, Text: strings.Join(append([]string{text}, selection.Evidence...), "\n")}, err
+		},
+		Result: func(event journal.Event) []squad.Squad { return event.Squads },
+	}.Take(e.run.Scope(journal.Planning))
+	e.selected = selected
 	return err
 }
 

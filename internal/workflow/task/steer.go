@@ -35,6 +35,9 @@ func steer(ctx context.Context, p workflow.Parts, m engine.Message) ([]journal.J
 		if h.id, err = FindJob(r.Run, h.plan, m.Subtask); err != nil {
 			return nil, err
 		}
+		if h.plan == nil {
+			return nil, fail.Usage("run %s has no plan yet, so no work has begun", r.Run).Hint("see where it stands: team status %s", r.Run)
+		}
 		h.job = r.Job(h.id)
 	}
 	var event journal.Event
@@ -203,20 +206,30 @@ func (h steering) tell() (journal.Event, error) {
 	return journal.Event{Type: journal.Told, Steer: &journal.Steer{Text: h.Text}, Text: "note from the user: " + h.quote()}, nil
 }
 
-// overruled ends a subtask that a person has accepted, on the very tree that they accepted.
-func (e *runner) overruled(ctx context.Context, j *job, by *journal.Steer) (journal.Outcome, error) {
-	j.head = by.Work
-	if err := e.keepWork(ctx, j.Job, by.Work); err != nil {
-		return journal.Outcome{}, err
+// overrule closes the findings of a subtask that a person has accepted, and reports whether the acceptance stands.
+// When a dependency was reworked since, it holds for their work as it was laid on the new one, unless that conflicts.
+func (e *runner) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
+	parted, err := e.run.Repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
+	switch {
+	case err != nil:
+		return false, err
+	case parted == j.base.Commit:
+		j.head = by.Work
+	case len(j.conflicts.Conflicts) > 0:
+		return false, nil
 	}
-	if _, err := j.Step("overruled", func() (journal.Event, error) {
-		v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: by.Work, Reason: by.Text}
-		v.Findings = overridden(e.run.Job(j.Job).Findings, by.Text)
-		return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(by.Work))}, nil
-	}); err != nil {
-		return journal.Outcome{}, err
+	if err := e.keepWork(ctx, j.Job, j.head); err != nil {
+		return false, err
 	}
-	return journal.Outcome{Status: journal.Accepted, Reason: "by the user: " + plain.Line(by.Text, 300)}, nil
+	_, err = engine.Effect{
+		Name: "overruled", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: j.head, Reason: by.Text}
+			v.Findings = overridden(e.run.Job(j.Job).Findings, by.Text)
+			return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(j.head))}, nil
+		},
+	}.Take(j.Scope)
+	return err == nil, err
 }
 
 // waysOn names what a person can do about a subtask that failed.

@@ -47,7 +47,7 @@ type runner struct {
 	ticketMu   sync.Mutex
 	lastTicket int
 
-	redBefore    *journal.Gate // the project's gates that were red before the run
+	before       *journal.Gate // the project's gates on the user's files
 	lateBaseline sync.Mutex    // subtasks take turns in space, to try a scoped gate on the base
 
 	past   *history.Stats // see pastRuns

@@ -25,48 +25,51 @@ const (
 // raise turns the job's red gate into a ticket for owner or, when that is "", for whomever the output points at.
 // A ticket with a subtask has reopened it. One without names nobody, and is the reconciler's.
 func (e *runner) raise(ctx context.Context, j *job, owner string) (*journal.Ticket, error) {
-	event, err := j.Step("ticket", func() (journal.Event, error) {
-		check := j.setback.Gate.LastCheck()
-		output, _ := os.ReadFile(e.run.Path(check.Log)) // without it, the evidence names nobody
-		files, err := e.run.Repo.Files(ctx, j.head.Commit)
-		if err != nil {
-			return journal.Event{}, err
-		}
-		blame := squad.Assign(e.squads, e.plan.Contract, files, string(output))
-		t := &journal.Ticket{
-			Command: check.Command, Output: plain.Text(string(output[max(0, len(output)-ticketOutput):])),
-			Files: blame.Files, Clauses: blame.Clauses, Dir: j.space.Dir,
-		}
-		to := "the reconciler, since the evidence names no squad"
-		if lane := e.lane(cmp.Or(owner, blame.Squad)); cmp.Or(owner, blame.Squad) != "" && len(lane) > 0 {
-			subtask, err := e.culprit(ctx, lane, blame.Files)
+	return engine.Step[*journal.Ticket]{
+		Name: "ticket", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			check := j.setback.Gate.LastCheck()
+			output, _ := os.ReadFile(e.run.Path(check.Log)) // without it, the evidence names nobody
+			files, err := e.run.Repo.Files(ctx, j.head.Commit)
 			if err != nil {
 				return journal.Event{}, err
 			}
-			t.Squad, t.Subtask = subtask.Squad, subtask.ID
-			if to = t.Squad + " (" + t.Subtask + ")"; blame.Seam && owner == "" {
-				to += ", the provider at the seam"
+			blame := squad.Assign(e.squads, e.plan.Contract, files, string(output))
+			t := &journal.Ticket{
+				Command: check.Command, Output: plain.Text(string(output[max(0, len(output)-ticketOutput):])),
+				Files: blame.Files, Clauses: blame.Clauses, Dir: j.space.Dir,
 			}
-		}
-		earlier := engine.Look(e.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
-		if t.ID, t.Attempt = earlier.ID, earlier.Attempt+1; t.ID == "" {
-			t.ID = e.nextTicketID()
-		}
-		if t.Subtask != "" && earlier.Unaided >= ticketsPerDefect {
-			halt := engine.Halted(journal.Stopped, "ticket %s has been to %s %d times, and %s, so it needs a person", t.ID, t.Squad, earlier.Attempt, check).
-				Hint("its output is in %s", e.run.Path(check.Log))
-			halt.Hints = append(halt.Hints, e.waysOn(journal.JobID(t.Subtask))[:2]...)
-			return journal.Event{}, halt
-		}
-		if t.Subtask != "" && earlier.Unaided > 0 {
-			if err := e.triage(ctx, j, t); err != nil {
-				return journal.Event{}, err
+			to := "the reconciler, since the evidence names no squad"
+			if lane := e.lane(cmp.Or(owner, blame.Squad)); cmp.Or(owner, blame.Squad) != "" && len(lane) > 0 {
+				subtask, err := e.culprit(ctx, lane, blame.Files)
+				if err != nil {
+					return journal.Event{}, err
+				}
+				t.Squad, t.Subtask = subtask.Squad, subtask.ID
+				if to = t.Squad + " (" + t.Subtask + ")"; blame.Seam && owner == "" {
+					to += ", the provider at the seam"
+				}
 			}
-			to += ", for " + t.Member + ": " + plain.Line(t.Advice, 300)
-		}
-		return journal.Event{Type: journal.Ticketed, Ticket: t, Text: fmt.Sprintf("ticket %s, attempt %d: %s; it goes to %s", t.ID, t.Attempt, check, to)}, nil
-	})
-	return event.Ticket, err
+			earlier := engine.Look(e.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
+			if t.ID, t.Attempt = earlier.ID, earlier.Attempt+1; t.ID == "" {
+				t.ID = e.nextTicketID()
+			}
+			if t.Subtask != "" && earlier.Unaided >= ticketsPerDefect {
+				halt := engine.Halted(journal.Stopped, "ticket %s has been to %s %d times, and %s, so it needs a person", t.ID, t.Squad, earlier.Attempt, check).
+					Hint("its output is in %s", e.run.Path(check.Log))
+				halt.Hints = append(halt.Hints, e.waysOn(journal.JobID(t.Subtask))[:2]...)
+				return journal.Event{}, halt
+			}
+			if t.Subtask != "" && earlier.Unaided > 0 {
+				if err := e.triage(ctx, j, t); err != nil {
+					return journal.Event{}, err
+				}
+				to += ", for " + t.Member + ": " + plain.Line(t.Advice, 300)
+			}
+			return journal.Event{Type: journal.Ticketed, Ticket: t, Text: fmt.Sprintf("ticket %s, attempt %d: %s; it goes to %s", t.ID, t.Attempt, check, to)}, nil
+		},
+		Result: func(event journal.Event) *journal.Ticket { return event.Ticket },
+	}.Take(j.Scope)
 }
 
 // nextTicketID never gives two lanes the same id, though neither's ticket is on record yet.

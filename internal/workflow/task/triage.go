@@ -50,7 +50,7 @@ func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
 	if err != nil {
 		return err
 	}
-	t.Member, t.Advice = readTriage(reply.Call.Reply, ranked)
+	t.Member, t.Advice = readTriage(reply.Reply, ranked)
 	return nil
 }
 

@@ -51,76 +51,88 @@ func (e *runner) verify(ctx context.Context, j *job, try engine.Scope) (passed b
 			return false, err
 		}
 	}
-	gate, err := e.gate(ctx, j, try)
-	if err != nil || gate.Gate.Colour == journal.Red {
+	gate, err := e.gate(ctx, j, try, engine.Again{})
+	if err != nil || gate.Colour == journal.Red {
 		return false, err
 	}
-	if err := e.flag(ctx, j, try, gate.Gate); err != nil {
+	if err := e.flag(ctx, j, try, gate); err != nil {
 		return false, err
 	}
-	if passed, err = e.askVerifier(ctx, j, try, gate.Gate); err != nil || !passed {
+	if passed, err = e.askVerifier(ctx, j, try, gate); err != nil || !passed {
 		return false, err
 	}
-	return e.confirm(ctx, j, try, gate)
+	return e.confirm(ctx, j, try)
 }
 
-// gate runs the job's gates on its head, and notes a red one as the setback.
-func (e *runner) gate(ctx context.Context, j *job, scope engine.Scope) (journal.Event, error) {
-	event, err := workspace.Gate(ctx, scope, e.gatesOf(j))
-	if err == nil && event.Gate.Colour == journal.Red {
-		j.setback.Gate = event.Gate
+// gate runs the job's gates on its head.
+func (e *runner) gate(ctx context.Context, j *job, scope engine.Scope, again engine.Again) (*journal.Gate, error) {
+	gates := e.gatesOf(j)
+	gates.Again = again
+	gate, err := workspace.Gate(ctx, scope, gates)
+	if err == nil {
+		j.gated(gate)
 	}
-	return event, err
+	return gate, err
 }
 
-// confirm has the last word on work that a judge let through: it reports whether the gate
-// is other than red. One that could not run is tried again on each resume, and is a doubt till it can.
-func (e *runner) confirm(ctx context.Context, j *job, scope engine.Scope, gate journal.Event) (_ bool, err error) {
-	// One that was red before the run is judged once, on the merged whole.
-	doubtful := func() bool {
-		return gate.Gate.Colour == journal.CannotRun || gate.Gate.Colour == journal.RedBefore && j.clean
+// gated notes the latest gate on the job's head, and a red one as the setback.
+func (j *job) gated(gate *journal.Gate) {
+	j.gate = gate
+	if gate.Colour == journal.Red {
+		j.setback.Gate = gate
 	}
-	for n := 1; doubtful() && e.run.Stale(gate); n++ {
-		if gate, err = e.gate(ctx, j, scope.In("again", n)); err != nil {
-			return false, err
-		}
+}
+
+// provesNothing reports whether the gate says nothing about the work. One that was red before the run is judged once, on the merged whole.
+func (j *job) provesNothing(gate *journal.Gate) bool {
+	return gate.Colour == journal.CannotRun || gate.Colour == journal.RedBefore && j.clean
+}
+
+// doubt is why the latest gate proves nothing about the job's head, or "".
+func (j *job) doubt() string {
+	if j.gate == nil || !j.provesNothing(j.gate) {
+		return ""
 	}
-	j.doubt = ""
-	if doubtful() {
-		j.doubt = "the gate " + workspace.Trouble(gate.Gate)
-	}
-	return gate.Gate.Colour != journal.Red, nil
+	return "the gate " + workspace.Trouble(j.gate)
+}
+
+// whileInDoubt has each resume run a gate again until it proves something.
+func (j *job) whileInDoubt() engine.Again {
+	return engine.Again{Tries: "again", AfterFirst: true, If: func(event journal.Event) bool { return j.provesNothing(event.Gate) }}
+}
+
+// confirm has the last word on work that a judge let through: it reports whether the scope's gate is other than red.
+func (e *runner) confirm(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
+	gate, err := e.gate(ctx, j, scope, j.whileInDoubt())
+	return err == nil && gate.Colour != journal.Red, err
 }
 
 func (e *runner) askVerifier(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
-	for n := 1; ; n++ {
-		event, err := e.calls.Judge(ctx, try.In("verify", n), "verdict", call.Call{
-			Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-			Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
-				return e.crewed(staff, j).Verifier(e.run.Job(j.Job).Authors())
-			}),
-			Brief: func(member string, continued bool) (workspace.Brief, error) {
-				since, known := j.seen[member]
-				if !continued || !known {
-					return e.verifyBrief(ctx, j, gate, nil)
-				}
-				return e.verifyBrief(ctx, j, gate, &since)
-			},
-		}, func(reply journal.Call) (journal.Event, error) {
-			return e.readVerdict(j, reply, "pass", "fail", "unverified")
-		})
-		if err != nil {
-			return false, err
-		}
-		v := event.Verdict
-		j.verifier, j.seen[v.Member] = v.Member, j.head
-		if v.Word != "unverified" {
-			return v.Word == "pass", nil
-		}
-		if !e.run.Stale(event) {
-			return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
-		}
+	judged, err := e.calls.Judge(ctx, try, "verdict", call.Call{
+		Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
+		Again: engine.Again{Tries: "verify", If: func(event journal.Event) bool { return event.Verdict.Word == "unverified" }},
+		Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
+			return e.crewed(staff, j).Verifier(e.run.Job(j.Job).Authors())
+		}),
+		Brief: func(member string, continued bool) (workspace.Brief, error) {
+			since, known := j.seen[member]
+			if !continued || !known {
+				return e.verifyBrief(ctx, j, gate, nil)
+			}
+			return e.verifyBrief(ctx, j, gate, &since)
+		},
+	}, func(reply journal.Call) (journal.Event, error) {
+		return e.readVerdict(j, reply, "pass", "fail", "unverified")
+	})
+	if err != nil {
+		return false, err
 	}
+	v := judged.Verdict
+	j.verifier, j.seen[v.Member] = v.Member, j.head
+	if v.Word == "unverified" {
+		return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
+	}
+	return v.Word == "pass", nil
 }
 
 // readVerdict reads a verifier's or a reviewer's reply about the job's head.

@@ -1,0 +1,70 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+// Lend notes that a person has been given the worktree's path. From then on a gate's or a judge's
+// changes cannot be told from theirs, so whatever differs is rescued before each reset.
+func Lend(dir string) error { return os.WriteFile(lentMark(dir), nil, 0o600) }
+
+func lentMark(dir string) string { return dir + ".lent" }
+
+func (w *Workspace) isLent() bool {
+	_, err := os.Stat(lentMark(w.Dir))
+	return err == nil
+}
+
+// rescue keeps what a person may have edited, before it is overwritten.
+func (w *Workspace) rescue(ctx context.Context, likely git.Snapshot) error {
+	found, safe, err := w.inspect(ctx, likely)
+	if err == nil && !w.known {
+		w.displaced = found
+	}
+	if err != nil || safe {
+		return err
+	}
+	name := "kept/" + found.Tree[:12]
+	if err := w.run.Keep(ctx, name, found); err != nil {
+		return err
+	}
+	return w.run.Say(journal.Warned, w.job, "the worktree held changes that are in no snapshot; they are kept in %s", w.run.Ref(name))
+}
+
+// inspect snapshots the files as they are, and reports whether they are as likely, or one of the run's refs holds exactly those.
+func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git.Snapshot, safe bool, err error) {
+	found, err = w.tree.Snapshot(ctx, likely, "Found in the worktree")
+	if err != nil || found.Tree == likely.Tree {
+		return found, true, err
+	}
+	trees, err := w.run.Repo.TreesOfRefs(ctx, w.run.Ref(""))
+	return found, slices.Contains(trees, found.Tree), err
+}
+
+// keepLeftOut saves the files that a worker wrote and that no snapshot takes, since cleaning or a clean checkout removes them.
+func (w *Workspace) keepLeftOut(ctx context.Context, work git.Snapshot) error {
+	left, err := w.tree.LeftOut(ctx)
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	const warning = "written, but left out of the result as ignored or as brought by project.copy or setup: %s (%s)"
+	with, err := w.tree.SnapshotWith(ctx, work, left)
+	if errors.Is(err, git.ErrTooMuch) {
+		return w.run.Say(journal.Warned, w.job, warning, render.Few(left), "too much to keep, so it lasts only as long as "+w.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	name := "left-out/" + with.Tree[:12]
+	if err := w.run.Keep(ctx, name, with); err != nil {
+		return err
+	}
+	return w.run.Say(journal.Warned, w.job, warning, render.Few(left), "kept in "+w.run.Ref(name))
+}
