@@ -106,45 +106,25 @@ func commandLines(commands []roster.Command) (lines []string) {
 
 // ruleRows puts the rules that one layer set together, a few to a line.
 func (v rosterView) ruleRows(short bool) (rows [][]string) {
-	r := v.Rules
-	budget := "none"
-	if r.BudgetUSD != nil {
-		budget = fmt.Sprint(*r.BudgetUSD)
-	}
-	const forPlanners, perLine = 5, 5
-	rules := []struct {
-		key   string
-		value any
-	}{
-		{"max_subtasks", r.MaxSubtasks}, {"max_parallel", r.MaxParallel}, {"max_calls", r.MaxCalls}, {"budget_usd", budget}, {"commit", r.Commit},
-		{"independence", r.Independence}, {"max_audit_cycles", r.MaxAuditCycles}, {"max_rework_cycles", r.MaxReworkCycles},
-		{"call_timeout", r.CallTimeout}, {"gate_timeout", r.GateTimeout}, {"squads", r.Squads}, {"squad_library", r.SquadLibrary},
-	}
-	if short {
-		rules = rules[:forPlanners]
-	}
+	const perLine = 5
 	var layers []string
 	set := map[string][]string{}
-	for _, rule := range rules {
+	for rule := range v.Rules.All() {
 		from := ""
 		if !short {
-			from = v.From("rules." + rule.key)
+			from = cmp.Or(v.From("rules."+rule.Key), string(roster.BundledLayer))
+		} else if !rule.Short() {
+			continue
 		}
 		if set[from] == nil {
 			layers = append(layers, from)
 		}
-		set[from] = append(set[from], fmt.Sprint(rule.key, " ", rule.value))
+		set[from] = append(set[from], rule.String())
 	}
 	for _, from := range layers {
 		for line := range slices.Chunk(set[from], perLine) {
 			rows = append(rows, []string{from, strings.Join(line, ", ")})
 		}
-	}
-	if r.GateRetries > 0 && !short {
-		rows = append(rows, []string{v.From("rules.gate_retries"), fmt.Sprint("gate_retries ", r.GateRetries)})
-	}
-	if r.OnFinish != "" && !short {
-		rows = append(rows, []string{v.From("rules.on_finish"), "on_finish " + r.OnFinish})
 	}
 	return rows
 }

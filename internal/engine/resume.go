@@ -48,10 +48,7 @@ func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {
 			recorded.Members = append(recorded.Members, m)
 		}
 	}
-	was, rules := recorded.Rules, &recorded.Rules
-	recorded.Rules, recorded.Project = current.Rules, current.Project
-	rules.MaxAuditCycles, rules.MaxReworkCycles, rules.MaxSubtasks = was.MaxAuditCycles, was.MaxReworkCycles, was.MaxSubtasks
-	rules.Independence, rules.Commit = was.Independence, was.Commit
+	recorded.Rules, recorded.Project = current.Rules.Resumed(recorded.Rules), current.Project
 	return &recorded
 }
 

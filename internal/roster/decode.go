@@ -115,12 +115,16 @@ func isRemark(key string) bool {
 	return strings.HasPrefix(key, "_") || slices.Contains([]string{"$schema", "notes", "updated", "detached_alt"}, key)
 }
 
+func jsonKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
+}
+
 func (l *loader) decodeStruct(n node, dst reflect.Value) {
 	fields := map[string]reflect.StructField{}
 	for field := range dst.Type().Fields() {
 		if field.Tag.Get("roster") != "derived" {
-			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			fields[key] = field
+			fields[jsonKey(field)] = field
 		}
 	}
 	for _, e := range l.settings(n) {

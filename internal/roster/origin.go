@@ -39,7 +39,7 @@ func (r *Roster) From(key string) string {
 	for _, layer := range []Layer{BundledLayer, PluginLayer, HomeLayer, ProjectLayer} {
 		var found []string
 		for k, o := range r.Origins {
-			if o.Layer == layer && (k == key || strings.HasPrefix(k, key+".")) {
+			if o.Layer == layer && (k == key || strings.HasPrefix(k, key+".") || strings.HasPrefix(k, key+"[")) {
 				found = append(found, o.String())
 			}
 		}

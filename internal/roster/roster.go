@@ -55,39 +55,6 @@ func names(members []Member) []string {
 	return list
 }
 
-// Rules are the limits and switches of a run. Their defaults are in the bundled team.json.
-type Rules struct {
-	MaxAuditCycles  int          `json:"max_audit_cycles"`
-	MaxReworkCycles int          `json:"max_rework_cycles"`
-	MaxSubtasks     int          `json:"max_subtasks"`
-	MaxParallel     int          `json:"max_parallel"`
-	MaxCalls        int          `json:"max_calls"`
-	CallTimeout     Duration     `json:"call_timeout"`
-	GateTimeout     Duration     `json:"gate_timeout"`
-	GateRetries     int          `json:"gate_retries"`
-	BudgetUSD       *float64     `json:"budget_usd"` // nil for no limit
-	Commit          bool         `json:"commit"`
-	Independence    Independence `json:"independence"`
-	Confine         Confine      `json:"confine"`
-	Squads          bool         `json:"squads"`
-	SquadLibrary    bool         `json:"squad_library"` // select from the library without a pin
-	Writable        []string     `json:"writable,omitzero"`
-	NoWorkDirs      []string     `json:"no_work_dirs,omitzero" roster:"adds"`
-	OnFinish        string       `json:"on_finish,omitzero"` // a shell command
-	MaxTeamDepth    int          `json:"max_team_depth"`
-	Memory          bool         `json:"memory"` // for the protocol; a pipeline always has one
-}
-
-// Confine says whether the operating system must confine members and gates.
-type Confine string
-
-// The values of rules.confine.
-const (
-	ConfineAuto    Confine = "auto"
-	ConfineRequire Confine = "require"
-	ConfineOff     Confine = "off"
-)
-
 // Project is what a worktree needs before it can build, and what must pass in it.
 type Project struct {
 	Setup []Command `json:"setup,omitzero"`

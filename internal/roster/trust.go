@@ -105,6 +105,31 @@ func (s Sources) judge(l *loader) *Trust {
 	return t
 }
 
+// needsTrust lists the keys of the project's file that are not known to be
+// harmless. It names only the exceptions, so a new key needs trust by default.
+func (l *loader) needsTrust(file *layer) []string {
+	below, safe := l.belowProject().roster.Rules, map[string]bool{}
+	for rule := range l.roster.Rules.All() {
+		safe[rule.Key] = rule.safeOver(below)
+	}
+	keys := []string{}
+	for _, e := range file.top().entries() {
+		empty := (e.kind() == '{' || e.kind() == '[') && len(e.entries())+len(e.elements()) == 0
+		switch {
+		case isRemark(e.name), empty, e.name == "version", e.name == "policies":
+		case e.name == "rules":
+			for _, rule := range e.entries() {
+				if !isRemark(rule.name) && !safe[rule.name] {
+					keys = append(keys, rule.key)
+				}
+			}
+		default:
+			keys = append(keys, e.key)
+		}
+	}
+	return keys
+}
+
 // substance is a file without its comments and layout. Of the remarks only _comment
 // goes, since the others are settings in some places: _JAVA_OPTIONS is a variable.
 func substance(root hujson.Value) hujson.Value {

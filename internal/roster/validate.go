@@ -25,13 +25,20 @@ func (l *loader) validate() {
 
 // validateSettings checks all that is not staffing.
 func (l *loader) validateSettings() {
-	l.validateRules()
-	l.absolute("rules.writable", l.roster.Rules.Writable)
-	l.absolute("rules.no_work_dirs", l.roster.Rules.NoWorkDirs)
+	l.atLeast("version", l.roster.Version, 1)
+	for rule := range l.roster.Rules.All() {
+		l.validateRule(rule)
+	}
 	for i, path := range l.roster.Project.Copy {
 		if !filepath.IsLocal(path) {
 			l.refuse(indexed("project.copy", i), "%q is not a relative path inside the project", path)
 		}
+	}
+}
+
+func (l *loader) atLeast(key string, value, least int) {
+	if value < least {
+		l.refuse(key, "must be at least %d, found %d", least, value)
 	}
 }
 
@@ -78,37 +85,6 @@ func (l *loader) validateAssignment() {
 			l.doubt(seatKey(seat), "a run does not use this seat; did you mean %q?", near)
 		}
 	}
-}
-
-func (l *loader) validateRules() {
-	rules := l.roster.Rules
-	for _, limit := range []struct {
-		key          string
-		value, least int
-	}{
-		{"version", l.roster.Version, 1},
-		{"rules.max_audit_cycles", rules.MaxAuditCycles, 1},
-		{"rules.max_rework_cycles", rules.MaxReworkCycles, 0},
-		{"rules.max_subtasks", rules.MaxSubtasks, 1},
-		{"rules.max_parallel", rules.MaxParallel, 1},
-		{"rules.gate_retries", rules.GateRetries, 0},
-		{"rules.max_calls", rules.MaxCalls, 1},
-		{"rules.max_team_depth", rules.MaxTeamDepth, 1},
-	} {
-		if limit.value < limit.least {
-			l.refuse(limit.key, "must be at least %d, found %d", limit.least, limit.value)
-		}
-	}
-	for key, timeout := range map[string]Duration{"rules.call_timeout": rules.CallTimeout, "rules.gate_timeout": rules.GateTimeout} {
-		if timeout <= 0 {
-			l.refuse(key, "must be more than zero, found %s", timeout)
-		}
-	}
-	if budget := rules.BudgetUSD; budget != nil && *budget <= 0 {
-		l.refuse("rules.budget_usd", "must be more than zero, or null for no limit, found %v", *budget)
-	}
-	l.oneOf("rules.independence", "a level", string(rules.Independence), words([]Independence{ByMember, ByModel, ByProvider}))
-	l.oneOf("rules.confine", "a setting", string(rules.Confine), words([]Confine{ConfineAuto, ConfineRequire, ConfineOff}))
 }
 
 // validatePipelines refuses a word that means nothing. A chain that cannot run gets

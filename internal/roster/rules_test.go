@@ -1,0 +1,52 @@
+package roster
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestSchemaHasTheLimitsOfEachRule(t *testing.T) {
+	properties := schema(t).Properties["rules"].Properties
+	for rule := range new(Rules).All() {
+		property := properties[rule.Key]
+		if property == nil {
+			t.Fatalf("roster/%s lacks the rule %s", schemaFile, rule.Key)
+		}
+		least := ""
+		if property.Minimum != nil {
+			least = fmt.Sprint(*property.Minimum)
+		}
+		equal(t, "minimum of "+rule.Key, least, rule.field.Tag.Get("min"))
+		equal(t, "values of "+rule.Key, fmt.Sprint(property.Enum), fmt.Sprint(rule.values()))
+	}
+}
+
+func TestManualHasEachRuleWithItsDefault(t *testing.T) {
+	page, err := os.ReadFile("../../docs/roster.md")
+	must(t, err)
+	_, section, _ := strings.Cut(string(page), "\n## Rules\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var documented, declared []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| (.+?) \\|").FindAllStringSubmatch(section, -1) {
+		documented = append(documented, row[1]+" "+strings.Trim(row[2], "`\""))
+	}
+	for rule := range mustLoad(t, "{}").Rules.All() {
+		declared = append(declared, rule.String())
+	}
+	slices.Sort(documented)
+	slices.Sort(declared)
+	equal(t, "rules in docs/roster.md", documented, declared)
+}
+
+func TestResumeKeepsTheRulesThatShapeARun(t *testing.T) {
+	const shaping = `"max_subtasks": 2, "max_audit_cycles": 5, "max_rework_cycles": 0, "commit": true,
+		"independence": "member"`
+	rules := func(keys string) Rules { return mustLoad(t, `{"rules": {`+keys+`}}`).Rules }
+	recorded := rules(shaping + `, "max_calls": 1, "memory": true`)
+	current := rules(`"max_calls": 9, "confine": "off"`)
+	equal(t, "rules", current.Resumed(recorded), rules(shaping+`, "max_calls": 9, "confine": "off"`))
+}
