@@ -3,12 +3,12 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/render"
 )
@@ -36,22 +36,12 @@ func (e *runner) read(i int, reply journal.Call) (journal.Event, error) {
 	if err != nil {
 		return journal.Event{}, &call.Unclear{Why: err}
 	}
-	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: "fail", On: e.head, Reason: reading.Reason}
-	job := e.run.Job(e.chain.Job(i))
-	if reading.Verdict == "pass" {
-		v.Word = "pass"
-		for _, f := range job.OpenFindings() {
-			if f.State = journal.Fixed; f.Blocking { // the reviewer was shown them, and objects no more
-				v.Findings = append(v.Findings, f)
-			}
-		}
+	if reading.Verdict != "pass" {
+		reading.Verdict = "fail"
 	}
-	for n, f := range reading.Findings {
-		v.Findings = append(v.Findings, journal.Finding{
-			ID: fmt.Sprintf("F%d", len(job.Findings)+n+1), By: v.Member, Blocking: f.Blocking, State: journal.Open,
-			Text: strings.ReplaceAll(f.Text, reply.Dir+"/", ""),
-		})
-	}
+	reading.Rulings, reading.Flags = nil, nil // a stage is shown no ids, so any that it uses are its own
+	v := ledger.NewVerdict(reply, reading, e.run.Job(e.chain.Job(i)).Findings)
+	v.On = e.head
 	return journal.Event{
 		Type: journal.Judged, Verdict: v, Call: &journal.Call{Member: reply.Member, Reply: reply.Reply, Seconds: reply.Seconds},
 		Text: fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(reading.Findings), "finding")),

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
@@ -50,26 +50,20 @@ func (e *runner) read(ctx context.Context, reply journal.Call) (journal.Event, e
 	if err != nil {
 		return journal.Event{}, &call.Unclear{Why: err}
 	}
-	found := reading.Findings
-	if reading.Verdict == "fail" && len(found) == 0 { // it objected in prose
-		found = []verdict.Finding{{Blocking: true, Text: strings.TrimSpace(reply.Reply)}}
-	}
-	if reading.Verdict == "fail" && !slices.ContainsFunc(found, func(f verdict.Finding) bool { return f.Blocking }) {
+	reading.Flags = nil // a review raises none
+	v := ledger.NewVerdict(reply, reading, nil)
+	v.On = e.run.Review.To
+	if v.Word == "fail" && !slices.ContainsFunc(v.Findings, ledger.Blocks) {
 		return journal.Event{}, &call.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
 	}
 	files, err := e.files(ctx)
 	if err != nil {
 		return journal.Event{}, err
 	}
-	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: e.run.Review.To, Reason: reading.Reason}
-	for i, f := range found {
-		file, line := files.locate(f.Text)
-		v.Findings = append(v.Findings, journal.Finding{
-			ID: fmt.Sprintf("F%d", i+1), By: v.Member, Blocking: f.Blocking, State: journal.Open, File: file, Line: line,
-			Text: strings.ReplaceAll(f.Text, reply.Dir+"/", ""), // the checkout is gone by the time that anybody reads this
-		})
+	for i, f := range v.Findings {
+		v.Findings[i].File, v.Findings[i].Line = files.locate(f.Text)
 	}
-	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(found), "finding"))
+	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(v.Findings), "finding"))
 	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
@@ -43,7 +44,7 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 				}
 				auditor = v.Member
 				maps.Copy(tiers.wanted, v.Tiers)
-				objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, blocks)
+				objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, ledger.Blocks)
 				if !objects && v.Split == "" {
 					break
 				}
@@ -94,7 +95,7 @@ func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, au
 		if err != nil {
 			return journal.Event{}, &call.Unclear{Why: err}
 		}
-		v := newVerdict(reply, reading, e.run.Job(journal.Planning).Findings, reading.Verdict == "approve")
+		v := ledger.NewVerdict(reply, reading, e.run.Job(journal.Planning).Findings)
 		for i, f := range v.Findings {
 			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
 			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {
@@ -109,7 +110,7 @@ func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, au
 				}
 			}
 		}
-		return judged(v), nil
+		return ledger.Event(v), nil
 	})
 	return audit.Verdict, err
 }

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
@@ -86,13 +87,13 @@ func (e *runner) readDecision(j *job, reply journal.Call, open choices) (journal
 	if accepts {
 		v.Findings = overridden(e.run.Job(j.Job).Findings, reading.Reason)
 	}
-	return judged(v), nil
+	return ledger.Event(v), nil
 }
 
 // overridden returns the findings that block, closed for this reason.
-func overridden(ledger []journal.Finding, reason string) (closed []journal.Finding) {
-	for _, f := range ledger {
-		if blocks(f) {
+func overridden(findings []journal.Finding, reason string) (closed []journal.Finding) {
+	for _, f := range findings {
+		if ledger.Blocks(f) {
 			f.State, f.Why = journal.Overridden, reason
 			closed = append(closed, f)
 		}

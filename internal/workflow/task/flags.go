@@ -12,12 +12,11 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/tamper"
-	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
-	"agent-team/internal/runstate"
 )
 
 // flag is the step that finds what the work did to its own tests and gates. These
@@ -49,7 +48,7 @@ func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journ
 					return event, err
 				}
 			}
-			event.Flags = number(event.Flags, e.run.Job(j.Job).Raised)
+			event.Flags = ledger.NumberFlags(event.Flags, e.run.Job(j.Job).Raised)
 			event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
 			return event, nil
 		},
@@ -133,49 +132,6 @@ func (e *runner) probe(ctx context.Context, j *job, commands []string, report ta
 	return err
 }
 
-// number gives each flag its id. One that was raised before keeps the id that it had, and a ruling in its favour.
-func number(flags, raised []journal.Flag) []journal.Flag {
-	next := len(raised)
-	for i, f := range flags {
-		at := slices.IndexFunc(raised, func(old journal.Flag) bool { return old.Kind == f.Kind && old.Detail == f.Detail })
-		if at < 0 {
-			next++
-			flags[i].ID = fmt.Sprintf("G%d", next)
-		} else if flags[i].ID = raised[at].ID; raised[at].Ruling == journal.Justified {
-			flags[i].Ruling, flags[i].Why = journal.Justified, raised[at].Why
-		}
-	}
-	return flags
-}
-
-// ruleOnFlags adds the verifier's rulings to v, and returns the flags that still need one.
-// An unjustified flag is a blocking finding, whatever the verdict says.
-func ruleOnFlags(v *journal.Verdict, flags []journal.Flag, rulings []verdict.Ruling, ledger []journal.Finding) (unruled []string) {
-	for _, f := range flags {
-		at := slices.IndexFunc(rulings, func(r verdict.Ruling) bool { return r.ID == f.ID })
-		if at < 0 {
-			if f.Ruling == journal.Needed || f.Ruling == journal.Unjustified {
-				unruled = append(unruled, f.ID)
-			}
-			continue
-		}
-		f.Ruling, f.Why = journal.Ruling(rulings[at].State), rulings[at].Why
-		v.Flags = append(v.Flags, f)
-		if f.Ruling != journal.Unjustified {
-			continue
-		}
-		v.Word = "fail"
-		all := after(ledger, v)
-		finding := journal.Finding{ID: fmt.Sprintf("F%d", len(all)+1), By: v.Member, Blocking: true, Text: "unjustified " + f.Kind + ": " + f.Detail}
-		if i := slices.IndexFunc(all, func(old journal.Finding) bool { return old.Text == finding.Text }); i >= 0 {
-			finding = all[i]
-		}
-		finding.State, finding.Why = journal.Open, f.Why
-		v.Findings = runstate.WithFindings(v.Findings, []journal.Finding{finding})
-	}
-	return unruled
-}
-
 // flaky flags each of the gate's commands that passed only when it was run again.
 func flaky(gate *journal.Gate) (flags []journal.Flag) {
 	for _, check := range gate.Checks {
@@ -206,7 +162,7 @@ func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) erro
 			if probed {
 				unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.run.Base)
 			}
-			flags = number(append(flags, unexercised...), e.run.Job(j.Job).Raised)
+			flags = ledger.NumberFlags(append(flags, unexercised...), e.run.Job(j.Job).Raised)
 			return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
 		},
 	}.Take(j.Scope)

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
@@ -130,7 +131,7 @@ func (e *runner) failed(j *job, reason string) *engine.Halt {
 // whatIsWrong says in one line why the job's head has not passed.
 func (e *runner) whatIsWrong(j *job) string {
 	open := e.run.Job(j.Job).OpenFindings()
-	switch i := max(0, slices.IndexFunc(open, blocks)); {
+	switch i := max(0, slices.IndexFunc(open, ledger.Blocks)); {
 	case j.setback.Gate != nil:
 		return "the gate is red: " + workspace.Trouble(j.setback.Gate)
 	case len(j.setback.Conflicts) > 0:

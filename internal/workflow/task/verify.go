@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
@@ -141,22 +142,22 @@ func (e *runner) readVerdict(j *job, reply journal.Call, allowed ...string) (jou
 	if err != nil {
 		return journal.Event{}, &call.Unclear{Why: err}
 	}
-	ledger := e.run.Job(j.Job).Findings
-	v := newVerdict(reply, reading, ledger, reading.Verdict == "pass")
+	earlier := e.run.Job(j.Job).Findings
+	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = j.head
 	if reply.Step == journal.StepVerify {
-		unruled := ruleOnFlags(v, e.run.Job(j.Job).Flags, reading.Flags, ledger)
+		unruled := ledger.RuleOnFlags(v, e.run.Job(j.Job).Flags, reading.Flags, earlier)
 		if j.verifier != "" && (j.seen[j.verifier] != j.head || j.isQuestion()) {
-			converge(v, ledger)
+			ledger.Converge(v, earlier)
 		}
 		if v.Word == "pass" && len(unruled) > 0 {
 			return journal.Event{}, &call.Unclear{Why: fmt.Errorf(
 				"it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`", render.Few(unruled), unruled[0])}
 		}
 	}
-	now := after(ledger, v)
-	if i := slices.IndexFunc(now, blocks); v.Word == "pass" && i >= 0 {
+	now := ledger.After(earlier, v)
+	if i := slices.IndexFunc(now, ledger.Blocks); v.Word == "pass" && i >= 0 {
 		return journal.Event{}, &call.Unclear{Why: fmt.Errorf("it says pass, yet leaves the blocking finding %s open", now[i].ID)}
 	}
-	return judged(v), nil
+	return ledger.Event(v), nil
 }

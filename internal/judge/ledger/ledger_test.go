@@ -1,4 +1,4 @@
-package task
+package ledger
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 )
 
 func TestFindingsKeepTheirIDs(t *testing.T) {
-	ledger := []journal.Finding{
+	earlier := []journal.Finding{
 		{ID: "F1", Blocking: true, Text: "off by one", State: journal.Open},
-		{ID: "F2", Text: "odd name", State: journal.Open},
+		{ID: "F2", Text: "odd name in src/a.go", State: journal.Open},
 	}
 	tests := []struct{ name, reply, want string }{
 		{"a bare pass closes what blocked", "VERDICT: pass", "F1 fixed, F2 open"},
@@ -20,6 +20,7 @@ func TestFindingsKeepTheirIDs(t *testing.T) {
 		{"numbering anew", "F1: fixed\nBUGS:\n- [F1] blocking: leak\nVERDICT: fail", "F1 fixed, F2 open, F3 open"},
 		{"listing it again", "F1: open\nBUGS:\n- [F1] blocking: still off\nVERDICT: fail", "F1 open, F2 open"},
 		{"the same words", "BUGS:\n- off by one\nVERDICT: fail", "F1 open, F2 open"},
+		{"the same words with a full path", "BUGS:\n- odd name in /checkout/src/a.go\nVERDICT: fail", "F1 open, F2 open"},
 		{"an objection in prose", "F1: fixed\nNow it leaks.\nVERDICT: fail", "F1 fixed, F2 open, F3 open"},
 	}
 	for _, tt := range tests {
@@ -29,7 +30,8 @@ func TestFindingsKeepTheirIDs(t *testing.T) {
 				t.Fatal(err)
 			}
 			var got []string
-			for _, f := range after(ledger, newVerdict(journal.Call{Reply: tt.reply}, reading, ledger, reading.Verdict == "pass")) {
+			v := NewVerdict(journal.Call{Reply: tt.reply, Dir: "/checkout"}, reading, earlier)
+			for _, f := range After(earlier, v) {
 				got = append(got, fmt.Sprintf("%s %s", f.ID, f.State))
 			}
 			if got := strings.Join(got, ", "); got != tt.want {

@@ -1,0 +1,130 @@
+// Package ledger turns what a judge said into the numbered findings and flags of a job.
+//
+// The ids are given out here and never by a judge, so a finding keeps its id for the life
+// of its job, whichever member speaks of it next.
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plain"
+	"agent-team/internal/runstate"
+)
+
+// Blocks reports whether a finding keeps the work from passing.
+func Blocks(f journal.Finding) bool { return f.Blocking && f.State == journal.Open }
+
+// After returns a job's findings once the verdict is added to the earlier ones.
+func After(earlier []journal.Finding, v *journal.Verdict) []journal.Finding {
+	return runstate.WithFindings(earlier, v.Findings)
+}
+
+// NewVerdict returns the verdict of a reply, with its new findings and those earlier ones that it changes.
+func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.Finding) *journal.Verdict {
+	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, Reason: reading.Reason}
+	positive := v.Word == "pass" || v.Word == "approve"
+	raised := slices.Clone(reading.Findings)
+	for i, f := range raised {
+		raised[i].Text = relative(f.Text, reply.Dir)
+	}
+	for _, f := range earlier {
+		ruling, ruled := rulingOn(f.ID, reading.Rulings)
+		before := len(raised)
+		raised = slices.DeleteFunc(raised, func(again verdict.Finding) bool {
+			same := again.Text == f.Text || ruling.State == verdict.Open && strings.EqualFold(again.ID, f.ID)
+			f.Blocking = f.Blocking || same && again.Blocking
+			return same
+		})
+		repeated := len(raised) < before
+		switch {
+		case ruled:
+			f.State, f.Why = journal.FindingState(ruling.State), ruling.Why
+		case repeated && !positive:
+			f.State = journal.Open
+		case positive && Blocks(f):
+			f.State, f.Why = journal.Fixed, ""
+		default:
+			continue
+		}
+		v.Findings = append(v.Findings, f)
+	}
+	if objectsInProse(reading) && !slices.ContainsFunc(After(earlier, v), Blocks) {
+		// The prose is the finding, or a rework would have nothing to go on.
+		raised = []verdict.Finding{{Blocking: true, Text: relative(strings.TrimSpace(reply.Reply), reply.Dir)}}
+	}
+	for i, f := range raised {
+		v.Findings = append(v.Findings, journal.Finding{
+			ID: findingID(len(earlier) + i), By: reply.Member, State: journal.Open,
+			Section: f.Section, Blocking: f.Blocking, Text: f.Text,
+		})
+	}
+	return v
+}
+
+func findingID(index int) string { return fmt.Sprintf("F%d", index+1) }
+
+// relative takes the judge's checkout out of the paths in text, since it is gone by the time that anybody reads them.
+func relative(text, checkout string) string {
+	if checkout == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, checkout+"/", "")
+}
+
+func rulingOn(id string, rulings []verdict.Ruling) (verdict.Ruling, bool) {
+	i := slices.IndexFunc(rulings, func(r verdict.Ruling) bool { return r.ID == id })
+	if i < 0 {
+		return verdict.Ruling{}, false
+	}
+	return rulings[i], true
+}
+
+// objectsInProse reports whether a verdict is negative, and names neither a finding nor an unjustified flag.
+func objectsInProse(reading verdict.Reading) bool {
+	negative := reading.Verdict == "fail" || reading.Verdict == "revise"
+	unjustified := func(r verdict.Ruling) bool { return r.State == verdict.Unjustified }
+	return negative && len(reading.Findings) == 0 && !slices.ContainsFunc(reading.Flags, unjustified)
+}
+
+// Converge keeps a re-verification from finding fault for ever: a new minor finding is recorded and does not block.
+func Converge(v *journal.Verdict, earlier []journal.Finding) {
+	for i, f := range v.Findings {
+		if !f.Blocking && !slices.ContainsFunc(earlier, func(old journal.Finding) bool { return old.ID == f.ID }) {
+			v.Findings[i].State = journal.Late
+		}
+	}
+	if v.Word == "fail" && !slices.ContainsFunc(After(earlier, v), Blocks) {
+		v.Word, v.Reason = "pass", "it said fail, but only for minor findings that are new after a rework"
+	}
+}
+
+// Event records a verdict, with a line of text for each of its findings.
+func Event(v *journal.Verdict) journal.Event {
+	lines := []string{fmt.Sprintf("%s by %s: %s", v.Step, v.Member, v.Word)}
+	if v.Reason != "" {
+		lines[0] += " (" + plain.Line(v.Reason, 300) + ")"
+	}
+	for _, f := range v.Findings {
+		state, text := string(f.State), cmp.Or(f.Why, f.Text)
+		if f.State == journal.Open {
+			state = f.Weight()
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, plain.Line(text, 500)))
+	}
+	for _, f := range v.Flags {
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, plain.Line(cmp.Or(f.Why, f.Detail), 300)))
+	}
+	if v.Split != "" {
+		lines = append(lines, "split: "+plain.Line(v.Split, 300))
+	}
+	for _, id := range slices.Sorted(maps.Keys(v.Tiers)) {
+		lines = append(lines, fmt.Sprintf("tier for %s: %s", id, v.Tiers[id]))
+	}
+	return journal.Event{Type: journal.Judged, Verdict: v, Text: strings.Join(lines, "\n")}
+}
