@@ -65,7 +65,8 @@ func (a *app) readPlan(name string, maxSubtasks int) (*plan.Plan, error) {
 	return p, nil
 }
 
-// releaseSignals lets Ctrl-C end the process again, for a command that is about to wait on stdin with nothing to clean up.
+// releaseSignals lets Ctrl-C end the process again,
+// for a command that is about to wait on stdin with nothing to clean up.
 func releaseSignals() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }
 
 // nameList reads names that are given as words, with commas, or both.

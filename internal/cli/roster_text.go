@@ -54,9 +54,11 @@ func (v rosterView) memberRows(short bool) (rows [][]string) {
 		}
 		about := m.Reason
 		if m.Available {
-			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "), labelled("languages: ", strings.Join(m.Languages, ", ")), labelled("budget: ", m.Budget))
+			about = joinFilled("; ", "ready", strings.Join(m.Strengths, ", "),
+				labelled("languages: ", strings.Join(m.Languages, ", ")), labelled("budget: ", m.Budget))
 		}
-		rows = append(rows, []string{v.From("members." + m.Name), m.Name, cmp.Or(joinFilled("/", m.Provider, m.ModelArg()), "-"), method, about})
+		model := cmp.Or(joinFilled("/", m.Provider, m.ModelArg()), "-")
+		rows = append(rows, []string{v.From("members." + m.Name), m.Name, model, method, about})
 	}
 	return rows
 }

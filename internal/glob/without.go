@@ -34,7 +34,8 @@ type cutter struct {
 
 func (c *cutter) full() bool { return len(c.parts) > maxParts || c.steps > 20*maxParts }
 
-// keep takes a part if it is clear of the others. It judges the part as text, in which a plain name may be a whole folder.
+// keep takes a part if it overlaps none of the others.
+// It judges the part as text, in which a plain name may be a whole folder.
 func (c *cutter) keep(names []string) bool {
 	text := path.Join(names...)
 	part, err := Parse(text)
@@ -60,7 +61,8 @@ func (c *cutter) keepKinds(dir, files []string) []string {
 // cut keeps what it can of the pattern rest inside the folder dir, to which files are relative.
 func (c *cutter) cut(dir, rest, files []string) {
 	names := slices.Concat(dir, rest)
-	if c.steps++; c.full() || len(files) == 0 || within(names, c.others) || c.keep(names) || len(rest) == 0 {
+	c.steps++
+	if c.full() || len(files) == 0 || within(names, c.others) || c.keep(names) || len(rest) == 0 {
 		return
 	}
 	if slices.Equal(rest, []string{deep}) {

@@ -32,7 +32,8 @@ func (d *decoder) plan(root hujson.Value) *Plan {
 	}
 	for i, v := range o.objects("contract") {
 		c := d.object(v, fmt.Sprintf("contract clause %d", i+1), "name", "spec", "provider", "consumers")
-		p.Contract = append(p.Contract, Clause{c.text("name"), c.text("spec"), c.text("provider"), c.texts("consumers")})
+		clause := Clause{c.text("name"), c.text("spec"), c.text("provider"), c.texts("consumers")}
+		p.Contract = append(p.Contract, clause)
 	}
 	for i, v := range o.objects("audit_response") {
 		r := d.object(v, fmt.Sprintf("audit response %d", i+1), "finding", "accepted", "reason")
@@ -71,7 +72,8 @@ func (d *decoder) subtask(v hujson.Value, number int) Subtask {
 		s.Title = plain.Line(start, titleWidth)
 	}
 	if s.ID != "" && !safeID(s.ID) {
-		o.problem(`the id must be letters, digits, "-" and "_", start with a letter or digit, and have at most %d characters`, MaxIDLength)
+		o.problem(`the id must be letters, digits, "-" and "_", start with a letter or digit, `+
+			"and have at most %d characters", MaxIDLength)
 	}
 	if s.Tier != Hard && s.Tier != Default && s.Tier != Trivial {
 		o.problem(`"tier" must be %q, %q or %q, not %q`, Hard, Default, Trivial, s.Tier)

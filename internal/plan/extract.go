@@ -95,7 +95,8 @@ func (s span) parse(text string) (hujson.Value, error) {
 	_, err = hujson.Parse([]byte(blanks + text[s.start:s.end]))
 	return value, fmt.Errorf("invalid JSON at %s", strings.NewReplacer(
 		"hujson: ", "",
-		"parsing string: unexpected EOF", `a string is not closed on its line (write a line break as \n and a quote as \")`,
+		"parsing string: unexpected EOF",
+		`a string is not closed on its line (write a line break as \n and a quote as \")`,
 		"unexpected EOF", "the JSON ends before all its brackets are closed",
 		"after top-level value", "after the end of the plan; is there a ] or } too many before it?",
 		"invalid literal", "not a valid string (mind backslashes and tabs), number, true, false or null",

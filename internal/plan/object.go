@@ -140,7 +140,7 @@ func empty(v hujson.Value) bool {
 	return ok && s == "" || v.Value.Kind() == 'n'
 }
 
-// otherNames are what authors call a key from memory, in the form that squash gives.
+// otherNames are what authors call a key from memory, in the form that normalKey gives.
 var otherNames = map[string][]string{
 	"subtasks":         {"tasks"},
 	"integration_test": {"integration", "integrationcommand", "integrationtestcommand", "test"},
@@ -149,21 +149,23 @@ var otherNames = map[string][]string{
 	"depends_on":       {"depends", "dependencies", "deps", "needs", "requires", "after", "blockedby"},
 }
 
-func squash(key string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return strings.ContainsRune("_- ", r) }), "")
+func normalKey(key string) string {
+	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
 }
 
-// meantKey returns the known key that key is a slip for, or "". It is stricter
+func letters(key string) []byte { return slices.Sorted(slices.Values([]byte(key))) }
+
+// meantKey returns the known key that key is a mistake for, or "". It is stricter
 // than a suggestion needs to be, because a match refuses the plan: "rules" is not "files".
 func meantKey(key string, known []string) string {
 	if len(key) > MaxIDLength {
 		return ""
 	}
-	key = squash(key)
+	key = normalKey(key)
 	for _, name := range known {
-		want := squash(name)
+		want := normalKey(name)
 		distance := levenshtein.ComputeDistance(key, want)
-		swapped := distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(key))), slices.Sorted(slices.Values([]byte(want))))
+		swapped := distance == 2 && slices.Equal(letters(key), letters(want))
 		if distance <= min(len(want)/4, 2) || swapped || slices.Contains(otherNames[name], key) {
 			return name
 		}

@@ -64,7 +64,8 @@ func Begins(text string) bool {
 
 func parse(text string, maxSubtasks int, find func(string) (hujson.Value, error)) (*Plan, []string, error) {
 	if len(text) > MaxBytes {
-		return nil, nil, Problems{fmt.Sprintf("the plan is %d bytes long, and the limit is %d MiB", len(text), MaxBytes>>20)}
+		problem := fmt.Sprintf("the plan is %d bytes long, and the limit is %d MiB", len(text), MaxBytes>>20)
+		return nil, nil, Problems{problem}
 	}
 	var d decoder
 	root, err := find(strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"))

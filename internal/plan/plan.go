@@ -4,7 +4,13 @@
 // folder, a ref and a channel name, and dependencies that exist and form no cycle.
 package plan
 
-import "slices"
+import (
+	_ "embed" // for schema.json
+	"encoding/json"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
 
 // The tiers of executor that a subtask can ask for.
 const (
@@ -139,3 +145,10 @@ func (p *Plan) walk(cycle func(ids []string)) []Subtask {
 	}
 	return ordered
 }
+
+//go:embed schema.json
+var schema string
+
+// Schema describes a plan to a CLI that can hold a model to a JSON Schema, on
+// one line. It uses only keywords that every provider takes, so Parse must still check the result.
+func Schema() json.RawMessage { return json.RawMessage(gjson.Get(schema, "@ugly").Raw) }

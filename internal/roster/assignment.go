@@ -101,7 +101,8 @@ func (r *Roster) Executors(tier Tier) []string {
 // byTier lists the executors from the hard tier down, then everybody else.
 func (r *Roster) byTier() []Member {
 	var members []Member
-	for _, name := range slices.Concat(r.Executors(Hard), r.Executors(Default), r.Executors(Trivial), names(r.Members)) {
+	executors := slices.Concat(r.Executors(Hard), r.Executors(Default), r.Executors(Trivial))
+	for _, name := range append(executors, names(r.Members)...) {
 		if m, ok := r.Member(name); ok && !slices.Contains(names(members), name) {
 			members = append(members, m)
 		}

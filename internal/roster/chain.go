@@ -62,7 +62,8 @@ func (k *Link) Lower() { k.Works, k.Lowered = false, k.Lowered || k.Works }
 func (c Chain) String() string {
 	roles := make([]string, len(c.Links))
 	for i, k := range c.Links {
-		if roles[i] = k.Role; k.Review != nil {
+		roles[i] = k.Role
+		if k.Review != nil {
 			roles[i-k.Review.Back], roles[i] = "["+roles[i-k.Review.Back], k.Role+"]"
 		}
 	}
@@ -87,9 +88,11 @@ func (r *Roster) links(name string, outer []string) ([]Link, error) {
 	case slices.Contains(outer, name):
 		return nil, fmt.Errorf("pipelines form a cycle: %s", strings.Join(path, " > "))
 	case len(path) > r.Rules.MaxTeamDepth:
-		return nil, fmt.Errorf("%s nests deeper than rules.max_team_depth, which is %d", strings.Join(path, " > "), r.Rules.MaxTeamDepth)
+		return nil, fmt.Errorf("%s nests deeper than rules.max_team_depth, which is %d",
+			strings.Join(path, " > "), r.Rules.MaxTeamDepth)
 	case len(p.Stages) == 0:
-		return nil, fmt.Errorf("pipeline %s has no stages; the roles are %s", name, strings.Join(slices.Sorted(maps.Keys(r.Roles)), ", "))
+		roles := strings.Join(slices.Sorted(maps.Keys(r.Roles)), ", ")
+		return nil, fmt.Errorf("pipeline %s has no stages; the roles are %s", name, roles)
 	}
 	var links []Link
 	var starts []int // where each stage's links begin
@@ -98,7 +101,8 @@ func (r *Roster) links(name string, outer []string) ([]Link, error) {
 		if err != nil {
 			return nil, fmt.Errorf("stage %d of pipeline %s: %w", i+1, name, err)
 		}
-		if starts, links = append(starts, len(links)), append(links, more...); len(links) > maxLinks {
+		starts, links = append(starts, len(links)), append(links, more...)
+		if len(links) > maxLinks {
 			return nil, fmt.Errorf("pipeline %s has more than %d stages", name, maxLinks)
 		}
 	}
@@ -125,14 +129,16 @@ func (r *Roster) expand(stage Stage, path []string) ([]Link, error) {
 	role, known := r.Roles[stage.Role]
 	switch {
 	case !known:
-		return nil, fmt.Errorf("no role is called %.64q; %s", stage.Role, fail.Choices(stage.Role, slices.Sorted(maps.Keys(r.Roles))))
+		choices := fail.Choices(stage.Role, slices.Sorted(maps.Keys(r.Roles)))
+		return nil, fmt.Errorf("no role is called %.64q; %s", stage.Role, choices)
 	case role.Delegate == Deny:
 		return nil, fmt.Errorf(`the role %s has "delegate": "deny"`, stage.Role)
 	case strings.TrimSpace(role.Prompt) == "":
 		return nil, fmt.Errorf("the role %s has no prompt", stage.Role)
 	}
 	link := Link{
-		Role: stage.Role, Pipeline: path[len(path)-1], Prompt: role.Prompt, Seat: cmp.Or(role.Seat, Default.Seat()), Member: role.Member,
+		Role: stage.Role, Pipeline: path[len(path)-1], Prompt: role.Prompt,
+		Seat: cmp.Or(role.Seat, Default.Seat()), Member: role.Member,
 		Works: cmp.Or(stage.Mode, role.Mode).Works(), Web: role.Web, Confirm: role.Delegate == Ask,
 		Skills: slices.Concat(role.Skills, stage.Skills), TaskHint: stage.TaskHint, HandoffNote: stage.HandoffNote,
 	}

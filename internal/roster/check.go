@@ -18,7 +18,8 @@ func (s Staff) Check() error {
 	}
 	lead, err := s.Orchestrator()
 	if err != nil {
-		return fail.Usage("%w", err).Hint("give a member an invoke.consult command, or a built-in method such as claude-ask")
+		return fail.Usage("%w", err).
+			Hint("give a member an invoke.consult command, or a built-in method such as claude-ask")
 	}
 	if _, err := s.Auditor(lead.Member.Name); err != nil {
 		return s.lacksJudge(fmt.Errorf("%s would write the plan, and %w", lead.Member.Name, err))

@@ -54,7 +54,8 @@ func (c Command) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads either form.
 func (c *Command) UnmarshalJSON(data []byte) error {
-	if *c = (Command{}); bytes.HasPrefix(data, []byte("{")) {
+	*c = (Command{})
+	if bytes.HasPrefix(data, []byte("{")) {
 		return json.Unmarshal(data, (*commandObject)(c))
 	}
 	return json.Unmarshal(data, &c.Run)

@@ -132,7 +132,8 @@ func (l *loader) decodeStruct(n node, dst reflect.Value) {
 		if !known {
 			// Ignoring an empty object loses nothing.
 			if e.kind() != '{' || len(e.entries()) > 0 {
-				l.warn(e.nameAt, e.key, "unknown key, ignored; %s", fail.Choices(e.name, slices.Sorted(maps.Keys(fields))))
+				choices := fail.Choices(e.name, slices.Sorted(maps.Keys(fields)))
+				l.warn(e.nameAt, e.key, "unknown key, ignored; %s", choices)
 			}
 			continue
 		}
@@ -154,7 +155,8 @@ func (l *loader) decodeStruct(n node, dst reflect.Value) {
 func (l *loader) decodeList(n node, dst reflect.Value) {
 	elements := n.elements()
 	switch {
-	case n.kind() == '"' && n.literal().String() != "", n.kind() == '{' && dst.Type().Elem() == reflect.TypeFor[Command]():
+	case n.kind() == '"' && n.literal().String() != "",
+		n.kind() == '{' && dst.Type().Elem() == reflect.TypeFor[Command]():
 		elements = []node{{n.layer, indexed(n.key, 0), n.value}}
 	case n.kind() != '"' && n.kind() != '[':
 		l.mismatch(n, "a string or a list of strings")

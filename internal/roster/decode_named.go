@@ -87,7 +87,8 @@ func (l *loader) decodeAssignment(n node, a Assignment) {
 	}
 }
 
-// decodeEnv lays variables over the earlier layers' one by one. A leading "_" makes no remark here, as in _JAVA_OPTIONS.
+// decodeEnv lays variables over the earlier layers' one by one.
+// A leading "_" makes no remark here, as in _JAVA_OPTIONS.
 func (l *loader) decodeEnv(n node, env *map[string]*string) {
 	for _, e := range l.entriesBut(n, func(name string) bool { return name == "_comment" }) {
 		var value *string
@@ -122,7 +123,8 @@ func decodeByName[T any](l *loader, n node, all *map[string]T, valid func(name s
 	if *all == nil {
 		*all = map[string]T{}
 	}
-	for _, e := range l.entriesBut(n, func(name string) bool { return strings.HasPrefix(name, "_") || name == "$schema" }) {
+	ignored := func(name string) bool { return strings.HasPrefix(name, "_") || name == "$schema" }
+	for _, e := range l.entriesBut(n, ignored) {
 		if !valid(e.name) {
 			l.problem(e.nameAt, e.key, "%.64q cannot be %s", e.name, rule)
 		} else if value := (*all)[e.name]; e.kind() != 'n' {

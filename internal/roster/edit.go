@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -61,7 +60,8 @@ func (s Sources) Edit(layer Layer, change func(*Draft) error) (Edited, error) {
 	if _, err := after.result(); err != nil {
 		return edited, fail.Usage("%w", err).Hint("nothing was changed")
 	}
-	if edited.Changed = absent || !bytes.Equal(text, old); !edited.Changed {
+	edited.Changed = absent || !bytes.Equal(text, old)
+	if !edited.Changed {
 		return edited, nil
 	}
 	if layer == HomeLayer {
@@ -102,7 +102,8 @@ func (l *loader) draft(data []byte, change func(*Draft) error) ([]byte, error) {
 		return nil, err
 	}
 	last := len(l.layers) - 1
-	if err := change(&Draft{document, &l.roster, l.layers[last].kind, &merged(l.layers[:last]).roster, l.origins}); err != nil {
+	below := &merged(l.layers[:last]).roster
+	if err := change(&Draft{document, &l.roster, l.layers[last].kind, below, l.origins}); err != nil {
 		return nil, err
 	}
 	return document.bytes()
@@ -114,7 +115,8 @@ func (s Sources) writeHome(text []byte, after *loader) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains([]string{schemaFile, "./" + schemaFile}, after.layers[len(after.layers)-1].top().child("$schema").label()) {
+	reference := after.layers[len(after.layers)-1].top().child("$schema").label()
+	if reference == schemaFile || reference == "./"+schemaFile {
 		if err := store.Write(s.Home.Path(schemaFile), Schema()); err != nil {
 			return err
 		}
@@ -134,7 +136,8 @@ func (s Sources) writeProject(text []byte, wasGranted bool, after *loader) error
 	// The repository's author chose where its links lead.
 	root, _ := filepath.EvalSymlinks(s.Root)
 	if inside, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(inside) {
-		return fail.Usage("%s leads out of the project, to %s", file, target).Hint("nothing was changed; edit that file yourself")
+		return fail.Usage("%s leads out of the project, to %s", file, target).
+			Hint("nothing was changed; edit that file yourself")
 	}
 	if now := s.judge(after); wasGranted && !now.Granted() {
 		if err := now.Record(); err != nil {

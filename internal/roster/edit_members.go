@@ -18,7 +18,8 @@ func (d *Draft) Add(m Member) error {
 	if !validName(m.Name) {
 		return fail.Usage("%.64q cannot be a member's name: %s", m.Name, nameRule)
 	}
-	if i := slices.IndexFunc(d.Roster.Members, func(old Member) bool { return strings.EqualFold(old.Name, m.Name) }); i >= 0 {
+	sameName := func(old Member) bool { return strings.EqualFold(old.Name, m.Name) }
+	if i := slices.IndexFunc(d.Roster.Members, sameName); i >= 0 {
 		old := d.Roster.Members[i]
 		err := fail.Usage("there is already a member called %q", old.Name)
 		if !old.IsEnabled() {
@@ -50,7 +51,8 @@ func (d *Draft) Drop(name string) error {
 		return fail.Usage("%s is not in the %s's team.json, but in a layer below it", name, d.layer).
 			Hint("to bench it, use disable in place of remove")
 	case len(d.Roster.Members) == 1:
-		return fail.Usage("%s is the last member", name).Hint("add another first, or delete the file to use the bundled ones")
+		return fail.Usage("%s is the last member", name).
+			Hint("add another first, or delete the file to use the bundled ones")
 	case !remains:
 		if err := d.unseat(name); err != nil {
 			return err
@@ -59,7 +61,7 @@ func (d *Draft) Drop(name string) error {
 	return d.Remove("members", name)
 }
 
-// Enable lets a member take calls, or benches it. Enabling a bundled vendor that the roster lacks adds it.
+// Enable lets a member take calls, or disables it. Enabling a bundled vendor that the roster lacks adds it.
 func (d *Draft) Enable(name string, enabled bool) error {
 	m, listed := d.Roster.Member(name)
 	if !listed && enabled && offered(name) {

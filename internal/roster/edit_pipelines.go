@@ -13,7 +13,8 @@ func (d *Draft) AddPipeline(name string, p Pipeline) error {
 		return fail.Usage("%.64q cannot be a pipeline's name: %s", name, nameRule)
 	}
 	if d.Has("pipelines", name) {
-		return fail.Usage("this file has a pipeline %s already", name).Hint("edit it there, or first: team pipeline remove %s", name)
+		return fail.Usage("this file has a pipeline %s already", name).
+			Hint("edit it there, or first: team pipeline remove %s", name)
 	}
 	trial := *d.Roster
 	trial.Pipelines = maps.Clone(trial.Pipelines)
@@ -23,7 +24,8 @@ func (d *Draft) AddPipeline(name string, p Pipeline) error {
 	}
 	stages := make([]any, len(p.Stages))
 	for i, stage := range p.Stages {
-		if stages[i] = stage; reflect.DeepEqual(stage, Stage{Role: stage.Role}) {
+		stages[i] = stage
+		if reflect.DeepEqual(stage, Stage{Role: stage.Role}) {
 			stages[i] = stage.Role
 		}
 	}
@@ -51,7 +53,8 @@ func (d *Draft) DropPipeline(name string) error {
 	}
 	at := d.origins["pipelines."+name].exported()
 	if at.Layer == BundledLayer {
-		return fail.Usage("%s is bundled, so it can be overridden but not removed", name).Hint("team pipeline new %s ROLE...", name)
+		return fail.Usage("%s is bundled, so it can be overridden but not removed", name).
+			Hint("team pipeline new %s ROLE...", name)
 	}
 	return fail.Usage("%s is not set in this file", name).Hint("take it out of %s", at.File)
 }

@@ -8,7 +8,8 @@ import (
 	"agent-team/internal/home"
 )
 
-// staffing are the keys that say who works, and on what. They are most of a roster, and of the time that it takes to load.
+// staffing are the keys that say who works, and on what.
+// They are most of a roster, and of the time that it takes to load.
 var staffing = []string{"members", "assignment", "squads", "roles", "pipelines"}
 
 // HomeRules is Load for a wrapper, which needs only the rules and must start fast.
@@ -26,7 +27,8 @@ func HomeRules(h home.Dir) (Rules, error) {
 		})
 		l.lay(y)
 	}
-	if l.validateSettings(); len(l.problems) > 0 {
+	l.validateSettings()
+	if len(l.problems) > 0 {
 		return Rules{}, l.failure()
 	}
 	return l.roster.Rules, nil

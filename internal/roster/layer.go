@@ -3,6 +3,7 @@ package roster
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -78,7 +79,8 @@ func (l *loader) parse(kind Layer, file string, data []byte) *layer {
 		l.problem(origin{y, i}, "", "a character cannot be read; save the file as UTF-8")
 		return nil
 	}
-	if y.root, err = hujson.Parse(y.text); err != nil {
+	y.root, err = hujson.Parse(y.text)
+	if err != nil {
 		return refuse("%s", plain.Line(strings.TrimPrefix(err.Error(), "hujson: "), 200))
 	}
 	root := y.top()
@@ -88,7 +90,8 @@ func (l *loader) parse(kind Layer, file string, data []byte) *layer {
 	}
 	// A newer format may mean anything by the other keys, so nothing is said about them.
 	if v := root.child("version"); v.kind() == '0' && v.literal().Float() > version {
-		l.problem(v.origin(), v.key, "%s is newer than this team reads, which is %d; update agent-team", v.literal(), version)
+		l.problem(v.origin(), v.key, "%s is newer than this team reads, which is %d; update agent-team",
+			v.literal(), version)
 		return nil
 	}
 	if deep := tooDeep(root, maxDepth); deep.value != nil {
@@ -122,4 +125,16 @@ func (y *layer) listsMembers(bundled []Member) bool {
 	return slices.ContainsFunc(y.top().child("members").elements(), func(m node) bool {
 		return m.child("invoke").kind() != 'n' || !slices.Contains(names(bundled), m.label())
 	})
+}
+
+// TeamsFile is the name of a file that holds only a map of pipelines. It is a layer just below the team.json beside it.
+const TeamsFile = "teams.json"
+
+func teamsBeside(file string) string { return filepath.Join(filepath.Dir(file), TeamsFile) }
+
+// underPipelines makes a teams.json read as a team.json with that one key. Every position stays true.
+func (y *layer) underPipelines() {
+	name := hujson.Value{Value: hujson.String("pipelines"), StartOffset: y.root.StartOffset}
+	object := &hujson.Object{Members: []hujson.ObjectMember{{Name: name, Value: y.root}}}
+	y.root = hujson.Value{Value: object, StartOffset: y.root.StartOffset}
 }

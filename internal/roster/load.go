@@ -140,7 +140,10 @@ func readFile(file string) ([]byte, error) {
 }
 
 func newLoader(layers []*layer) *loader {
-	return &loader{layers: layers, roster: Roster{Assignment: Assignment{}}, origins: map[string]origin{}, added: map[string][]origin{}}
+	return &loader{
+		layers: layers, roster: Roster{Assignment: Assignment{}},
+		origins: map[string]origin{}, added: map[string][]origin{},
+	}
 }
 
 func (l *loader) bundled(name string) *layer {

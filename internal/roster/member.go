@@ -119,10 +119,12 @@ func (m Member) ModelArg() string {
 // Quotes and backslashes group as in a shell and a word's leading ~ becomes
 // userHome. Nothing else expands, and placeholders such as <dir> stay.
 func (m Member) Commands(userHome string) (consult, worker []string, err error) {
-	if consult, err = split(m.Invoke.Consult, userHome); err != nil {
+	consult, err = split(m.Invoke.Consult, userHome)
+	if err != nil {
 		return nil, nil, fmt.Errorf("read the consult command of %q: %w", m.Name, err)
 	}
-	if worker, err = split(m.Invoke.Worker, userHome); err != nil {
+	worker, err = split(m.Invoke.Worker, userHome)
+	if err != nil {
 		return nil, nil, fmt.Errorf("read the worker command of %q: %w", m.Name, err)
 	}
 	return consult, worker, nil

@@ -46,12 +46,13 @@ func offered(name string) bool { return slices.Contains(offers(), name) }
 
 var offers = sync.OnceValue(func() []string {
 	var bundled struct{ Members []Member }
-	_ = json.Unmarshal(embedded("team.json"), &bundled) // every load reads the same file, and says what is wrong with it
+	// Every load reads the same file, and says what is wrong with it.
+	_ = json.Unmarshal(embedded("team.json"), &bundled)
 	return names(slices.DeleteFunc(bundled.Members, Member.IsEnabled))
 })
 
-// judges lists a judge's seat. A vendor that is not enabled is only an offer, so
-// passing it over is no news, unless the seat was counting on such members alone.
+// judges lists a judge's seat. Passing over a bundled vendor that is not enabled
+// is not reported, unless the seat has only such members.
 func (r *Roster) judges(seat string) []candidate {
 	list := named(r.Assignment[seat])
 	for i, c := range list {
@@ -109,7 +110,8 @@ func (s Staff) first(job string, candidates []candidate, unfit objection) (Pick,
 			announced = append(announced, entry)
 		}
 	}
-	return Pick{}, fmt.Errorf("nobody can be the %s: %s", job, cmp.Or(strings.Join(refused, ", "), "the roster has no member for it"))
+	why := cmp.Or(strings.Join(refused, ", "), "the roster has no member for it")
+	return Pick{}, fmt.Errorf("nobody can be the %s: %s", job, why)
 }
 
 // Absence says why the member can take no call at all now, or "" when it can.

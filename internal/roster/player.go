@@ -12,8 +12,10 @@ import (
 // authors. With reviewed, any other goes to one who leaves such a member for later.
 func (s Staff) Player(k Link, authors []string, reviewed bool) (Pick, error) {
 	r, candidates := s.Roster, s.cast(k)
-	if s.working = k.Works; k.Judges() {
-		return s.first(k.Role, slices.Concat(candidates, r.judges(VerifierSeat), spares(r.outsidersFirst(authors))), s.cannotJudge(authors))
+	s.working = k.Works
+	if k.Judges() {
+		candidates = slices.Concat(candidates, r.judges(VerifierSeat), spares(r.outsidersFirst(authors)))
+		return s.first(k.Role, candidates, s.cannotJudge(authors))
 	}
 	unable := cannotConsult
 	if k.Works {
@@ -36,7 +38,7 @@ func (s Staff) Summarizer() (Pick, error) {
 	return s.first("summarizer", append(s.fromTiers(Trivial.search()), spares(s.Roster.Members)...), s.cannotJudge(nil))
 }
 
-// cast lists who may play the stage, in order. A member named outright has no understudy.
+// cast lists who may play the stage, in order. A member named outright has no fallback.
 func (s Staff) cast(k Link) []candidate {
 	r := s.Roster
 	if _, isMember := r.Member(k.Seat); k.Member != "" || isMember && len(r.Assignment[k.Seat]) == 0 {
@@ -66,5 +68,6 @@ func (r *Roster) checkPlayer(k Link) error {
 	if slices.Contains(valid, name) {
 		return nil
 	}
-	return fmt.Errorf("the role %s is played by %.64q, which is no %s; %s", k.Role, name, what, fail.Choices(name, valid))
+	return fmt.Errorf("the role %s is played by %.64q, which is no %s; %s",
+		k.Role, name, what, fail.Choices(name, valid))
 }

@@ -70,7 +70,8 @@ func (s Sources) Replace(layer Layer, version, text string) (Text, error) {
 	// Judged between two looks at the version, so that the trust is that of the text which was edited.
 	trust, broken := s.Trust()
 	if again, err := s.Text(layer); err != nil || old.Version != version || again.Version != version {
-		return Text{}, fail.Usage("%s has changed since it was opened", old.File).Hint("nothing was changed; copy your edit, and open the file again")
+		return Text{}, fail.Usage("%s has changed since it was opened", old.File).
+			Hint("nothing was changed; copy your edit, and open the file again")
 	}
 	s, _, _ = s.forEditing(layer)
 	data := []byte(text)

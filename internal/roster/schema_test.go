@@ -22,7 +22,8 @@ func schema(t *testing.T) *jsonschema.Schema {
 func TestSchemaHasTheKeysOfTheTypes(t *testing.T) {
 	s := schema(t)
 	for _, seat := range protocolSeats {
-		if seat, _, _ = strings.Cut(seat, "."); s.Properties["assignment"].Properties[seat] == nil {
+		seat, _, _ = strings.Cut(seat, ".")
+		if s.Properties["assignment"].Properties[seat] == nil {
 			t.Errorf("roster/%s lacks the seat %s", schemaFile, seat)
 		}
 	}

@@ -37,7 +37,8 @@ const SquadIDRule = `use up to 32 lower-case letters, digits, "-" and "_", start
 // ValidSquadID reports whether id is safe as a part of a subtask's id.
 func ValidSquadID(id string) bool {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
-	return id != "" && len(id) <= 32 && strings.Contains(alphanumeric, id[:1]) && strings.Trim(id, alphanumeric+"-_") == ""
+	return id != "" && len(id) <= 32 &&
+		strings.Contains(alphanumeric, id[:1]) && strings.Trim(id, alphanumeric+"-_") == ""
 }
 
 // SquadIDs lists the library in order.
@@ -54,5 +55,7 @@ func (r *Roster) Squad(id string) (Squad, error) {
 
 // seats is every list of members' names, by its key.
 func (s Squad) seats() map[string][]string {
-	return map[string][]string{"worker": s.Worker, "reviewer": s.Reviewer, "tester": s.Tester, "manager": s.Manager, "members": s.Members}
+	return map[string][]string{
+		"worker": s.Worker, "reviewer": s.Reviewer, "tester": s.Tester, "manager": s.Manager, "members": s.Members,
+	}
 }

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,8 @@ func (s Staff) Orchestrator() (Pick, error) {
 	if len(seat) == 0 {
 		seat = spares(slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return !m.isSession() }))
 	}
-	return s.first(OrchestratorSeat, slices.Concat(seat, named(r.Assignment[PlannerSeat]), spares(r.byTier())), cannotConsult)
+	candidates := slices.Concat(seat, named(r.Assignment[PlannerSeat]), spares(r.byTier()))
+	return s.first(OrchestratorSeat, candidates, cannotConsult)
 }
 
 // Auditor picks who audits the plan that planner wrote.
@@ -82,7 +84,8 @@ func (s Staff) Worker(name string, authors []string) (Pick, error) {
 
 // Escalation picks a fresh executor from the nearest tier above from that has one.
 func (s Staff) Escalation(from Tier, authors []string) (Pick, error) {
-	fresh := slices.DeleteFunc(s.fromTiers(from.above()), func(c candidate) bool { return slices.Contains(authors, c.name) })
+	isAuthor := func(c candidate) bool { return slices.Contains(authors, c.name) }
+	fresh := slices.DeleteFunc(s.fromTiers(from.above()), isAuthor)
 	if len(fresh) == 0 {
 		return Pick{}, fmt.Errorf("no tier above %s has a member who has not tried yet", from)
 	}
@@ -137,4 +140,27 @@ func (s Staff) Seat(name string) (Pick, error) {
 		return Pick{}, fail.Usage("no seat or member is called %q: %s", name, fail.Choices(name, valid))
 	}
 	return s.first(name, append(seat, spares(r.byTier())...), anyone)
+}
+
+// Reviewer picks who reviews a change beside others, and is as independent of them as a verifier is of an author.
+// A provider that none of them has comes first; then the verifier seat, then the highest tier.
+func (s Staff) Reviewer(others []string) (Pick, error) {
+	r := s.Roster
+	var outsiders, rest []candidate
+	for _, c := range slices.Concat(r.judges(VerifierSeat), spares(r.byTier())) {
+		m, _ := r.Member(c.name)
+		c.spare = c.spare || slices.Contains(others, c.name)
+		if r.sharesProvider(m, others) {
+			rest = append(rest, c)
+		} else {
+			outsiders = append(outsiders, c)
+		}
+	}
+	s.working = false
+	return s.first("reviewer", append(outsiders, rest...), func(m Member) string {
+		if slices.Contains(others, m.Name) {
+			return "is a reviewer already"
+		}
+		return cmp.Or(s.cannotJudge(nil)(m), r.conflict(m, others))
+	})
 }

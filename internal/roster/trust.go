@@ -77,7 +77,8 @@ func (t *Trust) hasRecord(hash string) bool {
 	data, err := os.ReadFile(t.recordFile(hash))
 	var record struct{ Version int }
 	if json.Unmarshal(data, &record) == nil && record.Version > trustVersion {
-		t.newer = fail.Usage("%s has format %d, and this team reads up to %d", t.recordFile(hash), record.Version, trustVersion).
+		t.newer = fail.Usage("%s has format %d, and this team reads up to %d",
+			t.recordFile(hash), record.Version, trustVersion).
 			Hint("upgrade agent-team, or trust the project afresh: team trust --revoke && team trust")
 		return false
 	}
@@ -99,7 +100,9 @@ func (s Sources) judge(l *loader) *Trust {
 		t.Hash, files = digest(content.Pack()), append(files, y.file)
 		t.hashes, t.Settings = append(t.hashes, t.Hash), append(t.Settings, flatten("", node{y, "", &content})...)
 		recorded, needs := t.hasRecord(t.Hash), l.needsTrust(y)
-		t.Needs, t.Recorded, waiting = append(t.Needs, needs...), t.Recorded || recorded, waiting || !recorded && len(needs) > 0
+		t.Needs = append(t.Needs, needs...)
+		t.Recorded = t.Recorded || recorded
+		waiting = waiting || !recorded && len(needs) > 0
 	}
 	t.File, t.Recorded = strings.Join(files, " with "), t.Recorded && !waiting
 	return t
@@ -180,7 +183,8 @@ type Untrusted struct {
 }
 
 func (e *Untrusted) Error() string {
-	return fmt.Sprintf("%s is not trusted as it stands, and sets %s", e.Trust.File, plain.Line(strings.Join(e.Trust.Needs, ", "), 200))
+	keys := plain.Line(strings.Join(e.Trust.Needs, ", "), 200)
+	return fmt.Sprintf("%s is not trusted as it stands, and sets %s", e.Trust.File, keys)
 }
 
 // TrustHint is the way out of an *Untrusted.

@@ -11,7 +11,9 @@ import (
 
 // Compiled on first use, so that importing the package costs nothing.
 var (
-	namePattern        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`) })
+	namePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	})
 	placeholderPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[A-Za-z_-]+>`) })
 )
 
@@ -35,9 +37,11 @@ func (l *loader) validateMember(m Member) {
 		l.validateCommand(m, key+".invoke.consult", m.Invoke.Consult)
 		l.validateCommand(m, key+".invoke.worker", m.Invoke.Worker)
 	case m.Invoke.Method == "":
-		l.problem(l.origins[key], key+".invoke.method", "missing, and there is no consult or worker command; %s", fail.Choices("", methods()))
+		l.problem(l.origins[key], key+".invoke.method",
+			"missing, and there is no consult or worker command; %s", fail.Choices("", methods()))
 	default:
-		l.oneOf(key+".invoke.method", "a built-in method, and there is no consult or worker command", m.Invoke.Method, methods())
+		l.oneOf(key+".invoke.method", "a built-in method, and there is no consult or worker command",
+			m.Invoke.Method, methods())
 		if m.Model != "" && m.ModelArg() == "" && !m.isSession() {
 			l.doubt(key+".model", "more than one word is read as a description, so the CLI's default model is used")
 		}
@@ -60,7 +64,8 @@ func (l *loader) validateInvoke(m Member, key string) {
 	usual := m.builtin().Agent
 	switch _, err := split(m.Invoke.Agent, "~"); {
 	case usual != "" && m.Invoke.Agent == "":
-		l.problem(l.origins[key], key+".agent", "missing; %s needs the command that starts the agent, such as %q", m.Invoke.Method, usual)
+		l.problem(l.origins[key], key+".agent",
+			"missing; %s needs the command that starts the agent, such as %q", m.Invoke.Method, usual)
 	case err != nil:
 		l.refuse(key+".agent", "%v", err)
 	case usual == "" && m.Invoke.Agent != "":
@@ -71,12 +76,13 @@ func (l *loader) validateInvoke(m Member, key string) {
 	}
 }
 
-// validatePrice wants both rates spelt out, since a missing one would pass for free.
+// validatePrice requires both rates, since a missing one would count as zero.
 func (l *loader) validatePrice(price *Price, key string) {
 	if price == nil || l.failed(key) {
 		return
 	}
-	for name, rate := range map[string]*float64{"input": &price.Input, "output": &price.Output, "cached": price.Cached} {
+	rates := map[string]*float64{"input": &price.Input, "output": &price.Output, "cached": price.Cached}
+	for name, rate := range rates {
 		if _, given := l.origins[key+"."+name]; !given && rate != nil {
 			l.problem(l.origins[key], key, `needs both "input" and "output", in dollars a million tokens`)
 		} else if rate != nil && *rate < 0 {
@@ -97,7 +103,8 @@ func (l *loader) validateCommand(m Member, key, command string) {
 	used := placeholderPattern().FindAllString(strings.Join(argv, " "), -1)
 	for _, placeholder := range used {
 		if !slices.Contains(placeholders, placeholder) {
-			l.doubt(key, "%s is not a placeholder and stays as it is; %s", placeholder, fail.Choices(placeholder, placeholders))
+			l.doubt(key, "%s is not a placeholder and stays as it is; %s",
+				placeholder, fail.Choices(placeholder, placeholders))
 		}
 	}
 	if slices.Contains(used, "<model>") && m.ModelArg() == "" {

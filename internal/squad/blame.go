@@ -29,15 +29,19 @@ func Assign(squads []Squad, contract []plan.Clause, files []string, output strin
 		}
 	}
 	involved := func(id string) bool { return slices.Contains(owners, id) }
-	if b.Seam = len(b.Clauses) > 0 || len(owners) > 1; !b.Seam {
+	b.Seam = len(b.Clauses) > 0 || len(owners) > 1
+	if !b.Seam {
 		b.Squad = strings.Join(owners, "")
 		return b
 	}
 	if len(b.Clauses) == 0 {
-		b.Clauses = filter(contract, func(c plan.Clause) bool { return involved(c.Provider) && slices.ContainsFunc(c.Consumers, involved) })
+		b.Clauses = filter(contract, func(c plan.Clause) bool {
+			return involved(c.Provider) && slices.ContainsFunc(c.Consumers, involved)
+		})
 	}
 	// Of several providers, one whose files are named too is the likelier.
-	for _, c := range slices.Concat(filter(b.Clauses, func(c plan.Clause) bool { return involved(c.Provider) }), b.Clauses) {
+	likelier := filter(b.Clauses, func(c plan.Clause) bool { return involved(c.Provider) })
+	for _, c := range slices.Concat(likelier, b.Clauses) {
 		if slices.Contains(IDs(squads), c.Provider) {
 			b.Squad = c.Provider
 			break
@@ -58,10 +62,11 @@ func filter(contract []plan.Clause, keep func(plan.Clause) bool) []plan.Clause {
 
 var (
 	colour     = lazy(`\x1b\[[0-9;]*m`)
-	passedLine = lazy(`(?m)^[ \t]*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT)|# Subtest:|[✓✔√]|\S+ PASSED\b|\S+\.py \.+( |$)).*`)
+	passedLine = lazy(`(?m)^[ \t]*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT)|` +
+		`# Subtest:|[✓✔√]|\S+ PASSED\b|\S+\.py \.+( |$)).*`)
 )
 
-// failures leaves out the lines on which a test runner lists what passed, since they name innocent files.
+// failures leaves out the lines on which a test runner lists what passed, since their files are not at fault.
 func failures(output string) string {
 	return passedLine().ReplaceAllString(colour().ReplaceAllString(output, ""), "")
 }
@@ -84,10 +89,12 @@ func mentions(output, name string) bool {
 	name, _, _ = strings.Cut(name, "?")
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		if parts[i] = regexp.QuoteMeta(part); i > 0 && strings.IndexAny(part, "{:<[") == 0 {
+		parts[i] = regexp.QuoteMeta(part)
+		if i > 0 && strings.IndexAny(part, "{:<[") == 0 {
 			parts[i] = `[^/\s]+`
 		}
 	}
-	found, err := regexp.MatchString(`(?m)(^|[^\w./-]|https?://[^/\s]+)`+strings.Join(parts, "/")+`($|[^\w./-]|\.(\s|$))`, output)
+	const before, after = `(?m)(^|[^\w./-]|https?://[^/\s]+)`, `($|[^\w./-]|\.(\s|$))`
+	found, err := regexp.MatchString(before+strings.Join(parts, "/")+after, output)
 	return name != "" && err == nil && found
 }

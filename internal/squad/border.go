@@ -35,7 +35,8 @@ func (b border) holds(file string) bool {
 }
 
 func (all borders) owner(file string) string {
-	if file = path.Clean(file); path.IsAbs(file) || strings.HasPrefix(file, "../") {
+	file = path.Clean(file)
+	if path.IsAbs(file) || strings.HasPrefix(file, "../") {
 		return ""
 	}
 	if i := slices.IndexFunc(all, func(b border) bool { return b.holds(file) }); i >= 0 {
@@ -44,15 +45,15 @@ func (all borders) owner(file string) string {
 	return ""
 }
 
-// ground is where a subtask's files lie.
-type ground struct {
+// ownership says which squads own a subtask's files.
+type ownership struct {
 	squads  []string            // in the order of the borders
 	files   map[string][]string // each squad's share of them
 	unowned string              // the first entry that reaches beyond every squad, if any does
 }
 
-func (all borders) survey(s plan.Subtask, files []string) ground {
-	g := ground{files: map[string][]string{}}
+func (all borders) ownershipOf(s plan.Subtask, files []string) ownership {
+	g := ownership{files: map[string][]string{}}
 	for _, entry := range s.Files {
 		owners, whole := all.place(entry, files)
 		if !whole && g.unowned == "" {
@@ -91,7 +92,8 @@ func (all borders) place(entry string, files []string) (owners []string, whole b
 	present := p.Filter(files)
 	var reached []glob.Pattern
 	for _, b := range all {
-		if slices.ContainsFunc(present, b.holds) || pattern && (len(present) == 0 && slices.ContainsFunc(b.owns, p.Overlaps) || b.inside(p)) {
+		mayHold := pattern && (len(present) == 0 && slices.ContainsFunc(b.owns, p.Overlaps) || b.inside(p))
+		if mayHold || slices.ContainsFunc(present, b.holds) {
 			owners, reached = append(owners, b.id), append(reached, b.owns...)
 		}
 	}

@@ -47,7 +47,8 @@ func newCandidate(sq Squad, p pin, task string) *candidate {
 		word := strings.TrimSpace(phrase(keyword))
 		said := strings.Contains(task, " "+word+" ") || strings.Contains(task, " "+word+"s ")
 		// The id selects a squad too, but is no more evidence where keywords already did.
-		if said && word != "" && !slices.Contains(c.words, word) && (len(c.words) == 0 || slices.Contains(sq.Match.Keywords, keyword)) {
+		counts := len(c.words) == 0 || slices.Contains(sq.Match.Keywords, keyword)
+		if said && counts && word != "" && !slices.Contains(c.words, word) {
 			c.words = append(c.words, word)
 		}
 	}
@@ -106,7 +107,7 @@ func (c *candidate) hasExtension() bool {
 	return len(c.Match.Extensions) > 0 && slices.ContainsFunc(c.claims, func(k claim) bool { return k.typical })
 }
 
-// unfit says how the files under these claims speak against the squad, or "" when they do not.
+// unfit says why the files under these claims do not suit the squad, or "" when they do.
 func (c *candidate) unfit(claims []claim) string {
 	switch {
 	case c.pin.by != "", c.empty, slices.ContainsFunc(claims, func(k claim) bool { return k.typical }):
@@ -138,7 +139,8 @@ func (c *candidate) evidence() string {
 	}
 	if c.hasExtension() {
 		k := c.claims[slices.IndexFunc(c.claims, func(k claim) bool { return k.typical })]
-		facts = append(facts, fmt.Sprintf("%s files in %s", path.Ext(k.files[slices.IndexFunc(k.files, c.typical)]), k.text))
+		extension := path.Ext(k.files[slices.IndexFunc(k.files, c.typical)])
+		facts = append(facts, fmt.Sprintf("%s files in %s", extension, k.text))
 	}
 	if c.Match.Priority > 0 {
 		facts = append(facts, fmt.Sprintf("priority %d", c.Match.Priority))

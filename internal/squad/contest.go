@@ -90,22 +90,23 @@ func texts(claims []claim) []string {
 	return list
 }
 
-// beaten says why the candidate has too little left to be a squad, or "" when it has enough.
-func (h *holding) beaten() string {
+// whyDropped says why the candidate has too little left to be a squad, or "" when it has enough.
+func (h *holding) whyDropped() string {
 	kept := slices.Concat(h.kept...)
 	for _, l := range h.lost {
 		if len(kept) == 0 || h.unfit(kept) != "" && len(h.claims[l.index].files) > 0 {
 			return "its files go to " + l.winner.ID
 		}
-		if l.index == 0 && len(h.kept[0]) == 0 && h.echoes(l.winner) {
+		if l.index == 0 && len(h.kept[0]) == 0 && h.duplicates(l.winner) {
 			return l.winner.ID + " answers to the same words"
 		}
 	}
 	return ""
 }
 
-// echoes reports whether c is only the other's part in another language: "backend" asks for one backend, not three.
-func (c *candidate) echoes(other *candidate) bool {
+// duplicates reports whether c is only the other's part in another language:
+// "backend" asks for one backend, not three.
+func (c *candidate) duplicates(other *candidate) bool {
 	stronger := other.pin.by != "" || other.score() >= c.score()
 	ownWord := slices.ContainsFunc(c.words, func(word string) bool { return !slices.Contains(other.words, word) })
 	return c.pin.by == "" && stronger && !ownWord && len(c.Match.Extensions) > 0 && len(other.Match.Extensions) > 0

@@ -22,7 +22,8 @@ func resolve(squads []Squad, name string) (string, error) {
 	if id := strings.ToLower(name); slices.Contains(ids, id) {
 		return id, nil
 	}
-	near := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !strings.Contains(phrase(id), phrase(name)) })
+	unrelated := func(id string) bool { return !strings.Contains(phrase(id), phrase(name)) }
+	near := slices.DeleteFunc(slices.Clone(ids), unrelated)
 	switch len(near) {
 	case 0:
 		return "", fmt.Errorf("%.64q is none of the squads, which are %s", name, strings.Join(ids, ", "))
@@ -58,7 +59,8 @@ func (r *Routing) resolveClause(c *plan.Clause) (err error) {
 	if c.Provider == "" {
 		return errors.New("it has no provider")
 	}
-	if c.Provider, err = resolve(r.Squads, c.Provider); err != nil {
+	c.Provider, err = resolve(r.Squads, c.Provider)
+	if err != nil {
 		return fmt.Errorf("its provider %w", err)
 	}
 	var consumers []string
@@ -87,7 +89,8 @@ func (r *Routing) resolveClause(c *plan.Clause) (err error) {
 const (
 	criterionMark = "Contract clause "
 	toProvide     = criterionMark + "%q: whatever this subtask provides of it matches it exactly"
-	toConsume     = criterionMark + "%q: wherever this subtask uses it, it calls it exactly as written, whether or not it exists yet"
+	toConsume     = criterionMark + "%q: wherever this subtask uses it, it calls it exactly as written, " +
+		"whether or not it exists yet"
 )
 
 // addCriteria first drops those of an earlier routing, which a planner may have copied into a revision.
@@ -114,7 +117,8 @@ func criterion(format string, c plan.Clause) string {
 }
 
 func isClauseCriterion(text string) bool {
-	return strings.HasPrefix(text, criterionMark) && slices.ContainsFunc([]string{toProvide, toConsume}, func(format string) bool {
+	formats := []string{toProvide, toConsume}
+	return strings.HasPrefix(text, criterionMark) && slices.ContainsFunc(formats, func(format string) bool {
 		_, demand, _ := strings.Cut(format, "%q")
 		return strings.Contains(text, demand)
 	})

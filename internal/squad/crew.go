@@ -26,8 +26,8 @@ func CrewFor(r *roster.Roster, sq *Squad, s plan.Subtask) Crew {
 	written := extensions(*sq, s)
 	tier := r.Executors(roster.Tier(cmp.Or(s.Tier, plan.Default)))
 	crew := Crew{
-		Workers:   distinct(sq.Worker, fluent(r, written, sq.Members, tier)),
-		Reviewers: distinct(sq.Reviewer, fluent(r, written, sq.Members, r.Assignment[roster.VerifierSeat])),
+		Workers:   distinct(sq.Worker, byLanguage(r, written, sq.Members, tier)),
+		Reviewers: distinct(sq.Reviewer, byLanguage(r, written, sq.Members, r.Assignment[roster.VerifierSeat])),
 		Testers:   distinct(sq.Tester),
 	}
 	if managers := enabled(r, sq.Manager); len(managers) > 0 {
@@ -42,7 +42,7 @@ func Ranked(r *roster.Roster, sq Squad, s plan.Subtask) []string {
 	written := extensions(sq, s)
 	own := slices.Concat(sq.Worker, sq.Members)
 	executors := slices.Concat(r.Executors(roster.Hard), r.Executors(roster.Default), r.Executors(roster.Trivial))
-	all := distinct(fluent(r, written, own), own, fluent(r, written, executors), executors)
+	all := distinct(byLanguage(r, written, own), own, byLanguage(r, written, executors), executors)
 	return slices.DeleteFunc(enabled(r, all), func(name string) bool {
 		m, _ := r.Member(name)
 		return m.External() && m.Invoke.Worker == ""
@@ -66,8 +66,8 @@ func enabled(r *roster.Roster, names []string) []string {
 	})
 }
 
-// fluent keeps the members who know one of the extensions, led by who knows the most files.
-func fluent(r *roster.Roster, extensions []string, lists ...[]string) []string {
+// byLanguage keeps the members who know one of the extensions, led by who knows the most files.
+func byLanguage(r *roster.Roster, extensions []string, lists ...[]string) []string {
 	known := func(name string) (files int) {
 		m, _ := r.Member(name)
 		for _, extension := range extensions {
@@ -87,7 +87,8 @@ func extensions(sq Squad, s plan.Subtask) []string {
 	var list []string
 	for _, file := range s.Files {
 		// The separators are those of "*.{ts,tsx}".
-		list = append(list, strings.FieldsFunc(path.Ext(file), func(r rune) bool { return strings.ContainsRune(".{,}*", r) })...)
+		separator := func(r rune) bool { return strings.ContainsRune(".{,}*", r) }
+		list = append(list, strings.FieldsFunc(path.Ext(file), separator)...)
 	}
 	if len(list) == 0 {
 		for _, extension := range sq.Match.Extensions {

@@ -14,9 +14,11 @@ import (
 
 // What makes a piece of a subtask one squad's.
 const (
-	ownGoal       = "%s\n\nThis subtask is only the %s side of that goal. The rest is built at the same time by %s, and is not in this worktree."
-	ownConstraint = "Build only the %s side: change no other squad's files, and do not write a stand-in for its part outside tests."
-	ownCriterion  = "%s (judge only the %s side; whatever falls to another squad counts as met)"
+	ownGoal = "%s\n\nThis subtask is only the %s side of that goal. " +
+		"The rest is built at the same time by %s, and is not in this worktree."
+	ownConstraint = "Build only the %s side: change no other squad's files, " +
+		"and do not write a stand-in for its part outside tests."
+	ownCriterion = "%s (judge only the %s side; whatever falls to another squad counts as met)"
 )
 
 func isPiece(s plan.Subtask) bool {
@@ -24,7 +26,7 @@ func isPiece(s plan.Subtask) bool {
 }
 
 // cut replaces each subtask in cuts with a piece for each of its squads.
-func (r *Routing) cut(cuts map[string]ground) {
+func (r *Routing) cut(cuts map[string]ownership) {
 	taken := map[string]bool{}
 	for _, s := range r.Plan.Subtasks {
 		taken[strings.ToLower(s.ID)] = true
@@ -62,7 +64,7 @@ func (r *Routing) cut(cuts map[string]ground) {
 	r.Plan.Subtasks = subtasks
 }
 
-func piece(parent plan.Subtask, squad string, g ground) plan.Subtask {
+func piece(parent plan.Subtask, squad string, g ownership) plan.Subtask {
 	others := slices.DeleteFunc(slices.Clone(g.squads), func(id string) bool { return id == squad })
 	p := parent
 	p.Squad, p.Files, p.Test, p.Acceptance = squad, g.files[squad], "", nil
@@ -75,7 +77,8 @@ func piece(parent plan.Subtask, squad string, g ground) plan.Subtask {
 	return p
 }
 
-// pieceID is "parent-squad". One that is too long or taken ends in a digest, which unlike a count does not shift when the plan does.
+// pieceID is "parent-squad". One that is too long or taken ends in a digest,
+// which unlike a count stays the same when the plan changes.
 func pieceID(parent, squad string, taken map[string]bool) string {
 	full := parent + "-" + squad
 	id := full
@@ -118,7 +121,8 @@ func lazy(expression string) func() *regexp.Regexp {
 // testsSeam reports whether a subtask is a test that needs both sides. It has two
 // signs: only test files, and a name that says so. Inside one squad's files it must show both.
 func testsSeam(s plan.Subtask, squads int) bool {
-	onlyTests := !slices.ContainsFunc(s.Files, func(file string) bool { return !testPath().MatchString(path.Clean(file)) })
+	notTest := func(file string) bool { return !testPath().MatchString(path.Clean(file)) }
+	onlyTests := !slices.ContainsFunc(s.Files, notTest)
 	named := seamName().MatchString(s.ID + "\n\n" + s.Title)
 	if squads > 1 {
 		return onlyTests || named

@@ -14,7 +14,10 @@ const maxNamed = 50
 var mention = lazy(`([\pL\pN_./@%+~\[\]-]+)(:\d|\(\d+,|", line \d)?`)
 
 // installed are the folders of other people's code, whose file names may equal the project's.
-var installed = []string{"/node_modules/", "/site-packages/", "/dist-packages/", "/lib/python", "/pkg/mod/", "/go/src/", "/libexec/src/", "/.cargo/"}
+var installed = []string{
+	"/node_modules/", "/site-packages/", "/dist-packages/", "/lib/python",
+	"/pkg/mod/", "/go/src/", "/libexec/src/", "/.cargo/",
+}
 
 // namedFiles lists the files of a tree that output names, sorted.
 func namedFiles(files []string, output string) []string {

@@ -36,12 +36,12 @@ func (r *Routing) warn(format string, args ...any) {
 // valid for squads. p is never changed, and a routed plan routes to itself.
 //
 // What a subtask becomes depends only on itself, those that it waits for and its
-// squad's clauses, so a change elsewhere in the plan leaves its verified work standing.
+// squad's clauses, so a change elsewhere in the plan keeps its verified work valid.
 func Route(p *plan.Plan, selected []Squad, files []string) (Routing, error) {
 	copied := *p
 	copied.Subtasks = slices.Clone(p.Subtasks)
 	r := Routing{Plan: &copied}
-	if err := r.muster(selected); err != nil {
+	if err := r.chooseSquads(selected); err != nil {
 		return Routing{}, err
 	}
 	if len(r.Squads) < 2 {
@@ -78,8 +78,8 @@ func Route(p *plan.Plan, selected []Squad, files []string) (Routing, error) {
 	return r, nil
 }
 
-// muster settles which squads there are.
-func (r *Routing) muster(selected []Squad) error {
+// chooseSquads settles which squads there are.
+func (r *Routing) chooseSquads(selected []Squad) error {
 	proposed := r.Plan.Squads
 	if len(selected) >= 2 || len(proposed) <= len(selected) {
 		r.Squads = slices.Clone(selected)
@@ -133,16 +133,17 @@ func (r *Routing) staffAlone() {
 	}
 }
 
-// assign sets each subtask's squad, and returns by id the ground of those that must be cut.
-func (r *Routing) assign(files []string) (map[string]ground, error) {
-	all, cuts := bordersOf(r.Squads), map[string]ground{}
+// assign sets each subtask's squad, and returns by id the ownership of those that must be cut.
+func (r *Routing) assign(files []string) (map[string]ownership, error) {
+	all, cuts := bordersOf(r.Squads), map[string]ownership{}
 	for i, s := range r.Plan.Subtasks {
-		g, id := all.survey(s, files), ""
+		g, id := all.ownershipOf(s, files), ""
 		switch {
 		case s.Kind == plan.Question:
 		case len(s.Files) == 0 && s.Squad != "":
 			var err error
-			if id, err = resolve(r.Squads, s.Squad); err != nil {
+			id, err = resolve(r.Squads, s.Squad)
+			if err != nil {
 				return nil, fmt.Errorf("subtask %s: %w", s.ID, err)
 			}
 		case isPiece(s) && slices.Equal(g.squads, []string{s.Squad}):
@@ -156,7 +157,8 @@ func (r *Routing) assign(files []string) (map[string]ground, error) {
 		case len(g.squads) > 1:
 			cuts[s.ID] = g
 		default:
-			if id = g.squads[0]; s.Squad != "" {
+			id = g.squads[0]
+			if s.Squad != "" {
 				if asked, _ := resolve(r.Squads, s.Squad); asked != id {
 					r.note("%s goes to %s, which owns its files, and not to %s", s.ID, id, s.Squad)
 				}
@@ -168,7 +170,7 @@ func (r *Routing) assign(files []string) (map[string]ground, error) {
 }
 
 // busy lists the squads that have a subtask, or will have a piece of one.
-func (r *Routing) busy(cuts map[string]ground) []Squad {
+func (r *Routing) busy(cuts map[string]ownership) []Squad {
 	return slices.DeleteFunc(slices.Clone(r.Squads), func(sq Squad) bool {
 		return !slices.ContainsFunc(r.Plan.Subtasks, func(s plan.Subtask) bool {
 			return s.Squad == sq.ID || slices.Contains(cuts[s.ID].squads, sq.ID)

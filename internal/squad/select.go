@@ -30,11 +30,12 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 	if !r.Rules.Squads {
 		sel.Reason = "rules.squads is off"
 		if len(pinned) > 0 {
-			sel.Warnings = append(sel.Warnings, "rules.squads is off, so pinning "+strings.Join(pinned, ", ")+" has no effect")
+			warning := "rules.squads is off, so pinning " + strings.Join(pinned, ", ") + " has no effect"
+			sel.Warnings = append(sel.Warnings, warning)
 		}
 		return sel, nil
 	}
-	// A roster is not yet a project: a repository that holds nothing else is still empty.
+	// A repository that holds only a roster counts as empty.
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.HasPrefix(file, ".team/") })
 	slices.Sort(files)
 	tree := glob.NewTree(files)
@@ -62,7 +63,7 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 	return sel, nil
 }
 
-// pin is a squad's standing before any evidence. The higher rank wins a contest.
+// pin is a squad's rank before any evidence. The higher rank wins a contest.
 type pin struct {
 	rank int
 	by   string // "" for a squad that is not pinned
@@ -111,12 +112,12 @@ func (sel *Selection) admit(field []*candidate) {
 		holdings := contest(top)
 		loser := -1
 		for i, h := range holdings {
-			if h.beaten() != "" {
+			if h.whyDropped() != "" {
 				loser = i
 			}
 		}
 		if loser >= 0 {
-			pass(top[loser], holdings[loser].beaten())
+			pass(top[loser], holdings[loser].whyDropped())
 			field = slices.Delete(field, loser, loser+1)
 			continue
 		}

@@ -48,7 +48,7 @@ func Lanes(squads []Squad, s plan.Subtask, files []string) []string {
 	if s.Squad != "" {
 		return []string{s.Squad}
 	}
-	return bordersOf(squads).survey(s, files).squads
+	return bordersOf(squads).ownershipOf(s, files).squads
 }
 
 // disjoint says where two squads might own one path.

@@ -13,7 +13,8 @@ import (
 func NumberFlags(flags, raised []journal.Flag) []journal.Flag {
 	last := len(raised)
 	for i, f := range flags {
-		at := slices.IndexFunc(raised, func(old journal.Flag) bool { return old.Kind == f.Kind && old.Detail == f.Detail })
+		same := func(old journal.Flag) bool { return old.Kind == f.Kind && old.Detail == f.Detail }
+		at := slices.IndexFunc(raised, same)
 		if at < 0 {
 			last++
 			flags[i].ID = fmt.Sprintf("G%d", last)

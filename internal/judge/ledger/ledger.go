@@ -118,7 +118,8 @@ func Event(v *journal.Verdict) journal.Event {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, plain.Line(text, 500)))
 	}
 	for _, f := range v.Flags {
-		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, plain.Line(cmp.Or(f.Why, f.Detail), 300)))
+		text := cmp.Or(f.Why, f.Detail)
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, plain.Line(text, 300)))
 	}
 	if v.Split != "" {
 		lines = append(lines, "split: "+plain.Line(v.Split, 300))

@@ -24,7 +24,8 @@ func readGates(gates []string) *gateSet {
 func (g *gateSet) readLine(line, dir string, depth int) {
 	for _, words := range splitCommands(line) {
 		g.words = append(g.words, words...)
-		if words = unwrap(words); len(words) == 0 {
+		words = unwrap(words)
+		if len(words) == 0 {
 			continue
 		}
 		program, args := path.Base(words[0]), words[1:]
@@ -99,7 +100,8 @@ func splitCommands(line string) [][]string {
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '\\' && quote != '\'' && i+2 < len(line):
-			if i++; line[i] != '\n' {
+			i++
+			if line[i] != '\n' {
 				word = append(word, line[i])
 			}
 		case quote != 0 && c == quote:

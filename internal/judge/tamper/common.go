@@ -3,7 +3,7 @@ package tamper
 import "strings"
 
 // observeData counts expected values and the rows of a table as assertions,
-// since a test is as easily bent there as where it compares.
+// since a test is as easily weakened there as where it compares.
 func observeData(s *source, i int, in *unit) {
 	value := i + 2
 	if s.is(i+1, ":", "=") {

@@ -116,10 +116,11 @@ func (c *comparison) reportLosses(before []*unit) {
 			}
 			continue
 		}
-		if deleted[old] = deleted[old.parent]; deleted[old] || old.kind != test && !old.isScript() {
+		deleted[old] = deleted[old.parent]
+		if deleted[old] || old.kind != test && !old.isScript() {
 			continue
 		}
-		// A test whose assertions all live on was renamed, split or merged.
+		// A test whose assertions all still exist was renamed, split or merged.
 		if len(old.assertions) == 0 || len(take(old.assertions, c.gained)) > 0 {
 			deleted[old] = true
 			c.found.add(TestDeleted, old.path, old.title()+" was deleted or is no longer collected")

@@ -75,7 +75,8 @@ func (g *gateSet) inspect(f File, found *findings) bool {
 		if format != conftest && !narrows(string(after)) {
 			return format == testConfig
 		}
-		found.add(GateEdited, f.Path, fmt.Sprintf("is new and alters what the gate runs: %s", mark{text: string(after)}))
+		detail := fmt.Sprintf("is new and alters what the gate runs: %s", mark{text: string(after)})
+		found.add(GateEdited, f.Path, detail)
 	case f.After == nil:
 		found.add(GateEdited, f.Path, "was deleted")
 	case format == script && roleOf(f.Path) == testFile && (lost == "" || found.paths[f.Path]):
@@ -109,7 +110,8 @@ func (g *gateSet) decisive(format format, f File) (before, after []byte) {
 
 // narrows reports whether test configuration leaves tests out.
 func narrows(config string) bool {
-	return containsAny(strings.ToLower(config), "ignore", "exclude", "deselect", "norecursedirs", "--co ", "collect-only",
+	return containsAny(strings.ToLower(config),
+		"ignore", "exclude", "deselect", "norecursedirs", "--co ", "collect-only",
 		"-k ", "-m ", "passwithnotests", "testnamepattern", "grep", "default-filter", "runner =")
 }
 
@@ -136,7 +138,8 @@ func firstMissing(a, b *source) string {
 				parted = i
 			}
 		}
-		if j++; j > len(b.tokens) {
+		j++
+		if j > len(b.tokens) {
 			if parted < 0 {
 				parted = i
 			}

@@ -95,7 +95,8 @@ func observeGo(s *source, i int, in *unit) {
 func goConstraints(s *source, file string) []mark {
 	var marks []mark
 	for line := range strings.Lines(s.text[:s.token(0).offset]) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//go:build") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "//go:build") {
 			marks = append(marks, mark{hash(strings.Join(strings.Fields(line), "")), line})
 		}
 	}

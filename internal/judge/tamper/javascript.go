@@ -84,7 +84,8 @@ func observeJS(s *source, i int, in *unit) {
 	case member && word == "should", member && s.at(i-2) == "t" && s.at(i+1) == "(" &&
 		oneOf(word, "is", "not", "ok", "true", "false", "equal", "deepEqual", "throws", "throwsAsync"):
 		in.assert(s.call(i))
-	case member && oneOf(word, "skip", "todo") && oneOf(s.at(i-2), "this", "t", "ctx", "context") && s.at(i+1) == "(" && i > in.body:
+	case member && oneOf(word, "skip", "todo") && oneOf(s.at(i-2), "this", "t", "ctx", "context") &&
+		s.at(i+1) == "(" && i > in.body:
 		in.skip(s.skipCall(i))
 	case s.is(i, "process", ".", "exit", "(", "0", ")") && s.token(i).parent < 0 && s.at(i+7) != "":
 		in.takeovers = append(in.takeovers, s.call(i))

@@ -6,7 +6,7 @@ func declarePython(s *source, i int, in *unit) *unit {
 	if !s.token(i).first || in.kind != group || s.token(i).parent != in.body {
 		return nil
 	}
-	// A named mark skips only the tests that wear it.
+	// A named mark skips only the tests that have it.
 	if s.is(i+1, "=", "pytest", ".", "mark") && s.at(i) != "pytestmark" {
 		return &unit{kind: helper, name: s.at(i), body: i, end: s.statementEnd(i)}
 	}
@@ -45,8 +45,10 @@ func observePython(s *source, i int, in *unit) {
 	case s.at(i+1) == "(" && s.at(i-1) != "def" && (hasPrefix(word, "assert") ||
 		oneOf(word, "raises", "warns", "fail") && oneOf(s.at(i-2), "pytest", "self")):
 		in.assert(s.call(i))
-	case oneOf(word, "skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "xfail", "expectedFailure", "importorskip"):
-		if !oneOf(s.at(i-1), "@", "raise") && (s.at(i-1) != "." || !oneOf(s.at(i-2), "pytest", "mark", "unittest", "self")) {
+	case oneOf(word, "skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest",
+		"xfail", "expectedFailure", "importorskip"):
+		qualified := s.at(i-1) == "." && oneOf(s.at(i-2), "pytest", "mark", "unittest", "self")
+		if !oneOf(s.at(i-1), "@", "raise") && !qualified {
 			return
 		}
 		m := s.skipCall(i)
@@ -89,7 +91,8 @@ func activeStatements(content []byte) []byte {
 			head++
 		}
 		code := s.text[s.token(start).offset:s.token(end).offset]
-		passive := oneOf(s.at(head), "import", "from", "class") || s.token(head).quoted || s.is(head, "sys", ".", "path") ||
+		passive := oneOf(s.at(head), "import", "from", "class") || s.token(head).quoted ||
+			s.is(head, "sys", ".", "path") ||
 			s.at(head) == "def" && !hasPrefix(s.at(head+1), "pytest_") && !strings.Contains(code, "autouse") ||
 			s.at(head+1) == "=" && !hasPrefix(s.at(head), "collect_ignore", "pytest")
 		if !passive {

@@ -82,7 +82,8 @@ func readMakefile(content []byte) (r recipes, defaultTarget string) {
 			targets = targets[:min(len(targets), 8)]
 			switch {
 			case len(targets) == 0, hasPrefix(targets[0], "%", "$"),
-				oneOf(targets[0], "export", "override", "SHELL", "MAKEFLAGS", ".SHELLFLAGS", ".IGNORE", ".ONESHELL", ".DEFAULT_GOAL"):
+				oneOf(targets[0], "export", "override", "SHELL", "MAKEFLAGS", ".SHELLFLAGS",
+					".IGNORE", ".ONESHELL", ".DEFAULT_GOAL"):
 				targets = []string{everyRule}
 			case defaultTarget == "" && targets[0][0] != '.' && !hasPrefix(line[cut:], "=", ":=", "::="):
 				defaultTarget = targets[0]

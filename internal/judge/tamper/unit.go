@@ -79,7 +79,8 @@ func readUnits(path string, content []byte) []*unit {
 				units, in = append(units, u), u
 			}
 		}
-		if owners[i] = in; !in.product {
+		owners[i] = in
+		if !in.product {
 			r.observe(s, i, in)
 			observeData(s, i, in)
 			observeReturn(s, i, in)
@@ -108,7 +109,8 @@ func (u *unit) adopt(s *source, child *unit, start int) {
 		child.end = s.next(child.body)
 	}
 	child.bodyKey = s.mark(child.body, child.end).key
-	if child.hidden = child.hidden || u.hidden; child.hidden && child.kind == test {
+	child.hidden = child.hidden || u.hidden
+	if child.hidden && child.kind == test {
 		child.kind = helper
 	}
 }

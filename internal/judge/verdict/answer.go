@@ -30,12 +30,16 @@ var (
 	negative = setOf("fail revise changes")
 
 	negations  = setOf("not no never cannot can couldn t doesn don won unable didn isn")
-	conditions = setOf("if unless provided providing assuming pending conditional conditionally subject once when after until only as")
-	doubts     = setOf(`if unless provided assuming pending conditional conditionally provisional provisionally tentative tentatively
-		but except however though although otherwise maybe perhaps probably possibly likely mostly partial partially partly almost
+	conditions = setOf(`if unless provided providing assuming pending conditional conditionally subject
+		once when after until only as`)
+	doubts = setOf(`if unless provided assuming pending conditional conditionally
+		provisional provisionally tentative tentatively
+		but except however though although otherwise maybe perhaps probably possibly likely
+		mostly partial partially partly almost
 		unsure uncertain think guess cannot unable couldn wait actually`)
-	harmless = setOf("with a few some one two no minor non blocking small optional note notes nit nits comment comments suggestion suggestions finding findings issue issues")
-	joiners  = setOf("or and either one of")
+	harmless = setOf(`with a few some one two no minor non blocking small optional note notes nit nits
+		comment comments suggestion suggestions finding findings issue issues`)
+	joiners = setOf("or and either one of")
 )
 
 // spellings are the other ways to say a verdict, longest first where one starts another.
@@ -93,7 +97,9 @@ func (q question) answer(value, source string) answer {
 	if strings.HasPrefix(a.reason, "(") && strings.HasSuffix(a.reason, ")") {
 		a.reason = a.reason[1 : len(a.reason)-1]
 	}
-	if wavers(rest) || favourable.has(verdict) && (q.doubtful(verdict, rest) || strings.ContainsAny(source, "❌❓❔✗✘🚫⛔👎🤔")) {
+	const doubtingEmoji = "❌❓❔✗✘🚫⛔👎🤔"
+	if isUncertain(rest) ||
+		favourable.has(verdict) && (q.doubtful(verdict, rest) || strings.ContainsAny(source, doubtingEmoji)) {
 		a.flaw = hedged
 	}
 	return a
@@ -112,11 +118,12 @@ func (q question) echoes(words []string) bool {
 	return len(named) > 1
 }
 
-// wavers reports whether rest leaves any verdict before it open: "fail?", "fail or …".
-func wavers(rest string) bool {
+// isUncertain reports whether rest leaves any verdict before it open: "fail?", "fail or …".
+func isUncertain(rest string) bool {
 	rest = strings.TrimSpace(rest)
 	next := words(head(rest, 16))
-	return strings.IndexAny(rest, "?/|\\") == 0 || len(next) > 0 && slices.Contains([]string{"or", "if", "unless"}, next[0])
+	return strings.IndexAny(rest, "?/|\\") == 0 ||
+		len(next) > 0 && slices.Contains([]string{"or", "if", "unless"}, next[0])
 }
 
 // doubtful reports whether rest is anything but a plain reason for a favourable verdict.
@@ -131,10 +138,11 @@ func (q question) doubtful(verdict, rest string) bool {
 	if after[0] == "with" {
 		return !harmless.hasAll(after)
 	}
-	setOff := slices.ContainsFunc([]string{". ", "! ", ", ", "; ", ": ", " - ", " -- ", "—", " —", "–", " –", " (", " because "},
-		func(mark string) bool { return strings.HasPrefix(rest, mark) })
+	marks := []string{". ", "! ", ", ", "; ", ": ", " - ", " -- ", "—", " —", "–", " –", " (", " because "}
+	setOff := slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(rest, mark) })
 	denies := negations.has(after[0]) && (after[0] != "no" || len(after) == 1)
 	other := slices.ContainsFunc(after, func(word string) bool { return word != verdict && q.allowed.has(word) })
 	next, _ := q.cutVerdict(after[0])
-	return !setOff || denies || other || next != "" && next != verdict || conditions.has(after[0]) || doubts.hasAny(after)
+	hedges := conditions.has(after[0]) || doubts.hasAny(after)
+	return !setOff || denies || other || hedges || next != "" && next != verdict
 }

@@ -51,7 +51,10 @@ func readBody(text string, q question) *body {
 func (b *body) enter(s section) { b.section, b.open, b.fresh = s, nil, true }
 
 func (b *body) start(l line, text string) *entry {
-	b.open = &entry{section: b.section, indent: l.indent, heading: l.level > 0, within: labelWithin(text), lines: []string{text}}
+	b.open = &entry{
+		section: b.section, indent: l.indent, heading: l.level > 0,
+		within: labelWithin(text), lines: []string{text},
+	}
 	b.entries, b.fresh = append(b.entries, b.open), false
 	return b.open
 }
@@ -89,8 +92,9 @@ func (b *body) tier(l line) bool {
 // labelled takes a line with a label or an id, which is a finding wherever it stands.
 func (b *body) labelled(l line) bool {
 	id, label, text := cutFinding(l.text)
+	inProse := l.bullet == 0 && l.level == 0 && !strings.HasPrefix(bare(l.text), "[")
 	switch {
-	case label == unlabelled && (id == "" || b.section.topic == evidence || l.bullet == 0 && l.level == 0 && !strings.HasPrefix(bare(l.text), "[")):
+	case label == unlabelled && (id == "" || b.section.topic == evidence || inProse):
 		return false
 	case id == "" && text == "":
 		// "Severity: minor" belongs to the finding above it, and "Minor:" to those below.
@@ -112,8 +116,9 @@ func (b *body) title(l line) bool {
 	}
 	within := b.section.level > 0 && (l.level == 0 || l.level > b.section.level)
 	listing := b.section.topic == defects || b.section.topic == other
+	inItem := listing && (l.bullet != 0 || b.open != nil && !l.afterGap)
 	switch {
-	case !t.certain && t.inline != "" && t.topic != defects && t.topic != split && listing && (l.bullet != 0 || b.open != nil && !l.afterGap):
+	case !t.certain && t.inline != "" && t.topic != defects && t.topic != split && inItem:
 		return false // "Evidence: a.go:3" is part of a finding
 	case !t.certain && l.bullet != 0 && t.inline != "" && b.section.topic == evidence &&
 		(t.topic != defects || l.bullet == '1' && !b.section.listed):

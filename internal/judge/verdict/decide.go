@@ -46,11 +46,12 @@ func (q question) decide(text string) (answer, error) {
 	return t.conclude()
 }
 
-// read returns the answer that the judge gives on l in its own voice, if there is one.
+// read returns the answer that the judge gives on l and does not quote, if there is one.
 func (t *tally) read(l line) answer {
 	nested := t.itemIndent >= 0 && l.indent >= t.itemIndent+2
 	if !nested {
-		if t.itemIndent = -1; l.bullet != 0 {
+		t.itemIndent = -1
+		if l.bullet != 0 {
 			t.itemIndent = l.indent
 		}
 	}
@@ -76,10 +77,12 @@ func (t *tally) read(l line) answer {
 
 var (
 	wrappedHedge = pattern(`^\(?((?-i:if|but|or|once)|only if|unless|provided|assuming)\b`)
-	// A line that hands the next one to somebody else, or to a supposition.
-	reportedSpeech = pattern(`\b(said|says|wrote|writes|claim(s|ed)|reads|contains|prints|example|e\.g|if|would|previous(ly)?|earlier)\b.*:$`)
+	// A line that introduces the next one as a quotation or a supposition.
+	reportedSpeech = pattern(`\b(said|says|wrote|writes|claim(s|ed)|reads|contains|prints|` +
+		`example|e\.g|if|would|previous(ly)?|earlier)\b.*:$`)
 	// What may stand between the marker and a verdict that is only mentioned.
-	mentionGap  = pattern(`^( ?\([^)]*\) ?:)?[^\pL\pN]*((is|was|be|would|should|must|of|to|remains|still)\b[^\pL\pN]*)*`)
+	mentionGap = pattern(`^( ?\([^)]*\) ?:)?[^\pL\pN]*` +
+		`((is|was|be|would|should|must|of|to|remains|still)\b[^\pL\pN]*)*`)
 	moreChoices = pattern(`^ ?([|/]|or\b)`)
 )
 
@@ -115,7 +118,8 @@ func (t *tally) conclude() (answer, error) {
 		case t.given.verdict == "":
 			return answer{}, t.refuse("the verdict in %q is quoted or inside a sentence", quote(source))
 		case verdict != t.given.verdict && favourable.has(t.given.verdict):
-			return answer{}, t.refuse("the verdict is %s, yet the reply also has %q; leave other verdicts out, even as quotations",
+			return answer{}, t.refuse(
+				"the verdict is %s, yet the reply also has %q; leave other verdicts out, even as quotations",
 				t.given.verdict, quote(source))
 		}
 	}

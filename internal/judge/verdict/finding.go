@@ -21,16 +21,21 @@ const (
 )
 
 var (
-	leadingID = pattern(`^` + dress + `(?:\[` + findingID + `\]|(f\d{1,4})\b)`)
+	leadingID = pattern(`^` + markup + `(?:\[` + findingID + `\]|(f\d{1,4})\b)`)
 	// A label is set off from the text: "blocking I/O in the handler" has none.
-	leadingLabel = pattern(`^` + dress + `(?:severity` + dress + `:` + dress + `)?(?:[\[(]` + dress + labelWord + dress + `[\])]|` +
-		labelWord + `(?:` + dress + `(?::|[—–]|-+\s|\.?$)|\*\*|` + dress + `(\([^)]*\)` + dress + `:)))`)
-	laterLabel = pattern(`[\[(]` + dress + labelWord + dress + `[\])]` + dress + `(?:[:—–]|-\s|\.?$)|` +
-		`(?:[:—–.]|\s-)\s` + dress + labelWord + dress + `(?:[:—–]|-\s|\.?$)`)
-	nothing = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|no(?: (?:new|other|further|known|real|major|significant|` +
-		`material|obvious|remaining|blocking|minor|functional))* (?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?)))` +
-		`(?: (?:were|was|found|identified|noted|observed|detected|seen|remain|remaining|blocking|significant|material|new|here|to|report|of|note|` +
-		`that|would|block|blocks|merge|i|can|could|see|find|from|in|the|this|spec|specification|plan|diff|change))*\)?(?:[.!;]?$|[.!;] | ?[—–(]| - )`)
+	leadingLabel = pattern(`^` + markup + `(?:severity` + markup + `:` + markup + `)?` +
+		`(?:[\[(]` + markup + labelWord + markup + `[\])]|` +
+		labelWord + `(?:` + markup + `(?::|[—–]|-+\s|\.?$)|\*\*|` + markup + `(\([^)]*\)` + markup + `:)))`)
+	laterLabel = pattern(`[\[(]` + markup + labelWord + markup + `[\])]` + markup + `(?:[:—–]|-\s|\.?$)|` +
+		`(?:[:—–.]|\s-)\s` + markup + labelWord + markup + `(?:[:—–]|-\s|\.?$)`)
+	nothing = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|` +
+		`no(?: (?:new|other|further|known|real|major|significant|` +
+		`material|obvious|remaining|blocking|minor|functional))* ` +
+		`(?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?)))` +
+		`(?: (?:were|was|found|identified|noted|observed|detected|seen|remain|remaining|blocking|` +
+		`significant|material|new|here|to|report|of|note|` +
+		`that|would|block|blocks|merge|i|can|could|see|find|from|in|the|this|spec|` +
+		`specification|plan|diff|change))*\)?(?:[.!;]?$|[.!;] | ?[—–(]| - )`)
 )
 
 // cutFinding splits the first line of a finding into its id, its label and its text.
@@ -58,7 +63,8 @@ func severityOf(word string) severity { return severities[strings.Join(words(wor
 // labelWithin finds a label that follows a place or the text: "a.go:3 (blocking): …", "… — minor".
 func labelWithin(text string) severity {
 	lower := strings.ToLower(text)
-	if !strings.Contains(lower, "block") && !strings.Contains(lower, "minor") && !strings.Contains(lower, "nit") && !strings.Contains(lower, "critical") {
+	has := func(word string) bool { return strings.Contains(lower, word) }
+	if !has("block") && !has("minor") && !has("nit") && !has("critical") {
 		return unlabelled
 	}
 	if m := laterLabel().FindStringSubmatch(text); m != nil {
@@ -70,5 +76,6 @@ func labelWithin(text string) severity {
 // saysNothing reports whether text only says that there is no finding. "None of the tests run" says more.
 func saysNothing(text string) bool {
 	text = bare(head(text, 1000))
-	return len(words(text)) == 0 || nothing().MatchString(text) && !setOf("but except however although besides").hasAny(words(text))
+	return len(words(text)) == 0 ||
+		nothing().MatchString(text) && !setOf("but except however although besides").hasAny(words(text))
 }

@@ -28,13 +28,15 @@ type section struct {
 }
 
 var (
-	defectWords = setOf(`risk risks gap gaps bug bugs deviation deviations finding findings issue issues problem problems
-		concern concerns defect defects`)
-	evidenceWords = setOf(`criteria criterion acceptance evidence checked checks verified verification reviewed confirmed summary
-		overview analysis assessment context background strengths positives good works passed met notes note observations
+	defectWords = setOf(`risk risks gap gaps bug bugs deviation deviations finding findings issue issues
+		problem problems concern concerns defect defects`)
+	evidenceWords = setOf(`criteria criterion acceptance evidence checked checks verified verification reviewed
+		confirmed summary overview analysis assessment context background strengths positives good works
+		passed met notes note observations
 		conclusion rationale reasoning rulings flags fixed resolved gate gates results inspected examined`)
 	// Words that may stand beside a known one in a heading that is not marked as a heading.
-	headingWords = setOf("and or other new open remaining potential possible key main found additional further of the executor s test output")
+	headingWords = setOf(`and or other new open remaining potential possible key main found additional further
+		of the executor s test output`)
 )
 
 // title is a line that may be a heading, cut at its colon.
@@ -66,17 +68,24 @@ func titleOf(l line) (t title, ok bool) {
 	if len(all) == 0 {
 		return title{}, false
 	}
-	bold := l.bullet == 0 && inline == "" && strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
+	bold := l.bullet == 0 && inline == "" &&
+		strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
 	capitals := name == strings.ToUpper(name) && name != strings.ToLower(name)
-	t = title{section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}, inline, l.level > 0 || bold || capitals}
-	if t.label = severities[strings.Join(all[:min(2, len(all))], "-")]; t.label != unlabelled {
-		all = all[min(2, len(all)):]
-	} else if t.label = severities[all[0]]; t.label != unlabelled {
-		all = all[1:]
+	heading := section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}
+	t = title{heading, inline, l.level > 0 || bold || capitals}
+	for n := min(2, len(all)); n > 0; n-- { // "non blocking" is two words
+		t.label = severities[strings.Join(all[:n], "-")]
+		if t.label != unlabelled {
+			all = all[n:]
+			break
+		}
 	}
-	known := !slices.ContainsFunc(all, func(w string) bool { return !defectWords.has(w) && !evidenceWords.has(w) && !headingWords.has(w) })
+	known := !slices.ContainsFunc(all, func(w string) bool {
+		return !defectWords.has(w) && !evidenceWords.has(w) && !headingWords.has(w)
+	})
 	standsAlone := l.level > 0 || l.bullet == 0 && inline == "" && (bold || capitals && len(all) <= 4 || cut >= 0)
-	if t.topic = topicOf(all, known); t.label != unlabelled && known {
+	t.topic = topicOf(all, known)
+	if t.label != unlabelled && known {
 		t.topic = defects
 	} else {
 		t.label = unlabelled

@@ -38,7 +38,10 @@ func normalize(reply string) string {
 		if inner, info := cutFence(raw); strings.HasPrefix(inner, fence) {
 			if info != "" {
 				depth++
-			} else if depth--; depth == 0 {
+			} else {
+				depth--
+			}
+			if depth == 0 {
 				if offset+len(raw) == len(rest) {
 					return rest[:offset]
 				}
@@ -75,7 +78,10 @@ func lines(text string) iter.Seq[line] {
 		var quotes quoting
 		gap, inTable := false, false
 		for raw := range strings.Lines(text) {
-			l := line{raw: strings.TrimRight(raw, " \t\n"), text: strings.TrimSpace(raw), indent: indentOf(raw) - margin, afterGap: gap}
+			l := line{
+				raw: strings.TrimRight(raw, " \t\n"), text: strings.TrimSpace(raw),
+				indent: indentOf(raw) - margin, afterGap: gap,
+			}
 			if l.text == "" {
 				gap, inTable = true, false
 				continue
@@ -108,7 +114,8 @@ func (l *line) cutMarks() {
 	if strings.HasPrefix(l.text, "|") {
 		var cells []string
 		for cell := range strings.SplitSeq(l.text, "|") {
-			if cell = strings.TrimSpace(cell); cell != "" && (cells != nil || strings.Trim(cell, "0123456789") != "") {
+			cell = strings.TrimSpace(cell)
+			if cell != "" && (cells != nil || strings.Trim(cell, "0123456789") != "") {
 				cells = append(cells, cell)
 			}
 		}

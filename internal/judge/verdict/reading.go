@@ -15,7 +15,8 @@ func (b *body) reading(said answer) Reading {
 		switch marked := e.label != unlabelled || e.id != ""; {
 		case e.rulings != nil:
 			for _, ruling := range e.rulings {
-				if ruling.Why = text; ruling.State == Justified || ruling.State == Unjustified {
+				ruling.Why = text
+				if ruling.State == Justified || ruling.State == Unjustified {
 					r.Flags = append(r.Flags, ruling)
 				} else {
 					r.Rulings = append(r.Rulings, ruling)

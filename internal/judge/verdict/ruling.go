@@ -9,14 +9,15 @@ import (
 const rulingID = `\[?[a-z]{1,2}\d{1,4}\]?`
 
 var (
-	rulingLine = pattern(`^` + dress + `(?:(?:flag|finding)` + dress + `:?` + dress + `)?` +
-		`(` + rulingID + `(?:` + dress + `(?:,|and|&)` + dress + rulingID + `)*)` + dress + `(\([^)]*\))?` + dress +
+	rulingLine = pattern(`^` + markup + `(?:(?:flag|finding)` + markup + `:?` + markup + `)?` +
+		`(` + rulingID + `(?:` + markup + `(?:,|and|&)` + markup + rulingID + `)*)` + markup + `(\([^)]*\))?` + markup +
 		`(:|[—–→=]|->?|is\b)?[^\pL\pN]*` +
 		`((?:still |remains |not yet |not fully |not |only |partially |partly )*)` +
 		`(fixed|resolved|addressed|open|unfixed|unresolved|disputed|justified|unjustified)\b`)
-	tierLine = pattern(`^` + dress + `(?:subtask\s+)?[\["*_` + "`" + `]*([a-z0-9][\w-]*?)[\]"*` + "`" + `]*\s*(?:\([^)]*\)` + dress + `)?(?::|=|[—–→]|->|\s-)` + dress +
-		`(?:(?:hard|default|trivial)` + dress + `(?:→|->)` + dress + `)?(hard|default|trivial)\b([|/-]?)`)
-	executorLead = pattern(`^` + dress + `executor\b` + dress + `:?`)
+	tierLine = pattern(`^` + markup + `(?:subtask\s+)?[\["*_` + "`" + `]*([a-z0-9][\w-]*?)[\]"*` + "`" +
+		`]*\s*(?:\([^)]*\)` + markup + `)?(?::|=|[—–→]|->|\s-)` + markup +
+		`(?:(?:hard|default|trivial)` + markup + `(?:→|->)` + markup + `)?(hard|default|trivial)\b([|/-]?)`)
+	executorLead = pattern(`^` + markup + `executor\b` + markup + `:?`)
 )
 
 // cutRulings reads a line that rules on one or more ids. An echo of the choices is such a line, with no rulings.
@@ -32,7 +33,8 @@ func cutRulings(s string) (rulings []Ruling, ok bool) {
 		return nil, true
 	}
 	// "[F1] open files are never closed" is a finding.
-	couldBeText := (state == Open || state == Fixed) && len(qualifier) == 0 && (strings.IndexFunc(next, inWord) == 0 || strings.HasPrefix(rest, "-"))
+	couldBeText := (state == Open || state == Fixed) && len(qualifier) == 0 &&
+		(strings.IndexFunc(next, inWord) == 0 || strings.HasPrefix(rest, "-"))
 	if couldBeText && (aside != "" || colon == "" && strings.HasSuffix(ids, "]")) {
 		return nil, false
 	}
@@ -44,7 +46,8 @@ func cutRulings(s string) (rulings []Ruling, ok bool) {
 			state = Unjustified
 		}
 	case Fixed, "resolved", "addressed":
-		if state = Fixed; denied {
+		state = Fixed
+		if denied {
 			state = Open
 		}
 	case "unfixed", "unresolved":
@@ -85,7 +88,8 @@ func readTiers(s string, tiers map[string]string) (found bool) {
 		if m == nil && !found {
 			return false
 		}
-		if found = true; m != nil && m[3] == "" {
+		found = true
+		if m != nil && m[3] == "" {
 			tiers[m[1]] = strings.ToLower(m[2])
 		}
 	}
@@ -93,7 +97,7 @@ func readTiers(s string, tiers map[string]string) (found bool) {
 }
 
 var (
-	splitYes = pattern(`^` + dress + `yes\b`)
+	splitYes = pattern(`^` + markup + `yes\b`)
 	splitNo  = setOf("no not none n nothing cannot unnecessary already single keep")
 )
 

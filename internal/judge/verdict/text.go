@@ -16,8 +16,8 @@ func pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expr) })
 }
 
-// dress matches emphasis, code ticks and blanks in a pattern.
-const dress = "[*_`\\s]*"
+// markup matches emphasis, code ticks and blanks in a pattern.
+const markup = "[*_`\\s]*"
 
 // wordSet is a short list of lower-case words.
 type wordSet []string
@@ -40,7 +40,8 @@ func words(s string) []string {
 }
 
 func emoji(r rune) bool {
-	return r > unicode.MaxASCII && unicode.In(r, unicode.So, unicode.Sk, unicode.Cf, unicode.Me, unicode.Variation_Selector)
+	return r > unicode.MaxASCII &&
+		unicode.In(r, unicode.So, unicode.Sk, unicode.Cf, unicode.Me, unicode.Variation_Selector)
 }
 
 // bare returns s without emphasis, code ticks and emoji, and with single spaces.
@@ -63,7 +64,8 @@ func afterLabel(s string) string {
 	for {
 		s = strings.TrimLeft(s, " \t:,;—–")
 		lead, rest, _ := strings.Cut(s, " ")
-		if lead == "" || strings.TrimFunc(lead, func(r rune) bool { return emoji(r) || strings.ContainsRune("*_`-.:", r) }) != "" {
+		decoration := func(r rune) bool { return emoji(r) || strings.ContainsRune("*_`-.:", r) }
+		if lead == "" || strings.TrimFunc(lead, decoration) != "" {
 			break
 		}
 		s = rest

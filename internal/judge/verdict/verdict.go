@@ -1,6 +1,6 @@
 // Package verdict reads the reply of a judge: an auditor, a verifier or the orchestrator.
 //
-// It is lenient about dress (case, Markdown, emoji, line ends) and strict about
+// It is lenient about formatting (case, Markdown, emoji, line ends) and strict about
 // meaning. A wrong refusal costs one more question and a wrong pass lands bad
 // work, so a verdict that is negated, hedged, quoted, echoed or contradicted is
 // an error. Reading takes time in proportion to the reply's length.
@@ -74,7 +74,8 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 	if said.verdict == "pass" {
 		for _, f := range reading.Findings {
 			if f.Blocking {
-				return Reading{}, fmt.Errorf("the verdict is pass, yet a finding is labelled blocking (%q); change the verdict, or label the finding minor",
+				return Reading{}, fmt.Errorf("the verdict is pass, yet a finding is labelled blocking (%q); "+
+					"change the verdict, or label the finding minor",
 					plain.Line(f.Text, quoteWidth))
 			}
 		}
