@@ -43,35 +43,35 @@ type excerpt struct {
 	Whole  string // the file with all of it, when Text is not all
 }
 
-func (e *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
-	p, links := e.space.Packet(), e.chain.Links
+func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
+	p, links := rn.space.Packet(), rn.chain.Links
 	d := dossier{
-		Link: links[i], Chain: e.chain.Chain, Number: i + 1, Last: i == len(links)-1,
-		Task: e.run.Task, Prefix: e.run.Prefix, Policies: e.run.Roster.Policies, Memory: e.memory,
+		Link: links[i], Chain: rn.chain.Chain, Number: i + 1, Last: i == len(links)-1,
+		Task: rn.run.Task, Prefix: rn.run.Prefix, Policies: rn.run.Roster.Policies, Memory: rn.memory,
 	}
 	d.Prompt = strings.TrimSpace(d.Prompt)
-	if d.Judges() && e.changed() { // first, since it has the first claim on the room in the prompt
-		d.Diff = p.Quote("change.diff", "diff", p.Must(e.run.Repo.Diff(ctx, e.run.Base.Commit, e.head.Commit, git.ForReading)))
+	if d.Judges() && rn.changed() { // first, since it has the first claim on the room in the prompt
+		d.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, rn.run.Base.Commit, rn.head.Commit, git.ForReading)))
 	}
 	d.SkillTexts = p.Skills(d.Skills)
 	if i > 0 {
 		d.Handoff = links[i-1].HandoffNote
-	} else if e.conversation != "" {
-		d.Conversation = p.Quote("conversation.md", "markdown", e.conversation)
+	} else if rn.conversation != "" {
+		d.Conversation = p.Quote("conversation.md", "markdown", rn.conversation)
 	}
-	if text := e.run.Earlier(); text != "" && i == 0 {
+	if text := rn.run.Earlier(); text != "" && i == 0 {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	back := setback{reviewer: -1}
-	if len(e.redo) > 0 {
-		back = e.redo[len(e.redo)-1]
-		d.SentBack = p.Quote("review.md", "text", e.results[back.reviewer].text)
+	if len(rn.redo) > 0 {
+		back = rn.redo[len(rn.redo)-1]
+		d.SentBack = p.Quote("review.md", "text", rn.results[back.reviewer].text)
 	}
 	if d.Review != nil {
-		back.gate = e.gate
+		back.gate = rn.gate
 	}
 	d.Gate = p.Gate(back.gate)
-	for n, r := range e.results {
+	for n, r := range rn.results {
 		if len(r.members) == 0 || n == back.reviewer {
 			continue
 		}
@@ -97,12 +97,12 @@ func cut(text string) (string, bool) {
 }
 
 // carryOn readies the earlier conversation for the first stage: whole, or as a member's summary.
-func (e *runner) carryOn(ctx context.Context) (err error) {
-	if e.conversation = e.chain.Conversation; !e.chain.Compact {
+func (rn *runner) carryOn(ctx context.Context) (err error) {
+	if rn.conversation = rn.chain.Conversation; !rn.chain.Compact {
 		return nil
 	}
-	e.conversation, err = e.calls.Summarize(ctx, e.run.Scope(journal.Compacting), e.space, func(p *workspace.Packet) (workspace.Brief, error) {
-		return p.Brief("compact", struct{ Task, Conversation string }{e.run.Task, p.Quote("conversation.md", "markdown", e.chain.Conversation)})
+	rn.conversation, err = rn.calls.Summarize(ctx, rn.run.Scope(journal.Compacting), rn.space, func(p *workspace.Packet) (workspace.Brief, error) {
+		return p.Brief("compact", struct{ Task, Conversation string }{rn.run.Task, p.Quote("conversation.md", "markdown", rn.chain.Conversation)})
 	})
 	return err
 }

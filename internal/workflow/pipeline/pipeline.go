@@ -55,54 +55,54 @@ type setback struct {
 }
 
 func pass(ctx context.Context, p workflow.Parts) (err error) {
-	e := &runner{
+	rn := &runner{
 		run: p.Run, calls: p.Calls, trees: p.Trees, delivery: p.Delivery,
 		chain: engine.Look(p.Run, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
 	}
-	e.results = make([]result, len(e.chain.Links))
-	notes := memory.Of(p.Run, p.Calls, e.space, e.chain.Name)
-	e.memory, err = notes.Recall()
+	rn.results = make([]result, len(rn.chain.Links))
+	notes := memory.Of(p.Run, p.Calls, rn.space, rn.chain.Name)
+	rn.memory, err = notes.Recall()
 	if err != nil {
 		return err
 	}
-	outcome := e.pass(ctx)
-	if e.chain.ReadOnly {
+	outcome := rn.pass(ctx)
+	if rn.chain.ReadOnly {
 		return outcome
 	}
 	return notes.Keep(ctx, outcome, engine.Look(p.Run, lessons))
 }
 
-func (e *runner) pass(ctx context.Context) error {
-	if err := e.carryOn(ctx); err != nil {
+func (rn *runner) pass(ctx context.Context) error {
+	if err := rn.carryOn(ctx); err != nil {
 		return err
 	}
-	if err := e.walk(ctx); err != nil {
+	if err := rn.walk(ctx); err != nil {
 		return err
 	}
-	return e.finish(ctx)
+	return rn.finish(ctx)
 }
 
 // walk plays the stages in order, and goes back from each reviewer that objects while its loop has rounds left.
-func (e *runner) walk(ctx context.Context) error {
-	rounds := make([]int, len(e.chain.Links))
-	for i := 0; i < len(e.chain.Links); i++ {
-		if err := e.play(ctx, i); err != nil {
+func (rn *runner) walk(ctx context.Context) error {
+	rounds := make([]int, len(rn.chain.Links))
+	for i := 0; i < len(rn.chain.Links); i++ {
+		if err := rn.play(ctx, i); err != nil {
 			return err
 		}
-		loop := e.chain.Links[i].Review
+		loop := rn.chain.Links[i].Review
 		if loop == nil {
 			continue
 		}
-		e.redo = slices.DeleteFunc(e.redo, func(s setback) bool { return s.reviewer == i })
+		rn.redo = slices.DeleteFunc(rn.redo, func(s setback) bool { return s.reviewer == i })
 		back := setback{reviewer: i}
-		if e.gate != nil && e.gate.Colour == journal.Red {
-			back.gate = e.gate // a reviewer cannot pass what would never land
+		if rn.gate != nil && rn.gate.Colour == journal.Red {
+			back.gate = rn.gate // a reviewer cannot pass what would never land
 		}
-		if rounds[i]++; e.results[i].passed && back.gate == nil || rounds[i] == loop.Rounds {
+		if rounds[i]++; rn.results[i].passed && back.gate == nil || rounds[i] == loop.Rounds {
 			rounds[i] = 0 // an outer loop may bring it round again
 			continue
 		}
-		e.redo = append(e.redo, back)
+		rn.redo = append(rn.redo, back)
 		i -= loop.Back + 1
 	}
 	return nil

@@ -18,45 +18,45 @@ import (
 )
 
 // ask has one reviewer judge the change. Each has a checkout of its own, so an edit voids only the verdict of whoever made it.
-func (e *runner) ask(ctx context.Context, job journal.JobID) error {
-	space := e.trees.Workspace(job)
-	_, err := e.calls.Judge(ctx, e.run.Scope(job), "verdict", call.Call{
-		Step: journal.StepReview, Mode: backend.Consult, Space: space, Place: e.place, Unheard: journal.Unverified,
-		Seat:  func(staff roster.Staff) (roster.Pick, error) { return e.panel.seat(staff, job) },
-		Brief: func(string, bool) (workspace.Brief, error) { return e.brief(ctx, space.Packet()) },
-	}, func(reply journal.Call) (journal.Event, error) { return e.read(ctx, reply) })
+func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
+	space := rn.trees.Workspace(job)
+	_, err := rn.calls.Judge(ctx, rn.run.Scope(job), "verdict", call.Call{
+		Step: journal.StepReview, Mode: backend.Consult, Space: space, Place: rn.place, Unheard: journal.Unverified,
+		Seat:  func(staff roster.Staff) (roster.Pick, error) { return rn.panel.seat(staff, job) },
+		Brief: func(string, bool) (workspace.Brief, error) { return rn.brief(ctx, space.Packet()) },
+	}, func(reply journal.Call) (journal.Event, error) { return rn.read(ctx, reply) })
 	return err
 }
 
 // brief is the same for every reviewer, and holds nothing that another has said.
-func (e *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
-	from, to := e.run.Review.From.Commit, e.run.Review.To.Commit
+func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
+	from, to := rn.run.Review.From.Commit, rn.run.Review.To.Commit
 	data := struct {
 		Policies      []string
 		Gate          []workspace.GateOutput
 		Commits, Diff string
-	}{Policies: e.run.Roster.Policies, Gate: p.Gate(e.gate)}
+	}{Policies: rn.run.Roster.Policies, Gate: p.Gate(rn.gate)}
 	// The diff has the first claim on the room in the prompt.
-	data.Diff = p.Quote("change.diff", "diff", p.Must(e.run.Repo.Diff(ctx, from, to, git.ForReading)))
-	if !e.run.Review.Uncommitted {
-		data.Commits = p.Quote("commits", "text", p.Must(e.run.Repo.Messages(ctx, from, to)))
+	data.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, from, to, git.ForReading)))
+	if !rn.run.Review.Uncommitted {
+		data.Commits = p.Quote("commits", "text", p.Must(rn.run.Repo.Messages(ctx, from, to)))
 	}
 	return p.Brief("review-change", data)
 }
 
 // read turns a reply into a verdict that is fail exactly when one of its findings is blocking.
-func (e *runner) read(ctx context.Context, reply journal.Call) (journal.Event, error) {
+func (rn *runner) read(ctx context.Context, reply journal.Call) (journal.Event, error) {
 	reading, err := verdict.Read(reply.Reply, "pass", "fail")
 	if err != nil {
 		return journal.Event{}, &call.Unclear{Why: err}
 	}
 	reading.Flags = nil // a review raises none
 	v := ledger.NewVerdict(reply, reading, nil)
-	v.On = e.run.Review.To
+	v.On = rn.run.Review.To
 	if v.Word == "fail" && !slices.ContainsFunc(v.Findings, ledger.Blocks) {
 		return journal.Event{}, &call.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
 	}
-	files, err := e.files(ctx)
+	files, err := rn.files(ctx)
 	if err != nil {
 		return journal.Event{}, err
 	}
@@ -67,8 +67,8 @@ func (e *runner) read(ctx context.Context, reply journal.Call) (journal.Event, e
 	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}, nil
 }
 
-func (e *runner) files(ctx context.Context) (files, error) {
-	changes, err := e.run.Repo.Changes(ctx, e.run.Review.From.Commit, e.run.Review.To.Commit)
+func (rn *runner) files(ctx context.Context) (files, error) {
+	changes, err := rn.run.Repo.Changes(ctx, rn.run.Review.From.Commit, rn.run.Review.To.Commit)
 	if err != nil {
 		return files{}, err
 	}
@@ -76,7 +76,7 @@ func (e *runner) files(ctx context.Context) (files, error) {
 	for _, change := range changes {
 		f.changed = append(f.changed, change.Path)
 	}
-	f.all, err = e.run.Repo.Files(ctx, e.run.Review.To.Commit)
+	f.all, err = rn.run.Repo.Files(ctx, rn.run.Review.To.Commit)
 	f.all = append(f.all, f.changed...) // with those that the change deletes
 	return f, err
 }

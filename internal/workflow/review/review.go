@@ -39,82 +39,82 @@ type runner struct {
 // pass ends as failed when a finding is blocking.
 func pass(ctx context.Context, p workflow.Parts) error {
 	r := p.Run
-	e := &runner{
+	rn := &runner{
 		run: r, calls: p.Calls, trees: p.Trees,
 		jobs: engine.Look(r, (*runstate.State).Reviewers), panel: engine.Look(r, panelOf),
 		place: workspace.Place{Files: r.Review.To, Base: r.Review.From},
 	}
-	defer e.discard(context.WithoutCancel(ctx))
-	return e.pass(ctx)
+	defer rn.discard(context.WithoutCancel(ctx))
+	return rn.pass(ctx)
 }
 
-func (e *runner) pass(ctx context.Context) error {
-	if err := e.panel.fill(e.calls.Staff(nil), e.jobs); err != nil {
+func (rn *runner) pass(ctx context.Context) error {
+	if err := rn.panel.fill(rn.calls.Staff(nil), rn.jobs); err != nil {
 		return engine.Halted(journal.Unverified, "%v", err).Hint("see what each member lacks: team doctor")
 	}
-	if err := e.runGates(ctx); err != nil {
+	if err := rn.runGates(ctx); err != nil {
 		return err
 	}
 	var reviewers errgroup.Group
-	reviewers.SetLimit(e.run.Roster.Rules.MaxParallel)
-	absences := make([]*engine.Halt, len(e.jobs))
-	for i, job := range e.jobs {
+	reviewers.SetLimit(rn.run.Roster.Rules.MaxParallel)
+	absences := make([]*engine.Halt, len(rn.jobs))
+	for i, job := range rn.jobs {
 		reviewers.Go(func() (err error) {
-			absences[i], err = e.hear(ctx, job)
+			absences[i], err = rn.hear(ctx, job)
 			return err
 		})
 	}
 	if err := reviewers.Wait(); err != nil {
 		return err
 	}
-	return e.conclude(cmp.Or(absences...))
+	return rn.conclude(cmp.Or(absences...))
 }
 
 // runGates has a checkout of its own, so that no reviewer sees what setup or project.copy brings.
-func (e *runner) runGates(ctx context.Context) error {
-	if !e.run.Review.Gates {
+func (rn *runner) runGates(ctx context.Context) error {
+	if !rn.run.Review.Gates {
 		return nil
 	}
-	changed, err := e.run.Changed(ctx, e.run.Review.From, e.run.Review.To)
+	changed, err := rn.run.Changed(ctx, rn.run.Review.From, rn.run.Review.To)
 	if err != nil {
 		return err
 	}
-	found, err := e.trees.Project.FoundGates(ctx, changed) // in the files from before the change, which has no say
+	found, err := rn.trees.Project.FoundGates(ctx, changed) // in the files from before the change, which has no say
 	if err != nil {
 		return err
 	}
-	gates := e.run.Roster.Project.Gates
+	gates := rn.run.Roster.Project.Gates
 	commands := engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration), found)
 	if len(commands) == 0 {
-		return e.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
+		return rn.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
-	gate, err := workspace.Gate(ctx, e.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{
-		Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: e.trees.Workspace(journal.ReviewGates), Place: e.place,
+	gate, err := workspace.Gate(ctx, rn.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{
+		Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: rn.trees.Workspace(journal.ReviewGates), Place: rn.place,
 	})
-	e.gate = gate
+	rn.gate = gate
 	return err
 }
 
 // hear gets the job's verdict. That nobody could give one is an absence, which the review outlives.
 // The user's own limit on cost or calls is an error, so that the review stops and can be resumed.
-func (e *runner) hear(ctx context.Context, job journal.JobID) (absence *engine.Halt, err error) {
-	err = e.ask(ctx, job)
+func (rn *runner) hear(ctx context.Context, job journal.JobID) (absence *engine.Halt, err error) {
+	err = rn.ask(ctx, job)
 	halt, halted := errors.AsType[*engine.Halt](err)
 	if !halted || halt.Status == journal.Stopped && halt.RetryAt.IsZero() {
 		return nil, err
 	}
-	_, err = e.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
+	_, err = rn.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
 	return halt, err
 }
 
-func (e *runner) conclude(absence *engine.Halt) error {
-	found := engine.Look(e.run, report.ReviewOf)
+func (rn *runner) conclude(absence *engine.Halt) error {
+	found := engine.Look(rn.run, report.ReviewOf)
 	if len(found.Reviewers) == 0 {
 		absence.Reason = "nobody could review: " + absence.Reason
 		return absence
 	}
 	if len(found.Reviewers) < found.Asked {
-		if err := e.run.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
+		if err := rn.run.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
 			return err
 		}
 	}
@@ -125,16 +125,16 @@ func (e *runner) conclude(absence *engine.Halt) error {
 }
 
 // discard removes the checkouts, but for one whose reply is still to be weighed: only it can show that its reviewer made edits.
-func (e *runner) discard(ctx context.Context) {
-	for _, job := range slices.Concat(e.jobs, []journal.JobID{journal.ReviewGates}) {
-		unweighed := engine.Look(e.run, func(s *runstate.State) bool {
+func (rn *runner) discard(ctx context.Context) {
+	for _, job := range slices.Concat(rn.jobs, []journal.JobID{journal.ReviewGates}) {
+		unweighed := engine.Look(rn.run, func(s *runstate.State) bool {
 			return s.Last(job, journal.CallFinished).Seq > max(s.Last(job, journal.Judged).Seq, s.Last(job, journal.Unreadable).Seq)
 		})
 		if unweighed {
 			continue
 		}
-		if err := e.trees.Workspace(job).Discard(ctx); err != nil {
-			_ = e.run.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
+		if err := rn.trees.Workspace(job).Discard(ctx); err != nil {
+			_ = rn.run.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
 		}
 	}
 }

@@ -5,57 +5,75 @@ import (
 	"context"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
 
+// planner gets a plan made, audited and agreed.
+type planner struct {
+	run      *engine.Run
+	calls    *call.Caller
+	trees    *workspace.Pool
+	rules    roster.Rules
+	shape    shape
+	space    *workspace.Workspace
+	agreed   *agreement
+	briefs   *briefer
+	preparer *preparer
+
+	files []string // see baseFiles
+}
+
 // agree plans and audits until there is a plan to execute: one with no open question and,
 // with --approve, one that the user has accepted. Each replan starts this afresh.
-func (e *runner) agree(ctx context.Context) (*plan.Plan, error) {
-	if e.quick() {
-		return e.quickPlan()
+func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
+	if !pl.shape.plans {
+		return pl.quickPlan()
 	}
-	if engine.Look(e.run, func(s *runstate.State) bool { return s.Draft == nil }) {
-		e.ahead.Expect(e.rules.MaxSubtasks, nil) // for the time that the planner thinks
+	if engine.Look(pl.run, func(s *runstate.State) bool { return s.Draft == nil }) {
+		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil) // for the time that the planner thinks
 	}
-	if err := e.selectSquads(ctx); err != nil {
+	if err := pl.selectSquads(ctx); err != nil {
 		return nil, err
 	}
-	top := e.run.Scope(journal.Planning)
+	top := pl.run.Scope(journal.Planning)
 	var d draft
 	var err error
-	if replans := engine.Look(e.run, func(s *runstate.State) []journal.Event { return s.Replans }); len(replans) > 0 {
+	if replans := engine.Look(pl.run, func(s *runstate.State) []journal.Event { return s.Replans }); len(replans) > 0 {
 		last := replans[len(replans)-1]
 		top = top.In("replan", len(replans))
-		d, err = e.askForPlan(ctx, top, "", &revision{Plan: last.Plan, Note: last.Steer.Text})
+		d, err = pl.askForPlan(ctx, top, "", &revision{Plan: last.Plan, Note: last.Steer.Text})
 	} else {
-		d, err = e.firstPlan(ctx, top)
+		d, err = pl.firstPlan(ctx, top)
 	}
 	for round, scope := 2, top; err == nil; round++ {
 		var answer consent
-		if d, answer, err = e.consult(ctx, scope, d); err != nil {
+		if d, answer, err = pl.consult(ctx, scope, d); err != nil {
 			break
 		}
 		if answer.note == "" {
-			return e.adopt(ctx, scope, d, answer)
+			return pl.adopt(ctx, scope, d, answer)
 		}
 		scope = top.In("round", round)
 		if _, err = scope.Record("note", journal.Event{
 			Type: journal.Wished, Steer: &journal.Steer{Text: answer.wish}, Text: "sent back by the user: " + plain.Line(answer.note, 500),
 		}); err == nil {
-			d, err = e.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.wish})
+			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.wish})
 		}
 	}
 	return nil, err
 }
 
 // consult takes a draft past the auditor and, where they must be asked, the user.
-func (e *runner) consult(ctx context.Context, scope engine.Scope, d draft) (_ draft, answer consent, err error) {
+func (pl *planner) consult(ctx context.Context, scope engine.Scope, d draft) (_ draft, answer consent, err error) {
 	if len(d.Questions) > 0 { // first, since the answer may make the audit a waste
-		if answer, err = e.askConsent(ctx, scope.In("questions", 1), d.Plan); err != nil || answer.note != "" {
+		if answer, err = pl.askConsent(ctx, scope.In("questions", 1), d.Plan); err != nil || answer.note != "" {
 			return d, answer, err
 		}
 		settled := *d.Plan
@@ -65,37 +83,37 @@ func (e *runner) consult(ctx context.Context, scope engine.Scope, d draft) (_ dr
 		settled.Questions = nil
 		d.Plan = &settled
 	}
-	if d, err = e.audit(ctx, scope, d); err != nil || !e.run.Options.Approve && len(d.Questions) == 0 {
+	if d, err = pl.audit(ctx, scope, d); err != nil || !pl.run.Options.Approve && len(d.Questions) == 0 {
 		return d, consent{}, err
 	}
-	answer, err = e.askConsent(ctx, scope, d.Plan)
+	answer, err = pl.askConsent(ctx, scope, d.Plan)
 	return d, answer, err
 }
 
-func (e *runner) adopt(ctx context.Context, scope engine.Scope, d draft, answer consent) (*plan.Plan, error) {
+func (pl *planner) adopt(ctx context.Context, scope engine.Scope, d draft, answer consent) (*plan.Plan, error) {
 	event := journal.Event{Type: journal.Adopted, Plan: d.Plan}
 	if answer.edited != nil {
 		event.Plan, event.Text = answer.edited, describePlan("edited and approved by the user, after the audit", answer.edited)
 	} else if answer.given {
 		event.Text = "approved by the user"
 	}
-	adopted, err := engine.Step[agreement]{
+	adopted, err := engine.Step[adoption]{
 		Name: "agreed",
 		Do: func(engine.Scope) (journal.Event, error) {
-			err := e.route(ctx, event.Plan, &event)
+			err := pl.route(ctx, event.Plan, &event)
 			return event, err
 		},
-		Result: func(event journal.Event) agreement { return agreement{event.Plan, event.Squads} },
+		Result: func(event journal.Event) adoption { return adoption{event.Plan, event.Squads} },
 	}.Take(scope)
 	if err != nil {
 		return nil, err
 	}
-	e.plan, e.squads = adopted.plan, adopted.squads
-	return e.plan, cmp.Or(e.writePlan(e.plan), e.freeze())
+	pl.agreed.plan, pl.agreed.squads = adopted.plan, adopted.squads
+	return pl.agreed.plan, cmp.Or(pl.writePlan(pl.agreed.plan), pl.freeze())
 }
 
-// agreement is the plan that work is done under, with the squads that it uses.
-type agreement struct {
+// adoption is a plan with the squads that it uses.
+type adoption struct {
 	plan   *plan.Plan
 	squads []squad.Squad
 }

@@ -25,14 +25,14 @@ type consent struct {
 }
 
 // askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
-func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Plan) (consent, error) {
-	packet := e.space.Packet()
+func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Plan) (consent, error) {
+	packet := pl.space.Packet()
 	data := struct {
 		File, Plan string
 		Specs      []string
-	}{File: e.run.Path("plan.json"), Plan: packet.Must(e.planDocument(p))}
+	}{File: pl.run.Path("plan.json"), Plan: packet.Must(pl.briefs.planDocument(p))}
 	for _, s := range p.Subtasks {
-		data.Specs = append(data.Specs, packet.Must(e.specDocument(s)))
+		data.Specs = append(data.Specs, packet.Must(pl.briefs.specDocument(s)))
 	}
 	step := journal.StepApprove
 	brief, err := render.Text("approve", data)
@@ -46,21 +46,21 @@ func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Pla
 	reply, err := scope.AskPerson(ctx, engine.Question{
 		Step: step, Brief: brief, Tries: "approval",
 		Check: func(reply string) error {
-			answer, err := e.readConsent(reply, p)
+			answer, err := pl.readConsent(reply, p)
 			if err == nil && answer.edited != nil {
-				err = e.checkSquads(ctx, *answer.edited)
+				err = pl.checkSquads(ctx, *answer.edited)
 			}
 			return err
 		},
 		Declines: func(reply string) bool {
-			answer, _ := e.readConsent(reply, p)
+			answer, _ := pl.readConsent(reply, p)
 			return answer.cancel
 		},
 	})
 	if err != nil {
 		return consent{}, err
 	}
-	answer, err := e.readConsent(reply, p)
+	answer, err := pl.readConsent(reply, p)
 	if err == nil && answer.cancel {
 		return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
 	}
@@ -68,19 +68,19 @@ func (e *runner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Pla
 }
 
 // checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
-func (e *runner) checkSquads(ctx context.Context, edited plan.Plan) error {
-	if !e.rules.Squads {
+func (pl *planner) checkSquads(ctx context.Context, edited plan.Plan) error {
+	if !pl.rules.Squads {
 		return nil
 	}
-	files, err := e.baseFiles(ctx)
+	files, err := pl.baseFiles(ctx)
 	if err == nil {
-		_, err = squad.Route(&edited, e.selected, files)
+		_, err = squad.Route(&edited, pl.agreed.selected, files)
 	}
 	return err
 }
 
-func (e *runner) readConsent(reply string, p *plan.Plan) (consent, error) {
-	answer, err := e.readWords(reply)
+func (pl *planner) readConsent(reply string, p *plan.Plan) (consent, error) {
+	answer, err := pl.readWords(reply)
 	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) { // one word may well answer a question
 		answer, err = consent{note: strings.TrimSpace(reply)}, nil
 	}
@@ -93,7 +93,7 @@ func (e *runner) readConsent(reply string, p *plan.Plan) (consent, error) {
 	return answer, err
 }
 
-func (e *runner) readWords(reply string) (consent, error) {
+func (pl *planner) readWords(reply string) (consent, error) {
 	reply = strings.TrimSpace(reply)
 	if len(reply) > len("verdict:") && strings.EqualFold(reply[:len("verdict:")], "verdict:") {
 		reply = strings.TrimSpace(reply[len("verdict:"):])
@@ -115,7 +115,7 @@ func (e *runner) readWords(reply string) (consent, error) {
 		}
 	}
 	if plan.Begins(reply) || strings.Contains(reply, `"subtasks"`) {
-		edited, warnings, err := plan.ParseWhole(reply, e.rules.MaxSubtasks)
+		edited, warnings, err := plan.ParseWhole(reply, pl.rules.MaxSubtasks)
 		return consent{edited: edited, warnings: warnings}, err
 	}
 	if rest == "" {

@@ -29,7 +29,7 @@ type revision struct {
 }
 
 // audit has an independent member judge the plan until it is approved or the cycles are spent, and returns the plan to execute.
-func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft, error) {
+func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draft, error) {
 	adopted, err := engine.Step[draft]{
 		Name: "adopted",
 		Do: func(engine.Scope) (journal.Event, error) {
@@ -37,8 +37,8 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 			var auditor string
 			for cycle := 1; ; cycle++ {
 				round := scope.In("audit", cycle)
-				e.prepare(d.Plan)
-				v, err := e.askAuditor(ctx, round, d, auditor)
+				pl.preparer.prepare(d.Plan)
+				v, err := pl.askAuditor(ctx, round, d, auditor)
 				if err != nil {
 					return journal.Event{}, err
 				}
@@ -49,7 +49,7 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 					break
 				}
 				before := d
-				if d, err = e.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
+				if d, err = pl.askForPlan(ctx, round, d.author, &revision{Plan: d.Plan, Audit: v}); err != nil {
 					return journal.Event{}, err
 				}
 				if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
@@ -58,7 +58,7 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 				if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
 					break // the split was turned down, and the plan is still the approved one
 				}
-				if cycle >= e.rules.MaxAuditCycles {
+				if cycle >= pl.rules.MaxAuditCycles {
 					if _, err := round.Record("contested", contested(cycle, v, d.Plan)); err != nil {
 						return journal.Event{}, err
 					}
@@ -74,28 +74,28 @@ func (e *runner) audit(ctx context.Context, scope engine.Scope, d draft) (draft,
 	if err != nil {
 		return d, err
 	}
-	return adopted, e.writePlan(adopted.Plan)
+	return adopted, pl.writePlan(adopted.Plan)
 }
 
-func (e *runner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
-	audit, err := e.calls.Judge(ctx, scope, "audit", call.Call{
-		Step: journal.StepAudit, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
+func (pl *planner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
+	audit, err := pl.calls.Judge(ctx, scope, "audit", call.Call{
+		Step: journal.StepAudit, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
 			planner := d.author
-			if pick, err := e.calls.Staff(nil).Orchestrator(); planner == "" && err == nil {
+			if pick, err := pl.calls.Staff(nil).Orchestrator(); planner == "" && err == nil {
 				planner = pick.Member.Name // it would answer the audit of the user's plan
 			}
 			return staff.Auditor(planner)
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
-			return e.auditBrief(d.Plan, continued && member == auditor)
+			return pl.briefs.auditBrief(d.Plan, continued && member == auditor)
 		},
 	}, func(reply journal.Call) (journal.Event, error) {
 		reading, err := verdict.Read(reply.Reply, "approve", "revise")
 		if err != nil {
 			return journal.Event{}, &call.Unclear{Why: err}
 		}
-		v := ledger.NewVerdict(reply, reading, e.run.Job(journal.Planning).Findings)
+		v := ledger.NewVerdict(reply, reading, pl.run.Job(journal.Planning).Findings)
 		for i, f := range v.Findings {
 			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
 			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {

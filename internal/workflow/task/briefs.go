@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/history"
@@ -17,6 +18,21 @@ import (
 	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
+
+// briefer writes what members read.
+type briefer struct {
+	run    *engine.Run
+	calls  *call.Caller
+	trees  *workspace.Pool
+	rules  roster.Rules
+	shape  shape
+	space  *workspace.Workspace
+	agreed *agreement
+	gates  *gatekeeper
+
+	past   *history.Stats // see pastRuns
+	memory string         // empty unless rules.memory is on
+}
 
 // setting is what any brief may say of the run.
 type setting struct {
@@ -40,28 +56,28 @@ type tierHolder struct {
 	Record *history.Executor // nil with too few cases
 }
 
-func (e *runner) setting() setting {
+func (b *briefer) setting() setting {
 	return setting{
-		Task: strings.TrimSpace(e.run.Task), Wishes: e.wishes(), Prefix: e.run.Prefix, Policies: e.run.Roster.Policies, Rules: e.rules,
-		Gates: unscoped(e.trees.Project.Commands().Gates), Scoped: e.scopes(), Memory: e.memory,
+		Task: strings.TrimSpace(b.run.Task), Wishes: b.wishes(), Prefix: b.run.Prefix, Policies: b.run.Roster.Policies, Rules: b.rules,
+		Gates: unscoped(b.trees.Project.Commands().Gates), Scoped: b.gates.scopes(), Memory: b.memory,
 	}
 }
 
-func (e *runner) wishes() []string {
-	return engine.Look(e.run, func(s *runstate.State) []string { return s.Wishes })
+func (b *briefer) wishes() []string {
+	return engine.Look(b.run, func(s *runstate.State) []string { return s.Wishes })
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
-func (e *runner) planning(p *workspace.Packet) setting {
-	s := e.setting()
-	s.RedBefore = slices.Concat(p.Gate(e.redBefore()), p.Gate(&journal.Gate{Checks: e.trees.Project.Dropped()}))
-	s.Squads = e.selected
-	if text := e.run.Earlier(); text != "" {
+func (b *briefer) planning(p *workspace.Packet) setting {
+	s := b.setting()
+	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.trees.Project.Dropped()}))
+	s.Squads = b.agreed.selected
+	if text := b.run.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
-	past := e.pastRuns()
+	past := b.pastRuns()
 	for _, tier := range roster.Tiers() {
-		if pick, err := e.calls.Staff(nil).Executor(tier, nil); err == nil {
+		if pick, err := b.calls.Staff(nil).Executor(tier, nil); err == nil {
 			s.Tiers = append(s.Tiers, tierHolder{tier, pick.Member, past.Record(pick.Member.Name, tier)})
 		}
 	}
@@ -77,24 +93,24 @@ func planJSON(p *plan.Plan) string {
 	return strings.TrimSpace(text.String())
 }
 
-func (e *runner) planDocument(p *plan.Plan) (string, error) {
+func (b *briefer) planDocument(p *plan.Plan) (string, error) {
 	return render.Text("PLAN", struct {
 		Task   string
 		Wishes []string
 		*plan.Plan
 		Notes []journal.Finding
-	}{strings.TrimSpace(e.run.Task), e.wishes(), p, e.run.Job(journal.Planning).OpenFindings()})
+	}{strings.TrimSpace(b.run.Task), b.wishes(), p, b.run.Job(journal.Planning).OpenFindings()})
 }
 
-func (e *runner) specDocument(s plan.Subtask) (string, error) {
+func (b *briefer) specDocument(s plan.Subtask) (string, error) {
 	return render.Text("SPEC", struct {
 		plan.Subtask
 		Gates []string
-	}{s, e.subtaskGates(s)})
+	}{s, b.gates.subtaskGates(s)})
 }
 
-func (e *runner) planBrief(review *revision, problems error, continued bool) (workspace.Brief, error) {
-	packet := e.space.Packet()
+func (b *briefer) planBrief(review *revision, problems error, continued bool) (workspace.Brief, error) {
+	packet := b.space.Packet()
 	data := struct {
 		setting
 		Continued bool
@@ -102,25 +118,25 @@ func (e *runner) planBrief(review *revision, problems error, continued bool) (wo
 		Audit     *journal.Verdict
 		Note      string
 		Plan      string
-	}{setting: e.planning(packet), Continued: continued, Problems: problems}
+	}{setting: b.planning(packet), Continued: continued, Problems: problems}
 	if review != nil && review.Plan != nil {
 		data.Audit, data.Note, data.Plan = review.Audit, review.Note, planJSON(review.Plan)
 	}
 	return packet.Brief("plan", data)
 }
 
-func (e *runner) auditBrief(p *plan.Plan, continued bool) (workspace.Brief, error) {
-	packet := e.space.Packet()
+func (b *briefer) auditBrief(p *plan.Plan, continued bool) (workspace.Brief, error) {
+	packet := b.space.Packet()
 	return packet.Brief("audit", struct {
 		setting
 		Continued bool
 		Plan      string
 		Findings  []journal.Finding
-	}{e.planning(packet), continued, planJSON(p), e.run.Job(journal.Planning).OpenFindings()})
+	}{b.planning(packet), continued, planJSON(p), b.run.Job(journal.Planning).OpenFindings()})
 }
 
-// dossier is what a brief may say of one job. Each brief fills what its reader needs.
-type dossier struct {
+// briefData is what a brief may say of one job. Each brief fills what its reader needs.
+type briefData struct {
 	setting
 	Continued bool
 	Spec      string
@@ -158,11 +174,11 @@ type part struct {
 	Diff string
 }
 
-func (e *runner) dossier(p *workspace.Packet, j *job) dossier {
-	now := e.run.Job(j.Job)
-	d := dossier{setting: e.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
+func (b *briefer) briefData(p *workspace.Packet, j *job) briefData {
+	now := b.run.Job(j.Job)
+	d := briefData{setting: b.setting(), Setback: j.setback, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts}
 	d.Kept = j.mend.Kept
-	d.Notes, d.Mine = e.notes(j), now.Retry.Mine && j.tries == 0
+	d.Notes, d.Mine = b.notes(j), now.Retry.Mine && j.tries == 0
 	if j.step == journal.StepReconcile {
 		d.Spec = p.Must(render.Text("reconcile-spec", struct {
 			Parts []plan.Subtask
@@ -170,41 +186,41 @@ func (e *runner) dossier(p *workspace.Packet, j *job) dossier {
 			Gates []string
 		}{j.parts, j.conflicts, j.gates}))
 	} else {
-		d.Spec = p.Must(e.specDocument(j.subtask))
+		d.Spec = p.Must(b.specDocument(j.subtask))
 	}
-	d.Squad, d.Fenced, d.Ticket = e.squadOf(j.subtask.Squad), e.fenced(), now.Ticket
-	if clauses := squad.Clauses(e.plan.Contract, j.subtask); len(clauses) > 0 && e.fenced() {
-		d.Contract = p.Must(e.contractDocument(clauses))
+	d.Squad, d.Fenced, d.Ticket = b.agreed.squadOf(j.subtask.Squad), b.agreed.fenced(), now.Ticket
+	if clauses := squad.Clauses(b.agreed.plan.Contract, j.subtask); len(clauses) > 0 && b.agreed.fenced() {
+		d.Contract = p.Must(b.contractDocument(clauses))
 		p.File("CONTRACT.md", d.Contract)
-	} else if len(e.plan.Contract) > 0 && !e.fenced() {
-		d.Contract = p.Must(e.contractDocument(e.plan.Contract))
+	} else if len(b.agreed.plan.Contract) > 0 && !b.agreed.fenced() {
+		d.Contract = p.Must(b.contractDocument(b.agreed.plan.Contract))
 	}
-	d.Plan = p.Must(e.planDocument(e.plan))
+	d.Plan = p.Must(b.planDocument(b.agreed.plan))
 	d.SpecFile, d.PlanFile = p.File("SPEC.md", d.Spec), p.File("PLAN.md", d.Plan)
 	return d
 }
 
-func (e *runner) notes(j *job) []string {
-	return engine.Look(e.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) })
+func (b *briefer) notes(j *job) []string {
+	return engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) })
 }
 
-func (e *runner) diff(ctx context.Context, p *workspace.Packet, name string, from, to git.Snapshot) string {
+func (b *briefer) diff(ctx context.Context, p *workspace.Packet, name string, from, to git.Snapshot) string {
 	if from.Tree == to.Tree {
 		return ""
 	}
-	return p.Quote(name+".diff", "diff", p.Must(e.run.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
+	return p.Quote(name+".diff", "diff", p.Must(b.run.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
 }
 
-func (e *runner) part(p *workspace.Packet, s plan.Subtask) part {
-	now := e.run.Job(journal.JobID(s.ID))
+func (b *briefer) part(p *workspace.Packet, s plan.Subtask) part {
+	now := b.run.Job(journal.JobID(s.ID))
 	return part{Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Summary)}
 }
 
-func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (workspace.Brief, error) {
+func (b *briefer) workBrief(ctx context.Context, j *job, continued bool) (workspace.Brief, error) {
 	p := j.space.Packet()
-	d := e.dossier(p, j)
+	d := b.briefData(p, j)
 	d.Continued, d.Earlier, d.Gate = continued, j.head.Tree != j.base.Tree, p.Gate(j.setback.Gate)
-	if last := e.run.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
+	if last := b.run.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
 		d.Gate = p.Gate(last) // of the round before a retry
 	}
 	switch {
@@ -214,18 +230,18 @@ func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (workspa
 		return p.Brief("rework", d)
 	}
 	for _, s := range j.parts {
-		merged := e.part(p, s)
-		merged.Diff = e.diff(ctx, p, s.ID, merged.Base, merged.Head)
+		merged := b.part(p, s)
+		merged.Diff = b.diff(ctx, p, s.ID, merged.Base, merged.Head)
 		d.Parts = append(d.Parts, merged)
 	}
 	for _, id := range j.subtask.DependsOn {
-		s, _ := e.plan.Subtask(id)
-		d.Parts = append(d.Parts, e.part(p, s))
+		s, _ := b.agreed.plan.Subtask(id)
+		d.Parts = append(d.Parts, b.part(p, s))
 	}
 	if j.isQuestion() {
 		return p.Brief("answer", d)
 	}
-	if text := e.run.Earlier(); text != "" && e.quick() {
+	if text := b.run.Earlier(); text != "" && !b.shape.plans {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	if d.Squad != nil {
@@ -235,10 +251,10 @@ func (e *runner) workBrief(ctx context.Context, j *job, continued bool) (workspa
 }
 
 // verifyBrief shows the whole change or, to a verifier that has judged the job before, what changed since.
-func (e *runner) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (workspace.Brief, error) {
+func (b *briefer) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, since *git.Snapshot) (workspace.Brief, error) {
 	p := j.space.Packet()
-	d := e.dossier(p, j)
-	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", e.run.Job(j.Job).Summary)
+	d := b.briefData(p, j)
+	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", b.run.Job(j.Job).Summary)
 	if j.isQuestion() {
 		return p.Brief("verify-answer", d)
 	}
@@ -252,29 +268,29 @@ func (e *runner) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, si
 		}
 	}
 	if d.Probes = p.Gate(probes); since != nil {
-		d.Diff = e.diff(ctx, p, "rework", *since, j.head)
+		d.Diff = b.diff(ctx, p, "rework", *since, j.head)
 		return p.Brief("reverify", d)
 	}
-	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
+	d.Diff = b.diff(ctx, p, "change", j.base, j.head)
 	d.Plan = p.Quote("plan", "markdown", d.Plan)
 	return p.Brief("verify", d)
 }
 
-func (e *runner) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (workspace.Brief, error) {
+func (b *briefer) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (workspace.Brief, error) {
 	p := j.space.Packet()
-	d := e.dossier(p, j)
-	d.Gate, d.Summary, d.Open = p.Gate(gate), p.Quote("summary", "text", e.run.Job(j.Job).Summary), open
-	d.Diff = e.diff(ctx, p, "change", j.base, j.head)
+	d := b.briefData(p, j)
+	d.Gate, d.Summary, d.Open = p.Gate(gate), p.Quote("summary", "text", b.run.Job(j.Job).Summary), open
+	d.Diff = b.diff(ctx, p, "change", j.base, j.head)
 	return p.Brief("decide", d)
 }
 
-func (e *runner) reviewBrief(ctx context.Context, j *job) (workspace.Brief, error) {
-	p, now := j.space.Packet(), e.run.Job(j.Job)
-	d := dossier{setting: e.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: e.diff(ctx, p, "result", e.run.Base, j.head)}
-	d.PlanFile = p.File("PLAN.md", p.Must(e.planDocument(e.plan)))
-	d.Gate, d.Notes = p.Gate(now.LastGate()), e.notes(j)
+func (b *briefer) reviewBrief(ctx context.Context, j *job) (workspace.Brief, error) {
+	p, now := j.space.Packet(), b.run.Job(j.Job)
+	d := briefData{setting: b.setting(), Findings: now.OpenFindings(), Flags: now.Flags, Diff: b.diff(ctx, p, "result", b.run.Base, j.head)}
+	d.PlanFile = p.File("PLAN.md", p.Must(b.planDocument(b.agreed.plan)))
+	d.Gate, d.Notes = p.Gate(now.LastGate()), b.notes(j)
 	for _, s := range j.parts {
-		d.Parts = append(d.Parts, part{Subtask: s, Job: e.run.Job(journal.JobID(s.ID))})
+		d.Parts = append(d.Parts, part{Subtask: s, Job: b.run.Job(journal.JobID(s.ID))})
 	}
 	return p.Brief("review", d)
 }

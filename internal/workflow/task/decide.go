@@ -24,21 +24,21 @@ var errEscalate = errors.New("the finding stands")
 type choices struct{ Accept, Escalate bool }
 
 // decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
-func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
+func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
 	scope := j.In("decide", j.tries)
 	gate := j.setback.Gate
 	var err error
 	if gate == nil {
-		if gate, err = e.gate(ctx, j, scope, engine.Again{}); err != nil {
+		if gate, err = rw.gates.gate(ctx, j, scope, engine.Again{}); err != nil {
 			return journal.Outcome{}, err
 		}
 	}
 	open := choices{Accept: gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
-	decision, err := e.calls.Judge(ctx, scope, "verdict", call.Call{
+	decision, err := rw.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-		Seat:  e.orchestrator(e.run.Job(j.Job).Authors()),
-		Brief: func(string, bool) (workspace.Brief, error) { return e.decideBrief(ctx, j, gate, open) },
-	}, func(reply journal.Call) (journal.Event, error) { return e.readDecision(j, reply, open) })
+		Seat:  orchestratorSeat(rw.run.Job(j.Job).Authors()),
+		Brief: func(string, bool) (workspace.Brief, error) { return rw.briefs.decideBrief(ctx, j, gate, open) },
+	}, func(reply journal.Call) (journal.Event, error) { return rw.readDecision(j, reply, open) })
 	if err != nil {
 		return journal.Outcome{}, err
 	}
@@ -48,7 +48,7 @@ func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outc
 	switch v.Word {
 	case "accept":
 		if open.Accept {
-			if passed, err = e.confirm(ctx, j, scope); passed {
+			if passed, err = rw.gates.confirm(ctx, j, scope); passed {
 				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
 			}
 		}
@@ -57,20 +57,20 @@ func (e *runner) decide(ctx context.Context, j *job, dispute bool) (journal.Outc
 		return journal.Outcome{}, errEscalate
 	case "takeover":
 		var turn *journal.Turn
-		if turn, err = e.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
+		if turn, err = rw.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
 			return staff.Takeover(now.Authors())
 		}); turn != nil {
-			passed, err = e.attempts(ctx, j, *turn, higherTries)
+			passed, err = rw.attempts(ctx, j, *turn, higherTries)
 		}
 		reason = "no takeover got it through"
 	}
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	return journal.Outcome{}, e.failed(j, reason)
+	return journal.Outcome{}, failed(rw.run, j, reason)
 }
 
-func (e *runner) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {
+func (rw *reworker) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {
 	allowed := []string{"accept", "takeover", "abandon"}
 	if open.Escalate {
 		allowed = append(allowed, "escalate")
@@ -85,7 +85,7 @@ func (e *runner) readDecision(j *job, reply journal.Call, open choices) (journal
 	}
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
 	if accepts {
-		v.Findings = overridden(e.run.Job(j.Job).Findings, reading.Reason)
+		v.Findings = overridden(rw.run.Job(j.Job).Findings, reading.Reason)
 	}
 	return ledger.Event(v), nil
 }

@@ -13,36 +13,36 @@ import (
 )
 
 // fence is the step that takes changes to other squads' files back out of the job's head. It returns their paths.
-func (e *runner) fence(ctx context.Context, j *job, try engine.Scope) ([]string, error) {
-	if !e.fenced() || j.step != journal.StepExecute {
+func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]string, error) {
+	if !vf.agreed.fenced() || j.step != journal.StepExecute {
 		return nil, nil
 	}
 	fenced, err := engine.Step[trespass]{
 		Name: "fence", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+			changes, err := vf.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
 			if err != nil {
 				return journal.Event{}, err
 			}
 			var files []string
 			if j.subtask.Squad == "" { // only then do its lanes depend on the tree
-				if files, err = e.run.Repo.Files(ctx, j.base.Commit); err != nil {
+				if files, err = vf.run.Repo.Files(ctx, j.base.Commit); err != nil {
 					return journal.Event{}, err
 				}
 			}
-			lanes := squad.Lanes(e.squads, j.subtask, files)
+			lanes := squad.Lanes(vf.agreed.squads, j.subtask, files)
 			var paths []string
 			for _, change := range changes {
-				if owner := squad.Owner(e.squads, change.Path); owner != "" && !slices.Contains(lanes, owner) {
+				if owner := squad.Owner(vf.agreed.squads, change.Path); owner != "" && !slices.Contains(lanes, owner) {
 					paths = append(paths, change.Path)
 				}
 			}
 			if len(paths) == 0 {
 				return journal.Event{Type: journal.Noted}, nil
 			}
-			inside, err := e.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
+			inside, err := vf.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
 			if err == nil {
-				err = e.keepWork(ctx, j.Job, inside)
+				err = vf.opener.keepWork(ctx, j.Job, inside)
 			}
 			return journal.Event{
 				Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,

@@ -19,13 +19,13 @@ import (
 	"agent-team/internal/render"
 )
 
-// flag is the step that finds what the work did to its own tests and gates. These
+// flagWork is the step that finds what the work did to its own tests and gates. These
 // are facts and not verdicts, since a spec may call for a changed test.
-func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) error {
+func (g *gatekeeper) flagWork(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) error {
 	facts, err := engine.Step[[]string]{
 		Name: "flags", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			report, changes, err := e.inspect(ctx, j, gate.Ran())
+			report, changes, err := g.inspect(ctx, j, gate.Ran())
 			if err != nil {
 				return journal.Event{}, err
 			}
@@ -36,7 +36,7 @@ func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journ
 			for _, fact := range report.Facts {
 				event.Flags = append(event.Flags, journal.Flag{Kind: fact.Kind, Detail: fact.Detail, Ruling: journal.Needed})
 			}
-			leaks, err := e.trees.Project.Leaks(ctx, j.base, j.head)
+			leaks, err := g.trees.Project.Leaks(ctx, j.base, j.head)
 			if err != nil {
 				return event, err
 			}
@@ -44,11 +44,11 @@ func (e *runner) flag(ctx context.Context, j *job, try engine.Scope, gate *journ
 				event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
 			}
 			if len(gate.Checks) > 0 && gate.Colour == journal.Green {
-				if err := e.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
+				if err := g.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
 					return event, err
 				}
 			}
-			event.Flags = ledger.NumberFlags(event.Flags, e.run.Job(j.Job).Raised)
+			event.Flags = ledger.NumberFlags(event.Flags, g.run.Job(j.Job).Raised)
 			event.Text = strings.Join(slices.Concat(event.Facts, describeFlags(event.Flags)), "\n")
 			return event, nil
 		},
@@ -65,13 +65,13 @@ func describeFlags(flags []journal.Flag) (lines []string) {
 	return lines
 }
 
-func (e *runner) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
-	changes, err := e.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+func (g *gatekeeper) inspect(ctx context.Context, j *job, gates []string) (tamper.Report, []git.Change, error) {
+	changes, err := g.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
 	read := func(at git.Snapshot, path string, exists bool) []byte {
 		if !exists {
 			return nil
 		}
-		data, readErr := e.run.Repo.ReadFile(ctx, at.Commit, path)
+		data, readErr := g.run.Repo.ReadFile(ctx, at.Commit, path)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}
@@ -88,10 +88,10 @@ func (e *runner) inspect(ctx context.Context, j *job, gates []string) (tamper.Re
 
 // probe runs the gates on trees that nobody wrote: the new code under the old tests, the new tests
 // over the old code and, unless that has shown that the gates run the new code, that code made unparsable.
-func (e *runner) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
+func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
 	gates := workspace.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
 	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
-		mixed, err := e.run.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
+		mixed, err := g.run.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
 		if err != nil {
 			return nil, err
 		}
@@ -146,9 +146,9 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 
 // flagMerge flags a merge, which has no flag step unless it needs a reconciler: its flaky gates and,
 // when a subtask had no gate of its own, whether these run the work.
-func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
+func (g *gatekeeper) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
 	ungated := func(s plan.Subtask) bool {
-		return s.Kind != plan.Question && len(e.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+		return s.Kind != plan.Question && len(g.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
 	}
 	probed := gate.Colour == journal.Green && len(gate.Checks) > 0 && slices.ContainsFunc(j.parts, ungated)
 	flags := flaky(gate)
@@ -160,9 +160,9 @@ func (e *runner) flagMerge(ctx context.Context, j *job, gate *journal.Gate) erro
 		Do: func(engine.Scope) (_ journal.Event, err error) {
 			var unexercised []journal.Flag
 			if probed {
-				unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, e.run.Base)
+				unexercised, err = workspace.Gates{Commands: gate.Ran(), Space: j.space, Place: j.place()}.Unexercised(ctx, g.run.Base)
 			}
-			flags = ledger.NumberFlags(append(flags, unexercised...), e.run.Job(j.Job).Raised)
+			flags = ledger.NumberFlags(append(flags, unexercised...), g.run.Job(j.Job).Raised)
 			return journal.Event{Type: journal.Flagged, Flags: flags, Text: strings.Join(describeFlags(flags), "\n")}, err
 		},
 	}.Take(j.Scope)

@@ -8,16 +8,16 @@ import (
 const recentRuns = 50
 
 // pastRuns is how members have done lately, in any of the user's projects. It is read once for all of a pass's briefs.
-func (e *runner) pastRuns() *history.Stats {
-	if e.past != nil {
-		return e.past
+func (b *briefer) pastRuns() *history.Stats {
+	if b.past != nil {
+		return b.past
 	}
 	var runs []history.Cases
-	for cases, err := range history.Gather(history.Survey{Home: e.run.World.Home, Limit: recentRuns}, history.CasesOf) {
+	for cases, err := range history.Gather(history.Survey{Home: b.run.World.Home, Limit: recentRuns}, history.CasesOf) {
 		if err == nil { // team stats names a damaged journal; a plan does without it
 			runs = append(runs, cases)
 		}
 	}
-	e.past = new(history.Of(runs))
-	return e.past
+	b.past = new(history.Of(runs))
+	return b.past
 }

@@ -1,16 +1,11 @@
 package task
 
 import (
-	"context"
-	"fmt"
-
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
-	"agent-team/internal/render"
-	"agent-team/internal/runstate"
 )
 
 // job is one line of work on its way to a verdict: a subtask, or a reconciliation.
@@ -44,94 +39,28 @@ type job struct {
 
 func (j *job) place() workspace.Place { return workspace.Place{Files: j.head, Base: j.base} }
 
-// carry lays a job's earlier work, if it has any, on its new base.
-func (e *runner) carry(ctx context.Context, earlier runstate.Job, base git.Snapshot) (git.Merge, error) {
-	switch {
-	case earlier.Head.Tree == earlier.Base.Tree:
-		return git.Merge{Snapshot: base}, nil
-	case earlier.Base == base:
-		return git.Merge{Snapshot: earlier.Head}, nil
+// gated notes the latest gate on the job's head, and a red one as the setback.
+func (j *job) gated(gate *journal.Gate) {
+	j.gate = gate
+	if gate.Colour == journal.Red {
+		j.setback.Gate = gate
 	}
-	return e.run.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
 }
 
-// opening is what a job starts from.
-type opening struct {
-	base git.Snapshot
-	work git.Merge     // laid on base
-	mend *journal.Mend // of a merge that was mended before
+// provesNothing reports whether the gate says nothing about the work. One that was red before the run is judged once, on the merged whole.
+func (j *job) provesNothing(gate *journal.Gate) bool {
+	return gate.Colour == journal.CannotRun || gate.Colour == journal.RedBefore && j.clean
 }
 
-// open is the step that fixes what a job starts from. The job's scope names what that depends on.
-func (e *runner) open(ctx context.Context, j *job, start func() (opening, error)) error {
-	opened, err := engine.Step[opening]{
-		Name: "opened",
-		Do: func(engine.Scope) (journal.Event, error) {
-			o, err := start()
-			if err != nil {
-				return journal.Event{}, err
-			}
-			event := journal.Event{Type: journal.Opened, Base: &o.base, Work: &o.work, Mend: o.mend}
-			if len(o.work.Conflicts) > 0 {
-				event.Text = fmt.Sprintf("merge conflict in %s", render.Few(o.work.Conflicts))
-			}
-			return event, e.keepWork(ctx, j.Job, o.work.Snapshot)
-		},
-		Result: func(event journal.Event) opening { return opening{*event.Base, *event.Work, event.Mend} },
-	}.Take(j.Scope)
-	if err != nil {
-		return err
+// doubt is why the latest gate proves nothing about the job's head, or "".
+func (j *job) doubt() string {
+	if j.gate == nil || !j.provesNothing(j.gate) {
+		return ""
 	}
-	j.base, j.head, j.conflicts = opened.base, opened.work.Snapshot, opened.work
-	if opened.mend != nil {
-		j.mend = *opened.mend
-	}
-	j.setback = setback{Conflicts: opened.work.Conflicts}
-	j.briefed, j.seen = map[string]bool{}, map[string]git.Snapshot{}
-	return nil
+	return "the gate " + workspace.Trouble(j.gate)
 }
 
-// savePartial makes what a worker left unfinished the job's work, once a person has begun a new round, so that it is carried forward.
-func (e *runner) savePartial(ctx context.Context, id journal.JobID, space *workspace.Workspace) error {
-	now := e.run.Job(id)
-	if !now.Unsaved || now.Round == now.Opened {
-		return nil
-	}
-	var partial git.Snapshot
-	var err error
-	if id == journal.Integration || !space.Exists() { // the run's own worktree may have served a planner since
-		partial, err = e.run.Repo.Resolve(ctx, e.run.JobRef(id))
-	} else {
-		partial, err = space.Snapshot(ctx, now.Head, "Partial work of "+now.Executor)
-	}
-	if err != nil {
-		return err
-	}
-	saved := journal.Event{Type: journal.Saved, Job: id, Work: new(asWork(partial))}
-	if partial.Tree != now.Head.Tree {
-		saved.Text = "the partial work of " + now.Executor + " is carried forward"
-	}
-	_, err = e.run.Append(saved)
-	return err
+// whileInDoubt has each resume run a gate again until it proves something.
+func (j *job) whileInDoubt() engine.Again {
+	return engine.Again{Tries: "again", AfterFirst: true, If: func(event journal.Event) bool { return j.provesNothing(event.Gate) }}
 }
-
-// keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
-func (e *runner) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
-	if e.run.Job(id).Head.Commit != "" {
-		held, err := e.run.Repo.Resolve(ctx, e.run.JobRef(id))
-		if held == work {
-			return nil
-		} else if err == nil {
-			err = e.run.Keep(ctx, earlierName(held), held)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return e.run.Repo.SetRef(ctx, e.run.JobRef(id), work.Commit)
-}
-
-func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
-
-// earlierName is the name of the ref that holds work which a job has put behind it.
-func earlierName(work git.Snapshot) string { return "earlier/" + work.Commit[:12] }

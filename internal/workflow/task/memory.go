@@ -14,16 +14,16 @@ import (
 )
 
 // runWithMemory is run between a reading and a writing of the project's notes, when rules.memory asks for them.
-func (e *runner) runWithMemory(ctx context.Context) (err error) {
-	if !e.rules.Memory {
-		return e.pass(ctx)
+func (f *flow) runWithMemory(ctx context.Context) (err error) {
+	if !f.rules.Memory {
+		return f.stages(ctx)
 	}
-	notes := memory.Of(e.run, e.calls, e.space, kindName)
-	if e.memory, err = notes.Recall(); err != nil {
+	notes := memory.Of(f.run, f.calls, f.space, kindName)
+	if f.briefs.memory, err = notes.Recall(); err != nil {
 		return err
 	}
-	outcome := e.pass(ctx)
-	return notes.Keep(ctx, outcome, engine.Look(e.run, lessons))
+	outcome := f.stages(ctx)
+	return notes.Keep(ctx, outcome, engine.Look(f.run, lessons))
 }
 
 // lessons are the test commands that worked, and what the gates and the verifiers caught.

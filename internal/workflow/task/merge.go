@@ -13,39 +13,39 @@ import (
 )
 
 // currentWork returns commits that between them hold every subtask's work as it is now.
-func (e *runner) currentWork(ctx context.Context) ([]string, error) {
-	ticketed := slices.DeleteFunc(e.plan.Ordered(), func(s plan.Subtask) bool { return e.run.Job(journal.JobID(s.ID)).Ticket == nil })
-	heads := engine.Distinct(e.heads(e.plan.Leaves()), e.heads(ticketed))
-	all := engine.Distinct(heads, e.heads(e.plan.Ordered()))
+func (op *opener) currentWork(ctx context.Context) ([]string, error) {
+	ticketed := slices.DeleteFunc(op.agreed.plan.Ordered(), func(s plan.Subtask) bool { return op.run.Job(journal.JobID(s.ID)).Ticket == nil })
+	heads := engine.Distinct(op.agreed.heads(op.agreed.plan.Leaves()), op.agreed.heads(ticketed))
+	all := engine.Distinct(heads, op.agreed.heads(op.agreed.plan.Ordered()))
 	if len(all) == len(heads) {
 		return heads, nil
 	}
 	// A leaf holds the work that it depends on only as that was when the leaf began.
-	tips, err := e.run.Repo.Tips(ctx, all)
+	tips, err := op.run.Repo.Tips(ctx, all)
 	return engine.Distinct(heads, tips), err
 }
 
 // openMerge opens a job on the merge of these commits, in their order. Conflicts stay in it as markers.
-func (e *runner) openMerge(ctx context.Context, j *job, heads []string) error {
-	return e.open(ctx, j, func() (opening, error) {
-		whole, err := e.merge(ctx, heads)
+func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
+	return op.open(ctx, j, func() (opening, error) {
+		whole, err := op.merge(ctx, heads)
 		opened := opening{base: whole.Snapshot, work: whole}
-		switch earlier := e.run.Job(j.Job); {
+		switch earlier := op.run.Job(j.Job); {
 		case err != nil:
 			return opened, err
 		case earlier.Retry.Mine:
 			opened.work.Snapshot = earlier.Head
 		case earlier.Head.Tree != earlier.Base.Tree:
-			return e.carryMend(ctx, j.Job, earlier, whole)
+			return op.carryMend(ctx, j.Job, earlier, whole)
 		}
 		return opened, nil
 	})
 }
 
-func (e *runner) merge(ctx context.Context, heads []string) (git.Merge, error) {
-	whole := asWork(e.run.Base)
+func (op *opener) merge(ctx context.Context, heads []string) (git.Merge, error) {
+	whole := asWork(op.run.Base)
 	for _, head := range heads {
-		next, err := e.run.Repo.Merge(ctx, whole.Commit, head)
+		next, err := op.run.Repo.Merge(ctx, whole.Commit, head)
 		if err != nil {
 			return whole, err
 		}
@@ -59,10 +59,10 @@ func (e *runner) merge(ctx context.Context, heads []string) (git.Merge, error) {
 
 // carryMend lays what was mended on the job's earlier merge on the new one.
 // A model's mend that never passed is left behind once the subtasks have changed: it answered a fault that may be gone.
-func (e *runner) carryMend(ctx context.Context, id journal.JobID, earlier runstate.Job, whole git.Merge) (opening, error) {
+func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runstate.Job, whole git.Merge) (opening, error) {
 	passed := earlier.Passed == earlier.Head.Tree
 	if passed || earlier.ByHand || earlier.Base.Tree == whole.Tree {
-		carried, err := e.carry(ctx, earlier, whole.Snapshot)
+		carried, err := op.carry(ctx, earlier, whole.Snapshot)
 		if err != nil {
 			return opening{}, err
 		}
@@ -70,16 +70,16 @@ func (e *runner) carryMend(ctx context.Context, id journal.JobID, earlier runsta
 			opened := opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Unproved: !passed && carried.Tree != whole.Tree}}
 			opened.work.Snapshot = carried.Snapshot
 			if passed {
-				opened.work.Conflicts, err = e.run.Repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
+				opened.work.Conflicts, err = op.run.Repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
 			}
 			return opened, err
 		}
 	}
-	kept := e.run.Ref(earlierName(earlier.Head))
-	if err := e.run.Keep(ctx, earlierName(earlier.Head), earlier.Head); err != nil {
+	kept := op.run.Ref(earlierName(earlier.Head))
+	if err := op.run.Keep(ctx, earlierName(earlier.Head), earlier.Head); err != nil {
 		return opening{}, err
 	}
-	err := e.run.Say(journal.Warned, id, "what was mended on the earlier merge is not carried to this one; it is kept in %s", kept)
+	err := op.run.Say(journal.Warned, id, "what was mended on the earlier merge is not carried to this one; it is kept in %s", kept)
 	return opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Kept: kept}}, err
 }
 

@@ -18,12 +18,12 @@ import (
 
 // ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
 func ApplyPartial(ctx context.Context, p workflow.Parts) error {
-	e, r := newRunner(p), p.Run
-	e.plan = engine.Look(r, (*runstate.State).Adopted)
+	f, r := newFlow(p), p.Run
+	f.agreed.plan = engine.Look(r, (*runstate.State).Adopted)
 	var parts []plan.Subtask
 	var ids []string
-	if e.plan != nil {
-		for _, s := range e.plan.Ordered() {
+	if f.agreed.plan != nil {
+		for _, s := range f.agreed.plan.Ordered() {
 			lacking := func(id string) bool { return !slices.Contains(ids, id) }
 			if r.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
 				parts, ids = append(parts, s), append(ids, s.ID)
@@ -33,7 +33,7 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	if len(parts) == 0 {
 		return fail.Usage("no subtask of run %s has passed, so there is nothing to apply", r.Run).Hint("see what to do: team status %s", r.Run)
 	}
-	merged, err := e.merge(ctx, e.heads(parts))
+	merged, err := f.integrator.opener.merge(ctx, f.agreed.heads(parts))
 	if err != nil {
 		return err
 	}
@@ -41,19 +41,19 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 		return engine.Halted(journal.Done, "not applied: the subtasks that passed conflict in %s; nothing was written", render.Few(merged.Conflicts)).
 			Hint("take the run to its end, where the reconciler mends that: team status %s", r.Run)
 	}
-	if err := e.baseline(ctx); err != nil {
+	if err := f.gates.baseline(ctx); err != nil {
 		return err
 	}
 	// The plan's own test of the whole may well need what is missing, unless nothing is.
-	gates := engine.Distinct(e.subtaskGates(parts...), workspace.Texts(p.Trees.Project.Commands().Gates.Integration))
-	if len(parts) == len(e.plan.Subtasks) {
-		gates = engine.Distinct(gates, []string{e.plan.IntegrationTest})
+	gates := engine.Distinct(f.gates.subtaskGates(parts...), workspace.Texts(p.Trees.Project.Commands().Gates.Integration))
+	if len(parts) == len(f.agreed.plan.Subtasks) {
+		gates = engine.Distinct(gates, []string{f.agreed.plan.IntegrationTest})
 	}
-	e.squads = engine.Look(r, func(s *runstate.State) []squad.Squad { return s.Squads })
-	for _, sq := range e.provable() {
+	f.agreed.squads = engine.Look(r, func(s *runstate.State) []squad.Squad { return s.Squads })
+	for _, sq := range f.agreed.provable() {
 		// A whole half must pass its acceptance, unless it has, or that cannot be run.
 		status := r.Job(journal.SquadJob(sq.ID)).Status
-		whole := !slices.ContainsFunc(e.lane(sq.ID), func(s plan.Subtask) bool { return !slices.Contains(ids, s.ID) })
+		whole := !slices.ContainsFunc(f.agreed.lane(sq.ID), func(s plan.Subtask) bool { return !slices.Contains(ids, s.ID) })
 		if whole && status != journal.Verified && status != journal.Unverified {
 			gates = engine.Distinct(gates, []string{sq.Acceptance})
 		}
@@ -67,7 +67,7 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 		return err
 	}
 	gates = engine.Distinct(gates, found)
-	whole := workspace.Gates{Paths: e.scopesOf(&job{parts: parts, clean: true})}
+	whole := workspace.Gates{Paths: f.gates.scopesOf(&job{parts: parts, clean: true})}
 	gates = slices.DeleteFunc(gates, func(command string) bool { return whole.Skips(command, changed) })
-	return p.Delivery.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: e.allRed()}, strings.Join(ids, ", "))
+	return p.Delivery.ApplyPart(ctx, journal.Result{Snapshot: merged.Snapshot, Gates: gates, Tolerated: f.gates.allRed()}, strings.Join(ids, ", "))
 }

@@ -34,33 +34,33 @@ type draft struct {
 	author string
 }
 
-func (e *runner) firstPlan(ctx context.Context, scope engine.Scope) (draft, error) {
-	given := engine.Look(e.run, func(s *runstate.State) *plan.Plan {
+func (pl *planner) firstPlan(ctx context.Context, scope engine.Scope) (draft, error) {
+	given := engine.Look(pl.run, func(s *runstate.State) *plan.Plan {
 		event, _ := s.Finished(givenPlanKey)
 		return event.Plan
 	})
 	if given != nil {
 		return draft{Plan: given}, nil
 	}
-	return e.askForPlan(ctx, scope, "", nil)
+	return pl.askForPlan(ctx, scope, "", nil)
 }
 
 // askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
-func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
+func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
 	return engine.Step[draft]{
 		Name: "plan",
 		Do: func(engine.Scope) (journal.Event, error) {
 			var problems error
 			for n := 1; n <= planTries; n++ {
-				reply, err := e.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
-					Step: journal.StepPlan, Mode: backend.Consult, Space: e.space, Place: workspace.Place{Files: e.run.Base},
-					Seat: e.planner(planner), Schema: plan.Schema(),
+				reply, err := pl.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
+					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
+					Seat: pl.plannerSeat(planner), Schema: plan.Schema(),
 					Check: func(reply journal.Call) error {
-						_, err := plan.Parse(reply.Reply, e.rules.MaxSubtasks)
+						_, err := plan.Parse(reply.Reply, pl.rules.MaxSubtasks)
 						return err
 					},
 					Brief: func(_ string, continued bool) (workspace.Brief, error) {
-						return e.planBrief(review, problems, continued)
+						return pl.briefs.planBrief(review, problems, continued)
 					},
 				})
 				if err != nil {
@@ -68,7 +68,7 @@ func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner str
 				}
 				planner = reply.Member
 				var p *plan.Plan
-				if p, problems = plan.Parse(reply.Reply, e.rules.MaxSubtasks); problems == nil {
+				if p, problems = plan.Parse(reply.Reply, pl.rules.MaxSubtasks); problems == nil {
 					return journal.Event{
 						Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
 					}, nil
@@ -87,8 +87,8 @@ func (e *runner) askForPlan(ctx context.Context, scope engine.Scope, planner str
 
 func draftOf(event journal.Event) draft { return draft{event.Plan, event.Call.Member} }
 
-// planner keeps the plan with the member that wrote it, while that one can be called.
-func (e *runner) planner(name string) func(roster.Staff) (roster.Pick, error) {
+// plannerSeat keeps the plan with the member that wrote it, while that one can be called.
+func (pl *planner) plannerSeat(name string) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		if pick, ok := call.Again(staff, name, ""); ok {
 			return pick, nil
@@ -117,19 +117,19 @@ func describePlan(what string, p *plan.Plan) string {
 }
 
 // writePlan saves plan.json, PLAN.md and each SPEC.md in the run's folder.
-func (e *runner) writePlan(p *plan.Plan) error {
+func (pl *planner) writePlan(p *plan.Plan) error {
 	documents := map[string]string{"plan.json": planJSON(p) + "\n"}
 	var err error
-	if documents["PLAN.md"], err = e.planDocument(p); err != nil {
+	if documents["PLAN.md"], err = pl.briefs.planDocument(p); err != nil {
 		return err
 	}
 	for _, s := range p.Subtasks {
-		if documents[filepath.Join("specs", s.ID, "SPEC.md")], err = e.specDocument(s); err != nil {
+		if documents[filepath.Join("specs", s.ID, "SPEC.md")], err = pl.briefs.specDocument(s); err != nil {
 			return err
 		}
 	}
 	for name, text := range documents {
-		if err := e.run.WriteFile(name, text); err != nil {
+		if err := pl.run.WriteFile(name, text); err != nil {
 			return err
 		}
 	}

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
+	"agent-team/internal/judge/verdict"
 	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
@@ -19,37 +22,39 @@ import (
 // higherTries is how many attempts a higher tier, and then a takeover, gets.
 const higherTries = 2
 
+// reworker gives a job to members until it passes, or nobody is left.
+type reworker struct {
+	run      *engine.Run
+	calls    *call.Caller
+	rules    roster.Rules
+	agreed   *agreement
+	gates    *gatekeeper
+	briefs   *briefer
+	verifier *verifier
+}
+
 // rework climbs until the subtask passes: its own executor, the next tier up, and then the orchestrator's decision.
-func (e *runner) rework(ctx context.Context, j *job, first journal.Turn) (journal.Outcome, error) {
-	passed, err := e.attempts(ctx, j, first, 1+e.rules.MaxReworkCycles)
+func (rw *reworker) rework(ctx context.Context, j *job, first journal.Turn) (journal.Outcome, error) {
+	passed, err := rw.attempts(ctx, j, first, 1+rw.rules.MaxReworkCycles)
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	higher, err := e.choose(ctx, j, journal.Escalation, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
+	higher, err := rw.choose(ctx, j, journal.Escalation, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
 		return staff.Escalation(now.Tier, now.Authors())
 	})
 	if err == nil && higher != nil && j.disputes && j.setback.Gate == nil {
 		// A wrong finding would cost the higher tier's tries too, so the orchestrator rules first.
-		if outcome, err := e.decide(ctx, j, true); !errors.Is(err, errEscalate) {
+		if outcome, err := rw.decide(ctx, j, true); !errors.Is(err, errEscalate) {
 			return outcome, err
 		}
 	}
 	if err == nil && higher != nil {
-		passed, err = e.attempts(ctx, j, *higher, higherTries)
+		passed, err = rw.attempts(ctx, j, *higher, higherTries)
 	}
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	return e.decide(ctx, j, false)
-}
-
-// verifyMine judges a fix that the user made by hand. If it falls short no model is given it unasked.
-func (e *runner) verifyMine(ctx context.Context, j *job) error {
-	passed, err := e.verify(ctx, j, j.In("mine", 1))
-	if err == nil && !passed {
-		return e.failed(j, "your fix did not pass")
-	}
-	return err
+	return rw.decide(ctx, j, false)
 }
 
 func (j *job) outcomeOf(err error) (journal.Outcome, error) {
@@ -64,11 +69,11 @@ func (j *job) outcome(status journal.Status, reason string) journal.Outcome {
 }
 
 // attempts gives one executor up to limit attempts, and reports whether one passed.
-func (e *runner) attempts(ctx context.Context, j *job, turn journal.Turn, limit int) (bool, error) {
+func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, limit int) (bool, error) {
 	for range limit {
 		j.tries++
 		try := j.In("try", j.tries)
-		if j.tries > 1 && j.slot != nil && !e.withHost(j.Job) {
+		if j.tries > 1 && j.slot != nil && !withHost(rw.run, j.Job) {
 			if err := j.slot.requeue(ctx); err != nil {
 				return false, err
 			}
@@ -76,7 +81,7 @@ func (e *runner) attempts(ctx context.Context, j *job, turn journal.Turn, limit 
 		if _, err := try.Record("turn", journal.Event{Type: journal.Tried, Turn: &turn, Text: describeTurn(turn, j.tries)}); err != nil {
 			return false, err
 		}
-		changed, err := e.work(ctx, j, try, turn)
+		changed, err := rw.work(ctx, j, try, turn)
 		if err != nil {
 			return false, err
 		}
@@ -85,7 +90,7 @@ func (e *runner) attempts(ctx context.Context, j *job, turn journal.Turn, limit 
 			_, err := try.Record("idle", journal.Event{Type: journal.Noted, Text: "the " + string(turn.Kind) + " changed nothing"})
 			return false, err
 		}
-		if passed, err := e.verify(ctx, j, try); passed || err != nil {
+		if passed, err := rw.verifier.verify(ctx, j, try); passed || err != nil {
 			return passed, err
 		}
 		turn = journal.Turn{Kind: journal.Rework}
@@ -105,11 +110,11 @@ func describeTurn(turn journal.Turn, attempt int) string {
 }
 
 // choose is the step that picks who gets the job next. It returns nil when there is nobody who would leave a verifier.
-func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, runstate.Job) (roster.Pick, error)) (*journal.Turn, error) {
+func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, runstate.Job) (roster.Pick, error)) (*journal.Turn, error) {
 	return engine.Step[*journal.Turn]{
 		Name: string(kind),
 		Do: func(engine.Scope) (journal.Event, error) {
-			pick, err := seat(e.calls.Staff(nil), e.run.Job(j.Job))
+			pick, err := seat(rw.calls.Staff(nil), rw.run.Job(j.Job))
 			if err != nil {
 				return journal.Event{Type: journal.Noted, Text: fmt.Sprintf("no %s: %v", kind, err)}, context.Cause(ctx)
 			}
@@ -120,17 +125,17 @@ func (e *runner) choose(ctx context.Context, j *job, kind journal.TurnKind, seat
 }
 
 // failed ends the job for this reason, with what is wrong with its head.
-func (e *runner) failed(j *job, reason string) *engine.Halt {
-	halt := engine.Halted(journal.Failed, "%s; %s", reason, e.whatIsWrong(j))
+func failed(r *engine.Run, j *job, reason string) *engine.Halt {
+	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(r, j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("the gate's output is in %s", e.run.Path(red.LastCheck().Log))
+		halt = halt.Hint("the gate's output is in %s", r.Path(red.LastCheck().Log))
 	}
 	return halt
 }
 
 // whatIsWrong says in one line why the job's head has not passed.
-func (e *runner) whatIsWrong(j *job) string {
-	open := e.run.Job(j.Job).OpenFindings()
+func whatIsWrong(r *engine.Run, j *job) string {
+	open := r.Job(j.Job).OpenFindings()
 	switch i := max(0, slices.IndexFunc(open, ledger.Blocks)); {
 	case j.setback.Gate != nil:
 		return "the gate is red: " + workspace.Trouble(j.setback.Gate)
@@ -143,4 +148,61 @@ func (e *runner) whatIsWrong(j *job) string {
 	default:
 		return "no file was changed"
 	}
+}
+
+// reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
+func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
+	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: rw.run.Job(j.Job).Retry.Member}, limit-j.tries)
+	if err != nil || passed {
+		return err
+	}
+	reason := fmt.Sprintf("the work could not be reconciled in %d tries", j.tries)
+	if j.tries == 0 {
+		reason = "the work needs reconciling, and rules.max_rework_cycles allows no try"
+	}
+	return failed(rw.run, j, reason).
+		Hint("your files are untouched; the merged work is in %s", rw.run.JobRef(j.Job))
+}
+
+// work gives the job to an executor for one turn, and takes its snapshot. It reports whether a file changed.
+func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
+	if j.isQuestion() {
+		return rw.ask(ctx, j, try, turn)
+	}
+	place := j.place()
+	place.Built = true
+	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
+		Step: j.step, Mode: backend.Worker, Space: j.space, Place: place,
+		Seat: func(staff roster.Staff) (roster.Pick, error) { return rw.executorSeat(staff, j, turn) },
+		Brief: func(member string, continued bool) (workspace.Brief, error) {
+			return rw.briefs.workBrief(ctx, j, continued && j.briefed[member])
+		},
+	})
+	if err != nil {
+		return false, err
+	}
+	j.briefed[reply.Member] = true
+	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
+	before := j.head
+	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Member))
+	j.disputes = j.disputes && j.head.Tree == before.Tree
+	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
+	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err
+}
+
+func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
+	now := rw.run.Job(j.Job)
+	if turn.Kind == journal.Rework {
+		turn.Member, turn.Tier = now.Executor, now.Tier
+	}
+	if pick, ok := call.Again(staff, turn.Member, turn.Tier); ok {
+		return pick, nil
+	}
+	if j.step == journal.StepReconcile {
+		return staff.Reconciler(now.Authors())
+	}
+	if turn.Tier == "" {
+		turn.Tier = roster.Tier(j.subtask.Tier)
+	}
+	return rw.agreed.crewed(staff, j).Executor(turn.Tier, now.Authors())
 }

@@ -13,16 +13,16 @@ import (
 	"agent-team/internal/plan"
 )
 
-// nudges are subtasks that a person or a ticket has reopened, on their way to the scheduler.
-type nudges struct {
+// reopened are subtasks that a person or a ticket has reopened, on their way to the scheduler.
+type reopened struct {
 	mu   sync.Mutex
 	ids  []string
 	wake chan struct{}
 }
 
-func newNudges() *nudges { return &nudges{wake: make(chan struct{}, 1)} }
+func newReopened() *reopened { return &reopened{wake: make(chan struct{}, 1)} }
 
-func (n *nudges) add(ids ...string) {
+func (n *reopened) add(ids ...string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.ids = append(n.ids, ids...)
@@ -32,7 +32,7 @@ func (n *nudges) add(ids ...string) {
 	}
 }
 
-func (n *nudges) take() (ids []string) {
+func (n *reopened) take() (ids []string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	ids, n.ids = n.ids, nil
@@ -40,8 +40,8 @@ func (n *nudges) take() (ids []string) {
 }
 
 // schedule does each subtask the moment that all it depends on is done, and again when it
-// is nudged. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
-func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
+// is reopened. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
+func schedule(ctx context.Context, p *plan.Plan, slots *slots, again *reopened, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
 	type ending struct {
 		id   string
 		slot *slot
@@ -51,7 +51,7 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, d
 	running, outdated := map[string]context.CancelCauseFunc{}, map[string]bool{}
 	notDone := func(id string) bool { err, ok := ended[id]; return !ok || err != nil }
 	launch := func() {
-		for _, id := range nudged.take() {
+		for _, id := range again.take() {
 			if delete(ended, id); running[id] != nil {
 				outdated[id] = true
 				running[id](engine.ErrSteered)
@@ -68,7 +68,7 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, d
 	}
 	for launch(); len(running) > 0; {
 		select {
-		case <-nudged.wake:
+		case <-again.wake:
 			launch()
 		case e := <-endings:
 			if running[e.id](nil); !outdated[e.id] {
@@ -84,7 +84,7 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, nudged *nudges, d
 }
 
 // sumUp turns how the subtasks ended into how the run does, and marks those that can never start.
-func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
+func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -95,7 +95,7 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 	failed, passed := 0, 0
 	for _, s := range scheduled.Ordered() {
 		err := ended[s.ID]
-		if e.run.Job(journal.JobID(s.ID)).Status.Passed() {
+		if ex.run.Job(journal.JobID(s.ID)).Status.Passed() {
 			passed++
 		}
 		if err == nil {
@@ -117,9 +117,9 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
-				whole.Hints = append(whole.Hints, e.waysOn(journal.JobID(s.ID))...)
+				whole.Hints = append(whole.Hints, waysOn(ex.run, journal.JobID(s.ID))...)
 			}
-			if err := e.skipDependents(s.ID); err != nil {
+			if err := ex.skipDependents(s.ID); err != nil {
 				return err
 			}
 		}
@@ -129,20 +129,20 @@ func (e *runner) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[stri
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hints = append(whole.Hints, "change the plan: team replan "+e.run.Run+" TEXT")
+		whole.Hints = append(whole.Hints, "change the plan: team replan "+ex.run.Run+" TEXT")
 		if passed > 0 {
-			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+e.run.Run)
+			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+ex.run.Run)
 		}
-		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+e.run.Run)
+		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+ex.run.Run)
 	}
 	return &whole
 }
 
-func (e *runner) skipDependents(id string) error {
-	for _, dependent := range e.plan.Dependents(id) {
+func (ex *executor) skipDependents(id string) error {
+	for _, dependent := range ex.agreed.plan.Dependents(id) {
 		outcome := journal.Outcome{Status: journal.Skipped, Reason: "it depends on " + id + ", which failed"}
-		if job := journal.JobID(dependent); e.run.Job(job).Status != journal.Skipped {
-			if err := e.settle(job, outcome); err != nil {
+		if job := journal.JobID(dependent); ex.run.Job(job).Status != journal.Skipped {
+			if err := settle(ex.run, job, outcome); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func TestScheduleKeepsOrderAndLimit(t *testing.T) {
 			working += change
 			most = max(most, working)
 		}
-		ended := schedule(context.Background(), &p, newSlots(limit), newNudges(), func(_ context.Context, s plan.Subtask, slot *slot) error {
+		ended := schedule(context.Background(), &p, newSlots(limit), newReopened(), func(_ context.Context, s plan.Subtask, slot *slot) error {
 			err := slot.wait(context.Background())
 			for range retries[s.ID] {
 				attempt(1)

@@ -12,8 +12,8 @@ import (
 )
 
 // scopes are the paths of the project's gates that the baseline leaves out.
-func (e *runner) scopes() map[string]roster.Paths {
-	gates := e.trees.Project.Commands().Gates
+func (g *gatekeeper) scopes() map[string]roster.Paths {
+	gates := g.trees.Project.Commands().Gates
 	return roster.Scopes(gates.Subtask, gates.Integration)
 }
 
@@ -23,13 +23,13 @@ func unscoped(gates roster.Gates) []string {
 }
 
 // scopesOf are the paths to which the job's gates are limited. A test that the plan names has none.
-func (e *runner) scopesOf(j *job) map[string]roster.Paths {
-	scopes := roster.Scopes(e.run.Roster.Project.Gates.Subtask)
-	if j.clean || e.quick() {
-		scopes = e.scopes()
+func (g *gatekeeper) scopesOf(j *job) map[string]roster.Paths {
+	scopes := roster.Scopes(g.run.Roster.Project.Gates.Subtask)
+	if j.clean || g.shape.gatesAtOnce {
+		scopes = g.scopes()
 	}
 	if j.clean {
-		delete(scopes, strings.TrimSpace(e.plan.IntegrationTest))
+		delete(scopes, strings.TrimSpace(g.agreed.plan.IntegrationTest))
 	}
 	for _, s := range append(slices.Clip(j.parts), j.subtask) {
 		delete(scopes, strings.TrimSpace(s.Test))
@@ -38,34 +38,34 @@ func (e *runner) scopesOf(j *job) map[string]roster.Paths {
 }
 
 // gatesOf are the job's gates on its head.
-func (e *runner) gatesOf(j *job) workspace.Gates {
+func (g *gatekeeper) gatesOf(j *job) workspace.Gates {
 	return workspace.Gates{
-		Commands: j.gates, Tolerated: j.tolerated, Paths: e.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
-		WithFound: !j.isQuestion() && (j.Job == journal.Integration || e.quick()),
+		Commands: j.gates, Tolerated: j.tolerated, Paths: g.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
+		WithFound: !j.isQuestion() && (j.Job == journal.Integration || g.shape.gatesAtOnce),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
-			if !e.lacksBaseline(command) || command == strings.TrimSpace(j.subtask.Test) {
+			if !g.lacksBaseline(command) || command == strings.TrimSpace(j.subtask.Test) {
 				return false, nil
 			}
-			return e.wasRed(ctx, command, changed)
+			return g.wasRed(ctx, command, changed)
 		},
 	}
 }
 
 // wasRed is the baseline of one gate that lacks it, taken when it is first seen red.
-func (e *runner) wasRed(ctx context.Context, command string, changed []string) (bool, error) {
-	e.lateBaseline.Lock()
-	defer e.lateBaseline.Unlock()
-	return e.space.WasRed(ctx, command, changed)
+func (g *gatekeeper) wasRed(ctx context.Context, command string, changed []string) (bool, error) {
+	g.lateBaseline.Lock()
+	defer g.lateBaseline.Unlock()
+	return g.space.WasRed(ctx, command, changed)
 }
 
 // allRed is redCommands with the scoped gates that have turned out red on the base so far.
-func (e *runner) allRed() []string {
-	red := e.redCommands()
-	for command := range e.scopes() {
-		if event, ok := e.run.Scope(journal.Baseline).On(command).Finished("gate"); ok && event.Gate.Colour == journal.RedBefore {
+func (g *gatekeeper) allRed() []string {
+	red := g.redCommands()
+	for command := range g.scopes() {
+		if event, ok := g.run.Scope(journal.Baseline).On(command).Finished("gate"); ok && event.Gate.Colour == journal.RedBefore {
 			red = append(red, command)
 		}
 	}
-	slices.Sort(red[len(e.redCommands()):])
+	slices.Sort(red[len(g.redCommands()):])
 	return red
 }

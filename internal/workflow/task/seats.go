@@ -22,8 +22,8 @@ func prefer(name string, seat func(roster.Staff) (roster.Pick, error)) func(rost
 	}
 }
 
-// orchestrator is the seat for a decision on work by these authors. Whoever stands in must be independent of them.
-func (e *runner) orchestrator(authors []string) func(roster.Staff) (roster.Pick, error) {
+// orchestratorSeat is the seat for a decision on work by these authors. Whoever stands in must be independent of them.
+func orchestratorSeat(authors []string) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		all := staff
 		all.Unavailable, all.Skip = nil, nil

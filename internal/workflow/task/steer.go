@@ -208,8 +208,8 @@ func (h steering) tell() (journal.Event, error) {
 
 // overrule closes the findings of a subtask that a person has accepted, and reports whether the acceptance stands.
 // When a dependency was reworked since, it holds for their work as it was laid on the new one, unless that conflicts.
-func (e *runner) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
-	parted, err := e.run.Repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
+func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
+	parted, err := ex.run.Repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
 	switch {
 	case err != nil:
 		return false, err
@@ -218,14 +218,14 @@ func (e *runner) overrule(ctx context.Context, j *job, by *journal.Steer) (stand
 	case len(j.conflicts.Conflicts) > 0:
 		return false, nil
 	}
-	if err := e.keepWork(ctx, j.Job, j.head); err != nil {
+	if err := ex.opener.keepWork(ctx, j.Job, j.head); err != nil {
 		return false, err
 	}
 	_, err = engine.Effect{
 		Name: "overruled", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
 			v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: j.head, Reason: by.Text}
-			v.Findings = overridden(e.run.Job(j.Job).Findings, by.Text)
+			v.Findings = overridden(ex.run.Job(j.Job).Findings, by.Text)
 			return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(j.head))}, nil
 		},
 	}.Take(j.Scope)
@@ -233,16 +233,16 @@ func (e *runner) overrule(ctx context.Context, j *job, by *journal.Steer) (stand
 }
 
 // waysOn names what a person can do about a subtask that failed.
-func (e *runner) waysOn(id journal.JobID) []string {
-	run := e.run.Run
+func waysOn(r *engine.Run, id journal.JobID) []string {
+	run := r.Run
 	hints := []string{
 		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", run, id),
 		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", run, id),
 	}
-	if e.run.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
+	if r.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
 		return hints[:1]
 	}
-	if id != journal.Integration && e.run.Job(id).LastGate().Colour != journal.Red {
+	if id != journal.Integration && r.Job(id).LastGate().Colour != journal.Red {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
 	}
 	return hints

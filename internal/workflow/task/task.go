@@ -1,4 +1,4 @@
-// Package task takes a task through six steps, one file each: plan, audit,
+// Package task takes a task through six stages, one file each: plan, audit,
 // execute, verify, rework and integrate.
 //
 // Models judge; this code decides what may happen next. It runs again from the
@@ -8,17 +8,13 @@ package task
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
-	"agent-team/internal/history"
 	"agent-team/internal/journal"
-	"agent-team/internal/plan"
 	"agent-team/internal/roster"
-	"agent-team/internal/squad"
 	"agent-team/internal/workflow"
 )
 
@@ -28,64 +24,81 @@ const kindName = "protocol"
 // Kind is the kind of run that this package drives.
 var Kind = workflow.Kind{Name: kindName, Pass: pass, Steer: steer}
 
-type runner struct {
-	run      *engine.Run
-	calls    *call.Caller
-	trees    *workspace.Pool
-	delivery *deliver.Deliverer
-	rules    roster.Rules
-	space    *workspace.Workspace // the run's own: the planner reads it, and results are merged in it
-	plan     *plan.Plan           // once adopted
-
-	parallel int
-	slots    *slots
-	ahead    *workspace.Ahead
-
-	files      []string      // see baseFiles
-	selected   []squad.Squad // from the library
-	squads     []squad.Squad // those that the adopted plan uses
-	ticketMu   sync.Mutex
-	lastTicket int
-
-	before       *journal.Gate // the project's gates on the user's files
-	lateBaseline sync.Mutex    // subtasks take turns in space, to try a scoped gate on the base
-
-	past   *history.Stats // see pastRuns
-	memory string         // empty unless rules.memory is on
+// flow is one pass through the stages.
+type flow struct {
+	run        *engine.Run
+	calls      *call.Caller
+	delivery   *deliver.Deliverer
+	rules      roster.Rules
+	space      *workspace.Workspace
+	agreed     *agreement
+	gates      *gatekeeper
+	briefs     *briefer
+	planner    *planner
+	executor   *executor
+	integrator *integrator
 }
 
-func newRunner(p workflow.Parts) *runner {
-	rules := p.Run.Roster.Rules
-	parallel := cmp.Or(p.Run.Options.Parallel, rules.MaxParallel)
-	return &runner{
-		run: p.Run, calls: p.Calls, trees: p.Trees, delivery: p.Delivery,
-		rules: rules, space: p.Trees.Workspace(journal.Integration), parallel: parallel, slots: newSlots(parallel),
+// newFlow gives each part of the work what it needs and no more, from the bottom up.
+func newFlow(p workflow.Parts) *flow {
+	rules, shape := p.Run.Roster.Rules, shapeOf(p.Run)
+	space := p.Trees.Workspace(journal.Integration) // the run's own: the planner reads it, and results are merged in it
+	agreed := &agreement{run: p.Run}
+	gates := &gatekeeper{run: p.Run, trees: p.Trees, shape: shape, space: space, agreed: agreed}
+	briefs := &briefer{
+		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
+		agreed: agreed, gates: gates,
+	}
+	preparer := &preparer{run: p.Run, parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel)}
+	opener := &opener{run: p.Run, agreed: agreed}
+	planner := &planner{
+		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
+		agreed: agreed, briefs: briefs, preparer: preparer,
+	}
+	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener}
+	reworker := &reworker{
+		run: p.Run, calls: p.Calls, rules: rules,
+		agreed: agreed, gates: gates, briefs: briefs, verifier: verifier,
+	}
+	tickets := &ticketer{run: p.Run, calls: p.Calls, agreed: agreed, briefs: briefs}
+	executor := &executor{
+		run: p.Run, trees: p.Trees, rules: rules,
+		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
+	}
+	integrator := &integrator{
+		run: p.Run, trees: p.Trees, delivery: p.Delivery, rules: rules, shape: shape, space: space,
+		agreed: agreed, gates: gates, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
+	}
+	return &flow{
+		run: p.Run, calls: p.Calls, delivery: p.Delivery, rules: rules, space: space,
+		agreed: agreed, gates: gates, briefs: briefs, planner: planner, executor: executor, integrator: integrator,
 	}
 }
 
 func pass(ctx context.Context, p workflow.Parts) error {
-	e := newRunner(p)
-	e.ahead = p.Trees.WorkAhead(ctx, e.parallel)
-	defer e.ahead.Close()
-	return e.nameProved(e.runWithMemory(ctx))
+	f := newFlow(p)
+	preparer := f.planner.preparer
+	preparer.ahead = p.Trees.WorkAhead(ctx, preparer.parallel)
+	defer preparer.ahead.Close()
+	return f.agreed.nameProved(f.runWithMemory(ctx))
 }
 
-func (e *runner) pass(ctx context.Context) error {
-	err := e.baseline(ctx)
+func (f *flow) stages(ctx context.Context) error {
+	err := f.gates.baseline(ctx)
 	if err != nil {
 		return err
 	}
-	if e.plan, err = e.agree(ctx); err != nil { // the plan and its audit
+	if f.agreed.plan, err = f.planner.agree(ctx); err != nil { // the plan and its audit
 		return err
 	}
-	if err := e.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
+	if err := f.executor.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
 		return err
 	}
-	if onlyQuestions, err := e.conclude(); err != nil || onlyQuestions {
+	if onlyQuestions, err := f.executor.conclude(); err != nil || onlyQuestions {
 		return err
 	}
-	if err := e.integrate(ctx); err != nil {
+	if err := f.integrator.integrate(ctx); err != nil {
 		return err
 	}
-	return e.delivery.Deliver(ctx, e.space)
+	return f.delivery.Deliver(ctx, f.space)
 }

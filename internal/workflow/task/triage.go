@@ -14,20 +14,20 @@ import (
 )
 
 // triage has the squad's manager pick another member for a repeated ticket, and say what to do differently.
-func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
-	sq, failed := e.squadOf(t.Squad), e.run.Job(journal.JobID(t.Subtask))
-	subtask, _ := e.plan.Subtask(t.Subtask)
-	ranked := slices.DeleteFunc(squad.Ranked(e.run.Roster, *sq, subtask), func(name string) bool {
-		_, err := e.calls.Staff(nil).Worker(name, failed.Authors())
+func (tk *ticketer) triage(ctx context.Context, j *job, t *journal.Ticket) error {
+	sq, failed := tk.agreed.squadOf(t.Squad), tk.run.Job(journal.JobID(t.Subtask))
+	subtask, _ := tk.agreed.plan.Subtask(t.Subtask)
+	ranked := slices.DeleteFunc(squad.Ranked(tk.run.Roster, *sq, subtask), func(name string) bool {
+		_, err := tk.calls.Staff(nil).Worker(name, failed.Authors())
 		return err != nil || name == failed.Executor
 	})
 	if len(ranked) == 0 {
 		ranked = []string{failed.Executor}
 	}
-	reply, err := e.calls.Call(ctx, j.Scope, "triage", call.Call{
+	reply, err := tk.calls.Call(ctx, j.Scope, "triage", call.Call{
 		Step: journal.StepTriage, Mode: backend.Consult, Space: j.space, Place: j.place(),
 		Seat: func(staff roster.Staff) (roster.Pick, error) {
-			if pick, ok := call.Again(staff, squad.CrewFor(e.run.Roster, sq, subtask).Manager, ""); ok {
+			if pick, ok := call.Again(staff, squad.CrewFor(tk.run.Roster, sq, subtask).Manager, ""); ok {
 				return pick, nil
 			}
 			return staff.Orchestrator()
@@ -39,9 +39,9 @@ func (e *runner) triage(ctx context.Context, j *job, t *journal.Ticket) error {
 				Tried   string
 				Summary string
 				Ranked  []roster.Member
-			}{setting: e.setting(), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
+			}{setting: tk.briefs.setting(), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
 			for _, name := range ranked {
-				m, _ := e.run.Roster.Member(name)
+				m, _ := tk.run.Roster.Member(name)
 				data.Ranked = append(data.Ranked, m)
 			}
 			return j.space.Packet().Brief("triage", data)

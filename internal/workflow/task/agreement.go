@@ -1,0 +1,87 @@
+package task
+
+import (
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+	"agent-team/internal/squad"
+)
+
+// agreement is what the work is done under. The planner fills it in, and the rest read it.
+type agreement struct {
+	run *engine.Run
+
+	plan     *plan.Plan
+	squads   []squad.Squad // those that the plan uses
+	selected []squad.Squad // from the library, before there is a plan
+}
+
+// withProofs is the plan as it is scheduled: each squad's acceptance is one more piece of work, which waits for its lane alone.
+func (a *agreement) withProofs() *plan.Plan {
+	all := &plan.Plan{Subtasks: append([]plan.Subtask{}, a.plan.Subtasks...)}
+	for _, sq := range a.provable() {
+		proof := plan.Subtask{ID: string(journal.SquadJob(sq.ID))}
+		for _, s := range a.lane(sq.ID) {
+			proof.DependsOn = append(proof.DependsOn, s.ID)
+		}
+		all.Subtasks = append(all.Subtasks, proof)
+	}
+	return all
+}
+
+func (a *agreement) provable() (squads []squad.Squad) {
+	for _, sq := range a.squads {
+		if a.fenced() && sq.Acceptance != "" && len(a.lane(sq.ID)) > 0 {
+			squads = append(squads, sq)
+		}
+	}
+	return squads
+}
+
+// acceptances are the squads' commands: all of them, or only those that could not be run on a half alone.
+func (a *agreement) acceptances(all bool) (commands []string) {
+	for _, sq := range a.provable() {
+		if status := a.run.Job(journal.SquadJob(sq.ID)).Status; all && status != journal.Unverified || status == journal.Skipped {
+			commands = append(commands, sq.Acceptance)
+		}
+	}
+	return commands
+}
+
+// fenced reports whether squads work side by side. One alone only staffs the run.
+func (a *agreement) fenced() bool { return len(a.squads) > 1 }
+
+func (a *agreement) squadOf(id string) *squad.Squad {
+	if i := slices.IndexFunc(a.squads, func(s squad.Squad) bool { return s.ID == id }); i >= 0 {
+		return &a.squads[i]
+	}
+	return nil
+}
+
+// lane returns the squad's subtasks.
+func (a *agreement) lane(id string) []plan.Subtask {
+	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || s.Kind == plan.Question })
+}
+
+// crewed is the staff with the job's squad, and the members who know its languages, put first.
+func (a *agreement) crewed(staff roster.Staff, j *job) roster.Staff {
+	if j.step != journal.StepExecute {
+		return staff
+	}
+	crew := squad.CrewFor(a.run.Roster, a.squadOf(j.subtask.Squad), j.subtask)
+	if staff.Workers, staff.Reviewers = crew.Workers, crew.Reviewers; a.run.Job(j.Job).Ticket != nil {
+		staff.Reviewers = engine.Distinct(crew.Testers, crew.Reviewers)
+	}
+	return staff
+}
+
+func (a *agreement) heads(subtasks []plan.Subtask) []string {
+	var commits []string
+	for _, s := range subtasks {
+		commits = append(commits, a.run.Job(journal.JobID(s.ID)).Head.Commit)
+	}
+	return commits
+}

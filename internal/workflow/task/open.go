@@ -1,0 +1,111 @@
+package task
+
+import (
+	"context"
+	"fmt"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+)
+
+// opener fixes what each job starts from, and keeps its earlier work.
+type opener struct {
+	run    *engine.Run
+	agreed *agreement
+}
+
+// carry lays a job's earlier work, if it has any, on its new base.
+func (op *opener) carry(ctx context.Context, earlier runstate.Job, base git.Snapshot) (git.Merge, error) {
+	switch {
+	case earlier.Head.Tree == earlier.Base.Tree:
+		return git.Merge{Snapshot: base}, nil
+	case earlier.Base == base:
+		return git.Merge{Snapshot: earlier.Head}, nil
+	}
+	return op.run.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
+}
+
+// open is the step that fixes what a job starts from. The job's scope names what that depends on.
+func (op *opener) open(ctx context.Context, j *job, start func() (opening, error)) error {
+	opened, err := engine.Step[opening]{
+		Name: "opened",
+		Do: func(engine.Scope) (journal.Event, error) {
+			o, err := start()
+			if err != nil {
+				return journal.Event{}, err
+			}
+			event := journal.Event{Type: journal.Opened, Base: &o.base, Work: &o.work, Mend: o.mend}
+			if len(o.work.Conflicts) > 0 {
+				event.Text = fmt.Sprintf("merge conflict in %s", render.Few(o.work.Conflicts))
+			}
+			return event, op.keepWork(ctx, j.Job, o.work.Snapshot)
+		},
+		Result: func(event journal.Event) opening { return opening{*event.Base, *event.Work, event.Mend} },
+	}.Take(j.Scope)
+	if err != nil {
+		return err
+	}
+	j.base, j.head, j.conflicts = opened.base, opened.work.Snapshot, opened.work
+	if opened.mend != nil {
+		j.mend = *opened.mend
+	}
+	j.setback = setback{Conflicts: opened.work.Conflicts}
+	j.briefed, j.seen = map[string]bool{}, map[string]git.Snapshot{}
+	return nil
+}
+
+// savePartial makes what a worker left unfinished the job's work, once a person has begun a new round, so that it is carried forward.
+func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *workspace.Workspace) error {
+	now := op.run.Job(id)
+	if !now.Unsaved || now.Round == now.Opened {
+		return nil
+	}
+	var partial git.Snapshot
+	var err error
+	if id == journal.Integration || !space.Exists() { // the run's own worktree may have served a planner since
+		partial, err = op.run.Repo.Resolve(ctx, op.run.JobRef(id))
+	} else {
+		partial, err = space.Snapshot(ctx, now.Head, "Partial work of "+now.Executor)
+	}
+	if err != nil {
+		return err
+	}
+	saved := journal.Event{Type: journal.Saved, Job: id, Work: new(asWork(partial))}
+	if partial.Tree != now.Head.Tree {
+		saved.Text = "the partial work of " + now.Executor + " is carried forward"
+	}
+	_, err = op.run.Append(saved)
+	return err
+}
+
+// keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
+func (op *opener) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
+	if op.run.Job(id).Head.Commit != "" {
+		held, err := op.run.Repo.Resolve(ctx, op.run.JobRef(id))
+		if held == work {
+			return nil
+		} else if err == nil {
+			err = op.run.Keep(ctx, earlierName(held), held)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return op.run.Repo.SetRef(ctx, op.run.JobRef(id), work.Commit)
+}
+
+// opening is what a job starts from.
+type opening struct {
+	base git.Snapshot
+	work git.Merge     // laid on base
+	mend *journal.Mend // of a merge that was mended before
+}
+
+func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
+
+// earlierName is the name of the ref that holds work which a job has put behind it.
+func earlierName(work git.Snapshot) string { return "earlier/" + work.Commit[:12] }

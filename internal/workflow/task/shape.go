@@ -1,0 +1,44 @@
+package task
+
+import (
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/plain"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+)
+
+// shape is the stages that a run goes through. This is the one place that knows of quick runs.
+type shape struct {
+	plans       bool // a plan is made and audited; otherwise the task is the one subtask's spec
+	gatesAtOnce bool // a subtask meets the gates of the whole, so that its executor sees every red one
+	reviews     bool // the orchestrator reviews the whole
+}
+
+// shapeOf leaves a quick run without plan, audit and final review, until the user asks for a plan.
+func shapeOf(r *engine.Run) shape {
+	replanned := engine.Look(r, func(s *runstate.State) bool { return len(s.Replans) > 0 })
+	if r.Options.Quick && !replanned {
+		return shape{gatesAtOnce: true}
+	}
+	return shape{plans: true, reviews: true}
+}
+
+func (pl *planner) quickPlan() (*plan.Plan, error) {
+	criterion, err := render.Text("quick-criterion", nil)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan.Plan{Subtasks: []plan.Subtask{{
+		ID: "task", Title: plain.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
+	}}}
+	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
+		Type: journal.Adopted, Plan: p, Text: "--quick: the task is the spec, so there is no plan, no audit and no final review",
+	}); err != nil {
+		return nil, err
+	}
+	return p, pl.writePlan(p)
+}
