@@ -31,63 +31,92 @@ type integrator struct {
 
 // integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
 func (in *integrator) integrate(ctx context.Context) error {
+	j, err := in.open(ctx)
+	if err != nil {
+		return err
+	}
+	sound, err := in.firstLook(ctx, j)
+	if err == nil {
+		err = in.mendUntilPassed(ctx, j, sound)
+	}
+	halt, halted := errors.AsType[*engine.Halt](err)
+	if !halted || halt.Status != journal.Failed {
+		return err
+	}
+	halt.Hints = append(halt.Hints, waysOn(in.run, j.Job)...)
+	// Whoever mends it by hand must find the merge in the worktree, also where nothing has run on it.
+	if in.run.Job(j.Job).Status != journal.Failed {
+		if err := j.space.Enter(ctx, j.place()); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(settle(in.run, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
+}
+
+func (in *integrator) open(ctx context.Context) (*job, error) {
 	heads, err := in.opener.currentWork(ctx)
 	if err == nil {
 		err = in.opener.savePartial(ctx, journal.Integration, in.space)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	now := in.run.Job(journal.Integration)
-	own := in.gates.subtaskGates(in.agreed.plan.Subtasks...)
+	p, round := in.agreed.plan, in.run.Job(journal.Integration).Round
 	j := &job{
-		Scope: in.run.Scope(journal.Integration).On(heads...).In("round", now.Round), step: journal.StepReconcile, space: in.space, parts: in.agreed.plan.Ordered(), clean: true,
-		gates: engine.Distinct(workspace.Texts(in.trees.Project.Commands().Gates.Integration), []string{in.agreed.plan.IntegrationTest}, own),
+		Scope: in.run.Scope(journal.Integration).On(heads...).In("round", round),
+		step:  journal.StepReconcile, space: in.space, parts: p.Ordered(), clean: true, tolerated: in.gates.allRed(),
 	}
-	j.tolerated = in.gates.allRed()
-	j.gates, own = engine.Distinct(j.gates, j.tolerated, in.agreed.acceptances(false)), engine.Distinct(own, in.agreed.acceptances(true))
-	if err := in.opener.openMerge(ctx, j, heads); err != nil {
-		return err
+	j.gates = engine.Distinct(
+		workspace.Texts(in.trees.Project.Commands().Gates.Integration), []string{p.IntegrationTest},
+		in.gates.subtaskGates(p.Subtasks...), j.tolerated, in.agreed.acceptances(false),
+	)
+	return j, in.opener.openMerge(ctx, j, heads)
+}
+
+// firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.
+func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err error) {
+	// From here on, the acceptance that a squad passed alone must hold for the whole too.
+	every := engine.Distinct(j.gates, in.agreed.acceptances(true))
+	if in.run.Job(j.Job).Retry.Mine {
+		j.gates = every
+		return true, in.verifier.verifyMine(ctx, j)
 	}
-	var sound bool
-	if now.Retry.Mine {
-		j.gates = engine.Distinct(j.gates, own)
-		sound, err = true, in.verifier.verifyMine(ctx, j)
-	} else {
-		sound, err = in.gates.gateMerge(ctx, j)
+	sound, err = in.gates.gateMerge(ctx, j)
+	j.gates = every
+	if err != nil || sound || j.setback.Gate == nil || !in.agreed.fenced() {
+		return sound, err
 	}
-	if err == nil && !sound && j.setback.Gate != nil && in.agreed.fenced() {
-		var ticket *journal.Ticket
-		if ticket, err = in.tickets.raise(ctx, j, ""); err == nil && ticket.Subtask != "" {
-			return engine.ErrSteered
-		}
+	ticket, err := in.tickets.raise(ctx, j, "")
+	if err == nil && ticket.Subtask != "" {
+		return false, engine.ErrSteered
 	}
-	j.gates = engine.Distinct(j.gates, own)
-	for round := 1; err == nil; round++ {
+	return false, err
+}
+
+// mendUntilPassed takes the merge through the last check and the final review, and to the reconciler whenever it fails one.
+func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (err error) {
+	for round := 1; ; round++ {
 		if !sound {
-			if err = in.reworker.reconcile(ctx, j, in.rules.MaxReworkCycles); err != nil {
-				break
+			if err := in.reworker.reconcile(ctx, j, in.rules.MaxReworkCycles); err != nil {
+				return err
 			}
 		}
-		if sound, err = in.gates.lastCheck(ctx, j, j.In("check", round)); !sound {
-			continue
+		if sound, err = in.gates.lastCheck(ctx, j, j.In("check", round)); err != nil {
+			return err
 		}
-		if !in.shape.reviews {
-			return in.produce(ctx, j, "")
+		if sound && in.shape.reviews {
+			sound, err = in.verifier.review(ctx, j, j.In("review", round))
 		}
-		if sound, err = in.verifier.review(ctx, j, j.In("review", round)); sound {
-			return in.produce(ctx, j, "")
-		}
-		if halt, ok := errors.AsType[*engine.Halt](err); ok && halt.Status == journal.Unverified {
+		halt, halted := errors.AsType[*engine.Halt](err)
+		switch {
+		case halted && halt.Status == journal.Unverified:
 			return in.produce(ctx, j, "there was no final review: "+halt.Reason)
+		case err != nil:
+			return err
+		case sound:
+			return in.produce(ctx, j, "")
 		}
 	}
-	if halt, ok := errors.AsType[*engine.Halt](err); ok && halt.Status == journal.Failed {
-		halt.Hints = append(halt.Hints, waysOn(in.run, j.Job)...)
-		// A person who mends it by hand must find the merge in the worktree, also where nothing has run on it.
-		return cmp.Or(j.space.Enter(ctx, j.place()), settle(in.run, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
-	}
-	return err
 }
 
 // produce makes the job's head the run's result, with every reason there is to doubt it.
