@@ -58,7 +58,7 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*fault, 
 	if err != nil || file != "" {
 		return &fault{
 			kind: missingFile, file: file, cause: "it needs " + file + ", which your checkout has and git ignores",
-			remedy: fmt.Sprintf(`to give worktrees a copy, add %q to project.copy in .team/team.json`, file),
+			remedy: fmt.Sprintf(`to give worktrees a copy, add %q to project.copy in .team/team.json, then: team trust`, file),
 		}, err
 	}
 	if line := portWords.FindString(output); line != "" {
