@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
@@ -16,27 +16,27 @@ import (
 	"agent-team/internal/roster"
 )
 
-func askCommand() command {
-	return command{
-		name: "ask", args: "SEAT|MEMBER [flags] [--] PROMPT...", maxArgs: anyArgs,
-		summary: "send one prompt to a seat or a member, outside any run",
-		help: `The member can only read, unless --work is given. With no prompt, or -, the prompt is stdin.
+func (a *app) askCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ask SEAT|MEMBER [flags] [--] PROMPT...",
+		Short: "send one prompt to a seat or a member, outside any run",
+		Long: `The member can only read, unless --work is given. With no prompt, or -, the prompt is stdin.
 
   team ask plan_auditor "is a queue the right shape for this?"
   git diff | team ask verifier -f - "find the bugs"
 
 Exit status: 0 replied, 1 failed, 2 wrong call or bad roster, 75 rate or usage limit,
 77 not logged in or out of credit, 124 timed out, 127 not installed, 130 interrupted.`,
-		setup: func(flags *pflag.FlagSet) action {
-			var o askcli.Options
-			o.AddFlags(flags, "")
-			flags.Lookup("channel").Usage += " (default ask-MEMBER)"
-			flags.Lookup("model").Usage = "use `MODEL` in place of the member's"
-			return func(ctx context.Context, a *app, args []string) error {
-				return a.ask(ctx, o, flags.Changed("channel"), args)
-			}
-		},
 	}
+	flags := cmd.Flags()
+	var o askcli.Options
+	o.AddFlags(flags, "")
+	flags.Lookup("channel").Usage += " (default ask-MEMBER)"
+	flags.Lookup("model").Usage = "use `MODEL` in place of the member's"
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		return a.ask(ctx, o, flags.Changed("channel"), args)
+	})
+	return cmd
 }
 
 func (a *app) ask(ctx context.Context, o askcli.Options, channelNamed bool, args []string) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/squad"
@@ -20,39 +20,40 @@ type boardResult struct {
 	URL string `json:"url"`
 }
 
-func boardCommand() command {
-	return command{
-		name: "board", summary: "watch and steer runs in a browser",
-		help: `It prints an address on this machine, and serves it until Ctrl-C. Runs go on without it.
+func (a *app) boardCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "board",
+		Short: "watch and steer runs in a browser",
+		Long: `It prints an address on this machine, and serves it until Ctrl-C. Runs go on without it.
 Whoever has the address can run commands as you, so keep it to yourself.`,
-		setup: func(flags *pflag.FlagSet) action {
-			port := flags.Uint16("port", 0, "listen on `PORT` of 127.0.0.1 (default: any free one)")
-			all := flags.Bool("all", false, "list the runs of every project")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				if err := a.refuseToMember("open the board"); err != nil {
-					return err
-				}
-				repo, err := a.projectIfAny(ctx)
-				if err != nil {
-					return err
-				}
-				b, err := board.Listen(board.Config{
-					Sources: a.sources(repo), Scope: a.scopeOfRuns(ctx, *all), Team: a.captured, Squads: a.squadsFor,
-				}, *port)
-				if err != nil {
-					return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
-				}
-				if *asJSON {
-					err = a.printJSON(boardResult{b.URL()})
-				} else {
-					a.print("%s\n", b.URL())
-				}
-				a.say("open that address in a browser; Ctrl-C closes the board, and runs go on")
-				return errors.Join(err, b.Serve(ctx))
-			}
-		},
 	}
+	flags := cmd.Flags()
+	port := flags.Uint16("port", 0, "listen on `PORT` of 127.0.0.1 (default: any free one)")
+	all := flags.Bool("all", false, "list the runs of every project")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
+		if err := a.refuseToMember("open the board"); err != nil {
+			return err
+		}
+		repo, err := a.projectIfAny(ctx)
+		if err != nil {
+			return err
+		}
+		b, err := board.Listen(board.Config{
+			Sources: a.sources(repo), Scope: a.scopeOfRuns(ctx, *all), Team: a.captured, Squads: a.squadsFor,
+		}, *port)
+		if err != nil {
+			return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
+		}
+		if *asJSON {
+			err = a.printJSON(boardResult{b.URL()})
+		} else {
+			a.print("%s\n", b.URL())
+		}
+		a.say("open that address in a browser; Ctrl-C closes the board, and runs go on")
+		return errors.Join(err, b.Serve(ctx))
+	})
+	return cmd
 }
 
 // captured runs a command in this process, with no terminal.
@@ -63,7 +64,7 @@ func (a *app) captured(ctx context.Context, c board.Command) board.Output {
 		env: a.env, dir: cmp.Or(c.Dir, a.dir), home: a.home, state: a.state,
 	}
 	inner.screen = panel.NewScreen(inner.stderr, a.env)
-	exit := fail.Report(&stderr, "team", inner.dispatch(ctx, c.Args))
+	exit := fail.Report(&stderr, "team", inner.execute(ctx, c.Args, nil))
 	return board.Output{Exit: exit, Stdout: stdout.text.String(), Stderr: stderr.text.String()}
 }
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
@@ -15,33 +15,34 @@ import (
 	"agent-team/internal/render"
 )
 
-func cleanCommand() command {
-	return command{
-		name: "clean", args: "[RUN]", summary: "remove worktrees whose files are safe in a ref", maxArgs: 1,
-		help: `Without RUN it covers each of this project's runs that is not running. Refs, branches and
+func (a *app) cleanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "clean [RUN]",
+		Short: "remove worktrees whose files are safe in a ref",
+		Long: `Without RUN it covers each of this project's runs that is not running. Refs, branches and
 journals stay, so a cleaned run can still be resumed, applied and undone. Ignored files in a
 worktree, such as build output, go with it.`,
-		setup: func(flags *pflag.FlagSet) action {
-			all := flags.Bool("all", false, "cover the runs of every project")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				sweeps, err := a.clean(ctx, arg(args, 0), *all)
-				if *asJSON {
-					return errors.Join(err, a.printJSON(sweeps))
-				}
-				removed := 0
-				for _, sweep := range sweeps {
-					if sweep.Removed {
-						removed++
-					} else {
-						a.print("kept %s: %s\n", sweep.Dir, sweep.Reason)
-					}
-				}
-				a.print("removed %s\n", render.Count(removed, "worktree"))
-				return err
-			}
-		},
 	}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "cover the runs of every project")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		sweeps, err := a.clean(ctx, arg(args, 0), *all)
+		if *asJSON {
+			return errors.Join(err, a.printJSON(sweeps))
+		}
+		removed := 0
+		for _, sweep := range sweeps {
+			if sweep.Removed {
+				removed++
+			} else {
+				a.print("kept %s: %s\n", sweep.Dir, sweep.Reason)
+			}
+		}
+		a.print("removed %s\n", render.Count(removed, "worktree"))
+		return err
+	})
+	return cmd
 }
 
 func (a *app) clean(ctx context.Context, id string, all bool) ([]workspace.Sweep, error) {

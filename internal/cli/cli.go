@@ -1,6 +1,6 @@
 // Package cli is the team command: flags in, text or JSON out.
 //
-// overview.go lists the commands. Each is in the file of its name, and those of
+// commands.go lists the commands. Each is in the file of its name, and those of
 // a family, such as roster, are in the files that begin with the family's.
 //
 // Progress goes to stderr and results to stdout. Whatever a model or a
@@ -8,12 +8,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
@@ -40,64 +39,10 @@ func Main(args []string) int {
 	defer stop()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: home.State()}
 	a.screen = panel.NewScreen(a.stderr, a.env)
-	return fail.Report(a.stderr, "team", a.main(ctx, args))
-}
-
-func (a *app) main(ctx context.Context, args []string) (err error) {
-	switch arg(args, 0) {
-	case "", "-h", "--help":
-		printOverview(a.stdout)
-		return nil
-	case "help":
-		return a.main(ctx, append(args[1:], "--help"))
-	case "--version", "version":
-		return versionCommand().run(ctx, a, args[1:]) // it needs no home
-	}
-	if a.home, err = home.Find(); err != nil {
-		return err
-	}
-	if a.dir, err = os.Getwd(); err != nil {
-		return err
-	}
-	return a.dispatch(ctx, args)
-}
-
-func (a *app) dispatch(ctx context.Context, args []string) error {
-	var names []string
-	var family []command
-	for _, c := range commands() {
-		first, second, _ := strings.Cut(c.name, " ")
-		names = append(names, first)
-		switch {
-		case first != args[0]:
-		case second == "":
-			return c.run(ctx, a, args[1:])
-		case second == arg(args, 1):
-			return c.run(ctx, a, args[2:])
-		default:
-			family = append(family, c)
-		}
-	}
-	if len(family) > 0 {
-		return a.chooseSubcommand(args, family)
-	}
-	err := fail.Usage("unknown command %q", args[0])
-	if near := fail.Closest(args[0], names); near != "" {
-		return err.Hint("did you mean: team %s", near)
-	}
-	return err.Hint("see: team --help")
-}
-
-func (a *app) chooseSubcommand(args []string, family []command) error {
-	if slices.Contains([]string{"", "-h", "--help"}, arg(args, 1)) {
-		printCommands(a.stdout, family)
-		return nil
-	}
-	var names []string
-	for _, c := range family {
-		names = append(names, strings.TrimPrefix(c.name, args[0]+" "))
-	}
-	return fail.Usage("unknown command %q; %s", args[0]+" "+args[1], fail.Choices(args[1], names))
+	var noHome, noDir error
+	a.home, noHome = home.Find()
+	a.dir, noDir = os.Getwd()
+	return fail.Report(a.stderr, "team", a.execute(ctx, args, cmp.Or(noHome, noDir)))
 }
 
 // project opens the repository that the user stands in.

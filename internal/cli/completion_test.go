@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"io"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/shlex"
-	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/proc"
@@ -66,24 +63,32 @@ func TestCompletionInRealShells(t *testing.T) {
 }
 
 func TestExamplesUseRealFlags(t *testing.T) {
-	all := commands()
-	for name, list := range examples {
-		i := slices.IndexFunc(all, func(c command) bool { return c.name == name })
-		if i < 0 {
-			t.Fatalf("there are examples for %q, which is no command", name)
-		}
-		for _, example := range list {
-			_, call, _ := strings.Cut(example, "team "+name)
+	for name, cmd := range commands() {
+		for example := range strings.Lines(cmd.Example) {
+			_, call, _ := strings.Cut(strings.TrimSpace(example), "team "+name)
 			call, _, _ = strings.Cut(strings.TrimSuffix(call, `)"`), "|")
 			words, err := shlex.Split(call)
-			flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-			flags.SetOutput(io.Discard)
-			if all[i].setup(flags); err == nil {
-				err = flags.Parse(words)
+			if err == nil {
+				err = cmd.ParseFlags(words)
 			}
 			if err != nil {
 				t.Errorf("%s: %v", example, err)
 			}
+		}
+	}
+}
+
+// The wrappers start for every call, and each import's init runs at each start.
+func TestWrappersDoNotLinkCobra(t *testing.T) {
+	list := exec.Command("go", "list", "-f", "{{.ImportPath}} {{.Deps}}", "agent-team/cmd/...")
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		program, deps, _ := strings.Cut(line, " ")
+		if links := strings.Contains(deps, "spf13/cobra"); links != (program == "agent-team/cmd/team") {
+			t.Errorf("%s links cobra: %t", program, links)
 		}
 	}
 }

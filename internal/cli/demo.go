@@ -5,18 +5,18 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/demo"
 	"agent-team/internal/home"
 )
 
-func demoCommand() command {
-	return command{
-		name: "demo", summary: "watch a run with scripted members; needs no agent CLI or login",
-		help:  "All that it makes stays in one temporary folder.",
-		setup: onlyJSON((*app).demo),
-	}
+func (a *app) demoCommand() *cobra.Command {
+	return withJSON(a.demo, &cobra.Command{
+		Use:   "demo",
+		Short: "watch a run with scripted members; needs no agent CLI or login",
+		Long:  "All that it makes stays in one temporary folder.",
+	})
 }
 
 func (a *app) demo(ctx context.Context, _ []string, asJSON bool) error {
@@ -42,15 +42,12 @@ func (a *app) demo(ctx context.Context, _ []string, asJSON bool) error {
 	return a.launch(ctx, r, manner{json: asJSON})
 }
 
-func demoMemberCommand() command {
-	return command{
-		name: "demo-member", args: "PROMPT", summary: "answer as one of the demo's scripted members", maxArgs: anyArgs,
-		setup: func(*pflag.FlagSet) action {
-			return func(_ context.Context, a *app, _ []string) error {
-				reply, err := demo.Answer(a.dir, a.env)
-				a.print("%s", reply)
-				return err
-			}
-		},
-	}
+func (a *app) demoMemberCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "demo-member PROMPT...", Short: "answer as one of the demo's scripted members"}
+	cmd.RunE = withContext(func(_ context.Context, _ []string) error {
+		reply, err := demo.Answer(a.dir, a.env)
+		a.print("%s", reply)
+		return err
+	})
+	return cmd
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -19,46 +19,49 @@ type diffResult struct {
 	Diff     string   `json:"diff"`
 }
 
-func diffCommand() command {
-	return command{
-		name: "diff", args: "[RUN [SUBTASK]]", summary: "show a run's change", maxArgs: 2,
-		help: "Until the run has a result, this shows each subtask's work so far. In a pipe, it is a patch for git apply.",
-		setup: func(flags *pflag.FlagSet) action {
-			stat := flags.Bool("stat", false, "show only which files changed, and by how much")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				id, err := a.changingRun(ctx, arg(args, 0))
-				if err != nil {
-					return err
-				}
-				reader, err := a.readRun(ctx, id)
-				if err != nil {
-					return err
-				}
-				format := git.ForApplying
-				if *stat {
-					format = git.Stat
-				} else if isTerminal(a.stdout) || *asJSON {
-					format = git.ForReading
-				}
-				result, err := a.diff(ctx, reader.State, arg(args, 1), format)
-				switch {
-				case err != nil:
-					return err
-				case *asJSON:
-					return a.printJSON(result)
-				case !result.Complete && len(args) < 2:
-					a.say("the run has no result; this is the subtasks' work so far")
-				}
-				if format == git.ForApplying { // byte for byte, or it would not apply
-					_, err = io.WriteString(a.stdout, result.Diff)
-					return err
-				}
-				a.print("%s", result.Diff)
-				return nil
-			}
-		},
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff [RUN [SUBTASK]]",
+		Short: "show a run's change",
+		Long:  "Until the run has a result, this shows each subtask's work so far. In a pipe, it is a patch for git apply.",
+		Example: `team diff --stat
+team diff RUN api`,
 	}
+	flags := cmd.Flags()
+	stat := flags.Bool("stat", false, "show only which files changed, and by how much")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		id, err := a.changingRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		reader, err := a.readRun(ctx, id)
+		if err != nil {
+			return err
+		}
+		format := git.ForApplying
+		if *stat {
+			format = git.Stat
+		} else if isTerminal(a.stdout) || *asJSON {
+			format = git.ForReading
+		}
+		result, err := a.diff(ctx, reader.State, arg(args, 1), format)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return a.printJSON(result)
+		case !result.Complete && len(args) < 2:
+			a.say("the run has no result; this is the subtasks' work so far")
+		}
+		if format == git.ForApplying { // byte for byte, or it would not apply
+			_, err = io.WriteString(a.stdout, result.Diff)
+			return err
+		}
+		a.print("%s", result.Diff)
+		return nil
+	})
+	return cmd
 }
 
 func (a *app) diff(ctx context.Context, s *runstate.State, subtask string, format git.DiffFormat) (diffResult, error) {

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/doctor"
 	"agent-team/internal/cli/install"
@@ -13,38 +13,39 @@ import (
 	"agent-team/internal/roster"
 )
 
-func doctorCommand() command {
-	return command{
-		name: "doctor", summary: "check this machine and the members, and say how to fix what is wrong",
-		help: `Checks git, PATH, the skill and its permissions, the roster, and each member's CLI, version
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "check this machine and the members, and say how to fix what is wrong",
+		Long: `Checks git, PATH, the skill and its permissions, the roster, and each member's CLI, version
 and login. No model is called. Exits 0 when a run can start and nothing enabled is broken, else 1.
 
 --probe instead makes a few small calls to one member, which cost what its calls cost. They check
 a reply, an attachment, memory on a channel, that a consult cannot write and that a worker can.`,
-		setup: func(flags *pflag.FlagSet) action {
-			member := flags.String("probe", "", "check with real calls that `MEMBER` keeps the wrapper interface")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) (err error) {
-				show := a.printFinding
-				if *asJSON {
-					show = func(doctor.Finding) {}
-				}
-				var report doctor.Report
-				if flags.Changed("probe") {
-					report, err = a.probe(ctx, *member, show)
-				} else {
-					report, err = a.examine(ctx, show)
-				}
-				if err == nil && *asJSON {
-					err = a.printJSON(report)
-				}
-				if err == nil && !report.OK {
-					return fail.Exit(fail.Failed)
-				}
-				return err
-			}
-		},
 	}
+	flags := cmd.Flags()
+	member := flags.String("probe", "", "check with real calls that `MEMBER` keeps the wrapper interface")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) (err error) {
+		show := a.printFinding
+		if *asJSON {
+			show = func(doctor.Finding) {}
+		}
+		var report doctor.Report
+		if flags.Changed("probe") {
+			report, err = a.probe(ctx, *member, show)
+		} else {
+			report, err = a.examine(ctx, show)
+		}
+		if err == nil && *asJSON {
+			err = a.printJSON(report)
+		}
+		if err == nil && !report.OK {
+			return fail.Exit(fail.Failed)
+		}
+		return err
+	})
+	return cmd
 }
 
 func (a *app) examine(ctx context.Context, show func(doctor.Finding)) (_ doctor.Report, err error) {
@@ -74,11 +75,7 @@ func (a *app) probe(ctx context.Context, name string, show func(doctor.Finding))
 	}
 	member, ok := r.Member(name)
 	if !ok {
-		var names []string
-		for _, m := range r.Members {
-			names = append(names, m.Name)
-		}
-		return doctor.Report{}, fail.Usage("no member is called %q: %s", name, fail.Choices(name, names))
+		return doctor.Report{}, fail.Usage("no member is called %q: %s", name, fail.Choices(name, memberNames(r)))
 	}
 	if member.Backend() == roster.SessionBackend {
 		return doctor.Report{}, fail.Usage("%s is the agent session that hosts a run, and has no command to probe", name)

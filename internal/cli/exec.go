@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/confine"
 	"agent-team/internal/engine/workspace"
@@ -14,39 +14,42 @@ import (
 	"agent-team/internal/proc"
 )
 
-func execCommand() command {
-	return command{
-		name: "exec", args: "RUN SUBTASK -- COMMAND...", summary: "run a command in a subtask's worktree", maxArgs: anyArgs,
-		help: "A COMMAND of one word with spaces in it goes to sh. The exit code is the command's.\nThe SUBTASK _run is the worktree in which results are merged.",
-		setup: func(flags *pflag.FlagSet) action {
-			flags.SetInterspersed(false)
-			return func(ctx context.Context, a *app, args []string) error {
-				argv := args[min(2, len(args)):]
-				if arg(argv, 0) == "--" {
-					argv = argv[1:]
-				}
-				if len(argv) == 0 {
-					return fail.Usage("exec needs a run, a subtask and a command").Hint("team exec RUN SUBTASK -- go test ./...")
-				}
-				if len(argv) == 1 && strings.ContainsAny(argv[0], " \t\n") {
-					argv = []string{"/bin/sh", "-c", "--", argv[0]}
-				}
-				state, job, err := a.worktreeOf(ctx, args[0], args[1])
-				if err != nil {
-					return err
-				}
-				command := proc.Command{Argv: argv, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
-				exit, denied, err := workspace.Exec(ctx, a.world(), state, job, command)
-				if errors.Is(err, proc.ErrNotFound) {
-					return fail.New(127, "%w", err)
-				} else if err != nil {
-					return err
-				}
-				if denied {
-					fmt.Fprintln(a.stderr, "team: hint:", confine.Hint)
-				}
-				return fail.Exit(exit.Code)
-			}
-		},
+func (a *app) execCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "exec RUN SUBTASK -- COMMAND...",
+		Short: "run a command in a subtask's worktree",
+		Long: `A COMMAND of one word with spaces in it goes to sh. The exit code is the command's.
+The SUBTASK _run is the worktree in which results are merged.`,
+		Example: `team exec RUN api -- go test ./api/...`,
 	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		argv := args[min(2, len(args)):]
+		if arg(argv, 0) == "--" {
+			argv = argv[1:]
+		}
+		if len(argv) == 0 {
+			return fail.Usage("exec needs a run, a subtask and a command").Hint("team exec RUN SUBTASK -- go test ./...")
+		}
+		if len(argv) == 1 && strings.ContainsAny(argv[0], " \t\n") {
+			argv = []string{"/bin/sh", "-c", "--", argv[0]}
+		}
+		state, job, err := a.worktreeOf(ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		command := proc.Command{Argv: argv, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
+		exit, denied, err := workspace.Exec(ctx, a.world(), state, job, command)
+		if errors.Is(err, proc.ErrNotFound) {
+			return fail.New(127, "%w", err)
+		} else if err != nil {
+			return err
+		}
+		if denied {
+			fmt.Fprintln(a.stderr, "team: hint:", confine.Hint)
+		}
+		return fail.Exit(exit.Code)
+	})
+	return cmd
 }

@@ -1,60 +1,77 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/cli/askcli"
 	"agent-team/internal/fail"
 )
 
-// examples follow a command's help, where its usage line leaves something to guess.
-var examples = map[string][]string{
-	"status":     {`team status --json | jq -r .status`},
-	"watch":      {`team run --detach -f issue.md && team watch`},
-	"diff":       {`team diff --stat`, `team diff RUN api`},
-	"resume":     {`team resume --budget 10`, `team resume RUN --wait-for-reset --detach`},
-	"report":     {`team report > pull-request.md`},
-	"stats":      {`team stats --all`, `team stats --json | jq .executors`},
-	"tell":       {`team tell RUN "add no dependency"`, `team tell RUN api "keep the old route working"`},
-	"accept":     {`team accept RUN api --reason "the finding is about code that we will delete"`},
-	"replan":     {`team replan RUN "leave the database schema alone"`},
-	"path":       {`cd "$(team path RUN api)"`},
-	"exec":       {`team exec RUN api -- go test ./api/...`},
-	"next":       {`team next --wait 0`, `team next RUN --since 0 --json`},
-	"reply":      {`team reply RUN r1 approve`, `team reply RUN r2 -f plan.json`},
-	"completion": {`eval "$(team completion bash)"`, `team completion fish | source`},
+const overview = `team runs a coding task as a team of models: planned, audited, executed in
+parallel worktrees, verified by an independent model, and only then applied.
+
+  team run "add a --json flag to the list command, with tests"
+{{range $group := .Groups}}
+{{.Title}}:
+{{range $.Commands}}{{if eq .GroupID $group.ID}}{{template "entry" .}}{{end}}{{end}}{{end}}
+RUN defaults to this project's latest. For a command's flags: team COMMAND --help
+Exit codes: 0 done, 1 failed, 2 wrong call or bad roster, 3 needs a person, 130 interrupted.
+`
+
+// listEntry is a command's line in a list. A family has a line for each of its members.
+const listEntry = `{{define "entry"}}{{range .Commands}}{{template "entry" .}}{{else -}}
+{{"  "}}{{rpad (slice .CommandPath (len "team ")) 16}} {{.Short}}
+{{end}}{{end}}`
+
+const commandHelp = `Usage: {{.UseLine}}
+
+{{sentence .Short}}
+
+{{with .Long}}{{.}}
+
+{{end}}{{with .Example}}{{indent .}}
+
+{{end}}Flags:
+{{flagHelp .Flags}}`
+
+const helpTemplate = listEntry + `{{if not .HasParent}}` + overview +
+	`{{else if .HasSubCommands}}{{template "entry" .}}{{else}}` + commandHelp + `{{end}}`
+
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFuncs(map[string]any{
+		"sentence": func(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." },
+		"indent":   func(lines string) string { return "  " + strings.ReplaceAll(lines, "\n", "\n  ") },
+		"flagHelp": askcli.FlagHelp,
+	})
 }
 
-func (c command) helpText() string {
-	text := strings.TrimSpace(c.help)
-	if list := examples[c.name]; list != nil {
-		text += "\n\n  " + strings.Join(list, "\n  ")
-	}
-	return strings.TrimLeft(text, "\n")
-}
-
-// flagError refuses a call, and names the flag that was most likely meant.
-func (c command) flagError(flags *pflag.FlagSet, err error) error {
+// flagError refuses a call, and names the flag that was most likely meant, which cobra does only for commands.
+func flagError(cmd *cobra.Command, err error) error {
 	refusal := fail.Usage("%w", err)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		typed := unknown.GetSpecifiedName()
-		if group := unknown.GetSpecifiedShortnames(); group != "" {
-			typed = group // as in -json
-		}
-		if near := closestFlag(typed, flags); near != "" {
+		typed := cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()) // the first is set for -json
+		if near := closestFlag(typed, cmd.Flags()); near != "" {
 			refusal = refusal.Hint("did you mean: --%s", near)
 		}
 	}
-	return refusal.Hint("see: team %s --help", c.name)
+	return refusal.Hint("see: %s --help", cmd.CommandPath())
 }
 
 func closestFlag(typed string, flags *pflag.FlagSet) string {
 	var names []string
-	for _, flag := range flagNames(flags) {
-		name := strings.TrimPrefix(flag, "--")
-		if names = append(names, name); len(typed) > 2 && strings.HasPrefix(name, typed) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		if !f.Hidden {
+			names = append(names, f.Name)
+		}
+	})
+	for _, name := range names {
+		if len(typed) > 2 && strings.HasPrefix(name, typed) {
 			return name
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 )
@@ -16,17 +18,17 @@ type initResult struct {
 	Notes    []string    `json:"notes"`
 }
 
-func initCommand() command {
-	return command{
-		name: "init", summary: "find this project's setup and test commands, prove them and save them",
-		help: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo, Maven, Gradle's wrapper and Make, in sub-folders
+func (a *app) initCommand() *cobra.Command {
+	return withJSON(a.init, &cobra.Command{
+		Use:   "init",
+		Short: "find this project's setup and test commands, prove them and save them",
+		Long: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo, Maven, Gradle's wrapper and Make, in sub-folders
 too. Each command is run in a fresh worktree, so this runs the project's own code and installers.
 Those that pass go into .team/team.json, which is then trusted. What the file says already stays.
 Without that file, each run finds and tries the same commands again.
 
 It exits 1 when a command failed or none was found.`,
-		setup: onlyJSON((*app).init),
-	}
+	})
 }
 
 func (a *app) init(ctx context.Context, _ []string, asJSON bool) error {

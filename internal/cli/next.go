@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
@@ -30,24 +30,27 @@ type nextFlags struct {
 	json  bool
 }
 
-func nextCommand() command {
-	return command{
-		name: "next", args: "[RUN]", summary: "wait for news of a run, and show what to do", maxArgs: 1,
-		help: "It returns on a verdict, a setback, a new request or the run's end. Open requests are always shown.",
-		setup: func(flags *pflag.FlagSet) action {
-			var f nextFlags
-			flags.Float64Var(&f.wait, "wait", defaultWait, "the most `SECONDS` to wait")
-			flags.IntVar(&f.since, "since", -1, "show the events after `SEQ`, whether or not they were shown")
-			flags.BoolVar(&f.json, "json", false, jsonUsage)
-			return func(ctx context.Context, a *app, args []string) error {
-				dir, err := a.findRun(ctx, arg(args, 0), toLook)
-				if err != nil {
-					return err
-				}
-				return a.next(ctx, dir, f)
-			}
-		},
+func (a *app) nextCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "next [RUN]",
+		Short: "wait for news of a run, and show what to do",
+		Long:  "It returns on a verdict, a setback, a new request or the run's end. Open requests are always shown.",
+		Example: `team next --wait 0
+team next RUN --since 0 --json`,
 	}
+	flags := cmd.Flags()
+	var f nextFlags
+	flags.Float64Var(&f.wait, "wait", defaultWait, "the most `SECONDS` to wait")
+	flags.IntVar(&f.since, "since", -1, "show the events after `SEQ`, whether or not they were shown")
+	flags.BoolVar(&f.json, "json", false, jsonUsage)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		dir, err := a.findRun(ctx, arg(args, 0), toLook)
+		if err != nil {
+			return err
+		}
+		return a.next(ctx, dir, f)
+	})
+	return cmd
 }
 
 func (a *app) next(ctx context.Context, dir string, f nextFlags) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
@@ -17,12 +19,13 @@ type pathResult struct {
 	Dir     string `json:"dir"`
 }
 
-func pathCommand() command {
-	return command{
-		name: "path", args: "RUN SUBTASK", summary: "print a subtask's worktree", maxArgs: 2,
-		help:  "A worktree that team clean removed is made again.",
-		setup: onlyJSON((*app).path),
-	}
+func (a *app) pathCommand() *cobra.Command {
+	return withJSON(a.path, &cobra.Command{
+		Use:     "path RUN SUBTASK",
+		Short:   "print a subtask's worktree",
+		Long:    "A worktree that team clean removed is made again.",
+		Example: `cd "$(team path RUN api)"`,
+	})
 }
 
 func (a *app) path(ctx context.Context, args []string, asJSON bool) error {

@@ -6,15 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 )
-
-func pipelineCommands() []command {
-	return []command{pipelineListCommand(), pipelineShowCommand(), pipelineNewCommand(), pipelineRemoveCommand()}
-}
 
 // pipelineView is a pipeline as the commands print it.
 type pipelineView struct {
@@ -71,11 +69,11 @@ func viewStage(number int, k roster.Link) stageView {
 	return stage
 }
 
-func pipelineListCommand() command {
-	return command{
-		name: "pipeline list", args: "[TAG]", summary: "list the chains of roles for team run --pipeline", maxArgs: 1,
-		setup: onlyJSON((*app).listPipelines),
-	}
+func (a *app) pipelineListCommand() *cobra.Command {
+	return withJSON(a.listPipelines, &cobra.Command{
+		Use:   "list [TAG]",
+		Short: "list the chains of roles for team run --pipeline",
+	})
 }
 
 func (a *app) listPipelines(ctx context.Context, args []string, asJSON bool) error {
@@ -107,11 +105,11 @@ func (a *app) listPipelines(ctx context.Context, args []string, asJSON bool) err
 	return nil
 }
 
-func pipelineShowCommand() command {
-	return command{
-		name: "pipeline show", args: "NAME", summary: "show a pipeline's stages, and who plays each", maxArgs: 1,
-		setup: onlyJSON((*app).showPipeline),
-	}
+func (a *app) pipelineShowCommand() *cobra.Command {
+	return withJSON(a.showPipeline, &cobra.Command{
+		Use:   "show NAME",
+		Short: "show a pipeline's stages, and who plays each",
+	})
 }
 
 func (a *app) showPipeline(ctx context.Context, args []string, asJSON bool) error {

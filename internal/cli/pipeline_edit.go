@@ -4,19 +4,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 )
 
-func pipelineNewCommand() command {
-	return rosterEditor(command{
-		name: "pipeline new", args: "NAME STAGE...", maxArgs: anyArgs, summary: "add a pipeline, or override a bundled one",
-		help: `A STAGE is a role or, where no role has that name, another pipeline.
+func (a *app) pipelineNewCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "new NAME STAGE...",
+		Short: "add a pipeline, or override a bundled one",
+		Long: `A STAGE is a role or, where no role has that name, another pipeline.
 
   team pipeline new fix programmer code-reviewer --loop programmer:code-reviewer --require-pass`,
-	}, 2, func(flags *pflag.FlagSet) rosterChange {
+	}, func(flags *pflag.FlagSet) rosterChange {
 		var p roster.Pipeline
 		var loop roster.Loop
 		flags.StringVar(&p.Description, "description", "", "`TEXT` that says what it is for")
@@ -42,8 +44,9 @@ func pipelineNewCommand() command {
 	})
 }
 
-func pipelineRemoveCommand() command {
-	return rosterEditor(command{
-		name: "pipeline remove", args: "NAME", maxArgs: 1, summary: "take a pipeline out of the file",
-	}, 1, eachName((*roster.Draft).DropPipeline))
+func (a *app) pipelineRemoveCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "remove NAME",
+		Short: "take a pipeline out of the file",
+	}, eachName((*roster.Draft).DropPipeline))
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
@@ -19,34 +19,38 @@ type replyResult struct {
 	Declined bool   `json:"declined"`
 }
 
-func replyCommand() command {
-	return command{
-		name: "reply", args: "RUN REQUEST [TEXT... | -f FILE]", summary: "answer a request", maxArgs: anyArgs,
-		help: "With no text and no file, the answer is what is in the request's reply file.\nA bad plan or verdict exits 2 with its errors, and the request stays open.",
-		setup: func(flags *pflag.FlagSet) action {
-			file := flags.StringP("file", "f", "", "read the answer from `FILE` (- for stdin)")
-			decline := flags.Bool("decline", false, "hand the request back; the member then runs through its CLI")
-			wait := flags.Float64("wait", 0, "go on as team next does, for at most `SECONDS`")
-			flags.Lookup("wait").NoOptDefVal = strconv.Itoa(defaultWait)
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				if len(args) < 2 {
-					return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
-				}
-				dir, err := a.reply(ctx, args[0], engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
-				switch {
-				case err != nil:
-					return err
-				case flags.Changed("wait"):
-					return a.next(ctx, dir, nextFlags{wait: *wait, since: -1, json: *asJSON})
-				case *asJSON:
-					return a.printJSON(replyResult{args[0], args[1], *decline})
-				}
-				a.print("request %s is closed; go on with: team next %s\n", args[1], args[0])
-				return nil
-			}
-		},
+func (a *app) replyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "reply RUN REQUEST [TEXT... | -f FILE]",
+		Short: "answer a request",
+		Long: `With no text and no file, the answer is what is in the request's reply file.
+A bad plan or verdict exits 2 with its errors, and the request stays open.`,
+		Example: `team reply RUN r1 approve
+team reply RUN r2 -f plan.json`,
 	}
+	flags := cmd.Flags()
+	file := flags.StringP("file", "f", "", "read the answer from `FILE` (- for stdin)")
+	decline := flags.Bool("decline", false, "hand the request back; the member then runs through its CLI")
+	wait := flags.Float64("wait", 0, "go on as team next does, for at most `SECONDS`")
+	flags.Lookup("wait").NoOptDefVal = strconv.Itoa(defaultWait)
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		if len(args) < 2 {
+			return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
+		}
+		dir, err := a.reply(ctx, args[0], engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
+		switch {
+		case err != nil:
+			return err
+		case flags.Changed("wait"):
+			return a.next(ctx, dir, nextFlags{wait: *wait, since: -1, json: *asJSON})
+		case *asJSON:
+			return a.printJSON(replyResult{args[0], args[1], *decline})
+		}
+		a.print("request %s is closed; go on with: team next %s\n", args[1], args[0])
+		return nil
+	})
+	return cmd
 }
 
 // reply sends the answer to the run's engine, and returns the run's folder.

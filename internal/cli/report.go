@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -11,29 +11,31 @@ import (
 	"agent-team/internal/view/report"
 )
 
-func reportCommand() command {
-	return command{
-		name: "report", args: "[RUN]", summary: "show who did what, what the checks caught, and the cost", maxArgs: 1,
-		setup: func(flags *pflag.FlagSet) action {
-			asHTML := flags.Bool("html", false, "print one self-contained page, with the diff")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				reader, err := a.readRun(ctx, arg(args, 0))
-				if err != nil {
-					return err
-				}
-				if *asHTML {
-					return a.printPage(ctx, reader.State, *asJSON)
-				}
-				if *asJSON {
-					return a.printJSON(report.Of(reader.State))
-				}
-				text, err := report.Markdown(reader.State)
-				a.print("%s", text)
-				return err
-			}
-		},
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report [RUN]",
+		Short:   "show who did what, what the checks caught, and the cost",
+		Example: `team report > pull-request.md`,
 	}
+	flags := cmd.Flags()
+	asHTML := flags.Bool("html", false, "print one self-contained page, with the diff")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		reader, err := a.readRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		if *asHTML {
+			return a.printPage(ctx, reader.State, *asJSON)
+		}
+		if *asJSON {
+			return a.printJSON(report.Of(reader.State))
+		}
+		text, err := report.Markdown(reader.State)
+		a.print("%s", text)
+		return err
+	})
+	return cmd
 }
 
 // printPage is `team report --html`. A run outlives its project and its refs, so a diff that cannot be had costs only the diff.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
@@ -13,36 +13,39 @@ import (
 	"agent-team/internal/workflow"
 )
 
-func resumeCommand() command {
-	return command{
-		name: "resume", args: "[RUN]", summary: "go on with a stopped or unverified run, repeating no finished call", maxArgs: 1,
-		setup: func(flags *pflag.FlagSet) action {
-			noSession := flags.Bool("no-session", false, "go on without the host session: every member runs through its CLI")
-			how := manner{}
-			how.addFlags(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				if *noSession && how.session {
-					return fail.Usage("--session and --no-session exclude each other")
-				}
-				if *noSession {
-					if err := a.stopIfHosted(ctx, arg(args, 0)); err != nil {
-						return err
-					}
-				}
-				r, err := a.openRun(ctx, arg(args, 0))
-				if err != nil {
-					return err
-				}
-				if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
-					defer r.Close()
-					a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
-					return a.conclude(stateOf(r), how.json)
-				}
-				r.Options.Session = r.Options.Session && !*noSession
-				return a.resume(ctx, r, how, func(workflow.Parts) error { return nil })
-			}
-		},
+func (a *app) resumeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "go on with a stopped or unverified run, repeating no finished call",
+		Example: `team resume --budget 10
+team resume RUN --wait-for-reset --detach`,
 	}
+	flags := cmd.Flags()
+	noSession := flags.Bool("no-session", false, "go on without the host session: every member runs through its CLI")
+	how := manner{}
+	how.addFlags(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		if *noSession && how.session {
+			return fail.Usage("--session and --no-session exclude each other")
+		}
+		if *noSession {
+			if err := a.stopIfHosted(ctx, arg(args, 0)); err != nil {
+				return err
+			}
+		}
+		r, err := a.openRun(ctx, arg(args, 0))
+		if err != nil {
+			return err
+		}
+		if status := stateOf(r).Status; status == journal.Done || status == journal.Failed {
+			defer r.Close()
+			a.say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
+			return a.conclude(stateOf(r), how.json)
+		}
+		r.Options.Session = r.Options.Session && !*noSession
+		return a.resume(ctx, r, how, func(workflow.Parts) error { return nil })
+	})
+	return cmd
 }
 
 // resume takes an opened run on from where it stands, unless steer refuses, and closes it.

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
@@ -19,10 +19,11 @@ type reviewFlags struct {
 	how       manner
 }
 
-func reviewCommand() command {
-	return command{
-		name: "review", args: "[BASE..HEAD]", summary: "have independent models review a change", maxArgs: 1,
-		help: `The default is your uncommitted changes, else this branch against the default branch.
+func (a *app) reviewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "review [BASE..HEAD]",
+		Short: "have independent models review a change",
+		Long: `The default is your uncommitted changes, else this branch against the default branch.
 It uses your roster, never the change's, and runs none of the change's code without --gates.
 
   team review
@@ -30,14 +31,14 @@ It uses your roster, never the change's, and runs none of the change's code with
   team review HEAD~3 --reviewers 3 --json
 
 Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, or it was stopped.`,
-		setup: func(flags *pflag.FlagSet) action {
-			var f reviewFlags
-			flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
-			flags.BoolVar(&f.gates, "gates", false, "first run your project's setup and gates on the change; a red gate is blocking")
-			f.how.addFlags(flags)
-			return func(ctx context.Context, a *app, args []string) error { return a.review(ctx, arg(args, 0), f) }
-		},
 	}
+	flags := cmd.Flags()
+	var f reviewFlags
+	flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
+	flags.BoolVar(&f.gates, "gates", false, "first run your project's setup and gates on the change; a red gate is blocking")
+	f.how.addFlags(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error { return a.review(ctx, arg(args, 0), f) })
+	return cmd
 }
 
 func (a *app) review(ctx context.Context, span string, f reviewFlags) (err error) {

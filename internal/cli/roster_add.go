@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/agent"
@@ -10,15 +11,16 @@ import (
 	"agent-team/internal/roster"
 )
 
-func rosterAddCommand() command {
-	return rosterEditor(command{
-		name: "roster add", args: "NAME [flags]", maxArgs: 1, summary: "list a new member",
-		help: `Give --method for a built-in CLI, or --consult and --worker for a command of your own.
+func (a *app) rosterAddCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "add NAME [flags]",
+		Short: "list a new member",
+		Long: `Give --method for a built-in CLI, or --consult and --worker for a command of your own.
 
   team roster add quick --method claude-ask --model haiku
   team roster add local --method acp-ask --agent 'opencode acp'
   team roster add mine --provider acme --consult '~/bin/acme-ask -c <channel> -d <dir> <prompt>'`,
-	}, 1, func(flags *pflag.FlagSet) rosterChange {
+	}, func(flags *pflag.FlagSet) rosterChange {
 		var m roster.Member
 		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+strings.Join(agent.Methods(), ", ")+", agent-tool or current-session")
 		flags.StringVar(&m.Model, "model", "", "the `MODEL` to ask for")

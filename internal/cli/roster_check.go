@@ -5,20 +5,21 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 )
 
-func rosterCheckCommand() command {
-	return command{
-		name:    "roster check",
-		summary: "find mistakes in team.json",
-		help: `Exits 2 when the roster is broken, or could not staff a run even with every member
+func (a *app) rosterCheckCommand() *cobra.Command {
+	return withJSON(a.checkRoster, &cobra.Command{
+		Use:   "check",
+		Short: "find mistakes in team.json",
+		Long: `Exits 2 when the roster is broken, or could not staff a run even with every member
 installed. A member that is not installed or not logged in is only a warning, and so
 is a project's file that is not trusted yet. No model is called.`,
-		setup: onlyJSON((*app).checkRoster),
-	}
+	})
 }
 
 func (a *app) checkRoster(ctx context.Context, _ []string, asJSON bool) error {

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/fail"
@@ -14,33 +14,30 @@ import (
 // rosterChange makes the edit that a command's arguments ask for.
 type rosterChange func(d *roster.Draft, args []string) error
 
-// rosterEditor completes a command that edits a team.json and needs at least minArgs arguments.
-func rosterEditor(c command, minArgs int, setup func(*pflag.FlagSet) rosterChange) command {
-	c.help += "\n\nComments and layout are kept, and nothing is written unless the result is valid."
-	c.setup = func(flags *pflag.FlagSet) action {
-		change := setup(flags)
-		project := flags.Bool("project", false, "edit this project's .team/team.json, not the home's")
-		asJSON := jsonFlag(flags)
-		return func(ctx context.Context, a *app, args []string) error {
-			if len(args) < minArgs {
-				return fail.Usage("an argument is missing").Hint("usage: %s", c.usage())
-			}
-			edited, err := a.editRoster(ctx, *project, func(d *roster.Draft) error { return change(d, args) })
-			switch {
-			case err != nil:
-				return err
-			case *asJSON:
-				err = a.printJSON(edited)
-			case edited.Changed:
-				a.print("changed %s\n", edited.File)
-			default:
-				a.print("nothing to change in %s\n", edited.File)
-			}
-			a.sayAfterEdit(ctx, c.name, args)
-			return err
+// rosterEditor completes a command that edits a team.json, and needs every argument of its Use line.
+func (a *app) rosterEditor(cmd *cobra.Command, setup func(*pflag.FlagSet) rosterChange) *cobra.Command {
+	const promise = "Comments and layout are kept, and nothing is written unless the result is valid."
+	cmd.Long = joinFilled("\n\n", cmd.Long, promise)
+	change := setup(cmd.Flags())
+	project := cmd.Flags().Bool("project", false, "edit this project's .team/team.json, not the home's")
+	return withJSON(func(ctx context.Context, args []string, asJSON bool) error {
+		if len(args) < len(placeholders(cmd)) {
+			return fail.Usage("an argument is missing").Hint("usage: %s", cmd.UseLine())
 		}
-	}
-	return c
+		edited, err := a.editRoster(ctx, *project, func(d *roster.Draft) error { return change(d, args) })
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			err = a.printJSON(edited)
+		case edited.Changed:
+			a.print("changed %s\n", edited.File)
+		default:
+			a.print("nothing to change in %s\n", edited.File)
+		}
+		a.sayAfterEdit(ctx, cmd.Parent().Name(), cmd.Name(), args)
+		return err
+	}, cmd)
 }
 
 // editRoster changes the home's team.json, or the project's.
@@ -68,7 +65,7 @@ func (a *app) editRoster(ctx context.Context, project bool, change func(*roster.
 }
 
 // sayAfterEdit tells the user when the roster here is not what the edit would make them expect.
-func (a *app) sayAfterEdit(ctx context.Context, command string, args []string) {
+func (a *app) sayAfterEdit(ctx context.Context, family, verb string, args []string) {
 	r, err := a.roster(ctx)
 	if err == nil {
 		err = roster.Staff{Roster: r, Hosted: true}.Check()
@@ -79,7 +76,6 @@ func (a *app) sayAfterEdit(ctx context.Context, command string, args []string) {
 		return
 	}
 	a.sayEach("warning", r.Warnings)
-	family, verb, _ := strings.Cut(command, " ")
 	if family == "squad" {
 		a.sayAfterSquadEdit(r, verb, args[0])
 		return
@@ -120,33 +116,37 @@ func eachName(change func(d *roster.Draft, name string) error) func(*pflag.FlagS
 	}
 }
 
-func rosterRemoveCommand() command {
-	return rosterEditor(command{
-		name: "roster remove", args: "MEMBER", maxArgs: 1, summary: "take a member out of the file, and out of its seats",
-	}, 1, eachName((*roster.Draft).Drop))
+func (a *app) rosterRemoveCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "remove MEMBER",
+		Short: "take a member out of the file, and out of its seats",
+	}, eachName((*roster.Draft).Drop))
 }
 
-func rosterEnableCommand() command {
-	return rosterEditor(command{
-		name: "roster enable", args: "MEMBER...", maxArgs: anyArgs, summary: "let a member take calls, such as codex, gemini or grok",
-		help: "A member is sent your code, so enabling another vendor's shares it with that company.",
-	}, 1, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, true) }))
+func (a *app) rosterEnableCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "enable MEMBER...",
+		Short: "let a member take calls, such as codex, gemini or grok",
+		Long:  "A member is sent your code, so enabling another vendor's shares it with that company.",
+	}, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, true) }))
 }
 
-func rosterDisableCommand() command {
-	return rosterEditor(command{
-		name: "roster disable", args: "MEMBER...", maxArgs: anyArgs, summary: "bench a member; its seats fall back to others",
-	}, 1, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, false) }))
+func (a *app) rosterDisableCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "disable MEMBER...",
+		Short: "bench a member; its seats fall back to others",
+	}, eachName(func(d *roster.Draft, name string) error { return d.Enable(name, false) }))
 }
 
-func rosterAssignCommand() command {
-	return rosterEditor(command{
-		name: "roster assign", args: "SEAT MEMBER...", maxArgs: anyArgs, summary: "give a seat to members, in order of preference",
-		help: `The seats are orchestrator, planner, plan_auditor, executor.hard, executor.default,
+func (a *app) rosterAssignCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "assign SEAT MEMBER...",
+		Short: "give a seat to members, in order of preference",
+		Long: `The seats are orchestrator, planner, plan_auditor, executor.hard, executor.default,
 executor.trivial, executor (all three), verifier and reconciler. Any other name makes a seat for team ask.
 
   team roster assign verifier codex opus`,
-	}, 2, func(*pflag.FlagSet) rosterChange {
+	}, func(*pflag.FlagSet) rosterChange {
 		return func(d *roster.Draft, args []string) error {
 			return d.Assign(args[0], nameList(args[1:]))
 		}

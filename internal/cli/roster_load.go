@@ -67,3 +67,10 @@ func (a *app) library(ctx context.Context) (*roster.Roster, error) {
 	}
 	return r, err
 }
+
+func memberNames(r *roster.Roster) (names []string) {
+	for _, m := range r.Members {
+		names = append(names, m.Name)
+	}
+	return names
+}

@@ -3,38 +3,38 @@ package cli
 import (
 	"context"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine/call"
 	"agent-team/internal/roster"
 )
 
-func rosterShowCommand() command {
-	return command{
-		name:    "roster show",
-		summary: "list the members, and who holds each seat now",
-		help:    "Seats are shown as a run from this shell would fill them. No model is called.",
-		setup: func(flags *pflag.FlagSet) action {
-			session := flags.Bool("session", false, "show, in short, the team of a run under --session")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				r, untrusted, err := a.rosterToShow(ctx)
-				if err != nil {
-					return err
-				}
-				view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, a.env)})
-				if untrusted != nil {
-					view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))
-				}
-				if *asJSON {
-					return a.printJSON(view)
-				}
-				a.sayEach("warning", r.Warnings)
-				a.print("%s", view.text(*session))
-				return nil
-			}
-		},
+func (a *app) rosterShowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show",
+		Short: "list the members, and who holds each seat now",
+		Long:  "Seats are shown as a run from this shell would fill them. No model is called.",
 	}
+	flags := cmd.Flags()
+	session := flags.Bool("session", false, "show, in short, the team of a run under --session")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
+		r, untrusted, err := a.rosterToShow(ctx)
+		if err != nil {
+			return err
+		}
+		view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, a.env)})
+		if untrusted != nil {
+			view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))
+		}
+		if *asJSON {
+			return a.printJSON(view)
+		}
+		a.sayEach("warning", r.Warnings)
+		a.print("%s", view.text(*session))
+		return nil
+	})
+	return cmd
 }
 
 // rosterView is the result of `team roster show`: the merged roster, and how it stands on this machine.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
@@ -27,47 +27,48 @@ type runFlags struct {
 	pipeline                  pipelineFlags
 }
 
-func runCommand() command {
-	return command{
-		name: "run", args: "[TASK... | -f FILE]", summary: "take a task from plan to verified, applied change", maxArgs: anyArgs,
-		help: `The run starts from your files as they are, uncommitted ones included, and works
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [TASK... | -f FILE]",
+		Short: "take a task from plan to verified, applied change",
+		Long: `The run starts from your files as they are, uncommitted ones included, and works
 in its own worktrees. The result is applied, uncommitted, only when all of it passed.
 
   team run "add a --json flag to the list command, with tests"
   team run --no-apply -f issue.md
   team run --pipeline writing "a guide to our release process"
   team run --plan plan.json --commit`,
-		setup: func(flags *pflag.FlagSet) action {
-			var f runFlags
-			flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
-			flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
-			flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
-			flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass on the result")
-			flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
-			flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")
-			flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
-			flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
-			flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
-			flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
-			f.pipeline.addFlags(flags)
-			how := manner{}
-			how.addFlags(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				var err error
-				if f.options, err = how.amend(f.options); err != nil {
-					return err
-				}
-				if flags.Changed("parallel") && f.options.Parallel < 1 {
-					return fail.Usage("--parallel must be 1 or more")
-				}
-				r, err := a.create(ctx, f, args)
-				if err != nil {
-					return err
-				}
-				return a.launch(ctx, r, how)
-			}
-		},
 	}
+	flags := cmd.Flags()
+	var f runFlags
+	flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
+	flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
+	flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
+	flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass on the result")
+	flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
+	flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")
+	flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
+	flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
+	flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
+	flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
+	f.pipeline.addFlags(flags)
+	how := manner{}
+	how.addFlags(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		var err error
+		if f.options, err = how.amend(f.options); err != nil {
+			return err
+		}
+		if flags.Changed("parallel") && f.options.Parallel < 1 {
+			return fail.Usage("--parallel must be 1 or more")
+		}
+		r, err := a.create(ctx, f, args)
+		if err != nil {
+			return err
+		}
+		return a.launch(ctx, r, how)
+	})
+	return cmd
 }
 
 func (a *app) create(ctx context.Context, f runFlags, args []string) (workflow.Parts, error) {

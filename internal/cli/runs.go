@@ -5,30 +5,28 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/history"
 	"agent-team/internal/plain"
 	"agent-team/internal/view/report"
 )
 
-func runsCommand() command {
-	return command{
-		name: "runs", summary: "list this project's runs, newest first",
-		setup: func(flags *pflag.FlagSet) action {
-			all := flags.Bool("all", false, "list the runs of every project")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				project := a.scopeOfRuns(ctx, *all)
-				list := surveyed(a, history.Survey{Home: a.home, Project: project}, report.StatusOf)
-				if *asJSON {
-					return a.printJSON(list)
-				}
-				a.printRuns(list, project)
-				return nil
-			}
-		},
-	}
+func (a *app) runsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "runs", Short: "list this project's runs, newest first"}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "list the runs of every project")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
+		project := a.scopeOfRuns(ctx, *all)
+		list := surveyed(a, history.Survey{Home: a.home, Project: project}, report.StatusOf)
+		if *asJSON {
+			return a.printJSON(list)
+		}
+		a.printRuns(list, project)
+		return nil
+	})
+	return cmd
 }
 
 func (a *app) printRuns(list []report.Status, project string) {

@@ -2,49 +2,42 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/install"
 	"agent-team/internal/fail"
 )
 
-// setupCommands are the steps of install.sh that need the embedded skill or a JSON parser.
-func setupCommands() []command {
-	return []command{{
-		name: "setup skill", summary: "copy the team skill to where agent CLIs read it",
-		setup: func(flags *pflag.FlagSet) action {
-			remove := flags.Bool("remove", false, "remove the copies, unless they were edited")
-			return withPlaces(func(a *app, places install.Places) error {
-				if *remove {
-					return a.removeSkill(places)
-				}
-				return a.installSkill(places)
-			})
-		},
-	}, {
-		name: "setup permissions", summary: "offer the rules that let /team run in Claude Code without prompts",
-		help: "It shows the rules, and changes nothing without a yes on a terminal or --yes.",
-		setup: func(flags *pflag.FlagSet) action {
-			yes := flags.Bool("yes", false, "add the rules without asking")
-			return withPlaces(func(a *app, places install.Places) error { return a.offerPermissions(places, *yes) })
-		},
-	}}
-}
-
-func withPlaces(do func(*app, install.Places) error) action {
-	return func(_ context.Context, a *app, _ []string) error {
+func (a *app) skillCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "skill", Short: "copy the team skill to where agent CLIs read it"}
+	remove := cmd.Flags().Bool("remove", false, "remove the copies, unless they were edited")
+	cmd.RunE = func(*cobra.Command, []string) error {
 		places, err := install.Locate(a.home, a.state, a.env)
 		if err != nil {
 			return err
 		}
-		return do(a, places)
+		if *remove {
+			return a.removeSkill(places)
+		}
+		return a.installSkill(places)
 	}
+	return cmd
+}
+
+func (a *app) permissionsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "permissions",
+		Short: "offer the rules that let /team run in Claude Code without prompts",
+		Long:  "It shows the rules, and changes nothing without a yes on a terminal or --yes.",
+	}
+	yes := cmd.Flags().Bool("yes", false, "add the rules without asking")
+	cmd.RunE = func(*cobra.Command, []string) error { return a.offerPermissions(*yes) }
+	return cmd
 }
 
 // installSkill goes on after a failure, since the other folder may be the one that this user's agent reads.
@@ -78,7 +71,11 @@ func (a *app) removeSkill(places install.Places) (failures error) {
 	return failures
 }
 
-func (a *app) offerPermissions(places install.Places, yes bool) error {
+func (a *app) offerPermissions(yes bool) error {
+	places, err := install.Locate(a.home, a.state, a.env)
+	if err != nil {
+		return err
+	}
 	lacking, err := places.Lacking()
 	if err != nil {
 		return fail.New(fail.Failed, "%w", err).Hint("nothing was changed; correct the file, then run: team setup permissions")

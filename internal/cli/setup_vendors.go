@@ -3,20 +3,20 @@ package cli
 import (
 	"context"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/doctor"
 )
 
 // setupVendorsCommand has no --yes: a script that means to share code with a company names it, with `team roster enable`.
-func setupVendorsCommand() command {
-	return command{
-		name: "setup vendors", summary: "offer to enable each other vendor's agent CLI that is installed",
-		help: "It says where your code would go, and changes nothing without a yes on a terminal.",
-		setup: func(*pflag.FlagSet) action {
-			return func(ctx context.Context, a *app, _ []string) error { return a.offerVendors(ctx) }
-		},
+func (a *app) setupVendorsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "vendors",
+		Short: "offer to enable each other vendor's agent CLI that is installed",
+		Long:  "It says where your code would go, and changes nothing without a yes on a terminal.",
 	}
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error { return a.offerVendors(ctx) })
+	return cmd
 }
 
 // offerVendors leaves the project's roster out: the choice is the user's, for every project.
@@ -29,7 +29,7 @@ func (a *app) offerVendors(ctx context.Context) error {
 		a.print("%s\n", offer)
 		if !a.agrees("Enable " + offer.Member + "?") {
 			a.print("%s stays disabled; to enable it later: %s\n\n", offer.Member, offer.Command())
-		} else if err := a.dispatch(ctx, []string{"roster", "enable", offer.Member}); err != nil {
+		} else if err := a.execute(ctx, []string{"roster", "enable", offer.Member}, nil); err != nil {
 			return err
 		}
 	}

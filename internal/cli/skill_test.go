@@ -69,13 +69,11 @@ func captures(pattern, text string) []string {
 	return found
 }
 
-// commandOf finds the command that a line without its "team" starts with, and declares its flags.
+// commandOf finds the command that a line without its "team" starts with.
 func commandOf(line string) (name string, flags *pflag.FlagSet) {
-	for _, c := range commands() {
-		if strings.HasPrefix(line+" ", c.name+" ") {
-			flags = pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-			c.setup(flags)
-			return c.name, flags
+	for name, cmd := range commands() {
+		if strings.HasPrefix(line+" ", name+" ") {
+			return name, cmd.Flags()
 		}
 	}
 	return "", nil

@@ -7,16 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 	"agent-team/internal/squad"
 )
-
-func squadCommands() []command {
-	return []command{squadListCommand(), squadShowCommand(), squadNewCommand(), squadRemoveCommand(), squadExplainCommand()}
-}
 
 // squadView is a squad as the commands print it.
 type squadView struct {
@@ -30,11 +28,8 @@ func viewSquad(r *roster.Roster, sq squad.Squad) squadView {
 	return squadView{Squad: sq, From: r.From("squads." + sq.ID), Pinned: slices.Contains(r.Project.Squads, sq.ID)}
 }
 
-func squadListCommand() command {
-	return command{
-		name: "squad list", summary: "list the library of squads",
-		setup: onlyJSON((*app).listSquads),
-	}
+func (a *app) squadListCommand() *cobra.Command {
+	return withJSON(a.listSquads, &cobra.Command{Use: "list", Short: "list the library of squads"})
 }
 
 func (a *app) listSquads(ctx context.Context, _ []string, asJSON bool) error {
@@ -57,11 +52,8 @@ func (a *app) listSquads(ctx context.Context, _ []string, asJSON bool) error {
 	return nil
 }
 
-func squadShowCommand() command {
-	return command{
-		name: "squad show", args: "ID", maxArgs: 1, summary: "show a squad's charter, files and seats",
-		setup: onlyJSON((*app).showSquad),
-	}
+func (a *app) squadShowCommand() *cobra.Command {
+	return withJSON(a.showSquad, &cobra.Command{Use: "show ID", Short: "show a squad's charter, files and seats"})
 }
 
 func (a *app) showSquad(ctx context.Context, args []string, asJSON bool) error {

@@ -1,19 +1,21 @@
 package cli
 
 import (
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/roster"
 )
 
-func squadNewCommand() command {
-	return rosterEditor(command{
-		name: "squad new", args: "ID [flags]", maxArgs: 1, summary: "add a squad, or override fields of a bundled one",
-		help: `A LIST has commas. A seat that is left out is filled from the roster's assignment.
+func (a *app) squadNewCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "new ID [flags]",
+		Short: "add a squad, or override fields of a bundled one",
+		Long: `A LIST has commas. A seat that is left out is filled from the roster's assignment.
 
   team squad new mobile --owns 'ios/**' --owns 'android/**' --acceptance 'make -C ios test' --keywords ios,android
   team squad new backend-go --project --owns 'services/**' --worker opus`,
-	}, 1, func(flags *pflag.FlagSet) rosterChange {
+	}, func(flags *pflag.FlagSet) rosterChange {
 		var sq roster.Squad
 		flags.StringVar(&sq.Charter, "charter", "", "the `TEXT` that its workers are given")
 		flags.StringArrayVar(&sq.Owns, "owns", nil, "a `GLOB` of its files; may be repeated")
@@ -38,11 +40,12 @@ func squadNewCommand() command {
 	})
 }
 
-func squadRemoveCommand() command {
-	return rosterEditor(command{
-		name: "squad remove", args: "ID", maxArgs: 1, summary: "take a squad out of the file",
-		help: "Removing an override reveals the squad of the layer below, such as the bundled one.",
-	}, 1, eachName((*roster.Draft).DropSquad))
+func (a *app) squadRemoveCommand() *cobra.Command {
+	return a.rosterEditor(&cobra.Command{
+		Use:   "remove ID",
+		Short: "take a squad out of the file",
+		Long:  "Removing an override reveals the squad of the layer below, such as the bundled one.",
+	}, eachName((*roster.Draft).DropSquad))
 }
 
 // sayAfterSquadEdit says what is not plain from the edit itself.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
@@ -14,33 +14,34 @@ import (
 	"agent-team/internal/squad"
 )
 
-func squadExplainCommand() command {
-	return command{
-		name: "squad explain", args: "TASK...", maxArgs: anyArgs, summary: "show which squads a task would get, and why",
-		help: `The selection and the staffing are those of a run from this shell. No model is called.
+func (a *app) squadExplainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain TASK...",
+		Short: "show which squads a task would get, and why",
+		Long: `The selection and the staffing are those of a run from this shell. No model is called.
 
   team squad explain "add a todo API and a React page for it"`,
-		setup: func(flags *pflag.FlagSet) action {
-			pinned := flags.StringSlice("squad", nil, "pin the squad `ID`, as a run would; may be repeated")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, args []string) error {
-				task := strings.TrimSpace(strings.Join(args, " "))
-				if task == "" && len(*pinned) == 0 {
-					return fail.Usage("say what the task is").Hint(`team squad explain "add a todo API and a React page for it"`)
-				}
-				view, err := a.explainSquads(ctx, task, *pinned)
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return a.printJSON(view)
-				}
-				a.sayEach("warning", view.Warnings)
-				a.print("%s", view.text())
-				return nil
-			}
-		},
 	}
+	flags := cmd.Flags()
+	pinned := flags.StringSlice("squad", nil, "pin the squad `ID`, as a run would; may be repeated")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, args []string) error {
+		task := strings.TrimSpace(strings.Join(args, " "))
+		if task == "" && len(*pinned) == 0 {
+			return fail.Usage("say what the task is").Hint(`team squad explain "add a todo API and a React page for it"`)
+		}
+		view, err := a.explainSquads(ctx, task, *pinned)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return a.printJSON(view)
+		}
+		a.sayEach("warning", view.Warnings)
+		a.print("%s", view.text())
+		return nil
+	})
+	return cmd
 }
 
 // explanation is the result of `team squad explain`. Its lists are never null.

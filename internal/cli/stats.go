@@ -5,31 +5,34 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/history"
 	"agent-team/internal/render"
 )
 
-func statsCommand() command {
-	return command{
-		name: "stats", summary: "show how each member has done in this project's runs",
-		help: "Time and cost are medians of an executor's own calls on a subtask that was verified.",
-		setup: func(flags *pflag.FlagSet) action {
-			all := flags.Bool("all", false, "cover the runs of every project")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				project := a.scopeOfRuns(ctx, *all)
-				s := history.Of(surveyed(a, history.Survey{Home: a.home, Project: project}, history.CasesOf))
-				if *asJSON {
-					return a.printJSON(s)
-				}
-				a.print("%s in %s\n", render.Count(s.Runs, "run"), cmp.Or(project, "all projects"))
-				a.printStats(s)
-				return nil
-			}
-		},
+func (a *app) statsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "show how each member has done in this project's runs",
+		Long:  "Time and cost are medians of an executor's own calls on a subtask that was verified.",
+		Example: `team stats --all
+team stats --json | jq .executors`,
 	}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "cover the runs of every project")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
+		project := a.scopeOfRuns(ctx, *all)
+		s := history.Of(surveyed(a, history.Survey{Home: a.home, Project: project}, history.CasesOf))
+		if *asJSON {
+			return a.printJSON(s)
+		}
+		a.print("%s in %s\n", render.Count(s.Runs, "run"), cmp.Or(project, "all projects"))
+		a.printStats(s)
+		return nil
+	})
+	return cmd
 }
 
 func (a *app) printStats(s history.Stats) {

@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
-func statusCommand() command {
-	return command{
-		name: "status", args: "[RUN]", summary: "show where a run stands", maxArgs: 1,
-		setup: onlyJSON((*app).status),
-	}
+func (a *app) statusCommand() *cobra.Command {
+	return withJSON(a.status, &cobra.Command{
+		Use:     "status [RUN]",
+		Short:   "show where a run stands",
+		Example: `team status --json | jq -r .status`,
+	})
 }
 
 func (a *app) status(ctx context.Context, args []string, asJSON bool) error {

@@ -6,14 +6,16 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine"
 )
 
-func stopCommand() command {
-	return command{
-		name: "stop", args: "[RUN]", summary: "stop a run and its agents; it can be resumed", maxArgs: 1,
-		setup: onlyJSON((*app).stop),
-	}
+func (a *app) stopCommand() *cobra.Command {
+	return withJSON(a.stop, &cobra.Command{
+		Use:   "stop [RUN]",
+		Short: "stop a run and its agents; it can be resumed",
+	})
 }
 
 func (a *app) stop(ctx context.Context, args []string, asJSON bool) error {

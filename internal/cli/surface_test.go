@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/channel"
@@ -65,17 +67,17 @@ func commandSurface(t *testing.T) (lines []string) {
 			lines, prints[name] = append(lines, "team "+name+" --json prints "+shape), true
 		}
 	}
-	for _, c := range commands() {
-		if c.name == "engine" || c.name == "demo-member" { // only the same binary starts these
+	for name := range commands() {
+		if name == "engine" || name == "demo-member" { // only the same binary starts these
 			continue
 		}
 		var help strings.Builder
-		if err := c.run(t.Context(), &app{stdout: &help}, []string{"--help"}); err != nil {
+		if err := (&app{stdout: &help}).execute(t.Context(), strings.Fields(name+" --help"), nil); err != nil {
 			t.Fatal(err)
 		}
-		flags := flagSurface("team "+c.name, help.String())
-		if slices.Contains(flags, "team "+c.name+" --json") && !prints[c.name] {
-			t.Errorf("outputs does not say what team %s --json prints", c.name)
+		flags := flagSurface("team "+name, help.String())
+		if slices.Contains(flags, "team "+name+" --json") && !prints[name] {
+			t.Errorf("outputs does not say what team %s --json prints", name)
 		}
 		lines = append(lines, flags...)
 	}
@@ -117,4 +119,15 @@ func jsonSurface() (lines []string) {
 		lines = append(lines, surface.Keys(output.name, reflect.TypeOf(output.value))...)
 	}
 	return lines
+}
+
+// commands is every command that does something, by its name after "team".
+func commands() map[string]*cobra.Command {
+	all := map[string]*cobra.Command{}
+	walk(new(app).root(), func(cmd *cobra.Command) {
+		if !cmd.HasSubCommands() {
+			all[strings.TrimPrefix(cmd.CommandPath(), "team ")] = cmd
+		}
+	})
+	return all
 }

@@ -4,17 +4,21 @@ import (
 	"context"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/workflow/task"
 )
 
-func tellCommand() command {
-	return command{
-		name: "tell", args: "RUN [SUBTASK] TEXT", summary: "add a note to every later brief of the executors and verifiers", maxArgs: 3,
-		help:  "Put TEXT in quotes. A call that is under way does not get it.",
-		setup: onlyJSON((*app).tell),
-	}
+func (a *app) tellCommand() *cobra.Command {
+	return withJSON(a.tell, &cobra.Command{
+		Use:   "tell RUN [SUBTASK] TEXT",
+		Short: "add a note to every later brief of the executors and verifiers",
+		Long:  "Put TEXT in quotes. A call that is under way does not get it.",
+		Example: `team tell RUN "add no dependency"
+team tell RUN api "keep the old route working"`,
+	})
 }
 
 func (a *app) tell(ctx context.Context, args []string, asJSON bool) error {

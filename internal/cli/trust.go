@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
@@ -24,39 +24,40 @@ func viewTrust(t *roster.Trust) trustView {
 	return trustView{File: t.File, Exists: true, Trusted: t.Granted(), Recorded: t.Recorded, Needs: t.Needs, Settings: t.Settings}
 }
 
-func trustCommand() command {
-	return command{
-		name: "trust", summary: "see what this project's .team/team.json sets, and allow it",
-		help: `A project's roster can run commands as you, so it takes effect only once you have trusted
+func (a *app) trustCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "see what this project's .team/team.json sets, and allow it",
+		Long: `A project's roster can run commands as you, so it takes effect only once you have trusted
 it, and again after each change. One that only adds policies or tightens rules needs no trust.
 On a terminal this asks first. Without one, giving the command is the answer.`,
-		setup: func(flags *pflag.FlagSet) action {
-			show := flags.Bool("show", false, "only show the file's settings")
-			revoke := flags.Bool("revoke", false, "withdraw all trust from this project")
-			asJSON := jsonFlag(flags)
-			return func(ctx context.Context, a *app, _ []string) error {
-				if !*show || *revoke {
-					if err := a.refuseToMember("decide what is trusted"); err != nil {
-						return err
-					}
-				}
-				repo, err := a.project(ctx)
-				if err != nil {
-					return err
-				}
-				var view trustView
-				if *revoke {
-					view, err = a.revokeTrust(a.sources(repo))
-				} else {
-					view, err = a.trust(a.sources(repo), *show, *asJSON)
-				}
-				if err != nil || !*asJSON {
-					return err
-				}
-				return a.printJSON(view)
-			}
-		},
 	}
+	flags := cmd.Flags()
+	show := flags.Bool("show", false, "only show the file's settings")
+	revoke := flags.Bool("revoke", false, "withdraw all trust from this project")
+	asJSON := jsonFlag(flags)
+	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
+		if !*show || *revoke {
+			if err := a.refuseToMember("decide what is trusted"); err != nil {
+				return err
+			}
+		}
+		repo, err := a.project(ctx)
+		if err != nil {
+			return err
+		}
+		var view trustView
+		if *revoke {
+			view, err = a.revokeTrust(a.sources(repo))
+		} else {
+			view, err = a.trust(a.sources(repo), *show, *asJSON)
+		}
+		if err != nil || !*asJSON {
+			return err
+		}
+		return a.printJSON(view)
+	})
+	return cmd
 }
 
 func (a *app) revokeTrust(sources roster.Sources) (trustView, error) {

@@ -5,16 +5,18 @@ import (
 	"context"
 	"errors"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 )
 
-func undoCommand() command {
-	return command{
-		name: "undo", args: "[RUN]", summary: "take a run's change back out of your files, and keep later edits", maxArgs: 1,
-		setup: onlyJSON((*app).undo),
-	}
+func (a *app) undoCommand() *cobra.Command {
+	return withJSON(a.undo, &cobra.Command{
+		Use:   "undo [RUN]",
+		Short: "take a run's change back out of your files, and keep later edits",
+	})
 }
 
 func (a *app) undo(ctx context.Context, args []string, asJSON bool) error {

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/version"
 )
 
@@ -10,8 +12,8 @@ type versionResult struct {
 	Version string `json:"version"`
 }
 
-func versionCommand() command {
-	return command{name: "version", summary: "print the version, as team --version does", setup: onlyJSON((*app).version)}
+func (a *app) versionCommand() *cobra.Command {
+	return withJSON(a.version, &cobra.Command{Use: "version", Short: "print the version, as team --version does"})
 }
 
 func (a *app) version(_ context.Context, _ []string, asJSON bool) error {

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/plain"
@@ -15,12 +17,13 @@ import (
 // redraw is often enough for a clock of seconds and for a resize.
 const redraw = 200 * time.Millisecond
 
-func watchCommand() command {
-	return command{
-		name: "watch", args: "[RUN]", summary: "follow a run live; Ctrl-C leaves it going", maxArgs: 1,
-		help:  "It shows the run from its start, and exits with the run's code when that ends.",
-		setup: onlyJSON((*app).watch),
-	}
+func (a *app) watchCommand() *cobra.Command {
+	return withJSON(a.watch, &cobra.Command{
+		Use:     "watch [RUN]",
+		Short:   "follow a run live; Ctrl-C leaves it going",
+		Long:    "It shows the run from its start, and exits with the run's code when that ends.",
+		Example: `team run --detach -f issue.md && team watch`,
+	})
 }
 
 func (a *app) watch(ctx context.Context, args []string, asJSON bool) error {
