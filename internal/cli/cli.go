@@ -17,6 +17,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
+	"agent-team/internal/history"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
 	"agent-team/internal/view/panel"
@@ -65,7 +66,7 @@ func (a *app) projectIfAny(ctx context.Context) (*git.Repo, error) {
 }
 
 func (a *app) world() engine.World {
-	return engine.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent}
+	return engine.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent, Summarize: history.Summarize}
 }
 
 // refuseToMember keeps a model that works in a run from widening its own authority.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 	"agent-team/internal/store"
@@ -22,16 +23,10 @@ func BenchmarkHistory(b *testing.B) {
 	project := strings.Fields(said)[0]
 	runs := filepath.Join(filepath.Dir(project), "home", "runs")
 	demo, _ := filepath.Glob(filepath.Join(runs, "2*"))
-	text := lifelike(b, demo[0])
+	events := lifelike(b, demo[0])
+	var size int64
 	for i := range 1000 {
-		id := fmt.Sprintf("30000101-000000-%03d", i)
-		err := store.MakeDir(filepath.Join(runs, id))
-		if err == nil {
-			err = os.WriteFile(journal.Path(filepath.Join(runs, id)), []byte(strings.ReplaceAll(text, filepath.Base(demo[0]), id)), 0o600)
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
+		size = writeJournal(b, filepath.Join(runs, fmt.Sprintf("30000101-000000-%03d", i)), events)
 	}
 	w.dir, w.env = project, append(w.env, "AGENT_TEAM_HOME="+filepath.Dir(runs))
 	for _, command := range []string{"status", "runs", "stats", "runs --json"} {
@@ -46,13 +41,13 @@ func BenchmarkHistory(b *testing.B) {
 			}
 			b.ReportMetric(slices.Min(times).Seconds()*1000, "best-ms")
 			b.ReportMetric(slices.Min(cpu).Seconds()*1000, "cpu-ms")
-			b.ReportMetric(float64(len(text))/1000, "kB/journal")
+			b.ReportMetric(float64(size)/1000, "kB/journal")
 		})
 	}
 }
 
-// lifelike returns the run's journal as real members would have made it: with tools, long replies and costs.
-func lifelike(b *testing.B, dir string) string {
+// lifelike returns the run's events as real members would have made it: with tools, long replies and costs.
+func lifelike(b *testing.B, dir string) []journal.Event {
 	reader, err := runstate.Read(dir)
 	if err != nil {
 		b.Fatal(err)
@@ -69,15 +64,33 @@ func lifelike(b *testing.B, dir string) string {
 		}
 		events = append(events, e)
 	}
-	path := filepath.Join(b.TempDir(), "journal")
-	log, err := store.OpenLog(path)
-	for i := 0; err == nil && i < len(events); i++ {
-		events[i].Seq = i + 1
-		err = log.Append(events[i])
-	}
-	data, _ := os.ReadFile(path)
-	if err != nil || log.Close() != nil {
+	return events
+}
+
+// writeJournal records the events as the engine of a run in dir would have, and returns the journal's size.
+func writeJournal(b *testing.B, dir string, events []journal.Event) int64 {
+	if err := store.MakeDir(dir); err != nil {
 		b.Fatal(err)
 	}
-	return string(data)
+	log, err := store.OpenLog(journal.Path(dir))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer log.Close()
+	state := runstate.NewState(dir)
+	for i, e := range events {
+		e.Seq = i + 1
+		if e.Type == journal.Ended {
+			e.Summary = history.Summarize(state, e)
+		}
+		if err := log.Append(e); err != nil {
+			b.Fatal(err)
+		}
+		state.Add(e)
+	}
+	info, err := os.Stat(journal.Path(dir))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return info.Size()
 }

@@ -122,15 +122,8 @@ func (a *app) scopeOfRuns(ctx context.Context, all bool) string {
 	return ""
 }
 
-// surveyed returns what keep takes from each run that can be read, and names the others.
-func surveyed[T any](a *app, survey history.Survey, keep func(*runstate.State) T) []T {
-	list := []T{}
-	for kept, err := range history.Gather(survey, keep) {
-		if err != nil {
-			a.say("warning: skipped: %v", err)
-			continue
-		}
-		list = append(list, kept)
+func (a *app) warnSkipped(skipped []error) {
+	for _, err := range skipped {
+		a.say("warning: skipped: %v", err)
 	}
-	return list
 }

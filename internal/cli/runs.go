@@ -19,7 +19,8 @@ func (a *app) runsCommand() *cobra.Command {
 	asJSON := jsonFlag(flags)
 	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
 		project := a.scopeOfRuns(ctx, *all)
-		list := surveyed(a, history.Survey{Home: a.home, Project: project}, report.StatusOf)
+		list, skipped := history.Survey{Home: a.home, Project: project}.Statuses()
+		a.warnSkipped(skipped)
 		if *asJSON {
 			return a.printJSON(list)
 		}

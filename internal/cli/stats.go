@@ -24,7 +24,8 @@ team stats --json | jq .executors`,
 	asJSON := jsonFlag(flags)
 	cmd.RunE = withContext(func(ctx context.Context, _ []string) error {
 		project := a.scopeOfRuns(ctx, *all)
-		s := history.Of(surveyed(a, history.Survey{Home: a.home, Project: project}, history.CasesOf))
+		s, skipped := history.Survey{Home: a.home, Project: project}.Stats()
+		a.warnSkipped(skipped)
 		if *asJSON {
 			return a.printJSON(s)
 		}

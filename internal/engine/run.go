@@ -33,6 +33,8 @@ type World struct {
 	State string // the folder for worktrees, outside every project
 	Env   []string
 	Tell  func(journal.Event) // optional; gets each new event in order
+	// Summarize is optional. It gets the state so far and the Ended event about to be written, and returns its Summary.
+	Summarize func(*runstate.State, journal.Event) []byte
 }
 
 // Run is a run whose lock this process holds.
@@ -155,6 +157,9 @@ func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
 		return e, r.broken
 	}
 	e.Seq, e.Time = r.state.Seq()+1, time.Now().UTC()
+	if e.Type == journal.Ended && r.World.Summarize != nil {
+		e.Summary = r.World.Summarize(r.state, e)
+	}
 	err := r.log.Append(e)
 	if err == nil && e.Type.Synced() {
 		err = r.log.Sync()

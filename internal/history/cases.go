@@ -1,4 +1,4 @@
-// Package history adds up how members have done in past runs. It reads journals and keeps nothing.
+// Package history finds and lists past runs, and adds up how members have done in them. It reads only journals.
 //
 // Every figure comes with the number of cases behind it, and a cost that a
 // member did not report is unknown, never zero.
@@ -14,65 +14,68 @@ import (
 
 // Cases are what one run adds to the figures.
 type Cases struct {
-	stints    []stint
-	verifiers []Verifier
+	Efforts   []Effort   `json:"efforts"`
+	Verifiers []Verifier `json:"verifiers"`
 }
 
-// stint is one member's work on one subtask. One that was escalated has two.
-type stint struct {
-	job      journal.JobID
-	member   string
-	tier     roster.Tier
-	attempts int // that it finished; an outage says nothing about its work
-	ending   journal.Status
-
-	seconds, usd  float64
-	calls, priced int
+// Effort is one member's work on one subtask. A subtask that was escalated has two.
+type Effort struct {
+	Job      journal.JobID  `json:"job"`
+	Member   string         `json:"member"`
+	Tier     roster.Tier    `json:"tier"`
+	Attempts int            `json:"attempts"` // that it finished; an outage says nothing about its work
+	Ending   journal.Status `json:"ending"`
+	Seconds  float64        `json:"seconds"`
+	USD      float64        `json:"usd"`
+	Calls    int            `json:"calls"`
+	Priced   int            `json:"priced"` // the calls whose cost is known
 }
 
-// CasesOf returns the cases in a run, which may have been skimmed.
+// CasesOf returns the cases in a run.
 func CasesOf(s *runstate.State) Cases {
-	return Cases{stints(s), verifiers(s)}
+	return Cases{efforts(s), verifiers(s)}
 }
 
-func stints(s *runstate.State) (all []stint) {
+func efforts(s *runstate.State) (all []Effort) {
 	last := map[journal.JobID]string{}
 	for _, e := range s.Events {
 		if c := e.Call; c == nil || c.Step != journal.StepExecute || e.Job == "" || e.Job.Subtask() != string(e.Job) {
 			continue
 		}
-		i := slices.IndexFunc(all, func(t stint) bool { return t.job == e.Job && t.member == e.Call.Member })
+		i := slices.IndexFunc(all, func(t Effort) bool { return t.Job == e.Job && t.Member == e.Call.Member })
 		if i < 0 {
-			i, all = len(all), append(all, stint{job: e.Job, member: e.Call.Member, tier: e.Call.Tier})
+			i, all = len(all), append(all, Effort{Job: e.Job, Member: e.Call.Member, Tier: e.Call.Tier})
 		}
-		if all[i].add(e); e.Type == journal.CallFinished {
+		all[i].add(e)
+		if e.Type == journal.CallFinished {
 			last[e.Job] = e.Call.Member
 		}
 	}
 	for i, t := range all {
-		job := s.Job(t.job)
-		if all[i].ending = job.Status; last[t.job] != t.member || job.Retry.Mine {
-			all[i].ending = journal.Failed // somebody else had to take it on
+		job := s.Job(t.Job)
+		all[i].Ending = job.Status
+		if last[t.Job] != t.Member || job.Retry.Mine {
+			all[i].Ending = journal.Failed // somebody else had to take it on
 		}
 	}
-	return slices.DeleteFunc(all, func(t stint) bool {
-		return t.attempts == 0 || t.ending != journal.Failed && !t.ending.Passed()
+	return slices.DeleteFunc(all, func(t Effort) bool {
+		return t.Attempts == 0 || t.Ending != journal.Failed && !t.Ending.Passed()
 	})
 }
 
-func (t *stint) add(e journal.Event) {
+func (t *Effort) add(e journal.Event) {
 	switch e.Type {
 	case journal.CallStarted:
-		t.calls++
+		t.Calls++
 	case journal.CallFinished:
-		t.attempts++
+		t.Attempts++
 	case journal.CallFailed:
 	default:
 		return
 	}
-	t.seconds += e.Call.Seconds
+	t.Seconds += e.Call.Seconds
 	if usd := e.Call.Usage.USD; usd != nil {
-		t.usd, t.priced = t.usd+*usd, t.priced+1
+		t.USD, t.Priced = t.USD+*usd, t.Priced+1
 	}
 }
 
@@ -90,7 +93,8 @@ func verifiers(s *runstate.State) (all []Verifier) {
 		v := Verifier{Member: e.Verdict.Member, Cases: 1}
 		for _, now := range s.Job(e.Job).Findings {
 			key := finding{e.Job, now.ID}
-			if seen[key] || !slices.ContainsFunc(e.Verdict.Findings, func(f journal.Finding) bool { return f.ID == now.ID }) {
+			named := slices.ContainsFunc(e.Verdict.Findings, func(f journal.Finding) bool { return f.ID == now.ID })
+			if seen[key] || !named {
 				continue
 			}
 			seen[key] = true

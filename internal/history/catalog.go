@@ -26,7 +26,8 @@ func All(h home.Dir, project string) iter.Seq2[string, error] {
 		for _, entry := range slices.Backward(entries) {
 			dir := filepath.Join(h.Runs(), entry.Name())
 			start, err := journal.ReadStart(dir)
-			if !entry.IsDir() || errors.Is(err, fs.ErrNotExist) || err == nil && project != "" && start.Project != project {
+			elsewhere := err == nil && project != "" && start.Project != project
+			if !entry.IsDir() || errors.Is(err, fs.ErrNotExist) || elsewhere {
 				continue
 			}
 			if !yield(dir, err) {
@@ -45,7 +46,8 @@ func Find(h home.Dir, id string) (string, error) {
 	const shown = 10
 	var ids []string
 	for dir := range All(h, "") {
-		if ids = append(ids, filepath.Base(dir)); len(ids) == shown {
+		ids = append(ids, filepath.Base(dir))
+		if len(ids) == shown {
 			break
 		}
 	}

@@ -29,7 +29,7 @@ func Latest(h home.Dir, project string, wanted func(journal.Start) bool) (dir st
 	return "", doubt
 }
 
-// mayBeOf is false for an unreadable journal that still names another project, and for one that is only now being begun.
+// mayBeOf is false for an unreadable journal that still names another project, or that is only now being begun.
 func mayBeOf(dir, project string) bool {
 	data, _ := os.ReadFile(journal.Path(dir)) // one that cannot be opened may be anybody's
 	first, _, whole := bytes.Cut(data, []byte("\n"))

@@ -52,41 +52,49 @@ func Of(runs []Cases) Stats {
 		member string
 		tier   roster.Tier
 	}
-	seats, judges := map[seat][]stint{}, map[string]Verifier{}
+	seats, judges := map[seat][]Effort{}, map[string]Verifier{}
 	for _, run := range runs {
-		for _, t := range run.stints {
-			key := seat{t.member, t.tier}
+		for _, t := range run.Efforts {
+			key := seat{t.Member, t.Tier}
 			seats[key] = append(seats[key], t)
 		}
-		for _, v := range run.verifiers {
+		for _, v := range run.Verifiers {
 			sum := judges[v.Member]
-			judges[v.Member] = Verifier{v.Member, sum.Cases + v.Cases, sum.Raised + v.Raised, sum.Fixed + v.Fixed, sum.Overridden + v.Overridden}
+			v.Cases += sum.Cases
+			v.Raised += sum.Raised
+			v.Fixed += sum.Fixed
+			v.Overridden += sum.Overridden
+			judges[v.Member] = v
 		}
 	}
 	s := Stats{Runs: len(runs), Executors: []Executor{}, Verifiers: slices.AppendSeq([]Verifier{}, maps.Values(judges))}
-	for _, stints := range seats {
-		s.Executors = append(s.Executors, executor(stints))
+	for _, efforts := range seats {
+		s.Executors = append(s.Executors, executor(efforts))
 	}
-	slices.SortFunc(s.Executors, func(a, b Executor) int { return cmp.Or(cmp.Compare(a.Member, b.Member), cmp.Compare(a.Tier, b.Tier)) })
+	slices.SortFunc(s.Executors, func(a, b Executor) int {
+		return cmp.Or(cmp.Compare(a.Member, b.Member), cmp.Compare(a.Tier, b.Tier))
+	})
 	slices.SortFunc(s.Verifiers, func(a, b Verifier) int { return cmp.Compare(a.Member, b.Member) })
 	return s
 }
 
-func executor(stints []stint) Executor {
-	e := Executor{Member: stints[0].member, Tier: stints[0].tier, Cases: len(stints)}
+func executor(efforts []Effort) Executor {
+	e := Executor{Member: efforts[0].Member, Tier: efforts[0].Tier, Cases: len(efforts)}
 	var seconds, costs []float64
-	for _, t := range stints {
-		if e.Reworks += t.attempts - 1; t.ending.Passed() {
+	for _, t := range efforts {
+		e.Reworks += t.Attempts - 1
+		if t.Ending.Passed() {
 			e.Done++
 		}
-		if t.ending != journal.Verified {
+		if t.Ending != journal.Verified {
 			continue
 		}
-		if seconds = append(seconds, t.seconds); t.attempts == 1 {
+		seconds = append(seconds, t.Seconds)
+		if t.Attempts == 1 {
 			e.FirstTime++
 		}
-		if t.priced == t.calls {
-			costs = append(costs, t.usd)
+		if t.Priced == t.Calls {
+			costs = append(costs, t.USD)
 		}
 	}
 	e.Verified, e.MedianSeconds, e.Priced, e.MedianUSD = len(seconds), median(seconds), len(costs), median(costs)

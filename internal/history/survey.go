@@ -1,14 +1,14 @@
 package history
 
 import (
-	"iter"
 	"runtime"
-	"runtime/debug"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/home"
 	"agent-team/internal/runstate"
+	"agent-team/internal/view/report"
 )
 
 // Survey says which runs to read.
@@ -18,53 +18,58 @@ type Survey struct {
 	Limit   int    // on the runs, newest first; 0 for none
 }
 
-// Gather reads the runs on every core, and yields what keep takes from each, newest first.
-// A run that cannot be read yields the error, which names its journal.
-func Gather[T any](s Survey, keep func(*runstate.State) T) iter.Seq2[T, error] {
-	type finding struct {
-		dir  string
-		kept T
-		err  error
-	}
-	return func(yield func(T, error) bool) {
-		// Nearly all that is read is garbage at once, and the heap is small: collecting it eagerly would be much of the work.
-		defer debug.SetGCPercent(debug.SetGCPercent(1000))
-		var all []*finding
-		var readers sync.WaitGroup
-		queue := make(chan *finding, 64)
-		for range runtime.GOMAXPROCS(0) {
-			readers.Go(func() {
-				for f := range queue {
-					var state *runstate.State
-					if state, f.err = s.read(f.dir); f.err == nil {
-						f.kept = keep(state)
-					}
-				}
-			})
-		}
-		for dir, err := range All(s.Home, s.Project) {
-			f := &finding{dir: dir, err: err}
-			if err == nil {
-				queue <- f
-			}
-			if all = append(all, f); len(all) == s.Limit {
-				break
-			}
-		}
-		close(queue)
-		readers.Wait()
-		for _, f := range all {
-			if !yield(f.kept, f.err) {
-				return
-			}
-		}
-	}
+// Statuses returns where each run stands, newest first, and an error that names each journal that cannot be read.
+func (s Survey) Statuses() ([]report.Status, []error) {
+	return gather(s, "status", report.StatusOf)
 }
 
-func (s Survey) read(dir string) (*runstate.State, error) {
+// Stats adds up the runs, and returns an error that names each journal that cannot be read.
+func (s Survey) Stats() (Stats, []error) {
+	runs, skipped := gather(s, "cases", CasesOf)
+	return Of(runs), skipped
+}
+
+// gather reads the runs on every core. It takes key from a run's summary, or else gives its whole state to partOf.
+func gather[T any](s Survey, key string, partOf func(*runstate.State) T) (parts []T, skipped []error) {
+	type run struct {
+		part T
+		err  error
+	}
+	var runs []*run
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for dir, err := range All(s.Home, s.Project) {
+		r := &run{err: err}
+		runs = append(runs, r)
+		if err == nil {
+			readers.Go(func() error {
+				r.part, r.err = readPart(dir, key, partOf)
+				return nil
+			})
+		}
+		if len(runs) == s.Limit {
+			break
+		}
+	}
+	_ = readers.Wait() // each error is kept with its run
+	parts = make([]T, 0, len(runs))
+	for _, r := range runs {
+		if r.err != nil {
+			skipped = append(skipped, r.err)
+		} else {
+			parts = append(parts, r.part)
+		}
+	}
+	return parts, skipped
+}
+
+func readPart[T any](dir, key string, partOf func(*runstate.State) T) (none T, _ error) {
+	if part, ok := fromSummary[T](dir, key); ok {
+		return part, nil
+	}
 	reader, err := engine.Read(dir)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	return reader.State, nil
+	return partOf(reader.State), nil
 }

@@ -6,6 +6,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -54,6 +55,8 @@ type Event struct {
 	Activity *Activity      `json:"activity,omitempty"`
 	Pipeline *Pipeline      `json:"pipeline,omitempty"`
 	Memory   string         `json:"memory,omitempty"`
+
+	Summary json.RawMessage `json:"summary,omitempty"` // of an Ended event: what lists of runs show; see package history
 }
 
 // JobID names a line of work with its own findings and authors: a subtask

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -75,6 +76,30 @@ func ReadStart(dir string) (Start, error) {
 		return start, fmt.Errorf("%s %w", file.Name(), err)
 	}
 	return start, nil
+}
+
+// LastLine returns the last line of the journal in dir, which may be torn, and the offset at which it begins.
+func LastLine(dir string) (line []byte, offset int64, err error) {
+	file, err := os.Open(Path(dir))
+	if err != nil {
+		return nil, 0, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || size == 0 {
+		return nil, 0, err
+	}
+	for length := int64(4 << 10); ; length *= 4 {
+		from := max(0, size-length)
+		tail := make([]byte, size-from)
+		if _, err := file.ReadAt(tail, from); err != nil {
+			return nil, 0, err
+		}
+		begin := bytes.LastIndexByte(tail[:len(tail)-1], '\n') + 1
+		if begin > 0 || from == 0 {
+			return tail[begin:], from + int64(begin), nil
+		}
+	}
 }
 
 func parseStart(line []byte) (Start, error) {

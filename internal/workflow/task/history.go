@@ -12,12 +12,7 @@ func (b *briefer) pastRuns() *history.Stats {
 	if b.past != nil {
 		return b.past
 	}
-	var runs []history.Cases
-	for cases, err := range history.Gather(history.Survey{Home: b.run.World.Home, Limit: recentRuns}, history.CasesOf) {
-		if err == nil { // team stats names a damaged journal; a plan does without it
-			runs = append(runs, cases)
-		}
-	}
-	b.past = new(history.Of(runs))
+	stats, _ := history.Survey{Home: b.run.World.Home, Limit: recentRuns}.Stats() // team stats names damaged journals
+	b.past = &stats
 	return b.past
 }
