@@ -1,86 +1,116 @@
 // Package cli is the team command: flags in, text or JSON out.
 //
-// commands.go lists the commands. Each is in the file of its name, and those of
-// a family, such as roster, are in the files that begin with the family's.
-//
-// Progress goes to stderr and results to stdout. Whatever a model or a
-// repository wrote is printed through app.print, which keeps it text.
+// root.go lists the groups of the help, each of which is a package under commands/. What several
+// groups use is in console, usage, lookup, rosters, show and launch.
 package cli
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
-	"agent-team/internal/engine"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"agent-team/internal/cli/console"
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/cli/rosters"
+	"agent-team/internal/cli/usage"
 	"agent-team/internal/fail"
-	"agent-team/internal/git"
-	"agent-team/internal/history"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
-	"agent-team/internal/view/panel"
+	"agent-team/internal/view/board"
 )
 
-// app is the outside world as a command sees it.
+// app is one start of team: where it was started, and its streams.
 type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	screen         *panel.Screen // stderr, for as long as a run is shown
-	env            []string
-	dir            string
-	home           home.Dir
-	state          string // where runs keep their worktrees
+	place   lookup.Place
+	io      console.Console
+	runs    lookup.Finder
+	rosters rosters.Files
+}
+
+func newApp(place lookup.Place, stdin io.Reader, stdout, stderr io.Writer) *app {
+	streams := console.New(stdin, stdout, stderr, place.Env)
+	return &app{place, streams, lookup.NewFinder(place, streams), rosters.At(place, streams)}
 }
 
 // Main runs the team command and returns its exit code.
 func Main(args []string) int {
 	ctx, stop := proc.Interruptible(context.Background())
 	defer stop()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ(), state: home.State()}
-	a.screen = panel.NewScreen(a.stderr, a.env)
-	var noHome, noDir error
-	a.home, noHome = home.Find()
-	a.dir, noDir = os.Getwd()
-	return fail.Report(a.stderr, "team", a.execute(ctx, args, cmp.Or(noHome, noDir)))
+	h, noHome := home.Find()
+	dir, noDir := os.Getwd()
+	a := newApp(lookup.Place{Dir: dir, Env: os.Environ(), Home: h, State: home.State()}, os.Stdin, os.Stdout, os.Stderr)
+	return fail.Report(os.Stderr, "team", a.execute(ctx, args, cmp.Or(noHome, noDir)))
 }
 
-// project opens the repository that the user stands in.
-func (a *app) project(ctx context.Context) (*git.Repo, error) {
-	repo, err := git.Open(ctx, a.dir, a.env)
-	if errors.Is(err, git.ErrNotRepository) {
-		return nil, fail.Usage("%s is not in a git repository, and a run keeps its work in one", a.dir).
-			Hint("go to your project, or make this folder one: git init")
+// execute runs one command line.
+// missing is why the home or the folder is unknown, which only help and version can do without.
+func (a *app) execute(ctx context.Context, args []string, missing error) error {
+	root := a.root()
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.HasSubCommands() || cmd.Name() == "version" {
+			return nil
+		}
+		return missing
 	}
-	return repo, err
-}
-
-// projectIfAny is project for a command that also works outside one, where it returns nil.
-func (a *app) projectIfAny(ctx context.Context) (*git.Repo, error) {
-	repo, err := git.Open(ctx, a.dir, a.env)
-	if errors.Is(err, git.ErrNotRepository) {
-		return nil, nil
+	args = append([]string{}, args...) // cobra takes nil for os.Args
+	switch usage.Arg(args, 0) {
+	case "--version":
+		args[0] = "version"
+	case "help": // cobra's own exits 0 for an unknown command
+		args = append(args[1:], "--help")
+	case cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd:
+		walk(root, a.addCompletions) // only now, since cobra keeps them for the life of the process
 	}
-	return repo, err
-}
-
-func (a *app) world() engine.World {
-	return engine.World{Home: a.home, State: a.state, Env: a.env, Tell: a.printEvent, Summarize: history.Summarize}
-}
-
-// refuseToMember keeps a model that works in a run from widening its own authority.
-func (a *app) refuseToMember(deed string) error {
-	return a.refuseIfMember(deed, "leave that to the user")
-}
-
-func (a *app) refuseInsideRun() error {
-	return a.refuseIfMember("start or steer a run", "do the work yourself")
-}
-
-func (a *app) refuseIfMember(deed, instead string) error {
-	if id := proc.Getenv(a.env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("%s", instead)
+	if cmd, _, err := root.Find(args); err == nil {
+		args = joinOptionalNumbers(cmd.Flags(), args)
 	}
-	return nil
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
+}
+
+// joinOptionalNumbers lets a flag whose number may be left out take it as the next word, as in `--wait 30`.
+func joinOptionalNumbers(flags *pflag.FlagSet, args []string) []string {
+	for i := 0; i+1 < len(args) && args[i] != "--"; i++ {
+		name, long := strings.CutPrefix(args[i], "--")
+		flag := flags.Lookup(name)
+		optional := long && flag != nil && flag.NoOptDefVal != "" && flag.Value.Type() == "float64"
+		if _, err := strconv.ParseFloat(args[i+1], 64); optional && err == nil {
+			args = slices.Replace(args, i, i+2, args[i]+"="+args[i+1])
+		}
+	}
+	return args
+}
+
+func (a *app) enable(ctx context.Context, member string) error {
+	return a.execute(ctx, []string{"roster", "enable", member}, nil)
+}
+
+// captured runs a command in this process, with no terminal.
+func (a *app) captured(ctx context.Context, c board.Command) board.Output {
+	var stdout, stderr sharedText
+	place := a.place
+	place.Dir = cmp.Or(c.Dir, place.Dir)
+	err := newApp(place, strings.NewReader(c.Stdin), &stdout, &stderr).execute(ctx, c.Args, nil)
+	exit := fail.Report(&stderr, "team", err)
+	return board.Output{Exit: exit, Stdout: stdout.text.String(), Stderr: stderr.text.String()}
+}
+
+// sharedText can be written from several goroutines, as a real stream can.
+type sharedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *sharedText) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
 }

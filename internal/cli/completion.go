@@ -10,6 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/cli/rosters"
+	"agent-team/internal/cli/show"
+	"agent-team/internal/cli/usage"
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
 	"agent-team/internal/view/board"
@@ -38,7 +41,7 @@ func completionCommand() *cobra.Command {
 team completion fish | source`,
 		ValidArgs: shells,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch arg(args, 0) {
+			switch usage.Arg(args, 0) {
 			case "bash":
 				_, err := io.WriteString(cmd.OutOrStdout(), bashScript)
 				return err
@@ -47,7 +50,7 @@ team completion fish | source`,
 			case "fish":
 				return cmd.Root().GenFishCompletion(cmd.OutOrStdout(), true)
 			}
-			return fail.Usage("name a shell; %s", fail.Choices(arg(args, 0), shells))
+			return fail.Usage("name a shell; %s", fail.Choices(usage.Arg(args, 0), shells))
 		},
 	}
 }
@@ -57,14 +60,14 @@ func (a *app) completeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "complete -- WORD...",
 		Short: "list what the last word of a team command may be",
-		RunE: withContext(func(ctx context.Context, words []string) error {
+		RunE: usage.WithContext(func(ctx context.Context, words []string) error {
 			if len(words) == 0 {
 				words = []string{""}
 			}
 			answer := a.captured(ctx, board.Command{Args: append([]string{cobra.ShellCompNoDescRequestCmd}, words...)})
 			for line := range strings.Lines(answer.Stdout) {
 				if !strings.HasPrefix(line, ":") { // cobra's last line, which is for its own scripts
-					a.print("%s", line)
+					a.io.Print("%s", line)
 				}
 			}
 			return nil
@@ -75,12 +78,12 @@ func (a *app) completeCommand() *cobra.Command {
 // addCompletions offers values by the placeholders in the command's Use line and in the help of its flags.
 func (a *app) addCompletions(cmd *cobra.Command) {
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
-		names := placeholders(cmd)
+		names := usage.Placeholders(cmd)
 		position := len(args)
 		if strings.HasSuffix(cmd.Use, "...") {
 			position = min(position, len(names)-1)
 		}
-		return a.offer(strings.TrimSuffix(arg(names, position), "..."))(cmd, args, begun)
+		return a.offer(strings.TrimSuffix(usage.Arg(names, position), "..."))(cmd, args, begun)
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		placeholder, _ := pflag.UnquoteUsage(flag)
@@ -91,7 +94,7 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 // offer leaves the shell to offer files when the placeholder has no value that fits.
 func (a *app) offer(placeholder string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
-		words := a.values(cmd.Context(), placeholder, arg(args, 0), begun)
+		words := a.values(cmd.Context(), placeholder, usage.Arg(args, 0), begun)
 		words = slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, begun) })
 		if len(words) == 0 {
 			return nil, cobra.ShellCompDirectiveDefault
@@ -103,7 +106,7 @@ func (a *app) offer(placeholder string) cobra.CompletionFunc {
 func (a *app) values(ctx context.Context, placeholder, runID, begun string) (words []string) {
 	switch placeholder {
 	case "RUN":
-		for dir, err := range history.All(a.home, a.scopeOfRuns(ctx, false)) {
+		for dir, err := range history.All(a.place.Home, a.place.ScopeOfRuns(ctx, false)) {
 			if id := filepath.Base(dir); err == nil && strings.HasPrefix(id, begun) {
 				words = append(words, id)
 			}
@@ -112,12 +115,12 @@ func (a *app) values(ctx context.Context, placeholder, runID, begun string) (wor
 			}
 		}
 	case "SUBTASK":
-		if reader, err := a.readRun(ctx, runID); err == nil {
-			return subtaskIDs(reader.State)
+		if reader, err := a.runs.Read(ctx, runID); err == nil {
+			return show.SubtaskIDs(reader.State)
 		}
 	case "MEMBER", "SEAT|MEMBER":
-		if r, _, err := a.rosterToShow(ctx); err == nil {
-			return memberNames(r)
+		if r, _, err := a.rosters.LoadToShow(ctx); err == nil {
+			return rosters.MemberNames(r)
 		}
 	}
 	return words

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/cli/usage"
 	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
@@ -52,7 +53,7 @@ type hostStep struct {
 }
 
 // capture returns the first group of the first match, or "".
-func capture(pattern, text string) string { return arg(captures(pattern, text), 0) }
+func capture(pattern, text string) string { return usage.Arg(captures(pattern, text), 0) }
 
 func (c *cast) answer(req model.Request) model.Response {
 	switch {

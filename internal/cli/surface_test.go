@@ -13,7 +13,16 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/channel"
 	"agent-team/internal/cli/askcli"
+	"agent-team/internal/cli/commands/members"
+	"agent-team/internal/cli/commands/pipelines"
+	"agent-team/internal/cli/commands/runs"
+	"agent-team/internal/cli/commands/session"
+	"agent-team/internal/cli/commands/squads"
+	"agent-team/internal/cli/commands/start"
+	"agent-team/internal/cli/commands/steer"
 	"agent-team/internal/cli/doctor"
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/cli/show"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/history"
 	"agent-team/internal/roster"
@@ -28,26 +37,26 @@ var outputs = []struct {
 	commands string // "[]" before one that prints a list of them
 }{
 	{"status", report.Status{}, "run, resume, status, watch, stop, apply, undo, review, demo, tell, retry, accept, replan, []runs"},
-	{"news", news{}, "next, reply, run, resume, review, retry, accept, replan"},
+	{"news", show.News{}, "next, reply, run, resume, review, retry, accept, replan"},
 	{"report", report.Report{}, "report"},
 	{"empty-review", report.EmptyReview{}, "review"},
-	{"diff", diffResult{}, "diff"},
-	{"reply", replyResult{}, "reply"},
-	{"path", pathResult{}, "path"},
+	{"diff", show.DiffResult{}, "diff"},
+	{"reply", session.ReplyResult{}, "reply"},
+	{"path", steer.PathResult{}, "path"},
 	{"sweep", workspace.Sweep{}, "[]clean"},
 	{"stats", history.Stats{}, "stats"},
-	{"board", boardResult{}, "board"},
-	{"init", initResult{}, "init"},
+	{"board", runs.BoardResult{}, "board"},
+	{"init", start.InitResult{}, "init"},
 	{"doctor", doctor.Report{}, "doctor"},
-	{"trust", trustView{}, "trust"},
+	{"trust", members.TrustView{}, "trust"},
 	{"version", versionResult{}, "version"},
 	{"schema", struct{}{}, "roster schema"},
-	{"roster", rosterView{}, "roster show"},
-	{"roster-check", rosterFindings{}, "roster check"},
+	{"roster", members.RosterView{}, "roster show"},
+	{"roster-check", members.RosterFindings{}, "roster check"},
 	{"edit", roster.Edited{}, "roster add, roster remove, roster enable, roster disable, roster assign, squad new, squad remove, pipeline new, pipeline remove"},
-	{"squad", squadView{}, "[]squad list, squad show"},
-	{"explanation", explanation{}, "squad explain"},
-	{"pipeline", pipelineView{}, "[]pipeline list, pipeline show"},
+	{"squad", squads.SquadView{}, "[]squad list, squad show"},
+	{"explanation", squads.Explanation{}, "squad explain"},
+	{"pipeline", pipelines.PipelineView{}, "[]pipeline list, pipeline show"},
 	{"answer", backend.Result{}, "ask"},                            // a wrapper's too
 	{"channel", channel.State{}, "ask --status, []ask --channels"}, // likewise
 }
@@ -72,7 +81,7 @@ func commandSurface(t *testing.T) (lines []string) {
 			continue
 		}
 		var help strings.Builder
-		if err := (&app{stdout: &help}).execute(t.Context(), strings.Fields(name+" --help"), nil); err != nil {
+		if err := newApp(lookup.Place{}, nil, &help, &help).execute(t.Context(), strings.Fields(name+" --help"), nil); err != nil {
 			t.Fatal(err)
 		}
 		flags := flagSurface("team "+name, help.String())

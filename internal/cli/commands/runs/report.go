@@ -1,0 +1,72 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"agent-team/internal/cli/show"
+	"agent-team/internal/cli/usage"
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/runstate"
+	"agent-team/internal/view/report"
+)
+
+func (g Group) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report [RUN]",
+		Short:   "show who did what, what the checks caught, and the cost",
+		Example: `team report > pull-request.md`,
+	}
+	flags := cmd.Flags()
+	asHTML := flags.Bool("html", false, "print one self-contained page, with the diff")
+	asJSON := usage.JSONFlag(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		reader, err := g.Runs.Read(ctx, usage.Arg(args, 0))
+		if err != nil {
+			return err
+		}
+		if *asHTML {
+			return g.printPage(ctx, reader.State, *asJSON)
+		}
+		if *asJSON {
+			return g.IO.PrintJSON(report.Of(reader.State))
+		}
+		text, err := report.Markdown(reader.State)
+		g.IO.Print("%s", text)
+		return err
+	})
+	return cmd
+}
+
+// printPage is `team report --html`. A run outlives its project and its refs, so a diff that cannot be had costs only the diff.
+func (g Group) printPage(ctx context.Context, s *runstate.State, asJSON bool) error {
+	if asJSON {
+		return fail.Usage("--html and --json exclude each other")
+	}
+	diff, note, err := g.pageDiff(ctx, s)
+	if err != nil {
+		g.IO.Say("warning: the page has no diff: %v", err)
+		diff, note = "", "The diff could not be read from the project."
+	}
+	page, err := report.HTML(s, diff, note)
+	g.IO.Print("%s", page)
+	return err
+}
+
+func (g Group) pageDiff(ctx context.Context, s *runstate.State) (diff, note string, err error) {
+	if change := s.Start.Review; change != nil {
+		repo, err := git.Open(ctx, s.Start.Project, g.Place.Env)
+		if err != nil {
+			return "", "", err
+		}
+		diff, err = repo.Diff(ctx, change.From.Commit, change.To.Commit, git.ForReading)
+		return diff, "This is the change that was reviewed.", err
+	}
+	result, err := show.Diff(ctx, g.Place, s, "", git.ForReading)
+	if !result.Complete && result.Diff != "" {
+		note = "The run has no result; this is the subtasks' work so far."
+	}
+	return result.Diff, note, err
+}

@@ -1,0 +1,76 @@
+// Package runs has the commands that follow, stop, resume, apply and list runs.
+package runs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"agent-team/internal/cli/console"
+	"agent-team/internal/cli/launch"
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/cli/rosters"
+	"agent-team/internal/cli/usage"
+	"agent-team/internal/history"
+	"agent-team/internal/plain"
+	"agent-team/internal/view/board"
+	"agent-team/internal/view/report"
+)
+
+// Group is what these commands use.
+type Group struct {
+	IO       console.Console
+	Place    lookup.Place
+	Runs     lookup.Finder
+	Rosters  rosters.Files
+	Launcher launch.Launcher
+	// Team runs any command in this process, for the board.
+	Team func(context.Context, board.Command) board.Output
+}
+
+// Commands returns them in the order of the help.
+func (g Group) Commands() []*cobra.Command {
+	return []*cobra.Command{
+		g.watchCommand(), g.boardCommand(), g.resumeCommand(), g.stopCommand(), g.applyCommand(),
+		g.reportCommand(), g.runsCommand(), g.statsCommand(), g.cleanCommand(),
+	}
+}
+
+func (g Group) runsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "runs", Short: "list this project's runs, newest first"}
+	flags := cmd.Flags()
+	all := flags.Bool("all", false, "list the runs of every project")
+	asJSON := usage.JSONFlag(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, _ []string) error {
+		project := g.Place.ScopeOfRuns(ctx, *all)
+		list, skipped := history.Survey{Home: g.Place.Home, Project: project}.Statuses()
+		g.IO.WarnSkipped(skipped)
+		if *asJSON {
+			return g.IO.PrintJSON(list)
+		}
+		g.printRuns(list, project)
+		return nil
+	})
+	return cmd
+}
+
+func (g Group) printRuns(list []report.Status, project string) {
+	if len(list) == 0 {
+		g.IO.Say("no runs in %s", cmp.Or(project, "any project"))
+		return
+	}
+	rows := [][]string{{"RUN", "STATUS", "CALLS", "COST", "TASK"}}
+	for _, s := range list {
+		status, task := string(s.Status), plain.Line(s.Title(), 60)
+		if s.Applied {
+			status += ", applied"
+		}
+		if project == "" {
+			task += " (" + s.Project + ")"
+		}
+		rows = append(rows, []string{s.Run, status, fmt.Sprint(s.Calls), s.Cost(), task})
+	}
+	g.IO.PrintTable(rows)
+}

@@ -1,0 +1,40 @@
+package start
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/cli/show"
+	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine/deliver"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
+)
+
+func (g Group) undoCommand() *cobra.Command {
+	return usage.WithJSON(g.undo, &cobra.Command{
+		Use:   "undo [RUN]",
+		Short: "take a run's change back out of your files, and keep later edits",
+	})
+}
+
+func (g Group) undo(ctx context.Context, args []string, asJSON bool) error {
+	r, err := g.Runs.OpenToChange(ctx, usage.Arg(args, 0))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if s := lookup.StateOf(r); len(s.Applied) == 0 && s.InFlight == nil {
+		g.IO.Say("run %s is not applied, so there is nothing to undo", r.Run)
+	} else if err := show.NeedsPerson(deliver.New(r, workspace.NewPool(r)).Undo(ctx)); err != nil {
+		if refusal, ok := errors.AsType[*fail.Error](err); ok && refusal.Code == fail.NeedsPerson && asJSON {
+			return cmp.Or(show.Status(g.IO, lookup.StateOf(r), true), err)
+		}
+		return err
+	}
+	return show.Status(g.IO, lookup.StateOf(r), asJSON)
+}

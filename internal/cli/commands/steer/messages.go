@@ -1,0 +1,106 @@
+package steer
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agent-team/internal/cli/launch"
+	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine"
+	"agent-team/internal/fail"
+	"agent-team/internal/workflow/task"
+)
+
+func (g Group) tellCommand() *cobra.Command {
+	return usage.WithJSON(g.tell, &cobra.Command{
+		Use:   "tell RUN [SUBTASK] TEXT",
+		Short: "add a note to every later brief of the executors and verifiers",
+		Long:  "Put TEXT in quotes. A call that is under way does not get it.",
+		Example: `team tell RUN "add no dependency"
+team tell RUN api "keep the old route working"`,
+	})
+}
+
+func (g Group) tell(ctx context.Context, args []string, asJSON bool) error {
+	if len(args) < 2 || strings.TrimSpace(args[len(args)-1]) == "" {
+		return fail.Usage("tell needs a run and a note").Hint(`team tell RUN [SUBTASK] "the note"`)
+	}
+	m := engine.Message{Kind: task.Tell, Text: args[len(args)-1]}
+	if len(args) == 3 {
+		m.Subtask = args[1]
+	}
+	return g.steer(ctx, args[0], m, launch.Options{JSON: asJSON})
+}
+
+func (g Group) retryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "retry RUN SUBTASK",
+		Short: "reopen a subtask and its dependents, and take the run to its end",
+		Long: `All other verified work is kept. The SUBTASK "integration" is the merge of them all.
+
+  team retry RUN api --member opus --note "use the existing cache"
+  cd "$(team path RUN api)" && $EDITOR api.go && team retry RUN api --mine`,
+	}
+	flags := cmd.Flags()
+	m := engine.Message{Kind: task.Retry}
+	flags.StringVar(&m.Member, "member", "", "give it to `MEMBER`")
+	flags.StringVar(&m.Text, "note", "", "`TEXT` for its executor and verifier")
+	flags.BoolVar(&m.Mine, "mine", false, "gate and verify the fix that you made in its worktree; no executor is called")
+	var opts launch.Options
+	opts.AddFlags(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" {
+			return fail.Usage("retry needs a run and a subtask").Hint("see them: team status")
+		}
+		if m.Mine && m.Member != "" {
+			return fail.Usage("--mine calls no executor, so it cannot go with --member")
+		}
+		return g.steer(ctx, args[0], m, opts)
+	})
+	return cmd
+}
+
+func (g Group) acceptCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "accept RUN SUBTASK --reason TEXT",
+		Short:   "overrule a subtask's verifier; never a red gate",
+		Example: `team accept RUN api --reason "the finding is about code that we will delete"`,
+	}
+	flags := cmd.Flags()
+	m := engine.Message{Kind: task.Accept}
+	flags.StringVar(&m.Text, "reason", "", "`TEXT` that says why, for the report")
+	var opts launch.Options
+	opts.AddFlags(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" || strings.TrimSpace(m.Text) == "" {
+			return fail.Usage("accept needs a run, a subtask and a reason").Hint(`team accept RUN SUBTASK --reason "why"`)
+		}
+		return g.steer(ctx, args[0], m, opts)
+	})
+	return cmd
+}
+
+func (g Group) replanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "replan RUN TEXT...",
+		Short:   "get a new, audited plan, and keep the subtasks that it leaves alone",
+		Example: `team replan RUN "leave the database schema alone"`,
+	}
+	flags := cmd.Flags()
+	file := flags.StringP("file", "f", "", "read what to change from `FILE` (- for stdin)")
+	var opts launch.Options
+	opts.AddFlags(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		text, err := g.IO.TextArgument("change", args[min(1, len(args)):], *file, launch.MaxTask)
+		if err == nil && (text == "" || len(args) == 0) {
+			err = fail.Usage("replan needs a run and what to change").Hint(`team replan RUN "what to change"`)
+		}
+		if err != nil {
+			return err
+		}
+		return g.steer(ctx, args[0], engine.Message{Kind: task.Replan, Text: text}, opts)
+	})
+	return cmd
+}

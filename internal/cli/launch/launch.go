@@ -1,0 +1,99 @@
+// Package launch starts and resumes runs, in this process or in the background.
+package launch
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"agent-team/internal/cli/console"
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/cli/rosters"
+	"agent-team/internal/cli/show"
+	"agent-team/internal/engine"
+	"agent-team/internal/roster"
+	"agent-team/internal/workflow"
+)
+
+// MaxTask is far above any task that a person writes, and leaves room in every brief that quotes it.
+const MaxTask = 256 << 10
+
+// Launcher sets engines going, and shows how their runs end.
+type Launcher struct {
+	place   lookup.Place
+	io      console.Console
+	rosters rosters.Files
+}
+
+// New returns a launcher for runs at place.
+func New(place lookup.Place, io console.Console) Launcher {
+	return Launcher{place, io, rosters.At(place, io)}
+}
+
+// Order is a run to start.
+type Order struct {
+	engine.Order
+	// CheckStaff refuses the run when the members who can be called could not finish it. It may be nil.
+	CheckStaff func(roster.Staff) error
+}
+
+// Start records the run, and sets it going.
+func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
+	world := l.place.World(l.io.PrintEvent)
+	if order.Options.Session {
+		world.Tell = nil // show.Next prints the events
+	}
+	parts, err := workflow.Create(ctx, world, order.Order, order.CheckStaff)
+	if err != nil {
+		return err
+	}
+	return l.launch(ctx, parts, opts)
+}
+
+// launch sets the run's engine going, here or in the background, and closes r.
+func (l Launcher) launch(ctx context.Context, p workflow.Parts, opts Options) error {
+	r := p.Run
+	if !opts.Detach && !r.Options.Session {
+		defer r.Close()
+		if err := l.drive(ctx, p); err != nil {
+			return err
+		}
+		return show.Conclude(l.io, lookup.StateOf(r), opts.JSON)
+	}
+	self, err := os.Executable()
+	if err == nil {
+		err = r.Detach([]string{self, "engine", r.Run})
+	}
+	if r.Close(); err != nil {
+		return err
+	}
+	if !opts.Detach {
+		return show.Next(ctx, l.io, r.Dir, show.NextOptions{Wait: opts.Wait, Since: show.Unshown, JSON: opts.JSON})
+	}
+	if opts.JSON {
+		return show.Status(l.io, lookup.StateOf(r), true)
+	}
+	l.io.Print("%s\n", r.Run)
+	l.io.Say("hint: see how far it is: team status %s", r.Run)
+	return nil
+}
+
+func (l Launcher) drive(ctx context.Context, p workflow.Parts) error {
+	r := p.Run
+	defer show.Panel(ctx, l.io, r.Dir)()
+	asking, done := context.WithCancel(ctx)
+	var person sync.WaitGroup
+	person.Go(func() { l.attend(asking, r) })
+	defer person.Wait()
+	defer done()
+	return Drive(ctx, p)
+}
+
+// Drive takes the run as far as it can go.
+func Drive(ctx context.Context, p workflow.Parts) error {
+	k, err := lookup.KindOf(p.Run)
+	if err != nil {
+		return err
+	}
+	return k.Drive(ctx, p)
+}

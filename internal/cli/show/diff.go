@@ -1,0 +1,74 @@
+package show
+
+import (
+	"context"
+
+	"agent-team/internal/cli/lookup"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+	"agent-team/internal/workflow/task"
+)
+
+// DiffResult is the JSON that team diff prints.
+type DiffResult struct {
+	Run      string   `json:"run"`
+	Complete bool     `json:"complete"` // it is the run's result, not the subtasks' work so far
+	Files    []string `json:"files"`
+	Diff     string   `json:"diff"`
+}
+
+// Diff returns the run's result or, until it has one, the work so far of one subtask or of all.
+func Diff(ctx context.Context, place lookup.Place, s *runstate.State, subtask string, format git.DiffFormat) (DiffResult, error) {
+	result := DiffResult{Run: s.Start.Run, Complete: s.Result != nil && subtask == "", Files: []string{}}
+	repo, err := git.Open(ctx, s.Start.Project, place.Env)
+	if err != nil {
+		return result, err
+	}
+	add := func(from, to string) error {
+		changes, err := repo.Changes(ctx, from, to)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			result.Files = append(result.Files, change.Path)
+		}
+		text, err := repo.Diff(ctx, from, to, format)
+		result.Diff += text
+		return err
+	}
+	if result.Complete {
+		return result, add(s.Start.Files().Commit, s.Result.Commit)
+	}
+	if s.Pipeline() != nil && s.Job(journal.Integration).Head.Commit != "" {
+		return result, add(s.Start.Base.Commit, s.Start.JobRef(journal.Integration))
+	}
+	ids := SubtaskIDs(s)
+	if subtask != "" {
+		job, err := task.FindJob(s.Start.Run, s.Plan, subtask)
+		if err != nil {
+			return result, err
+		}
+		ids = []string{string(job)}
+	}
+	for _, id := range ids {
+		// The ref, since it also holds the partial work of a call that failed.
+		if job := s.Job(journal.JobID(id)); job.Base.Commit != "" {
+			if err := add(job.Base.Commit, s.Start.JobRef(journal.JobID(id))); err != nil {
+				return result, err
+			}
+		}
+	}
+	return result, nil
+}
+
+// SubtaskIDs lists the plan's subtasks, each after those that it depends on.
+func SubtaskIDs(s *runstate.State) []string {
+	var ids []string
+	if s.Plan != nil {
+		for _, subtask := range s.Plan.Ordered() {
+			ids = append(ids, subtask.ID)
+		}
+	}
+	return ids
+}
