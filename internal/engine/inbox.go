@@ -25,6 +25,8 @@ type Message struct {
 	Member  string      `json:"member,omitempty"`
 	Mine    bool        `json:"mine,omitempty"`
 	Decline bool        `json:"decline,omitempty"`
+
+	Limits journal.Limits `json:"limits,omitzero"` // taken with a message that the Steerer accepts
 }
 
 // MessageKind says what is asked.

@@ -43,6 +43,9 @@ func (r *Run) steer(ctx context.Context, m Message) error {
 		return ErrNotLive
 	}
 	jobs, err := s.steerer(ctx, m)
+	if err == nil && m.Limits != (journal.Limits{}) {
+		_, err = r.Append(journal.Event{Type: journal.Limited, Limits: &m.Limits, Text: "the user sets new limits"})
+	}
 	if err == nil && len(jobs) > 0 && (s.listen == nil || !s.listen(jobs)) {
 		s.restart(ErrSteered)
 	}

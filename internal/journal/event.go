@@ -33,6 +33,7 @@ type Event struct {
 
 	Start    *Start         `json:"start,omitempty"`
 	Options  *Options       `json:"options,omitempty"`
+	Limits   *Limits        `json:"limits,omitempty"`
 	Roster   *roster.Roster `json:"roster,omitempty"`
 	Plan     *plan.Plan     `json:"plan,omitempty"`
 	Draft    *plan.Plan     `json:"draft,omitempty"`

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -44,6 +45,21 @@ type Options struct {
 	BudgetUSD    *float64 `json:"budget_usd,omitempty"` // in place of the roster's
 	MaxCalls     int      `json:"max_calls,omitempty"`  // likewise
 	WaitForReset bool     `json:"wait_for_reset,omitempty"`
+}
+
+// Limits are the Options that a person may change while a run is live. A zero field changes nothing.
+type Limits struct {
+	BudgetUSD    *float64 `json:"budget_usd,omitempty"`
+	MaxCalls     int      `json:"max_calls,omitempty"`
+	WaitForReset bool     `json:"wait_for_reset,omitempty"`
+}
+
+// With returns the options with the limits that l sets.
+func (o Options) With(l Limits) Options {
+	o.BudgetUSD = cmp.Or(l.BudgetUSD, o.BudgetUSD)
+	o.MaxCalls = cmp.Or(l.MaxCalls, o.MaxCalls)
+	o.WaitForReset = l.WaitForReset || o.WaitForReset
+	return o
 }
 
 // Call is one call to a member. Its start and its end share an ID.

@@ -45,6 +45,7 @@ var (
 	Replanned = synced("replanned", hasSteer) // Plan: the one so far, if there is one
 	Reopened  = synced("reopened", steersJob)
 	Overruled = synced("overruled", steersJob)
+	Limited   = synced("limited", func(e Event) bool { return e.Limits != nil }) // of a live run
 
 	Ticketed   = declare("ticket", func(e Event) bool { return e.Ticket != nil })
 	Concluded  = declare("answer", hasCall) // of which only Reply is set

@@ -81,6 +81,8 @@ func (s *State) Add(e journal.Event) {
 		if e.Options != nil {
 			s.Start.Options = *e.Options
 		}
+	case journal.Limited:
+		s.Start.Options = s.Start.Options.With(*e.Limits)
 	case journal.Paused:
 		s.RetryAt = e.Outcome.RetryAt
 	case journal.Staffed:

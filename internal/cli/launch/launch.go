@@ -39,6 +39,7 @@ type Order struct {
 
 // Start records the run, and sets it going.
 func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
+	order.Options = opts.amend(order.Options)
 	world := l.place.World(l.io.PrintEvent)
 	if order.Options.Session {
 		world.Tell = nil // show.Next prints the events

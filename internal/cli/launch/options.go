@@ -3,7 +3,7 @@ package launch
 import (
 	"math"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
@@ -14,38 +14,36 @@ import (
 // Options are the flags of every command that can set an engine going.
 type Options struct {
 	Session, Detach, JSON bool
-	Wait                  float64
-
-	flags        *pflag.FlagSet
-	budget       float64
-	maxCalls     int
-	waitForReset bool
+	Wait                  float64 // in seconds
+	Limits                journal.Limits
 }
 
-// AddFlags declares them.
-func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	o.flags = flags
-	flags.Float64Var(&o.budget, "budget", 0, "start no new call once the run has cost `USD` in all")
-	flags.IntVar(&o.maxCalls, "max-calls", 0, "start no new call once the run has made `N` in all")
-	flags.BoolVar(&o.waitForReset, "wait-for-reset", false, "when limits leave nobody, sleep until one resets")
+// AddFlags declares them, and has the command refuse a limit that makes no sense before it does anything.
+func (o *Options) AddFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	budget := flags.Float64("budget", 0, "start no new call once the run has cost `USD` in all")
+	flags.IntVar(&o.Limits.MaxCalls, "max-calls", 0, "start no new call once the run has made `N` in all")
+	flags.BoolVar(&o.Limits.WaitForReset, "wait-for-reset", false, "when limits leave nobody, sleep until one resets")
 	flags.BoolVar(&o.Detach, "detach", false, "leave the engine in the background, and return at once")
 	flags.BoolVar(&o.Session, "session", false, "let the calling agent session lead: detach, and go on as team next does")
 	flags.Float64Var(&o.Wait, "wait", show.DefaultWait, "under --session, the most `SECONDS` to wait for news")
 	flags.BoolVar(&o.JSON, "json", false, usage.JSONHelp)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if flags.Changed("budget") {
+			if *budget <= 0 || math.IsNaN(*budget) || math.IsInf(*budget, 0) {
+				return fail.Usage("--budget must be more than 0")
+			}
+			o.Limits.BudgetUSD = budget
+		}
+		if flags.Changed("max-calls") && o.Limits.MaxCalls < 1 {
+			return fail.Usage("--max-calls must be 1 or more")
+		}
+		return nil
+	}
 }
 
-// Amend returns options with what the flags ask for.
-func (o *Options) Amend(options journal.Options) (journal.Options, error) {
-	if o.flags.Changed("budget") {
-		if options.BudgetUSD = &o.budget; !(o.budget > 0) || math.IsInf(o.budget, 0) {
-			return options, fail.Usage("--budget must be more than 0")
-		}
-	}
-	if o.flags.Changed("max-calls") {
-		if options.MaxCalls = o.maxCalls; o.maxCalls < 1 {
-			return options, fail.Usage("--max-calls must be 1 or more")
-		}
-	}
-	options.Session, options.WaitForReset = options.Session || o.Session, options.WaitForReset || o.waitForReset
-	return options, nil
+// amend returns a run's options with what the flags ask for.
+func (o Options) amend(options journal.Options) journal.Options {
+	options.Session = options.Session || o.Session
+	return options.With(o.Limits)
 }

@@ -34,10 +34,7 @@ func (l Launcher) recordResume(
 	if err != nil {
 		l.io.Say("warning: going on with the roster that the run recorded: %v", err)
 	}
-	r.Options, err = opts.Amend(r.Options)
-	if err != nil {
-		return none, err
-	}
+	r.Options = opts.amend(r.Options)
 	if err := r.Mend(current); err != nil {
 		return none, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // withinLimits refuses a new call at the budget or at max_calls. The caller holds cr.run.mu.
 func (cr *Caller) withinLimits(s *runstate.State) error {
-	if limit := cmp.Or(cr.run.Options.MaxCalls, cr.run.Roster.Rules.MaxCalls); s.Calls >= limit {
+	if limit := cmp.Or(s.Start.Options.MaxCalls, cr.run.Roster.Rules.MaxCalls); s.Calls >= limit {
 		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
 			Hint("to allow more: team resume %s --max-calls N", cr.run.Run)
 	}
@@ -22,6 +22,8 @@ func (cr *Caller) withinLimits(s *runstate.State) error {
 	}
 	return nil
 }
+
+func waitsForReset(s *runstate.State) bool { return s.Start.Options.WaitForReset }
 
 // price puts the member's own price on a call's tokens, and warns when a budget cannot see what a call cost.
 func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, error) {

@@ -87,7 +87,7 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 		switch {
 		case ctx.Err() != nil:
 			return journal.Event{}, context.Cause(ctx)
-		case err != nil && cr.run.Options.WaitForReset && !reset.IsZero():
+		case err != nil && !reset.IsZero() && engine.Look(cr.run, waitsForReset):
 			if err := cr.waitUntil(ctx, s, reset, c.Step); err != nil {
 				return journal.Event{}, err
 			}

@@ -24,7 +24,7 @@ team resume RUN --wait-for-reset --detach`,
 	flags := cmd.Flags()
 	noSession := flags.Bool("no-session", false, "go on without the host session: every member runs through its CLI")
 	var opts launch.Options
-	opts.AddFlags(flags)
+	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		if *noSession && opts.Session {
 			return fail.Usage("--session and --no-session exclude each other")

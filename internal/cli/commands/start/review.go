@@ -37,7 +37,7 @@ Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, 
 	var f reviewFlags
 	flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
 	flags.BoolVar(&f.gates, "gates", false, "first run your project's setup and gates on the change; a red gate is blocking")
-	f.opts.AddFlags(flags)
+	f.opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error { return g.review(ctx, usage.Arg(args, 0), f) })
 	return cmd
 }
@@ -50,9 +50,6 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 		return fail.Usage("--reviewers must be 1 or more")
 	}
 	order := engine.Order{Kind: review.Kind.Name}
-	if order.Options, err = f.opts.Amend(order.Options); err != nil {
-		return err
-	}
 	if order.Repo, err = g.Place.Project(ctx); err != nil {
 		return err
 	}

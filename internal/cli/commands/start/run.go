@@ -52,13 +52,8 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 	flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
 	f.pipeline.addFlags(flags)
 	var opts launch.Options
-	opts.AddFlags(flags)
+	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
-		var err error
-		f.options, err = opts.Amend(f.options)
-		if err != nil {
-			return err
-		}
 		if err := cmp.Or(g.Place.RefuseInsideRun(), f.check(flags)); err != nil {
 			return err
 		}

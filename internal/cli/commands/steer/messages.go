@@ -49,7 +49,7 @@ func (g Group) retryCommand() *cobra.Command {
 	flags.StringVar(&m.Text, "note", "", "`TEXT` for its executor and verifier")
 	flags.BoolVar(&m.Mine, "mine", false, "gate and verify the fix that you made in its worktree; no executor is called")
 	var opts launch.Options
-	opts.AddFlags(flags)
+	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" {
 			return fail.Usage("retry needs a run and a subtask").Hint("see them: team status")
@@ -72,7 +72,7 @@ func (g Group) acceptCommand() *cobra.Command {
 	m := engine.Message{Kind: task.Accept}
 	flags.StringVar(&m.Text, "reason", "", "`TEXT` that says why, for the report")
 	var opts launch.Options
-	opts.AddFlags(flags)
+	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" || strings.TrimSpace(m.Text) == "" {
 			return fail.Usage("accept needs a run, a subtask and a reason").Hint(`team accept RUN SUBTASK --reason "why"`)
@@ -91,7 +91,7 @@ func (g Group) replanCommand() *cobra.Command {
 	flags := cmd.Flags()
 	file := flags.StringP("file", "f", "", "read what to change from `FILE` (- for stdin)")
 	var opts launch.Options
-	opts.AddFlags(flags)
+	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		text, err := g.IO.TextArgument("change", args[min(1, len(args)):], *file, launch.MaxTask)
 		if err == nil && (text == "" || len(args) == 0) {

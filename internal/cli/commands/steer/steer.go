@@ -46,6 +46,7 @@ func (g Group) steer(ctx context.Context, id string, m engine.Message, opts laun
 	if kind.Steer == nil {
 		return fail.Usage("run %s is a %s, which has no plan to steer", id, reader.Start.Kind)
 	}
+	m.Limits = opts.Limits
 	if err := engine.Send(ctx, reader.Dir, m); !errors.Is(err, engine.ErrNotLive) {
 		if err != nil {
 			return err
