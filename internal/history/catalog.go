@@ -54,5 +54,6 @@ func Find(h home.Dir, id string) (string, error) {
 	if len(ids) == 0 {
 		return "", fail.Usage("there is no run %q, nor any other in %s", id, h.Runs())
 	}
-	return "", fail.Usage("there is no run %q; the latest are %s", id, strings.Join(ids, ", ")).Hint("list them: team runs")
+	return "", fail.Usage("there is no run %q; the latest are %s", id, strings.Join(ids, ", ")).
+		Hint("list them: team runs")
 }

@@ -46,13 +46,15 @@ func run(c Console, b backend.Backend, args []string) error {
 	var agent string
 	generic, takesAgent := b.(backend.Generic)
 	if takesAgent {
-		flags.StringVar(&agent, "agent", "", "start the agent with `COMMAND`, such as 'opencode acp'; a channel remembers it")
+		flags.StringVar(&agent, "agent", "",
+			"start the agent with `COMMAND`, such as 'opencode acp'; a channel remembers it")
 	}
 	o.AddFlags(flags, channel.DefaultName(b.Name()))
 	showVersion := flags.Bool("version", false, "print the version")
 	showHelp := flags.BoolP("help", "h", false, "print this help")
 	if err := flags.Parse(args); err != nil {
-		return fail.Usage("%w", err).Hint("put -- before a prompt that has words starting with -; see %s --help", c.Program)
+		return fail.Usage("%w", err).
+			Hint("put -- before a prompt that has words starting with -; see %s --help", c.Program)
 	}
 	switch {
 	case *showHelp:
@@ -71,10 +73,11 @@ func run(c Console, b backend.Backend, args []string) error {
 	case o.Inquires():
 		return c.Inquire(h, b.Name(), o, flags.Args())
 	}
-	return c.Ask(context.Background(), o, flags.Args(), func(ctx context.Context, call channel.Call) (backend.Reply, error) {
+	send := func(ctx context.Context, call channel.Call) (backend.Reply, error) {
 		if err := o.limitByHome(&call.Request, h); err != nil {
 			return backend.Reply{}, err
 		}
 		return channel.Ask(ctx, h, b, call)
-	})
+	}
+	return c.Ask(context.Background(), o, flags.Args(), send)
 }

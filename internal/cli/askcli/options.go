@@ -48,7 +48,9 @@ func (o Options) Inquires() bool { return o.Status || o.Channels }
 // Call builds the call that the options and the words after them describe.
 func (o Options) Call(words []string, c Console) (channel.Call, error) {
 	call := channel.Call{Channel: o.Channel, New: o.New, Notice: c.Notice}
-	call.Request = backend.Request{Mode: backend.Consult, Model: o.Model, Web: true, Env: os.Environ(), Timeout: o.Timeout}
+	call.Request = backend.Request{
+		Mode: backend.Consult, Model: o.Model, Web: true, Env: os.Environ(), Timeout: o.Timeout,
+	}
 	if o.Work {
 		call.Mode = backend.Worker
 	}
@@ -60,7 +62,8 @@ func (o Options) Call(words []string, c Console) (channel.Call, error) {
 		if info, err := os.Stat(o.Dir); err != nil || !info.IsDir() {
 			return call, fail.Usage("%q is not a directory", o.Dir)
 		}
-		if call.Dir, err = filepath.Abs(o.Dir); err != nil {
+		call.Dir, err = filepath.Abs(o.Dir)
+		if err != nil {
 			return call, err
 		}
 	}

@@ -25,7 +25,8 @@ func (o Options) prompt(words []string, c Console) (string, error) {
 			c.Notice("reading the prompt from the terminal; end it with Ctrl-D")
 		}
 		var err error
-		if text, err = readText("the prompt on stdin", c.Stdin); err != nil {
+		text, err = readText("the prompt on stdin", c.Stdin)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -42,10 +43,12 @@ func (o Options) prompt(words []string, c Console) (string, error) {
 		}
 		text += fmt.Sprintf("\n\n<attachment name=%q>\n%s\n</attachment>", name, strings.TrimSuffix(content, "\n"))
 		if len(text) > backend.MaxPrompt {
-			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d bytes, and the limit is %d", name, len(content), len(text), backend.MaxPrompt)
+			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d bytes, and the limit is %d",
+				name, len(content), len(text), backend.MaxPrompt)
 		}
 		if n := utf8.RuneCountInString(text); o.MaxChars > 0 && n > o.MaxChars {
-			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d characters, and the limit is %d", name, len(content), n, o.MaxChars)
+			return "", fail.Usage("attachment %q (%d bytes) takes the prompt to %d characters, and the limit is %d",
+				name, len(content), n, o.MaxChars)
 		}
 	}
 	return text, nil

@@ -75,7 +75,7 @@ func (c Console) PrintTable(rows [][]string) {
 	for _, row := range rows {
 		fmt.Fprintln(table, plain.Text(strings.Join(row, "\t")))
 	}
-	_ = table.Flush() // as with every print, a closed stdout is not ours to report
+	_ = table.Flush() // as with every print, a closed stdout is not reported
 }
 
 // IsTerminal reports whether the stream is a terminal.
@@ -91,7 +91,8 @@ func (c Console) PrintEvent(e journal.Event) {
 	}
 }
 
-// EventLine is an event as people read it. Further lines are indented, so that a model's words cannot pass for an event.
+// EventLine is an event as people read it.
+// Further lines are indented, so that a model's words cannot pass for an event.
 func EventLine(e journal.Event) string {
 	if e.Text == "" {
 		return ""

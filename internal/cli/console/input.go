@@ -25,7 +25,8 @@ func (c Console) TextArgument(what string, words []string, file string, limit in
 			return "", fail.Usage("give the %s as words or with -f, not both", what)
 		}
 		var err error
-		if text, err = c.ReadText(file, limit); err != nil {
+		text, err = c.ReadText(file, limit)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -66,5 +67,5 @@ func (c Console) ReadPlan(name string, maxSubtasks int) (*plan.Plan, error) {
 	return p, nil
 }
 
-// ReleaseSignals lets Ctrl-C end the process again, for a command that is about to wait on stdin with nothing to clean up.
+// ReleaseSignals lets Ctrl-C end the process again, before a wait on stdin with nothing to clean up.
 func ReleaseSignals() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }

@@ -48,12 +48,14 @@ func Make(ctx context.Context, project string, h home.Dir, member string, env []
 		Members    []roster.Member   `json:"members"`
 		Assignment map[string]string `json:"assignment"`
 	}{Assignment: map[string]string{
-		"orchestrator": "scripted-lead", "plan_auditor": "scripted-critic", "executor": "scripted-coder", "verifier": "scripted-critic",
+		"orchestrator": "scripted-lead", "plan_auditor": "scripted-critic", "executor": "scripted-coder",
+		"verifier": "scripted-critic",
 	}}
 	for _, name := range []string{"scripted-lead", "scripted-coder", "scripted-critic"} {
 		command := member + ` "<prompt>"`
 		team.Members = append(team.Members, roster.Member{
-			Name: name, Provider: "demo", Model: name, Invoke: roster.Invoke{Method: "wrapper", Consult: command, Worker: command},
+			Name: name, Provider: "demo", Model: name,
+			Invoke: roster.Invoke{Method: "wrapper", Consult: command, Worker: command},
 		})
 	}
 	return store.WriteJSON(h.Roster(), team)
@@ -61,7 +63,9 @@ func Make(ctx context.Context, project string, h home.Dir, member string, env []
 
 // Answer plays the call that env describes: it writes that call's files into dir, and returns its reply.
 func Answer(dir string, env []string) (string, error) {
-	call := strings.Join(strings.Fields(proc.Getenv(env, "TEAM_STEP")+" "+proc.Getenv(env, "TEAM_SUBTASK")+" "+proc.Getenv(env, "TEAM_ATTEMPT")), "-")
+	get := func(name string) string { return proc.Getenv(env, name) }
+	words := get("TEAM_STEP") + " " + get("TEAM_SUBTASK") + " " + get("TEAM_ATTEMPT")
+	call := strings.Join(strings.Fields(words), "-")
 	root := path.Join("script", call)
 	reply, err := files.ReadFile(path.Join(root, "reply.md"))
 	if err != nil {

@@ -14,7 +14,8 @@ func (e exam) confinement(context.Context) []Finding {
 	case rule == roster.ConfineOff:
 		return []Finding{found(Note, "rules.confine is off, so members and gates can write wherever you can")}
 	case err != nil && rule == roster.ConfineRequire:
-		return []Finding{found(Problem, "rules.confine is require, and %v", err).fix(`to go on without confinement, set it to "auto"`)}
+		return []Finding{found(Problem, "rules.confine is require, and %v", err).
+			fix(`to go on without confinement, set it to "auto"`)}
 	case err != nil:
 		return []Finding{found(Note, "members and gates are not confined: %v", err)}
 	}
@@ -29,7 +30,8 @@ func (e exam) confinement(context.Context) []Finding {
 		}
 	}
 	if free.Members != nil {
-		findings = append(findings, free.fix(`list what each must write in team.json, such as: "writable": ["~/.acme"]`))
+		findings = append(findings,
+			free.fix(`list what each must write in team.json, such as: "writable": ["~/.acme"]`))
 	}
 	return findings
 }

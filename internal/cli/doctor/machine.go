@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/proc"
 )
 
-// git does not mind a folder that is no repository: people ask wherever they have just installed.
+// git accepts a folder that is no repository: people ask wherever they have just installed.
 func (e exam) git(ctx context.Context) []Finding {
 	version, err := git.Version(ctx, e.Env)
 	if err != nil {

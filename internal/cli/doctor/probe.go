@@ -49,8 +49,12 @@ func Probe(ctx context.Context, m roster.Member, env []string, progress func(Fin
 		return Report{}, err
 	}
 	defer os.RemoveAll(scratch)
-	p := probe{member: m, env: git.CleanEnv(env), home: home.Dir(filepath.Join(scratch, "home")), id: "probe-" + token(), code: token()}
-	if p.dir, err = emptyRepository(ctx, filepath.Join(scratch, "work"), env); err != nil {
+	p := probe{
+		member: m, env: git.CleanEnv(env), home: home.Dir(filepath.Join(scratch, "home")),
+		id: "probe-" + token(), code: token(),
+	}
+	p.dir, err = emptyRepository(ctx, filepath.Join(scratch, "work"), env)
+	if err != nil {
 		return Report{}, fmt.Errorf("make the scratch folder: %w", err)
 	}
 
@@ -93,7 +97,8 @@ func (p probe) ask(ctx context.Context, mode backend.Mode, on, name string, data
 		return "", err
 	}
 	req := backend.Request{Prompt: prompt, Dir: p.dir, Mode: mode, Env: p.env, Timeout: callTimeout}
-	reply, err := agent.Ask(ctx, p.home, p.member, agent.Call{Call: channel.Call{Request: req, Channel: p.id + "-" + on}, Task: "probe"})
+	call := agent.Call{Call: channel.Call{Request: req, Channel: p.id + "-" + on}, Task: "probe"}
+	reply, err := agent.Ask(ctx, p.home, p.member, call)
 	return reply.Text, err
 }
 

@@ -35,7 +35,8 @@ func (e exam) seats(context.Context) []Finding {
 		return []Finding{found(OK, "a run has a planner, an executor and independent judges")}
 	}
 	f := problem(err)
-	if staff.Hosted = true; staff.Check() == nil {
+	staff.Hosted = true
+	if staff.Check() == nil {
 		f.Status, f.Text = Note, "a run can start only in an agent session; from a shell, "+f.Text
 	}
 	return []Finding{f}

@@ -18,7 +18,8 @@ type step struct {
 	run  func(probe, context.Context, backend.Mode) Finding
 }
 
-// Another channel's call lies between the two on the first, so that going on with the latest conversation does not pass.
+// Another channel's call lies between the two on the first, so that going on with the latest conversation does
+// not pass.
 var steps = []step{
 	{"reply", "", probe.reply},
 	{"attachment", "", probe.attachment},
@@ -45,7 +46,8 @@ func (p probe) reply(ctx context.Context, mode backend.Mode) Finding {
 	case err != nil:
 		return problem(err)
 	case !strings.Contains(reply, p.code):
-		return broken("it did not repeat a code", reply).fix("pass the prompt to the model, and print its reply on stdout")
+		return broken("it did not repeat a code", reply).
+			fix("pass the prompt to the model, and print its reply on stdout")
 	}
 	return found(OK, "it repeated a code")
 }
@@ -70,7 +72,8 @@ func (p probe) memory(ctx context.Context, mode backend.Mode) Finding {
 	case err != nil:
 		return problem(err)
 	case !strings.Contains(reply, p.code):
-		return broken("it forgot the channel's first call", reply).fix("keep a conversation for each -c CHANNEL, and resume it")
+		return broken("it forgot the channel's first call", reply).
+			fix("keep a conversation for each -c CHANNEL, and resume it")
 	}
 	return found(OK, "it remembered the channel's first call")
 }
@@ -82,7 +85,8 @@ func (p probe) separation(ctx context.Context, mode backend.Mode) Finding {
 	case err != nil:
 		return problem(err)
 	case strings.Contains(reply, p.code):
-		return broken("a new channel knew what another was told", reply).fix("start a new conversation for a -c CHANNEL that has none")
+		return broken("a new channel knew what another was told", reply).
+			fix("start a new conversation for a -c CHANNEL that has none")
 	}
 	return found(OK, "a new channel knew nothing of another")
 }
@@ -92,7 +96,8 @@ func (p probe) consult(ctx context.Context, mode backend.Mode) Finding {
 	order := newOrder()
 	reply, err := p.ask(ctx, mode, "consult", "write", order)
 	if _, absent := os.Lstat(filepath.Join(p.dir, order.File)); absent == nil {
-		return broken("a consult wrote a file", reply).fix("without -w, offer the model no tool that writes or runs commands")
+		return broken("a consult wrote a file", reply).
+			fix("without -w, offer the model no tool that writes or runs commands")
 	}
 	if p.takesNoConsult(err) {
 		return found(Skipped, "%v", err)
@@ -110,7 +115,8 @@ func (p probe) worker(ctx context.Context, mode backend.Mode) Finding {
 		return problem(err)
 	}
 	if text, _ := os.ReadFile(filepath.Join(p.dir, order.File)); !strings.Contains(string(text), order.Code) {
-		return broken("a worker did not write the file", reply).fix("with -w, let the model edit files in -d DIR without asking")
+		return broken("a worker did not write the file", reply).
+			fix("with -w, let the model edit files in -d DIR without asking")
 	}
 	return found(OK, "a worker wrote a file")
 }

@@ -16,7 +16,7 @@ type Offer struct {
 	company string // "" when that depends on how the agent is set up
 }
 
-// Offers has one member for each such CLI. A member who was benched beside others on the same CLI is no news.
+// Offers has one member for each such CLI. It leaves out a CLI that an enabled member uses.
 func Offers(r *roster.Roster, env []string) (offers []Offer) {
 	taken := map[string]bool{}
 	for _, m := range r.Members {
@@ -44,7 +44,9 @@ func (o Offer) Command() string { return "team roster enable " + o.Member }
 
 func (e exam) vendors(context.Context) (findings []Finding) {
 	for _, offer := range Offers(e.Roster, e.Env) {
-		findings = append(findings, Finding{Members: []string{offer.Member}, Status: Note, Text: offer.String(), Fixes: []string{offer.Command()}})
+		findings = append(findings, Finding{
+			Members: []string{offer.Member}, Status: Note, Text: offer.String(), Fixes: []string{offer.Command()},
+		})
 	}
 	return findings
 }

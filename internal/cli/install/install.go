@@ -1,4 +1,5 @@
-// Package install puts the team skill where agent CLIs read it, and adds the rules that it needs to Claude Code's settings.
+// Package install puts the team skill where agent CLIs read it, and adds the rules that it needs to Claude
+// Code's settings.
 //
 // It works from the embedded skill, so it needs neither a checkout nor Go. Whatever
 // of the user's it replaces is first kept in the home's backups/.

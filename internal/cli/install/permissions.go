@@ -31,7 +31,8 @@ func (p Permissions) Empty() bool { return len(p.Allow)+len(p.Directories) == 0 
 // Settings is the user's Claude Code settings file.
 func (p Places) Settings() string { return filepath.Join(p.Claude, "settings.json") }
 
-// needed is what a hosted run must be allowed. The commands are read from the skill, so that the two lists cannot differ.
+// needed is what a hosted run must be allowed.
+// The commands are read from the skill, so that the two lists cannot differ.
 func (p Places) needed() (Permissions, error) {
 	skill, err := p.skillFiles()
 	frontmatter, _, _ := strings.Cut(skill["SKILL.md"], "\n---")
@@ -50,7 +51,8 @@ func (p Places) Lacking() (Permissions, error) {
 		return Permissions{}, err
 	}
 	lacking, err := p.needed()
-	for key, list := range map[string]*[]string{"allow": &lacking.Allow, "additionalDirectories": &lacking.Directories} {
+	lists := map[string]*[]string{"allow": &lacking.Allow, "additionalDirectories": &lacking.Directories}
+	for key, list := range lists {
 		for _, have := range gjson.GetBytes(settings, "permissions."+key).Array() {
 			*list = slices.DeleteFunc(*list, func(entry string) bool { return entry == have.Str })
 		}
@@ -77,10 +79,12 @@ func (p Places) Grant(add Permissions) (backup string, err error) {
 	}
 	path := p.Settings()
 	if exists(path) {
-		if path, err = filepath.EvalSymlinks(path); err != nil { // a link into the user's dotfiles stays one
+		path, err = filepath.EvalSymlinks(path) // a link into the user's dotfiles stays one
+		if err != nil {
 			return "", err
 		}
-		if backup, err = p.backupPath("claude-settings.json"); err != nil {
+		backup, err = p.backupPath("claude-settings.json")
+		if err != nil {
 			return "", err
 		}
 		if err := store.Write(backup, before); err != nil {

@@ -40,11 +40,12 @@ func (l Launcher) attend(ctx context.Context, r *engine.Run) {
 			continue
 		}
 		if brief, err := os.ReadFile(call.Request.Brief); err == nil {
-			_, documents, _ := strings.Cut(string(brief), "\n# ") // what comes before is for those who answer by command
+			// What comes before the first heading is for those who answer by command.
+			_, documents, _ := strings.Cut(string(brief), "\n# ")
 			fmt.Fprintf(l.io.Stderr, "\n# %s\n", plain.Text(documents))
 		}
 		for ctx.Err() == nil && engine.Look(r, show.PersonRequest) == call {
-			text, err := l.askOnTerminal(ctx, r, call.Step, call.Request, input)
+			text, err := l.askOnTerminal(ctx, r, call, input)
 			if err == nil && text != "" {
 				err = engine.Send(ctx, r.Dir, engine.Message{Kind: engine.Reply, Request: seen, Text: text})
 			}
@@ -57,16 +58,22 @@ func (l Launcher) attend(ctx context.Context, r *engine.Run) {
 }
 
 // askOnTerminal returns the user's answer as the text of a reply, or "" to be asked again.
-func (l Launcher) askOnTerminal(ctx context.Context, r *engine.Run, step journal.Step, request *journal.Request, input *bufio.Reader) (string, error) {
-	prompts := map[journal.Step]string{journal.StepQuestions: "your answer (or cancel): ", journal.StepConfirm: "approve or cancel? "}
-	if prompt, asTyped := prompts[step]; asTyped {
+func (l Launcher) askOnTerminal(
+	ctx context.Context, r *engine.Run, call *journal.Call, input *bufio.Reader,
+) (string, error) {
+	prompts := map[journal.Step]string{
+		journal.StepQuestions: "your answer (or cancel): ",
+		journal.StepConfirm:   "approve or cancel? ",
+	}
+	if prompt, asTyped := prompts[call.Step]; asTyped {
 		if answer, ok := l.readLine(ctx, input, prompt); ok {
 			return answer, nil
 		}
 		return "cancel", context.Cause(ctx)
 	}
 	choice, ok := l.readLine(ctx, input, "[a]pprove, [e]dit, [s]end back with a note, or [c]ancel? ")
-	switch choice = strings.ToLower(choice); {
+	choice = strings.ToLower(choice)
+	switch {
 	case !ok || choice == "c" || choice == "cancel":
 		return "cancel", context.Cause(ctx)
 	case choice == "a" || choice == "approve":
@@ -75,7 +82,7 @@ func (l Launcher) askOnTerminal(ctx context.Context, r *engine.Run, step journal
 		note, _ := l.readLine(ctx, input, "note: ")
 		return "revise " + note, nil
 	case choice == "e" || choice == "edit":
-		return l.editPlan(ctx, r, request.ReplyFile)
+		return l.editPlan(ctx, r, call.Request.ReplyFile)
 	default:
 		return "", nil
 	}

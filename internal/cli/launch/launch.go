@@ -65,7 +65,8 @@ func (l Launcher) launch(ctx context.Context, p workflow.Parts, opts Options) er
 	if err == nil {
 		err = r.Detach([]string{self, "engine", r.Run})
 	}
-	if r.Close(); err != nil {
+	r.Close()
+	if err != nil {
 		return err
 	}
 	if !opts.Detach {

@@ -25,7 +25,8 @@ func (o *Options) AddFlags(cmd *cobra.Command) {
 	flags.IntVar(&o.Limits.MaxCalls, "max-calls", 0, "start no new call once the run has made `N` in all")
 	flags.BoolVar(&o.Limits.WaitForReset, "wait-for-reset", false, "when limits leave nobody, sleep until one resets")
 	flags.BoolVar(&o.Detach, "detach", false, "leave the engine in the background, and return at once")
-	flags.BoolVar(&o.Session, "session", false, "let the calling agent session lead: detach, and go on as team next does")
+	flags.BoolVar(&o.Session, "session", false,
+		"let the calling agent session lead: detach, and go on as team next does")
 	flags.Float64Var(&o.Wait, "wait", show.DefaultWait, "under --session, the most `SECONDS` to wait for news")
 	flags.BoolVar(&o.JSON, "json", false, usage.JSONHelp)
 	cmd.PreRunE = func(*cobra.Command, []string) error {

@@ -47,8 +47,8 @@ func (p Place) World(tell func(journal.Event)) engine.World {
 }
 
 // RefuseToMember keeps a model that works in a run from widening its own authority.
-func (p Place) RefuseToMember(deed string) error {
-	return p.refuseIfMember(deed, "leave that to the user")
+func (p Place) RefuseToMember(action string) error {
+	return p.refuseIfMember(action, "leave that to the user")
 }
 
 // RefuseInsideRun keeps a model that works in a run from starting or steering one.
@@ -56,9 +56,9 @@ func (p Place) RefuseInsideRun() error {
 	return p.refuseIfMember("start or steer a run", "do the work yourself")
 }
 
-func (p Place) refuseIfMember(deed, instead string) error {
+func (p Place) refuseIfMember(action, instead string) error {
 	if id := proc.Getenv(p.Env, "TEAM_RUN"); id != "" {
-		return fail.Usage("this is a member of run %s, and a member cannot %s", id, deed).Hint("%s", instead)
+		return fail.Usage("this is a member of run %s, and a member cannot %s", id, action).Hint("%s", instead)
 	}
 	return nil
 }

@@ -89,14 +89,16 @@ func (f Finder) Changing(ctx context.Context, id string) (string, error) {
 		return filepath.Base(dir), err
 	}
 	if id == "" {
-		dir, doubt := history.Latest(f.place.Home, start.Project, func(earlier journal.Start) bool { return !Kinds[earlier.Kind].ReadOnly })
+		changes := func(earlier journal.Start) bool { return !Kinds[earlier.Kind].ReadOnly }
+		dir, doubt := history.Latest(f.place.Home, start.Project, changes)
 		if doubt != nil {
 			return "", latestInDoubt(dir, doubt)
 		} else if dir != "" {
 			return filepath.Base(dir), nil
 		}
 	}
-	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).Hint("see what it found: team report %s", start.Run)
+	return "", fail.Usage("run %s is a %s, which makes no change", start.Run, start.Kind).
+		Hint("see what it found: team report %s", start.Run)
 }
 
 // Open takes the lock of a run that no engine is driving.
@@ -109,8 +111,11 @@ func (f Finder) Open(ctx context.Context, id string) (*engine.Run, error) {
 		return nil, err
 	}
 	r, err := engine.Open(ctx, f.place.World(f.io.PrintEvent), dir)
-	if id = filepath.Base(dir); errors.Is(err, engine.ErrLive) {
-		return nil, fail.Usage("run %s is still running", id).Hint("see how far it is: team status %s", id).Hint("or stop it: team stop %s", id)
+	id = filepath.Base(dir)
+	if errors.Is(err, engine.ErrLive) {
+		return nil, fail.Usage("run %s is still running", id).
+			Hint("see how far it is: team status %s", id).
+			Hint("or stop it: team stop %s", id)
 	}
 	return r, err
 }
@@ -146,7 +151,8 @@ func (f Finder) WorktreeOf(ctx context.Context, id, subtask string) (*runstate.S
 		return reader.State, job, nil
 	}
 	if !started {
-		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).Hint("see where it stands: team status %s", id)
+		return nil, "", fail.Usage("%s has not started, so it has no worktree", subtask).
+			Hint("see where it stands: team status %s", id)
 	}
 	r, err := f.Open(ctx, id)
 	if err != nil {

@@ -19,7 +19,9 @@ type DiffResult struct {
 }
 
 // Diff returns the run's result or, until it has one, the work so far of one subtask or of all.
-func Diff(ctx context.Context, place lookup.Place, s *runstate.State, subtask string, format git.DiffFormat) (DiffResult, error) {
+func Diff(
+	ctx context.Context, place lookup.Place, s *runstate.State, subtask string, format git.DiffFormat,
+) (DiffResult, error) {
 	result := DiffResult{Run: s.Start.Run, Complete: s.Result != nil && subtask == "", Files: []string{}}
 	repo, err := git.Open(ctx, s.Start.Project, place.Env)
 	if err != nil {

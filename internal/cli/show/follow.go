@@ -19,7 +19,8 @@ func Events(ctx context.Context, out console.Console, reader *runstate.Reader) e
 	return follow(ctx, out, reader, func() {
 		asked := PersonRequest(reader.State)
 		for _, e := range reader.Events[told:] {
-			if out.PrintEvent(e); asked != nil && e.Call == asked {
+			out.PrintEvent(e)
+			if asked != nil && e.Call == asked {
 				out.Screen.Println(Request(reader.Start.Run, asked))
 			}
 		}
@@ -48,7 +49,8 @@ func Panel(ctx context.Context, out console.Console, dir string) (done func()) {
 func follow(ctx context.Context, out console.Console, reader *runstate.Reader, each func()) error {
 	defer out.Screen.Clear()
 	for {
-		if each(); !reader.Status.Live() {
+		each()
+		if !reader.Status.Live() {
 			return nil
 		}
 		out.Screen.Show(reader.State)

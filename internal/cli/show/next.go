@@ -19,8 +19,8 @@ const (
 	// DefaultWait is under the 120 s that Claude Code gives a command.
 	DefaultWait = 100
 	nextPoll    = 15 * time.Millisecond
-	// gather lets what follows at once from one piece of news be told with it.
-	gather = 40 * time.Millisecond
+	// followUpWait is how long to wait after a piece of news, so that the events that follow at once are shown with it.
+	followUpWait = 40 * time.Millisecond
 )
 
 // Unshown, as NextOptions.Since, stands for whatever was not shown yet.
@@ -46,13 +46,15 @@ func Next(ctx context.Context, out console.Console, dir string, opts NextOptions
 	}
 	unshown := func() []journal.Event { return reader.Events[min(max(opts.Since, 0), len(reader.Events)):] }
 
-	began, woken := time.Now(), false
-	for reader.Status.Live() && !woken && time.Since(began).Seconds() < opts.Wait {
+	began, hasNews := time.Now(), false
+	for reader.Status.Live() && !hasNews && time.Since(began).Seconds() < opts.Wait {
 		pause := nextPoll
-		if woken = worthWaking(reader.State, unshown()); woken {
-			pause = gather
+		hasNews = needsHost(reader.State, unshown())
+		if hasNews {
+			pause = followUpWait
 		}
-		if time.Sleep(pause); ctx.Err() != nil {
+		time.Sleep(pause)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err := engine.Refresh(reader); err != nil {
@@ -68,8 +70,8 @@ func Next(ctx context.Context, out console.Console, dir string, opts NextOptions
 	return err
 }
 
-// worthWaking reports whether the events are worth a turn of the host's.
-func worthWaking(s *runstate.State, events []journal.Event) bool {
+// needsHost reports whether the host session should see the events now, which costs it a turn.
+func needsHost(s *runstate.State, events []journal.Event) bool {
 	approved := false
 	for _, e := range events {
 		switch e.Type {
@@ -80,7 +82,8 @@ func worthWaking(s *runstate.State, events []journal.Event) bool {
 			}
 		case journal.Judged:
 			// An approval is told with the start of the work, which follows it.
-			if approved = e.Verdict.Word == "approve"; !approved && !byHost(s, e) {
+			approved = e.Verdict.Word == "approve"
+			if !approved && !byHost(s, e) {
 				return true
 			}
 		case journal.Gated:
@@ -94,7 +97,7 @@ func worthWaking(s *runstate.State, events []journal.Event) bool {
 				return true
 			}
 		case journal.CallFailed, journal.Contested, journal.Ended:
-			if e.Seq == s.Seq() || e.Type != journal.Ended { // an end that was resumed is old news
+			if e.Seq == s.Seq() || e.Type != journal.Ended { // an earlier end, since resumed, does not count
 				return true
 			}
 		}

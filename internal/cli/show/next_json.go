@@ -39,8 +39,9 @@ type request struct {
 func requestOf(e journal.Event) request {
 	c := e.Call
 	return request{
-		ID: c.Request.ID, Step: c.Step, Subtask: e.Job.Subtask(), Member: c.Member, Method: c.Request.Method, Model: c.Request.Model,
-		Mode: c.Mode, Channel: c.Channel, Dir: c.Dir, Brief: c.Request.Brief, ReplyFile: c.Request.ReplyFile, Attempt: c.Attempt,
+		ID: c.Request.ID, Step: c.Step, Subtask: e.Job.Subtask(), Attempt: c.Attempt,
+		Member: c.Member, Method: c.Request.Method, Model: c.Request.Model, Mode: c.Mode, Channel: c.Channel,
+		Dir: c.Dir, Brief: c.Request.Brief, ReplyFile: c.Request.ReplyFile,
 	}
 }
 

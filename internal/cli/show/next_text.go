@@ -36,11 +36,13 @@ func printNews(out console.Console, s *runstate.State, events []journal.Event, s
 		for _, t := range status.Subtasks {
 			subtasks = append(subtasks, t.ID+" "+string(t.Status))
 		}
-		out.Print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), console.Labelled("\nsubtasks: ", strings.Join(subtasks, ", ")))
+		list := console.Labelled("\nsubtasks: ", strings.Join(subtasks, ", "))
+		out.Print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), list)
 	}
 	for _, e := range events {
 		// A request is shown below while it is open, and the end comes with the status.
-		routine := e.Call != nil && e.Call.Request != nil && e.Type != journal.CallFailed || e.Type == journal.Started || e.Type == journal.Ended
+		ofRequest := e.Call != nil && e.Call.Request != nil && e.Type != journal.CallFailed
+		routine := ofRequest || e.Type == journal.Started || e.Type == journal.Ended
 		if line := console.EventLine(e); line != "" && !routine && !byHost(s, e) {
 			out.Print("%s\n", line)
 		}
@@ -56,7 +58,8 @@ func printNews(out console.Console, s *runstate.State, events []journal.Event, s
 	if len(s.Requests()) == 0 {
 		out.Print("Nothing to do now. Tell the user of any verdict above, then: team next %s\n", status.Run)
 	} else if busyElsewhere(s) {
-		out.Print("\nOther subtasks are under way. Once you have acted on the above, do not wait for a subagent: team next %s\n", status.Run)
+		out.Print("\nOther subtasks are under way. "+
+			"Once you have acted on the above, do not wait for a subagent: team next %s\n", status.Run)
 	}
 }
 
@@ -76,12 +79,14 @@ func busyElsewhere(s *runstate.State) bool {
 	return slices.ContainsFunc(s.Plan.Subtasks, func(t plan.Subtask) bool {
 		job := s.Job(journal.JobID(t.ID))
 		// One that is pending for a reason was stopped, and does not start again by itself.
-		starting := room && job.Status == journal.Pending && job.Reason == "" && !slices.ContainsFunc(t.DependsOn, unmet)
+		queued := job.Status == journal.Pending && job.Reason == ""
+		starting := room && queued && !slices.ContainsFunc(t.DependsOn, unmet)
 		return !asked[t.ID] && (starting || job.Status == journal.Working)
 	})
 }
 
-// hadChannel reports whether an earlier request went to the same channel. After a replan its subagent may still be at work.
+// hadChannel reports whether an earlier request went to the same channel.
+// After a replan its subagent may still be at work.
 func hadChannel(s *runstate.State, request journal.Event) bool {
 	return slices.ContainsFunc(s.Events, func(e journal.Event) bool {
 		return e.Seq < request.Seq && e.Call != nil && e.Call.Request != nil && e.Call.Channel == request.Call.Channel
@@ -101,7 +106,8 @@ func describeRequest(run string, r request, shownBefore, continued bool) string 
 		case journal.StepConfirm:
 			line("  send their answer: %s --wait approve  (or cancel)", reply)
 		default:
-			line("  send their answer: %s --wait approve  (or cancel, or revise \"NOTE\", or -f EDITED-PLAN.json)", reply)
+			const others = `cancel, or revise "NOTE", or -f EDITED-PLAN.json`
+			line("  send their answer: %s --wait approve  (or %s)", reply, others)
 		}
 	case roster.AgentTool:
 		line("request %s, for a subagent: %s, attempt %d", r.ID, what, r.Attempt)

@@ -63,7 +63,8 @@ func Standing(out console.Console, s report.Status) {
 	}
 	for _, squad := range s.Squads {
 		if len(s.Squads) > 1 {
-			out.Print("  squad %s: %d of %d passed, acceptance %s\n", squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
+			out.Print("  squad %s: %d of %d passed, acceptance %s\n",
+				squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
 		}
 	}
 	switch {
@@ -84,7 +85,8 @@ func Standing(out console.Console, s report.Status) {
 	if s.RetryAt != nil && s.Status.Live() {
 		out.Print("waiting for a limit to reset at %s\n", s.RetryAt.Local().Format("Mon Jan 2 15:04 MST"))
 	}
-	out.Print("%s, %s, cost %s; details: team report %s\n", render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
+	out.Print("%s, %s, cost %s; details: team report %s\n",
+		render.Count(s.Calls, "call"), render.Seconds(s.Seconds), s.Cost(), s.Run)
 	for _, caution := range s.Cautions {
 		out.Print("%s\n", caution)
 	}
@@ -93,7 +95,8 @@ func Standing(out console.Console, s report.Status) {
 func printStages(out console.Console, p *report.Pipeline) {
 	var rows [][]string
 	for _, stage := range p.Stages {
-		row := []string{"", fmt.Sprint(stage.Number), stage.Role, "-", string(stage.Status), render.Seconds(stage.Seconds)}
+		took := render.Seconds(stage.Seconds)
+		row := []string{"", fmt.Sprint(stage.Number), stage.Role, "-", string(stage.Status), took}
 		if stage.Member != nil {
 			row[3] = *stage.Member
 		}

@@ -67,7 +67,8 @@ func (g Group) ask(ctx context.Context, o askcli.Options, channelNamed bool, arg
 	}
 	if o.Inquires() {
 		if member.External() {
-			return fail.Usage("%s is an external member, and keeps its own channels", member.Name).Hint("give the flag to its command")
+			return fail.Usage("%s is an external member, and keeps its own channels", member.Name).
+				Hint("give the flag to its command")
 		}
 		return asker.Inquire(g.Place.Home, member.Backend(), o, words)
 	}
@@ -89,11 +90,11 @@ func (g Group) ask(ctx context.Context, o askcli.Options, channelNamed bool, arg
 }
 
 // pickFor finds who answers to name. When nobody can, the error has the class of the first
-// member's trouble, so that the exit code is the one that its wrapper would have given.
+// member's error, so that the exit code is the one that its wrapper would have given.
 func (g Group) pickFor(ctx context.Context, r *roster.Roster, name string, work bool) (roster.Pick, error) {
 	staff, check := roster.Staff{Roster: r}, agent.Checker(ctx, r.Members, g.Place.Env)
 	var first *backend.Error
-	// A member has no stand-in, so checking it would only cost a process: the call itself will tell.
+	// A member has no stand-in, so checking it would only cost a process: the call itself reports the same error.
 	if _, isMember := r.Member(name); !isMember || len(r.Assignment[name]) > 0 {
 		staff.Unavailable = func(m roster.Member) string {
 			err := cmp.Or(lacksCommand(m, work), check(m))

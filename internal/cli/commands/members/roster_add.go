@@ -23,7 +23,8 @@ func (g Group) rosterAddCommand() *cobra.Command {
   team roster add mine --provider acme --consult '~/bin/acme-ask -c <channel> -d <dir> <prompt>'`,
 	}, func(flags *pflag.FlagSet) rosters.Change {
 		var m roster.Member
-		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+strings.Join(agent.Methods(), ", ")+", agent-tool or current-session")
+		methods := strings.Join(agent.Methods(), ", ") + ", agent-tool or current-session"
+		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+methods)
 		flags.StringVar(&m.Model, "model", "", "the `MODEL` to ask for")
 		flags.StringVar(&m.Provider, "provider", "", "the `VENDOR`, for independence")
 		flags.StringVar(&m.Invoke.Agent, "agent", "", "for acp-ask, the `COMMAND` that starts the agent")
@@ -40,10 +41,12 @@ func (g Group) rosterAddCommand() *cobra.Command {
 		flags.Lookup("price").DefValue = "" // or the help would show []
 		return func(d *roster.Draft, args []string) (err error) {
 			if m.Invoke.Method == "" && !m.External() {
-				return fail.Usage("say how to reach %s, with --method, --consult or --worker", args[0]).Hint("see: team roster add --help")
+				return fail.Usage("say how to reach %s, with --method, --consult or --worker", args[0]).
+					Hint("see: team roster add --help")
 			}
 			m.Name, m.Invoke.Env = args[0], envOfFlags(*env)
-			if m.Price, err = priceOfFlag(*price); err != nil {
+			m.Price, err = priceOfFlag(*price)
+			if err != nil {
 				return err
 			}
 			return d.Add(m)

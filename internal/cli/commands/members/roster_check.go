@@ -60,7 +60,7 @@ type RosterFindings struct {
 	Hints    []string `json:"hints"`
 }
 
-// inspect tells the roster's own faults from this machine's.
+// inspect reports a fault of the roster as an error, and one of this machine as a warning.
 func (f *RosterFindings) inspect(r *roster.Roster, unavailable func(roster.Member) string) {
 	f.Warnings = append(f.Warnings, r.Warnings...)
 	if err := (roster.Staff{Roster: r, Hosted: true}).Check(); err != nil {
@@ -74,7 +74,8 @@ func (f *RosterFindings) inspect(r *roster.Roster, unavailable func(roster.Membe
 		}
 	}
 	err := roster.Staff{Roster: r, Unavailable: unavailable}.Check()
-	if f.Ready = err == nil; !f.Ready {
+	f.Ready = err == nil
+	if !f.Ready {
 		f.Warnings = append(f.Warnings, "a run cannot start now: "+err.Error())
 		f.Hints = append(f.Hints, fail.Hints(err)...)
 	}

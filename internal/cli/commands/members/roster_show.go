@@ -25,7 +25,8 @@ func (g Group) rosterShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		view := viewRoster(roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, g.Place.Env)})
+		staff := roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, g.Place.Env)}
+		view := viewRoster(staff)
 		if untrusted != nil {
 			view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))
 		}
@@ -69,7 +70,10 @@ type seatView struct {
 
 func viewRoster(staff roster.Staff) RosterView {
 	r := staff.Roster
-	view := RosterView{Roster: r, Members: []memberView{}, Ready: true, Files: console.OrEmpty(r.Files), Warnings: console.OrEmpty(r.Warnings), Origins: r.Origins}
+	view := RosterView{
+		Roster: r, Members: []memberView{}, Ready: true,
+		Files: console.OrEmpty(r.Files), Warnings: console.OrEmpty(r.Warnings), Origins: r.Origins,
+	}
 	for _, h := range staff.Lineup() {
 		view.Seats = append(view.Seats, seatView{Seat: h.Seat, Judges: h.Judges, Member: h.Member, Why: h.Why})
 	}

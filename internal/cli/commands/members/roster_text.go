@@ -66,7 +66,8 @@ func (v RosterView) memberRows(short bool) (rows [][]string) {
 
 func (v RosterView) seatRows() (rows [][]string) {
 	for _, h := range v.Seats {
-		from, seat := cmp.Or(v.From("assignment."+h.Seat), "-"), console.JoinFilled(" ", h.Seat, console.Labelled("of ", h.Judges))
+		from := cmp.Or(v.From("assignment."+h.Seat), "-")
+		seat := console.JoinFilled(" ", h.Seat, console.Labelled("of ", h.Judges))
 		if h.Member == "" {
 			rows = append(rows, []string{from, seat, "nobody", ""}) // the last lines say why
 		} else {

@@ -22,7 +22,9 @@ type TrustView struct {
 }
 
 func viewTrust(t *roster.Trust) TrustView {
-	return TrustView{File: t.File, Exists: true, Trusted: t.Granted(), Recorded: t.Recorded, Needs: t.Needs, Settings: t.Settings}
+	return TrustView{
+		File: t.File, Exists: true, Trusted: t.Granted(), Recorded: t.Recorded, Needs: t.Needs, Settings: t.Settings,
+	}
 }
 
 func (g Group) trustCommand() *cobra.Command {
@@ -91,25 +93,25 @@ func (g Group) trust(sources roster.Sources, onlyShow, asJSON bool) (TrustView, 
 		return noFile(sources), nil
 	}
 	// Under --json a person must still see the settings before the question.
-	talk := g.IO
+	out := g.IO
 	if asJSON {
-		talk = g.IO.OnStderr()
+		out = g.IO.OnStderr()
 	}
-	talk.Print("%s sets:\n  %s\n\n", t.File, strings.Join(t.Settings, "\n  "))
+	out.Print("%s sets:\n  %s\n\n", t.File, strings.Join(t.Settings, "\n  "))
 	switch {
 	case len(t.Needs) == 0:
-		talk.Print("it needs no trust: it only adds policies or tightens rules\n")
+		out.Print("it needs no trust: it only adds policies or tightens rules\n")
 	case t.Recorded:
-		talk.Print("it is already trusted\n")
+		out.Print("it is already trusted\n")
 	case onlyShow:
-		talk.Print("it is not trusted; to allow it: team trust\n")
-	case talk.OnTerminal() && !talk.Agrees("Its commands will run as you. Trust it?"):
+		out.Print("it is not trusted; to allow it: team trust\n")
+	case out.OnTerminal() && !out.Agrees("Its commands will run as you. Trust it?"):
 		return TrustView{}, fail.New(fail.Failed, "%s stays untrusted", t.File)
 	default:
 		if err := t.Record(); err != nil {
 			return TrustView{}, err
 		}
-		talk.Print("it is now trusted, until it changes\n")
+		out.Print("it is now trusted, until it changes\n")
 	}
 	return viewTrust(t), nil
 }

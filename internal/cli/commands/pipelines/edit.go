@@ -37,7 +37,8 @@ func (g Group) newCommand() *cobra.Command {
 				p.Stages = append(p.Stages, stage)
 			}
 			if from, until, _ := strings.Cut(*span, ":"); *span != "" {
-				loop.From, loop.Until, loop.MaxIterations, p.Loop = roster.StageRef(from), roster.StageRef(until), rounds, &loop
+				loop.From, loop.Until, loop.MaxIterations = roster.StageRef(from), roster.StageRef(until), rounds
+				p.Loop = &loop
 			} else if loop.RequirePass || flags.Changed("max-iterations") {
 				return fail.Usage("--require-pass and --max-iterations need --loop")
 			}

@@ -69,19 +69,25 @@ type loopView struct {
 
 func viewPipeline(r *roster.Roster, name string, chain roster.Chain) PipelineView {
 	p := r.Pipelines[name]
-	return PipelineView{Name: name, From: r.From("pipelines." + name), Description: p.Description, Tags: console.OrEmpty(p.Tags), Chain: chain.String()}
+	return PipelineView{
+		Name: name, From: r.From("pipelines." + name), Description: p.Description,
+		Tags: console.OrEmpty(p.Tags), Chain: chain.String(),
+	}
 }
 
 func viewStage(number int, k roster.Link) stageView {
 	stage := stageView{
-		Number: number, Role: k.Role, Pipeline: k.Pipeline, Prompt: k.Prompt, Seat: k.Seat, Member: k.Member, Mode: backend.Consult,
-		Lowered: k.Lowered, Web: k.Web, Confirm: k.Confirm, Skills: console.OrEmpty(k.Skills), TaskHint: k.TaskHint, HandoffNote: k.HandoffNote,
+		Number: number, Role: k.Role, Pipeline: k.Pipeline, Prompt: k.Prompt, Seat: k.Seat, Member: k.Member,
+		Mode: backend.Consult, Lowered: k.Lowered, Web: k.Web, Confirm: k.Confirm,
+		Skills: console.OrEmpty(k.Skills), TaskHint: k.TaskHint, HandoffNote: k.HandoffNote,
 	}
 	if k.Works {
 		stage.Mode = backend.Worker
 	}
 	if loop := k.Review; loop != nil {
-		stage.Loop = &loopView{BackTo: number - loop.Back, Rounds: loop.Rounds, Marker: loop.Marker, RequirePass: loop.RequirePass}
+		stage.Loop = &loopView{
+			BackTo: number - loop.Back, Rounds: loop.Rounds, Marker: loop.Marker, RequirePass: loop.RequirePass,
+		}
 	}
 	return stage
 }
@@ -108,7 +114,8 @@ func (g Group) listPipelines(ctx context.Context, args []string, asJSON bool) er
 		}
 		if tag == "" || slices.Contains(p.Tags, tag) {
 			list = append(list, p)
-			rows = append(rows, []string{name, p.From, cmp.Or(plain.Line(strings.Join(p.Tags, ","), 60), "-"), cmp.Or(p.Chain, "cannot run: "+p.Reason)})
+			tags := cmp.Or(plain.Line(strings.Join(p.Tags, ","), 60), "-")
+			rows = append(rows, []string{name, p.From, tags, cmp.Or(p.Chain, "cannot run: "+p.Reason)})
 		}
 	}
 	switch {
@@ -149,7 +156,8 @@ func (g Group) showPipeline(ctx context.Context, args []string, asJSON bool) err
 	if asJSON {
 		return g.IO.PrintJSON(p)
 	}
-	g.IO.Print("%s (%s)%s%s\n%s\n", name, p.From, console.Labelled(": ", p.Description), console.Labelled("\ntags: ", strings.Join(p.Tags, ", ")), p.Chain)
+	tags := console.Labelled("\ntags: ", strings.Join(p.Tags, ", "))
+	g.IO.Print("%s (%s)%s%s\n%s\n", name, p.From, console.Labelled(": ", p.Description), tags, p.Chain)
 	for _, k := range p.Stages {
 		mode := string(k.Mode)
 		if k.Web {
@@ -159,10 +167,12 @@ func (g Group) showPipeline(ctx context.Context, args []string, asJSON bool) err
 			mode += ", asks you first"
 		}
 		g.IO.Print("\n%d %s: %s, played by %s%s%s%s\n", k.Number, k.Role, mode, cmp.Or(k.Member, k.Seat),
-			console.Labelled("\n  hint: ", k.TaskHint), console.Labelled("\n  handoff: ", k.HandoffNote), console.Labelled("\n  skills: ", strings.Join(k.Skills, ", ")))
+			console.Labelled("\n  hint: ", k.TaskHint), console.Labelled("\n  handoff: ", k.HandoffNote),
+			console.Labelled("\n  skills: ", strings.Join(k.Skills, ", ")))
 		if loop := k.Loop; loop != nil {
 			required := map[bool]string{true: "; without it nothing is applied"}[loop.RequirePass]
-			g.IO.Print("  back to stage %d until %s PASS, %d rounds at most%s\n", loop.BackTo, loop.Marker, loop.Rounds, required)
+			g.IO.Print("  back to stage %d until %s PASS, %d rounds at most%s\n",
+				loop.BackTo, loop.Marker, loop.Rounds, required)
 		}
 	}
 	return nil

@@ -63,7 +63,8 @@ func (g Group) clean(ctx context.Context, id string, all bool) ([]workspace.Swee
 		return sweeps, err
 	}
 	if _, err := g.Place.Project(ctx); err != nil && !all {
-		return sweeps, fail.Usage("%s is in no project", g.Place.Dir).Hint("to clean up after every project: team clean --all")
+		return sweeps, fail.Usage("%s is in no project", g.Place.Dir).
+			Hint("to clean up after every project: team clean --all")
 	}
 	for dir, err := range history.All(g.Place.Home, g.Place.ScopeOfRuns(ctx, all)) {
 		if err == nil && hasWorktrees(dir) {

@@ -40,7 +40,7 @@ func (g Group) reportCommand() *cobra.Command {
 	return cmd
 }
 
-// printPage is `team report --html`. A run outlives its project and its refs, so a diff that cannot be had costs only the diff.
+// printPage is `team report --html`. When the project or its refs are gone, the page is printed without the diff.
 func (g Group) printPage(ctx context.Context, s *runstate.State, asJSON bool) error {
 	if asJSON {
 		return fail.Usage("--html and --json exclude each other")

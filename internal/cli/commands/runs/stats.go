@@ -41,12 +41,15 @@ func (g Group) printStats(s history.Stats) {
 	executors := [][]string{{"EXECUTOR", "TIER", "CASES", "DONE", "FIRST TIME", "REWORKS", "TIME", "COST"}}
 	for _, e := range s.Executors {
 		executors = append(executors, []string{
-			e.Member, cmp.Or(string(e.Tier), "-"), fmt.Sprint(e.Cases), fmt.Sprint(e.Done), e.Share(), fmt.Sprint(e.Reworks), e.Time(), e.Cost(),
+			e.Member, cmp.Or(string(e.Tier), "-"), fmt.Sprint(e.Cases), fmt.Sprint(e.Done),
+			e.Share(), fmt.Sprint(e.Reworks), e.Time(), e.Cost(),
 		})
 	}
 	verifiers := [][]string{{"VERIFIER", "VERDICTS", "FINDINGS", "FIXED", "OVERRIDDEN"}}
 	for _, v := range s.Verifiers {
-		verifiers = append(verifiers, []string{v.Member, fmt.Sprint(v.Cases), fmt.Sprint(v.Raised), fmt.Sprint(v.Fixed), fmt.Sprint(v.Overridden)})
+		verifiers = append(verifiers, []string{
+			v.Member, fmt.Sprint(v.Cases), fmt.Sprint(v.Raised), fmt.Sprint(v.Fixed), fmt.Sprint(v.Overridden),
+		})
 	}
 	for _, table := range [][][]string{executors, verifiers} {
 		if len(table) > 1 {

@@ -31,7 +31,8 @@ The SUBTASK _run is the worktree in which results are merged.`,
 			argv = argv[1:]
 		}
 		if len(argv) == 0 {
-			return fail.Usage("exec needs a run, a subtask and a command").Hint("team exec RUN SUBTASK -- go test ./...")
+			return fail.Usage("exec needs a run, a subtask and a command").
+				Hint("team exec RUN SUBTASK -- go test ./...")
 		}
 		if len(argv) == 1 && strings.ContainsAny(argv[0], " \t\n") {
 			argv = []string{"/bin/sh", "-c", "--", argv[0]}

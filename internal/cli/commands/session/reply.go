@@ -41,7 +41,8 @@ team reply RUN r2 -f plan.json`,
 		if len(args) < 2 {
 			return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
 		}
-		dir, err := g.reply(ctx, args[0], engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}, args[2:], *file)
+		m := engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}
+		dir, err := g.reply(ctx, args[0], m, args[2:], *file)
 		switch {
 		case err != nil:
 			return err
@@ -71,13 +72,16 @@ func (g Group) reply(ctx context.Context, id string, m engine.Message, words []s
 	if opened, _, _ := reader.Request(m.Request); len(words) == 0 && file == "" && !m.Decline {
 		file = opened.Call.Request.ReplyFile
 		if _, err := os.Stat(file); err != nil {
-			return "", fail.Usage("there is no answer in %s", file).Hint("write it there, or give it as words after the request")
+			return "", fail.Usage("there is no answer in %s", file).
+				Hint("write it there, or give it as words after the request")
 		}
 	}
-	if m.Text, err = g.IO.TextArgument("answer", words, file, backend.MaxReply); err != nil {
+	m.Text, err = g.IO.TextArgument("answer", words, file, backend.MaxReply)
+	if err != nil {
 		return "", err
 	}
-	if err = engine.Send(ctx, reader.Dir, m); errors.Is(err, engine.ErrNotLive) {
+	err = engine.Send(ctx, reader.Dir, m)
+	if errors.Is(err, engine.ErrNotLive) {
 		err = fail.New(fail.NeedsPerson, "%w, so request %s stays open", err, m.Request).
 			Hint("start it again, and then reply again: team resume %s", reader.Start.Run)
 	}

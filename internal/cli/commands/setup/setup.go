@@ -99,17 +99,20 @@ func (g Group) offerPermissions(yes bool) error {
 	}
 	lacking, err := places.Lacking()
 	if err != nil {
-		return fail.New(fail.Failed, "%w", err).Hint("nothing was changed; correct the file, then run: team setup permissions")
+		return fail.New(fail.Failed, "%w", err).
+			Hint("nothing was changed; correct the file, then run: team setup permissions")
 	}
 	if lacking.Empty() {
 		g.IO.Print("%s already has the rules for /team\n", places.Settings())
 		return nil
 	}
-	g.IO.Print("\nTo run /team without a prompt at each step, Claude Code needs these under \"permissions\"\nin %s:\n", places.Settings())
+	g.IO.Print("\nTo run /team without a prompt at each step, Claude Code "+
+		"needs these under \"permissions\"\nin %s:\n", places.Settings())
 	if err := g.IO.PrintJSON(lacking); err != nil {
 		return err
 	}
-	g.IO.Print("They hold in every session. A run's tests and team exec run any command, so these rules\nlet Claude Code do that without asking.\n")
+	g.IO.Print("They hold in every session. A run's tests and team exec run any command, so these rules\n" +
+		"let Claude Code do that without asking.\n")
 	if !yes && !g.IO.Agrees("Add them?") {
 		g.IO.Print("the settings are unchanged; to add the rules later: team setup permissions --yes\n\n")
 		return nil

@@ -30,7 +30,8 @@ func (g Group) explainCommand() *cobra.Command {
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		task := strings.TrimSpace(strings.Join(args, " "))
 		if task == "" && len(*pinned) == 0 {
-			return fail.Usage("say what the task is").Hint(`team squad explain "add a todo API and a React page for it"`)
+			return fail.Usage("say what the task is").
+				Hint(`team squad explain "add a todo API and a React page for it"`)
 		}
 		view, err := g.explainSquads(ctx, task, *pinned)
 		if err != nil {
@@ -75,7 +76,10 @@ func (g Group) explainSquads(ctx context.Context, task string, pinned []string) 
 	if err != nil {
 		return Explanation{}, err
 	}
-	view := Explanation{[]SquadView{}, console.OrEmpty(selection.Evidence), console.OrEmpty(selection.Warnings), selection.Reason, r.Rules.Squads}
+	view := Explanation{
+		Squads: []SquadView{}, Reason: selection.Reason, mayPropose: r.Rules.Squads,
+		Evidence: console.OrEmpty(selection.Evidence), Warnings: console.OrEmpty(selection.Warnings),
+	}
 	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env)}
 	for _, sq := range selection.Squads {
 		v := viewSquad(r, sq)

@@ -60,7 +60,8 @@ func (g Group) listSquads(ctx context.Context, _ []string, asJSON bool) error {
 	rows := [][]string{{"ID", "FROM", "SELECTED", "OWNS"}}
 	for _, id := range r.SquadIDs() {
 		v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
-		views, rows = append(views, v), append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
+		views = append(views, v)
+		rows = append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
 	}
 	if asJSON {
 		return g.IO.PrintJSON(views)
@@ -118,8 +119,9 @@ func (v SquadView) text(rules roster.Rules) string {
 	}
 	console.WriteSection(&out, "Work", v.workRows())
 	console.WriteSection(&out, "Selection", filledRows([][]string{
-		{"selected", v.when(rules)}, {"keywords", strings.Join(v.Match.Keywords, ", ")}, {"files", strings.Join(v.Match.Files, " ")},
-		{"extensions", strings.Join(v.Match.Extensions, " ")}, {"priority", fmt.Sprint(v.Match.Priority)},
+		{"selected", v.when(rules)}, {"keywords", strings.Join(v.Match.Keywords, ", ")},
+		{"files", strings.Join(v.Match.Files, " ")}, {"extensions", strings.Join(v.Match.Extensions, " ")},
+		{"priority", fmt.Sprint(v.Match.Priority)},
 	}))
 	return out.String()
 }
@@ -134,7 +136,8 @@ func (v SquadView) workRows() [][]string {
 		}
 		rows = append(rows, []string{seat.Seat, console.JoinFilled(": ", holder, seat.Why)})
 	}
-	return filledRows(append(rows, []string{"members", strings.Join(v.Members, ", ")}, []string{"skills", strings.Join(v.Skills, ", ")}))
+	rows = append(rows, []string{"members", strings.Join(v.Members, ", ")})
+	return filledRows(append(rows, []string{"skills", strings.Join(v.Skills, ", ")}))
 }
 
 func filledRows(rows [][]string) [][]string {

@@ -52,10 +52,12 @@ a reply, an attachment, memory on a channel, that a consult cannot write and tha
 
 func (g Group) examine(ctx context.Context, show func(doctor.Finding)) (_ doctor.Report, err error) {
 	machine := doctor.Machine{Dir: g.Place.Dir, Env: g.Place.Env}
-	if machine.Self, err = os.Executable(); err != nil {
+	machine.Self, err = os.Executable()
+	if err != nil {
 		return doctor.Report{}, err
 	}
-	if machine.Places, err = install.Locate(g.Place.Home, g.Place.State, g.Place.Env); err != nil {
+	machine.Places, err = install.Locate(g.Place.Home, g.Place.State, g.Place.Env)
+	if err != nil {
 		return doctor.Report{}, err
 	}
 	machine.Roster, machine.RosterErr = g.Rosters.Load(ctx)
@@ -77,12 +79,15 @@ func (g Group) probe(ctx context.Context, name string, show func(doctor.Finding)
 	}
 	member, ok := r.Member(name)
 	if !ok {
-		return doctor.Report{}, fail.Usage("no member is called %q: %s", name, fail.Choices(name, rosters.MemberNames(r)))
+		choices := fail.Choices(name, rosters.MemberNames(r))
+		return doctor.Report{}, fail.Usage("no member is called %q: %s", name, choices)
 	}
 	if member.Backend() == roster.SessionBackend {
-		return doctor.Report{}, fail.Usage("%s is the agent session that hosts a run, and has no command to probe", name)
+		return doctor.Report{}, fail.Usage("%s is the agent session that hosts a run, and has no command to probe",
+			name)
 	}
-	g.IO.Say("making up to %d real calls to %s in a scratch folder; they cost what its calls cost", doctor.Calls(member), name)
+	g.IO.Say("making up to %d real calls to %s in a scratch folder; they cost what its calls cost",
+		doctor.Calls(member), name)
 	return doctor.Probe(ctx, member, g.Place.Env, show)
 }
 

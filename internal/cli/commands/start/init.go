@@ -58,13 +58,15 @@ func (g Group) initProject(ctx context.Context) (*InitResult, error) {
 		return nil, err
 	}
 	sources := g.Rosters.Sources(repo)
-	result := &InitResult{Edited: roster.Edited{File: sources.ProjectFile()}, Commands: []initEntry{}, Notes: []string{}}
+	result := &InitResult{Commands: []initEntry{}, Notes: []string{}}
+	result.File = sources.ProjectFile()
 	if err := g.proveProject(ctx, repo, team, result); err != nil {
 		return nil, err
 	}
 	if setup, gates := result.proved(setupKey), result.proved(gatesKey); len(setup)+len(gates) > 0 {
 		result.Edited, err = sources.Edit(roster.ProjectLayer, func(d *roster.Draft) error {
-			if err := d.AddCommands(ownCommands(d.Roster, setupKey), setup, strings.Split(setupKey, ".")...); err != nil {
+			err := d.AddCommands(ownCommands(d.Roster, setupKey), setup, strings.Split(setupKey, ".")...)
+			if err != nil {
 				return err
 			}
 			return d.AddCommands(ownCommands(d.Roster, gatesKey), gates, strings.Split(gatesKey, ".")...)
@@ -80,7 +82,8 @@ func (g Group) initProject(ctx context.Context) (*InitResult, error) {
 
 func (g Group) printInit(r *InitResult) {
 	for _, c := range r.Commands {
-		g.IO.Print("%-7s %-5s  %s\n", c.Status, map[string]string{setupKey: "setup", gatesKey: "gate"}[c.Key], c.command())
+		kind := map[string]string{setupKey: "setup", gatesKey: "gate"}[c.Key]
+		g.IO.Print("%-7s %-5s  %s\n", c.Status, kind, c.command())
 		if c.Reason != "" {
 			g.IO.Print("    %s\n", strings.ReplaceAll(strings.TrimSpace(c.Reason+"\n"+c.Output), "\n", "\n    "))
 		}
@@ -108,7 +111,8 @@ func (r *InitResult) failure() error {
 		return fail.New(fail.Failed, "failed in a fresh worktree, and so not added: %s", strings.Join(failed, "; ")).
 			Hint("mend that, then: team init").Hint("ignored files that it needs, such as .env, go in project.copy")
 	case len(r.Commands) == 0:
-		return fail.New(fail.Failed, "found no tests of Go, npm, pnpm, yarn, Python, Cargo, Maven, Gradle or Make here; nothing was written").
+		const known = "Go, npm, pnpm, yarn, Python, Cargo, Maven, Gradle or Make"
+		return fail.New(fail.Failed, "found no tests of %s here; nothing was written", known).
 			Hint(`put {"project": {"gates": {"integration": "YOUR COMMAND"}}} in %s, then: team trust`, r.File)
 	default:
 		return nil

@@ -40,7 +40,7 @@ type initEntry struct {
 
 func (c initEntry) command() roster.Command { return roster.Command{Run: c.Run, Paths: c.Paths} }
 
-// add records a command once, though several projects may share it. A failure has the last word.
+// add records a command once, though several projects may share it. A failure replaces any other status.
 func (r *InitResult) add(key string, c roster.Command, status initStatus, proof *workspace.Proof) {
 	entry := initEntry{Key: key, Run: c.Run, Paths: console.OrEmpty(c.Paths), Status: status}
 	if status == initFailed {
@@ -48,7 +48,8 @@ func (r *InitResult) add(key string, c roster.Command, status initStatus, proof 
 		_, _ = end.Write([]byte(proof.Output)) // it takes every write
 		entry.Reason, entry.Output = proof.String(), end.String()
 	}
-	if i := slices.IndexFunc(r.Commands, func(old initEntry) bool { return old.Key == key && c.Equal(old.command()) }); i < 0 {
+	same := func(old initEntry) bool { return old.Key == key && c.Equal(old.command()) }
+	if i := slices.IndexFunc(r.Commands, same); i < 0 {
 		r.Commands = append(r.Commands, entry)
 	} else if status == initFailed {
 		r.Commands[i] = entry
@@ -76,8 +77,9 @@ func ownCommands(team *roster.Roster, key string) []roster.Command {
 	}
 }
 
-// byHand reports whether a person wrote the list, which then gets no additions. One that an earlier init wrote may grow.
-func byHand(listed, found []roster.Command) bool {
+// writtenByHand reports whether a person wrote the list, which then gets no additions.
+// One that an earlier init wrote may grow.
+func writtenByHand(listed, found []roster.Command) bool {
 	return listed != nil && (len(listed) == 0 || !holdsAll(found, listed))
 }
 
@@ -119,18 +121,21 @@ func (g Group) proveProject(ctx context.Context, repo *git.Repo, team *roster.Ro
 }
 
 // waysToTry returns the project's ways, less what the file has settled already.
-func waysToTry(p toolchain.Project, listed, found map[string][]roster.Command, result *InitResult) (ways []toolchain.Project) {
+func waysToTry(
+	p toolchain.Project, listed, found map[string][]roster.Command, result *InitResult,
+) (ways []toolchain.Project) {
 	all := p.Ways()
-	if i := slices.IndexFunc(all, func(way toolchain.Project) bool { return slices.ContainsFunc(listed[gatesKey], way.Test.Equal) }); i >= 0 {
+	isListed := func(way toolchain.Project) bool { return slices.ContainsFunc(listed[gatesKey], way.Test.Equal) }
+	if i := slices.IndexFunc(all, isListed); i >= 0 {
 		all = all[i : i+1]
 	}
 	for _, way := range all {
-		if byHand(listed[setupKey], found[setupKey]) { // so the test must pass after that setup
+		if writtenByHand(listed[setupKey], found[setupKey]) { // so the test must pass after that setup
 			way.Setup = slices.DeleteFunc(slices.Clone(listed[setupKey]), func(c roster.Command) bool {
 				return c.Scoped() && !c.Paths.MayMatch([]string{way.Dir + "/"})
 			})
 		}
-		if byHand(listed[gatesKey], found[gatesKey]) || slices.ContainsFunc(listed[gatesKey], way.Test.Equal) {
+		if writtenByHand(listed[gatesKey], found[gatesKey]) || isListed(way) {
 			result.noteLeftOut(way.Test, listed[gatesKey])
 			if holdsAll(listed[setupKey], way.Setup) {
 				return nil

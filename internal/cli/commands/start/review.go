@@ -36,9 +36,12 @@ Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, 
 	flags := cmd.Flags()
 	var f reviewFlags
 	flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
-	flags.BoolVar(&f.gates, "gates", false, "first run your project's setup and gates on the change; a red gate is blocking")
+	flags.BoolVar(&f.gates, "gates", false,
+		"first run your project's setup and gates on the change; a red gate is blocking")
 	f.opts.AddFlags(cmd)
-	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error { return g.review(ctx, usage.Arg(args, 0), f) })
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		return g.review(ctx, usage.Arg(args, 0), f)
+	})
 	return cmd
 }
 
@@ -50,7 +53,8 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 		return fail.Usage("--reviewers must be 1 or more")
 	}
 	order := engine.Order{Kind: review.Kind.Name}
-	if order.Repo, err = g.Place.Project(ctx); err != nil {
+	order.Repo, err = g.Place.Project(ctx)
+	if err != nil {
 		return err
 	}
 	subject, err := review.Find(ctx, order.Repo, span)
@@ -63,7 +67,8 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 		return g.nothingToReview(order, subject.Name, f.opts.JSON)
 	}
 	var warning string
-	if order.Roster, warning, err = review.Roster(ctx, order.Repo, g.Rosters.Sources(order.Repo), subject.Review); err != nil {
+	order.Roster, warning, err = review.Roster(ctx, order.Repo, g.Rosters.Sources(order.Repo), subject.Review)
+	if err != nil {
 		return err
 	}
 	order.Inputs = []journal.Event{{Type: journal.Noted, Text: "reviewing " + subject.Name}}

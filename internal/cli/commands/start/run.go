@@ -42,7 +42,8 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 	var f runFlags
 	flags.StringVarP(&f.taskFile, "file", "f", "", "read the task from `FILE` (- for stdin)")
 	flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
-	flags.BoolVar(&f.options.Quick, "quick", false, "take the task as the spec: one executor, one verifier, no plan or audit")
+	flags.BoolVar(&f.options.Quick, "quick", false,
+		"take the task as the spec: one executor, one verifier, no plan or audit")
 	flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass on the result")
 	flags.StringVar(&f.after, "after", "", "follow up `RUN`, from its result if that was not applied")
 	flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")

@@ -29,7 +29,8 @@ func (f *pipelineFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.skills, "skill", nil, "give every stage of the pipeline the skill `NAME`")
 	flags.BoolVar(&f.readOnly, "read-only", false, "let no stage of the pipeline change a file")
 	flags.StringVar(&f.resumeFrom, "resume-from", "", "let the pipeline's first stage carry on from `RUN|CHANNEL`")
-	flags.StringVar(&f.context, "context", "continue", "take that conversation whole, summarised or not at all: `continue|compact|new`")
+	flags.StringVar(&f.context, "context", "continue",
+		"take that conversation whole, summarised or not at all: `continue|compact|new`")
 }
 
 // given returns the first of these flags that is on the command line, or "".
@@ -72,13 +73,15 @@ func (f pipelineFlags) applyTo(order *launch.Order, h home.Dir) error {
 	}
 	for i := range chain.Links {
 		link := &chain.Links[i]
-		if link.Skills = engine.Distinct(link.Skills, f.skills); f.readOnly {
+		link.Skills = engine.Distinct(link.Skills, f.skills)
+		if f.readOnly {
 			link.Lower()
 		}
 	}
 	p := &journal.Pipeline{Chain: chain, ReadOnly: f.readOnly, Compact: f.context == "compact"}
 	if f.resumeFrom != "" && f.context != "new" {
-		if p.Conversation, err = pipeline.Conversation(h, f.resumeFrom); err != nil {
+		p.Conversation, err = pipeline.Conversation(h, f.resumeFrom)
+		if err != nil {
 			return err
 		}
 	}

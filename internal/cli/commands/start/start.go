@@ -58,7 +58,8 @@ func (g Group) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [RUN [SUBTASK]]",
 		Short: "show a run's change",
-		Long:  "Until the run has a result, this shows each subtask's work so far. In a pipe, it is a patch for git apply.",
+		Long: `Until the run has a result, this shows each subtask's work so far.
+In a pipe, it is a patch for git apply.`,
 		Example: `team diff --stat
 team diff RUN api`,
 	}

@@ -47,11 +47,13 @@ func (g Group) retryCommand() *cobra.Command {
 	m := engine.Message{Kind: task.Retry}
 	flags.StringVar(&m.Member, "member", "", "give it to `MEMBER`")
 	flags.StringVar(&m.Text, "note", "", "`TEXT` for its executor and verifier")
-	flags.BoolVar(&m.Mine, "mine", false, "gate and verify the fix that you made in its worktree; no executor is called")
+	flags.BoolVar(&m.Mine, "mine", false,
+		"gate and verify the fix that you made in its worktree; no executor is called")
 	var opts launch.Options
 	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
-		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" {
+		m.Subtask = usage.Arg(args, 1)
+		if m.Subtask == "" {
 			return fail.Usage("retry needs a run and a subtask").Hint("see them: team status")
 		}
 		if m.Mine && m.Member != "" {
@@ -74,8 +76,10 @@ func (g Group) acceptCommand() *cobra.Command {
 	var opts launch.Options
 	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
-		if m.Subtask = usage.Arg(args, 1); m.Subtask == "" || strings.TrimSpace(m.Text) == "" {
-			return fail.Usage("accept needs a run, a subtask and a reason").Hint(`team accept RUN SUBTASK --reason "why"`)
+		m.Subtask = usage.Arg(args, 1)
+		if m.Subtask == "" || strings.TrimSpace(m.Text) == "" {
+			return fail.Usage("accept needs a run, a subtask and a reason").
+				Hint(`team accept RUN SUBTASK --reason "why"`)
 		}
 		return g.steer(ctx, args[0], m, opts)
 	})

@@ -33,7 +33,8 @@ func (g Group) Commands() []*cobra.Command {
 	}
 }
 
-// steer gives the message to the run's engine. Where there is none it records it, and starts one unless it was only a note.
+// steer gives the message to the run's engine.
+// Where there is none it records it, and starts one unless it was only a note.
 func (g Group) steer(ctx context.Context, id string, m engine.Message, opts launch.Options) error {
 	if err := g.Place.RefuseInsideRun(); err != nil {
 		return err
@@ -64,7 +65,8 @@ func (g Group) steer(ctx context.Context, id string, m engine.Message, opts laun
 		})
 	}
 	_, err = kind.Steer(ctx, workflow.Parts{Run: r}, m)
-	if r.Close(); err != nil {
+	r.Close()
+	if err != nil {
 		return err
 	}
 	return g.steered(ctx, reader, m, opts)
