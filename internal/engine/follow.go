@@ -11,7 +11,7 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// follow lays an earlier run's result on the base, unless it is in the user's files already.
+// follow lays on the base what the user's files lack of an earlier run's result.
 func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *runstate.State) (journal.Start, error) {
 	id := earlier.Start.Run
 	switch {
@@ -19,12 +19,21 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 		return start, fail.Usage("run %s is of another project, %s", id, earlier.Start.Project)
 	case earlier.Status.Live():
 		return start, fail.Usage("run %s is still running", id).Hint("to change its course: team replan %s TEXT", id)
-	case earlier.Result == nil || earlier.IsApplied():
+	case earlier.Result == nil:
 		return start, nil
 	}
-	both, err := repo.Replay(ctx, start.Base.Commit, earlier.Delivered().Commit, earlier.Result.Commit)
+	earlier, err := earlier.WithCheckout(ctx, repo)
+	if err != nil || earlier.IsApplied() {
+		return start, err
+	}
+	held, err := earlier.Held.Snapshot(ctx)
+	if err != nil {
+		return start, err
+	}
+	both, err := repo.Replay(ctx, start.Base.Commit, held.Commit, earlier.Result.Commit)
 	if len(both.Conflicts) > 0 {
-		err = fail.Usage("the result of run %s conflicts with your files in %s", id, render.Few(both.Conflicts)).Hint("set those edits aside first")
+		err = fail.Usage("the result of run %s conflicts with your files in %s", id, render.Few(both.Conflicts)).
+			Hint("set those edits aside first")
 	}
 	start.Origin, start.Base, start.Doubt = start.Base, both.Snapshot, earlier.Result.Doubt
 	return start, err

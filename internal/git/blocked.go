@@ -47,7 +47,7 @@ func (d *delivery) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	current, err := d.currentEntries(ctx)
+	current, err := d.repo.entriesOnDisk(ctx, oldEntries(d.changes), hashOnly)
 	if err != nil {
 		return err
 	}
@@ -58,13 +58,13 @@ func (d *delivery) check(ctx context.Context) error {
 			blocked.add(whySubmodule, c.Path)
 			continue
 		}
-		if in := d.obstacle(c.Path); in != "" && c.to.exists() && !d.deleted.members[in] {
+		if in := d.repo.obstacle(c.Path); in != "" && c.to.exists() && !d.deleted.members[in] {
 			blocked.add(whyInTheWay, in)
 		}
 		if dir := d.nearestFolder(c.Path); unix.Access(filepath.Join(d.repo.Root, dir), unix.W_OK) != nil {
 			blocked.add(whyReadOnly, dir)
 		}
-		switch info := d.lstat(c.Path); {
+		switch info := d.repo.lstat(c.Path); {
 		case info == nil:
 			d.checkMissing(c, index[c.Path], blocked)
 		case info.IsDir():
@@ -72,35 +72,10 @@ func (d *delivery) check(ctx context.Context) error {
 				return err
 			}
 		default:
-			d.checkFile(c, info, current[c.Path].entry, blocked)
+			d.checkFile(c, info, current[c.Path], blocked)
 		}
 	}
 	return blocked.err()
-}
-
-// currentEntries returns what git would store for each affected file as it is on disk.
-func (d *delivery) currentEntries(ctx context.Context) (map[string]indexEntry, error) {
-	scratch, discard, err := d.repo.scratch()
-	if err != nil {
-		return nil, err
-	}
-	defer discard()
-	var old, present []string
-	for _, c := range d.changes {
-		if info := d.lstat(c.Path); info != nil && storable(info.Mode()) {
-			present = append(present, c.Path)
-			if c.from.exists() { // git goes by the old entry for line endings, and for modes where the disk has none
-				old = append(old, c.from.record(c.Path))
-			}
-		}
-	}
-	if err := scratch.git.setEntries(ctx, old); err != nil {
-		return nil, err
-	}
-	if err := scratch.git.feed(ctx, present, "update-index", "--add", "--replace", "--info-only", "-z", "--stdin"); err != nil {
-		return nil, err
-	}
-	return scratch.git.readIndex(ctx)
 }
 
 func (d *delivery) checkMissing(c difference, indexed indexEntry, blocked blockers) {
@@ -157,7 +132,7 @@ func (d *delivery) partlyWritten(name string, info fs.FileInfo) bool {
 // its new spelling by a file system that ignores case.
 func (d *delivery) renamedInCase(name string, info fs.FileInfo) bool {
 	for old := range d.deleted.members {
-		if strings.EqualFold(old, name) && os.SameFile(info, d.lstat(old)) {
+		if strings.EqualFold(old, name) && os.SameFile(info, d.repo.lstat(old)) {
 			return true
 		}
 	}
@@ -166,24 +141,11 @@ func (d *delivery) renamedInCase(name string, info fs.FileInfo) bool {
 
 func (d *delivery) inOtherRepository(name string, tracked pathSet) bool {
 	for dir := range parents(name) {
-		if !tracked.above[dir] && d.lstat(dir+"/.git") != nil {
+		if !tracked.above[dir] && d.repo.lstat(dir+"/.git") != nil {
 			return true
 		}
 	}
 	return false
-}
-
-// obstacle returns the file or link that stands where name needs a folder, or "".
-func (d *delivery) obstacle(name string) string {
-	for dir := range parents(name) {
-		if file := filepath.Join(d.repo.Root, dir); !isDir(file) {
-			if exists(file) {
-				return dir
-			}
-			break
-		}
-	}
-	return ""
 }
 
 // nearestFolder returns the innermost folder above name that exists.
@@ -196,13 +158,4 @@ func (d *delivery) nearestFolder(name string) string {
 		nearest = dir
 	}
 	return nearest
-}
-
-// lstat describes the user's file, or is nil when there is none. It follows no link on the way there.
-func (d *delivery) lstat(name string) fs.FileInfo {
-	info, err := os.Lstat(filepath.Join(d.repo.Root, name))
-	if err != nil || d.obstacle(name) != "" {
-		return nil
-	}
-	return info
 }

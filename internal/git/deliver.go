@@ -124,7 +124,7 @@ func (d *delivery) write(deleted, written []string) error {
 	// As git does, drop the folders that are now empty, but not the one the user is standing in.
 	for _, name := range deleted {
 		for _, dir := range slices.Backward(slices.Collect(parents(name))) {
-			if dir != d.repo.Prefix && d.obstacle(dir) == "" {
+			if dir != d.repo.Prefix && d.repo.obstacle(dir) == "" {
 				_ = syscall.Rmdir(filepath.Join(d.repo.Root, dir))
 			}
 		}
@@ -133,7 +133,7 @@ func (d *delivery) write(deleted, written []string) error {
 }
 
 func (d *delivery) remove(name string) error {
-	if info := d.lstat(name); info == nil || info.IsDir() {
+	if info := d.repo.lstat(name); info == nil || info.IsDir() {
 		return nil // done before the interruption
 	}
 	return os.Remove(filepath.Join(d.repo.Root, name))
@@ -141,7 +141,7 @@ func (d *delivery) remove(name string) error {
 
 func (d *delivery) place(name string) error {
 	staged, target := filepath.Join(d.staging, name), filepath.Join(d.repo.Root, name)
-	old := d.lstat(name)
+	old := d.repo.lstat(name)
 	var err error
 	switch {
 	case old == nil:

@@ -28,6 +28,15 @@ func (d difference) record() string {
 	return d.to.record(d.Path)
 }
 
+// oldEntries returns, by path, what the changes start from.
+func oldEntries(changes []difference) map[string]entry {
+	old := make(map[string]entry, len(changes))
+	for _, c := range changes {
+		old[c.Path] = c.from
+	}
+	return old
+}
+
 // differences runs one of git's diff commands and reads its raw output.
 func (c command) differences(ctx context.Context, diff string, args ...string) ([]difference, error) {
 	fields, err := c.list(ctx, append([]string{diff, "--raw", "-z", "--no-abbrev", "--no-renames"}, args...)...)

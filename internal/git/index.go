@@ -26,6 +26,7 @@ func newEntry(mode, id string) entry {
 }
 
 func (e entry) exists() bool      { return e != entry{} }
+func (e entry) isRegular() bool   { return strings.HasPrefix(e.mode, "100") }
 func (e entry) isSubmodule() bool { return e.mode == modeSubmodule }
 
 // record is the input with which setEntries puts e at path.

@@ -104,28 +104,18 @@ func (r *Repo) Unresolved(ctx context.Context, commit string, paths []string) ([
 	if err != nil {
 		return nil, err
 	}
-	var files, unresolved []string
-	var ids strings.Builder
-	for _, name := range paths {
-		if e := tree[name]; e.exists() && !e.isSubmodule() {
-			files = append(files, name)
-			ids.WriteString(e.id + "\n")
+	files := make([]entry, len(paths))
+	for i, name := range paths {
+		if !tree[name].isSubmodule() {
+			files[i] = tree[name]
 		}
 	}
-	out, err := r.git.input(ids.String()).run(ctx, "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range files {
-		header, rest, _ := strings.Cut(out, "\n")
-		size, err := strconv.Atoi(header)
-		if err != nil {
-			return nil, fmt.Errorf("read %q in %s: %s", name, commit, header)
+	texts, err := r.readBlobs(ctx, files)
+	var unresolved []string
+	for i, text := range texts {
+		if conflictMarker.MatchString(text) {
+			unresolved = append(unresolved, paths[i])
 		}
-		if conflictMarker.MatchString(rest[:size]) {
-			unresolved = append(unresolved, name)
-		}
-		out = rest[size+1:]
 	}
-	return unresolved, nil
+	return unresolved, err
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -48,6 +49,33 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error
 	return []byte(data), err
 }
 
+// readBlobs returns the content of each entry, which is empty for no file.
+func (r *Repo) readBlobs(ctx context.Context, entries []entry) ([]string, error) {
+	var ids strings.Builder
+	for _, e := range entries {
+		if e.exists() {
+			ids.WriteString(e.id + "\n")
+		}
+	}
+	out, err := r.git.input(ids.String()).run(ctx, "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	texts := make([]string, len(entries))
+	for i, e := range entries {
+		if !e.exists() {
+			continue
+		}
+		header, rest, _ := strings.Cut(out, "\n")
+		size, err := strconv.Atoi(header)
+		if err != nil {
+			return nil, fmt.Errorf("read a file's content: %s", header)
+		}
+		texts[i], out = rest[:size], rest[size+1:]
+	}
+	return texts, nil
+}
+
 // Overlay returns onto with paths, files or folders, as they are in from; those
 // that from lacks are removed. It returns onto itself when that changes nothing.
 func (r *Repo) Overlay(ctx context.Context, onto, from string, paths []string) (Snapshot, error) {
@@ -76,7 +104,7 @@ func (r *Repo) Overwrite(ctx context.Context, onto string, paths []string, text 
 	var changes []difference
 	var written []string
 	for _, name := range paths {
-		if was := tree[name]; strings.HasPrefix(was.mode, "100") {
+		if was := tree[name]; was.isRegular() {
 			changes = append(changes, difference{Change{name, 'M'}, was, entry{was.mode, blob}})
 			written = append(written, name)
 		}

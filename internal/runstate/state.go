@@ -30,7 +30,8 @@ type State struct {
 	Answer    string             // of a run that was asked one
 	Result    *journal.Result    // nil until there is one, and once more work makes it out of date
 	Branch    *journal.Result    // what the run's branch was last set to
-	Applied   []journal.Delivery // those in the user's files, oldest first
+	Applied   []journal.Delivery // those that were not undone, oldest first
+	Held      *git.Held          // what the user's files hold; nil except in a state from WithCheckout
 	InFlight  *journal.Delivery  // begun and not known to have finished
 	Commit    string             // the commit that --commit made
 	Committed int                // how many of Applied are in a commit
@@ -153,17 +154,6 @@ func (s *State) addCall(e journal.Event) {
 	}
 }
 
-func (s *State) addDelivery(d *journal.Delivery) {
-	s.InFlight = nil
-	switch {
-	case d == nil: // it was refused, and nothing was written
-	case d.Of.Commit == "":
-		s.Applied, s.Commit, s.Committed = nil, "", 0
-	default:
-		s.Applied = append(s.Applied, *d)
-	}
-}
-
 // Seq is the number of the last event.
 func (s *State) Seq() int {
 	if len(s.Events) == 0 {
@@ -212,19 +202,6 @@ func (s *State) Spent() float64 { return *cmp.Or(s.Usage.USD, new(0.0)) }
 
 // CostComplete reports whether Spent covers every call.
 func (s *State) CostComplete() bool { return s.priced == s.Calls }
-
-// Delivered is what the user's files have of the run: the last result that was applied, or else what they began as.
-func (s *State) Delivered() git.Snapshot {
-	if len(s.Applied) == 0 {
-		return s.Start.Files()
-	}
-	return s.Applied[len(s.Applied)-1].Of
-}
-
-// IsApplied reports whether the result, as it stands, is in the user's files.
-func (s *State) IsApplied() bool {
-	return s.Result != nil && len(s.Applied) > 0 && s.Applied[len(s.Applied)-1].Of.Tree == s.Result.Tree
-}
 
 // Job returns a copy of the job's state.
 func (s *State) Job(id journal.JobID) Job {

@@ -30,9 +30,7 @@ func (dv *Deliverer) Apply(ctx context.Context, space *workspace.Workspace, resu
 		return err
 	}
 	defer unlock()
-	if !engine.Look(dv.run, (*runstate.State).IsApplied) {
-		err = dv.applyResult(ctx, space, result, "")
-	}
+	err = dv.applyResult(ctx, space, result, "")
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return dv.notApplied("%v", blocked).Hint("move those files aside, then: team apply %s", dv.run.Run)
 	}
@@ -46,9 +44,6 @@ const partWorktree = "_part"
 
 // ApplyPart gates some of a run's work, the subtasks in part, and lays it on the user's files.
 func (dv *Deliverer) ApplyPart(ctx context.Context, work journal.Result, part string) error {
-	if err := dv.noticeRemoval(ctx); err != nil {
-		return err
-	}
 	unlock, err := dv.takeCheckout(ctx)
 	if err != nil {
 		return err
@@ -70,41 +65,74 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, work journal.Result, part st
 	return cmp.Or(err, dv.run.WriteReport())
 }
 
-func (dv *Deliverer) applyResult(ctx context.Context, space *workspace.Workspace, result journal.Result, part string) error {
-	from := engine.Look(dv.run, (*runstate.State).Delivered)
-	now, err := dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, from.Commit, result.Commit)
-	if err != nil {
-		return err
-	}
-	// Gates take time, in which the files may move again. Only the very tree that was gated is written.
-	const rounds = 3
-	for range rounds {
-		combined, err := dv.run.Repo.Replay(ctx, now.Commit, from.Commit, result.Commit)
+// applyResult writes what the user's files lack of result, once the gates have passed on the very tree that this makes.
+func (dv *Deliverer) applyResult(
+	ctx context.Context, space *workspace.Workspace, result journal.Result, part string,
+) error {
+	const mostGatings = 3 // gates take time, in which the files may change again
+	var gated git.Snapshot
+	for gatings := 0; ; gatings++ {
+		state, err := dv.readCheckout(ctx)
 		if err != nil {
 			return err
 		}
-		if len(combined.Conflicts) > 0 {
-			halt := dv.notApplied("your own edits conflict with it in %s", strings.Join(combined.Conflicts, ", ")).
-				Hint("set those edits aside, then: team apply %s", dv.run.Run)
-			if part == "" {
-				return halt.Hint("or commit them and resolve it yourself: git cherry-pick %s", result.Branch)
-			}
-			return halt
+		if state.IsApplied() {
+			return dv.note("the result is applied already")
 		}
-		if (part != "" || combined.Tree != result.Tree) && len(result.Gates) > 0 {
-			if err := dv.gateCombined(ctx, space, result, combined.Snapshot); err != nil {
+		now, combined, err := dv.combine(ctx, state, result)
+		if err != nil {
+			return err
+		}
+		proved := len(result.Gates) == 0 || part == "" && combined.Tree == result.Tree
+		if proved || combined.Tree == gated.Tree {
+			if err := dv.forgetRemoved(state); err != nil {
 				return err
 			}
-			before := now
-			if now, err = dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, from.Commit, result.Commit); err != nil {
-				return err
-			} else if now.Tree != before.Tree {
-				continue
-			}
+			return dv.write(ctx, journal.Delivery{Before: now, After: combined, Of: result.Snapshot, Part: part})
 		}
-		return dv.write(ctx, journal.Delivery{Before: now, After: combined.Snapshot, Of: result.Snapshot, Part: part})
+		if gatings == mostGatings {
+			return dv.notApplied("your files kept changing while the gates ran on them").
+				Hint("when they are still: team apply %s", dv.run.Run)
+		}
+		if err := dv.gateCombined(ctx, space, result, combined); err != nil {
+			return err
+		}
+		gated = combined
 	}
-	return dv.notApplied("your files kept changing while the gates ran on them").Hint("when they are still: team apply %s", dv.run.Run)
+}
+
+// combine returns the user's files as they are, and as they would be with all of result.
+func (dv *Deliverer) combine(
+	ctx context.Context, state *runstate.State, result journal.Result,
+) (now, combined git.Snapshot, err error) {
+	held, err := state.Held.Snapshot(ctx)
+	if err != nil {
+		return now, combined, err
+	}
+	now, err = dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, held.Commit, result.Commit)
+	if err != nil {
+		return now, combined, err
+	}
+	merge, err := dv.run.Repo.Replay(ctx, now.Commit, held.Commit, result.Commit)
+	if err != nil || len(merge.Conflicts) == 0 {
+		return now, merge.Snapshot, err
+	}
+	halt := dv.notApplied("your own edits conflict with it in %s", strings.Join(merge.Conflicts, ", ")).
+		Hint("set those edits aside, then: team apply %s", dv.run.Run)
+	if result.Branch != "" {
+		halt = halt.Hint("or commit them and resolve it yourself: git cherry-pick %s", result.Branch)
+	}
+	return now, combined, halt
+}
+
+// forgetRemoved records that earlier deliveries have left the user's files altogether, and so has their commit.
+func (dv *Deliverer) forgetRemoved(state *runstate.State) error {
+	if len(state.Applied) == 0 || !state.NothingApplied() {
+		return nil
+	}
+	const text = "what was applied earlier is no longer in your files"
+	_, err := dv.run.Append(journal.Event{Type: journal.Delivered, Delivery: &journal.Delivery{}, Text: text})
+	return err
 }
 
 func (dv *Deliverer) gateCombined(ctx context.Context, space *workspace.Workspace, result journal.Result, combined git.Snapshot) error {
@@ -129,8 +157,4 @@ func (dv *Deliverer) gateCombined(ctx context.Context, space *workspace.Workspac
 		return halt
 	}
 	return halt.Hint("mend or set aside those edits, then: team apply %s", dv.run.Run)
-}
-
-func (dv *Deliverer) applied() []journal.Delivery {
-	return engine.Look(dv.run, func(s *runstate.State) []journal.Delivery { return s.Applied })
 }

@@ -18,10 +18,14 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 	if err != nil || len(applied) == 0 {
 		return err
 	}
-	// Only the run's own change: the user may have edited between two deliveries.
+	// Only the run's own change: the user may have edited or restored files between two deliveries.
 	before, after := applied[0].Before, applied[0].After
 	for _, d := range applied[1:] {
-		merge, err := dv.run.Repo.Replay(ctx, after.Commit, d.Before.Commit, d.After.Commit)
+		remaining, err := dv.run.Repo.Remaining(ctx, before.Commit, after.Commit, d.Before.Commit)
+		if err != nil {
+			return err
+		}
+		merge, err := dv.run.Repo.Replay(ctx, remaining.Commit, d.Before.Commit, d.After.Commit)
 		if err != nil {
 			return err
 		} else if len(merge.Conflicts) > 0 {

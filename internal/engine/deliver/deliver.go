@@ -59,6 +59,18 @@ func (dv *Deliverer) result() *journal.Result {
 	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })
 }
 
+// readCheckout returns the run's state with what the user's files hold of it now.
+func (dv *Deliverer) readCheckout(ctx context.Context) (*runstate.State, error) {
+	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
+	return state.WithCheckout(ctx, dv.run.Repo)
+}
+
+// note tells the user something each time that it happens.
+func (dv *Deliverer) note(text string) error {
+	_, err := dv.run.Append(journal.Event{Type: journal.Noted, Text: text})
+	return err
+}
+
 // Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
 func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) error {
 	dv.run.Checkout.Wait() // or it would report our own writes
@@ -77,16 +89,15 @@ func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) er
 	if err != nil {
 		return err
 	}
-	begun := engine.Look(dv.run, func(s *runstate.State) bool { return s.InFlight != nil || s.IsApplied() })
-	switched := head.Branch != dv.run.Branch || head.Branch == "" && head.Commit != dv.run.Head
-	if !switched {
-		// Only what is new since the last delivery is written, so that one must still be there.
-		if err := dv.noticeRemoval(ctx); err != nil {
+	if head.Branch != dv.run.Branch || head.Branch == "" && head.Commit != dv.run.Head {
+		state, err := dv.readCheckout(ctx)
+		if err != nil {
 			return err
 		}
-	} else if !begun {
-		return dv.notApplied("you switched from %s to %s during the run", nameOf(dv.run.Branch), nameOf(head.Branch)).
-			Hint("on the branch where you want it: team apply %s", dv.run.Run)
+		if state.InFlight == nil && !state.IsApplied() {
+			return dv.notApplied("you switched from %s to %s during the run", nameOf(dv.run.Branch), nameOf(head.Branch)).
+				Hint("on the branch where you want it: team apply %s", dv.run.Run)
+		}
 	}
 	return dv.Apply(ctx, space, *result, dv.run.Options.Commit || dv.run.Roster.Rules.Commit)
 }
@@ -100,13 +111,6 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, commit bool) error {
 		if before.Status != journal.Failed {
 			err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
 		}
-		return err
-	}
-	if err := dv.noticeRemoval(ctx); err != nil {
-		return err
-	}
-	if engine.Look(dv.run, (*runstate.State).IsApplied) && !commit {
-		_, err := dv.run.Append(journal.Event{Type: journal.Noted, Text: "the result is applied already"})
 		return err
 	}
 	err := dv.Apply(ctx, dv.trees.Workspace(journal.Integration), *result, commit)

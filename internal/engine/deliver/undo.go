@@ -3,37 +3,39 @@ package deliver
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 )
 
+// ErrNotApplied means that there is nothing to undo.
+var ErrNotApplied = errors.New("the run is not applied")
+
 // Undo takes the run's change out of the user's files, and leaves every other edit.
 func (dv *Deliverer) Undo(ctx context.Context) error {
-	return dv.withReversal(ctx, func(back reversal) error { return dv.undo(ctx, back) })
-}
-
-func (dv *Deliverer) undo(ctx context.Context, back reversal) error {
-	switch {
-	case len(back.conflicts) > 0:
-		return fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", strings.Join(back.conflicts, ", ")).
-			Hint("see what the run changed: team diff %s", dv.run.Run)
-	case back.absent:
-		return fail.New(fail.NeedsPerson, "not undone: the run's change is not in your files as they are now").
-			Hint("if it is on another branch or in a stash, bring it back first")
+	unlock, err := dv.takeCheckout(ctx)
+	if err != nil {
+		return err
 	}
-	commit := engine.Look(dv.run, func(s *runstate.State) string { return s.Commit })
-	err := dv.write(ctx, back.Delivery)
+	defer unlock()
+	state, err := dv.readCheckout(ctx)
+	if err != nil {
+		return err
+	}
+	back, err := dv.reverse(ctx, state)
+	if err != nil {
+		return err
+	}
+	err = dv.write(ctx, back)
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return fail.New(fail.NeedsPerson, "not undone: %w; nothing was written", blocked)
 	}
-	if err == nil && commit != "" {
-		err = dv.run.Say(journal.Noted, "", "commit %s stays, since history is never rewritten; the undo is uncommitted", commit[:12])
+	if err == nil && state.Commit != "" {
+		const stays = "commit %.12s stays, since history is never rewritten; the undo is uncommitted"
+		err = dv.run.Say(journal.Noted, "", stays, state.Commit)
 	}
 	if err != nil {
 		return err
@@ -41,56 +43,32 @@ func (dv *Deliverer) undo(ctx context.Context, back reversal) error {
 	return dv.run.WriteReport()
 }
 
-// reversal is the write that would take the run's change out of the user's files.
-type reversal struct {
-	journal.Delivery
-	conflicts []string
-	absent    bool // the run changed something, and none of it is there
-}
-
-func (dv *Deliverer) reverse(ctx context.Context) (reversal, error) {
+// reverse returns the write that takes the run's change out of the user's files.
+func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journal.Delivery, error) {
+	trail := state.Trail()
+	switch {
+	case len(trail.Writes) == 0 && !state.IsApplied():
+		return journal.Delivery{}, ErrNotApplied
+	case len(trail.Writes) == 0: // it came by another way, such as a cherry-pick or a follow-up
+		trail.Writes = []git.Write{{Before: dv.run.Base, After: state.Result.Snapshot, Of: state.Result.Snapshot}}
+	case state.NothingApplied():
+		const absent = "not undone: the run's change is not in your files as they are now"
+		return journal.Delivery{}, fail.New(fail.NeedsPerson, absent).
+			Hint("if it is on another branch or in a stash, bring it back first")
+	}
 	var written []string
-	for _, d := range dv.applied() {
-		written = append(written, d.After.Commit)
+	for _, w := range trail.Writes {
+		written = append(written, w.After.Commit)
 	}
 	now, err := dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, written...)
 	if err != nil {
-		return reversal{}, err
+		return journal.Delivery{}, err
 	}
-	without, changed := now, false
-	for _, d := range slices.Backward(dv.applied()) {
-		merge, err := dv.run.Repo.Replay(ctx, without.Commit, d.After.Commit, d.Before.Commit)
-		if err != nil || len(merge.Conflicts) > 0 {
-			return reversal{conflicts: merge.Conflicts}, err
-		}
-		without, changed = merge.Snapshot, changed || d.Before.Tree != d.After.Tree
+	without, err := dv.run.Repo.TakeBack(ctx, now, trail)
+	if len(without.Conflicts) > 0 {
+		paths := strings.Join(without.Conflicts, ", ")
+		err = fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", paths).
+			Hint("see what the run changed: team diff %s", dv.run.Run)
 	}
-	return reversal{Delivery: journal.Delivery{Before: now, After: without}, absent: changed && without.Tree == now.Tree}, nil
-}
-
-// noticeRemoval brings the journal up to date when the applied change has left the user's files, as after a git restore.
-func (dv *Deliverer) noticeRemoval(ctx context.Context) error {
-	return dv.withReversal(ctx, func(back reversal) (err error) {
-		if back.absent {
-			_, err = dv.run.Append(journal.Event{Type: journal.Delivered, Delivery: &back.Delivery, Text: "what was applied earlier is no longer in your files"})
-		}
-		return err
-	})
-}
-
-// withReversal calls use while it holds the user's checkout, unless nothing of the run is applied.
-func (dv *Deliverer) withReversal(ctx context.Context, use func(reversal) error) error {
-	unlock, err := dv.takeCheckout(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if len(dv.applied()) == 0 {
-		return nil
-	}
-	back, err := dv.reverse(ctx)
-	if err != nil {
-		return err
-	}
-	return use(back)
+	return journal.Delivery{Before: now, After: without.Snapshot}, err
 }

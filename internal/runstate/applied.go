@@ -1,0 +1,87 @@
+package runstate
+
+import (
+	"cmp"
+	"context"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+func (s *State) addDelivery(d *journal.Delivery) {
+	s.InFlight = nil
+	switch {
+	case d == nil: // it was refused, and nothing was written
+	case d.Of.Commit == "":
+		s.Applied, s.Commit, s.Committed = nil, "", 0
+	default:
+		s.Applied = append(s.Applied, *d)
+	}
+}
+
+// Trail is all that the run may have left in the user's files.
+func (s *State) Trail() git.Trail {
+	trail := git.Trail{Head: s.Start.Head, Start: s.Start.Files(), Results: []git.Snapshot{s.Start.Base}}
+	if s.Branch != nil {
+		trail.Results = append(trail.Results, s.Branch.Snapshot)
+	}
+	for _, d := range s.Applied {
+		trail.Writes = append(trail.Writes, git.Write{Before: d.Before, After: d.After, Of: d.Of})
+	}
+	return trail
+}
+
+// WithCheckout returns a copy of the state that answers from the user's files what is applied.
+// Without it the answer is the journal's last word, which serves only lists of many runs.
+func (s *State) WithCheckout(ctx context.Context, repo *git.Repo) (*State, error) {
+	held, err := repo.Held(ctx, s.Trail())
+	if err != nil {
+		return nil, err
+	}
+	seen := *s
+	seen.Held = held
+	if !held.Is(s.lastDelivery().Of) {
+		seen.Commit = ""
+	}
+	return &seen, nil
+}
+
+// IsApplied reports whether the result, as it stands, is in the user's files.
+func (s *State) IsApplied() bool {
+	return s.Result != nil && s.holds(s.Result.Snapshot) && !s.NothingApplied()
+}
+
+// NothingApplied reports whether the user's files hold none of the run's own work.
+func (s *State) NothingApplied() bool {
+	if len(s.Applied) > 0 && s.holds(s.lastDelivery().Of) { // even work that changes nothing
+		return false
+	}
+	return s.holds(s.Start.Files()) || s.holds(s.Start.Base)
+}
+
+// AppliedPart names what the user's files hold of the run when that is neither its result nor nothing, or is "".
+func (s *State) AppliedPart() string {
+	switch last := s.lastDelivery(); {
+	case s.IsApplied() || s.NothingApplied():
+		return ""
+	case s.holds(last.Of):
+		return cmp.Or(last.Part, "an earlier result")
+	default:
+		return "a part of the result"
+	}
+}
+
+func (s *State) holds(work git.Snapshot) bool {
+	if s.Held != nil {
+		return s.Held.Is(work)
+	}
+	return work.Tree == s.lastDelivery().Of.Tree
+}
+
+// lastDelivery is the last that was not undone or, with none, one that brought nothing.
+func (s *State) lastDelivery() journal.Delivery {
+	if len(s.Applied) == 0 {
+		return journal.Delivery{Of: s.Start.Files()}
+	}
+	return s.Applied[len(s.Applied)-1]
+}
