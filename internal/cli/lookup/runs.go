@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
+	"agent-team/internal/git"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -132,6 +133,23 @@ func (f Finder) OpenToChange(ctx context.Context, id string) (*engine.Run, error
 // StateOf returns the state of a run to which nothing is appending.
 func StateOf(r *engine.Run) *runstate.State {
 	return engine.Look(r, func(s *runstate.State) *runstate.State { return s })
+}
+
+// WithCheckout reads from the user's files what is applied. A run outlives its project, so that may fail.
+func (f Finder) WithCheckout(ctx context.Context, s *runstate.State) *runstate.State {
+	if s.Branch == nil && len(s.Applied) == 0 {
+		return s
+	}
+	var seen *runstate.State
+	repo, err := git.Open(ctx, s.Start.Project, f.place.Env)
+	if err == nil {
+		seen, err = s.WithCheckout(ctx, repo)
+	}
+	if err != nil {
+		f.io.Say("warning: what is applied is shown as the run recorded it: %v", err)
+		return s
+	}
+	return seen
 }
 
 // WorktreeOf finds the job that a command line names, and makes its worktree again if that was cleaned away.

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -108,9 +107,7 @@ func StatusOf(s *runstate.State) Status {
 	if s.Result != nil {
 		status.Branch = &s.Result.Branch
 	}
-	if n := len(s.Applied); n > 0 && !status.Applied {
-		status.AppliedPart = new(cmp.Or(s.Applied[n-1].Part, "an earlier result"))
-	}
+	status.AppliedPart = orNull(s.AppliedPart())
 	if s.Spent() > 0 || s.CostComplete() {
 		status.CostUSD = new(s.Spent())
 	}

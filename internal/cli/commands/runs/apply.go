@@ -44,7 +44,7 @@ On a conflict or a red gate nothing is written.`,
 		if _, halted := errors.AsType[*engine.Halt](refusal); refusal != nil && !halted {
 			return refusal
 		}
-		if err := show.Status(g.IO, lookup.StateOf(r), *asJSON); err != nil {
+		if err := show.Status(g.IO, g.Runs.WithCheckout(ctx, lookup.StateOf(r)), *asJSON); err != nil {
 			return err
 		}
 		return show.NeedsPerson(refusal)

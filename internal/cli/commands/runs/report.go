@@ -27,13 +27,14 @@ func (g Group) reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		state := g.Runs.WithCheckout(ctx, reader.State)
 		if *asHTML {
-			return g.printPage(ctx, reader.State, *asJSON)
+			return g.printPage(ctx, state, *asJSON)
 		}
 		if *asJSON {
-			return g.IO.PrintJSON(report.Of(reader.State))
+			return g.IO.PrintJSON(report.Of(state))
 		}
-		text, err := report.Markdown(reader.State)
+		text, err := report.Markdown(state)
 		g.IO.Print("%s", text)
 		return err
 	})

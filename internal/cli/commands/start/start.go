@@ -47,10 +47,11 @@ func (g Group) status(ctx context.Context, args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	state := g.Runs.WithCheckout(ctx, reader.State)
 	if asJSON {
-		return show.Status(g.IO, reader.State, true)
+		return show.Status(g.IO, state, true)
 	}
-	show.StandingWithHints(g.IO, report.StatusOf(reader.State))
+	show.StandingWithHints(g.IO, report.StatusOf(state))
 	return nil
 }
 

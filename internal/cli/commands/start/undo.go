@@ -28,13 +28,14 @@ func (g Group) undo(ctx context.Context, args []string, asJSON bool) error {
 		return err
 	}
 	defer r.Close()
-	if s := lookup.StateOf(r); len(s.Applied) == 0 && s.InFlight == nil {
+	err = show.NeedsPerson(deliver.New(r, workspace.NewPool(r)).Undo(ctx))
+	if errors.Is(err, deliver.ErrNotApplied) {
 		g.IO.Say("run %s is not applied, so there is nothing to undo", r.Run)
-	} else if err := show.NeedsPerson(deliver.New(r, workspace.NewPool(r)).Undo(ctx)); err != nil {
+	} else if err != nil {
 		if refusal, ok := errors.AsType[*fail.Error](err); ok && refusal.Code == fail.NeedsPerson && asJSON {
-			return cmp.Or(show.Status(g.IO, lookup.StateOf(r), true), err)
+			return cmp.Or(show.Status(g.IO, g.Runs.WithCheckout(ctx, lookup.StateOf(r)), true), err)
 		}
 		return err
 	}
-	return show.Status(g.IO, lookup.StateOf(r), asJSON)
+	return show.Status(g.IO, g.Runs.WithCheckout(ctx, lookup.StateOf(r)), asJSON)
 }
