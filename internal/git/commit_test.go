@@ -9,7 +9,7 @@ func (f *fixture) delivered(script string) func() (string, error) {
 	f.Helper()
 	base := f.snapshot()
 	result := f.work(base, script)
-	f.ok(f.Deliver(f.Context(), base.Commit, result.Commit))
+	f.ok(f.Deliver(f.Context(), Delivery{From: base.Commit, To: result.Commit}))
 	return func() (string, error) { return f.CommitChange(f.Context(), base.Commit, result.Commit, "#1 Do it") }
 }
 

@@ -23,33 +23,61 @@ type BlockedError struct {
 
 func (e *BlockedError) Error() string { return e.Why + ": " + nameSome(e.Paths) }
 
-// Deliver turns the user's files from snapshot from into snapshot to. It touches
-// only the paths that differ, and never the index. It returns a *BlockedError
-// when such a path is no longer as in from, or something else is in its way.
+// Delivery turns the user's files from one commit into another.
+type Delivery struct {
+	From, To string
+	Raw      string // a commit with some of To's files as they are to be on disk, past all filters; or ""
+}
+
+// Deliver touches only the paths that differ or are in Raw, and never the index. It returns
+// a *BlockedError when such a path is no longer as in From, or something else is in its way.
 //
 // Every new file is written aside first, so a full disk or a failing filter
 // changes nothing. Then each is renamed into place, which ctx cannot interrupt.
-func (r *Repo) Deliver(ctx context.Context, from, to string) error {
-	return (&delivery{repo: r}).run(ctx, from, to)
+func (r *Repo) Deliver(ctx context.Context, d Delivery) error {
+	return (&delivery{Delivery: d, repo: r}).run(ctx)
 }
 
 // FinishDelivery completes a Deliver that may have been cut short. A path may be
-// as in from, as in to, missing, or the start of what to holds; anything else
+// as in From, as in To, missing, or the start of what To holds; anything else
 // is the user's edit, and gives a *BlockedError.
-func (r *Repo) FinishDelivery(ctx context.Context, from, to string) error {
-	return (&delivery{repo: r, resumed: true}).run(ctx, from, to)
+func (r *Repo) FinishDelivery(ctx context.Context, d Delivery) error {
+	return (&delivery{Delivery: d, repo: r, resumed: true}).run(ctx)
 }
 
 type delivery struct {
+	Delivery
 	repo    *Repo
 	resumed bool
 	changes []difference
+	raw     map[string]entry
 	deleted pathSet
 	staging string // holds the new files until they are moved into place
 }
 
-func (d *delivery) run(ctx context.Context, from, to string) (err error) {
-	if d.changes, err = d.repo.compare(ctx, from, to); err != nil || len(d.changes) == 0 {
+// changesOf lists what d writes or deletes, and the files of its Raw.
+func (r *Repo) changesOf(ctx context.Context, d Delivery) (changes []difference, raw map[string]entry, err error) {
+	changes, err = r.compare(ctx, d.From, d.To)
+	if err != nil || d.Raw == "" {
+		return changes, nil, err
+	}
+	raw, err = r.readTree(ctx, d.Raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := r.readTree(ctx, d.To)
+	changed := oldEntries(changes)
+	for name := range raw {
+		if _, listed := changed[name]; !listed { // it differs only in what the filters hide
+			changes = append(changes, difference{Change{name, 'M'}, files[name], files[name]})
+		}
+	}
+	return changes, raw, err
+}
+
+func (d *delivery) run(ctx context.Context) (err error) {
+	d.changes, d.raw, err = d.repo.changesOf(ctx, d.Delivery)
+	if err != nil || len(d.changes) == 0 {
 		return err
 	}
 	var deleted, written []string
@@ -69,7 +97,7 @@ func (d *delivery) run(ctx context.Context, from, to string) (err error) {
 	defer unlock()
 	d.staging = filepath.Join(d.repo.gitDir, "team-delivery")
 	defer func() { _ = os.RemoveAll(d.staging) }()
-	if err := d.stage(ctx, to, written); err != nil {
+	if err := d.stage(ctx, written); err != nil {
 		return fmt.Errorf("prepare the new files: %w", err)
 	}
 	if err := d.check(ctx); err != nil {
@@ -90,8 +118,8 @@ func (r *Repo) lockFiles(ctx context.Context) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// stage checks the new files out, through the user's filters and line endings.
-func (d *delivery) stage(ctx context.Context, to string, written []string) error {
+// stage checks the new files out, through the user's filters and line endings unless they are raw.
+func (d *delivery) stage(ctx context.Context, written []string) error {
 	if err := errors.Join(os.RemoveAll(d.staging), os.Mkdir(d.staging, 0o700)); err != nil {
 		return err
 	}
@@ -104,10 +132,36 @@ func (d *delivery) stage(ctx context.Context, to string, written []string) error
 	if slices.ContainsFunc(d.changes, func(c difference) bool { return path.Base(c.Path) == ".gitattributes" }) {
 		git = git.on(d.repo.gitDir, d.staging) // away from the user's files, the new attributes count
 	}
-	if err := git.do(ctx, "read-tree", "--end-of-options", to); err != nil {
+	if err := git.checkOut(ctx, d.To, written, d.staging); err != nil {
 		return err
 	}
-	return git.feed(ctx, written, "checkout-index", "--prefix="+d.staging+"/", "-z", "--stdin")
+	return d.stageRaw(ctx)
+}
+
+// stageRaw replaces the content of staged files, which keep their modes.
+func (d *delivery) stageRaw(ctx context.Context) error {
+	if len(d.raw) == 0 {
+		return nil
+	}
+	var names []string
+	var entries []entry
+	for name, e := range d.raw {
+		names = append(names, name)
+		entries = append(entries, e)
+	}
+	texts, err := d.repo.readBlobs(ctx, entries)
+	for i, text := range texts {
+		err = errors.Join(err, os.WriteFile(filepath.Join(d.staging, names[i]), []byte(text), 0o666))
+	}
+	return err
+}
+
+// checkOut writes some of commit's files under dir. It replaces the index.
+func (c command) checkOut(ctx context.Context, commit string, names []string, dir string) error {
+	if err := c.do(ctx, "read-tree", "--end-of-options", commit); err != nil {
+		return err
+	}
+	return c.feed(ctx, names, "checkout-index", "--prefix="+dir+"/", "-z", "--stdin")
 }
 
 func (d *delivery) write(deleted, written []string) error {
@@ -154,7 +208,8 @@ func (d *delivery) place(name string) error {
 	if err != nil {
 		return err
 	}
-	if err = os.Rename(staged, target); errors.Is(err, syscall.EXDEV) {
+	err = os.Rename(staged, target)
+	if errors.Is(err, syscall.EXDEV) {
 		return moveAcross(staged, target)
 	}
 	return err

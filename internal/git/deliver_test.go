@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -20,7 +21,7 @@ func TestDeliver(t *testing.T) {
 	f.sh("printf later > mine")
 	before := f.userState()
 
-	f.ok(f.Deliver(ctx, base.Commit, result.Commit))
+	f.ok(f.Deliver(ctx, Delivery{From: base.Commit, To: result.Commit}))
 	want := files{"edit": "\x00", "file/x": "x", "dir": "-> edit", "run": "5", "secret": "s", "mine": "later"}
 	maps.Copy(want, awkwardNames)
 	f.equal("files", onDisk(f.Root), want)
@@ -30,9 +31,9 @@ func TestDeliver(t *testing.T) {
 		f.equal(name, must(os.Stat(filepath.Join(f.Root, name))).Mode(), mode)
 	}
 
-	f.ok(f.FinishDelivery(ctx, base.Commit, result.Commit))
+	f.ok(f.FinishDelivery(ctx, Delivery{From: base.Commit, To: result.Commit}))
 	f.equal("files after finishing twice", onDisk(f.Root), want)
-	f.ok(f.Deliver(ctx, result.Commit, base.Commit))
+	f.ok(f.Deliver(ctx, Delivery{From: result.Commit, To: base.Commit}))
 	f.sh("printf staged > mine")
 	f.equal("tree after taking it back", f.snapshot().Tree, base.Tree)
 }
@@ -66,7 +67,7 @@ func TestDeliverIsBlocked(t *testing.T) {
 			result := f.work(base, "touch 0 z; "+tt.member)
 			f.sh(tt.user)
 			before := onDisk(f.Root)
-			blocked, ok := errors.AsType[*BlockedError](f.Deliver(t.Context(), base.Commit, result.Commit))
+			blocked, ok := errors.AsType[*BlockedError](f.Deliver(t.Context(), Delivery{From: base.Commit, To: result.Commit}))
 			if !ok {
 				t.Fatal("not blocked")
 			}
@@ -92,7 +93,7 @@ func TestDeliverFollowsTheUsersSettings(t *testing.T) {
 			f.sh(tt.user)
 			base := f.snapshot()
 			result := f.work(base, tt.member)
-			f.ok(f.Deliver(t.Context(), base.Commit, result.Commit))
+			f.ok(f.Deliver(t.Context(), Delivery{From: base.Commit, To: result.Commit}))
 			f.equal("file", onDisk(f.Root)["d/a"], tt.want)
 			f.equal("tree", f.snapshot().Tree, result.Tree)
 		})
@@ -104,7 +105,7 @@ func TestDeliverChangesNothingWhenAFileCannotBeWritten(t *testing.T) {
 	base, before := f.snapshot(), onDisk(f.Root)
 	result := f.work(base, "echo x | tee a z; rm gone")
 	f.sh("git config filter.broken.smudge 'echo No space left on device >&2; false'; git config filter.broken.required true")
-	f.fails(f.Deliver(t.Context(), base.Commit, result.Commit), "No space left on device")
+	f.fails(f.Deliver(t.Context(), Delivery{From: base.Commit, To: result.Commit}), "No space left on device")
 	f.equal("files", onDisk(f.Root), before)
 }
 
@@ -114,11 +115,11 @@ func TestFinishDelivery(t *testing.T) {
 	result := f.work(base, "rm gone swap; mkdir swap; echo whole | tee old done missing torn added swap/x")
 	f.sh("echo whole > done; rm missing swap; mkdir swap .git/team-delivery; touch added .git/team-delivery/old; printf mine > torn")
 	before := onDisk(f.Root)
-	f.fails(f.FinishDelivery(ctx, base.Commit, result.Commit), whyEdited+`: "torn"`)
+	f.fails(f.FinishDelivery(ctx, Delivery{From: base.Commit, To: result.Commit}), whyEdited+`: "torn"`)
 	f.equal("files while blocked", onDisk(f.Root), before)
 
 	f.sh("printf who > torn")
-	f.ok(f.FinishDelivery(ctx, base.Commit, result.Commit))
+	f.ok(f.FinishDelivery(ctx, Delivery{From: base.Commit, To: result.Commit}))
 	f.equal("tree", f.snapshot().Tree, result.Tree)
 }
 
@@ -131,4 +132,26 @@ func TestMoveAcross(t *testing.T) {
 	}
 	f.equal("files", onDisk(to), files{"run": "new", "link": "-> run"})
 	f.shIn(to, "test -x run")
+}
+
+func TestOriginalsComeBackUnderAnyName(t *testing.T) {
+	f := newFixture(t, files{".gitattributes": "* text"})
+	mine := files{}
+	for name := range awkwardNames {
+		mine[name] = "one\r\ntwo\n"
+	}
+	write(f.Root, mine)
+	ctx, base, before := t.Context(), f.snapshot(), onDisk(f.Root)
+	result, _, err := f.Overwrite(ctx, base.Commit, slices.Collect(maps.Keys(mine)), "new\n")
+	f.ok(err)
+	there := Delivery{From: base.Commit, To: result.Commit}
+	originals := must(f.Originals(ctx, there))
+	f.equal("hidden", originals.Hidden, slices.Sorted(maps.Keys(mine)))
+	f.ok(f.Deliver(ctx, there))
+
+	back := Delivery{From: result.Commit, To: base.Commit, Raw: originals.Commit}
+	f.ok(f.Deliver(ctx, back))
+	f.equal("files", onDisk(f.Root), before)
+	f.ok(f.FinishDelivery(ctx, back))
+	f.equal("files after finishing twice", onDisk(f.Root), before)
 }

@@ -10,6 +10,7 @@ import (
 type Write struct {
 	Before, After Snapshot // the user's files
 	Of            Snapshot // the work that it brought
+	Originals     Snapshot // what it replaced or deleted, byte for byte; zero when none was kept
 }
 
 // Trail is all that one run may have left in the user's files.
@@ -97,30 +98,6 @@ func (h *Held) Snapshot(ctx context.Context) (Snapshot, error) {
 		}
 	}
 	return v.repo.commitWith(ctx, v.Start.Commit, changes, "What is applied")
-}
-
-// TakeBack returns now without the trail's writes. A file that has lost a write already is left as it is.
-func (r *Repo) TakeBack(ctx context.Context, now Snapshot, trail Trail) (Merge, error) {
-	v, err := r.readVersions(ctx, trail)
-	if err != nil {
-		return Merge{}, err
-	}
-	without := Merge{Snapshot: now}
-	for i, w := range slices.Backward(trail.Writes) {
-		standing, err := v.standingPaths(ctx, i, without.Snapshot)
-		if err != nil {
-			return Merge{}, err
-		}
-		before, err := r.Overlay(ctx, w.After.Commit, w.Before.Commit, standing)
-		if err != nil {
-			return Merge{}, err
-		}
-		without, err = r.Replay(ctx, without.Commit, w.After.Commit, before.Commit)
-		if err != nil || len(without.Conflicts) > 0 {
-			return without, err
-		}
-	}
-	return without, nil
 }
 
 // Remaining returns to without its changes to those files that now has as they are in from.

@@ -109,7 +109,7 @@ func TestTrackedCachesAreNotEdits(t *testing.T) {
 	f.sh(rewrite)
 	f.equal("in the user's files", f.snapshot(), base)
 
-	f.ok(f.Deliver(ctx, base.Commit, f.work(base, "rm -r __pycache__").Commit))
+	f.ok(f.Deliver(ctx, Delivery{From: base.Commit, To: f.work(base, "rm -r __pycache__").Commit}))
 	f.sh("test ! -e " + bytecode)
 }
 

@@ -59,5 +59,5 @@ func TestSnapshotTakesTheUsersSubmoduleCommit(t *testing.T) {
 	f.sh("cd 'my lib'; printf 2 > a; git commit -qam 2")
 	moved := f.snapshot()
 	f.equal("member's copy", onDisk(f.worktree(moved.Commit).Dir)["my lib/a"], "2")
-	f.fails(f.Deliver(t.Context(), moved.Commit, old.Commit), whySubmodule)
+	f.fails(f.Deliver(t.Context(), Delivery{From: moved.Commit, To: old.Commit}), whySubmodule)
 }

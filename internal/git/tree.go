@@ -113,15 +113,29 @@ func (r *Repo) Overwrite(ctx context.Context, onto string, paths []string, text 
 	return snapshot, written, err
 }
 
-// commitWith makes a child of onto that has the changes.
+// commitOnly makes a commit of these files, with no parent. With no files it returns the zero Snapshot.
+func (r *Repo) commitOnly(ctx context.Context, files map[string]entry, message string) (Snapshot, error) {
+	if len(files) == 0 {
+		return Snapshot{}, nil
+	}
+	var changes []difference
+	for name, e := range files {
+		changes = append(changes, difference{Change: Change{name, 'A'}, to: e})
+	}
+	return r.commitWith(ctx, "", changes, message)
+}
+
+// commitWith makes a child of onto that has the changes. onto may be "".
 func (r *Repo) commitWith(ctx context.Context, onto string, changes []difference, message string) (Snapshot, error) {
 	scratch, discard, err := r.scratch()
 	if err != nil {
 		return Snapshot{}, err
 	}
 	defer discard()
-	if err := scratch.git.do(ctx, "read-tree", "--end-of-options", onto); err != nil {
-		return Snapshot{}, err
+	if onto != "" {
+		if err := scratch.git.do(ctx, "read-tree", "--end-of-options", onto); err != nil {
+			return Snapshot{}, err
+		}
 	}
 	if err := scratch.git.apply(ctx, changes); err != nil {
 		return Snapshot{}, err

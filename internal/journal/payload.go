@@ -295,6 +295,9 @@ type Delivery struct {
 	Of     git.Snapshot `json:"of,omitzero"`    // the result that it brings; zero for an undo
 	Part   string       `json:"part,omitempty"` // the subtasks that it brings, when not all
 	Commit string       `json:"commit,omitempty"`
+
+	Originals git.Snapshot `json:"originals,omitzero"` // the files that it replaces or deletes, byte for byte
+	Raw       git.Snapshot `json:"raw,omitzero"`       // of an undo: the originals that it puts back
 }
 
 // CutOff reports whether the call ended, if at all, through no fault of the member.

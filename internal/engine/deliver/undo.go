@@ -70,5 +70,5 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 		err = fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", paths).
 			Hint("see what the run changed: team diff %s", dv.run.Run)
 	}
-	return journal.Delivery{Before: now, After: without.Snapshot}, err
+	return journal.Delivery{Before: now, After: without.Snapshot, Raw: without.Raw}, err
 }

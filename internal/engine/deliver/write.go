@@ -14,7 +14,8 @@ import (
 
 // takeCheckout locks the project for a delivery or an undo, and first completes one that a crash cut off.
 func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = dv.run.Checkout.Lock(ctx); err != nil {
+	unlock, err = dv.run.Checkout.Lock(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := dv.finishDelivery(ctx); err != nil {
@@ -27,14 +28,22 @@ func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error
 // write changes the user's files. The journal hears of it first, so that a crash halfway can be finished.
 func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
 	// After descends from Before, so one ref keeps both.
-	if err := dv.run.Keep(ctx, fmt.Sprintf("deliveries/%d", engine.Look(dv.run, (*runstate.State).Seq)), d.After); err != nil {
+	err := dv.run.Keep(ctx, dv.numbered("deliveries"), d.After)
+	if err == nil && d.Raw.Commit != "" {
+		err = dv.run.Keep(ctx, dv.numbered("restores"), d.Raw)
+	}
+	if err != nil {
+		return err
+	}
+	d.Originals, err = dv.keepOriginals(ctx, d)
+	if err != nil {
 		return err
 	}
 	if _, err := dv.run.Append(journal.Event{Type: journal.Delivering, Delivery: &d}); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	err := dv.run.Repo.Deliver(ctx, d.Before.Commit, d.After.Commit)
+	err = dv.run.Repo.Deliver(ctx, forGit(d))
 	if _, blocked := errors.AsType[*git.BlockedError](err); blocked {
 		_, unrecorded := dv.run.Append(journal.Event{Type: journal.Delivered})
 		return errors.Join(err, unrecorded)
@@ -42,6 +51,31 @@ func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
 		return err
 	}
 	return dv.delivered(ctx, d)
+}
+
+func forGit(d journal.Delivery) git.Delivery {
+	return git.Delivery{From: d.Before.Commit, To: d.After.Commit, Raw: d.Raw.Commit}
+}
+
+// numbered names a ref in the folder after the journal's last event.
+func (dv *Deliverer) numbered(folder string) string {
+	return fmt.Sprintf("%s/%d", folder, engine.Look(dv.run, (*runstate.State).Seq))
+}
+
+// keepOriginals saves the bytes that d replaces, and says where when no snapshot has them.
+func (dv *Deliverer) keepOriginals(ctx context.Context, d journal.Delivery) (git.Snapshot, error) {
+	originals, err := dv.run.Repo.Originals(ctx, forGit(d))
+	if err != nil || originals.Commit == "" {
+		return git.Snapshot{}, err
+	}
+	name := dv.numbered("originals")
+	err = dv.run.Keep(ctx, name, originals.Snapshot)
+	if err == nil && len(originals.Hidden) > 0 {
+		const hidden = "a git filter or line-ending setting hides bytes of %s, which writing there drops; " +
+			"to see a file as it was: git show %s:FILE"
+		err = dv.run.Say(journal.Warned, "", hidden, render.Few(originals.Hidden), dv.run.Ref(name))
+	}
+	return originals.Snapshot, err
 }
 
 func (dv *Deliverer) delivered(ctx context.Context, d journal.Delivery) error {
@@ -65,10 +99,14 @@ func (dv *Deliverer) finishDelivery(ctx context.Context) error {
 	if d == nil {
 		return nil
 	}
-	err := dv.run.Repo.FinishDelivery(ctx, d.Before.Commit, d.After.Commit)
+	// Since the crash, the user may have changed what the filters hide.
+	if _, err := dv.keepOriginals(ctx, *d); err != nil {
+		return err
+	}
+	err := dv.run.Repo.FinishDelivery(ctx, forGit(*d))
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-		return engine.Halted(journal.Done, "a crash cut off the writing of your files, and it cannot be finished: %v", blocked).
-			Hint("move those files aside, then give the command again")
+		const stuck = "a crash cut off the writing of your files, and it cannot be finished: %v"
+		return engine.Halted(journal.Done, stuck, blocked).Hint("move those files aside, then give the command again")
 	} else if err != nil {
 		return err
 	}
