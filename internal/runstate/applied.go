@@ -3,6 +3,9 @@ package runstate
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -14,9 +17,29 @@ func (s *State) addDelivery(d *journal.Delivery) {
 	case d == nil: // it was refused, and nothing was written
 	case d.Of.Commit == "":
 		s.Applied, s.Commit, s.Committed = nil, "", 0
+		s.Brought = nil
 	default:
 		s.Applied = append(s.Applied, *d)
+		s.addBrought(d.Part)
 	}
+}
+
+// addBrought notes the work of the subtasks that a delivery's Part names, or of all when that is "".
+func (s *State) addBrought(part string) {
+	if s.adopted == nil {
+		return
+	}
+	brought := map[journal.JobID]git.Snapshot{}
+	if part != "" {
+		maps.Copy(brought, s.Brought)
+	}
+	named := strings.Split(part, ", ")
+	for _, subtask := range s.adopted.Subtasks {
+		if id := journal.JobID(subtask.ID); part == "" || slices.Contains(named, subtask.ID) {
+			brought[id] = s.Job(id).Head
+		}
+	}
+	s.Brought = brought
 }
 
 // Trail is all that the run may have left in the user's files.

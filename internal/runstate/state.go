@@ -27,14 +27,15 @@ type State struct {
 	Squads    []squad.Squad
 	Tickets   []journal.Ticket
 	Found     []journal.Found
-	Answer    string             // of a run that was asked one
-	Result    *journal.Result    // nil until there is one, and once more work makes it out of date
-	Branch    *journal.Result    // what the run's branch was last set to
-	Applied   []journal.Delivery // those that were not undone, oldest first
-	Held      *git.Held          // what the user's files hold; nil except in a state from WithCheckout
-	InFlight  *journal.Delivery  // begun and not known to have finished
-	Commit    string             // the commit that --commit made
-	Committed int                // how many of Applied are in a commit
+	Answer    string                         // of a run that was asked one
+	Result    *journal.Result                // nil until there is one, and once more work makes it out of date
+	Branch    *journal.Result                // what the run's branch was last set to
+	Applied   []journal.Delivery             // those that were not undone, oldest first
+	Brought   map[journal.JobID]git.Snapshot // each subtask's work as those last brought it
+	Held      *git.Held                      // what the user's files hold; nil except in a state from WithCheckout
+	InFlight  *journal.Delivery              // begun and not known to have finished
+	Commit    string                         // the commit that --commit made
+	Committed int                            // how many of Applied are in a commit
 
 	Calls  int // started, failed ones too
 	Usage  backend.Usage

@@ -1,7 +1,6 @@
 package deliver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,31 +37,6 @@ func (dv *Deliverer) Apply(ctx context.Context, space *workspace.Workspace, resu
 		return err
 	}
 	return dv.commit(ctx, result.Message)
-}
-
-const partWorktree = "_part"
-
-// ApplyPart gates some of a run's work, the subtasks in part, and lays it on the user's files.
-func (dv *Deliverer) ApplyPart(ctx context.Context, work journal.Result, part string) error {
-	unlock, err := dv.takeCheckout(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err = dv.run.Keep(ctx, "parts/"+work.Tree[:12], work.Snapshot); err == nil {
-		// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
-		space := dv.trees.Apart(partWorktree, journal.Integration)
-		if err = dv.applyResult(ctx, space, work, part); space.Exists() {
-			_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
-		}
-	}
-	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-		return dv.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", dv.run.Run)
-	}
-	if err == nil && dv.run.Doubt != "" {
-		err = dv.run.Say(journal.Warned, "", "what was applied holds the unverified result of an earlier run: %s", dv.run.Doubt)
-	}
-	return cmp.Or(err, dv.run.WriteReport())
 }
 
 // applyResult writes what the user's files lack of result, once the gates have passed on the very tree that this makes.

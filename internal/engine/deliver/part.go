@@ -1,0 +1,81 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+)
+
+const partWorktree = "_part"
+
+// Part is the work of some of a run's subtasks.
+type Part struct {
+	Subtasks  []string
+	Work      git.Snapshot
+	Earlier   git.Snapshot // the same subtasks as they were last applied; the base when none was
+	Gates     []string
+	Tolerated []string // those of them that were red before the run
+}
+
+// ApplyPart gates the part and lays it on the user's files. All else that those hold of the run stays.
+func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
+	unlock, err := dv.takeCheckout(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	work, err := dv.withApplied(ctx, part)
+	if err != nil {
+		return err
+	}
+	if err := dv.run.Keep(ctx, "parts/"+work.Tree[:12], work); err != nil {
+		return err
+	}
+	// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
+	space := dv.trees.Apart(partWorktree, journal.Integration)
+	result := journal.Result{Snapshot: work, Gates: part.Gates, Tolerated: part.Tolerated}
+	err = dv.applyResult(ctx, space, result, strings.Join(part.Subtasks, ", "))
+	if space.Exists() {
+		_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
+	}
+	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
+		return dv.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", dv.run.Run)
+	}
+	if err == nil && work.Tree != part.Work.Tree {
+		err = dv.note("the rest of what was applied earlier stays in your files")
+	}
+	if err == nil && dv.run.Doubt != "" {
+		const unverified = "what was applied holds the unverified result of an earlier run: %s"
+		err = dv.run.Say(journal.Warned, "", unverified, dv.run.Doubt)
+	}
+	return cmp.Or(err, dv.run.WriteReport())
+}
+
+// withApplied returns what the user's files hold of the run, with the part's subtasks brought up to date.
+func (dv *Deliverer) withApplied(ctx context.Context, part Part) (git.Snapshot, error) {
+	state, err := dv.readCheckout(ctx)
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	held, err := state.Held.Snapshot(ctx)
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	earlier, err := dv.run.Repo.Remaining(ctx, dv.run.Files().Commit, part.Earlier.Commit, held.Commit)
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	work, err := dv.run.Repo.Replay(ctx, held.Commit, earlier.Commit, part.Work.Commit)
+	if len(work.Conflicts) > 0 {
+		paths := render.Few(work.Conflicts)
+		err = dv.notApplied("the subtasks that passed conflict with what was applied earlier in %s", paths).
+			Hint("take the earlier work out: team undo %s", dv.run.Run).
+			Hint("then: team apply --partial %s", dv.run.Run)
+	}
+	return work.Snapshot, err
+}
