@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // Check refuses a repository in which a run cannot work, with a *fail.Error
-// that says what to do, and warns of what a run would not see.
+// that says what to do, and warns of what a run would not see or would be slow to copy.
 func (r *Repo) Check(ctx context.Context) (warnings []string, err error) {
 	if err := r.checkStorage(ctx); err != nil {
 		return nil, err
@@ -51,8 +52,8 @@ func (r *Repo) Check(ctx context.Context) (warnings []string, err error) {
 			warnings = append(warnings, warning)
 		}
 	}
-	unseen, err := r.unseenFolders(ctx, files)
-	return append(warnings, unseen...), err
+	untracked, err := r.untrackedWarnings(ctx, files)
+	return append(warnings, untracked...), err
 }
 
 // checkStorage refuses a repository that could not keep a run's snapshots.
@@ -108,7 +109,12 @@ func (r *Repo) submoduleWarning(ctx context.Context, name string) string {
 	return ""
 }
 
-func (r *Repo) unseenFolders(ctx context.Context, files checkout) (warnings []string, err error) {
+const (
+	megabyte  = 1 << 20
+	veryLarge = 100 * megabyte
+)
+
+func (r *Repo) untrackedWarnings(ctx context.Context, files checkout) (warnings []string, err error) {
 	found, err := files.scan(ctx)
 	if err == nil {
 		found, err = files.withoutLitter(ctx, found, nil)
@@ -118,6 +124,13 @@ func (r *Repo) unseenFolders(ctx context.Context, files checkout) (warnings []st
 	}
 	for _, dir := range found.repositories {
 		warnings = append(warnings, fmt.Sprintf("%q is a repository of its own, which members do not see", dir))
+	}
+	for _, name := range found.added {
+		if info, err := os.Lstat(filepath.Join(r.Root, name)); err == nil && info.Size() > veryLarge {
+			const large = "%q is untracked and has %d MB, which a run copies into git and into each worktree; " +
+				"to leave it out, ignore it"
+			warnings = append(warnings, fmt.Sprintf(large, name, info.Size()/megabyte))
+		}
 	}
 	if r.Prefix == "" {
 		return warnings, nil

@@ -59,6 +59,13 @@ func (r *Repo) compare(ctx context.Context, from, to string) ([]difference, erro
 	return found, nil
 }
 
+// compareAt is compare for some files and folders only.
+func (r *Repo) compareAt(ctx context.Context, from, to string, paths []string) ([]difference, error) {
+	found, err := r.compare(ctx, from, to)
+	chosen := newPathSet(paths)
+	return slices.DeleteFunc(found, func(d difference) bool { return !chosen.covers(d.Path) }), err
+}
+
 // Changes lists the paths that differ, in git's order. A rename is a deletion and an addition.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 	found, err := r.compare(ctx, from, to)

@@ -70,6 +70,28 @@ func (r *Repo) userTree(ctx context.Context, known knownFiles) (string, error) {
 	return files.writeTree(ctx, found.removed, slices.Concat(found.submodules, found.changed, found.added))
 }
 
+// WithUncommitted returns head with those of paths that snapshot has otherwise, and lists them.
+// The snapshot is not in the history of what it returns. head is "" before the first commit.
+func (r *Repo) WithUncommitted(ctx context.Context, head, snapshot string, paths []string) (Snapshot, []string, error) {
+	if head == "" {
+		empty, err := r.Empty(ctx)
+		if err != nil {
+			return Snapshot{}, nil, err
+		}
+		head = empty.Commit
+	}
+	found, err := r.compareAt(ctx, head, snapshot, paths)
+	if err != nil {
+		return Snapshot{}, nil, err
+	}
+	var taken []string
+	for _, d := range found {
+		taken = append(taken, d.Path)
+	}
+	files, err := r.commitWith(ctx, head, found, "Uncommitted files that the next commit changes")
+	return files, taken, err
+}
+
 // Resolve returns the snapshot that rev names.
 func (r *Repo) Resolve(ctx context.Context, rev string) (Snapshot, error) {
 	out, err := r.git.line(ctx, "rev-list", "-1", "--no-commit-header", "--format=%H %T", "--end-of-options", rev+"^{commit}", "--")

@@ -79,14 +79,9 @@ func (r *Repo) readBlobs(ctx context.Context, entries []entry) ([]string, error)
 // Overlay returns onto with paths, files or folders, as they are in from; those
 // that from lacks are removed. It returns onto itself when that changes nothing.
 func (r *Repo) Overlay(ctx context.Context, onto, from string, paths []string) (Snapshot, error) {
-	found, err := r.compare(ctx, onto, from)
+	found, err := r.compareAt(ctx, onto, from, paths)
 	if err != nil {
 		return Snapshot{}, err
-	}
-	chosen := newPathSet(paths)
-	found = slices.DeleteFunc(found, func(d difference) bool { return !chosen.covers(d.Path) })
-	if len(found) == 0 {
-		return r.Resolve(ctx, onto)
 	}
 	return r.commitWith(ctx, onto, found, "Overlay files from "+from)
 }
@@ -125,8 +120,11 @@ func (r *Repo) commitOnly(ctx context.Context, files map[string]entry, message s
 	return r.commitWith(ctx, "", changes, message)
 }
 
-// commitWith makes a child of onto that has the changes. onto may be "".
+// commitWith makes a child of onto that has the changes. onto may be "". With no changes it returns onto.
 func (r *Repo) commitWith(ctx context.Context, onto string, changes []difference, message string) (Snapshot, error) {
+	if len(changes) == 0 {
+		return r.Resolve(ctx, onto)
+	}
 	scratch, discard, err := r.scratch()
 	if err != nil {
 		return Snapshot{}, err

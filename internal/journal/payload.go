@@ -275,6 +275,7 @@ type Outcome struct {
 type Result struct {
 	git.Snapshot
 	Branch    string   `json:"branch"`
+	Tip       string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
 	Message   string   `json:"message"`
 	Gates     []string `json:"gates,omitempty"`     // what must be green wherever it is applied
 	Tolerated []string `json:"tolerated,omitempty"` // those of them that are red, and were before the run

@@ -9,7 +9,6 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 )
@@ -22,38 +21,6 @@ type Deliverer struct {
 
 // New writes nothing.
 func New(r *engine.Run, trees *workspace.Pool) *Deliverer { return &Deliverer{r, trees} }
-
-// Produce makes the run's result: files as one commit on the base, on the run's branch. It is safe to repeat.
-func (dv *Deliverer) Produce(ctx context.Context, files git.Snapshot, result journal.Result) (err error) {
-	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
-		return nil
-	}
-	var previous string
-	if earlier := engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
-		previous = earlier.Commit
-	}
-	// A commit from before a crash is used again, so that the branch is still known to be the run's.
-	if result.Snapshot, err = dv.run.Repo.Resolve(ctx, dv.run.Ref("result")); err != nil || result.Tree != files.Tree {
-		if result.Snapshot, err = dv.run.Repo.CommitTree(ctx, files.Tree, result.Message, dv.run.Files().Commit); err != nil {
-			return err
-		}
-	}
-	if result.Update, err = dv.trees.Project.Updates(ctx, files); err != nil {
-		return err
-	}
-	if err := dv.run.Keep(ctx, "result", result.Snapshot); err != nil {
-		return err
-	}
-	if result.Branch, err = dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, result.Commit, previous); err != nil {
-		return err
-	}
-	text := "the result is on branch " + result.Branch
-	if dv.run.Files().Commit != dv.run.Head {
-		text += ", which also carries the uncommitted files that you had at the start"
-	}
-	_, err = dv.run.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
-	return err
-}
 
 func (dv *Deliverer) result() *journal.Result {
 	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })

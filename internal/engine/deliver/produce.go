@@ -1,0 +1,85 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+)
+
+// Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
+func (dv *Deliverer) Produce(ctx context.Context, files git.Snapshot, result journal.Result) (err error) {
+	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
+		return nil
+	}
+	result.Snapshot, err = dv.commitOnce(ctx, "result", files.Tree, result.Message, dv.run.Files().Commit)
+	if err != nil {
+		return err
+	}
+	result.Update, err = dv.trees.Project.Updates(ctx, files)
+	if err != nil {
+		return err
+	}
+	tip, carried, err := dv.branchCommit(ctx, result)
+	if err != nil {
+		return err
+	}
+	var previous string
+	if earlier := engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
+		previous = cmp.Or(earlier.Tip, earlier.Commit)
+	}
+	result.Tip = tip.Commit
+	result.Branch, err = dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, result.Tip, previous)
+	if err != nil {
+		return err
+	}
+	text := "the result is on branch " + result.Branch
+	if len(carried) > 0 {
+		text += ", which also carries your uncommitted " + strings.Join(carried, ", ")
+	}
+	_, err = dv.run.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
+	return err
+}
+
+// branchCommit returns the result's change as a commit that may be pushed. Of the files that the user had not
+// committed, its history holds only those that the run changed. carried names them.
+func (dv *Deliverer) branchCommit(
+	ctx context.Context, result journal.Result,
+) (tip git.Snapshot, carried []string, err error) {
+	repo, start := dv.run.Repo, dv.run.Files()
+	if start.Commit == dv.run.Head {
+		return result.Snapshot, nil, nil
+	}
+	changed, err := dv.run.Changed(ctx, start, result.Snapshot)
+	if err != nil {
+		return tip, nil, err
+	}
+	parent, carried, err := repo.WithUncommitted(ctx, dv.run.Head, start.Commit, changed)
+	if err != nil {
+		return tip, nil, err
+	}
+	files, err := repo.Overlay(ctx, parent.Commit, result.Commit, changed)
+	if err != nil {
+		return tip, nil, err
+	}
+	tip, err = dv.commitOnce(ctx, "branch", files.Tree, result.Message, parent.Commit)
+	return tip, carried, err
+}
+
+// commitOnce commits tree and keeps it under the run's ref of that name. A commit of
+// the same tree from before a crash is used again, so that the branch is still known to be the run's.
+func (dv *Deliverer) commitOnce(ctx context.Context, name, tree, message, parent string) (git.Snapshot, error) {
+	commit, err := dv.run.Repo.Resolve(ctx, dv.run.Ref(name))
+	if err == nil && commit.Tree == tree {
+		return commit, nil
+	}
+	commit, err = dv.run.Repo.CommitTree(ctx, tree, message, parent)
+	if err != nil {
+		return commit, err
+	}
+	return commit, dv.run.Keep(ctx, name, commit)
+}
