@@ -38,6 +38,11 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range warnings { // before the snapshot, which one of them may be a reason to stop
+		if world.Tell != nil {
+			world.Tell(journal.Event{Type: journal.Warned, Text: warning})
+		}
+	}
 	start, err := begin(ctx, world, order)
 	if err != nil {
 		return nil, err
@@ -141,11 +146,16 @@ func (r *Run) recordStart(ctx context.Context, inputs []journal.Event, warnings 
 	}
 	events := []journal.Event{{Type: journal.Started, Start: &r.Start, Text: "run " + r.Run + " started"}}
 	events = append(append(events, inputs...), staffed) // last, so that a run with a roster has all its inputs
-	for _, warning := range warnings {
-		events = append(events, journal.Event{Type: journal.Warned, Text: warning})
-	}
 	for _, e := range events {
 		if _, err := r.Append(e); err != nil {
+			return err
+		}
+	}
+	tell := r.World.Tell
+	r.World.Tell = nil // Create has told the warnings
+	defer func() { r.World.Tell = tell }()
+	for _, warning := range warnings {
+		if _, err := r.Append(journal.Event{Type: journal.Warned, Text: warning}); err != nil {
 			return err
 		}
 	}
