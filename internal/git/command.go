@@ -3,6 +3,9 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -69,8 +72,21 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	out, err := tool.Output(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		exit.Name = "git " + args[0]
+	} else if errors.Is(err, fs.ErrNotExist) && isGone(c.dir) { // the system's error names git
+		err = &goneError{c.dir}
 	}
 	return string(out), err
+}
+
+// goneError means that git could not start because the folder to run it in is missing.
+type goneError struct{ dir string }
+
+func (e *goneError) Error() string { return fmt.Sprintf("the folder %q is gone", e.dir) }
+func (e *goneError) Unwrap() error { return fs.ErrNotExist }
+
+func isGone(dir string) bool {
+	_, err := os.Stat(dir)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (c command) do(ctx context.Context, args ...string) error {

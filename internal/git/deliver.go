@@ -106,7 +106,7 @@ func (d *delivery) run(ctx context.Context) (err error) {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return d.write(deleted, written)
+	return d.write(deleted)
 }
 
 // lockFiles makes runs take turns at changing the user's checkout.
@@ -164,15 +164,18 @@ func (c command) checkOut(ctx context.Context, commit string, names []string, di
 	return c.feed(ctx, names, "checkout-index", "--prefix="+dir+"/", "-z", "--stdin")
 }
 
-func (d *delivery) write(deleted, written []string) error {
+func (d *delivery) write(deleted []string) error {
 	for _, name := range deleted {
 		if err := d.remove(name); err != nil {
 			return fmt.Errorf("delete %q: %w", name, err)
 		}
 	}
-	for _, name := range written {
-		if err := d.place(name); err != nil {
-			return fmt.Errorf("write %q: %w", name, err)
+	for _, c := range d.changes {
+		if !c.to.exists() {
+			continue
+		}
+		if err := d.place(c); err != nil {
+			return fmt.Errorf("write %q: %w", c.Path, err)
 		}
 	}
 	// As git does, drop the folders that are now empty, but not the one the user is standing in.
@@ -193,9 +196,9 @@ func (d *delivery) remove(name string) error {
 	return os.Remove(filepath.Join(d.repo.Root, name))
 }
 
-func (d *delivery) place(name string) error {
-	staged, target := filepath.Join(d.staging, name), filepath.Join(d.repo.Root, name)
-	old := d.repo.lstat(name)
+func (d *delivery) place(c difference) error {
+	staged, target := filepath.Join(d.staging, c.Path), filepath.Join(d.repo.Root, c.Path)
+	old := d.repo.lstat(c.Path)
 	var err error
 	switch {
 	case old == nil:
@@ -203,7 +206,7 @@ func (d *delivery) place(name string) error {
 	case old.IsDir():
 		err = removeEmpty(target)
 	case old.Mode().IsRegular():
-		err = keepPermissions(staged, old.Mode().Perm())
+		err = keepPermissions(staged, old.Mode().Perm(), c)
 	}
 	if err != nil {
 		return err
@@ -226,18 +229,18 @@ func removeEmpty(dir string) error {
 	return errors.Join(err, syscall.Rmdir(dir))
 }
 
-// keepPermissions gives staged the permissions of the file that it replaces, so
-// that a private file stays private. Git has a say only in whether it is executable.
-func keepPermissions(staged string, old fs.FileMode) error {
-	info, err := os.Lstat(staged)
-	if err != nil || !info.Mode().IsRegular() {
-		return err
+// keepPermissions gives staged the permissions of the file that it replaces, so that a private
+// file stays private. It becomes executable, or no longer so, only when the change says that.
+func keepPermissions(staged string, old fs.FileMode, c difference) error {
+	if !isRegular(staged) {
+		return nil
 	}
-	switch was, is := old&0o100 != 0, info.Mode()&0o100 != 0; {
-	case is && !was:
-		old |= old & 0o444 >> 2
-	case was && !is:
+	switch {
+	case c.from.mode == c.to.mode:
+	case c.to.mode != modeExecutable:
 		old &^= 0o111
+	case !isExecutable(old):
+		old |= old & 0o444 >> 2
 	}
 	return os.Chmod(staged, old)
 }

@@ -51,6 +51,7 @@ func (r *Repo) Held(ctx context.Context, trail Trail) (*Held, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.setModesFromDisk(now)
 	held := &Held{versions: v, entries: map[string]entry{}}
 	for name := range latest {
 		held.entries[name], err = v.heldAt(ctx, name, now[name])

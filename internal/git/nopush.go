@@ -25,8 +25,7 @@ func (r *Repo) NoPush(env []string, configFile string) []string {
 	// One variable, unlike GIT_CONFIG_COUNT's, which some agents overwrite or filter by name.
 	const variable = "GIT_CONFIG_PARAMETERS"
 	settings := proc.Getenv(env, variable)
-	quote := strings.NewReplacer(`'`, `'\''`).Replace
-	set := func(key, value string) { settings += " '" + quote(key) + "'='" + quote(value) + "'" }
+	set := func(key, value string) { settings += " " + shellWord(key) + "=" + shellWord(value) }
 
 	pattern := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(r.CommonDir)
 	set("includeIf.gitdir:"+pattern+".path", configFile)

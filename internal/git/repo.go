@@ -48,7 +48,11 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		"--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir", "--show-prefix")
 	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	exit, refused := errors.AsType[*proc.ExitError](err)
+	_, gone := errors.AsType[*goneError](err)
 	switch {
+	case gone:
+		return nil, fail.Usage("%w", err).
+			Hint("if it has moved, move it back, or link it: ln -s NEW_PLACE %s", shellWord(dir))
 	case lines[0] == "true":
 		return nil, fail.Usage("%q is a bare repository, which has no files to work on", dir).
 			Hint("clone it, or add a worktree, and start there")
@@ -125,3 +129,6 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 	}
 	return Head{Branch: strings.TrimPrefix(ref, branchPrefix), Commit: commit}, nil
 }
+
+// shellWord quotes text as one word for a shell.
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

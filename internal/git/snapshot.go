@@ -26,7 +26,7 @@ type Snapshot struct {
 // of them holds is never taken for litter, so what an earlier release delivered can be undone.
 func (r *Repo) Snapshot(ctx context.Context, parent string, others ...string) (Snapshot, error) {
 	var base Snapshot
-	tree, err := r.userTree(ctx, r.filesOf(ctx, append([]string{parent}, others...)))
+	tree, err := r.userTree(ctx, parent, others)
 	if err == nil && parent != "" {
 		base, err = r.Resolve(ctx, parent)
 	}
@@ -39,7 +39,7 @@ func (r *Repo) Snapshot(ctx context.Context, parent string, others ...string) (S
 	return r.CommitTree(ctx, tree, "Snapshot of uncommitted files", base.Commit)
 }
 
-func (r *Repo) userTree(ctx context.Context, known knownFiles) (string, error) {
+func (r *Repo) userTree(ctx context.Context, parent string, others []string) (string, error) {
 	files, discard, err := r.scratchCopy()
 	if err != nil {
 		return "", err
@@ -62,9 +62,22 @@ func (r *Repo) userTree(ctx context.Context, known knownFiles) (string, error) {
 	}
 	found, err := files.scan(ctx)
 	if err == nil {
-		found, err = files.withoutLitter(ctx, found, known)
+		found, err = files.withoutLitter(ctx, found, r.filesOf(ctx, append([]string{parent}, others...)))
 	}
 	if err != nil {
+		return "", err
+	}
+	modeOnDisk, err := r.modesToRead(ctx, found.added, parent, others)
+	if err != nil {
+		return "", err
+	}
+	added := newPathSet(found.added)
+	modeOnDisk = slices.DeleteFunc(modeOnDisk, func(name string) bool {
+		included := added.members[name] || index[name].exists()
+		info := r.lstat(name)
+		return !included || info == nil || !info.Mode().IsRegular()
+	})
+	if err := files.git.withModes().addFiles(ctx, modeOnDisk); err != nil {
 		return "", err
 	}
 	return files.writeTree(ctx, found.removed, slices.Concat(found.submodules, found.changed, found.added))

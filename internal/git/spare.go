@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"agent-team/internal/store"
 )
 
 // Spare is a checkout that was made before it was known whose worktree it would be.
@@ -45,7 +43,7 @@ func (w *Worktree) takeFiles(from *Worktree) error {
 	if err := w.remove(); err != nil {
 		return err
 	}
-	if err := store.MakeDir(w.state); err != nil {
+	if err := w.makeState(); err != nil {
 		return err
 	}
 	if err := errors.Join(os.Rename(from.files.index, w.files.index), os.Rename(from.Dir, w.Dir)); err != nil {

@@ -154,6 +154,8 @@ func (r *Repo) contains(ctx context.Context, now, from, to entry, near nearness)
 		return false, nil
 	case from.exists() && from.mode != to.mode && now.mode != to.mode:
 		return false, nil
+	case now.id == to.id:
+		return true, nil
 	}
 	texts, err := r.readBlobs(ctx, []entry{now, from, to})
 	if err != nil {

@@ -36,7 +36,10 @@ func (r *Repo) Worktree(dir string) *Worktree {
 	}
 	state := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+".state")
 	git := r.git.config("core.trustCtime=true", "core.checkStat=default")
-	return &Worktree{Dir: dir, repo: r, state: state, files: newCheckout(git, r.CommonDir, dir, filepath.Join(state, "index"))}
+	files := newCheckout(git, r.CommonDir, dir, filepath.Join(state, "index"))
+	w := &Worktree{Dir: dir, repo: r, state: state, files: files}
+	w.readModes()
+	return w
 }
 
 // digest names a file after a path of any length.
@@ -66,10 +69,16 @@ func (w *Worktree) fill(ctx context.Context, commit string) error {
 	if err := w.remove(); err != nil {
 		return err
 	}
-	if err := errors.Join(store.MakeDir(w.state), os.MkdirAll(w.Dir, 0o777)); err != nil {
+	if err := errors.Join(w.makeState(), os.MkdirAll(w.Dir, 0o777)); err != nil {
 		return err
 	}
 	return w.files.restore(ctx, commit)
+}
+
+func (w *Worktree) makeState() error {
+	err := store.MakeDir(w.state)
+	w.readModes()
+	return err
 }
 
 // complete makes a worktree of a folder that holds commit's files and nothing else.
