@@ -34,7 +34,10 @@ func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
 		case err != nil:
 			return opened, err
 		case earlier.Retry.Mine:
-			opened.work.Snapshot = earlier.Head
+			// A subtask may have been reworked since the fix was handed in.
+			carried, err := op.carry(ctx, earlier, whole.Snapshot)
+			opened.work.Snapshot, opened.work.Conflicts = carried.Snapshot, engine.Distinct(whole.Conflicts, carried.Conflicts)
+			return opened, err
 		case earlier.Head.Tree != earlier.Base.Tree:
 			return op.carryMend(ctx, j.Job, earlier, whole)
 		}
@@ -73,6 +76,10 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 				opened.work.Conflicts, err = op.run.Repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
 			}
 			return opened, err
+		}
+		if earlier.ByHand { // the user's own fix is never left behind
+			carried.Conflicts = engine.Distinct(whole.Conflicts, carried.Conflicts)
+			return opening{base: whole.Snapshot, work: carried, mend: &journal.Mend{Unproved: true}}, nil
 		}
 	}
 	kept := op.run.Ref(earlierName(earlier.Head))
