@@ -75,6 +75,15 @@ func (m *model) checkCheckoutKept(c change) {
 
 var refPattern = regexp.MustCompile(`refs/team/[\w/-]+`)
 
+// marksToldOf are those in the refs that a command's output names.
+func (m *model) marksToldOf(told outcome) marks {
+	found := marks{}
+	for _, ref := range refPattern.FindAllString(told.stderr+told.stdout, -1) {
+		maps.Copy(found, m.marksAt(ref))
+	}
+	return found
+}
+
 // checkToldWhere holds a result to every line that a member wrote in its subtasks' own files. One that it lacks must
 // be in a ref that the run has named.
 func (m *model) checkToldWhere(c change, told outcome) {
@@ -82,9 +91,7 @@ func (m *model) checkToldWhere(c change, told outcome) {
 		return
 	}
 	reachable := m.marksAt(c.is.Branch)
-	for _, ref := range refPattern.FindAllString(told.stderr+told.stdout, -1) {
-		maps.Copy(reachable, m.marksAt(ref))
-	}
+	maps.Copy(reachable, m.marksToldOf(told))
 	for _, call := range m.calls {
 		planned := slices.ContainsFunc(c.is.Subtasks, func(s subtaskStatus) bool { return s.ID == call.subtask })
 		_, wrote := m.written[call.mark]

@@ -75,7 +75,7 @@ func (m *model) gatesInForce(r *run) map[string]rule {
 }
 
 // checkCurrentWork looks in the result for the last finished work on each subtask, and for earlier mends.
-func (m *model) checkCurrentWork(c change) {
+func (m *model) checkCurrentWork(c change, told outcome) {
 	r := c.run
 	if c.command.name == "retry" && (c.command.target == "integration" || c.command.target == "_run") {
 		r.mends = nil // the person has asked for the merge to be made again
@@ -97,7 +97,8 @@ func (m *model) checkCurrentWork(c change) {
 		}
 	}
 	for _, mark := range r.mends {
-		if !result[mark] {
+		// A reconciler's mend that no longer merges may stay behind in a ref that the run names.
+		if !result[mark] && (m.written[mark].byHand || !m.marksToldOf(told)[mark]) {
 			m.violate(mendDropped, "%s", mark)
 		}
 	}

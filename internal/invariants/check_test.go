@@ -33,11 +33,11 @@ func (m *model) check(c change) {
 	if c.is.live() {
 		return
 	}
-	m.checkCurrentWork(c) // 2
-	m.checkHasHint(c)     // 8
 	told := m.team("watch", c.run.id)
-	m.checkToldWhere(c, told) // 3
-	m.checkOneStory(c, told)  // 9
+	m.checkCurrentWork(c, told) // 2
+	m.checkHasHint(c)           // 8
+	m.checkToldWhere(c, told)   // 3
+	m.checkOneStory(c, told)    // 9
 }
 
 // judge returns the first rule that the action broke and that is not known to be broken, or "".
