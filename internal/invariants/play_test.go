@@ -147,6 +147,7 @@ func (m *model) finish() {
 	}
 	m.team("stop") // there is one only if the story ends on a live run
 	if m.engine != nil {
+		_ = m.engine.cmd.Process.Kill() // in case the stop failed; an error says that it has ended
 		<-m.engine.ended
 	}
 }
