@@ -75,14 +75,11 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 
 // firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.
 func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err error) {
-	// From here on, the acceptance that a squad passed alone must hold for the whole too.
-	every := engine.Distinct(j.gates, in.agreed.acceptances(true))
 	if in.run.Job(j.Job).Retry.Mine {
-		j.gates = every
+		in.addAcceptances(j)
 		return true, in.verifier.verifyMine(ctx, j)
 	}
 	sound, err = in.gates.gateMerge(ctx, j)
-	j.gates = every
 	if err != nil || sound || j.setback.Gate == nil || !in.agreed.fenced() {
 		return sound, err
 	}
@@ -97,6 +94,7 @@ func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err er
 func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (err error) {
 	for round := 1; ; round++ {
 		if !sound {
+			in.addAcceptances(j)
 			if err := in.reworker.reconcile(ctx, j, in.rules.MaxReworkCycles); err != nil {
 				return err
 			}
@@ -117,6 +115,11 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 			return in.produce(ctx, j, "")
 		}
 	}
+}
+
+// addAcceptances is for a merge that somebody edits. They may touch any squad's half, so its proof no longer holds.
+func (in *integrator) addAcceptances(j *job) {
+	j.gates = engine.Distinct(j.gates, in.agreed.acceptances(true))
 }
 
 // produce makes the job's head the run's result, with every reason there is to doubt it.
