@@ -43,6 +43,8 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	if err != nil {
 		return consent{}, err
 	}
+	// An earlier release may have taken a reply that this one cannot read. Where it made a plan of it, that stands.
+	_, agreed := scope.Finished("agreed")
 	reply, err := scope.AskPerson(ctx, engine.Question{
 		Step: step, Brief: brief, Tries: "approval",
 		Check: func(reply string) error {
@@ -53,16 +55,23 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 			return err
 		},
 		Declines: func(reply string) bool {
-			answer, _ := pl.readConsent(reply, p)
-			return answer.cancel
+			answer, unreadable := pl.readConsent(reply, p)
+			return answer.cancel || unreadable != nil && !agreed
 		},
 	})
 	if err != nil {
 		return consent{}, err
 	}
-	answer, err := pl.readConsent(reply, p)
-	if err == nil && answer.cancel {
+	answer, unreadable := pl.readConsent(reply, p)
+	switch {
+	case unreadable != nil && agreed:
+		return consent{given: true}, nil
+	case unreadable != nil:
+		return answer, engine.Halted(journal.Stopped, "your answer cannot be read, so a resume asks again: %v", unreadable)
+	case answer.cancel:
 		return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
+	case len(answer.warnings) > 0:
+		err = pl.run.Say(journal.Warned, scope.Job, "the edited plan: %s", strings.Join(answer.warnings, "; "))
 	}
 	return answer, err
 }
