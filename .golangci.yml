@@ -60,16 +60,16 @@ linters:
             - pkg: agent-team/internal/engine
         views:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine,
-                  &views "!**/internal/{view,runstate}/**"]
+                  &views "!**/internal/{view,runstate,judge/ledger}/**"]
           deny:
             - pkg: agent-team/internal/view
             - pkg: agent-team/internal/runstate
+            - pkg: agent-team/internal/judge/ledger
         events:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views,
-                  &events "!**/internal/{journal,judge/ledger}/**"]
+                  &events "!**/internal/journal/**"]
           deny:
             - pkg: agent-team/internal/journal
-            - pkg: agent-team/internal/judge/ledger
         agents:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events,
                   &agents "!**/internal/agent/{*.go,channel/**}"]
