@@ -2,16 +2,15 @@ package install
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"agent-team/internal/testkit"
 )
 
 func TestTheRealCheckout(t *testing.T) {
 	m := newMachine(t, "unused")
-	var err error
-	m.checkout, err = filepath.Abs("../..")
-	m.must(err)
+	m.checkout = testkit.Root()
 	m.write(".claude/skills/team/SKILL.md", "another skill")
 	m.says(m.install(0), "backups/team-skill", "Skill(team)", "the settings are unchanged")
 	m.lists(".claude", "skills")
