@@ -21,8 +21,8 @@ func TestEveryGuaranteeNamesTestsThatExist(t *testing.T) {
 		return string(data)
 	}
 	var known []string
-	for _, pattern := range []string{"cmd/*/*_test.go", "internal/*/*_test.go", "internal/*/*/*_test.go"} {
-		files, _ := fs.Glob(root, pattern)
+	for _, folders := range []string{"cmd/*", "internal/*", "internal/*/*", "internal/*/*/*"} {
+		files, _ := fs.Glob(root, folders+"/*_test.go")
 		for _, file := range files {
 			known = append(known, captures(`(?m)^func ((?:Test|Fuzz)\w+)\(`, read(file))...)
 		}
