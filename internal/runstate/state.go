@@ -104,8 +104,10 @@ func (s *State) Add(e journal.Event) {
 	case journal.Opened:
 		s.Result = nil
 	case journal.Gated:
-		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing about the result.
-		if s.Result != nil && e.Gate.Colour == journal.Red && (e.Job != journal.Integration || e.Gate.Tree == s.Result.Tree) {
+		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing
+		// about the result, and one at the apply of a run that has ended only refuses that apply.
+		ofResult := s.Result != nil && (e.Job != journal.Integration || e.Gate.Tree == s.Result.Tree)
+		if ofResult && e.Gate.Colour == journal.Red && s.Status.Live() {
 			s.Result = nil
 		}
 	case journal.Judged:

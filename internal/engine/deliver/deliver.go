@@ -10,17 +10,19 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 )
 
 // Deliverer does that for one run.
 type Deliverer struct {
-	run   *engine.Run
-	trees *workspace.Pool
+	run     *engine.Run
+	trees   *workspace.Pool
+	current *roster.Roster // see UseRoster
 }
 
 // New writes nothing.
-func New(r *engine.Run, trees *workspace.Pool) *Deliverer { return &Deliverer{r, trees} }
+func New(r *engine.Run, trees *workspace.Pool) *Deliverer { return &Deliverer{run: r, trees: trees} }
 
 func (dv *Deliverer) result() *journal.Result {
 	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })
@@ -62,26 +64,35 @@ func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) er
 			return err
 		}
 		if state.InFlight == nil && !state.IsApplied() {
-			return dv.notApplied("you switched from %s to %s during the run", nameOf(dv.run.Branch), nameOf(head.Branch)).
+			from, to := nameOf(dv.run.Branch), nameOf(head.Branch)
+			return dv.notApplied("you switched from %s to %s during the run", from, to).
 				Hint("on the branch where you want it: team apply %s", dv.run.Run)
 		}
 	}
-	return dv.Apply(ctx, space, *result, dv.run.Options.Commit || dv.run.Roster.Rules.Commit)
+	commit := dv.run.Options.Commit || dv.run.Roster.Rules.Commit
+	return dv.applyWhole(ctx, application{result: *result, space: space}, commit)
 }
 
-// ApplyOnRequest applies the result of a run that is not running, also on another branch and also when it is unverified.
+// ApplyOnRequest applies the result of a run that is not running, even on another branch or unverified.
 func (dv *Deliverer) ApplyOnRequest(ctx context.Context, commit bool) error {
-	result, before := dv.result(), engine.Look(dv.run, func(s *runstate.State) journal.Outcome { return s.Outcome })
+	result := dv.result()
 	if result == nil {
-		err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).Hint("see why: team status %s", dv.run.Run)
-		err = err.Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
-		if before.Status != journal.Failed {
+		err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).
+			Hint("see why: team status %s", dv.run.Run).
+			Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
+		if engine.Look(dv.run, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
 			err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
 		}
 		return err
 	}
-	err := dv.Apply(ctx, dv.trees.Workspace(journal.Integration), *result, commit)
-	switch _, halted := errors.AsType[*engine.Halt](err); {
+	added, err := dv.addedGates(ctx, *result)
+	if err != nil {
+		return err
+	}
+	space := dv.trees.Workspace(journal.Integration)
+	err = dv.applyWhole(ctx, application{result: *result, added: added, space: space}, commit)
+	_, halted := errors.AsType[*engine.Halt](err)
+	switch {
 	case err != nil && !halted:
 		return err
 	case result.Doubt == "":

@@ -3,7 +3,6 @@ package deliver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"agent-team/internal/git"
@@ -36,15 +35,16 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	if err := dv.run.Keep(ctx, "parts/"+work.Tree[:12], work); err != nil {
 		return err
 	}
+	result := journal.Result{Snapshot: work, Gates: part.Gates, Tolerated: part.Tolerated}
+	added, err := dv.addedGates(ctx, result)
+	if err != nil {
+		return err
+	}
 	// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
 	space := dv.trees.Apart(partWorktree, journal.Integration)
-	result := journal.Result{Snapshot: work, Gates: part.Gates, Tolerated: part.Tolerated}
-	err = dv.applyResult(ctx, space, result, strings.Join(part.Subtasks, ", "))
+	err = dv.apply(ctx, application{result: result, part: strings.Join(part.Subtasks, ", "), added: added, space: space})
 	if space.Exists() {
 		_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
-	}
-	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-		return dv.notApplied("%v", blocked).Hint("move those files aside, then: team apply --partial %s", dv.run.Run)
 	}
 	if err == nil && work.Tree != part.Work.Tree {
 		err = dv.note("the rest of what was applied earlier stays in your files")
