@@ -49,7 +49,8 @@ func (s *State) Trail() git.Trail {
 		trail.Results = append(trail.Results, s.Branch.Snapshot)
 	}
 	for _, d := range s.Applied {
-		trail.Writes = append(trail.Writes, git.Write{Before: d.Before, After: d.After, Of: d.Of, Originals: d.Originals})
+		write := git.Write{Before: d.Before, After: d.After, Of: d.Of, Originals: d.Originals}
+		trail.Writes = append(trail.Writes, write)
 	}
 	return trail
 }

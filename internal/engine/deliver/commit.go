@@ -14,7 +14,8 @@ import (
 )
 
 func (dv *Deliverer) commit(ctx context.Context, message string) error {
-	applied, err := dv.withoutCommitted(ctx, engine.Look(dv.run, func(s *runstate.State) []journal.Delivery { return s.Applied[s.Committed:] }))
+	uncommitted := func(s *runstate.State) []journal.Delivery { return s.Applied[s.Committed:] }
+	applied, err := dv.withoutCommitted(ctx, engine.Look(dv.run, uncommitted))
 	if err != nil || len(applied) == 0 {
 		return err
 	}
@@ -28,8 +29,10 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 		merge, err := dv.run.Repo.Replay(ctx, remaining.Commit, d.Before.Commit, d.After.Commit)
 		if err != nil {
 			return err
-		} else if len(merge.Conflicts) > 0 {
-			return engine.Halted(journal.Done, "applied, but not committed: it is mixed with your edits in %s", strings.Join(merge.Conflicts, ", "))
+		}
+		if len(merge.Conflicts) > 0 {
+			paths := strings.Join(merge.Conflicts, ", ")
+			return engine.Halted(journal.Done, "applied, but not committed: it is mixed with your edits in %s", paths)
 		}
 		after = merge.Snapshot
 	}
@@ -37,15 +40,19 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 		return nil
 	}
 	limit := dv.run.Roster.Rules.GateTimeout
-	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit))
+	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
+	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
 	defer cancel()
 	commit, err := dv.run.Repo.CommitChange(hooks, before.Commit, after.Commit, message)
 	if err != nil && ctx.Err() == nil {
-		return engine.Halted(journal.Done, "applied, but not committed: %v", err).Hint("review the change with git diff, and commit it yourself")
+		return engine.Halted(journal.Done, "applied, but not committed: %v", err).
+			Hint("review the change with git diff, and commit it yourself")
 	} else if err != nil {
 		return err
 	}
-	_, err = dv.run.Append(journal.Event{Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12]})
+	_, err = dv.run.Append(journal.Event{
+		Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12],
+	})
 	return err
 }
 

@@ -17,7 +17,7 @@ import (
 	"agent-team/internal/workflow"
 )
 
-// ApplyPartial gates and applies the subtasks that passed, of a run that has no result. The run's own outcome stays.
+// ApplyPartial gates and applies the subtasks that passed, of a run that has no result. Its outcome stays.
 func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	f, r := newFlow(p), p.Run
 	f.agreed.plan = engine.Look(r, (*runstate.State).Adopted)
