@@ -32,7 +32,10 @@ func (t *tree) cargo() {
 		if t.has(dir, "Cargo.lock") {
 			setup += " --locked"
 		}
-		t.add("cargo", dir, setup, test)
+		// The fetch is of every platform's crates. Without a network, the owner may have only those that the tests need.
+		p := newProject("cargo", dir, setup, test)
+		p.Else = new(newProject("cargo", dir, "", test))
+		t.Projects = append(t.Projects, p)
 	}
 }
 

@@ -34,8 +34,8 @@ func TestFind(t *testing.T) {
 		"./gradlew --no-daemon test":     {"settings.gradle.kts": "", "gradlew": "", "app/build.gradle.kts": ""},
 		"python3 -m pytest, or " + venv + "-r requirements.txt pytest; .venv/bin/python -m pytest": {"requirements.txt": "", "test_a.py": ""},
 
-		`cd './it'\''s [1]' && npm test  (for it's \[1\]/**)`: {"it's [1]/package.json": tested},
-		"cargo fetch --locked; cargo test --workspace":        {"Cargo.toml": "[workspace]", "Cargo.lock": "", "a/Cargo.toml": ""},
+		`cd './it'\''s [1]' && npm test  (for it's \[1\]/**)`:                     {"it's [1]/package.json": tested},
+		"cargo fetch --locked; cargo test --workspace, or cargo test --workspace": {"Cargo.toml": "[workspace]", "Cargo.lock": "", "a/Cargo.toml": ""},
 
 		"uv sync --locked --extra test --inexact; uv run --no-sync python -m pytest": {
 			"pyproject.toml": "[project.optional-dependencies]\ntest = [\"pytest\"]\n[other]\ndev = 1", "uv.lock": "", "tests/test_a.py": "",
