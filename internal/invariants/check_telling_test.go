@@ -13,6 +13,7 @@ const (
 	hintRefused   rule = "8: a hinted command is refused as a wrong call"
 	deadEnd       rule = "8: the hinted retry fails again without a call, and no fix by hand is offered"
 	panicked      rule = "8: the program panicked"
+	listIsBehind  rule = "9: the list of runs says what the journal has as applied, and not the checkout"
 	viewsDiffer   rule = "9: two views of a run differ"
 	wrongExit     rule = "9: the exit code does not fit the status"
 	stopIsFailure rule = "9: a stage that was only stopped is shown as failed"
@@ -79,6 +80,10 @@ func (m *model) checkOneStory(c change, watched outcome) {
 	list = slices.DeleteFunc(list, func(s status) bool { return s.Run != c.run.id })
 	if len(list) != 1 {
 		m.t.Fatalf("team runs lists run %s %d times", c.run.id, len(list))
+	}
+	if listed := &list[0]; listed.Applied != c.is.Applied || listed.AppliedPart != c.is.AppliedPart {
+		m.violate(listIsBehind, "it has applied=%t", listed.Applied)
+		listed.Applied, listed.AppliedPart = c.is.Applied, c.is.AppliedPart
 	}
 	for name, view := range map[string]status{"report": report, "runs": list[0]} {
 		if got, want := fmt.Sprintf("%+v", view), fmt.Sprintf("%+v", c.is); got != want {

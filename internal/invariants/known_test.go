@@ -8,15 +8,8 @@ import (
 // knownViolations are faults of the product that are tolerated until they are mended. Whoever mends one removes its
 // line. Each shows in at least one of the examples; with -strict none is tolerated.
 var knownViolations = []violation{
-	{rule: redNewGate},
-	{rule: outputLost},
-	{rule: saysApplied},
-	{rule: saysNotApplied},
-	{rule: applyFellShort},
-	{rule: falseConflict},
-	{rule: undoInexact, detail: notebookFile},
-	{rule: workTakenOut},
-	{rule: secretOnBranch},
+	{rule: listIsBehind},
+	{rule: outputLost}, // they are kept in a ref, and undo brings them back
 }
 
 // isKnown reports whether the list has the rule, with a part of the detail or with none.

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
+	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/task"
 )
@@ -32,14 +33,16 @@ On a conflict or a red gate nothing is written.`,
 			return err
 		}
 		defer r.Close()
+		parts := workflow.PartsOf(ctx, r)
+		parts.Delivery.UseRoster(g.rosterForApply(r))
 		var refusal error
 		switch {
 		case !*partial || lookup.StateOf(r).Result != nil:
-			refusal = workflow.PartsOf(ctx, r).Delivery.ApplyOnRequest(ctx, *commit)
+			refusal = parts.Delivery.ApplyOnRequest(ctx, *commit)
 		case *commit:
 			return fail.Usage("--commit needs a whole result, so it cannot go with --partial")
 		default:
-			refusal = task.ApplyPartial(ctx, workflow.PartsOf(ctx, r))
+			refusal = task.ApplyPartial(ctx, parts)
 		}
 		if _, halted := errors.AsType[*engine.Halt](refusal); refusal != nil && !halted {
 			return refusal
@@ -50,4 +53,20 @@ On a conflict or a red gate nothing is written.`,
 		return show.NeedsPerson(refusal)
 	})
 	return cmd
+}
+
+// rosterForApply returns the roster whose gates are now in force, or nil when only the run's own are known.
+func (g Group) rosterForApply(r *engine.Run) *roster.Roster {
+	current, err := g.Rosters.LoadFor(r.Repo)
+	if untrusted, ok := errors.AsType[*roster.Untrusted](err); ok && r.Roster != nil {
+		g.IO.Say("warning: %v; it is left out", untrusted)
+		recorded := *r.Roster // whose setup may be from that file, as it was when trusted
+		recorded.Project.Gates = untrusted.Without.Project.Gates
+		return &recorded
+	}
+	if err != nil {
+		g.IO.Say("warning: only the gates that the run recorded are run: %v", err)
+		return nil
+	}
+	return current
 }
