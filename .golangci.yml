@@ -101,7 +101,7 @@ linters:
         # What is left is in no layer, and may import nothing until it has one.
         unlayered:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends, *system, *data,
-                  "!**/internal/{render,store,home,glob,skill,agent/catalog,plain,fail,version}/**"]
+                  "!**/internal/{render,store,home,glob,skill,agent/catalog,sanitize,fail,version}/**"]
           deny: [{pkg: $gostd, desc: &place give this package a layer in .golangci.yml}, {pkg: agent-team, desc: *place}]
     errcheck:
       exclude-functions:

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 func TestNoEscapeReachesTheTerminal(t *testing.T) {
@@ -29,14 +29,14 @@ func TestNoEscapeReachesTheTerminal(t *testing.T) {
 		"diff", "diff --stat", "diff --json", "report", "report --json", "status",
 	} {
 		shown := strings.ReplaceAll(w.onTerminal(strings.Fields(command)...).exits(0), "\r\n", "\n")
-		if shown != plain.Text(shown) || !strings.Contains(shown, "EVIL") && command != "status" {
+		if shown != sanitize.Text(shown) || !strings.Contains(shown, "EVIL") && command != "status" {
 			t.Errorf("team %s showed %q", command, shown)
 		}
 	}
 	if diff := gjson.Get(w.run(w.team, "diff", "--json"), "diff").Str; !strings.Contains(diff, raw) {
 		t.Errorf("JSON must escape the text and not change it: %q", diff)
 	}
-	if log := w.run("git", "log", "--all", "--format=%B"); log != plain.Text(log) {
+	if log := w.run("git", "log", "--all", "--format=%B"); log != sanitize.Text(log) {
 		t.Errorf("the commit messages are %q", log)
 	}
 }

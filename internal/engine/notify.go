@@ -11,8 +11,8 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
 )
 
@@ -62,7 +62,7 @@ func (r *Run) notice(ctx context.Context) {
 	command := proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", rules.OnFinish}, Dir: r.Project,
 		Env:   proc.Setenv(git.CleanEnv(r.World.Env), "PWD="+r.Project, "AGENT_TEAM_HOME="+string(r.World.Home)),
-		Stdin: strings.NewReader(plain.JSON(string(status)) + "\n"), Stdout: &said, Stderr: &said,
+		Stdin: strings.NewReader(sanitize.JSON(string(status)) + "\n"), Stdout: &said, Stderr: &said,
 		Timeout: min(noticeTimeout, time.Duration(rules.GateTimeout)),
 	}
 	r.notices.running.Go(func() {
@@ -78,7 +78,7 @@ func (r *Run) notice(ctx context.Context) {
 		default:
 			return
 		}
-		r.warnOfNotice(ctx, strings.TrimSuffix("rules.on_finish "+how+": "+plain.Line(said.String(), said.Limit), ": "))
+		r.warnOfNotice(ctx, strings.TrimSuffix("rules.on_finish "+how+": "+sanitize.Line(said.String(), said.Limit), ": "))
 	})
 }
 

@@ -21,9 +21,9 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -266,6 +266,6 @@ func Distinct(lists ...[]string) []string {
 
 // Show tells the live views what a call or a job has turned to.
 func (r *Run) Show(a journal.Activity) {
-	a.What = plain.Line(a.What, 100)
+	a.What = sanitize.Line(a.What, 100)
 	_, _ = r.Append(journal.Event{Type: journal.Active, Activity: &a}) // a journal that cannot take it fails the next append too
 }

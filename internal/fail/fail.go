@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // Exit codes that every command shares.
@@ -81,9 +81,9 @@ func Report(w io.Writer, program string, err error) int {
 	} else if errors.Is(err, context.Canceled) {
 		code, err = Interrupted, errors.New("interrupted")
 	}
-	fmt.Fprintf(w, "%s: error: %s\n", program, plain.Text(err.Error()))
+	fmt.Fprintf(w, "%s: error: %s\n", program, sanitize.Text(err.Error()))
 	for _, hint := range Hints(err) {
-		fmt.Fprintf(w, "%s: hint: %s\n", program, plain.Text(hint))
+		fmt.Fprintf(w, "%s: hint: %s\n", program, sanitize.Text(hint))
 	}
 	return code
 }

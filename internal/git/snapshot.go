@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // Snapshot is a set of files, kept as a commit. Git may collect it until a ref leads to it.
@@ -159,7 +159,7 @@ func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...
 
 // commitText makes a message, which a model may have written, one that git accepts and that git log can safely show.
 func commitText(message string) string {
-	return strings.TrimSpace(plain.Text(message)) + "\n"
+	return strings.TrimSpace(sanitize.Text(message)) + "\n"
 }
 
 // Ignored returns the user's untracked files, ignored or not, that match gitignore-style patterns.

@@ -7,8 +7,8 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // Start is what a run was asked to do, and on what. It is the first line, and
@@ -144,7 +144,7 @@ type Check struct {
 }
 
 // Quoted is the command as a message names it.
-func (c Check) Quoted() string { return "`" + plain.Line(c.Command, 120) + "`" }
+func (c Check) Quoted() string { return "`" + sanitize.Line(c.Command, 120) + "`" }
 
 // String says in one line how a command that is not green ended.
 func (c Check) String() string {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // check looks at the subtasks together, and leaves each dependency named once and spelled as its id is.
@@ -23,7 +23,7 @@ func (p *Plan) check(maxSubtasks int, problems *Problems) {
 				first+1, i+1, s.ID)
 		} else if key != "" {
 			index[key] = i
-			ids = append(ids, plain.Line(s.ID, MaxIDLength))
+			ids = append(ids, sanitize.Line(s.ID, MaxIDLength))
 		}
 	}
 	for i, s := range p.Subtasks {
@@ -35,7 +35,7 @@ func (p *Plan) check(maxSubtasks int, problems *Problems) {
 			case problems.full():
 				return
 			case !known:
-				dep = plain.Line(dep, MaxIDLength)
+				dep = sanitize.Line(dep, MaxIDLength)
 				problems.add("subtask %q depends on %q, which is not in the plan; %s",
 					s.ID, dep, fail.Choices(dep, ids))
 			case target == i:

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 const titleWidth = 60
@@ -46,7 +46,7 @@ func (d *decoder) subtask(v hujson.Value, number int) Subtask {
 	where := fmt.Sprintf("subtask %d", number)
 	if id := v.Find("/id"); id != nil {
 		if name, _ := scalar(*id); name != "" {
-			where += fmt.Sprintf(" (%q)", plain.Line(name, MaxIDLength))
+			where += fmt.Sprintf(" (%q)", sanitize.Line(name, MaxIDLength))
 		}
 	}
 	o := d.object(v, where,
@@ -69,7 +69,7 @@ func (d *decoder) subtask(v hujson.Value, number int) Subtask {
 	}
 	if s.Title == "" {
 		start, _, _ := strings.Cut(s.Goal, "\n")
-		s.Title = plain.Line(start, titleWidth)
+		s.Title = sanitize.Line(start, titleWidth)
 	}
 	if s.ID != "" && !safeID(s.ID) {
 		o.problem(`the id must be letters, digits, "-" and "_", start with a letter or digit, `+

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // Limits that no real plan comes near.
@@ -34,7 +34,7 @@ func (p Problems) Error() string {
 func (p *Problems) add(format string, args ...any) {
 	switch {
 	case len(*p) < maxProblems:
-		*p = append(*p, plain.Line(fmt.Sprintf(format, args...), 400))
+		*p = append(*p, sanitize.Line(fmt.Sprintf(format, args...), 400))
 	case len(*p) == maxProblems:
 		*p = append(*p, "there are more problems; fix these first")
 	}

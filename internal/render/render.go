@@ -9,7 +9,7 @@ import (
 	"time"
 
 	agentteam "agent-team"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 var all = sync.OnceValues(func() (*template.Template, error) {
@@ -61,7 +61,7 @@ func code(text string) string {
 func item(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") }
 
 // cell keeps text inside one table cell.
-func cell(text string) string { return strings.ReplaceAll(prose(plain.Line(text, 200)), "|", `\|`) }
+func cell(text string) string { return strings.ReplaceAll(prose(sanitize.Line(text, 200)), "|", `\|`) }
 
 // sublist sets the lines after the first as a list under it.
 func sublist(text string) string { return strings.ReplaceAll(prose(text), "\n", "\n  - ") }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // decodeMembers lays each member over the earlier layers' member of the same name.
@@ -33,7 +33,7 @@ func (l *loader) decodeMembers(n node, members *[]Member) {
 		}
 		name := given.literal().String()
 		if seen[strings.ToLower(name)] {
-			l.problem(given.origin(), given.key, "two members are called %q; rename one", plain.Line(name, 64))
+			l.problem(given.origin(), given.key, "two members are called %q; rename one", sanitize.Line(name, 64))
 			continue
 		}
 		seen[strings.ToLower(name)] = true
@@ -48,12 +48,12 @@ func (l *loader) decodeMembers(n node, members *[]Member) {
 
 func memberKey(name string) string {
 	if !validName(name) {
-		name = fmt.Sprintf("%q", plain.Line(name, 64))
+		name = fmt.Sprintf("%q", sanitize.Line(name, 64))
 	}
 	return "members." + name
 }
 
-func seatKey(seat string) string { return "assignment." + plain.Line(seat, 64) }
+func seatKey(seat string) string { return "assignment." + sanitize.Line(seat, 64) }
 
 // decodeAssignment reads "executor" as an object of tiers, or as one choice for all three.
 func (l *loader) decodeAssignment(n node, a Assignment) {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // Limits far above any real roster.
@@ -81,7 +81,7 @@ func (l *loader) parse(kind Layer, file string, data []byte) *layer {
 	}
 	y.root, err = hujson.Parse(y.text)
 	if err != nil {
-		return refuse("%s", plain.Line(strings.TrimPrefix(err.Error(), "hujson: "), 200))
+		return refuse("%s", sanitize.Line(strings.TrimPrefix(err.Error(), "hujson: "), 200))
 	}
 	root := y.top()
 	if root.kind() != '{' {

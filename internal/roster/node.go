@@ -6,7 +6,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // node is a value in a layer, and the key by which messages call it.
@@ -49,7 +49,7 @@ func (n node) entries() []entry {
 	for i := range members {
 		name := node{n.layer, "", &members[i].Name}
 		text := name.literal().String()
-		key := strings.TrimPrefix(n.key+"."+plain.Line(text, 64), ".")
+		key := strings.TrimPrefix(n.key+"."+sanitize.Line(text, 64), ".")
 		list = append(list, entry{node{n.layer, key, &members[i].Value}, text, name.origin()})
 	}
 	return list
@@ -98,6 +98,6 @@ func (n node) describe() string {
 	case '[':
 		return "a list"
 	default:
-		return plain.Line(string(n.literal()), 40)
+		return sanitize.Line(string(n.literal()), 40)
 	}
 }

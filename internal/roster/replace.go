@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // Text is a team.json for a person to edit whole.
@@ -31,7 +31,7 @@ func (s Sources) Text(layer Layer) (Text, error) {
 	}
 	var text string
 	if err == nil {
-		text, err = plain.Read(bytes.NewReader(data), maxBytes)
+		text, err = sanitize.Read(bytes.NewReader(data), maxBytes)
 	}
 	if err != nil {
 		return Text{}, fail.Usage("read %s: %w", file, err)

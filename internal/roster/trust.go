@@ -13,7 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -183,7 +183,7 @@ type Untrusted struct {
 }
 
 func (e *Untrusted) Error() string {
-	keys := plain.Line(strings.Join(e.Trust.Needs, ", "), 200)
+	keys := sanitize.Line(strings.Join(e.Trust.Needs, ", "), 200)
 	return fmt.Sprintf("%s is not trusted as it stands, and sets %s", e.Trust.File, keys)
 }
 

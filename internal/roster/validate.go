@@ -8,7 +8,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/glob"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // validate checks what only the merged roster can show.
@@ -64,8 +64,8 @@ func (l *loader) doubt(key, format string, args ...any) {
 func (l *loader) oneOf(key, what, value string, valid []string) {
 	if !slices.Contains(valid, value) {
 		// The value keeps its spaces, which may be all that is wrong with it.
-		choices := fail.Choices(plain.Line(value, 64), valid)
-		l.refuse(key, "%.64q is not %s; %s", value, what, plain.Line(choices, 1000))
+		choices := fail.Choices(sanitize.Line(value, 64), valid)
+		l.refuse(key, "%.64q is not %s; %s", value, what, sanitize.Line(choices, 1000))
 	}
 }
 
@@ -81,7 +81,7 @@ func (l *loader) validateAssignment() {
 		}
 	}
 	for _, seat := range r.Assignment.Extra() {
-		if near := nearSeat(plain.Line(seat, 64)); near != "" {
+		if near := nearSeat(sanitize.Line(seat, 64)); near != "" {
 			l.doubt(seatKey(seat), "a run does not use this seat; did you mean %q?", near)
 		}
 	}
@@ -112,7 +112,7 @@ func (l *loader) validatePipelines() {
 	}
 }
 
-func squadKey(id string) string { return "squads." + plain.Line(id, 64) }
+func squadKey(id string) string { return "squads." + sanitize.Line(id, 64) }
 
 func (l *loader) validateSquads() {
 	r := &l.roster

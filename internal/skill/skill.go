@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"agent-team/internal/agent/catalog"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // maxBytes is several times what the format advises for a skill.
@@ -72,7 +72,7 @@ func read(file, root string, confined bool) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	text, err := plain.Read(f, maxBytes)
+	text, err := sanitize.Read(f, maxBytes)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}

@@ -14,8 +14,8 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/channel"
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // Console is a command's name and streams. Stdout gets the result and nothing else.
@@ -67,12 +67,14 @@ func (c Console) finish(o Options, reply backend.Reply, err error) error {
 }
 
 // Notice writes one line to stderr.
-func (c Console) Notice(text string) { fmt.Fprintf(c.Stderr, "%s: %s\n", c.Program, plain.Text(text)) }
+func (c Console) Notice(text string) {
+	fmt.Fprintf(c.Stderr, "%s: %s\n", c.Program, sanitize.Text(text))
+}
 
 // print gives a program the text byte for byte, and a terminal only what cannot act on it.
 func (c Console) print(text string) error {
 	if _, ok := terminal(c.Stdout); ok {
-		text = plain.Text(text)
+		text = sanitize.Text(text)
 	}
 	_, err := io.WriteString(c.Stdout, text)
 	return err
@@ -85,7 +87,7 @@ func (c Console) printJSON(v any) error {
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	return c.print(plain.JSON(text.String()))
+	return c.print(sanitize.JSON(text.String()))
 }
 
 // exitError gives a backend's failure its exit code and hint.

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"agent-team/internal/agent/channel"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 const eraseLine = "\r\x1b[K"
@@ -70,5 +70,5 @@ func (p *progress) draw() {
 	}
 	line := fmt.Sprintf("%s: %s %s", p.console.Program, time.Since(p.started).Truncate(time.Second), p.activity)
 	// Wrapping is off while it is written: wide characters could spill onto a line that is never erased.
-	fmt.Fprint(p.console.Stderr, eraseLine+"\x1b[?7l"+plain.Line(line, width-1)+"\x1b[?7h")
+	fmt.Fprint(p.console.Stderr, eraseLine+"\x1b[?7l"+sanitize.Line(line, width-1)+"\x1b[?7h")
 }

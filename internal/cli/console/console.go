@@ -17,7 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/panel"
 )
 
@@ -41,12 +41,12 @@ func (c Console) OnStderr() Console {
 
 // Print writes a result to stdout, with nothing in it that a terminal would act on.
 func (c Console) Print(format string, args ...any) {
-	fmt.Fprint(c.Stdout, plain.Text(fmt.Sprintf(format, args...)))
+	fmt.Fprint(c.Stdout, sanitize.Text(fmt.Sprintf(format, args...)))
 }
 
 // Say writes one message to stderr, such as Say("warning: …").
 func (c Console) Say(format string, args ...any) {
-	fmt.Fprintf(c.Stderr, "team: %s\n", plain.Text(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(c.Stderr, "team: %s\n", sanitize.Text(fmt.Sprintf(format, args...)))
 }
 
 // SayEach says each message after its kind, such as "hint".
@@ -65,7 +65,7 @@ func (c Console) PrintJSON(v any) error {
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	_, err := io.WriteString(c.Stdout, plain.JSON(text.String()))
+	_, err := io.WriteString(c.Stdout, sanitize.JSON(text.String()))
 	return err
 }
 
@@ -73,7 +73,7 @@ func (c Console) PrintJSON(v any) error {
 func (c Console) PrintTable(rows [][]string) {
 	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		fmt.Fprintln(table, plain.Text(strings.Join(row, "\t")))
+		fmt.Fprintln(table, sanitize.Text(strings.Join(row, "\t")))
 	}
 	_ = table.Flush() // as with every print, a closed stdout is not reported
 }
@@ -104,7 +104,7 @@ func EventLine(e journal.Event) string {
 	if e.Type == journal.Warned || e.Type == journal.FellBack {
 		label += string(e.Type) + ": "
 	}
-	return label + strings.ReplaceAll(plain.Text(JoinFilled("\n", e.Text, e.Detail)), "\n", "\n    ")
+	return label + strings.ReplaceAll(sanitize.Text(JoinFilled("\n", e.Text, e.Detail)), "\n", "\n    ")
 }
 
 // WarnSkipped names the runs that a list leaves out.

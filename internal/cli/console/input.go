@@ -7,8 +7,8 @@ import (
 	"syscall"
 
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
+	"agent-team/internal/sanitize"
 )
 
 // TextArgument is text given as words or in a file, but not both ways.
@@ -44,7 +44,7 @@ func (c Console) ReadText(name string, limit int64) (string, error) {
 		defer file.Close()
 		source = file
 	}
-	text, err := plain.Read(source, limit)
+	text, err := sanitize.Read(source, limit)
 	if err != nil {
 		return "", fail.Usage("%s: %w", name, err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // OrEmpty keeps a list from being printed as null.
@@ -21,7 +21,7 @@ func WriteSection(out *strings.Builder, title string, rows [][]string) {
 	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for _, cell := range row {
-			fmt.Fprint(w, "\t", plain.Line(cell, len(cell)))
+			fmt.Fprint(w, "\t", sanitize.Line(cell, len(cell)))
 		}
 		fmt.Fprintln(w)
 	}

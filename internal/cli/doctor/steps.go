@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // A step is one call that checks one promise of the wrapper interface.
@@ -128,5 +128,5 @@ func newOrder() order { return order{"probe-" + strings.ToLower(token()) + ".txt
 
 // broken quotes the reply, which tells a faulty wrapper from a model that misunderstood.
 func broken(what, reply string) Finding {
-	return found(Problem, "%s; it said: %s", what, plain.Line(reply, 160))
+	return found(Problem, "%s; it said: %s", what, sanitize.Line(reply, 160))
 }

@@ -14,9 +14,9 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -42,7 +42,7 @@ func (l Launcher) attend(ctx context.Context, r *engine.Run) {
 		if brief, err := os.ReadFile(call.Request.Brief); err == nil {
 			// What comes before the first heading is for those who answer by command.
 			_, documents, _ := strings.Cut(string(brief), "\n# ")
-			fmt.Fprintf(l.io.Stderr, "\n# %s\n", plain.Text(documents))
+			fmt.Fprintf(l.io.Stderr, "\n# %s\n", sanitize.Text(documents))
 		}
 		for ctx.Err() == nil && engine.Look(r, show.PersonRequest) == call {
 			text, err := l.askOnTerminal(ctx, r, call, input)

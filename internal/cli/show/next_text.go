@@ -8,10 +8,10 @@ import (
 
 	"agent-team/internal/cli/console"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
 )
 
@@ -37,7 +37,7 @@ func printNews(out console.Console, s *runstate.State, events []journal.Event, s
 			subtasks = append(subtasks, t.ID+" "+string(t.Status))
 		}
 		list := console.Labelled("\nsubtasks: ", strings.Join(subtasks, ", "))
-		out.Print("run %s: %s. Task: %s%s\n", status.Run, s.Status, plain.Line(status.Title(), 70), list)
+		out.Print("run %s: %s. Task: %s%s\n", status.Run, s.Status, sanitize.Line(status.Title(), 70), list)
 	}
 	for _, e := range events {
 		// A request is shown below while it is open, and the end comes with the status.
@@ -131,5 +131,5 @@ func describeRequest(run string, r request, shownBefore, continued bool) string 
 
 // Request is the text that tells how to answer a call's request from another shell.
 func Request(run string, call *journal.Call) string {
-	return plain.Text(describeRequest(run, requestOf(journal.Event{Call: call}), false, false))
+	return sanitize.Text(describeRequest(run, requestOf(journal.Event{Call: call}), false, false))
 }

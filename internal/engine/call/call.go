@@ -13,9 +13,9 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // Caller makes the calls of one run.
@@ -175,7 +175,7 @@ func nobodyLeft(c Call, cause error, last *backend.Error, reset time.Time) *engi
 		halt.Status = c.Unheard
 	}
 	if last != nil {
-		halt.Reason += fmt.Sprintf(" (last error: %s)", plain.Line(last.Message, 300))
+		halt.Reason += fmt.Sprintf(" (last error: %s)", sanitize.Line(last.Message, 300))
 		if last.Hint != "" && last.Class != backend.Limited {
 			halt = halt.Hint("%s", last.Hint)
 		}

@@ -12,10 +12,10 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // try gives the call to one member. It returns the finished event for the step
@@ -74,7 +74,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	}
 	failed := journal.Event{Type: journal.CallFailed, Job: s.Job, Call: &call}
 	if ctx.Err() == nil {
-		failed.Text = fmt.Sprintf("%s: %s %s: %s", c.Step, member.Name, describe(failure), plain.Line(failure.Message, 300))
+		failed.Text = fmt.Sprintf("%s: %s %s: %s", c.Step, member.Name, describe(failure), sanitize.Line(failure.Message, 300))
 	}
 	if _, err = cr.run.Append(failed); err == nil {
 		err = context.Cause(ctx)

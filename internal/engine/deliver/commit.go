@@ -9,8 +9,8 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 func (dv *Deliverer) commit(ctx context.Context, message string) error {
@@ -59,8 +59,8 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 // CommitMessage is the task's first line, over the summary or else the whole task.
 func (dv *Deliverer) CommitMessage(summary string) string {
 	subject, _, _ := strings.Cut(strings.TrimSpace(dv.run.Task), "\n")
-	message := plain.Line(subject, 72)
-	if body := strings.TrimSpace(plain.Text(cmp.Or(summary, dv.run.Task))); body != message {
+	message := sanitize.Line(subject, 72)
+	if body := strings.TrimSpace(sanitize.Text(cmp.Or(summary, dv.run.Task))); body != message {
 		message += "\n\n" + body
 	}
 	return message

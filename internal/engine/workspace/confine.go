@@ -7,9 +7,9 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // Policy is what a gate and a member have in common. The worktree is for the caller to add.
@@ -41,7 +41,7 @@ func (pool *Pool) GuardedEnv(job journal.JobID, dir string) ([]string, error) {
 
 // SayDenied tells the user of a write that may have failed only because of confinement.
 func (pool *Pool) SayDenied(job journal.JobID, who, denial string) error {
-	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, plain.Line(denial, 200), confine.Hint)
+	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, sanitize.Line(denial, 200), confine.Hint)
 }
 
 // childEnv is the environment of a member, a gate or a setup command in dir.

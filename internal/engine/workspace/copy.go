@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"agent-team/internal/git"
-	"agent-team/internal/plain"
 	"agent-team/internal/project/deps"
+	"agent-team/internal/sanitize"
 )
 
 // copyPatterns are those of project.copy and .worktreeinclude.
@@ -23,7 +23,7 @@ func (pr *Project) copyPatterns() ([]string, error) {
 		return pr.run.Roster.Project.Copy, nil //nolint:nilerr // there need be none
 	}
 	defer file.Close()
-	text, err := plain.Read(file, 1<<20)
+	text, err := sanitize.Read(file, 1<<20)
 	if err != nil {
 		return nil, fmt.Errorf(".worktreeinclude: %w", err)
 	}

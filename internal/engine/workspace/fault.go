@@ -14,7 +14,7 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // fault is a reason for a failure that lies in the machine or the checkout, and that no executor could mend.
@@ -85,7 +85,7 @@ func portFault(line string) *fault {
 	return f
 }
 
-func excerpt(line string) string { return strconv.Quote(plain.Line(line, 160)) }
+func excerpt(line string) string { return strconv.Quote(sanitize.Line(line, 160)) }
 
 // fullFolder returns the first of the folders whose disk has next to no room, or "".
 func fullFolder(dirs ...string) string {

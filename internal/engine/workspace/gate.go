@@ -10,8 +10,8 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // Gates are commands to run on one tree.
@@ -204,7 +204,7 @@ func describeGate(gate *journal.Gate) string {
 	}
 	var commands []string
 	for _, check := range gate.Checks {
-		command := plain.Line(check.Command, 80)
+		command := sanitize.Line(check.Command, 80)
 		if check.Flaked != nil {
 			command += " (flaky: it was red at first)"
 		}

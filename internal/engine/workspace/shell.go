@@ -12,8 +12,8 @@ import (
 
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // keptOutput is how much of a command's output is kept from its start, and again from its end.
@@ -137,7 +137,7 @@ func (pool *Pool) logOf(check journal.Check) string {
 // outputOf is the end of a failed command's output for a person, and the path of all of it.
 func (pool *Pool) outputOf(check journal.Check) string {
 	const most, width = 12, 200
-	all := strings.Split(strings.TrimSpace(plain.Text(pool.logOf(check))), "\n")
+	all := strings.Split(strings.TrimSpace(sanitize.Text(pool.logOf(check))), "\n")
 	all = slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
 	var text strings.Builder
 	for _, line := range all[max(0, len(all)-most):] {

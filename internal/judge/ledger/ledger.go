@@ -13,8 +13,8 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
-	"agent-team/internal/plain"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // Blocks reports whether a finding keeps the work from passing.
@@ -108,21 +108,21 @@ func Converge(v *journal.Verdict, earlier []journal.Finding) {
 func Event(v *journal.Verdict) journal.Event {
 	lines := []string{fmt.Sprintf("%s by %s: %s", v.Step, v.Member, v.Word)}
 	if v.Reason != "" {
-		lines[0] += " (" + plain.Line(v.Reason, 300) + ")"
+		lines[0] += " (" + sanitize.Line(v.Reason, 300) + ")"
 	}
 	for _, f := range v.Findings {
 		state, text := string(f.State), cmp.Or(f.Why, f.Text)
 		if f.State == journal.Open {
 			state = f.Weight()
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, plain.Line(text, 500)))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, sanitize.Line(text, 500)))
 	}
 	for _, f := range v.Flags {
 		text := cmp.Or(f.Why, f.Detail)
-		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, plain.Line(text, 300)))
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, sanitize.Line(text, 300)))
 	}
 	if v.Split != "" {
-		lines = append(lines, "split: "+plain.Line(v.Split, 300))
+		lines = append(lines, "split: "+sanitize.Line(v.Split, 300))
 	}
 	for _, id := range slices.Sorted(maps.Keys(v.Tiers)) {
 		lines = append(lines, fmt.Sprintf("tier for %s: %s", id, v.Tiers[id]))

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // tally collects the verdicts of a reply: those that the judge gave, and those that it only showed.
@@ -138,4 +138,4 @@ func (q question) refuse(format string, args ...any) error {
 		fmt.Sprintf(format, args...), q.marker, strings.Join(q.allowed, ", "))
 }
 
-func quote(s string) string { return plain.Line(head(s, 8*quoteWidth), quoteWidth) }
+func quote(s string) string { return sanitize.Line(head(s, 8*quoteWidth), quoteWidth) }

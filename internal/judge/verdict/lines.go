@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // line is a line of a reply that is not blank.
@@ -26,7 +26,7 @@ var (
 
 // normalize gives reply plain line ends, and unwraps it when it is wholly one code fence.
 func normalize(reply string) string {
-	text := plain.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(reply))
+	text := sanitize.Text(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(reply))
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	fence, info := cutFence(first)
 	if fence == "" || strings.EqualFold(info, "diff") || strings.EqualFold(info, "patch") {

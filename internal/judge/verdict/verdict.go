@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // The states of a ruling on a finding.
@@ -76,7 +76,7 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 			if f.Blocking {
 				return Reading{}, fmt.Errorf("the verdict is pass, yet a finding is labelled blocking (%q); "+
 					"change the verdict, or label the finding minor",
-					plain.Line(f.Text, quoteWidth))
+					sanitize.Line(f.Text, quoteWidth))
 			}
 		}
 	}

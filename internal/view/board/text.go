@@ -10,7 +10,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // maxText keeps a runaway gate's output from freezing the page.
@@ -34,7 +34,7 @@ func (b *Board) text(r *http.Request) (string, error) {
 		return "", fail.Usage("event %d holds no reply", seq)
 	}
 	call := reader.Events[seq-1].Call
-	return plain.Text(cmp.Or(call.Reply, call.Error)), nil
+	return sanitize.Text(cmp.Or(call.Reply, call.Error)), nil
 }
 
 // fileEnd follows no name or link out of dir. Of a long file it keeps the end, where a gate says what failed.
@@ -58,5 +58,5 @@ func fileEnd(dir, name string) (string, error) {
 	if start > 0 {
 		data = append([]byte("(only the end is shown; the rest is in "+file.Name()+")\n"), data...)
 	}
-	return plain.Text(string(data)), err
+	return sanitize.Text(string(data)), err
 }

@@ -8,9 +8,9 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
@@ -73,7 +73,7 @@ func TestAFrameFitsAnyCanvas(t *testing.T) {
 		for rows := range 22 {
 			frame := Frame(s, began, Canvas{columns, rows, true})
 			for _, text := range frame {
-				if len(frame) > rows || cells(plain.Text(text)) > columns || strings.Contains(text, "\n") || strings.Contains(text, "[2J") {
+				if len(frame) > rows || cells(sanitize.Text(text)) > columns || strings.Contains(text, "\n") || strings.Contains(text, "[2J") {
 					t.Fatalf("on %d by %d, a frame of %d rows has %q", columns, rows, len(frame), text)
 				}
 			}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // style is the parameter of an SGR sequence.
@@ -38,7 +38,7 @@ func line(columns int, colour bool, spans ...span) string {
 		if s.width > 0 {
 			room = min(room, s.width)
 		}
-		text := clip(plain.Line(s.text, 1000), room)
+		text := clip(sanitize.Line(s.text, 1000), room)
 		if text == "" && s.width == 0 {
 			continue
 		}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	agentteam "agent-team"
-	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 type page struct {
@@ -29,7 +29,7 @@ func HTML(s *runstate.State, diff, note string) (string, error) {
 	}
 	var text strings.Builder
 	err = t.Execute(&text, page{Of(s), diffLines(diff), note})
-	return plain.Text(text.String()), err
+	return sanitize.Text(text.String()), err
 }
 
 func diffLines(diff string) (lines []diffLine) {

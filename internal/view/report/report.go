@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // Report is who did what in a run, what each check caught, and what it cost.
@@ -137,11 +137,11 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 // Title is the first line of the task.
 func (s Status) Title() string {
 	first, _, _ := strings.Cut(strings.TrimSpace(s.Task), "\n")
-	return plain.Line(first, 100)
+	return sanitize.Line(first, 100)
 }
 
 // Markdown returns the run's REPORT.md.
 func Markdown(s *runstate.State) (string, error) {
 	text, err := render.Text("REPORT", Of(s))
-	return plain.Text(text), err
+	return sanitize.Text(text), err
 }

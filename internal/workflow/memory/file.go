@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 const (
@@ -53,7 +53,7 @@ func (f file) read() (string, error) {
 		return "", err
 	}
 	defer source.Close()
-	return plain.Read(source, readLimit)
+	return sanitize.Read(source, readLimit)
 }
 
 // write replaces the file in one move.

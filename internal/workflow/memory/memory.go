@@ -16,9 +16,9 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // Memory is one file of notes, as one run uses it.
@@ -102,14 +102,14 @@ func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (
 	}
 	var log []string
 	for _, line := range lessons.Lines {
-		log = append(log, logPrefix+r.Run+": "+plain.Line(line, 240))
+		log = append(log, logPrefix+r.Run+": "+sanitize.Line(line, 240))
 	}
 	was := engine.Look(r, func(s *runstate.State) string { return s.Last(scope.Job, journal.Remembered).Memory })
 	err = r.Checkout.Use(ctx, func() error {
 		if err := read(); err != nil {
 			return err
 		}
-		done.Memory = update(was, now, strings.TrimSpace(plain.Text(summary)), log)
+		done.Memory = update(was, now, strings.TrimSpace(sanitize.Text(summary)), log)
 		return m.file.write(done.Memory)
 	})
 	return done, err

@@ -13,8 +13,8 @@ import (
 
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 const projectRoster = ".team/team.json"
@@ -41,7 +41,7 @@ func Roster(ctx context.Context, repo *git.Repo, sources roster.Sources, change 
 		if err == nil {
 			return r, warning, nil
 		}
-		warning += "; the version before the change is left out too: " + plain.Line(err.Error(), 300)
+		warning += "; the version before the change is left out too: " + sanitize.Line(err.Error(), 300)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, "", err
 	}

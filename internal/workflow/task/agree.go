@@ -8,10 +8,10 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
@@ -62,7 +62,7 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 		}
 		scope = top.In("round", round)
 		if _, err = scope.Record("note", journal.Event{
-			Type: journal.Wished, Steer: &journal.Steer{Text: answer.wish}, Text: "sent back by the user: " + plain.Line(answer.note, 500),
+			Type: journal.Wished, Steer: &journal.Steer{Text: answer.wish}, Text: "sent back by the user: " + sanitize.Line(answer.note, 500),
 		}); err == nil {
 			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.wish})
 		}

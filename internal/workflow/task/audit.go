@@ -16,9 +16,9 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // revision is a plan that comes back to the orchestrator, with an audit or with a note from the user.
@@ -125,10 +125,10 @@ func contested(audits int, last *journal.Verdict, p *plan.Plan) journal.Event {
 		answer := "not answered"
 		for _, r := range p.AuditResponse {
 			if mentions(r.Finding, f.ID) || strings.Contains(f.Text, r.Finding) {
-				answer = map[bool]string{true: "accepted", false: "rejected"}[r.Accepted] + ": " + plain.Line(r.Reason, 200)
+				answer = map[bool]string{true: "accepted", false: "rejected"}[r.Accepted] + ": " + sanitize.Line(r.Reason, 200)
 			}
 		}
-		lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, plain.Line(f.Text, 200), answer))
+		lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, sanitize.Line(f.Text, 200), answer))
 	}
 	return journal.Event{Type: journal.Contested, Text: strings.Join(lines, "\n")}
 }

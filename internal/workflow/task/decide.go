@@ -12,9 +12,9 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // errEscalate is the orchestrator's ruling that a disputed finding stands.
@@ -49,7 +49,7 @@ func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.O
 	case "accept":
 		if open.Accept {
 			if passed, err = rw.gates.confirm(ctx, j, scope); passed {
-				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, plain.Line(v.Reason, 300))), nil
+				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, sanitize.Line(v.Reason, 300))), nil
 			}
 		}
 		reason = v.Member + " would accept it, which no model may do"

@@ -11,10 +11,10 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // executor takes every subtask as far as it can go.
@@ -121,7 +121,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	}
 	if now.Overrule != nil {
 		if stands, err := ex.overrule(ctx, j, now.Overrule); err != nil || stands {
-			return journal.Outcome{Status: journal.Accepted, Reason: "by the user: " + plain.Line(now.Overrule.Text, 300)}, err
+			return journal.Outcome{Status: journal.Accepted, Reason: "by the user: " + sanitize.Line(now.Overrule.Text, 300)}, err
 		}
 	}
 	if now.Retry.Mine {

@@ -14,9 +14,9 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/tamper"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/sanitize"
 )
 
 // flagWork is the step that finds what the work did to its own tests and gates. These
@@ -60,7 +60,7 @@ func (g *gatekeeper) flagWork(ctx context.Context, j *job, try engine.Scope, gat
 
 func describeFlags(flags []journal.Flag) (lines []string) {
 	for _, f := range flags {
-		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, plain.Line(f.Detail, 300)))
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, sanitize.Line(f.Detail, 300)))
 	}
 	return lines
 }
@@ -137,7 +137,7 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 	for _, check := range gate.Checks {
 		if check.Flaked != nil {
 			flags = append(flags, journal.Flag{
-				Kind: "flaky", Check: check.Flaked, Detail: "`" + plain.Line(check.Command, 120) + "` was red, and then green on the same files",
+				Kind: "flaky", Check: check.Flaked, Detail: "`" + sanitize.Line(check.Command, 120) + "` was red, and then green on the same files",
 			})
 		}
 	}

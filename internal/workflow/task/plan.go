@@ -11,11 +11,11 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // planTries is a first answer and two corrections.
@@ -79,7 +79,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 					return journal.Event{}, err
 				}
 			}
-			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, plain.Line(problems.Error(), 400))
+			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, sanitize.Line(problems.Error(), 400))
 		},
 		Result: draftOf,
 	}.Take(scope)
@@ -104,10 +104,10 @@ func describePlan(what string, p *plan.Plan) string {
 		if answer.Accepted {
 			word = "accepts"
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", word, plain.Line(answer.Finding, 100), plain.Line(answer.Reason, 300)))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", word, sanitize.Line(answer.Finding, 100), sanitize.Line(answer.Reason, 300)))
 	}
 	for _, s := range p.Subtasks {
-		line := fmt.Sprintf("%s (%s): %s", s.ID, s.Tier, plain.Line(s.Title, 100))
+		line := fmt.Sprintf("%s (%s): %s", s.ID, s.Tier, sanitize.Line(s.Title, 100))
 		if len(s.DependsOn) > 0 {
 			line += ", after " + strings.Join(s.DependsOn, ", ")
 		}

@@ -13,10 +13,10 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
-	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // higherTries is how many attempts a higher tier, and then a takeover, gets.
@@ -144,7 +144,7 @@ func whatIsWrong(r *engine.Run, j *job) string {
 	case len(j.setback.Trespass) > 0:
 		return "it changed another squad's " + render.Few(j.setback.Trespass)
 	case len(open) > 0:
-		return fmt.Sprintf("%s is open: %s", open[i].ID, plain.Line(open[i].Text, 200))
+		return fmt.Sprintf("%s is open: %s", open[i].ID, sanitize.Line(open[i].Text, 200))
 	default:
 		return "no file was changed"
 	}

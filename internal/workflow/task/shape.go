@@ -5,10 +5,10 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // shape is the stages that a run goes through. This is the one place that knows of quick runs.
@@ -33,7 +33,7 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{Subtasks: []plan.Subtask{{
-		ID: "task", Title: plain.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
+		ID: "task", Title: sanitize.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
 	}}}
 	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
 		Type: journal.Adopted, Plan: p, Text: "--quick: the task is the spec, so there is no plan, no audit and no final review",

@@ -11,10 +11,10 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/workflow"
 )
 
@@ -96,7 +96,7 @@ type steering struct {
 	job  runstate.Job
 }
 
-func (h steering) quote() string { return plain.Line(h.Text, 500) }
+func (h steering) quote() string { return sanitize.Line(h.Text, 500) }
 
 func (h steering) refuse(format string, args ...any) *fail.Error {
 	return fail.Usage("%s %s", h.id, fmt.Sprintf(format, args...))

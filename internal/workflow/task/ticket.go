@@ -12,9 +12,9 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/plain"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
@@ -49,7 +49,7 @@ func (tk *ticketer) raise(ctx context.Context, j *job, owner string) (*journal.T
 			}
 			blame := squad.Assign(tk.agreed.squads, tk.agreed.plan.Contract, files, string(output))
 			t := &journal.Ticket{
-				Command: check.Command, Output: plain.Text(string(output[max(0, len(output)-ticketOutput):])),
+				Command: check.Command, Output: sanitize.Text(string(output[max(0, len(output)-ticketOutput):])),
 				Files: blame.Files, Clauses: blame.Clauses, Dir: j.space.Dir,
 			}
 			to := "the reconciler, since the evidence names no squad"
@@ -77,7 +77,7 @@ func (tk *ticketer) raise(ctx context.Context, j *job, owner string) (*journal.T
 				if err := tk.triage(ctx, j, t); err != nil {
 					return journal.Event{}, err
 				}
-				to += ", for " + t.Member + ": " + plain.Line(t.Advice, 300)
+				to += ", for " + t.Member + ": " + sanitize.Line(t.Advice, 300)
 			}
 			return journal.Event{Type: journal.Ticketed, Ticket: t, Text: fmt.Sprintf("ticket %s, attempt %d: %s; it goes to %s", t.ID, t.Attempt, check, to)}, nil
 		},

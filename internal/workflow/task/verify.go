@@ -13,9 +13,9 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
-	"agent-team/internal/plain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // verifier finds out whether a job's head passes.
@@ -98,7 +98,7 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, g
 	v := judged.Verdict
 	j.verifier, j.seen[v.Member] = v.Member, j.head
 	if v.Word == "unverified" {
-		return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, plain.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
+		return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, sanitize.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
 	}
 	return v.Word == "pass", nil
 }

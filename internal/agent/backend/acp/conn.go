@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 )
 
 // The error codes of JSON-RPC and of the protocol.
@@ -42,7 +42,7 @@ type rpcError struct {
 }
 
 func (e *rpcError) Error() string {
-	return plain.Line(e.message+" "+e.data.String(), backend.MaxStderr)
+	return sanitize.Line(e.message+" "+e.data.String(), backend.MaxStderr)
 }
 
 // failure classes the error as far as the protocol does.
@@ -132,5 +132,5 @@ func values(result gjson.Result, path string) string {
 	for _, value := range result.Get(path).Array() {
 		all = append(all, value.String())
 	}
-	return plain.Line(strings.Join(all, ", "), 400)
+	return sanitize.Line(strings.Join(all, ", "), 400)
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"agent-team/internal/plain"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // screen plays a terminal's output far enough to know which text was left standing.
@@ -44,7 +44,7 @@ func onScreen(output string) string {
 	for len(s.lines) > 0 && strings.TrimSpace(s.lines[0]) == "" {
 		s.lines = s.lines[1:]
 	}
-	return strings.TrimRightFunc(plain.Text(strings.Join(s.lines, "\n")), unicode.IsSpace)
+	return strings.TrimRightFunc(sanitize.Text(strings.Join(s.lines, "\n")), unicode.IsSpace)
 }
 
 // cut erases from the cursor to the end of the line.

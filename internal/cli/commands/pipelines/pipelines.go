@@ -14,8 +14,8 @@ import (
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // Group is what these commands use.
@@ -114,7 +114,7 @@ func (g Group) listPipelines(ctx context.Context, args []string, asJSON bool) er
 		}
 		if tag == "" || slices.Contains(p.Tags, tag) {
 			list = append(list, p)
-			tags := cmp.Or(plain.Line(strings.Join(p.Tags, ","), 60), "-")
+			tags := cmp.Or(sanitize.Line(strings.Join(p.Tags, ","), 60), "-")
 			rows = append(rows, []string{name, p.From, tags, cmp.Or(p.Chain, "cannot run: "+p.Reason)})
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/history"
-	"agent-team/internal/plain"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/board"
 	"agent-team/internal/view/report"
 )
@@ -63,7 +63,7 @@ func (g Group) printRuns(list []report.Status, project string) {
 	}
 	rows := [][]string{{"RUN", "STATUS", "CALLS", "COST", "TASK"}}
 	for _, s := range list {
-		status, task := string(s.Status), plain.Line(s.Title(), 60)
+		status, task := string(s.Status), sanitize.Line(s.Title(), 60)
 		if s.Applied {
 			status += ", applied"
 		}

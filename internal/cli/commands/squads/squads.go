@@ -16,8 +16,8 @@ import (
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
-	"agent-team/internal/plain"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
@@ -61,7 +61,7 @@ func (g Group) listSquads(ctx context.Context, _ []string, asJSON bool) error {
 	for _, id := range r.SquadIDs() {
 		v := viewSquad(r, squad.Squad{ID: id, Squad: r.Squads[id]})
 		views = append(views, v)
-		rows = append(rows, []string{id, v.From, v.when(r.Rules), plain.Line(strings.Join(v.Owns, " "), 60)})
+		rows = append(rows, []string{id, v.From, v.when(r.Rules), sanitize.Line(strings.Join(v.Owns, " "), 60)})
 	}
 	if asJSON {
 		return g.IO.PrintJSON(views)

@@ -1,5 +1,5 @@
-// Package plain keeps text from models, gates and repositories from acting on a terminal.
-package plain
+// Package sanitize keeps text from models, gates and repositories from acting on a terminal.
+package sanitize
 
 import (
 	"fmt"
