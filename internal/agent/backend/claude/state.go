@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/confine"
-	"agent-team/internal/proc"
 )
 
 // refreshAhead is well over the time by which the CLI renews a login before it expires.
@@ -20,7 +18,7 @@ const refreshAhead = 15 * time.Minute
 // own sessions run. But the CLI saves a renewed login by renaming a new file beside those, so a call in which
 // that falls due gets the whole folder. In any other it cannot take its lock there, and spends no token.
 func state(env []string) []confine.Place {
-	root := cmp.Or(proc.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(proc.Getenv(env, "HOME"), ".claude"))
+	root := configDir(env)
 	places := confine.StateIn(root, "projects/")
 	if runtime.GOOS == "darwin" { // the login is in the keychain, so there is no telling when it is due
 		return append(places, confine.Place{Path: root}, confine.Place{Path: "~/Library/Keychains"})
