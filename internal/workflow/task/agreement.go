@@ -63,7 +63,7 @@ func (a *agreement) squadOf(id string) *squad.Squad {
 
 // lane returns the squad's subtasks.
 func (a *agreement) lane(id string) []plan.Subtask {
-	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || s.Kind == plan.Question })
+	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || !changesFiles(s) })
 }
 
 // crewed is the staff with the job's squad, and the members who know its languages, put first.

@@ -24,7 +24,7 @@ func (pr *preparer) prepare(p *plan.Plan) {
 		if pr.run.Job(id).Head.Commit != "" {
 			continue
 		}
-		if waiting++; len(s.DependsOn) == 0 && s.Kind != plan.Question && len(first) < pr.parallel {
+		if waiting++; len(s.DependsOn) == 0 && changesFiles(s) && len(first) < pr.parallel {
 			first = append(first, id)
 		}
 	}

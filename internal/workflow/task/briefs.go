@@ -223,11 +223,8 @@ func (b *briefer) workBrief(ctx context.Context, j *job, continued bool) (worksp
 	if last := b.run.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
 		d.Gate = p.Gate(last) // of the round before a retry
 	}
-	switch {
-	case continued && j.isQuestion():
-		return p.Brief("reanswer", d)
-	case continued:
-		return p.Brief("rework", d)
+	if continued {
+		return p.Brief(j.craft().reworkBrief, d)
 	}
 	for _, s := range j.parts {
 		merged := b.part(p, s)
@@ -238,16 +235,13 @@ func (b *briefer) workBrief(ctx context.Context, j *job, continued bool) (worksp
 		s, _ := b.agreed.plan.Subtask(id)
 		d.Parts = append(d.Parts, b.part(p, s))
 	}
-	if j.isQuestion() {
-		return p.Brief("answer", d)
-	}
 	if text := b.run.Earlier(); text != "" && !b.shape.plans {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	if d.Squad != nil {
 		d.Skills = p.Skills(d.Squad.Skills)
 	}
-	return p.Brief("execute", d)
+	return p.Brief(j.craft().brief, d)
 }
 
 // verifyBrief shows the whole change or, to a verifier that has judged the job before, what changed since.
@@ -255,8 +249,8 @@ func (b *briefer) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, s
 	p := j.space.Packet()
 	d := b.briefData(p, j)
 	d.Gate, d.Summary = p.Gate(gate), p.Quote("summary", "text", b.run.Job(j.Job).Summary)
-	if j.isQuestion() {
-		return p.Brief("verify-answer", d)
+	if !j.craft().inFiles {
+		since = nil // an answer has no diff, so it is judged whole each time
 	}
 	if since != nil { // a settled flag is no news
 		d.Flags = slices.DeleteFunc(slices.Clone(d.Flags), func(f journal.Flag) bool { return f.Ruling == journal.Justified })
@@ -273,7 +267,7 @@ func (b *briefer) verifyBrief(ctx context.Context, j *job, gate *journal.Gate, s
 	}
 	d.Diff = b.diff(ctx, p, "change", j.base, j.head)
 	d.Plan = p.Quote("plan", "markdown", d.Plan)
-	return p.Brief("verify", d)
+	return p.Brief(j.craft().verifyBrief, d)
 }
 
 func (b *briefer) decideBrief(ctx context.Context, j *job, gate *journal.Gate, open choices) (workspace.Brief, error) {

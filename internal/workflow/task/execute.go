@@ -102,7 +102,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 		part, _ := ex.agreed.plan.Subtask(dependency)
 		parts = append(parts, part)
 	}
-	if j.isQuestion() {
+	if !changesFiles(s) {
 		j.gates = nil
 	}
 	if err := ex.opener.savePartial(ctx, id, j.space); err != nil {

@@ -148,7 +148,7 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 // when a subtask had no gate of its own, whether these run the work.
 func (g *gatekeeper) flagMerge(ctx context.Context, j *job, gate *journal.Gate) error {
 	ungated := func(s plan.Subtask) bool {
-		return s.Kind != plan.Question && len(g.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+		return changesFiles(s) && len(g.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
 	}
 	probed := gate.Colour == journal.Green && len(gate.Checks) > 0 && slices.ContainsFunc(j.parts, ungated)
 	flags := flaky(gate)

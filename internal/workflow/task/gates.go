@@ -56,7 +56,7 @@ func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 func (g *gatekeeper) subtaskGates(subtasks ...plan.Subtask) []string {
 	var tests []string
 	for _, s := range subtasks {
-		if s.Kind != plan.Question {
+		if changesFiles(s) {
 			tests = append(tests, s.Test)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
@@ -164,15 +163,12 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 		Hint("your files are untouched; the merged work is in %s", rw.run.JobRef(j.Job))
 }
 
-// work gives the job to an executor for one turn, and takes its snapshot. It reports whether a file changed.
+// work gives the job to an executor for one turn, and takes its snapshot. It reports whether the work changed.
 func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
-	if j.isQuestion() {
-		return rw.ask(ctx, j, try, turn)
-	}
-	place := j.place()
-	place.Built = true
+	craft, place := j.craft(), j.place()
+	place.Built = craft.inFiles
 	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
-		Step: j.step, Mode: backend.Worker, Space: j.space, Place: place,
+		Step: j.step, Mode: craft.mode, Space: j.space, Place: place,
 		Seat: func(staff roster.Staff) (roster.Pick, error) { return rw.executorSeat(staff, j, turn) },
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			return rw.briefs.workBrief(ctx, j, continued && j.briefed[member])
@@ -182,6 +178,10 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 		return false, err
 	}
 	j.briefed[reply.Member] = true
+	if !craft.inFiles {
+		changed, j.answer = reply.Reply != j.answer, reply.Reply
+		return changed, nil
+	}
 	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
 	before := j.head
 	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Member))

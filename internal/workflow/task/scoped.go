@@ -41,7 +41,7 @@ func (g *gatekeeper) scopesOf(j *job) map[string]roster.Paths {
 func (g *gatekeeper) gatesOf(j *job) workspace.Gates {
 	return workspace.Gates{
 		Commands: j.gates, Tolerated: j.tolerated, Paths: g.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
-		WithFound: !j.isQuestion() && (j.Job == journal.Integration || g.shape.gatesAtOnce),
+		WithFound: j.craft().inFiles && (j.Job == journal.Integration || g.shape.gatesAtOnce),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
 			if !g.lacksBaseline(command) || command == strings.TrimSpace(j.subtask.Test) {
 				return false, nil

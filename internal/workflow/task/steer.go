@@ -126,7 +126,7 @@ func (h steering) retry(ctx context.Context) (journal.Event, error) {
 	case h.job.Status == journal.Working && h.live():
 		return journal.Event{}, h.refuse("is being worked on").
 			Hint("to tell its executor something: team tell %s %s TEXT", id, h.id).Hint("or stop the run first: team stop %s", id)
-	case h.Mine && (subtask.Kind == plan.Question || h.job.Head.Commit == ""):
+	case h.Mine && (!changesFiles(subtask) || h.job.Head.Commit == ""):
 		return journal.Event{}, h.refuse("has no work to mend by hand").Hint("retry it with --note")
 	case h.Mine && h.id == journal.Integration && h.job.Status != journal.Failed:
 		// Its worktree is also where plans are made and your own files are gated.
@@ -176,9 +176,9 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 		return journal.Event{}, fail.Usage("only a subtask can be accepted").Hint("to mend the merge: team retry %s integration", id)
 	case h.job.Status.Passed():
 		return journal.Event{}, h.refuse("is %s already", h.job.Status).Hint("to have it done again: team retry %s %s", id, h.id)
-	case h.job.Attempts == 0 || h.job.Status == journal.Skipped || h.job.Round != h.job.Opened || subtask.Kind == plan.Question && h.job.Summary == "":
+	case h.job.Attempts == 0 || h.job.Status == journal.Skipped || h.job.Round != h.job.Opened || !changesFiles(subtask) && h.job.Summary == "":
 		return journal.Event{}, h.refuse("has no work to accept yet").Hint("see where it stands: team status %s", id)
-	case subtask.Kind == plan.Question:
+	case !changesFiles(subtask):
 	case gate == nil:
 		return journal.Event{}, h.refuse("has work that its gates have not run on").Hint("let the run get that far; if it is stopped: team resume %s", id)
 	case gate.Colour == journal.Red:

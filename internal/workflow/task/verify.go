@@ -38,7 +38,7 @@ type setback struct {
 
 // verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
 func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passed bool, err error) {
-	if j.isQuestion() {
+	if !j.craft().inFiles {
 		return vf.askVerifier(ctx, j, try, nil)
 	}
 	if paths, err := vf.fence(ctx, j, try); err != nil || len(paths) > 0 {
@@ -114,7 +114,7 @@ func (vf *verifier) readVerdict(j *job, reply journal.Call, allowed ...string) (
 	v.On = j.head
 	if reply.Step == journal.StepVerify {
 		unruled := ledger.RuleOnFlags(v, vf.run.Job(j.Job).Flags, reading.Flags, earlier)
-		if j.verifier != "" && (j.seen[j.verifier] != j.head || j.isQuestion()) {
+		if j.verifier != "" && (j.seen[j.verifier] != j.head || !j.craft().inFiles) {
 			ledger.Converge(v, earlier)
 		}
 		if v.Word == "pass" && len(unruled) > 0 {
