@@ -218,6 +218,7 @@ const (
 	Disputed   FindingState = "disputed"
 	Late       FindingState = "late" // minor, and raised only after a rework: recorded, and never sent back
 	Overridden FindingState = "overridden"
+	Withdrawn  FindingState = "withdrawn" // a judge took it back: it was no defect
 )
 
 // Flag is a fact about a job's tests or gates that the engine found itself.

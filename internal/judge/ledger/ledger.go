@@ -43,6 +43,8 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 		})
 		repeated := len(raised) < before
 		switch {
+		case f.State == journal.Withdrawn && ruling.State == verdict.Fixed:
+			continue // there was nothing to fix
 		case ruled:
 			f.State, f.Why = journal.FindingState(ruling.State), ruling.Why
 		case repeated && !positive:

@@ -13,7 +13,7 @@ var (
 		`(` + rulingID + `(?:` + markup + `(?:,|and|&)` + markup + rulingID + `)*)` + markup + `(\([^)]*\))?` + markup +
 		`(:|[—–→=]|->?|is\b)?[^\pL\pN]*` +
 		`((?:still |remains |not yet |not fully |not |only |partially |partly )*)` +
-		`(fixed|resolved|addressed|open|unfixed|unresolved|disputed|justified|unjustified)\b`)
+		`(fixed|resolved|addressed|open|unfixed|unresolved|disputed|withdrawn|retracted|justified|unjustified)\b`)
 	tierLine = pattern(`^` + markup + `(?:subtask\s+)?[\["*_` + "`" + `]*([a-z0-9][\w-]*?)[\]"*` + "`" +
 		`]*\s*(?:\([^)]*\)` + markup + `)?(?::|=|[—–→]|->|\s-)` + markup +
 		`(?:(?:hard|default|trivial)` + markup + `(?:→|->)` + markup + `)?(hard|default|trivial)\b([|/-]?)`)
@@ -33,7 +33,7 @@ func cutRulings(s string) (rulings []Ruling, ok bool) {
 		return nil, true
 	}
 	// "[F1] open files are never closed" is a finding.
-	couldBeText := (state == Open || state == Fixed) && len(qualifier) == 0 &&
+	couldBeText := setOf("open fixed withdrawn retracted").has(state) && len(qualifier) == 0 &&
 		(strings.IndexFunc(next, inWord) == 0 || strings.HasPrefix(rest, "-"))
 	if couldBeText && (aside != "" || colon == "" && strings.HasSuffix(ids, "]")) {
 		return nil, false
@@ -50,6 +50,11 @@ func cutRulings(s string) (rulings []Ruling, ok bool) {
 		if denied {
 			state = Open
 		}
+	case Withdrawn, "retracted":
+		state = Withdrawn
+		if denied {
+			state = Open
+		}
 	case "unfixed", "unresolved":
 		state = Open
 	}
@@ -63,7 +68,7 @@ func cutRulings(s string) (rulings []Ruling, ok bool) {
 
 // settle keeps one ruling for each id: the least favourable, so that a judge who says both has not cleared it.
 func settle(rulings []Ruling) []Ruling {
-	order := []string{Fixed, Justified, Disputed, Open, Unjustified}
+	order := []string{Withdrawn, Fixed, Justified, Disputed, Open, Unjustified}
 	var settled []Ruling
 	index := map[string]int{}
 	for _, r := range rulings {

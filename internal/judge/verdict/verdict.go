@@ -16,9 +16,10 @@ import (
 
 // The states of a ruling on a finding.
 const (
-	Fixed    = "fixed"
-	Open     = "open"
-	Disputed = "disputed"
+	Fixed     = "fixed"
+	Open      = "open"
+	Disputed  = "disputed"
+	Withdrawn = "withdrawn"
 )
 
 // The states of a ruling on a flag.
