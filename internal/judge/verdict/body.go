@@ -15,6 +15,7 @@ type entry struct {
 	indent  int
 	heading bool // it began as a heading, so it takes all that follows until the next one
 	lines   []string
+	repro   string
 }
 
 func (e *entry) text() string { return strings.TrimSpace(strings.Join(e.lines, "\n")) }
@@ -34,6 +35,7 @@ func readBody(text string, q question) *body {
 		nested := b.open != nil && l.level == 0 && l.indent >= b.open.indent+2
 		_, marked := q.cutMarker(l)
 		switch {
+		case b.repro(l):
 		case l.quoted:
 			b.extend(l)
 		case marked && !nested:

@@ -67,18 +67,18 @@ func TestFindings(t *testing.T) {
 
 func TestRulings(t *testing.T) {
 	tests := map[string][]Ruling{
-		"F1: disputed the spec asks for it": {{"F1", Disputed, "the spec asks for it"}},
-		"- **f2**: ✅ Fixed — see\n  a.go:3": {{"F2", Fixed, "see\n  a.go:3"}},
-		"- [F1] fixed.\n- F2 (leak): open":  {{"F1", Fixed, ""}, {"F2", Open, ""}},
-		"F1, F2 and F3: resolved":           {{"F1", Fixed, ""}, {"F2", Fixed, ""}, {"F3", Fixed, ""}},
-		"F1: not fixed\nF2 is still open":   {{"F1", Open, ""}, {"F2", Open, ""}},
-		"F1: withdrawn I misread it":        {{"F1", Withdrawn, "I misread it"}},
-		"- **F1** — Retracted.":             {{"F1", Withdrawn, ""}},
-		"F1: not withdrawn":                 {{"F1", Open, ""}},
-		"F1: withdrawn\nF1: open":           {{"F1", Open, ""}},
+		"F1: disputed the spec asks for it": {{ID: "F1", State: Disputed, Why: "the spec asks for it"}},
+		"- **f2**: ✅ Fixed — see\n  a.go:3": {{ID: "F2", State: Fixed, Why: "see\n  a.go:3"}},
+		"- [F1] fixed.\n- F2 (leak): open":  {{ID: "F1", State: Fixed}, {ID: "F2", State: Open}},
+		"F1, F2 and F3: resolved":           {{ID: "F1", State: Fixed}, {ID: "F2", State: Fixed}, {ID: "F3", State: Fixed}},
+		"F1: not fixed\nF2 is still open":   {{ID: "F1", State: Open}, {ID: "F2", State: Open}},
+		"F1: withdrawn I misread it":        {{ID: "F1", State: Withdrawn, Why: "I misread it"}},
+		"- **F1** — Retracted.":             {{ID: "F1", State: Withdrawn}},
+		"F1: not withdrawn":                 {{ID: "F1", State: Open}},
+		"F1: withdrawn\nF1: open":           {{ID: "F1", State: Open}},
 		"- [F1] withdrawn sums count twice": nil,
-		"F1: partially fixed":               {{"F1", Open, ""}},
-		"F1: open a\nF1: fixed b":           {{"F1", Open, "a"}},
+		"F1: partially fixed":               {{ID: "F1", State: Open}},
+		"F1: open a\nF1: fixed b":           {{ID: "F1", State: Open, Why: "a"}},
 		"F1: fixed|open|disputed why":       nil,
 		"> F1: fixed\nI think F2: fixed":    nil,
 	}
@@ -91,8 +91,8 @@ func TestRulings(t *testing.T) {
 
 func TestRulingsAndFlagsAreNoFindings(t *testing.T) {
 	r := read(t, "VERDICT: fail\nBUGS\n- F1: open still leaks\n- **FLAG G1:** justified - the spec drops it\nFLAG G2: not justified\nFLAG G3: justified|unjustified")
-	flags := []Ruling{{"G1", Justified, "the spec drops it"}, {"G2", Unjustified, ""}}
-	if len(r.Findings) > 0 || !slices.Equal(r.Rulings, []Ruling{{"F1", Open, "still leaks"}}) || !slices.Equal(r.Flags, flags) {
+	flags := []Ruling{{ID: "G1", State: Justified, Why: "the spec drops it"}, {ID: "G2", State: Unjustified}}
+	if len(r.Findings) > 0 || !slices.Equal(r.Rulings, []Ruling{{ID: "F1", State: Open, Why: "still leaks"}}) || !slices.Equal(r.Flags, flags) {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -15,6 +15,7 @@ type line struct {
 	level    int  // of a Markdown heading, else 0
 	bullet   byte // '-', '*', '+', '1' for a number, '|' for a table's row, or 0
 	quoted   bool // in a code fence, a blockquote, a diff or a comment: not the judge's own words
+	enclosed bool // in a fence or an aside that an earlier line opened
 	afterGap bool // a blank line or a rule came before it
 }
 
@@ -87,6 +88,7 @@ func lines(text string) iter.Seq[line] {
 				continue
 			}
 			l.cutMarks()
+			l.enclosed = quotes.fence != "" || quotes.closer != ""
 			l.quoted = quotes.covers(l)
 			if !l.quoted && strings.Trim(l.raw, "-=*_|: \t") == "" {
 				gap = !inTable

@@ -37,7 +37,7 @@ func (q question) prepare(reply string) string {
 	if q.name == symbolMarker {
 		reply = strings.ReplaceAll(reply, q.marker, symbolMarker+":")
 	}
-	return normalize(reply)
+	return normalize(foldRepros(reply))
 }
 
 // qualifiers are words before the marker that leave it the judge's own: "Final verdict".

@@ -15,7 +15,7 @@ func (b *body) reading(said answer) Reading {
 		switch marked := e.label != unlabelled || e.id != ""; {
 		case e.rulings != nil:
 			for _, ruling := range e.rulings {
-				ruling.Why = text
+				ruling.Why, ruling.Repro = text, e.repro
 				if ruling.State == Justified || ruling.State == Unjustified {
 					r.Flags = append(r.Flags, ruling)
 				} else {
@@ -30,7 +30,7 @@ func (b *body) reading(said answer) Reading {
 		case saysNothing(text) && (e.id == "" || e.label == unlabelled), !marked && strings.HasSuffix(text, ":"):
 		default:
 			label := cmp.Or(e.label, e.within, e.section.label)
-			f := Finding{ID: e.id, Section: e.section.name, Text: text, Labelled: label != unlabelled,
+			f := Finding{ID: e.id, Section: e.section.name, Text: text, Repro: e.repro, Labelled: label != unlabelled,
 				Blocking: label == blocking || label == unlabelled && negative.has(said.verdict)}
 			if e.section.topic == loose && !marked && !f.Labelled {
 				unheaded = append(unheaded, f)

@@ -81,6 +81,7 @@ func settle(rulings []Ruling) []Ruling {
 			settled[i] = r
 		case r.State == settled[i].State:
 			settled[i].Why = cmp.Or(settled[i].Why, r.Why)
+			settled[i].Repro = cmp.Or(settled[i].Repro, r.Repro)
 		}
 	}
 	return settled

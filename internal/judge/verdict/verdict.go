@@ -37,6 +37,7 @@ type Finding struct {
 	Blocking bool
 	Labelled bool // the judge said blocking or minor; otherwise the verdict decided
 	Text     string
+	Repro    string // the script that follows it, if any
 }
 
 // Ruling is an answer to an earlier finding or to one of the engine's flags.
@@ -44,6 +45,7 @@ type Ruling struct {
 	ID    string // in capitals
 	State string
 	Why   string
+	Repro string // the script that follows it, if any
 }
 
 // Reading is all that a reply said.
