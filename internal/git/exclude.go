@@ -104,7 +104,7 @@ func (w *Worktree) markClean() error { return os.WriteFile(w.cleanFile(), []byte
 
 // LeftOut is for after a Snapshot. It lists what was written since the last Reset or Exclude and is
 // not in that snapshot, because it is ignored, excluded or taken for an agent hook's state. A folder
-// stands for several files in it. What is Routine is not looked at, nor is an ignored folder that
+// stands for several files in it. What is routine is not looked at, nor is an ignored folder that
 // belongs to a tool: every build writes there.
 func (w *Worktree) LeftOut(ctx context.Context) ([]string, error) {
 	clean, err := os.Stat(w.cleanFile())

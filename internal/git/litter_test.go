@@ -70,9 +70,10 @@ func TestOnlyWorkIsTaken(t *testing.T) {
 			write(w.Dir, written)
 			// Dated ahead, since a file system's clock may not have ticked since the worktree was made.
 			f.shIn(w.Dir, "touch -t 203701010000 "+strings.Join(slices.Collect(maps.Keys(written)), " "))
+			s := must(w.sieve(ctx))
 			for name := range written {
-				if _, want := named(tt.routine)[name]; w.Routine(name) != want {
-					t.Errorf("Routine(%q) is not %v", name, want)
+				if _, want := named(tt.routine)[name]; s.isRoutine(name) != want {
+					t.Errorf("isRoutine(%q) is not %v", name, want)
 				}
 			}
 			want := slices.Sorted(maps.Keys(named(tt.work)))

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"maps"
-	"os"
 	"slices"
 )
 
@@ -61,31 +60,10 @@ func (r *Repo) filesOf(ctx context.Context, commits []string) knownFiles {
 	}
 }
 
-// Routine reports whether name, an untracked file or folder relative to the worktree, is a cache, an
-// installed dependency or a log that no snapshot takes. A folder that is not there needs a final slash.
-func (w *Worktree) Routine(name string) bool {
-	if !newSieve(w.Dir, pathSet{}).isRoutine(name) {
-		return false
-	}
-	s, err := w.sieve(context.Background())
-	return err == nil && s.isRoutine(name)
-}
-
-// sieve returns a sieve for the worktree's files. It asks git again only when the index has changed.
+// sieve returns a sieve for the worktree's files.
 func (w *Worktree) sieve(ctx context.Context) (sieve, error) {
-	info, _ := os.Stat(w.files.index) // without an index nothing is tracked
-	if info == nil {
-		return newSieve(w.Dir, pathSet{}), nil
-	}
-	last := w.trackedAt
-	if !os.SameFile(last, info) || !last.ModTime().Equal(info.ModTime()) || last.Size() != info.Size() {
-		tracked, err := w.files.tracked(ctx)
-		if err != nil {
-			return sieve{}, err
-		}
-		w.tracked, w.trackedAt = tracked, info
-	}
-	return newSieve(w.Dir, w.tracked), nil
+	tracked, err := w.files.tracked(ctx)
+	return newSieve(w.Dir, tracked), err
 }
 
 func (c checkout) tracked(ctx context.Context) (pathSet, error) {

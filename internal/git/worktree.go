@@ -24,9 +24,6 @@ type Worktree struct {
 	repo  *Repo
 	state string // the engine's private folder
 	files checkout
-
-	tracked   pathSet     // what the engine's index held when it was last read for a sieve
-	trackedAt fs.FileInfo // that index
 }
 
 // Worktree returns the handle of the worktree at dir. It creates nothing.
