@@ -13,7 +13,7 @@ const (
 	ignoredLost   rule = "3: a member's ignored file is gone"
 	handEditLost  rule = "3: the person's edit is in no file and no ref"
 	checkoutLost  rule = "3: the person's own line left the checkout"
-	outputLost    rule = "3: what a clean filter hides left the checkout"
+	outputLost    rule = "3: what a clean filter hides left the checkout, and is in no ref"
 	droppedUntold rule = "3: work was not carried forward, and nobody was told where it is"
 )
 
@@ -57,7 +57,9 @@ func (m *model) checkCheckoutKept(c change) {
 		switch {
 		case after[mark]:
 		case mark == outputMark:
-			m.violate(outputLost, "the outputs of %s", notebookFile)
+			if !marksIn(m.git("log", "--glob=refs/team/*/originals/*", "--patch", "--format=", "HEAD"))[mark] {
+				m.violate(outputLost, "the outputs of %s", notebookFile)
+			}
 		case mark == secretMark || known && w.run == "":
 			m.violate(checkoutLost, "%s in %s", mark, w.file)
 		}

@@ -9,7 +9,6 @@ import (
 // line. Each shows in at least one of the examples; with -strict none is tolerated.
 var knownViolations = []violation{
 	{rule: listIsBehind},
-	{rule: outputLost}, // they are kept in a ref, and undo brings them back
 }
 
 // isKnown reports whether the list has the rule, with a part of the detail or with none.
