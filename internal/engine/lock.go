@@ -18,10 +18,10 @@ import (
 // ErrLive says that another process is driving the run.
 var ErrLive = errors.New("the run is in progress")
 
-const (
-	lockPoll   = 10 * time.Millisecond
-	engineLock = "engine.lock"
-)
+const lockPoll = 10 * time.Millisecond
+
+// LockPath is the file that the engine of the run in dir holds locked. It has that engine's process id.
+func LockPath(dir string) string { return filepath.Join(dir, "engine.lock") }
 
 // locks are the two that an engine holds. The engine's own dies with it. The
 // other is shared with every supervisor that it starts, and so is free only
@@ -35,7 +35,7 @@ func takeLocks(ctx context.Context, dir string, handed *os.File) (_ *locks, err 
 	l := &locks{engine: handed}
 	if handed == nil {
 		// Live holds the lock for an instant, so one refusal does not mean an engine.
-		if l.engine, err = lockFile(ctx, filepath.Join(dir, engineLock), 300*time.Millisecond); err != nil {
+		if l.engine, err = lockFile(ctx, LockPath(dir), 300*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +77,7 @@ func (l *locks) release() {
 
 // Live reports whether a process is driving the run in dir.
 func Live(dir string) bool {
-	file, err := os.Open(filepath.Join(dir, engineLock))
+	file, err := os.Open(LockPath(dir))
 	if err != nil {
 		return false
 	}
@@ -101,7 +101,7 @@ func (r *Run) Detach(argv []string) error {
 func Adopt(ctx context.Context, world World, dir string) (*Run, error) {
 	handed := proc.Kept()
 	got, err := handed.Stat()
-	want, _ := os.Stat(filepath.Join(dir, engineLock))
+	want, _ := os.Stat(LockPath(dir))
 	if err != nil || !os.SameFile(got, want) {
 		return nil, errors.New("this process was not handed the run: use team resume")
 	}
