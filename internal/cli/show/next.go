@@ -31,6 +31,9 @@ type NextOptions struct {
 	Wait  float64 // in seconds
 	Since int     // the number of the last event to leave out
 	JSON  bool
+
+	// WithCheckout reads from the user's files what is applied. It is nil where the run cannot have ended long ago.
+	WithCheckout func(context.Context, *runstate.State) *runstate.State
 }
 
 // Next waits for news of the run in dir, and prints it with the open requests.
@@ -60,6 +63,9 @@ func Next(ctx context.Context, out console.Console, dir string, opts NextOptions
 		if err := engine.Refresh(reader); err != nil {
 			return err
 		}
+	}
+	if opts.WithCheckout != nil && !reader.Status.Live() {
+		reader.State = opts.WithCheckout(ctx, reader.State)
 	}
 	if opts.JSON {
 		err = out.PrintJSON(newsOf(reader.State, unshown()))

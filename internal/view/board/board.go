@@ -20,6 +20,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 //go:embed page
@@ -32,6 +33,8 @@ type Config struct {
 
 	// Team runs a team command.
 	Team func(context.Context, Command) Output
+	// WithCheckout reads from the user's files what is applied.
+	WithCheckout func(context.Context, *runstate.State) *runstate.State
 	// Squads says, a line each, which squads a task would get and why.
 	Squads func(ctx context.Context, task string) ([]string, error)
 }

@@ -16,6 +16,7 @@ import (
 
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/testkit"
 )
 
@@ -33,10 +34,14 @@ func serve(t *testing.T) *fixture {
 	f := &fixture{t: t, home: home.Dir(t.TempDir()), commands: make(chan Command, 16)}
 	f.write("runs/r1/journal.jsonl", started)
 	var err error
-	f.Board, err = Listen(Config{Sources: roster.Sources{Home: f.home}, Team: func(_ context.Context, c Command) Output {
-		f.commands <- c
-		return Output{}
-	}}, 0)
+	f.Board, err = Listen(Config{
+		Sources: roster.Sources{Home: f.home},
+		Team: func(_ context.Context, c Command) Output {
+			f.commands <- c
+			return Output{}
+		},
+		WithCheckout: func(_ context.Context, state *runstate.State) *runstate.State { return state },
+	}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,10 @@ func (b *Board) run(r *http.Request) (runView, error) {
 	if err != nil {
 		return runView{}, err
 	}
-	return viewOf(reader.State), nil
+	if reader.Status.Live() {
+		return viewOf(reader.State), nil
+	}
+	return viewOf(b.config.WithCheckout(r.Context(), reader.State)), nil
 }
 
 // version has the status in it, since the death of an engine changes that without an event.

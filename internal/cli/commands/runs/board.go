@@ -40,6 +40,7 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 		}
 		b, err := board.Listen(board.Config{
 			Sources: g.Rosters.Sources(repo), Scope: g.Place.ScopeOfRuns(ctx, *all), Team: g.Team, Squads: g.squadsFor,
+			WithCheckout: g.Runs.WithCheckout,
 		}, *port)
 		if err != nil {
 			return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")

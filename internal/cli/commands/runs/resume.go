@@ -41,7 +41,7 @@ team resume RUN --wait-for-reset --detach`,
 		if status := lookup.StateOf(r).Status; status == journal.Done || status == journal.Failed {
 			defer r.Close()
 			g.IO.Say("run %s has ended (%s), so there is nothing to resume", r.Run, status)
-			return show.Conclude(g.IO, lookup.StateOf(r), opts.JSON)
+			return show.Conclude(g.IO, g.Runs.WithCheckout(ctx, lookup.StateOf(r)), opts.JSON)
 		}
 		r.Options.Session = r.Options.Session && !*noSession
 		return g.Launcher.Resume(ctx, r, opts, func(workflow.Parts) error { return nil })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 )
 
 func (g Group) stopCommand() *cobra.Command {
@@ -33,7 +35,7 @@ func (g Group) stop(ctx context.Context, args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	return show.Status(g.IO, reader.State, asJSON)
+	return show.Status(g.IO, g.Runs.WithCheckout(ctx, reader.State), asJSON)
 }
 
 // stopEngine returns once the run has no engine.
@@ -43,6 +45,9 @@ func (g Group) stopEngine(ctx context.Context, dir string) error {
 	}
 	if err := engine.Send(ctx, dir, engine.Message{Kind: engine.Stop}); errors.Is(err, engine.ErrNotLive) {
 		g.IO.Say("run %s is not running", filepath.Base(dir))
+	} else if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fail.New(fail.Failed, "%w", err).
+			Hint("to stop it without writing to the disk, kill the process whose id is in %s", engine.LockPath(dir))
 	} else if err != nil {
 		return err
 	}

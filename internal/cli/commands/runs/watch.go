@@ -35,5 +35,5 @@ func (g Group) watch(ctx context.Context, args []string, asJSON bool) error {
 		}
 		return cmp.Or(err, fail.Exit(fail.Interrupted))
 	}
-	return show.Conclude(g.IO, reader.State, asJSON)
+	return show.Conclude(g.IO, g.Runs.WithCheckout(ctx, reader.State), asJSON)
 }

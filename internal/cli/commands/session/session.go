@@ -33,7 +33,7 @@ func (g Group) nextCommand() *cobra.Command {
 team next RUN --since 0 --json`,
 	}
 	flags := cmd.Flags()
-	var opts show.NextOptions
+	opts := show.NextOptions{WithCheckout: g.Runs.WithCheckout}
 	flags.Float64Var(&opts.Wait, "wait", show.DefaultWait, "the most `SECONDS` to wait")
 	flags.IntVar(&opts.Since, "since", show.Unshown, "show the events after `SEQ`, whether or not they were shown")
 	flags.BoolVar(&opts.JSON, "json", false, usage.JSONHelp)
