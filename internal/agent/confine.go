@@ -19,8 +19,8 @@ func OwnSandbox(m roster.Member) bool {
 
 // Unconfinable says why the rules keep the member out of a run, or returns nil.
 func Unconfinable(rules roster.Rules, m roster.Member) error {
-	if rules.Confine == roster.ConfineRequire && !m.Confinable() {
-		return errors.New("lists no writable, so it cannot be confined as rules.confine requires")
+	if why := rules.Excludes(m); why != "" {
+		return errors.New(why)
 	}
 	return nil
 }

@@ -69,6 +69,8 @@ func (l *loader) decodeAssignment(n node, a Assignment) {
 	}
 	for _, e := range l.settings(n) {
 		switch {
+		case !slices.Contains(protocolSeats, e.name) && !e.holdsNames():
+			l.ignoreSeat(e)
 		case e.name != ExecutorSeat:
 			assign(e.name, e.node)
 		case e.kind() != '{':
@@ -85,6 +87,23 @@ func (l *loader) decodeAssignment(n node, a Assignment) {
 			}
 		}
 	}
+}
+
+// holdsNames reports whether n is null, a string or a list of strings.
+func (n node) holdsNames() bool {
+	if n.kind() == '[' {
+		return !slices.ContainsFunc(n.elements(), func(element node) bool { return element.kind() != '"' })
+	}
+	return n.kind() == '"' || n.kind() == 'n'
+}
+
+// ignoreSeat passes over a seat of the user's own that cannot be read. No run depends on one.
+func (l *loader) ignoreSeat(e entry) {
+	advice := "write a member's name, or a list of names"
+	if near := nearSeat(sanitize.Line(e.name, 64)); near != "" {
+		advice = fmt.Sprintf("did you mean %q?", near)
+	}
+	l.warn(e.origin(), e.key, "a seat of your own that holds more than names is ignored; %s", advice)
 }
 
 // decodeEnv lays variables over the earlier layers' one by one.

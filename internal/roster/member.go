@@ -82,6 +82,14 @@ func (m Member) External() bool { return m.Invoke.Consult != "" || m.Invoke.Work
 // Confinable reports whether it is known what the member must write, which an external one says by listing writable.
 func (m Member) Confinable() bool { return !m.External() || m.Writable != nil }
 
+// Excludes says why the rules keep the member out of every run, or "" when they do not.
+func (r Rules) Excludes(m Member) string {
+	if r.Confine == ConfineRequire && !m.Confinable() {
+		return "lists no writable, so it cannot be confined as rules.confine requires"
+	}
+	return ""
+}
+
 // Backend is the name of a built-in backend, such as "claude", or ExternalBackend or SessionBackend.
 func (m Member) Backend() string {
 	switch {

@@ -71,7 +71,7 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 	must(t, err)
 	for _, text := range []string{
 		string(Starter()), string(embedded("team.json")), prose(t), everyKey,
-		member(`"pool": "p", "max_parallel": 1, "price": {"input": 1, "output": 2.5}, "invoke": {"consult": "ask", "tty": true, "env": {"A": null}}`),
+		member(`"pool": "p", "max_parallel": 1, "price": {"input": 1, "output": 2.5}, "invoke": {"consult": "ask <channel>", "tty": true, "env": {"A": null}}`),
 		`{"rules": {"independence": "member", "confine": "require"}}`, `{"rules": {"independence": "provider", "confine": "off"}}`,
 		`{"polices": ["x"]}`, `{"version": 2}`, `{"rules": {"max_calls": 0}}`, `{"rules": {"budget_usd": 0}}`, `{"rules": {"confine": "on"}}`,
 		`{"rules": {"call_timeout": true}}`, `{"assignment": {"executor": {"easy": "opus"}}}`, `{"assignment": {"verifier": 3}}`,

@@ -1,7 +1,6 @@
 package roster
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ func (l *loader) validate() {
 	l.validateSettings()
 	l.validateSquads()
 	l.validatePipelines()
+	l.validateFirstChoices()
 }
 
 // validateSettings checks all that is not staffing.
@@ -66,24 +66,6 @@ func (l *loader) oneOf(key, what, value string, valid []string) {
 		// The value keeps its spaces, which may be all that is wrong with it.
 		choices := fail.Choices(sanitize.Line(value, 64), valid)
 		l.refuse(key, "%.64q is not %s; %s", value, what, sanitize.Line(choices, 1000))
-	}
-}
-
-func (l *loader) validateAssignment() {
-	r := &l.roster
-	for _, seat := range slices.Sorted(maps.Keys(r.Assignment)) {
-		for i, name := range r.Assignment[seat] {
-			key := indexed(seatKey(seat), i)
-			l.oneOf(key, "a member", name, names(r.Members))
-			if m, _ := r.Member(name); m.isSession() && (seat == AuditorSeat || seat == VerifierSeat) {
-				l.doubt(key, "%s is the host session, which never audits or verifies", name)
-			}
-		}
-	}
-	for _, seat := range r.Assignment.Extra() {
-		if near := nearSeat(sanitize.Line(seat, 64)); near != "" {
-			l.doubt(seatKey(seat), "a run does not use this seat; did you mean %q?", near)
-		}
 	}
 }
 

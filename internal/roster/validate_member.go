@@ -2,7 +2,6 @@ package roster
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -10,14 +9,9 @@ import (
 )
 
 // Compiled on first use, so that importing the package costs nothing.
-var (
-	namePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-	})
-	placeholderPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[A-Za-z_-]+>`) })
-)
-
-var placeholders = []string{"<channel>", "<dir>", "<model>", "<task>", "<prompt>", "<spec>"}
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+})
 
 const nameRule = `a name has 1 to 64 of a-z, A-Z, 0-9, ".", "_" and "-", and starts with a letter or digit`
 
@@ -34,8 +28,8 @@ func (l *loader) validateMember(m Member) {
 	}
 	switch {
 	case m.External():
-		l.validateCommand(m, key+".invoke.consult", m.Invoke.Consult)
-		l.validateCommand(m, key+".invoke.worker", m.Invoke.Worker)
+		l.validateCommand(m, "consult", m.Invoke.Consult)
+		l.validateCommand(m, "worker", m.Invoke.Worker)
 	case m.Invoke.Method == "":
 		l.problem(l.origins[key], key+".invoke.method",
 			"missing, and there is no consult or worker command; %s", fail.Choices("", methods()))
@@ -87,34 +81,6 @@ func (l *loader) validatePrice(price *Price, key string) {
 			l.problem(l.origins[key], key, `needs both "input" and "output", in dollars a million tokens`)
 		} else if rate != nil && *rate < 0 {
 			l.refuse(key+"."+name, "must be at least 0, found %v", *rate)
-		}
-	}
-}
-
-func (l *loader) validateCommand(m Member, key, command string) {
-	if command == "" {
-		return
-	}
-	argv, err := split(command, "~")
-	if err != nil {
-		l.refuse(key, "%v", err)
-		return
-	}
-	used := placeholderPattern().FindAllString(strings.Join(argv, " "), -1)
-	for _, placeholder := range used {
-		if !slices.Contains(placeholders, placeholder) {
-			l.doubt(key, "%s is not a placeholder and stays as it is; %s",
-				placeholder, fail.Choices(placeholder, placeholders))
-		}
-	}
-	if slices.Contains(used, "<model>") && m.ModelArg() == "" {
-		l.doubt(key, `<model> will be empty, because "model" is missing or more than one word`)
-	}
-	for i, word := range argv {
-		operator := slices.Contains([]string{"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}, word)
-		if operator || strings.HasPrefix(word, "$") || i == 0 && strings.Contains(word, "=") {
-			l.doubt(key, "no shell runs this command, so %q is taken literally; use ~ for the home, or a script", word)
-			break
 		}
 	}
 }
