@@ -1,15 +1,17 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/roster"
 )
 
 // Checker returns a function that reports, without a model call, why one of the members cannot be
-// called: not installed, or not logged in. It is safe for concurrent use, and asks a CLI
+// called: not installed, too old, or not logged in. It is safe for concurrent use, and asks a CLI
 // once for all members that would start it alike.
 func Checker(ctx context.Context, members []roster.Member, env []string) func(roster.Member) error {
 	byMember, byStart := map[string]func() error{}, map[string]func() error{}
@@ -46,5 +48,9 @@ func check(ctx context.Context, m roster.Member, env []string) error {
 	if err != nil {
 		return err
 	}
-	return cli.Check(ctx, Env(m, env))
+	env = Env(m, env)
+	outdated := make(chan error)
+	go func() { outdated <- backend.CheckVersion(ctx, cli, env) }()
+	login := cli.Check(ctx, env)
+	return cmp.Or(<-outdated, login)
 }

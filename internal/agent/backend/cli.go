@@ -104,6 +104,9 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	case failure != nil:
 		return progress.Reply, launch.classify(failure, exit.Code, cutShort)
 	case exit.Code != progress.WantExit || !answered:
+		if outdated := rejectedFlag(c.Program, stderr.String()); outdated != nil && !events.spoke {
+			return progress.Reply, outdated
+		}
 		failure = Exited(Failed, c.Program, exit.Code, cmp.Or(strings.TrimSpace(stderr.String()), events.problem()))
 		return progress.Reply, launch.classify(failure, exit.Code, cutShort)
 	}

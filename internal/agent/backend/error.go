@@ -16,7 +16,7 @@ const (
 	Limited      Class = "limited"       // a rate or usage limit
 	LoggedOut    Class = "logged_out"    // not logged in, or out of credit
 	TimedOut     Class = "timed_out"     // the timeout ended the agent
-	NotInstalled Class = "not_installed" // the CLI was not found
+	NotInstalled Class = "not_installed" // the CLI was not found, or is too old
 	Interrupted  Class = "interrupted"   // the context ended
 	Refused      Class = "refused"       // a wrong call; nothing was sent
 	NoSession    Class = "no_session"    // the CLI said that the conversation does not exist; nothing was sent
@@ -49,6 +49,9 @@ type Error struct {
 	Hint    string    // how to fix it, when known
 	RetryAt time.Time // when a limit resets, when known
 	Account bool      // the limit is the whole account's, not this model's
+
+	Throttled bool // the service asked for a slower pace, and said nothing of an allowance that is used up
+	Overflow  bool // the conversation no longer fits the model, so it cannot go on
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -63,6 +66,18 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)
 	return e
 }
+
+// Throttle classes the failure as a 429 that will pass.
+func (e *Error) Throttle() { e.Class, e.Throttled = Limited, true }
+
+// TooLong marks the failure as a conversation that has outgrown the model's window.
+func (e *Error) TooLong() *Error {
+	e.Class, e.Overflow = Failed, true
+	return e.WithHint("start a new conversation with --new, or send less")
+}
+
+// Passing reports whether the same call is likely to succeed within minutes.
+func (e *Error) Passing() bool { return e.Class == Transient || e.Throttled }
 
 // ResetsAt says when a limit ends. A zero time is an unknown one.
 func (e *Error) ResetsAt(at time.Time) {

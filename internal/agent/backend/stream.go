@@ -46,6 +46,7 @@ type stream struct {
 	line     []byte
 	skipping bool // the current line is over MaxEvent
 	skipped  bool
+	spoke    bool // it has printed an event, so it took its flags
 	end      func()
 	timer    *time.Timer // calls end; runs while the result is in
 }
@@ -82,6 +83,7 @@ func (s *stream) Write(p []byte) (int, error) {
 func (s *stream) deliver() {
 	session, settled := s.progress.Session, s.progress.Settled
 	if len(s.line) > 0 {
+		s.spoke = s.spoke || s.line[0] == '{'
 		s.reader.Event(s.line, &s.progress)
 	}
 	s.line, s.skipping = s.line[:0], false

@@ -24,8 +24,10 @@ type About struct {
 	Company  string `json:"company"`  // who gets the user's code
 
 	// Agent is set by a backend that drives whichever agent a member names: the command of the one that was tested.
-	Agent  string `json:"agent"`
-	Tested string `json:"tested"` // the version of Program that testdata/agents pins
+	Agent   string `json:"agent"`
+	Tested  string `json:"tested"`  // the version of Program that testdata/agents pins
+	Oldest  string `json:"oldest"`  // the oldest version that works; an older one is refused before any call
+	Package string `json:"package"` // its name on npm
 
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,7 +11,6 @@ import (
 	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/catalog"
-	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 )
 
@@ -39,7 +37,7 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 		// An agent that we do not know might take --version for a prompt, or be an interpreter.
 		located = located && tested(cli.name) != ""
 		if located && versions[cli.path] == nil {
-			versions[cli.path] = sync.OnceValue(func() string { return version(ctx, cli.path, agent.Env(m, e.Env)) })
+			versions[cli.path] = sync.OnceValue(func() string { return backend.Version(ctx, cli.path, agent.Env(m, e.Env)) })
 			running.Go(func() { _ = e.available(m) }) // the login is asked for meanwhile, and remembered
 		}
 		askVersion := versions[cli.path]
@@ -109,15 +107,4 @@ func locate(m roster.Member, env []string) (program, bool) {
 		return program{name: filepath.Base(path), path: path}, err == nil
 	}
 	return program{name: b.Name(), path: path}, err == nil
-}
-
-// version is "" when the program does not say.
-func version(ctx context.Context, path string, env []string) string {
-	stdout := proc.Tail{Limit: backend.MaxStderr}
-	command := backend.Query(env).Command([]string{path, "--version"})
-	command.Stdout = &stdout
-	if exit, err := command.Run(ctx); err != nil || exit.Code != 0 {
-		return ""
-	}
-	return regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`).FindString(stdout.String())
 }

@@ -42,7 +42,7 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	defer tools.stop()
 	req.OnActivity = tools.offer
 	reply, err := agent.Ask(ctx, cr.run.World.Home, m, agent.Call{
-		Call: channel.Call{Request: req, Channel: call.Channel, Fresh: text.whole}, Task: cr.run.Run, Brief: cr.run.Path(call.Brief),
+		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.run.Run, Brief: cr.run.Path(call.Brief),
 	})
 	if err != nil && asFailure(err).Hint == confine.Hint {
 		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too

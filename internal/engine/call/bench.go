@@ -80,11 +80,11 @@ func (b *Bench) turn(ctx context.Context, m roster.Member) (done func(), err err
 	}
 }
 
-// sideline benches the member when the failure would only happen again, and with it
+// sideline benches the member when the failure would only happen again for now, and with it
 // its pool when the failure is the account's. It returns those others.
 func (b *Bench) sideline(m roster.Member, failure backend.Error) (others []string) {
 	switch failure.Class {
-	case backend.Limited:
+	case backend.Limited, backend.Transient:
 		// On the wall clock, which goes on while a laptop sleeps.
 		now := time.Now().Round(0)
 		if failure.RetryAt = cmp.Or(failure.RetryAt, now.Add(assumedReset)); !failure.RetryAt.After(now) {
@@ -147,14 +147,19 @@ func asFailure(err error) *backend.Error {
 func describe(failure *backend.Error) string {
 	switch failure.Class {
 	case backend.Limited:
+		if failure.Throttled {
+			return "throttled"
+		}
 		if failure.RetryAt.IsZero() {
 			return "at a rate or usage limit"
 		}
 		return fmt.Sprintf("at a limit until %s", clock(failure.RetryAt))
+	case backend.Transient:
+		return "overloaded or out of reach"
 	case backend.LoggedOut:
 		return "not logged in or out of credit"
 	case backend.NotInstalled:
-		return "not installed"
+		return "not installed, or too old"
 	case backend.TimedOut:
 		return "timed out"
 	case journal.Declined:

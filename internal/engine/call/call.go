@@ -51,12 +51,8 @@ type Call struct {
 	Schema  json.RawMessage   // for a CLI that has structured output
 	Skip    map[string]string // members not to ask, and why
 	Unheard journal.Status    // how things stand when nobody answers; Stopped unless set
-}
 
-// retryPauses are the waits before a member is asked again after a fault that may pass.
-var retryPauses = map[backend.Class][]time.Duration{
-	backend.Transient: {time.Second, 5 * time.Second},
-	backend.Failed:    {200 * time.Millisecond},
+	afresh bool // the member's conversation cannot go on, so this try starts another
 }
 
 // Call is a step that ends with a member's reply. A member that fails is
@@ -78,7 +74,7 @@ func (c Call) inputs() []string {
 }
 
 func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c Call) (journal.Event, error) {
-	skip, faults := map[string]string{}, map[string]int{}
+	skip, tries := map[string]string{}, retries{}
 	maps.Copy(skip, c.Skip)
 	var last *backend.Error
 	for {
@@ -99,22 +95,25 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 		if failure == nil || err != nil {
 			return finished, err
 		}
-		m, pauses := pick.Member, retryPauses[failure.Class]
+		m := pick.Member
 		if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
 			continue // to the next member, or to the same one through its CLI
 		}
-		last = failure
-		if faults[m.Name]++; faults[m.Name] <= len(pauses) {
-			sleep(ctx, pauses[faults[m.Name]-1])
+		last, c.afresh = failure, failure.Overflow
+		if pause, again := tries.next(m.Name, failure); again {
+			if err := cr.backOff(ctx, s, c.Step, m, failure, pause); err != nil {
+				return journal.Event{}, err
+			}
 			continue
 		}
+		c.afresh = false
 		if others := cr.bench.sideline(m, *failure); len(others) > 0 {
 			if err := cr.run.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
 				return journal.Event{}, err
 			}
 		}
-		// The bench lets a limited member back in by itself. A host's subagent is not kept out by it.
-		if failure.Class != backend.Limited || m.Subagent() && cr.run.Options.Session {
+		// The bench lets a limited or busy member back in by itself. A host's subagent is not kept out by it.
+		if failure.Class != backend.Limited && !failure.Passing() || m.Subagent() && cr.run.Options.Session {
 			skip[m.Name] = describe(failure)
 		}
 	}
@@ -176,7 +175,9 @@ func nobodyLeft(c Call, cause error, last *backend.Error, reset time.Time) *engi
 	}
 	if last != nil {
 		halt.Reason += fmt.Sprintf(" (last error: %s)", sanitize.Line(last.Message, 300))
-		if last.Hint != "" && last.Class != backend.Limited {
+		if last.Overflow {
+			halt = halt.Hint("give the seat to a model with a larger context window, or ask for a smaller change")
+		} else if last.Hint != "" && (last.Class != backend.Limited || last.RetryAt.IsZero()) {
 			halt = halt.Hint("%s", last.Hint)
 		}
 	}

@@ -152,7 +152,7 @@ func (cr *Caller) compose(c Call, call journal.Call, goesOn bool, earlier journa
 	if err := c.Space.Hand(whole.Files); err != nil {
 		return text, err
 	}
-	if engine.Look(cr.run, func(s *runstate.State) bool { return s.Spoken(call.Channel) }) {
+	if !c.afresh && engine.Look(cr.run, func(s *runstate.State) bool { return s.Spoken(call.Channel) }) {
 		news, err := c.Brief(call.Member, true)
 		if err == nil {
 			text.news, err = news.Text, c.Space.Hand(news.Files)

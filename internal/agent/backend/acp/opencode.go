@@ -61,14 +61,17 @@ func openCodeReadOnly(req backend.Request) (restraint, error) {
 // every HTTP status, so that is read from OpenCode's record of the conversation.
 func explainOpenCode(ctx context.Context, in incident, failure *backend.Error) {
 	var recorded gjson.Result
-	if in.refusal.data.Get("errorName").Str == "APIError" {
+	name := in.refusal.data.Get("errorName").Str
+	if name == "APIError" {
 		recorded = lastOpenCodeError(ctx, in)
 	}
 	switch status := recorded.Get("statusCode").Int(); {
 	case status == 401 || status == 402 || failure.Class == backend.LoggedOut:
 		failure.Class, failure.Hint = backend.LoggedOut, "check the provider's key and credit, or log in with: opencode auth login"
+	case name == "ContextOverflowError":
+		failure.TooLong()
 	case status == 429:
-		failure.Class = backend.Limited
+		failure.Throttle()
 		if seconds := recorded.Get("responseHeaders.retry-after").Int(); seconds > 0 {
 			failure.RetryAt = time.Now().Add(time.Duration(seconds) * time.Second)
 		}

@@ -87,7 +87,7 @@ func explainGrok(_ context.Context, in incident, failure *backend.Error) {
 	const rateLimited = -32003
 	switch {
 	case in.refusal.code == rateLimited:
-		failure.Class = backend.Limited
+		failure.Throttle()
 	case strings.HasPrefix(in.refusal.data.Str, "Unauthorized (401)"):
 		failure.Class, failure.Hint = backend.LoggedOut, "log in with: grok login"
 	}

@@ -26,18 +26,25 @@ func (r *reader) End(stderr string) *backend.Error {
 	failure := backend.Errorf(backend.Failed, "claude: %s", said)
 
 	switch status := r.failed.Get("api_error_status").Int(); {
-	case r.apiError == "billing_error":
+	case r.apiError == "billing_error" || status == 402:
 		failure.Class, failure.Hint = backend.LoggedOut, "add credit to the account, or "+loginHint
+	case r.apiError == "oauth_org_not_allowed" || status == 400 && disabledOrganisation(said):
+		failure.Class, failure.Hint = backend.LoggedOut, "renew the plan or ask its administrator, or use another account"
 	case r.apiError == "authentication_failed" || status == 401:
 		failure.Class, failure.Hint = backend.LoggedOut, loginHint+" (ANTHROPIC_API_KEY, when set, is used instead)"
+	case status == 400 && strings.HasPrefix(said, spendLimit):
+		failure.Class, failure.Account = backend.Limited, true
+		_, date, _ := strings.Cut(said, "regain access on ")
+		reset, _ := time.Parse("2006-01-02 at 15:04 MST.", date) // other wording leaves the time unknown
+		failure.ResetsAt(reset)
 	case r.apiError == "rate_limit" || status == 429:
 		r.describeLimit(failure)
 	case r.apiError == "server_error" || status >= 500:
 		failure.Class = backend.Transient
 	case r.apiError == "model_not_found":
 		failure.Hint = "name a model that this account can use, such as sonnet"
-	case reason == "prompt_too_long" || reason == "blocking_limit":
-		failure.Hint = "send less, or start a new conversation"
+	case reason == "prompt_too_long" || reason == "blocking_limit" || status == 413:
+		failure.TooLong()
 	case strings.HasPrefix(reason, "aborted"):
 		// Somebody else sent it SIGINT, after which it exits 0. Our own caller was not interrupted.
 		failure.Message = "claude was interrupted before it replied"
@@ -45,12 +52,26 @@ func (r *reader) End(stderr string) *backend.Error {
 	return failure
 }
 
+// spendLimit starts the service's refusal at a monthly limit that the account's owner set. It has no code of its own.
+const spendLimit = "API Error: 400 You have reached your specified "
+
+// disabledOrganisation knows the CLI's wording for a key, and the service's for a login. Neither has a code.
+func disabledOrganisation(said string) bool {
+	return strings.HasPrefix(said, "Your ANTHROPIC_API_KEY belongs to a disabled organization") ||
+		strings.HasPrefix(said, "API Error: 400 This organization has been disabled")
+}
+
 func (r *reader) describeLimit(failure *backend.Error) {
+	reset, window := r.limit.Get("resetsAt").Int(), r.limit.Get("rateLimitType").Str
+	// For a subscriber the CLI reports any 429 as a rejection, so only one that names a limit counts.
+	if reset == 0 && window == "" {
+		failure.Throttle()
+		return
+	}
 	failure.Class = backend.Limited
-	if reset := r.limit.Get("resetsAt").Int(); reset > 0 {
+	if reset > 0 {
 		failure.ResetsAt(time.Unix(reset, 0))
 	}
 	// Other windows are named after the one model that they limit.
-	window := r.limit.Get("rateLimitType").Str
 	failure.Account = window == "five_hour" || window == "seven_day"
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"agent-team/internal/agent/backend"
 )
 
@@ -34,19 +36,27 @@ func classify(message string, now time.Time) *backend.Error {
 		failure.Class, failure.Hint = backend.LoggedOut, loginHint+" (CODEX_API_KEY, when set, is used instead)"
 	case starts(`Missing environment variable`):
 		failure.Class, failure.Hint = backend.LoggedOut, "set the key of the provider that Codex's config.toml names"
-	case status == 402 || starts(`Quota exceeded`):
+	case status == 402 || starts(`Quota exceeded|Your workspace is out of credits|To use Codex with your ChatGPT plan`):
 		failure.Class, failure.Hint = backend.LoggedOut, "add credit to the account, or "+loginHint
 	case starts(`You've hit your usage limit`):
 		failure.Class, failure.Account = backend.Limited, !starts(`You've hit your usage limit for `)
 		failure.ResetsAt(resetTime(message, now))
-	case status == 429:
-		failure.Class = backend.Limited
+	case starts(`You hit your spend cap`):
+		failure.Class, failure.Account, failure.Hint = backend.Limited, true, "have the workspace's owner raise the cap"
+	case status == 429 || starts(`(?i)rate limit`):
+		failure.Throttle()
 	case status >= 500 || starts(`We're currently experiencing high demand|Selected model is at capacity|stream disconnected|Connection failed|request timed out`):
 		failure.Class = backend.Transient
-	case starts(`Codex ran out of room`):
-		failure.Hint = "send less, or start a new conversation"
+	case starts(`Codex ran out of room`) || status == 413 || overflows(message):
+		failure.TooLong()
 	}
 	return failure
+}
+
+// overflows reads the body of a 400, which Codex passes on as it is. The second name is llama.cpp's.
+func overflows(message string) bool {
+	problem := gjson.Get(message, "error")
+	return problem.Get("code").Str == "context_length_exceeded" || problem.Get("type").Str == "exceed_context_size_error"
 }
 
 func httpStatus(message string) int {

@@ -30,7 +30,7 @@ func (r *reader) giveUp(line string) bool {
 	r.abandoned = backend.Errorf(backend.Transient, "gemini: %s", line)
 	// Only the retry of a quota error has a colon here.
 	if strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, " with status 429") || strings.HasPrefix(rest, " with 429") {
-		r.abandoned.Class = backend.Limited
+		r.abandoned.Throttle()
 	}
 	return true
 }
@@ -53,8 +53,7 @@ func (r *reader) End(stderr string) *backend.Error {
 		}
 		return failure
 	case r.text.Len() == 0 && r.result.Get("stats.total_tokens").Int() == 0:
-		return backend.Errorf(backend.Failed, "gemini gave an empty reply without asking the model, as it does when the conversation is too long").
-			WithHint("send less, or start a new conversation")
+		return backend.Errorf(backend.Failed, "gemini gave an empty reply without asking the model, as it does when the conversation is too long").TooLong()
 	}
 	return nil
 }
@@ -70,8 +69,10 @@ func (r *reader) classify(code int, failure *backend.Error) {
 		is(400) && strings.Contains(failure.Message, "API_KEY_INVALID"): // the API's code for a wrong key
 		failure.Class, failure.Hint = backend.LoggedOut, loginHint
 	case is(429):
-		failure.Class = backend.Limited
-	case is(500), is(502), is(503), is(504):
+		failure.Class = backend.Limited // the CLI tries a throttled request again, so this is a quota
+	case is(413), is(400) && strings.Contains(failure.Message, "exceeds the maximum number of tokens"):
+		failure.TooLong()
+	case is(500), is(502), is(503), is(504), is(529):
 		failure.Class = backend.Transient
 	case is(404):
 		failure.Hint = "name a model that this account can use"

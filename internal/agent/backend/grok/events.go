@@ -94,7 +94,9 @@ func (r *reader) failure() *backend.Error {
 	failure := backend.Errorf(backend.Failed, "grok: %s", said)
 	switch {
 	case status == 429 || r.home.stopReason(r.session) == "rate_limit": // the result of a 429 has no status
-		failure.Class = backend.Limited
+		failure.Throttle()
+	case status == 413:
+		failure.TooLong()
 	case status == 401 || status == 402 || strings.HasPrefix(said, "Unauthorized (401)") || strings.HasPrefix(said, "Not signed in"):
 		failure.Class, failure.Hint = backend.LoggedOut, loginHint
 	case status >= 500 || status == 408 || strings.HasPrefix(said, "reqwest error"): // its HTTP client had no answer
