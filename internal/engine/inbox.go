@@ -47,7 +47,8 @@ type receipt struct {
 // ErrNotLive says that no engine took the message, and that none will.
 var ErrNotLive = errors.New("the run's engine is not running")
 
-var errStopped = &Halt{Status: journal.Stopped, Reason: "stopped on request"}
+// errStopped is no *Halt, since every goroutine of the run gets it, and whoever gets a Halt may add to it.
+var errStopped = errors.New("stopped on request")
 
 const inboxPoll = 70 * time.Millisecond
 
