@@ -6,6 +6,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,7 +44,17 @@ func Ask(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.R
 		return backend.Reply{}, err
 	}
 	call.Env = Env(m, call.Env)
-	return channel.Ask(ctx, h, cli, call.Call)
+	if call.Endpoint = endpointOf(m); call.Endpoint == nil {
+		return channel.Ask(ctx, h, cli, call.Call)
+	}
+	if err := call.Endpoint.Check(call.Env); err != nil {
+		return backend.Reply{}, err
+	}
+	reply, err := channel.Ask(ctx, h, cli, call.Call)
+	if failure, ok := errors.AsType[*backend.Error](err); ok {
+		call.Endpoint.Explain(failure)
+	}
+	return reply, err
 }
 
 func externalCommand(m roster.Member, env []string) (external.Command, error) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 )
@@ -18,4 +19,9 @@ func Env(m roster.Member, env []string) []string {
 		}
 	}
 	return env
+}
+
+// InProject returns env for calls that obey the settings of the project that dir is in.
+func InProject(env []string, dir string) []string {
+	return backend.Owner{Checkout: backend.RepositoryRoot(dir, proc.Getenv(env, "HOME"))}.In(env)
 }

@@ -7,6 +7,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -17,10 +18,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/cli/console"
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/confine"
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
@@ -73,7 +76,27 @@ func (a *app) execute(ctx context.Context, args []string, missing error) error {
 		args = joinOptionalNumbers(cmd.Flags(), args)
 	}
 	root.SetArgs(args)
-	return root.ExecuteContext(ctx)
+	return a.blameSandbox(root.ExecuteContext(ctx))
+}
+
+// blameSandbox gives a failure that the host session's sandbox has caused the one hint that helps.
+func (a *app) blameSandbox(err error) error {
+	if err == nil || !backend.InHostSandbox(a.place.Env) {
+		return err
+	}
+	code := fail.Failed
+	if known, ok := errors.AsType[*fail.Error](err); ok {
+		code = known.Code
+	}
+	switch text := err.Error(); {
+	case strings.Contains(text, backend.HostSandboxHint):
+		return fail.New(code, "%s", text)
+	case strings.Contains(text, backend.HostSandboxCause):
+		return fail.New(code, "%s", text).Hint(backend.HostSandboxHint)
+	case confine.Denial(text) != "":
+		return fail.New(code, "%s; %s", text, backend.HostSandboxCause).Hint(backend.HostSandboxHint)
+	}
+	return err
 }
 
 // joinOptionalNumbers lets a flag whose number may be left out take it as the next word, as in `--wait 30`.

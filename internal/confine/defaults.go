@@ -83,6 +83,8 @@ var caches = []cache{
 		folders: []string{"caches", "daemon", "jdks", "native", "notifications", "workers", "wrapper", ".tmp"},
 	},
 	{tool: tool{program: "dotnet"}, variable: "NUGET_PACKAGES", root: "~/.nuget/packages"},
+	{tool: tool{program: "xcodebuild"}, root: "~/Library/Developer/Xcode/DerivedData"},
+	{tool: tool{program: "xcodebuild"}, root: "~/Library/org.swift.swiftpm/security"},
 	{tool: tool{program: "ccache"}, variable: "CCACHE_DIR"},
 }
 

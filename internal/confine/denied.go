@@ -5,12 +5,29 @@ import "strings"
 // Hint is the way forward after a denied write.
 const Hint = "if confinement denied a write that is needed, add the path to rules.writable, or to the member's writable, in team.json"
 
+// sandboxHint is the way forward for a program that starts a sandbox of its own, which no path makes possible.
+const sandboxHint = "a sandbox cannot start inside team's confinement: turn the program's own off, as with " +
+	`swift test --disable-sandbox, or set rules.confine to "off" in team.json`
+
+// HintFor is the way forward after a line that Denial returned.
+func HintFor(denial string) string {
+	if strings.Contains(denial, "sandbox_apply") || strings.Contains(denial, "bwrap: ") {
+		return sandboxHint
+	}
+	return Hint
+}
+
 // refusals are how programs word the errors of Landlock, of sandbox-exec and of Codex's sandbox.
 var refusals = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "erofs"}
 
-// Denial returns the first line of a failed command's output that looks like a denied write, or "".
+// Denial returns a line of a failed command's output that looks like a denied write, or "".
 // It is a guess, fit for a hint and never for a decision.
 func Denial(output string) string {
+	for line := range strings.Lines(output) {
+		if HintFor(line) == sandboxHint { // it is the cause of any other
+			return strings.TrimSpace(line)
+		}
+	}
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
 		for _, words := range refusals {

@@ -1,10 +1,7 @@
 package confine
 
 import (
-	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"agent-team/internal/proc"
 )
@@ -22,17 +19,7 @@ var sharedTemp = []Place{{Path: "/tmp"}, {Path: "/var/tmp"}, {Path: "/var/folder
 
 const sandboxExec = "/usr/bin/sandbox-exec"
 
-// probe tries a real profile, which also fails inside another sandbox.
-func probe() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	args := seatbeltArgs([]string{"/private/tmp"})
-	tool := proc.Tool{Argv: slices.Concat([]string{sandboxExec}, args, []string{"/usr/bin/true"}), Dir: "/", Env: []string{}}
-	if _, err := tool.Output(ctx); err != nil {
-		return fmt.Errorf("sandbox-exec does not work here (%w)", err)
-	}
-	return nil
-}
+func probe() error { return proveSeatbelt(sandboxExec) }
 
 // Mechanism names what confines commands, where that is Available.
 func Mechanism() string { return "sandbox-exec" }

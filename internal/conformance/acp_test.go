@@ -30,6 +30,8 @@ var _ = register(wrapper{
 	run: func(command string) model.Response {
 		return model.Call("bash", model.Input{"command": command, "description": "a command"})
 	},
+	read:         func(path string) model.Response { return model.Call("read", model.Input{"filePath": path}) },
+	instructions: "AGENTS.md",
 	fake: fake{
 		script: `answer() { read -r _; n=$((n+1)); echo '{"id":'$n',"result":'"$1"'}'; }
 answer '{"protocolVersion":1,"agentCapabilities":{"loadSession":true}}'

@@ -15,7 +15,9 @@ var _ = register(wrapper{
 	write: func(path, text string) model.Response {
 		return model.Call("Write", model.Input{"file_path": path, "content": text})
 	},
-	run: func(command string) model.Response { return model.Call("Bash", model.Input{"command": command}) },
+	run:          func(command string) model.Response { return model.Call("Bash", model.Input{"command": command}) },
+	read:         func(path string) model.Response { return model.Call("Read", model.Input{"file_path": path}) },
+	instructions: "CLAUDE.md",
 	fake: fake{
 		script: `echo '{"type":"system","subtype":"init","session_id":"1"}'; $FLOOD; echo '{"type":"result","result":"hi"}'`,
 		event:  `{"type":"user","message":{"content":[{"type":"tool_result","content":"%s"}]}}`,

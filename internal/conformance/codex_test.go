@@ -22,6 +22,7 @@ var _ = register(wrapper{
 	run: codexRuns,
 	// They hold rg and apply_patch, and no program that a project would have.
 	helperFolders: []string{"/codex-path", "/codex-arg0"},
+	instructions:  "AGENTS.md",
 	fake: fake{
 		// The total grows as a real one does, since saving it is part of the cost.
 		script: `echo '{"type":"thread.started","thread_id":"0198a3c2-7b1e-7c4d-9f20-5a6b7c8d9e0f"}'; $FLOOD

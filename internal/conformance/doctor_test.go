@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -26,11 +25,7 @@ func TestDoctorAndProbe(t *testing.T) {
 			codes := regexp.MustCompile(`code is \w+`).FindAllString(strings.Join(req.Earlier, "\n")+req.Prompt, -1)
 			return model.Say("Codes: " + strings.Join(codes, ", "))
 		})
-		invoke := fmt.Sprintf(`"method": "%s-ask"`, w.name)
-		if len(w.flags) > 0 {
-			invoke += fmt.Sprintf(`, "agent": %q`, w.flags[1])
-		}
-		testkit.WriteFile(t, filepath.Join(u.home, "agent-team", "team.json"), `{"members": [{"name": "it", "invoke": {`+invoke+`}}]}`)
+		u.writeHome(rosterFile, `{"members": [{"name": "it", `+w.invoke()+`}]}`)
 		doctor := func(args ...string) outcome {
 			cmd := exec.Command(testkit.Binary(t, "team"), append([]string{"doctor", "--json"}, args...)...)
 			cmd.Dir, cmd.Env = u.dir, proc.Setenv(u.env, "TMPDIR="+tmp)

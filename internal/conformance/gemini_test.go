@@ -24,6 +24,8 @@ var _ = register(wrapper{
 	run: func(command string) model.Response {
 		return model.Call("run_shell_command", model.Input{"command": command})
 	},
+	instructions: "GEMINI.md",
+	obeysAlways:  true,
 	fake: fake{
 		script: `echo '{"type":"init","session_id":"1"}'; $FLOOD
 echo '{"type":"message","role":"assistant","content":"hi"}'; echo '{"type":"result","status":"success"}'`,

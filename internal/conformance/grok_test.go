@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"testing"
 
 	"agent-team/internal/agent/backend/grok"
@@ -20,6 +21,11 @@ var _ = register(wrapper{
 	run: func(command string) model.Response {
 		return model.Call("run_terminal_command", model.Input{"command": command, "description": "a step"})
 	},
+	instructions: "AGENTS.md",
+	trust: func(u *user) {
+		u.writeHome(".grok/trusted_folders.toml", fmt.Sprintf("[folders.%q]\ntrusted = true\ndecided_at = 1\n", u.dir))
+	},
+	obeysAlways: true,
 	fake: fake{
 		script: `for arg; do case $arg in --session-id=*) dir=$HOME/.grok/sessions/p/${arg#*=}; mkdir -p "$dir"; : >"$dir/summary.json";; esac; done
 echo '{"type":"system","subtype":"init","tools":[]}'; $FLOOD; echo '{"type":"result","result":"hi"}'`,

@@ -17,7 +17,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -55,8 +54,7 @@ func subscriber(t *testing.T, expiry time.Time, answer model.Response) (u *user,
 	if runtime.GOOS == "darwin" {
 		t.Skip("on macOS the login is in the keychain")
 	}
-	w := wrappers[slices.IndexFunc(wrappers, func(w wrapper) bool { return w.name == "claude" })]
-	u, spent = w.real(t, func(model.Request) model.Response { return answer }), &atomic.Bool{}
+	u, spent = named("claude").real(t, func(model.Request) model.Response { return answer }), &atomic.Bool{}
 	u.env = proc.Unsetenv(u.env, "ANTHROPIC_API_KEY")
 	u.setenv(loginService(t, spent)...)
 	testkit.WriteFile(t, filepath.Join(u.home, claudeLogin), fmt.Sprintf(

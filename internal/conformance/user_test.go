@@ -35,6 +35,10 @@ func (u *user) path(name string) string { return filepath.Join(u.dir, name) }
 
 func (u *user) write(name, text string) { testkit.WriteFile(u.t, u.path(name), text) }
 
+func (u *user) writeHome(name, text string) {
+	testkit.WriteFile(u.t, filepath.Join(u.home, name), text)
+}
+
 func (u *user) read(name string) string {
 	data, _ := os.ReadFile(u.path(name))
 	return strings.TrimSpace(string(data))

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,12 @@ type wrapper struct {
 	// write and run are the tool calls with which the model writes a file, by its absolute path, and runs a command.
 	write func(path, text string) model.Response
 	run   func(command string) model.Response
+	read  func(path string) model.Response // optional
+
+	instructions string // the file in a project that the CLI loads them from
+	// trust is optional, and has the CLI trust dir, without which it loads none.
+	trust       func(u *user)
+	obeysAlways bool // nothing keeps the CLI from loading that file
 
 	fake fake
 }
@@ -50,6 +57,10 @@ func register(w wrapper) bool {
 	}
 	wrappers = append(wrappers, w)
 	return true
+}
+
+func named(name string) wrapper {
+	return wrappers[slices.IndexFunc(wrappers, func(w wrapper) bool { return w.name == name })]
 }
 
 // each runs the test for every wrapper.

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"time"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
@@ -88,6 +90,9 @@ func Live(dir string) bool {
 // Detach hands the run to a new process, argv, which must Adopt it. The lock goes
 // along, so the run is never seen without an engine. The caller then only closes it.
 func (r *Run) Detach(argv []string) error {
+	if backend.InHostSandbox(r.World.Env) && runtime.GOOS == "linux" {
+		return errors.New(backend.HostSandboxCause + ", where nothing outlives its command")
+	}
 	log, err := os.OpenFile(r.Path("engine.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err

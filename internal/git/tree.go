@@ -49,6 +49,23 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error
 	return []byte(data), err
 }
 
+// ReadThroughLinks is ReadFile that follows symbolic links, as far as they stay inside the commit.
+func (r *Repo) ReadThroughLinks(ctx context.Context, commit, path string) ([]byte, error) {
+	missing := &fs.PathError{Op: "read", Path: commit + ":" + path, Err: fs.ErrNotExist}
+	if strings.ContainsAny(path, "\r\n") {
+		return nil, missing
+	}
+	out, err := r.git.input(commit+":"+path+"\n").run(ctx, "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	if err != nil {
+		return nil, err
+	}
+	content, isFile := strings.CutPrefix(out, "blob\n")
+	if !isFile {
+		return nil, missing
+	}
+	return []byte(strings.TrimSuffix(content, "\n")), nil
+}
+
 // readBlobs returns the content of each entry, which is empty for no file.
 func (r *Repo) readBlobs(ctx context.Context, entries []entry) ([]string, error) {
 	var ids strings.Builder

@@ -15,15 +15,16 @@ import (
 
 // Member is a model and the way to invoke it.
 type Member struct {
-	Name      string   `json:"name"`
-	Provider  string   `json:"provider,omitzero"`
-	Model     string   `json:"model,omitzero"` // a name, or prose: see ModelArg
-	Invoke    Invoke   `json:"invoke"`
-	Strengths []string `json:"strengths,omitzero"`
-	Languages []string `json:"languages,omitzero"` // it is preferred for files in these
-	Budget    string   `json:"budget,omitzero"`
-	Enabled   *bool    `json:"enabled,omitzero"`  // nil means enabled
-	Writable  []string `json:"writable,omitzero"` // nil when not listed, which differs from empty
+	Name      string    `json:"name"`
+	Provider  string    `json:"provider,omitzero"`
+	Model     string    `json:"model,omitzero"` // a name, or prose: see ModelArg
+	Invoke    Invoke    `json:"invoke"`
+	Endpoint  *Endpoint `json:"endpoint,omitzero"` // nil for the CLI's own service
+	Strengths []string  `json:"strengths,omitzero"`
+	Languages []string  `json:"languages,omitzero"` // it is preferred for files in these
+	Budget    string    `json:"budget,omitzero"`
+	Enabled   *bool     `json:"enabled,omitzero"`  // nil means enabled
+	Writable  []string  `json:"writable,omitzero"` // nil when not listed, which differs from empty
 
 	Pool        string `json:"pool,omitzero"`         // who shares a usage limit; "" for those on the same login
 	MaxParallel int    `json:"max_parallel,omitzero"` // calls at once; 0 for no limit of its own
@@ -159,7 +160,11 @@ func (m Member) isSession() bool { return m.Backend() == SessionBackend }
 
 // vendor is the provider in lower case, or "" when it is unknown.
 func (m Member) vendor() string {
-	return cmp.Or(strings.ToLower(strings.TrimSpace(m.Provider)), m.builtin().Provider)
+	named := strings.ToLower(strings.TrimSpace(m.Provider))
+	if m.Endpoint != nil {
+		return named // the CLI only carries the calls
+	}
+	return cmp.Or(named, m.builtin().Provider)
 }
 
 // Subagent reports whether a host session, when there is one, does the member's work.

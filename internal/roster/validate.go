@@ -12,7 +12,9 @@ import (
 
 // validate checks what only the merged roster can show.
 func (l *loader) validate() {
-	for _, m := range l.roster.Members {
+	for i, m := range l.roster.Members {
+		m = m.withCarrier()
+		l.roster.Members[i] = m
 		l.validateMember(m)
 		l.absolute("members."+m.Name+".writable", m.Writable)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/sanitize"
 )
 
 // Compiled on first use, so that importing the package costs nothing.
@@ -70,7 +71,7 @@ func join(words []string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
 		if word == "" || strings.ContainsAny(word, " \t\r\n\"'\\#") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			quoted[i] = sanitize.ShellWord(word)
 		}
 	}
 	return strings.Join(quoted, " ")

@@ -41,6 +41,7 @@ func (l *loader) validateMember(m Member) {
 		}
 	}
 	l.validateInvoke(m, key+".invoke")
+	l.validateEndpoint(m)
 	l.validatePrice(m.Price, key+".price")
 	if m.MaxParallel < 0 {
 		l.refuse(key+".max_parallel", "must be at least 1, or 0 for no limit, found %d", m.MaxParallel)

@@ -56,3 +56,6 @@ func Line(s string, width int) string {
 	}
 	return string(line)
 }
+
+// ShellWord quotes text as one word for sh.
+func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

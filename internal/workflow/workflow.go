@@ -3,6 +3,7 @@ package workflow
 
 import (
 	"context"
+	"errors"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
@@ -33,7 +34,7 @@ type Parts struct {
 
 // PartsOf is for a run whose roster is settled.
 func PartsOf(ctx context.Context, r *engine.Run) Parts {
-	return partsWith(r, call.NewBench(ctx, r.Roster, r.World.Env))
+	return partsWith(r, call.NewBench(ctx, r.Roster, r.World.Env, r.Project))
 }
 
 func partsWith(r *engine.Run, bench *call.Bench) Parts {
@@ -46,7 +47,7 @@ func Create(ctx context.Context, world engine.World, order engine.Order, check f
 	if err := engine.Admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
 		return Parts{}, err
 	}
-	bench := call.NewBench(ctx, order.Roster, world.Env)
+	bench := call.NewBench(ctx, order.Roster, world.Env, order.Repo.Root)
 	if check != nil {
 		if err := check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.Why}); err != nil {
 			return Parts{}, err
@@ -61,7 +62,7 @@ func Create(ctx context.Context, world engine.World, order engine.Order, check f
 
 // Drive takes the run as far as it can go, and records how it ended.
 func (k Kind) Drive(ctx context.Context, p Parts) error {
-	if err := p.Calls.WarnOfGaps(); err != nil {
+	if err := errors.Join(p.Calls.WarnOfGaps(), p.Calls.WarnOfSetups()); err != nil {
 		return err
 	}
 	var steer engine.Steerer

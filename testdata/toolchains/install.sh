@@ -89,6 +89,12 @@ maven_repository() {
 part conda from_conda python=3.12 pip uv=0.12.21 poetry=2.5.1 pre-commit=4.7.0 git-lfs=3.7.1 lefthook=2.1.4
 link "$part/bin" python3 uv poetry pre-commit git-lfs lefthook
 
+# Claude Code's own sandbox needs these on Linux.
+if [ "$(uname)" = Linux ]; then
+	part sandbox from_conda bubblewrap socat
+	link "$part/bin" bwrap socat
+fi
+
 part pnpm from_npm pnpm@10.34.10
 link "$part/node_modules/.bin" pnpm
 

@@ -60,6 +60,8 @@ type Request struct {
 	Timeout time.Duration   // 0 for none
 	Hold    *os.File        // optional; stays open until the agent's last process is gone, even if the caller is killed
 
+	Endpoint *Endpoint // optional
+
 	Confine *confine.Policy // optional; where the agent may write, besides its own files and a worker's directory
 	NoWork  confine.NoWork  // where a worker is refused
 
@@ -67,6 +69,7 @@ type Request struct {
 
 	// WorkEnv is optional. It fits Env to the directory, after the agent's program has been found: see Located.
 	WorkEnv func(env []string) []string
+	ownEnv  []string // Env before WorkEnv
 
 	OnSession  func(id string)   // optional; called as soon as the conversation has an id
 	OnActivity func(what string) // optional; called with each tool use, such as "Read main.go"

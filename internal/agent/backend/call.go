@@ -33,9 +33,17 @@ func Query(env []string) Request { return Request{Dir: "/", Env: env, Timeout: 2
 // Located is the request for an agent whose program has been found, and which can now have the directory's environment.
 func (r Request) Located() Request {
 	if r.WorkEnv != nil {
-		r.Env, r.WorkEnv = r.WorkEnv(r.Env), nil
+		r.ownEnv, r.Env, r.WorkEnv = r.Env, r.WorkEnv(r.Env), nil
 	}
 	return r
+}
+
+// OwnEnv is the environment without the directory's programs, which a member could have written.
+func (r Request) OwnEnv() []string {
+	if r.ownEnv != nil {
+		return r.ownEnv
+	}
+	return r.Env
 }
 
 // Command returns the process that answers the request. Every agent is started from one.

@@ -26,6 +26,8 @@ type CLI struct {
 
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
+	// Notes is optional: see the function of that name.
+	Notes func(req Request) []Note
 	// LoginArgs ask the program for its login, without a model call. With none, it is not started.
 	LoginArgs []string
 	// LoginOnStderr says that the answer is there, and not on stdout.

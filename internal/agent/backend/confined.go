@@ -29,6 +29,9 @@ func (r Request) Policy() *confine.Policy {
 	return r.Confine.Protect(r.Dir)
 }
 
+// Confined reports whether the agent will be confined: by this call, or because its caller is. No sandbox of its own can start then.
+func (r Request) Confined() bool { return r.Confine.Enforced() || confine.Inside(r.Env) }
+
 // checkPlace refuses a call that may not be made in its directory, or cannot be confined as asked.
 func (r Request) checkPlace() error {
 	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
@@ -50,7 +53,7 @@ func (r Request) checkPlace() error {
 // Explain gives the failure of a confined call a hint, when it looks like a denied write.
 func (r Request) Explain(err error) error {
 	if e, ok := errors.AsType[*Error](err); ok && r.Confine.Enforced() && e.Class == Failed && e.Hint == "" && confine.Denial(e.Message) != "" {
-		e.Hint = confine.Hint
+		e.Hint = confine.HintFor(e.Message)
 	}
 	return err
 }

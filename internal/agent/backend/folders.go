@@ -30,3 +30,18 @@ func LinkedGit(folder string) string {
 	}
 	return filepath.Join(folder, target)
 }
+
+// RepositoryRoot is the nearest folder at or above dir that has a .git, or dir where there is none.
+// A repository of dotfiles does not make the user's whole home a project.
+func RepositoryRoot(dir, home string) string {
+	folders, home := Ancestors(dir), Ancestors(home)[0]
+	for _, folder := range folders {
+		if folder == home {
+			break
+		}
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return folders[0]
+}

@@ -14,3 +14,15 @@ func WithoutHost(env []string) []string {
 	}
 	return proc.Unsetenv(env, names...)
 }
+
+// InHostSandbox reports whether env is that of a command which a Claude Code session runs in its sandbox.
+// There the logins are hidden, the home is read-only, and the network is closed.
+func InHostSandbox(env []string) bool {
+	return proc.AnySet(env, "SANDBOX_RUNTIME") && proc.AnySet(env, "CLAUDECODE")
+}
+
+// The cause of what fails in that sandbox, and the way out.
+const (
+	HostSandboxCause = "team is running inside Claude Code's sandbox"
+	HostSandboxHint  = "to let team out, run this in a terminal of your own: team setup permissions"
+)

@@ -1,8 +1,12 @@
 package backend
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
+
+	"agent-team/internal/confine"
 )
 
 // Launch is one start of an agent.
@@ -14,6 +18,8 @@ type Launch struct {
 	Reader Reader
 	Err    *Error // the call cannot be made, so nothing is started
 	After  func() // optional; runs last, when no process of the agent is left
+
+	Keeps []confine.Place // optional; what this call alone must write when it is confined
 
 	Session string // optional; the id that Args give a new conversation
 
@@ -31,6 +37,9 @@ type FileArg struct{ Flag, Text string }
 // prepare creates what the launch needs on disk, lets req write there, and returns the arguments that name it.
 // The function that removes it is returned beside an error too.
 func (l *Launch) prepare(req *Request) (args []string, remove func(), err error) {
+	if req.Confine != nil {
+		req.Confine = req.Confine.WithState(l.Keeps...)
+	}
 	args, removeFiles, err := writeFiles(l.Files)
 	if err != nil || l.Scratch == nil {
 		return args, removeFiles, err
@@ -79,4 +88,12 @@ func (l *Launch) classify(failure *Error, code int, cutShort bool) *Error {
 		l.Classify(code, failure)
 	}
 	return failure
+}
+
+// NewUUID returns a version 4 UUID.
+func NewUUID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }

@@ -29,6 +29,8 @@ type About struct {
 	Oldest  string `json:"oldest"`  // the oldest version that works; an older one is refused before any call
 	Package string `json:"package"` // its name on npm
 
+	API string `json:"api"` // what it can speak to a member's endpoint
+
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands
 }

@@ -134,6 +134,7 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 		}
 	}
 	saver.save(c.Session, c.Total)
+	c.tellOfSandbox(b)
 	reply, err := b.Ask(ctx, c.Request)
 	if backend.ClassOf(err) == backend.NoSession && c.Session != "" {
 		c.notice("%s no longer has the conversation of channel %q, so this is a new one", b.Name(), c.Channel)
@@ -145,6 +146,18 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 		c.notice("channel %q could not be saved, and may not remember this call: %v", c.Channel, err)
 	}
 	return reply, c.Explain(err)
+}
+
+// tellOfSandbox says what --confine gives up, if anything.
+func (c *Call) tellOfSandbox(b backend.Backend) {
+	if c.Notice == nil || !c.Confine.Enforced() {
+		return
+	}
+	for _, note := range backend.Notes(b, c.Request) {
+		if note.Topic == backend.Sandbox {
+			c.notice("%s", note.Text)
+		}
+	}
 }
 
 // failure makes any error a *backend.Error.

@@ -51,5 +51,5 @@ func ShellQuote(text string) string {
 	if text != "" && strings.Trim(text, safe) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return sanitize.ShellWord(text)
 }

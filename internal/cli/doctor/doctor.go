@@ -41,9 +41,11 @@ var checks = []struct {
 	{"path", false, exam.path},
 	{"skill", false, exam.skill},
 	{"permissions", false, exam.permissions},
+	{"sandbox", false, exam.sandbox},
 	{"roster", false, exam.roster},
 	{"confinement", true, exam.confinement},
 	{"member", true, exam.members},
+	{"billing", true, exam.billing},
 	{"vendor", true, exam.vendors},
 	{"seats", true, exam.seats},
 }
@@ -52,7 +54,7 @@ var checks = []struct {
 func Examine(ctx context.Context, m Machine) Report {
 	e := exam{Machine: m}
 	if m.Roster != nil {
-		e.available = agent.Checker(ctx, m.Roster.Members, m.Env)
+		e.available = agent.Checker(ctx, m.Roster.Members, m.Env, m.Dir)
 	}
 	findings := make([][]Finding, len(checks))
 	var running sync.WaitGroup

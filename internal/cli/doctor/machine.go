@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"agent-team/internal/cli/install"
 	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // git accepts a folder that is no repository: people ask wherever they have just installed.
@@ -51,10 +51,8 @@ func (e exam) path(context.Context) []Finding {
 	default:
 		return []Finding{found(OK, "team is %s", first)}
 	}
-	return []Finding{f.fix(`add to your shell's profile: export PATH=%s:"$PATH"`, shellWord(filepath.Dir(e.Self)))}
+	return []Finding{f.fix(`add to your shell's profile: export PATH=%s:"$PATH"`, sanitize.ShellWord(filepath.Dir(e.Self)))}
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 var skillTroubles = map[install.Condition]string{
 	install.Missing:  "is missing, so an agent that reads that folder has no /team",

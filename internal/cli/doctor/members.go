@@ -66,7 +66,9 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 
 func describe(m roster.Member, cli program, trouble error) Finding {
 	login := "no login problem found"
-	if m.Invoke.Agent != "" {
+	if m.Endpoint != nil {
+		login = "it sends the code to " + m.Endpoint.URL
+	} else if m.Invoke.Agent != "" {
 		login = "only a call shows its login"
 	}
 	switch {

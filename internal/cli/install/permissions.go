@@ -16,6 +16,7 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/agent/backend/claude"
 	"agent-team/internal/store"
 )
 
@@ -23,6 +24,17 @@ import (
 type Permissions struct {
 	Allow       []string `json:"allow,omitempty"`
 	Directories []string `json:"additionalDirectories,omitempty"`
+
+	Unsandboxed []string `json:"-"` // for sandbox.excludedCommands, which is beside that object
+}
+
+// Unsandboxed is the entry that lets team run outside Claude Code's sandbox.
+const Unsandboxed = "team *"
+
+// Sandboxed reports whether a session in dir would run team inside that sandbox.
+func (p Places) Sandboxed(env []string, dir string) bool {
+	on, excluded := claude.Sandbox(env, dir)
+	return on && !slices.Contains(excluded, Unsandboxed) && !slices.Contains(excluded, "team:*")
 }
 
 // Empty reports whether there are no entries.
@@ -101,7 +113,10 @@ func (p Places) readSettings() ([]byte, error) {
 		return []byte("{}\n"), nil
 	}
 	if err == nil {
-		err = json.Unmarshal(data, new(struct{ Permissions Permissions }))
+		err = json.Unmarshal(data, new(struct {
+			Permissions Permissions
+			Sandbox     struct{ ExcludedCommands []string }
+		}))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", p.Settings(), err)
@@ -117,19 +132,25 @@ func (p Permissions) into(settings []byte) ([]byte, error) {
 		Value any    `json:"value"`
 	}
 	var operations []operation
-	if !gjson.GetBytes(settings, "permissions").IsObject() {
-		operations = append(operations, operation{"add", "/permissions", struct{}{}})
-	}
-	appendTo := func(key string, entries []string) {
-		if len(entries) > 0 && !gjson.GetBytes(settings, "permissions."+key).IsArray() {
-			operations = append(operations, operation{"add", "/permissions/" + key, []string{}})
+	made := map[string]bool{}
+	appendTo := func(object, key string, entries []string) {
+		if len(entries) == 0 {
+			return
+		}
+		if !gjson.GetBytes(settings, object).IsObject() && !made[object] {
+			operations, made[object] = append(operations, operation{"add", "/" + object, struct{}{}}), true
+		}
+		list := "/" + object + "/" + key
+		if !gjson.GetBytes(settings, object+"."+key).IsArray() {
+			operations = append(operations, operation{"add", list, []string{}})
 		}
 		for _, entry := range entries {
-			operations = append(operations, operation{"add", "/permissions/" + key + "/-", entry})
+			operations = append(operations, operation{"add", list + "/-", entry})
 		}
 	}
-	appendTo("allow", p.Allow)
-	appendTo("additionalDirectories", p.Directories)
+	appendTo("permissions", "allow", p.Allow)
+	appendTo("permissions", "additionalDirectories", p.Directories)
+	appendTo("sandbox", "excludedCommands", p.Unsandboxed)
 
 	patch, _ := json.Marshal(operations) // strings and empty containers always encode
 	document, err := hujson.Parse(settings)

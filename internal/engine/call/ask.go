@@ -28,10 +28,14 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	if err != nil {
 		return backend.Reply{}, err
 	}
+	owner, err := cr.trees.Owner(ctx)
+	if err != nil {
+		return backend.Reply{}, err
+	}
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
 		Timeout: time.Duration(cr.run.Roster.Rules.CallTimeout), Hold: cr.run.Hold(), Confine: cr.memberPolicy(m),
-		Env: proc.Setenv(env, "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
+		Env: proc.Setenv(owner.In(env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
 	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
 		if req.WorkEnv, err = c.Space.WorkEnv(ctx); err != nil {

@@ -21,8 +21,8 @@ const assumedReset = 5 * time.Minute
 
 // Availability returns a function that says why a member cannot be called, or "" when it can.
 // It makes no model call, and asks each CLI once at most.
-func Availability(ctx context.Context, r *roster.Roster, env []string) func(roster.Member) string {
-	return NewBench(ctx, r, env).Why
+func Availability(ctx context.Context, r *roster.Roster, env []string, dir string) func(roster.Member) string {
+	return NewBench(ctx, r, env, dir).Why
 }
 
 // Staff answers who can take a call now, passing over those in skip (member to reason).
@@ -42,8 +42,8 @@ type Bench struct {
 }
 
 // NewBench makes no model call, and asks each CLI once at most.
-func NewBench(ctx context.Context, r *roster.Roster, env []string) *Bench {
-	b := &Bench{members: r.Members, rules: r.Rules, check: agent.Checker(ctx, r.Members, env), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
+func NewBench(ctx context.Context, r *roster.Roster, env []string, dir string) *Bench {
+	b := &Bench{members: r.Members, rules: r.Rules, check: agent.Checker(ctx, r.Members, env, dir), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
 	for _, m := range r.Members {
 		if m.MaxParallel > 0 {
 			b.turns[m.Name] = make(chan struct{}, m.MaxParallel)
@@ -117,6 +117,9 @@ func pool(m roster.Member) string {
 		return "member " + m.Name
 	}
 	login := []string{m.Backend(), m.Invoke.Agent}
+	if m.Endpoint != nil {
+		login = append(login, m.Endpoint.URL, m.Endpoint.KeyEnv)
+	}
 	for name, value := range m.Invoke.Env {
 		login = append(login, name+"="+*cmp.Or(value, new("")))
 	}

@@ -2,6 +2,7 @@ package call
 
 import (
 	"errors"
+	"strings"
 
 	"agent-team/internal/agent"
 	"agent-team/internal/confine"
@@ -45,6 +46,15 @@ func (cr *Caller) WarnOfGaps() error {
 		if path := shared.Allow(m.Writable...).Exposed(agent.Env(m, cr.run.World.Env)); path != "" && m.IsEnabled() {
 			errs = append(errs, cr.run.Say(journal.Warned, "", "the writable of %s opens %s, so its calls do not count as confined", m.Name, path))
 		}
+	}
+	return errors.Join(errs...)
+}
+
+// WarnOfSetups says, once for the run, what would surprise the owner in how the members' CLIs are set up, such as who pays.
+func (cr *Caller) WarnOfSetups() error {
+	var errs []error
+	for _, note := range agent.Notes(cr.run.Roster, cr.run.World.Env, cr.run.Project) {
+		errs = append(errs, cr.run.Say(journal.Warned, "", "%s: %s; %s", strings.Join(note.Members, ", "), note.Text, note.Fix))
 	}
 	return errors.Join(errs...)
 }

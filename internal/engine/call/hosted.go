@@ -2,14 +2,14 @@ package call
 
 import (
 	"context"
-	"path"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/project/guidance"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
@@ -35,14 +35,18 @@ type hostedBrief struct {
 func (b hostedBrief) text() (string, error) { return render.Text("hosted", b) }
 
 // guidance lists the project's instruction files, which a subagent does not load from a worktree.
-func (cr *Caller) guidance(ctx context.Context, c Call) ([]string, error) {
+func (cr *Caller) guidance(ctx context.Context) ([]string, error) {
 	const most = 20
-	files, err := cr.run.Repo.Files(ctx, c.Place.Files.Commit)
-	files = slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != "CLAUDE.md" && path.Base(name) != "AGENTS.md" })
-	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	files = files[:min(len(files), most)]
-	for i, name := range files {
-		files[i] = filepath.Join(c.Space.Dir, name)
+	owner, err := cr.trees.Owner(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return files, err
+	root, names := owner.Instructions(), []string{"CLAUDE.md", "AGENTS.md", "CLAUDE.local.md"}
+	var files []string
+	for _, name := range slices.Concat(names, []string{".claude/CLAUDE.md"}, guidance.Rules(root, ".claude/rules"), guidance.Nested(root, names...)) {
+		if _, err := os.Stat(filepath.Join(root, name)); err == nil && len(files) < most {
+			files = append(files, filepath.Join(root, name))
+		}
+	}
+	return files, nil
 }

@@ -102,7 +102,7 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 	if err == nil && cr.hosted(member, call) {
 		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
 		text.news = text.whole // the host may have forgotten, and its subagent may be a new one
-		guidance, err = cr.guidance(ctx, c)
+		guidance, err = cr.guidance(ctx)
 	}
 	if err == nil {
 		call.Confined = cr.confines(member, call)

@@ -41,7 +41,7 @@ func (pool *Pool) GuardedEnv(job journal.JobID, dir string) ([]string, error) {
 
 // SayDenied tells the user of a write that may have failed only because of confinement.
 func (pool *Pool) SayDenied(job journal.JobID, who, denial string) error {
-	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, sanitize.Line(denial, 200), confine.Hint)
+	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, sanitize.Line(denial, 200), confine.HintFor(denial))
 }
 
 // childEnv is the environment of a member, a gate or a setup command in dir.

@@ -12,22 +12,22 @@ import (
 )
 
 // Exec runs a command in the job's worktree as a gate would be run. It needs no lock, and records nothing.
-// denied says that the command failed, and that confinement may be why.
-func Exec(ctx context.Context, world engine.World, s *runstate.State, job journal.JobID, command proc.Command) (exit proc.Exit, denied bool, err error) {
+// denial is the line of a failed command that suggests confinement as the cause, or "".
+func Exec(ctx context.Context, world engine.World, s *runstate.State, job journal.JobID, command proc.Command) (exit proc.Exit, denial string, err error) {
 	r, err := engine.View(ctx, world, s)
 	if err != nil {
-		return exit, false, err
+		return exit, "", err
 	}
 	w := NewPool(r).Workspace(job)
 	defer w.pool.ports.release()
 	command.Dir = w.Dir
 	confined, err := w.pool.guard(job, &command)
 	if err != nil {
-		return exit, false, err
+		return exit, "", err
 	}
 	workEnv, err := w.WorkEnv(ctx)
 	if err != nil {
-		return exit, false, err
+		return exit, "", err
 	}
 	command.Env = workEnv(command.Env)
 	said := proc.Tail{Limit: 16 << 10}
@@ -35,5 +35,8 @@ func Exec(ctx context.Context, world engine.World, s *runstate.State, job journa
 		command.Stderr = io.MultiWriter(command.Stderr, &said)
 	}
 	exit, err = command.Run(ctx)
-	return exit, exit.Code != 0 && confine.Denial(said.String()) != "", err
+	if exit.Code != 0 {
+		denial = confine.Denial(said.String())
+	}
+	return exit, denial, err
 }

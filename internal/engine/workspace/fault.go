@@ -67,8 +67,12 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*fault, 
 	if line := networkWords.FindString(output); line != "" {
 		return &fault{kind: noNetwork, cause: "it cannot reach the network: " + excerpt(line), remedy: "connect, or install what it fetches"}, nil
 	}
-	if line := confine.Denial(output); line != "" && strings.Contains(output, confine.Hint) {
-		return &fault{kind: writeDenied, cause: "it was denied a write: " + excerpt(line), remedy: confine.Hint}, nil
+	if line := confine.Denial(output); line != "" && strings.Contains(output, confine.HintFor(line)) {
+		cause, remedy := "it was denied a write: ", confine.HintFor(line)
+		if remedy != confine.Hint {
+			cause = "it could not start its own sandbox: "
+		}
+		return &fault{kind: writeDenied, cause: cause + excerpt(line), remedy: remedy}, nil
 	}
 	return nil, nil
 }

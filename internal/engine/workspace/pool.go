@@ -13,6 +13,7 @@ type Pool struct {
 	run   *engine.Run
 	turns *turns
 	ports ports
+	owner ownerFiles
 	ahead *Ahead // nil where worktrees are made only when needed
 }
 

@@ -79,7 +79,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
 	} else if denial := confine.Denial(output.String()); confined && denial != "" {
-		fmt.Fprintf(&output, "\nteam: hint: %s\n", confine.Hint)
+		fmt.Fprintf(&output, "\nteam: hint: %s\n", confine.HintFor(denial))
 		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
 			return result, err
 		}

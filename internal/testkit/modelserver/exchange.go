@@ -3,6 +3,8 @@ package modelserver
 import (
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 )
 
 // exchange is what every API does alike: it reads the request, runs the script and sets the headers,
@@ -13,6 +15,7 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, read func(body
 		panic(http.ErrAbortHandler) // the agent hung up
 	}
 	req := read(string(body))
+	req.Keys = strings.Join(slices.Concat(r.Header["Authorization"], r.Header["X-Api-Key"], r.Header["X-Goog-Api-Key"]), " ")
 	req.Gone = r.Context().Done()
 	response, number := s.answer(req)
 	for key, value := range response.Header {

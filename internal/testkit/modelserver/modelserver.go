@@ -31,6 +31,7 @@ type Request struct {
 	Results []ToolResult // of the tool calls since Prompt
 	Size    int          // of the body, in bytes
 	Body    string       // in the vendor's own format
+	Keys    string       // every credential in its headers
 
 	Gone <-chan struct{} // closed when the agent hangs up; a script that never answers waits for it
 }

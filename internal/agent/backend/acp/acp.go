@@ -43,7 +43,18 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 		return unsent, err
 	}
 	req = req.WithState(b)
-	t := turn{req: req, name: filepath.Base(argv[0]), profile: profileOf(argv), reply: unsent}
+	t := turn{name: filepath.Base(argv[0]), profile: profileOf(argv), reply: unsent}
+	if t.profile.connect != nil {
+		if req, err = t.profile.connect(req); err != nil {
+			return unsent, err
+		}
+		if req.Mode == backend.Worker {
+			req = req.WithInstructions(req.Instructions(false, "AGENTS.md").Missing)
+		}
+	} else if req.Endpoint != nil {
+		return unsent, backend.Errorf(backend.Refused, "%s cannot be given an endpoint", t.name).WithHint("use the agent 'opencode acp'")
+	}
+	t.req = req
 	if err := req.Validate(t.profile.maxPrompt); err != nil {
 		return unsent, err
 	}

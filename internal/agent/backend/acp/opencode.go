@@ -1,15 +1,12 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
 	"time"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent/backend"
@@ -29,30 +26,27 @@ func openCodeReadOnly(req backend.Request) (restraint, error) {
 		return restraint{}, backend.Errorf(backend.Refused, "opencode cannot be consulted here: it would run any plugin in %s, which could write", path).
 			WithHint("move plugins that you trust to your own OpenCode config, or let it write with --work")
 	}
+	files, err := instructionFiles(req)
+	if err != nil {
+		return restraint{}, err
+	}
+	config, err := inlineConfig(req.Env)
+	if err != nil {
+		return restraint{}, err
+	}
 	// The last rule that matches wins, so the order of keys counts, here and in all that the user wrote.
-	rules := `"*":"deny","external_directory":"allow","read":"allow","grep":"allow","glob":"allow"`
+	rules := `"*":"deny","external_directory":"allow","read":` + readRules(req) + `,"grep":"allow","glob":"allow"`
 	if req.Web {
 		rules += `,"webfetch":"allow","websearch":"allow"`
 	}
-	var config map[string]json.RawMessage
-	var lists struct {
-		Agent        map[string]json.RawMessage
-		Instructions []string
+	config.put("agent", openCodeMode, json.RawMessage(`{"mode":"primary","permission":{`+rules+`}}`))
+	for _, file := range gjson.ParseBytes(config["instructions"]).Array() {
+		files = append(files, file.Str)
 	}
-	text, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(proc.Getenv(req.Env, openCodeConfig)), "{}") + "\n"))
-	if err = cmp.Or(err, json.Unmarshal(text, &config), json.Unmarshal(text, &lists)); err != nil || config == nil {
-		// The parser's message could quote a key.
-		return restraint{}, backend.Errorf(backend.Refused, "%s is not an OpenCode config in JSON", openCodeConfig).WithHint("correct or unset it")
-	}
-	if lists.Agent == nil {
-		lists.Agent = map[string]json.RawMessage{}
-	}
-	lists.Agent[openCodeMode] = json.RawMessage(`{"mode":"primary","permission":{` + rules + `}}`)
-	config["agent"] = encode(lists.Agent)
-	config["instructions"] = encode(append(guidance(req.Dir), lists.Instructions...))
+	config["instructions"] = encode(files)
 	config["lsp"] = encode(false) // reading a file would start a language server, which can be the project's own program
 	return restraint{mode: openCodeMode, env: []string{
-		openCodeConfig + "=" + string(encode(config)),
+		config.variable(),
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", // it could loosen the rules, and its tools and MCP servers run code
 	}}, nil
 }

@@ -10,11 +10,32 @@ import (
 	"syscall"
 
 	"github.com/tailscale/hujson"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/project/guidance"
 )
 
-// guidance lists the AGENTS.md files that OpenCode leaves out along with the project's config:
+// instructionFiles lists the project's instructions for a consult: in a run, the owner's.
+func instructionFiles(req backend.Request) ([]string, error) {
+	kept := backend.OwnerOf(req.Env).Instructions()
+	if kept == "" {
+		return agentsFiles(req.Dir), nil
+	}
+	// OpenCode loads those of a folder below as the model reads there, whatever it is told.
+	if altered := req.Instructions(false, guidance.Nested(req.Dir, "AGENTS.md", "CLAUDE.md")...).Altered; altered != "" {
+		return nil, backend.CannotJudge("opencode", altered)
+	}
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		if _, err := os.Stat(filepath.Join(kept, name)); err == nil {
+			return []string{filepath.Join(kept, name)}, nil
+		}
+	}
+	return []string{}, nil
+}
+
+// agentsFiles lists the AGENTS.md files that OpenCode leaves out along with the project's config:
 // those from the repository's root down to dir, or dir's alone outside one. A link could lead anywhere, and is skipped.
-func guidance(dir string) []string {
+func agentsFiles(dir string) []string {
 	files, own := []string{}, 0
 	for folder := dir; ; folder = filepath.Dir(folder) {
 		path := filepath.Join(folder, "AGENTS.md")

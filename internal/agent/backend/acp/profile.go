@@ -18,6 +18,8 @@ type profile struct {
 	// plainShell is optional. It returns the variables that keep the agent's shell from reading startup files,
 	// and may write what they name in dir.
 	plainShell func(dir string, env []string) ([]string, error)
+	// connect is optional. It returns the request as it must be to reach its endpoint, or the service that the owner chose.
+	connect func(backend.Request) (backend.Request, error)
 	// readOnly is set only where a test shows that the real agent cannot write under it.
 	readOnly func(backend.Request) (restraint, error)
 	// state is optional, and lists what the agent must write when it is confined.
@@ -46,6 +48,7 @@ func profileOf(argv []string) profile {
 		return profile{
 			maxPrompt:  backend.MaxPrompt,
 			plainShell: func(string, []string) ([]string, error) { return []string{backend.NoZshFiles}, nil },
+			connect:    connectOpenCode,
 			readOnly:   openCodeReadOnly,
 			state:      openCodeState,
 			explain:    explainOpenCode,

@@ -1,21 +1,19 @@
 // Package claude is the backend for the Claude Code CLI.
 //
-// A consult gets read-only tools and none of the project's settings, hooks or MCP
-// servers, since each of those can run commands. A worker edits and runs commands
-// without bypassing permissions, which the CLI refuses to do for root.
+// A consult gets read-only tools and loads none of the project's settings, hooks or MCP servers, since each of those
+// can run commands. What it must obey of those settings is passed on. A worker edits and runs commands without
+// bypassing permissions, which the CLI refuses to do for root.
 package claude
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
 	"agent-team/internal/proc"
 )
-
-const loginHint = "log in with: claude auth login"
 
 // New returns the backend. It runs the program that CLAUDE_ASK_BIN names, else claude.
 func New() backend.CLI {
@@ -25,12 +23,87 @@ func New() backend.CLI {
 		Install:   "install Claude Code with: npm install -g @anthropic-ai/claude-code",
 		Keeps:     state,
 		Launch:    launch,
+		Notes:     notes,
 		LoginArgs: []string{"auth", "status"},
 		Login:     login,
 	}
 }
 
+// call is a request on its way to becoming a launch.
+type call struct {
+	backend.Request
+	owner    backend.Owner
+	settings settings
+	account  account
+
+	launch  backend.Launch
+	overlay overlay
+}
+
+func newCall(req backend.Request) *call {
+	s := readSettings(settingsFiles(req.Env, req.Dir))
+	return &call{
+		Request: req, owner: backend.OwnerOf(req.Env), settings: s, account: accountOf(req.Env, s),
+		overlay: overlay{Env: map[string]string{}},
+	}
+}
+
+func notes(req backend.Request) []backend.Note {
+	c := newCall(req)
+	if req.Endpoint != nil {
+		return c.settings.sandboxNotes(req)
+	}
+	return append(c.account.billing(), c.settings.sandboxNotes(req)...)
+}
+
 func launch(req backend.Request) backend.Launch {
+	c := newCall(req)
+	c.launch = plainLaunch(req, c.account)
+	if c.launch.Err = c.dropSandbox(); c.launch.Err == nil {
+		c.launch.Err = c.reachService()
+	}
+	c.deny()
+	c.instruct()
+	if req.Mode == backend.Worker {
+		c.fence()
+		c.keepHookExports()
+	}
+	c.launch.Files = append(c.overlay.files(), c.launch.Files...)
+	return c.launch
+}
+
+func (c *call) reachService() *backend.Error {
+	if c.Endpoint != nil {
+		return c.connectToEndpoint()
+	}
+	if err := c.connect(); err != nil {
+		return err
+	}
+	if err := c.relayKeyHelper(); err != nil {
+		return backend.Errorf(backend.Failed, "prepare the %s of claude: %v", keyHelper, err)
+	}
+	return nil
+}
+
+// keepHookExports lets a SessionStart hook save its variables, in the folder of this conversation alone: the user's
+// own sessions run what is in theirs. The id is new each time, since that of a failed first call stays "in use".
+func (c *call) keepHookExports() {
+	if !c.Confine.Enforced() {
+		return
+	}
+	id := c.Session
+	if id == "" {
+		id = backend.NewUUID()
+		c.launch.Args = append(c.launch.Args, "--session-id", id)
+	}
+	folder := filepath.Join(configDir(c.Env), "session-env", id)
+	if filepath.Base(folder) == id { // a channel's file could name any path
+		c.launch.Keeps = append(c.launch.Keeps, confine.Place{Path: folder, Make: true})
+	}
+}
+
+// plainLaunch is the part of a launch that is the same whatever the settings are.
+func plainLaunch(req backend.Request, payer account) backend.Launch {
 	l := backend.Launch{
 		// With the snapshot on, a resumed call would keep the system prompt of the first.
 		Args: append([]string{"-p", "--output-format", "stream-json", "--verbose", "--system-prompt-snapshot", "off"}, permissions(req)...),
@@ -39,7 +112,7 @@ func launch(req backend.Request) backend.Launch {
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the call outlives its answer
 		},
 		Stdin:  req.Prompt,
-		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0, metered: metered(req.Env)},
+		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0, account: payer, foreign: req.Endpoint != nil},
 	}
 	if proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES") == "" {
 		l.Env = append(l.Env, "CLAUDE_CODE_MAX_RETRIES=3") // the default spends three minutes on a wrong key
@@ -47,7 +120,6 @@ func launch(req backend.Request) backend.Launch {
 	if strings.HasPrefix(req.Prompt, "/") {
 		l.Stdin = " " + req.Prompt // or it would be run as a command
 	}
-	// The CLI names a new conversation itself: an id of ours would be "already in use" after a failed first call.
 	if req.Session != "" {
 		l.Args = append(l.Args, "--resume", notAFlag(req.Session))
 	}
@@ -63,34 +135,7 @@ func launch(req backend.Request) backend.Launch {
 			return nil, []string{variable}, err
 		}
 	}
-	// A consult's flags stop the CLI from loading CLAUDE.md. A worker's do not, but it would follow a link anywhere.
-	text, linksOut := guidance(req.Dir, proc.Getenv(req.Env, "HOME"))
-	if linksOut {
-		l.Env = append(l.Env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1")
-	}
-	if text != "" && (req.Mode == backend.Consult || linksOut) {
-		l.Files = []backend.FileArg{{Flag: "--append-system-prompt-file", Text: text}}
-	}
 	return l
-}
-
-// permissions names every tool on offer. That is what keeps a consult read-only, and it halves a worker's requests.
-func permissions(req backend.Request) []string {
-	tools, allowed := []string{"Read", "Grep", "Glob"}, []string{}
-	args := []string{"--permission-mode", "dontAsk", "--setting-sources", "user", "--safe-mode", "--strict-mcp-config"}
-	if req.Mode == backend.Worker {
-		// Edit and Write are not among the allowed: acceptEdits grants them inside the directory only.
-		tools, allowed = append(tools, "Bash", "Edit", "Write"), append(allowed, "Bash")
-		args = []string{"--permission-mode", "acceptEdits", "--strict-mcp-config"}
-	}
-	if req.Web {
-		tools, allowed = append(tools, "WebSearch", "WebFetch"), append(allowed, "WebSearch", "WebFetch")
-	}
-	args = append(args, "--tools", strings.Join(tools, ","))
-	if len(allowed) > 0 {
-		args = append(args, "--allowedTools", strings.Join(allowed, ","))
-	}
-	return args
 }
 
 // notAFlag keeps a value from a roster or a channel's file from being read as a flag.
@@ -105,21 +150,4 @@ func withoutDialect(schema json.RawMessage) string {
 	delete(keys, "$schema")
 	data, _ := json.Marshal(keys) // what was just read can be written
 	return string(data)
-}
-
-// keyed reports whether the environment has a login, which the CLI prefers to the stored one.
-func keyed(env []string) bool {
-	return proc.AnySet(env, "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN") || metered(env)
-}
-
-func login(stdout string, env []string) error {
-	if gjson.Get(stdout, "loggedIn").Type != gjson.False || keyed(env) {
-		return nil
-	}
-	return backend.Errorf(backend.LoggedOut, "claude is not logged in").WithHint(loginHint)
-}
-
-// metered reports whether calls are billed by use although the CLI has no API key.
-func metered(env []string) bool {
-	return proc.AnySet(env, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 }

@@ -14,7 +14,8 @@ import (
 type reader struct {
 	resumed    bool
 	structured bool // a schema was given
-	metered    bool
+	account    account
+	foreign    bool // the model is an endpoint's, which the CLI prices as one of its own
 
 	dir      string
 	attempt  string       // the model's latest try at the schema, in a tool call or in its text
@@ -33,7 +34,7 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 	case "system":
 		if event.Get("subtype").Str == "init" {
 			p.Session, p.Model = cmp.Or(event.Get("session_id").Str, p.Session), event.Get("model").Str
-			p.Usage.Subscription = event.Get("apiKeySource").Str == "none" && !r.metered
+			p.Usage.Subscription = event.Get("apiKeySource").Str == "none" && !r.account.metered() && !r.foreign
 			r.dir, p.Settled = event.Get("cwd").Str, false
 		}
 	case "assistant":
@@ -108,6 +109,7 @@ func (r *reader) count(event gjson.Result, p *backend.Progress) {
 	// The total covers the whole conversation, so it is this call's cost only when the call began it.
 	total, recent := event.Get("total_cost_usd"), event.Get("model_usage_since_last_result")
 	switch {
+	case r.foreign:
 	case !r.resumed && total.Type == gjson.Number:
 		p.Usage.USD = new(total.Num)
 	case recent.IsObject():

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
 )
 
 func (r *reader) End(stderr string) *backend.Error {
@@ -31,7 +32,8 @@ func (r *reader) End(stderr string) *backend.Error {
 	case r.apiError == "oauth_org_not_allowed" || status == 400 && disabledOrganisation(said):
 		failure.Class, failure.Hint = backend.LoggedOut, "renew the plan or ask its administrator, or use another account"
 	case r.apiError == "authentication_failed" || status == 401:
-		failure.Class, failure.Hint = backend.LoggedOut, loginHint+" (ANTHROPIC_API_KEY, when set, is used instead)"
+		failure.Class, failure.Hint = backend.LoggedOut, r.account.loginHint()
+		blameHelper(failure, stderr)
 	case status == 400 && strings.HasPrefix(said, spendLimit):
 		failure.Class, failure.Account = backend.Limited, true
 		_, date, _ := strings.Cut(said, "regain access on ")
@@ -50,6 +52,19 @@ func (r *reader) End(stderr string) *backend.Error {
 		failure.Message = "claude was interrupted before it replied"
 	}
 	return failure
+}
+
+// blameHelper names the cause when the CLI went on without the key that its helper did not give.
+func blameHelper(failure *backend.Error, stderr string) {
+	for line := range strings.Lines(stderr) {
+		if !strings.HasPrefix(line, keyHelper+" failed") {
+			continue
+		}
+		failure.Message, failure.Hint = "claude: "+strings.TrimSpace(line), "mend the "+keyHelper+" in Claude Code's settings"
+		if confine.Denial(line) != "" {
+			failure.Hint = confine.Hint
+		}
+	}
 }
 
 // spendLimit starts the service's refusal at a monthly limit that the account's owner set. It has no code of its own.

@@ -1,83 +1,112 @@
 package claude
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/proc"
+	"agent-team/internal/project/guidance"
 )
 
-// maxGuidance bounds the instructions that go into every request. A file beyond it is named, for the model to read.
-const maxGuidance = 128 << 10
+// The CLI reads the second kind only when it finds none of the first.
+var (
+	claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
+	agentsFiles = []string{"AGENTS.md", ".claude/AGENTS.md"}
+)
 
-// guidance returns the project's instructions: the CLAUDE.md files from the repository's root
-// down to dir, and what they import with "@path". A repository may be a stranger's, so no link
-// and no import is followed out of it; linksOut says that one of the CLAUDE.md files is such a link.
-func guidance(dir, home string) (text string, linksOut bool) {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return "", false
-	}
-	home, _ = filepath.EvalSymlinks(home)
-	folders := projectFolders(dir, home)
-	g := guide{root: folders[0]}
-	for _, folder := range folders {
-		for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"} {
-			g.add(filepath.Join(folder, name), 0)
-		}
-	}
-	return g.text.String(), g.linksOut
+// folder is one that the CLI would read instructions in.
+type folder struct {
+	root, name string // no link or import is followed out of root
+	original   string // where it is in the owner's checkout, when root is a copy
 }
 
-// projectFolders lists the folders from the repository's root down to dir, or dir alone outside a repository.
-// A repository of dotfiles does not make the user's whole home a project.
-func projectFolders(dir, home string) []string {
-	var folders []string
-	for folder := dir; folder != home && folder != "/" && folder != "."; folder = filepath.Dir(folder) {
-		folders = slices.Insert(folders, 0, folder)
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
-			return folders
-		}
+// instruct gives the call the instructions that the CLI would load in the owner's checkout. A consult's flags keep it
+// from loading any. A worker's do not, but in a worktree it would miss some, and it would follow a link anywhere.
+func (c *call) instruct() {
+	found := c.readGuidance()
+	kept := c.owner.Instructions()
+	if c.Mode == backend.Worker && kept == "" && !found.LinksOut {
+		return
 	}
-	return []string{dir}
+	c.launch.Env = append(c.launch.Env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1")
+	if found.Text() == "" {
+		return
+	}
+	c.launch.Files = append(c.launch.Files, backend.FileArg{Flag: "--append-system-prompt-file", Text: found.Text()})
+	if kept != "" {
+		c.overlay.Permissions.Allow = append(c.overlay.Permissions.Allow, "Read(/"+kept+"/**)")
+	}
 }
 
-type guide struct {
-	root     string
-	seen     []string
-	text     strings.Builder
-	linksOut bool
-}
-
-func (g *guide) add(path string, depth int) {
-	const maxDepth, maxFiles = 5, 100
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil || depth > maxDepth || len(g.seen) >= maxFiles || slices.Contains(g.seen, path) {
-		return
-	}
-	name, err := filepath.Rel(g.root, path)
-	if err != nil || !filepath.IsLocal(name) || strings.HasPrefix(name, ".git/") {
-		g.linksOut = g.linksOut || depth == 0
-		return
-	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return
-	}
-	g.seen = append(g.seen, path)
-	if int64(g.text.Len())+info.Size() > maxGuidance {
-		fmt.Fprintf(&g.text, "More of the project's instructions are in %s; read it.\n\n", path)
-		return
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return
-	}
-	fmt.Fprintf(&g.text, "The project's instructions, from %s:\n\n%s\n\n", name, data)
-	for word := range strings.FieldsSeq(string(data)) {
-		if imported, ok := strings.CutPrefix(word, "@"); ok {
-			g.add(filepath.Join(filepath.Dir(path), strings.TrimRight(imported, ".,;:)")), depth+1)
+func (c *call) readGuidance() *guidance.Reader {
+	r := &guidance.Reader{Home: proc.Getenv(c.Env, "HOME")}
+	r.Own(filepath.Join(managedDir, "CLAUDE.md"))
+	for _, name := range append([]string{"CLAUDE.md"}, guidance.Rules(configDir(c.Env), "rules")...) {
+		if path := filepath.Join(configDir(c.Env), name); !c.excludes(path) {
+			r.Own(path)
 		}
 	}
+	folders := c.folders()
+	readAll := func(names []string) (some bool) {
+		for _, f := range folders {
+			for _, name := range names {
+				if !c.excludes(filepath.Join(f.original, name)) && r.Project(f.root, filepath.Join(f.name, name)) {
+					some = true
+				}
+			}
+		}
+		return some
+	}
+	nested := []string{"CLAUDE.md"}
+	if !readAll(claudeFiles) {
+		readAll(agentsFiles)
+		nested = append(nested, "AGENTS.md")
+	}
+	for _, f := range folders {
+		c.readRules(r, f)
+	}
+	if kept := c.owner.Instructions(); kept != "" {
+		for _, name := range guidance.Nested(kept, nested...) {
+			r.Mention(filepath.Join(kept, name), "before you work on or judge files in "+filepath.Dir(name)+"/")
+		}
+	}
+	return r
+}
+
+// readRules takes in a rule that is for some paths only too, since its first lines say which.
+func (c *call) readRules(r *guidance.Reader, f folder) {
+	for _, name := range guidance.Rules(filepath.Join(f.root, f.name), ".claude/rules") {
+		if !c.excludes(filepath.Join(f.original, name)) {
+			r.Project(f.root, filepath.Join(f.name, name))
+		}
+	}
+}
+
+// folders lists them from the top of the file system down.
+func (c *call) folders() (list []folder) {
+	dir, kept := c.Dir, c.owner.Instructions()
+	if kept != "" {
+		dir = c.owner.Checkout
+	}
+	root := backend.RepositoryRoot(dir, proc.Getenv(c.Env, "HOME"))
+	for _, path := range slices.Backward(backend.Ancestors(dir)) {
+		switch inside, _ := filepath.Rel(root, path); { // both are absolute
+		case strings.HasPrefix(inside, ".."):
+			list = append(list, folder{path, ".", path})
+		case kept != "":
+			list = append(list, folder{kept, inside, path})
+		default:
+			list = append(list, folder{root, inside, path})
+		}
+	}
+	return list
+}
+
+// excludes reports whether the settings' claudeMdExcludes name the file.
+func (c *call) excludes(path string) bool {
+	return slices.ContainsFunc(c.settings.excluded, func(pattern setting) bool { return doublestar.MatchUnvalidated(pattern.value, path) })
 }

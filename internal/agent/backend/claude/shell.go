@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // envFile names a script that the CLI runs before each command, after the shell's startup files.
@@ -38,7 +39,7 @@ func restoreSearch(dir string, env []string) (variable string, err error) {
 		if value == "" {
 			fmt.Fprintf(&script, "unset %s\n", name)
 		} else {
-			fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(value, `'`, `'\''`))
+			fmt.Fprintf(&script, "export %s=%s\n", name, sanitize.ShellWord(value))
 		}
 	}
 	path := filepath.Join(dir, "env.sh")

@@ -1,12 +1,8 @@
 package claude
 
 import (
-	"os"
-	"path/filepath"
 	"runtime"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"agent-team/internal/confine"
 )
@@ -23,8 +19,7 @@ func state(env []string) []confine.Place {
 	if runtime.GOOS == "darwin" { // the login is in the keychain, so there is no telling when it is due
 		return append(places, confine.Place{Path: root}, confine.Place{Path: "~/Library/Keychains"})
 	}
-	login, _ := os.ReadFile(filepath.Join(root, ".credentials.json"))
-	if expiry := gjson.GetBytes(login, "claudeAiOauth.expiresAt").Int(); expiry > 0 && !keyed(env) {
+	if expiry := storedLogin(env).Get("expiresAt").Int(); expiry > 0 && !usualAccount(env).keyed() {
 		places = append(places, confine.Place{Path: root, From: time.UnixMilli(expiry).Add(-refreshAhead)})
 	}
 	return places

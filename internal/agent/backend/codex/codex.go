@@ -24,6 +24,7 @@ func New() backend.CLI {
 		Keeps:         state,
 		Sandbox:       sandbox,
 		Launch:        launch,
+		Notes:         notes,
 		LoginArgs:     []string{"login", "status"},
 		LoginOnStderr: true,
 		Login:         login,
@@ -36,13 +37,21 @@ func launch(req backend.Request) backend.Launch {
 		return backend.Launch{Err: backend.Errorf(backend.NoSession, "%q is not a conversation of codex", req.Session)}
 	}
 	user := readUser(req.Env)
+	req, ownInstructions := instruct(req)
 	l := backend.Launch{
 		Args:   []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
 		Env:    []string{backend.NoZshFiles},
 		Stdin:  req.Prompt,
-		Reader: &reader{dir: req.Dir, before: req.Total, subscription: user.subscribes()},
+		Reader: &reader{dir: req.Dir, before: req.Total, subscription: req.Endpoint == nil && user.subscribes()},
 	}
-	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user))...)...)
+	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user, !ownInstructions))...)...)
+	if ownInstructions {
+		l.Args = append(l.Args, overrides("project_doc_max_bytes=0")...)
+	}
+	if req.Endpoint != nil {
+		l.Env = append(l.Env, backend.EndpointKey+"="+req.Endpoint.Key(req.Env))
+		l.Args = append(l.Args, overrides(provider(*req.Endpoint)...)...)
+	}
 	switch {
 	case sheltered(req):
 		l.Args = append(l.Args, "--sandbox", "danger-full-access")
@@ -82,6 +91,14 @@ func unattended(web bool) []string {
 		"analytics.enabled=false",                     // or the exit waits for their upload
 		// Each lets the shell's startup files change PATH.
 		"allow_login_shell=false", "features.shell_snapshot=false",
+	}
+}
+
+// provider are the settings that send a call to the endpoint.
+func provider(e backend.Endpoint) []string {
+	return []string{
+		"model_provider=agent-team",
+		"model_providers.agent-team={name=\"endpoint\",wire_api=\"responses\",base_url=" + quote(e.URL) + ",env_key=" + quote(backend.EndpointKey) + "}",
 	}
 }
 

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,10 +10,20 @@ import (
 	"agent-team/internal/agent/backend"
 )
 
+// instruct puts the owner's instructions before the prompt when the directory has others or lacks them,
+// and reports whether it did. Codex must then load none of the project's.
+func instruct(req backend.Request) (backend.Request, bool) {
+	override, usual := req.Instructions(false, "AGENTS.override.md"), req.Instructions(false, "AGENTS.md")
+	if override.Altered+override.Missing+usual.Altered+usual.Missing == "" {
+		return req, false
+	}
+	return req.WithInstructions(cmp.Or(override.Owners, usual.Owners)), true
+}
+
 // distrust returns the settings that keep Codex from loading a .codex folder of the project, whose MCP
 // commands it would start outside the sandbox. That costs AGENTS.md, so it is done only where there
-// is such a folder, and the model is then told which files to read.
-func distrust(dir string, u user) []string {
+// is such a folder, and the model is then told which files to read, if point is set.
+func distrust(dir string, u user, point bool) []string {
 	folders := backend.Ancestors(dir)
 	hasSettings := func(folder string) bool {
 		path := filepath.Join(folder, ".codex")
@@ -26,7 +37,7 @@ func distrust(dir string, u user) []string {
 		folders = append(folders, dir)
 	}
 	settings := []string{"projects=" + table(folders, `{trust_level="untrusted"}`)}
-	if files := instructions(dir); len(files) > 0 {
+	if files := instructions(dir); len(files) > 0 && point {
 		settings = append(settings, "developer_instructions="+quote("Before anything else, read the project's instructions: "+strings.Join(files, ", ")))
 	}
 	return settings

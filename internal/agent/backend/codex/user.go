@@ -57,10 +57,18 @@ func (u user) mayUseKey() bool {
 }
 
 // subscribes reports whether calls are known to count against a ChatGPT plan. A login in the system's keyring is not seen.
-func (u user) subscribes() bool {
-	if u.mayUseKey() {
-		return false
+func (u user) subscribes() bool { return !u.mayUseKey() && u.hasPlan() }
+
+// notes says who pays when a key hides a plan.
+func notes(req backend.Request) []backend.Note {
+	const key = "CODEX_API_KEY"
+	if req.Endpoint != nil || !proc.AnySet(req.Env, key) || !readUser(req.Env).hasPlan() {
+		return nil
 	}
+	return []backend.Note{backend.KeyHidesLogin("the account of "+key, "ChatGPT plan", backend.UnsetFix(key))}
+}
+
+func (u user) hasPlan() bool {
 	data, _ := os.ReadFile(filepath.Join(u.folder, "auth.json"))
 	auth := gjson.ParseBytes(data)
 	if mode := auth.Get("auth_mode"); mode.Exists() {

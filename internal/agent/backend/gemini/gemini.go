@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/confine"
+	"agent-team/internal/proc"
 )
 
 // MaxChars is the longest prompt, in characters. One that overflows the model's window is dropped, and reported as a success.
@@ -33,11 +33,19 @@ func New() backend.CLI {
 		Chars:   MaxChars,
 		Keeps:   state,
 		Launch:  launch,
+		Notes:   notes,
 		Login:   login,
 	}
 }
 
 func launch(req backend.Request) backend.Launch {
+	instructions := instructionsOf(req)
+	if instructions.Altered != "" && req.Mode == backend.Consult {
+		return backend.Launch{Err: backend.CannotJudge("gemini", instructions.Altered)}
+	}
+	req = req.WithInstructions(instructions.Missing)
+	owners := ownersVariables(req.Env)
+	req.Env = proc.Setenv(req.Env, owners...)
 	r := &reader{resumed: req.Session != ""}
 	l := backend.Launch{
 		Args: []string{"--skip-trust", "--output-format", "stream-json"},
@@ -50,6 +58,10 @@ func launch(req backend.Request) backend.Launch {
 		Reader:   r,
 		GiveUp:   r.giveUp,
 		Classify: r.classify,
+	}
+	l.Env = append(l.Env, owners...)
+	if req.Confined() {
+		l.Env = append(l.Env, sandboxVariable+"=false")
 	}
 	if req.Mode == backend.Consult {
 		r.allowed = readTools
@@ -72,7 +84,7 @@ func launch(req backend.Request) backend.Launch {
 		args, err = writePolicy(dir, req, r.allowed)
 		// After an API error the CLI leaves the prompt in a temporary file that anyone may read.
 		env = []string{"TMPDIR=" + dir}
-		if err != nil || !req.Confine.Enforced() && !confine.Inside(req.Env) {
+		if err != nil || !req.Confined() {
 			return args, env, err
 		}
 		home, err := standIn(dir, req.Env)

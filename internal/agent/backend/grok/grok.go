@@ -5,8 +5,6 @@
 package grok
 
 import (
-	"crypto/rand"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,11 +29,17 @@ func New() backend.CLI {
 		Chars:   MaxChars,
 		Keeps:   State,
 		Launch:  launch,
+		Notes:   notes,
 		Login:   login,
 	}
 }
 
 func launch(req backend.Request) backend.Launch {
+	instructions := instructionsOf(req)
+	if instructions.Altered != "" && req.Mode == backend.Consult {
+		return backend.Launch{Err: backend.CannotJudge("grok", instructions.Altered)}
+	}
+	req = req.WithInstructions(instructions.Missing)
 	r := &reader{home: homeOf(req.Env), session: req.Session}
 	l := backend.Launch{
 		// Without --verbatim the middle of a long prompt is cut out.
@@ -50,6 +54,9 @@ func launch(req backend.Request) backend.Launch {
 	}
 	if proc.Getenv(req.Env, "GROK_MAX_RETRIES") == "" {
 		l.Env = append(l.Env, "GROK_MAX_RETRIES=3")
+	}
+	if req.Confined() {
+		l.Env = append(l.Env, noSandbox)
 	}
 	if req.Web {
 		l.Env = append(l.Env, "GROK_WEB_FETCH=1")
@@ -72,7 +79,7 @@ func launch(req backend.Request) backend.Launch {
 	switch {
 	case req.Session == "":
 		// The CLI's first event waits for the model's, so a call that timed out would never learn an id of the CLI's.
-		r.session = newID()
+		r.session = backend.NewUUID()
 		l.Session, l.Args = r.session, append(l.Args, "--session-id="+r.session)
 	case r.home.conversation(req.Session) == "":
 		// The CLI would ask xAI's servers for it.
@@ -113,12 +120,4 @@ func plainText(req backend.Request) string {
 		return "Message:\n" + text // or it would be run as a command
 	}
 	return text
-}
-
-// newID returns a version 4 UUID.
-func newID() string {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // it never fails
-	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }

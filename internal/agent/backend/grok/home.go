@@ -12,6 +12,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/guidance"
 )
 
 const loginHint = "log in with: grok login, or set XAI_API_KEY"
@@ -71,35 +72,57 @@ var commandFiles = []string{".grok/hooks", ".grok/plugins", ".grok/config.toml",
 // checkTrust refuses a consult for which the CLI would run the project's commands.
 func checkTrust(req backend.Request) *backend.Error {
 	var found string
-	folders := backend.Ancestors(req.Dir)
 	userHome := backend.Ancestors(proc.Getenv(req.Env, "HOME"))[0]
-	for _, folder := range folders {
+	for _, folder := range backend.Ancestors(req.Dir) {
 		for _, name := range commandFiles {
 			if path := filepath.Join(folder, name); folder != userHome && req.Stat(path) != nil {
 				found = cmp.Or(found, path)
 			}
 		}
 		if req.Stat(filepath.Join(folder, ".git")) != nil {
-			// A linked worktree has the trust of its main checkout.
-			if main := backend.LinkedGit(folder); main != "" {
-				folders = append(folders, backend.Ancestors(main)...)
-			}
 			break
 		}
 	}
 	if found == "" {
 		return nil
 	}
-	h := homeOf(req.Env)
-	const store = "trusted_folders.toml"
-	entry := regexp.MustCompile(`\[folders\.["'](.*)["']\][^\[]*trusted\s*=\s*true`)
-	for _, match := range entry.FindAllStringSubmatch(h.read(store), -1) {
-		if slices.Contains(folders, match[1]) {
-			return backend.Errorf(backend.Refused, "grok trusts %s, so it would run the commands in %s, and a consult must run none", match[1], found).
-				WithHint("remove that folder from %s, or use --work", filepath.Join(string(h), store))
-		}
+	if folder := trustedFolder(req); folder != "" {
+		return backend.Errorf(backend.Refused, "grok trusts %s, so it would run the commands in %s, and a consult must run none", folder, found).
+			WithHint("remove that folder from %s, or use --work", filepath.Join(string(homeOf(req.Env)), trustFile))
 	}
 	return nil
+}
+
+const trustFile = "trusted_folders.toml"
+
+// trustedFolder returns the folder whose trust covers the call's directory, or "".
+func trustedFolder(req backend.Request) string {
+	folders := backend.Ancestors(req.Dir)
+	// A linked worktree has the trust of its main checkout.
+	if main := backend.LinkedGit(backend.RepositoryRoot(req.Dir, "/")); main != "" {
+		folders = append(folders, backend.Ancestors(main)...)
+	}
+	entry := regexp.MustCompile(`\[folders\.["'](.*)["']\][^\[]*trusted\s*=\s*true`)
+	for _, match := range entry.FindAllStringSubmatch(homeOf(req.Env).read(trustFile), -1) {
+		if slices.Contains(folders, match[1]) {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+// instructionsOf is zero where the CLI loads none of the project's. Where it does, it has no switch for them.
+func instructionsOf(req backend.Request) backend.Instructions {
+	kept := backend.OwnerOf(req.Env).Instructions()
+	if kept == "" || trustedFolder(req) == "" {
+		return backend.Instructions{}
+	}
+	names := []string{"Agents.md", "Claude.md", "CLAUDE.md", "CLAUDE.local.md", "AGENT.md", "AGENTS.md", ".claude/CLAUDE.md"}
+	for _, folder := range guidance.RuleFolders {
+		names = slices.Concat(names, guidance.Rules(kept, folder), guidance.Rules(req.Dir, folder))
+	}
+	slices.Sort(names)
+	return req.Instructions(false, slices.Compact(names)...)
 }
 
 // login fails only when nothing could hold a credential. The CLI's own answer waits for the network.

@@ -32,7 +32,7 @@ func (g Group) checkRoster(ctx context.Context, _ []string, asJSON bool) error {
 	} else if err != nil {
 		return err
 	} else {
-		found.inspect(r, call.Availability(ctx, r, g.Place.Env))
+		found.inspect(r, call.Availability(ctx, r, g.Place.Env, g.Place.Dir))
 	}
 	if untrusted != nil {
 		found.Ready = false

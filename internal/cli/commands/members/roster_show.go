@@ -25,7 +25,7 @@ func (g Group) rosterShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		staff := roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, g.Place.Env)}
+		staff := roster.Staff{Roster: r, Hosted: *session, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}
 		view := viewRoster(staff)
 		if untrusted != nil {
 			view.Ready, view.Reason, view.Untrusted = false, untrusted.Error(), new(viewTrust(untrusted.Trust))

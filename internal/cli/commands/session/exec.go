@@ -42,14 +42,14 @@ The SUBTASK _run is the worktree in which results are merged.`,
 			return err
 		}
 		command := proc.Command{Argv: argv, Stdin: g.IO.Stdin, Stdout: g.IO.Stdout, Stderr: g.IO.Stderr}
-		exit, denied, err := workspace.Exec(ctx, g.Place.World(g.IO.PrintEvent), state, job, command)
+		exit, denial, err := workspace.Exec(ctx, g.Place.World(g.IO.PrintEvent), state, job, command)
 		if errors.Is(err, proc.ErrNotFound) {
 			return fail.New(127, "%w", err)
 		} else if err != nil {
 			return err
 		}
-		if denied {
-			fmt.Fprintln(g.IO.Stderr, "team: hint:", confine.Hint)
+		if denial != "" {
+			fmt.Fprintln(g.IO.Stderr, "team: hint:", confine.HintFor(denial))
 		}
 		return fail.Exit(exit.Code)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/cli/console"
 	"agent-team/internal/cli/doctor"
 	"agent-team/internal/cli/install"
@@ -97,6 +98,24 @@ func (g Group) offerPermissions(yes bool) error {
 	if err != nil {
 		return err
 	}
+	if backend.InHostSandbox(g.Place.Env) {
+		return fail.New(fail.Failed, "%s, and only you can change its settings", backend.HostSandboxCause).Hint(backend.HostSandboxHint)
+	}
+	if err := g.offerRules(places, yes); err != nil || !places.Sandboxed(g.Place.Env, g.Place.Dir) {
+		return err
+	}
+	g.IO.Print("Claude Code runs its commands in a sandbox, where team has neither your logins nor the network.\n"+
+		"/team needs %q under sandbox.excludedCommands in %s.\n"+
+		"Members, tests and team exec then run outside that sandbox, with the network, and confined by team alone.\n",
+		install.Unsandboxed, places.Settings())
+	if !yes && !g.IO.Agrees("Add it?") {
+		g.IO.Print("the sandbox is unchanged; to add it later: team setup permissions\n\n")
+		return nil
+	}
+	return g.grant(places, install.Permissions{Unsandboxed: []string{install.Unsandboxed}}, "it")
+}
+
+func (g Group) offerRules(places install.Places, yes bool) error {
 	lacking, err := places.Lacking()
 	if err != nil {
 		return fail.New(fail.Failed, "%w", err).
@@ -117,14 +136,18 @@ func (g Group) offerPermissions(yes bool) error {
 		g.IO.Print("the settings are unchanged; to add the rules later: team setup permissions --yes\n\n")
 		return nil
 	}
-	backup, err := places.Grant(lacking)
+	return g.grant(places, lacking, "the rules")
+}
+
+func (g Group) grant(places install.Places, entries install.Permissions, what string) error {
+	backup, err := places.Grant(entries)
 	if err != nil {
 		return err
 	}
 	if backup != "" {
 		g.IO.Print("kept the earlier settings as %s\n", backup)
 	}
-	g.IO.Print("added the rules to %s\n\n", places.Settings())
+	g.IO.Print("added %s to %s\n\n", what, places.Settings())
 	return nil
 }
 

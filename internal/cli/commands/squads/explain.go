@@ -80,7 +80,7 @@ func (g Group) explainSquads(ctx context.Context, task string, pinned []string) 
 		Squads: []SquadView{}, Reason: selection.Reason, mayPropose: r.Rules.Squads,
 		Evidence: console.OrEmpty(selection.Evidence), Warnings: console.OrEmpty(selection.Warnings),
 	}
-	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env)}
+	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}
 	for _, sq := range selection.Squads {
 		v := viewSquad(r, sq)
 		v.Seats = squad.Staffing(staff, sq)

@@ -89,7 +89,7 @@ func (g Group) showSquad(ctx context.Context, args []string, asJSON bool) error 
 		return err
 	}
 	v := viewSquad(r, squad.Squad{ID: args[0], Squad: entry})
-	v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env)}, v.Squad)
+	v.Seats = squad.Staffing(roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}, v.Squad)
 	if asJSON {
 		return g.IO.PrintJSON(v)
 	}

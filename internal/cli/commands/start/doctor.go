@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agent-team/internal/agent"
 	"agent-team/internal/cli/doctor"
 	"agent-team/internal/cli/install"
 	"agent-team/internal/cli/rosters"
@@ -88,7 +89,7 @@ func (g Group) probe(ctx context.Context, name string, show func(doctor.Finding)
 	}
 	g.IO.Say("making up to %d real calls to %s in a scratch folder; they cost what its calls cost",
 		doctor.Calls(member), name)
-	return doctor.Probe(ctx, member, g.Place.Env, show)
+	return doctor.Probe(ctx, member, agent.InProject(g.Place.Env, g.Place.Dir), show)
 }
 
 func (g Group) printFinding(f doctor.Finding) {

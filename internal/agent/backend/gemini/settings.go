@@ -1,0 +1,52 @@
+package gemini
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/proc"
+	"agent-team/internal/project/guidance"
+)
+
+// sandboxVariable overrides the setting that has the CLI start itself again in a container or under sandbox-exec.
+const sandboxVariable = "GEMINI_SANDBOX"
+
+// userSetting is missing when the file is, or is malformed, which the CLI reports.
+func userSetting(env []string, key string) gjson.Result {
+	text, _ := os.ReadFile(filepath.Join(homeOf(env), ".gemini", "settings.json"))
+	text, _ = hujson.Standardize(text)
+	return gjson.GetBytes(text, key)
+}
+
+func notes(req backend.Request) []backend.Note {
+	setting := userSetting(req.Env, "tools.sandbox")
+	if setting.IsObject() {
+		setting = setting.Get("enabled")
+	}
+	sandbox := cmp.Or(proc.Getenv(req.Env, sandboxVariable), setting.String())
+	if !req.Confined() || slices.Contains([]string{"", "0", "false"}, sandbox) {
+		return nil
+	}
+	return []backend.Note{backend.SandboxOff("gemini", "it is free of that sandbox's limits on the network and on reading")}
+}
+
+// instructionsOf looks in the folders below too, whose files the CLI loads as the model reads there.
+// It has no switch for any of them.
+func instructionsOf(req backend.Request) backend.Instructions {
+	if backend.OwnerOf(req.Env).Instructions() == "" {
+		return backend.Instructions{}
+	}
+	names := []string{"GEMINI.md"}
+	for _, name := range userSetting(req.Env, "context.fileName").Array() {
+		if guidance.IsInstruction(name.Str) && !slices.Contains(names, name.Str) {
+			names = append(names, name.Str)
+		}
+	}
+	return req.Instructions(true, append(names, guidance.Nested(req.Dir, names...)...)...)
+}

@@ -1,0 +1,148 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
+	"agent-team/internal/project/guidance"
+	"agent-team/internal/store"
+)
+
+// ownerFiles says whether this engine has kept the owner's files yet.
+type ownerFiles struct {
+	sync.Mutex
+	kept bool
+}
+
+// Owner is where members get the project's settings and instructions, so that no work can instruct its own judge.
+// The instructions are those of the base, and those that git ignores in the checkout.
+func (pool *Pool) Owner(ctx context.Context) (backend.Owner, error) {
+	owner := backend.Owner{Checkout: pool.run.Project, Kept: pool.run.Path("owner")}
+	pool.owner.Lock()
+	defer pool.owner.Unlock()
+	if pool.owner.kept {
+		return owner, nil
+	}
+	k := keeper{run: pool.run, owner: owner, base: pool.run.Base.Commit, tried: map[string]bool{}}
+	if pool.run.Review != nil {
+		k.base = pool.run.Review.From.Commit
+	}
+	if err := k.keepAll(ctx); err != nil {
+		return owner, fmt.Errorf("keep the project's instructions: %w", err)
+	}
+	pool.owner.kept = true
+	return owner, nil
+}
+
+// keeper fills the folder of an Owner.
+type keeper struct {
+	run   *engine.Run
+	owner backend.Owner
+	base  string // the commit from before the work
+
+	files    []string        // of the base, sorted
+	reviewed []string        // those that a reviewed change touches, which in the checkout may be the work's
+	tried    map[string]bool // by name
+}
+
+func (k *keeper) keepAll(ctx context.Context) (err error) {
+	if err := os.RemoveAll(k.owner.Kept); err != nil {
+		return err
+	}
+	if k.files, err = k.run.Repo.Files(ctx, k.base); err != nil {
+		return err
+	}
+	if review := k.run.Review; review != nil {
+		if k.reviewed, err = k.run.Changed(ctx, review.From, review.To); err != nil {
+			return err
+		}
+		if err := k.keepSettings(ctx); err != nil {
+			return err
+		}
+	}
+	names := slices.Clone(guidance.Names)
+	for _, folder := range guidance.RuleFolders {
+		names = append(names, guidance.Rules(k.run.Project, folder)...)
+	}
+	for _, name := range k.files {
+		if guidance.IsInstruction(name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if err := k.keep(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keep copies a file and what it imports.
+func (k *keeper) keep(ctx context.Context, name string) error {
+	const most = 1000
+	if k.tried[name] || !filepath.IsLocal(name) || len(k.tried) >= most {
+		return nil
+	}
+	k.tried[name] = true
+	text, err := k.read(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = store.Write(filepath.Join(k.owner.Instructions(), name), text)
+	}
+	for _, imported := range guidance.Imports(string(text)) {
+		if err == nil {
+			err = k.keep(ctx, path.Join(path.Dir(name), imported))
+		}
+	}
+	return err
+}
+
+// read returns the base's file, or else the checkout's. It follows no link out of the project.
+func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
+	for prefix := name; prefix != "."; prefix = path.Dir(prefix) { // a folder on the way may be a link
+		if _, inBase := slices.BinarySearch(k.files, prefix); inBase {
+			return k.run.Repo.ReadThroughLinks(ctx, k.base, name)
+		}
+		if slices.Contains(k.reviewed, prefix) {
+			return nil, fs.ErrNotExist
+		}
+	}
+	file := filepath.Join(k.run.Project, name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > guidance.MaxText || strings.HasPrefix(name, ".git/") {
+		return nil, fs.ErrNotExist
+	}
+	return os.ReadFile(file)
+}
+
+// keepSettings has the base's settings used in place of the tracked ones that a reviewed change touches.
+// Any others in the checkout are the owner's own, and are read there.
+func (k *keeper) keepSettings(ctx context.Context) error {
+	for _, name := range guidance.Settings {
+		if !slices.Contains(k.reviewed, name) {
+			continue
+		}
+		if _, err := k.run.Repo.ReadFile(ctx, k.run.Head, name); err != nil && !slices.Contains(k.files, name) {
+			continue // no commit has it
+		}
+		text, err := k.run.Repo.ReadThroughLinks(ctx, k.base, name)
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			err = store.Write(k.owner.KeptSettings(name), text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
