@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // NoPushConfig is the text of the file that NoPush needs. Only the commands that push read these keys, and
@@ -25,7 +26,7 @@ func (r *Repo) NoPush(env []string, configFile string) []string {
 	// One variable, unlike GIT_CONFIG_COUNT's, which some agents overwrite or filter by name.
 	const variable = "GIT_CONFIG_PARAMETERS"
 	settings := proc.Getenv(env, variable)
-	set := func(key, value string) { settings += " " + shellWord(key) + "=" + shellWord(value) }
+	set := func(key, value string) { settings += " " + sanitize.ShellWord(key) + "=" + sanitize.ShellWord(value) }
 
 	pattern := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(r.CommonDir)
 	set("includeIf.gitdir:"+pattern+".path", configFile)

@@ -17,6 +17,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
 )
 
 // ErrNotRepository means that a folder is not inside a git repository.
@@ -52,7 +53,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	switch {
 	case gone:
 		return nil, fail.Usage("%w", err).
-			Hint("if it has moved, move it back, or link it: ln -s NEW_PLACE %s", shellWord(dir))
+			Hint("if it has moved, move it back, or link it: ln -s NEW_PLACE %s", sanitize.ShellWord(dir))
 	case lines[0] == "true":
 		return nil, fail.Usage("%q is a bare repository, which has no files to work on", dir).
 			Hint("clone it, or add a worktree, and start there")
@@ -129,6 +130,3 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 	}
 	return Head{Branch: strings.TrimPrefix(ref, branchPrefix), Commit: commit}, nil
 }
-
-// shellWord quotes text as one word for a shell.
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
