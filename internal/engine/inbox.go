@@ -47,8 +47,21 @@ type receipt struct {
 // ErrNotLive says that no engine took the message, and that none will.
 var ErrNotLive = errors.New("the run's engine is not running")
 
-// errStopped is no *Halt, since every goroutine of the run gets it, and whoever gets a Halt may add to it.
-var errStopped = errors.New("stopped on request")
+var errStopped error = stopRequest{}
+
+// stopRequest gives a new *Halt to each who asks for one, since every goroutine of the run gets this
+// error, and whoever gets a Halt may add to it.
+type stopRequest struct{}
+
+func (stopRequest) Error() string { return "stopped on request" }
+
+func (s stopRequest) As(target any) bool {
+	halt, ok := target.(**Halt)
+	if ok {
+		*halt = &Halt{Status: journal.Stopped, Reason: s.Error()}
+	}
+	return ok
+}
 
 const inboxPoll = 70 * time.Millisecond
 
