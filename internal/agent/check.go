@@ -11,14 +11,18 @@ import (
 	"agent-team/internal/roster"
 )
 
-// Checker returns a function that reports, without a model call, why one of the members cannot be
-// called: not installed, too old, or not logged in. It is safe for concurrent use, and asks a CLI
-// once for all members that would start it alike. The settings of the project in dir count.
-func Checker(ctx context.Context, members []roster.Member, env []string, dir string) func(roster.Member) error {
+// Checker finds out, without a model call, whether members can be called. It is safe for concurrent
+// use, and asks a CLI once for all members that would start it alike.
+type Checker struct {
+	byMember map[string]func() (version string, trouble error)
+}
+
+// NewChecker starts no CLI before it is asked. The settings of the project in dir count.
+func NewChecker(ctx context.Context, members []roster.Member, env []string, dir string) Checker {
 	env = InProject(env, dir)
-	byMember, byStart := map[string]func() error{}, map[string]func() error{}
+	byMember, byStart := map[string]func() (string, error){}, map[string]func() (string, error){}
 	for _, m := range members {
-		once := sync.OnceValue(func() error { return check(ctx, m, env) })
+		once := sync.OnceValues(func() (string, error) { return check(ctx, m, env) })
 		switch {
 		case m.External():
 			byMember[m.Name] = once
@@ -30,38 +34,50 @@ func Checker(ctx context.Context, members []roster.Member, env []string, dir str
 			byMember[m.Name] = byStart[start]
 		}
 	}
-	return func(m roster.Member) error {
-		if once := byMember[m.Name]; once != nil {
-			return once()
-		}
-		return nil
-	}
+	return Checker{byMember}
 }
 
-func check(ctx context.Context, m roster.Member, env []string) error {
+// Examine returns the version of the member's CLI, if it names one, and the member's Trouble.
+func (c Checker) Examine(m roster.Member) (version string, trouble error) {
+	if once := c.byMember[m.Name]; once != nil {
+		return once()
+	}
+	return "", nil
+}
+
+// Trouble says why the member cannot be called: not installed, too old, or not logged in.
+func (c Checker) Trouble(m roster.Member) error {
+	_, trouble := c.Examine(m)
+	return trouble
+}
+
+func check(ctx context.Context, m roster.Member, env []string) (version string, trouble error) {
 	if m.External() {
 		command, err := externalCommand(m, env)
 		if err != nil {
-			return err
+			return "", err
 		}
-		return command.Check(Env(m, env))
+		return "", command.Check(Env(m, env))
 	}
 	cli, err := Builtin(m)
 	if err != nil {
-		return err
+		return "", err
 	}
 	env = Env(m, env)
 	if m.Endpoint != nil {
-		if failure, ok := errors.AsType[*backend.Error](backend.CheckVersion(ctx, cli, env)); ok {
-			return noCarrier(m, failure)
+		version, err = backend.CheckVersion(ctx, cli, env)
+		if failure, ok := errors.AsType[*backend.Error](err); ok {
+			return version, noCarrier(m, failure)
 		}
-		return checkEndpoint(ctx, *endpointOf(m), env)
+		return version, checkEndpoint(ctx, *endpointOf(m), env)
 	}
-	outdated := make(chan error)
-	go func() { outdated <- backend.CheckVersion(ctx, cli, env) }()
+	var outdated error
+	var asking sync.WaitGroup
+	asking.Go(func() { version, outdated = backend.CheckVersion(ctx, cli, env) })
 	login := cli.Check(ctx, env)
 	if backend.ClassOf(login) == backend.LoggedOut && backend.InHostSandbox(env) {
 		login = backend.Errorf(backend.LoggedOut, "%s, which hides the logins; %s", backend.HostSandboxCause, backend.HostSandboxHint)
 	}
-	return cmp.Or(<-outdated, login)
+	asking.Wait()
+	return version, cmp.Or(outdated, login)
 }

@@ -46,7 +46,7 @@ func checkJSON(t *testing.T, text string) []string {
 			return []string{fmt.Sprintf("%v in the plan\n%s", err, text)}
 		}
 		return nil
-	case has("invoke"):
+	case has("invoke"), has("endpoint"):
 		return checkRoster(t, "{\"members\": [\n"+text+"]}", false)
 	case has("session_id"), has("stages"), has("provider"): // a wrapper's reply, a pipeline's status, OpenCode's config
 		return nil

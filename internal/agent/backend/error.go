@@ -71,9 +71,9 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) Throttle() { e.Class, e.Throttled = Limited, true }
 
 // TooLong marks the failure as a conversation that has outgrown the model's window.
-func (e *Error) TooLong() *Error {
+func (e *Error) TooLong() {
 	e.Class, e.Overflow = Failed, true
-	return e.WithHint("start a new conversation with --new, or send less")
+	e.Hint = "start a new conversation with --new, or send less"
 }
 
 // Passing reports whether the same call is likely to succeed within minutes.

@@ -12,8 +12,8 @@ import (
 	"agent-team/internal/proc"
 )
 
-// Version asks the program at path for its version. It is "" when the program does not say.
-func Version(ctx context.Context, path string, env []string) string {
+// askVersion asks the program at path for its version. It is "" when the program does not say.
+func askVersion(ctx context.Context, path string, env []string) string {
 	stdout := proc.Tail{Limit: MaxStderr}
 	command := Query(env).Command([]string{path, "--version"})
 	command.Stdout = &stdout
@@ -23,20 +23,26 @@ func Version(ctx context.Context, path string, env []string) string {
 	return regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`).FindString(stdout.String())
 }
 
-// CheckVersion fails a CLI that is older than the oldest that works. One that names no version passes.
-func CheckVersion(ctx context.Context, b Builtin, env []string) error {
-	about := catalog.Named(b.Name())
+// CheckVersion returns a CLI's version, and fails one that is older than the oldest that works.
+// One that names no version passes.
+func CheckVersion(ctx context.Context, b Builtin, env []string) (string, error) {
 	path, err := b.Locate(env)
-	_, generic := b.(Generic)
-	// An agent that we do not know might take --version for a prompt.
-	if err != nil || about.Oldest == "" || generic && filepath.Base(path) != about.Program() {
-		return err
+	if err != nil {
+		return "", err
 	}
-	version := Version(ctx, path, env)
+	about := catalog.Named(b.Name())
+	if _, generic := b.(Generic); generic {
+		about = catalog.OfProgram(filepath.Base(path))
+	}
+	// An agent that we do not know might take --version for a prompt, or be an interpreter.
+	if about.Tested == "" {
+		return "", nil
+	}
+	version := askVersion(ctx, path, env)
 	if version == "" || slices.Compare(numbers(version), numbers(about.Oldest)) >= 0 {
-		return nil
+		return version, nil
 	}
-	return Errorf(NotInstalled, "%s %s is too old: update it to %s or later", about.Program(), version, about.Oldest).
+	return version, Errorf(NotInstalled, "%s %s is too old: update it to %s or later", about.Program(), version, about.Oldest).
 		WithHint("%s", updateHint(about))
 }
 

@@ -71,3 +71,13 @@ func Named(name string) About {
 	}
 	return About{}
 }
+
+// OfProgram returns what is known of the CLI whose command has that name, which is nothing for a stranger.
+func OfProgram(program string) About {
+	for _, about := range All() {
+		if about.Program() == program {
+			return about
+		}
+	}
+	return About{}
+}

@@ -28,7 +28,7 @@ type Machine struct {
 // exam is one examination, with the answers that several checks need.
 type exam struct {
 	Machine
-	available func(roster.Member) error
+	checker agent.Checker
 }
 
 // checks run at the same time, and are reported in this order.
@@ -54,7 +54,7 @@ var checks = []struct {
 func Examine(ctx context.Context, m Machine) Report {
 	e := exam{Machine: m}
 	if m.Roster != nil {
-		e.available = agent.Checker(ctx, m.Roster.Members, m.Env, m.Dir)
+		e.checker = agent.NewChecker(ctx, m.Roster.Members, m.Env, m.Dir)
 	}
 	findings := make([][]Finding, len(checks))
 	var running sync.WaitGroup

@@ -9,20 +9,12 @@ import (
 	"sync"
 
 	"agent-team/internal/agent"
-	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/catalog"
 	"agent-team/internal/roster"
 )
 
 // tested is the version of an agent CLI that its backend was tested with, or "" for a program that none knows.
-func tested(program string) string {
-	for _, about := range catalog.All() {
-		if about.Program() == program {
-			return about.Tested
-		}
-	}
-	return ""
-}
+func tested(program string) string { return catalog.OfProgram(program).Tested }
 
 // members gives one finding for all the enabled members of whom the same is true.
 func (e exam) members(ctx context.Context) (findings []Finding) {
@@ -30,22 +22,13 @@ func (e exam) members(ctx context.Context) (findings []Finding) {
 		return !m.IsEnabled() || m.Backend() == roster.SessionBackend
 	})
 	each := make([]Finding, len(members))
-	versions := map[string]func() string{} // by path, since a CLI can take seconds to say
 	var running sync.WaitGroup
 	for i, m := range members {
-		cli, located := locate(m, e.Env)
-		// An agent that we do not know might take --version for a prompt, or be an interpreter.
-		located = located && tested(cli.name) != ""
-		if located && versions[cli.path] == nil {
-			versions[cli.path] = sync.OnceValue(func() string { return backend.Version(ctx, cli.path, agent.Env(m, e.Env)) })
-			running.Go(func() { _ = e.available(m) }) // the login is asked for meanwhile, and remembered
-		}
-		askVersion := versions[cli.path]
 		running.Go(func() {
-			if located {
-				cli.version = askVersion()
-			}
-			each[i] = describe(m, cli, e.available(m))
+			cli, _ := locate(m, e.Env)
+			version, trouble := e.checker.Examine(m)
+			cli.version = version
+			each[i] = describe(m, cli, trouble)
 		})
 	}
 	running.Wait()

@@ -25,7 +25,7 @@ func (e exam) roster(context.Context) []Finding {
 // seats asks what a run asks before its first call.
 func (e exam) seats(context.Context) []Finding {
 	staff := roster.Staff{Roster: e.Roster, Unavailable: func(m roster.Member) string {
-		if err := e.available(m); err != nil {
+		if err := e.checker.Trouble(m); err != nil {
 			return err.Error()
 		}
 		return ""

@@ -43,7 +43,7 @@ type Bench struct {
 
 // NewBench makes no model call, and asks each CLI once at most.
 func NewBench(ctx context.Context, r *roster.Roster, env []string, dir string) *Bench {
-	b := &Bench{members: r.Members, rules: r.Rules, check: agent.Checker(ctx, r.Members, env, dir), turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
+	b := &Bench{members: r.Members, rules: r.Rules, check: agent.NewChecker(ctx, r.Members, env, dir).Trouble, turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
 	for _, m := range r.Members {
 		if m.MaxParallel > 0 {
 			b.turns[m.Name] = make(chan struct{}, m.MaxParallel)

@@ -23,7 +23,7 @@ var configFiles = []string{"opencode.json", "opencode.jsonc"}
 
 func inlineConfig(env []string) (c config, err error) {
 	text, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(proc.Getenv(env, openCodeConfig)), "{}") + "\n"))
-	if err != nil || json.Unmarshal(text, &c) != nil || c == nil {
+	if err != nil || json.Unmarshal(text, &c) != nil || c == nil || c["agent"] != nil && !gjson.ParseBytes(c["agent"]).IsObject() {
 		// The parser's message could quote a key.
 		return nil, backend.Errorf(backend.Refused, "%s is not an OpenCode config in JSON", openCodeConfig).WithHint("correct or unset it")
 	}

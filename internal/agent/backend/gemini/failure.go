@@ -53,7 +53,9 @@ func (r *reader) End(stderr string) *backend.Error {
 		}
 		return failure
 	case r.text.Len() == 0 && r.result.Get("stats.total_tokens").Int() == 0:
-		return backend.Errorf(backend.Failed, "gemini gave an empty reply without asking the model, as it does when the conversation is too long").TooLong()
+		failure := backend.Errorf(backend.Failed, "gemini gave an empty reply without asking the model, as it does when the conversation is too long")
+		failure.TooLong()
+		return failure
 	}
 	return nil
 }

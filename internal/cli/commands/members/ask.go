@@ -92,7 +92,7 @@ func (g Group) ask(ctx context.Context, o askcli.Options, channelNamed bool, arg
 // pickFor finds who answers to name. When nobody can, the error has the class of the first
 // member's error, so that the exit code is the one that its wrapper would have given.
 func (g Group) pickFor(ctx context.Context, r *roster.Roster, name string, work bool) (roster.Pick, error) {
-	staff, check := roster.Staff{Roster: r}, agent.Checker(ctx, r.Members, g.Place.Env, g.Place.Dir)
+	staff, check := roster.Staff{Roster: r}, agent.NewChecker(ctx, r.Members, g.Place.Env, g.Place.Dir).Trouble
 	var first *backend.Error
 	// A member has no stand-in, so checking it would only cost a process: the call itself reports the same error.
 	if _, isMember := r.Member(name); !isMember || len(r.Assignment[name]) > 0 {
