@@ -24,7 +24,7 @@ func endpointOf(m roster.Member) *backend.Endpoint {
 // checkEndpoint takes the place of the login check. Only a server on this machine is looked for: another may lie behind a proxy.
 func checkEndpoint(ctx context.Context, e backend.Endpoint, env []string) error {
 	address, err := url.Parse(e.URL)
-	if err != nil || address.Hostname() != "localhost" && !net.ParseIP(address.Hostname()).IsLoopback() {
+	if err != nil || !backend.OnThisMachine(address.Hostname()) {
 		return e.Check(env)
 	}
 	dialer := net.Dialer{Timeout: time.Second}

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"cmp"
+	"net/netip"
 
 	"agent-team/internal/proc"
 )
@@ -41,4 +42,10 @@ func (e Endpoint) Explain(failure *Error) {
 	case failure.Class == Transient || failure.Class == Failed && !failure.Overflow:
 		failure.Hint = "check that " + e.URL + " is running, speaks the endpoint's api, and has the model"
 	}
+}
+
+// OnThisMachine reports whether a URL's host is localhost or a loopback address. No other name is looked up.
+func OnThisMachine(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
 }

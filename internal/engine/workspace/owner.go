@@ -109,7 +109,8 @@ func (k *keeper) keep(ctx context.Context, name string) error {
 	return err
 }
 
-// read returns the base's file, or else the checkout's. It follows no link out of the project.
+// read returns the base's file, or else the checkout's. A link of the base is not followed out of the project.
+// One that only the checkout has is the owner's own, and is followed.
 func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
 	for prefix := name; prefix != "."; prefix = path.Dir(prefix) { // a folder on the way may be a link
 		if _, inBase := slices.BinarySearch(k.files, prefix); inBase {

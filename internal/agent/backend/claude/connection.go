@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -70,8 +69,7 @@ func isRemote(value string) bool {
 	if err != nil || address.Host == "" {
 		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), "http") // the CLI reads more forms than Go does
 	}
-	ip, _ := netip.ParseAddr(address.Hostname()) // a name is no loopback address
-	return address.Hostname() != "localhost" && !ip.IsLoopback()
+	return !backend.OnThisMachine(address.Hostname())
 }
 
 // connectToEndpoint sends the call to the member's own server, with no credential but that server's key.

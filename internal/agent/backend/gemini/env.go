@@ -23,13 +23,16 @@ var otherLogins = []string{
 	"GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH", // their files are elsewhere
 }
 
+// dotenvFiles are where the CLI looks for variables in a folder, in order.
+var dotenvFiles = []string{".gemini/.env", ".env"}
+
 // serviceVars choose where the code is sent.
 var serviceVars = []string{"GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI"}
 
 // ownersVariables returns the account and the service from the .env of the owner's checkout, which a worktree lacks.
 // As in the CLI, a variable that is set already stays.
 func ownersVariables(env []string) (pairs []string) {
-	for _, name := range []string{".gemini/.env", ".env"} {
+	for _, name := range dotenvFiles {
 		values, err := godotenv.Read(backend.OwnerOf(env).Settings(name))
 		if err != nil {
 			continue
@@ -53,7 +56,7 @@ func maskDotenv(req backend.Request) (env []string) {
 		kept = nil // the file is in the tree being judged
 	}
 	for _, folder := range backend.Ancestors(req.Dir) {
-		for _, name := range []string{".gemini/.env", ".env"} {
+		for _, name := range dotenvFiles {
 			path := filepath.Join(folder, name)
 			info, err := os.Stat(path)
 			if err != nil {
