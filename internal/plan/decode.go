@@ -13,14 +13,18 @@ import (
 const titleWidth = 60
 
 // decoder notes what is wrong and goes on, so that an author hears of every problem at once.
-type decoder struct{ problems, warnings Problems }
+type decoder struct {
+	before             *Plan // the one that is revised, if any
+	problems, warnings Problems
+}
 
 func (d *decoder) plan(root hujson.Value) *Plan {
 	o := d.object(root, "the plan",
-		"summary", "integration_test", "subtasks", "questions", "squads", "contract", "audit_response")
+		"summary", "integration_test", "subtasks", "keep", "questions", "squads", "contract", "audit_response")
 	p := &Plan{Summary: o.text("summary"), IntegrationTest: o.command("integration_test")}
 	p.Questions = o.texts("questions")
-	if len(p.Questions) == 0 {
+	keep := o.texts("keep")
+	if len(p.Questions) == 0 && len(keep) == 0 {
 		o.require("subtasks", "a list of at least one subtask, each with an id, a goal and acceptance criteria")
 	}
 	for i, v := range o.objects("subtasks") {
@@ -38,6 +42,9 @@ func (d *decoder) plan(root hujson.Value) *Plan {
 	for i, v := range o.objects("audit_response") {
 		r := d.object(v, fmt.Sprintf("audit response %d", i+1), "finding", "accepted", "reason")
 		p.AuditResponse = append(p.AuditResponse, Response{r.text("finding"), r.truth("accepted"), r.text("reason")})
+	}
+	if len(keep) > 0 {
+		p.keep(d.before, keep, &d.problems)
 	}
 	return p
 }

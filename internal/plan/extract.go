@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -171,4 +172,33 @@ func skipComment(text string, i int) int {
 		return len(text) - 1
 	}
 	return i + 2 + n + len(closer) - 1
+}
+
+// escapeBreaks writes the line breaks and tabs inside the strings of text's objects as JSON wants them.
+func escapeBreaks(text string) string {
+	var out strings.Builder
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		from := i
+		switch c := text[i]; {
+		case inString && c == '\r':
+			continue
+		case inString && (c == '\n' || c == '\t'):
+			out.WriteString(strings.Trim(strconv.Quote(string(c)), `"`))
+			continue
+		case inString && c == '\\':
+			i = min(i+1, len(text)-1)
+		case depth > 0 && c == '"':
+			inString = !inString
+		case inString:
+		case depth > 0 && c == '/':
+			i = skipComment(text, i)
+		case c == '{' && (depth > 0 || opensObject().MatchString(text[i:])):
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		}
+		out.WriteString(text[from : i+1])
+	}
+	return out.String()
 }

@@ -46,14 +46,19 @@ func (p Problems) full() bool { return len(p) > maxProblems }
 // around it, and may have comments and trailing commas. A maxSubtasks of 0
 // sets no limit. The error is always a Problems.
 func Parse(reply string, maxSubtasks int) (*Plan, error) {
-	p, _, err := parse(reply, maxSubtasks, extract)
+	return ParseRevision(reply, nil, maxSubtasks)
+}
+
+// ParseRevision is Parse for a reply that revises before, and may name under "keep" the subtasks that stay as they are.
+func ParseRevision(reply string, before *Plan, maxSubtasks int) (*Plan, error) {
+	p, _, err := parse(sanitize.WithoutThinking(reply), before, maxSubtasks, extract)
 	return p, err
 }
 
 // ParseWhole is Parse for a plan that a person wrote. All of the text must be the plan,
 // so that no part of it is skipped as prose. The warnings name the keys that are ignored.
 func ParseWhole(text string, maxSubtasks int) (p *Plan, warnings []string, err error) {
-	return parse(text, maxSubtasks, whole)
+	return parse(text, nil, maxSubtasks, whole)
 }
 
 // Begins reports whether text begins as a plan does: with a brace or a comment.
@@ -62,13 +67,22 @@ func Begins(text string) bool {
 	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
 }
 
-func parse(text string, maxSubtasks int, find func(string) (hujson.Value, error)) (*Plan, []string, error) {
+// finder finds the plan's JSON in a text.
+type finder func(string) (hujson.Value, error)
+
+func parse(text string, before *Plan, maxSubtasks int, find finder) (*Plan, []string, error) {
 	if len(text) > MaxBytes {
 		problem := fmt.Sprintf("the plan is %d bytes long, and the limit is %d MiB", len(text), MaxBytes>>20)
 		return nil, nil, Problems{problem}
 	}
-	var d decoder
-	root, err := find(strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"))
+	d := decoder{before: before}
+	text = strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd")
+	root, err := find(text)
+	if err != nil { // the first error is the one to report: after a missing quote, this reading is nonsense
+		if mended, again := find(escapeBreaks(text)); again == nil {
+			root, err = mended, nil
+		}
+	}
 	if err != nil {
 		d.problems.add("%v", err)
 		return nil, nil, d.problems

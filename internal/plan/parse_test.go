@@ -62,7 +62,7 @@ func TestProblems(t *testing.T) {
 	tests := []struct{ name, text, want string }{ // want has a part of each problem, between bars
 		{"no JSON", "I would start with the parser.", "no JSON object"},
 		{"syntax", "Plan:\n```json\n{\n  \"subtasks\": [{\"id\" \"a\"}]\n}\n```", "line 4, column 22"},
-		{"line break in a string", "{\"summary\": \"a\nb\", \"subtasks\": []}", "line 1, column 15: a string is not closed"},
+		{"string not closed", "{\"summary\": \"a\nb, \"subtasks\": []}", "line 1, column 15: a string is not closed"},
 		{"cut short", small[:len(small)-2], "ends before"},
 		{"closed early", small + `, "contract": []}`, "after the end of the plan"},
 		{"closed twice", small + `], "integration_test": "x"}`, "after the end of the plan"},

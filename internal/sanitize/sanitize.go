@@ -48,9 +48,12 @@ func JSON(encoded string) string {
 	return safe.String()
 }
 
+// Flat returns all of s as one line.
+func Flat(s string) string { return strings.Join(strings.Fields(Text(s)), " ") }
+
 // Line returns s as one line of at most width characters, ending in "…" when cut.
 func Line(s string, width int) string {
-	line := []rune(strings.Join(strings.Fields(Text(s)), " "))
+	line := []rune(Flat(s))
 	if len(line) > width {
 		return string(line[:max(width-1, 0)]) + "…"
 	}
