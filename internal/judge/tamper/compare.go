@@ -111,7 +111,11 @@ func (c *comparison) reportLosses(before []*unit) {
 	deleted := map[*unit]bool{}
 	for _, old := range before {
 		if now := c.successor[old]; now != nil {
-			if lost := take(without(old.assertions, now.assertions), c.gained); len(lost) > 0 {
+			lost := take(without(old.assertions, now.assertions), c.gained)
+			if len(lost) > 0 {
+				lost = withoutStrengthened(languageOf(now.path), lost, without(now.assertions, old.assertions))
+			}
+			if len(lost) > 0 {
 				c.found.add(AssertionRemoved, now.path, fmt.Sprintf("%s lost or changed %s", now.title(), list(lost)))
 			}
 			continue
