@@ -52,7 +52,7 @@ func TestBoardShowsMarkupAsText(t *testing.T) {
 		{"Findings", "", ".job", "finding " + markup},
 		{"Transcript", "done execute", ".job pre", "reply " + markup},
 		{"Diff", "", ".job .added", markup},
-		{"Decisions", "", ".record", "risk " + markup},
+		{"Caught", "", ".record", "risk " + markup},
 		{"Caught", "", ".record", "finding " + markup},
 		{"Result", "", ".record .file", "<img src=x>"},
 		{"Task", "", ".record", "task " + markup},
@@ -75,7 +75,7 @@ func TestReportPageShowsMarkupAsText(t *testing.T) {
 	tab := browser.Start(t)
 	w := runWithMarkup(t)
 	tab.Open("file://" + w.write("report.html", w.run(w.team, "report", "--html")))
-	for _, field := range []string{"task ", "summary ", "title ", "goal ", "finding ", "+"} {
+	for _, field := range []string{"task ", "summary ", "title ", "reply ", "finding ", "+"} {
 		tab.Sees("body", field+markup)
 	}
 	tab.Await(noMarkup)

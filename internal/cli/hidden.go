@@ -51,8 +51,12 @@ func (a *app) engineCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer r.Close()
-		return launch.Drive(ctx, workflow.PartsOf(ctx, r))
+		for p := workflow.PartsOf(ctx, r); p.Run != nil && err == nil; {
+			driven := p.Run
+			p, err = launch.Drive(ctx, p)
+			driven.Close()
+		}
+		return err
 	})
 	return cmd
 }

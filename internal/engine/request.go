@@ -61,7 +61,7 @@ func (r *Run) Await(ctx context.Context, request *journal.Request, check func(re
 				o.refusal <- nil
 				return backend.Reply{}, &backend.Error{Class: journal.Declined, Message: "request " + request.ID}
 			case strings.TrimSpace(o.Text) == "":
-				refusal = fail.Usage("the reply is empty; request %s stays open", request.ID)
+				refusal = emptyReply(request.ID)
 			case check != nil:
 				if err := check(o.Text); err != nil {
 					refusal = fail.Usage("the reply is refused, and request %s stays open: %w", request.ID, err)
@@ -87,6 +87,11 @@ func (r *Run) repliesTo(id string) chan offer {
 func (r *Run) answer(ctx context.Context, m Message) error {
 	o, taken := offer{m, make(chan error, 1)}, false
 	for {
+		if !taken {
+			if parked, err := r.answerParked(m); parked {
+				return err
+			}
+		}
 		stopping := ctx.Err() != nil
 		closed := Look(r, func(s *runstate.State) error { return CheckOpen(s, m.Request) })
 		switch {
@@ -110,6 +115,29 @@ func (r *Run) answer(ctx context.Context, m Message) error {
 		}
 	}
 }
+
+// answerParked records the reply to a subtask's request while the plan is being revised, and reports whether it was one.
+// No step waits for it then, and whoever replies may be the planner that the work is waiting for.
+func (r *Run) answerParked(m Message) (parked bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	opened, open, _ := r.state.Request(m.Request)
+	if !open || !r.state.Replanning() || opened.Job.Subtask() == "" {
+		return false, nil
+	}
+	call := *opened.Call
+	event := journal.Event{Type: journal.CallFinished, Key: call.ID, Job: opened.Job, Call: &call}
+	switch call.Reply, call.Seconds = m.Text, time.Since(opened.Time).Seconds(); {
+	case m.Decline:
+		event.Type, event.Key, call.Class = journal.CallFailed, "", journal.Declined
+	case strings.TrimSpace(m.Text) == "":
+		return true, emptyReply(m.Request)
+	}
+	_, err = r.appendLocked(event)
+	return true, err
+}
+
+func emptyReply(id string) error { return fail.Usage("the reply is empty; request %s stays open", id) }
 
 // CheckOpen refuses a request that does not exist or was answered.
 func CheckOpen(s *runstate.State, id string) error {

@@ -54,6 +54,9 @@ func efforts(s *runstate.State) (all []Effort) {
 	for i, t := range all {
 		job := s.Job(t.Job)
 		all[i].Ending = job.Status
+		if restarts := job.Attempts - 1 - job.Reworks; restarts > 0 && last[t.Job] == t.Member {
+			all[i].Attempts = max(1, t.Attempts-restarts) // a new plan is not held against it
+		}
 		if last[t.Job] != t.Member || job.Retry.Mine {
 			all[i].Ending = journal.Failed // somebody else had to take it on
 		}
@@ -105,6 +108,9 @@ func verifiers(s *runstate.State) (all []Verifier) {
 			case journal.Overridden:
 				v.Overridden++
 			}
+		}
+		if e.Verdict.Second {
+			v.Cases = 0
 		}
 		if e.Verdict.Step == journal.StepVerify {
 			all = append(all, v)

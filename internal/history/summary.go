@@ -14,7 +14,7 @@ import (
 
 // summaryFormat must grow whenever report.Status or Cases gains a key or is worked out differently.
 // A summary of another format is ignored.
-const summaryFormat = 1
+const summaryFormat = 2
 
 // summary is what lists show of a run, as of its Ended event. It only saves time: the events before it say the same.
 type summary struct {

@@ -47,6 +47,7 @@ type Event struct {
 	Found    *Found         `json:"found,omitempty"`
 	Verdict  *Verdict       `json:"verdict,omitempty"`
 	Turn     *Turn          `json:"turn,omitempty"`
+	Findings []Finding      `json:"findings,omitempty"` // those of the job that it adds or changes, without a verdict
 	Flags    []Flag         `json:"flags,omitempty"`
 	Facts    []string       `json:"facts,omitempty"`
 	Steer    *Steer         `json:"steer,omitempty"`

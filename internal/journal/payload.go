@@ -39,6 +39,7 @@ type Options struct {
 	Squads   []string `json:"squads,omitempty"` // pinned
 	Quick    bool     `json:"quick,omitempty"`
 	Approve  bool     `json:"approve,omitempty"`
+	Strict   bool     `json:"strict,omitempty"`
 	Parallel int      `json:"parallel,omitempty"`
 	Tests    []string `json:"tests,omitempty"` // gates that must be green, whatever they were before
 
@@ -183,7 +184,9 @@ type Verdict struct {
 	Findings []Finding         `json:"findings,omitempty"` // new ones, and earlier ones whose state changed
 	Flags    []Flag            `json:"flags,omitempty"`    // those that it ruled on
 	Tiers    map[string]string `json:"tiers,omitempty"`
+	TierWhy  map[string]string `json:"tier_why,omitempty"`
 	Split    string            `json:"split,omitempty"`
+	Second   bool              `json:"second,omitempty"` // it follows the judge's look at its own scripts' output
 }
 
 // Finding is a defect that a judge named. It keeps its ID for the life of its job.
@@ -195,6 +198,7 @@ type Finding struct {
 	Text     string       `json:"text"`
 	State    FindingState `json:"state"`
 	Why      string       `json:"why,omitempty"` // the reason for the latest ruling
+	Repro    *Repro       `json:"repro,omitempty"`
 
 	File string `json:"file,omitempty"` // where a review's finding points
 	Line int    `json:"line,omitempty"`
@@ -260,6 +264,7 @@ const (
 	Rework     TurnKind = "rework"
 	Escalation TurnKind = "escalation"
 	Takeover   TurnKind = "takeover"
+	Strict     TurnKind = "strict" // the one extra round for minor findings, on work that has passed
 )
 
 // Outcome is how a job or a run ended, for now: both can be taken up again.

@@ -11,6 +11,7 @@ type Review struct {
 	Uncommitted bool         `json:"uncommitted,omitempty"` // To is a snapshot of the user's files
 	Reviewers   int          `json:"reviewers"`
 	Gates       bool         `json:"gates,omitempty"`
+	Fix         bool         `json:"fix,omitempty"` // a quick run follows, to fix what it finds
 }
 
 // ReviewGates is the job that runs a review's gates.

@@ -40,6 +40,10 @@ var (
 	Judged  = declare("verdict", func(e Event) bool { return e.Verdict != nil }) // Work, when it goes back to that
 	Settled = declare("settled", hasOutcome)
 
+	Tested   = declare("repro", nothing)                                          // Findings: those whose scripts were run; Facts: the ids of the blocking ones that reproduce
+	SetAside = declare("set_aside", nothing)                                      // the job is again as it was before its Strict turn
+	Fixing   = declare("fixing", func(e Event) bool { return len(e.Facts) == 1 }) // of a review: the run that fixes its findings
+
 	Told      = synced("told", hasSteer)
 	Wished    = declare("wished", hasSteer)
 	Replanned = synced("replanned", hasSteer) // Plan: the one so far, if there is one

@@ -24,8 +24,20 @@ func (s Staff) Check() error {
 	if _, err := s.Auditor(lead.Member.Name); err != nil {
 		return s.lacksJudge(fmt.Errorf("%s would write the plan, and %w", lead.Member.Name, err))
 	}
+	return s.checkExecutor()
+}
+
+// CheckQuick is Check for a run that has no plan, and so needs no auditor.
+func (s Staff) CheckQuick() error {
+	if err := s.checkAnybody(); err != nil {
+		return err
+	}
+	return s.checkExecutor()
+}
+
+func (s Staff) checkExecutor() error {
 	// The search from any tier reaches all three, so one stands for them all.
-	_, err = s.Executor(Default, nil)
+	_, err := s.Executor(Default, nil)
 	if err == nil {
 		return nil
 	}

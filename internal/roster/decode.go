@@ -32,6 +32,9 @@ func (l *loader) decode(n node, dst reflect.Value) {
 	case *Assignment:
 		l.decodeAssignment(n, *target)
 		return
+	case *Instructions:
+		l.decodeInstructions(n, target)
+		return
 	case *map[string]Squad:
 		decodeByName(l, n, target, ValidSquadID, "a squad's id: "+SquadIDRule)
 		return

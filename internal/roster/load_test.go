@@ -109,7 +109,7 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 	equal(t, "rules", r.Rules, Rules{
 		MaxAuditCycles: 2, MaxSubtasks: 16, MaxParallel: 4, MaxCalls: 200, MaxTeamDepth: 2,
 		CallTimeout: Duration(90 * time.Second), GateTimeout: Duration(2 * time.Hour), BudgetUSD: new(2.5),
-		Independence: ByModel, Confine: ConfineAuto, Squads: true, SquadLibrary: true, Writable: []string{}, NoWorkDirs: []string{"/etc"},
+		Independence: ByModel, Confine: ConfineAuto, Squads: true, SquadLibrary: true, Repros: true, Writable: []string{}, NoWorkDirs: []string{"/etc"},
 	})
 	equal(t, "project", r.Project, Project{
 		Setup: []Command{{Run: "npm ci"}}, Copy: []string{".env"},
@@ -252,4 +252,13 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestInstructionsOfAnotherShapeOnlyWarn(t *testing.T) {
+	for _, value := range []string{`"read me first"`, `{"executor": {"hard": "x"}}`, `{"verifier": 3}`} {
+		r := mustLoad(t, `{"instructions": `+value+`}`)
+		if len(r.Instructions) > 0 || len(r.Warnings) != 1 {
+			t.Errorf("%s gives %v, with the warnings %q", value, r.Instructions, r.Warnings)
+		}
+	}
 }

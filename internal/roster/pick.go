@@ -120,7 +120,11 @@ func (s Staff) Absence(m Member) string {
 	if why != "" || s.Unavailable == nil || s.working && s.Hosted && m.Subagent() {
 		return why
 	}
-	return s.Unavailable(m)
+	why = s.Unavailable(m)
+	if why != "" && s.Hosted && m.Subagent() {
+		return "a subagent only works, and to judge it needs its CLI: " + why
+	}
+	return why
 }
 
 // benched is the part of Absence that is known without asking the caller.
@@ -165,6 +169,11 @@ func (s Staff) cannotJoin(authors []string) objection {
 	return func(m Member) string {
 		if why := cannotWork(m); why != "" {
 			return why
+		}
+		for _, name := range s.Judges {
+			if judge, ok := s.Roster.Member(name); ok && s.Roster.conflict(judge, []string{m.Name}) != "" {
+				return name + " must judge the work"
+			}
 		}
 		if _, err := s.Verifier(slices.Concat(authors, []string{m.Name})); err != nil {
 			// A member who is away anyway is better described by that.

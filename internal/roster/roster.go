@@ -18,12 +18,13 @@ const version = 1
 // The json tags are the keys of team.json, except on fields marked
 // `roster:"derived"`, which Load works out and a file cannot set.
 type Roster struct {
-	Version    int        `json:"version"`
-	Members    []Member   `json:"members"`
-	Assignment Assignment `json:"assignment"`
-	Policies   []string   `json:"policies,omitzero" roster:"adds"`
-	Rules      Rules      `json:"rules"`
-	Project    Project    `json:"project"`
+	Version      int          `json:"version"`
+	Members      []Member     `json:"members"`
+	Assignment   Assignment   `json:"assignment"`
+	Policies     []string     `json:"policies,omitzero" roster:"adds"`
+	Instructions Instructions `json:"instructions,omitzero"`
+	Rules        Rules        `json:"rules"`
+	Project      Project      `json:"project"`
 
 	Squads    map[string]Squad    `json:"squads,omitzero"` // the library, by id
 	Roles     map[string]Role     `json:"roles,omitzero"`

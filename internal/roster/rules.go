@@ -39,6 +39,7 @@ type Rules struct {
 	SquadLibrary bool `json:"squad_library" safe:"same"` // select from the library without a pin
 
 	GateRetries  int      `json:"gate_retries" min:"0" safe:"lower"`
+	Repros       bool     `json:"repros" safe:"lower"` // run the scripts that judges give with their findings
 	MaxTeamDepth int      `json:"max_team_depth" min:"1" safe:"lower"`
 	Memory       bool     `json:"memory" safe:"lower"` // for the protocol; a pipeline always has one
 	Confine      Confine  `json:"confine" values:"off auto require" safe:"higher"`

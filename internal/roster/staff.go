@@ -26,6 +26,9 @@ type Staff struct {
 	// Workers and Reviewers name members whom Executor and Verifier try before their usual candidates.
 	Workers, Reviewers []string
 
+	// Judges names members who must be able to judge whomever Executor picks.
+	Judges []string
+
 	working bool // the pick is for a worker
 }
 

@@ -119,7 +119,7 @@ func (l *loader) needsTrust(file *layer) []string {
 	for _, e := range file.top().entries() {
 		empty := (e.kind() == '{' || e.kind() == '[') && len(e.entries())+len(e.elements()) == 0
 		switch {
-		case isRemark(e.name), empty, e.name == "version", e.name == "policies":
+		case isRemark(e.name), empty, e.name == "version", e.name == "policies", e.name == "instructions":
 		case e.name == "rules":
 			for _, rule := range e.entries() {
 				if !isRemark(rule.name) && !safe[rule.name] {

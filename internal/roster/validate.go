@@ -19,6 +19,7 @@ func (l *loader) validate() {
 		l.absolute("members."+m.Name+".writable", m.Writable)
 	}
 	l.validateAssignment()
+	l.validateInstructions()
 	l.validateSettings()
 	l.validateSquads()
 	l.validatePipelines()

@@ -2,11 +2,14 @@ package runstate
 
 import (
 	"slices"
+	"strings"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 // Job is where one line of work stands.
@@ -30,31 +33,45 @@ type Job struct {
 	Tier     roster.Tier // that the executor was taken from
 	Verifier string
 	Attempts int
+	Reworks  int    // the attempts that followed a setback, and not a new plan or a dependency's new work
 	Summary  string // the executor's latest reply
+	Accounts []Account
+	Ruling   *journal.Verdict // the latest, of any judge
+	Was      *plan.Subtask    // the spec that its work was done for, from a replan until it passes
 	Gates    []journal.Gate
 	Findings []journal.Finding
 	Flags    []journal.Flag // on the latest work
 	Raised   []journal.Flag // on any
 
-	writers []string // an entry for each worker call that may have changed a file
+	writers      []string // an entry for each worker call that may have changed a file
+	sentBack     bool     // by a person or a ticket, so its next attempt is a rework
+	beforeStrict *Job
 }
 
 func (j *Job) add(e journal.Event) {
+	if len(e.Findings) > 0 {
+		j.Findings = WithFindings(j.Findings, e.Findings)
+	}
 	switch e.Type {
 	case journal.Opened:
 		j.Outcome = journal.Outcome{Status: journal.Working}
 		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
 		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
-			j.writers, j.ByHand = nil, false
+			j.writers, j.ByHand, j.Accounts = nil, false, nil
 		}
 		if e.Mend != nil && *e.Mend == (journal.Mend{}) {
 			j.Passed = j.Head.Tree
 		}
 		j.Unsaved = false
 	case journal.Saved:
+		if e.Key != "" && e.Work.Tree != j.Head.Tree { // partial work has no key, and no account
+			j.noteChange()
+		}
 		j.Head, j.Unsaved = e.Work.Snapshot, false
 	case journal.Tried:
-		j.Attempts++
+		j.addTurn(e.Turn.Kind)
+	case journal.SetAside:
+		j.setAside()
 	case journal.CallStarted, journal.CallFinished, journal.CallFailed:
 		j.addCall(e.Type, e.Call)
 	case journal.Gated:
@@ -62,7 +79,7 @@ func (j *Job) add(e journal.Event) {
 	case journal.Flagged:
 		j.Flags, j.Raised = e.Flags, withFlags(j.Raised, e.Flags)
 	case journal.Judged:
-		j.Findings = WithFindings(j.Findings, e.Verdict.Findings)
+		j.Findings, j.Ruling = WithFindings(j.Findings, e.Verdict.Findings), e.Verdict
 		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
 		if e.Verdict.Word == "pass" {
 			j.Passed = e.Verdict.On.Tree
@@ -72,6 +89,38 @@ func (j *Job) add(e journal.Event) {
 		}
 	case journal.Settled:
 		j.Outcome = *e.Outcome
+		if j.Status.Passed() {
+			j.Was = nil
+		}
+	}
+}
+
+func (j *Job) addTurn(kind journal.TurnKind) {
+	if kind == journal.Strict {
+		j.beforeStrict = new(*j)
+	}
+	if j.Attempts > 0 && (kind != journal.First || j.sentBack) {
+		j.Reworks++
+	}
+	j.Attempts++
+	j.sentBack = false
+}
+
+// setAside goes back to the work that had passed. What was found in the other work stays on record, and blocks nothing.
+func (j *Job) setAside() {
+	was := j.beforeStrict
+	if was == nil {
+		return
+	}
+	j.Head, j.Passed, j.Flags, j.Ruling = was.Head, was.Passed, was.Flags, was.Ruling
+	j.Executor, j.Tier, j.Verifier, j.writers = was.Executor, was.Tier, was.Verifier, was.writers
+	j.Summary, j.Accounts = was.Summary, was.Accounts
+	if len(was.Gates) > 0 {
+		j.Gates = append(slices.Clip(j.Gates), *was.LastGate())
+	}
+	j.Findings = WithFindings(j.Findings, was.Findings)
+	for i := len(was.Findings); i < len(j.Findings); i++ {
+		j.Findings[i].State, j.Findings[i].Why = journal.Late, "it was raised on the strict round's work, which is set aside"
 	}
 }
 
@@ -90,7 +139,8 @@ func (j *Job) addCall(t journal.Type, c *journal.Call) {
 		j.Executor, j.Tier, j.Unsaved = c.Member, c.Tier, c.Mode == backend.Worker
 		j.writers = append(j.writers[:len(j.writers):len(j.writers)], c.Member)
 	case t == journal.CallFinished:
-		j.Summary = c.Reply
+		j.Summary = strings.TrimSpace(sanitize.WithoutThinking(c.Reply))
+		j.addAccount(Account{Member: c.Member, Text: j.Summary})
 	case c.Idle && len(j.writers) > 0:
 		j.writers = j.writers[:len(j.writers)-1]
 	}

@@ -9,9 +9,16 @@ import (
 
 // requests tracks the events that opened requests.
 type requests struct {
-	made     int
-	open     []journal.Event
-	declined map[string]bool // channels whose work the host handed back
+	made      int
+	open      []journal.Event
+	withdrawn []withdrawal
+	declined  map[string]bool // channels whose work the host handed back
+}
+
+// withdrawal is a request that was closed without an answer, by the event with this number.
+type withdrawal struct {
+	request journal.Event
+	seq     int
 }
 
 func (r *requests) add(e journal.Event) {
@@ -34,6 +41,26 @@ func (r *requests) add(e journal.Event) {
 
 func (r *requests) close(which func(journal.Event) bool) {
 	r.open = slices.DeleteFunc(slices.Clone(r.open), which)
+}
+
+// withdraw closes requests whose answers are no longer wanted.
+func (s *State) withdraw(which func(journal.Event) bool) {
+	for _, open := range s.requests.open {
+		if which(open) {
+			s.requests.withdrawn = append(s.requests.withdrawn, withdrawal{open, s.Seq()})
+		}
+	}
+	s.requests.close(which)
+}
+
+// WithdrawnSince returns the event that opened each request which was withdrawn after the event with this number.
+func (s *State) WithdrawnSince(seq int) (requests []journal.Event) {
+	for _, w := range s.requests.withdrawn {
+		if w.seq > seq {
+			requests = append(requests, w.request)
+		}
+	}
+	return requests
 }
 
 // Requests returns the event that opened each request which is still open.

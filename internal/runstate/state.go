@@ -27,6 +27,7 @@ type State struct {
 	Squads    []squad.Squad
 	Tickets   []journal.Ticket
 	Found     []journal.Found
+	FixRun    string                         // of a review: the run that fixes its findings
 	Answer    string                         // of a run that was asked one
 	Result    *journal.Result                // nil until there is one, and once more work makes it out of date
 	Branch    *journal.Result                // what the run's branch was last set to
@@ -114,6 +115,8 @@ func (s *State) Add(e journal.Event) {
 		if e.Verdict.Word == "fail" {
 			s.Result = nil
 		}
+	case journal.Fixing:
+		s.FixRun = e.Facts[0]
 	case journal.Concluded:
 		s.Answer = e.Call.Reply
 	case journal.Delivering:

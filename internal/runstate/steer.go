@@ -1,7 +1,6 @@
 package runstate
 
 import (
-	"reflect"
 	"slices"
 
 	"agent-team/internal/journal"
@@ -19,8 +18,14 @@ type Steering struct {
 	Notes   []Note
 	Wishes  []string // about the plan; each adds to the task
 	Replans []journal.Event
-	adopted *plan.Plan
+	Changes *plan.Changes // that the latest replan made; nil without one
+
+	adopted    *plan.Plan
+	replanning bool
 }
+
+// Replanning reports whether the work is held up for a new plan.
+func (s *State) Replanning() bool { return s.replanning }
 
 // Adopted is the plan that work is done under, or nil. A replan leaves it until the new one is agreed.
 func (s *State) Adopted() *plan.Plan { return s.adopted }
@@ -43,13 +48,17 @@ func (s *State) addSteer(e journal.Event) {
 		s.Wishes = append(s.Wishes, e.Steer.Text)
 	case journal.Replanned:
 		s.Wishes, s.Replans = append(s.Wishes, e.Steer.Text), append(s.Replans, e)
-		s.requests.close(func(journal.Event) bool { return true })
+		s.replanning = true
+		// A subtask's request stays open until the new plan shows whether its work is still wanted.
+		s.withdraw(func(open journal.Event) bool { return open.Job.Subtask() == "" })
 		s.reopen(journal.Integration)
 	case journal.Reopened:
 		s.reopen(e.Job)
 		job := s.jobs[e.Job]
-		if job.Retry = *e.Steer; e.Steer.Mine {
+		job.Retry, job.sentBack = *e.Steer, !e.Steer.Mine
+		if e.Steer.Mine {
 			job.Head, job.Summary = e.Steer.Work, ""
+			job.addAccount(Account{Member: journal.Person, Text: "Mended by hand.", Changed: true})
 			job.ByHand, job.Unsaved = true, false
 		}
 		if e.Steer.Text != "" {
@@ -57,7 +66,7 @@ func (s *State) addSteer(e journal.Event) {
 		}
 	case journal.Overruled:
 		s.jobs[e.Job].Overrule = e.Steer
-		s.requests.close(func(open journal.Event) bool { return open.Job == e.Job })
+		s.withdraw(func(open journal.Event) bool { return open.Job == e.Job })
 	case journal.Adopted:
 		s.adopt(e.Plan)
 	}
@@ -66,26 +75,39 @@ func (s *State) addSteer(e journal.Event) {
 // adopt reopens each subtask whose spec differs from the one that it was begun under, and each that failed.
 func (s *State) adopt(p *plan.Plan) {
 	before := s.adopted
-	if s.adopted = p; before == nil {
+	s.adopted, s.replanning = p, false
+	if before == nil {
 		return
 	}
+	s.Changes = new(p.Compare(before))
 	for _, now := range p.Subtasks {
-		was, _ := before.Subtask(now.ID)
-		was.Title, was.Tier = now.Title, now.Tier // neither says what the work is
-		if !reflect.DeepEqual(withoutEmpty(was), withoutEmpty(now)) || s.Job(journal.JobID(now.ID)).Status == journal.Failed {
-			s.reopen(journal.JobID(now.ID))
+		id := journal.JobID(now.ID)
+		was, known := before.Subtask(now.ID)
+		if job := s.jobs[id]; job != nil && known && !was.SameWork(now) {
+			job.respecify(was)
 		}
+		if !was.SameWork(now) || s.Job(id).Status == journal.Failed {
+			s.reopen(id)
+		}
+	}
+	for _, id := range s.Changes.Dropped {
+		s.newRound(journal.JobID(id))
 	}
 }
 
-// withoutEmpty makes a subtask the same before and after its trip through the journal.
-func withoutEmpty(s plan.Subtask) plan.Subtask {
-	for _, list := range []*[]string{&s.Constraints, &s.Files, &s.DependsOn} {
-		if len(*list) == 0 {
-			*list = nil
+// respecify notes that the job's spec is no longer was. A script may demand what only that spec did, so it holds nothing up.
+func (j *Job) respecify(was plan.Subtask) {
+	if j.Was == nil {
+		j.Was = &was
+	}
+	j.Findings = slices.Clone(j.Findings)
+	for i, f := range j.Findings {
+		if f.Repro.IsProved() {
+			j.Findings[i].Repro = &journal.Repro{
+				Script: f.Repro.Script, Status: journal.NotRun, Tree: f.Repro.Tree, Why: "the spec has changed since it last ran",
+			}
 		}
 	}
-	return s
 }
 
 // reopen begins a new round for the job, for all that depend on it, and for the integration. Their work is kept.
@@ -125,7 +147,7 @@ func (s *State) newRound(ids ...journal.JobID) {
 			job.Retry, job.Overrule, job.Ticket, job.Pinned = journal.Steer{}, nil, nil, false
 		}
 	}
-	s.requests.close(func(open journal.Event) bool {
+	s.withdraw(func(open journal.Event) bool {
 		return slices.Contains(ids, open.Job) || slices.Contains(ids, journal.JobID(open.Job.Subtask()))
 	})
 	s.Result, s.Answer = nil, ""

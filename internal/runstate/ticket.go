@@ -23,7 +23,7 @@ func (s *State) addTicket(t journal.Ticket) {
 		return
 	}
 	s.newRound(journal.JobID(t.Subtask), journal.Integration, journal.SquadJob(t.Squad))
-	job.Retry.Member, job.Ticket, job.Pinned = t.Member, &t, true
+	job.Retry.Member, job.Ticket, job.Pinned, job.sentBack = t.Member, &t, true, true
 	for _, id := range s.adopted.Dependents(t.Subtask) {
 		if dependent := s.jobs[journal.JobID(id)]; dependent != nil && dependent.Head.Commit != "" && dependent.Opened == dependent.Round {
 			dependent.Pinned = true

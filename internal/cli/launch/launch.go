@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/cli/show"
 	"agent-team/internal/engine"
 	"agent-team/internal/roster"
+	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
 )
 
@@ -55,11 +56,7 @@ func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
 func (l Launcher) launch(ctx context.Context, p workflow.Parts, opts Options) error {
 	r := p.Run
 	if !opts.Detach && !r.Options.Session {
-		defer r.Close()
-		if err := l.drive(ctx, p); err != nil {
-			return err
-		}
-		return show.Conclude(l.io, lookup.StateOf(r), opts.JSON)
+		return l.attended(ctx, p, opts.JSON)
 	}
 	self, err := os.Executable()
 	if err == nil {
@@ -80,7 +77,27 @@ func (l Launcher) launch(ctx context.Context, p workflow.Parts, opts Options) er
 	return nil
 }
 
-func (l Launcher) drive(ctx context.Context, p workflow.Parts) error {
+// attended drives the run in this process, and then any run that follows from it.
+func (l Launcher) attended(ctx context.Context, p workflow.Parts, asJSON bool) error {
+	defer p.Run.Close()
+	next, err := l.drive(ctx, p)
+	if next.Run != nil {
+		defer next.Run.Close()
+	}
+	if err != nil {
+		return err
+	}
+	if next.Run == nil {
+		return show.Conclude(l.io, lookup.StateOf(p.Run), asJSON)
+	}
+	if !asJSON {
+		show.Standing(l.io, report.StatusOf(lookup.StateOf(p.Run)))
+	}
+	p.Run.Close()
+	return l.attended(ctx, next, asJSON)
+}
+
+func (l Launcher) drive(ctx context.Context, p workflow.Parts) (next workflow.Parts, err error) {
 	r := p.Run
 	defer show.Panel(ctx, l.io, r.Dir)()
 	asking, done := context.WithCancel(ctx)
@@ -89,13 +106,4 @@ func (l Launcher) drive(ctx context.Context, p workflow.Parts) error {
 	defer person.Wait()
 	defer done()
 	return Drive(ctx, p)
-}
-
-// Drive takes the run as far as it can go.
-func Drive(ctx context.Context, p workflow.Parts) error {
-	k, err := lookup.KindOf(p.Run)
-	if err != nil {
-		return err
-	}
-	return k.Drive(ctx, p)
 }

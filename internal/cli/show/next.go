@@ -2,6 +2,7 @@ package show
 
 import (
 	"context"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ const (
 	nextPoll    = 15 * time.Millisecond
 	// followUpWait is how long to wait after a piece of news, so that the events that follow at once are shown with it.
 	followUpWait = 40 * time.Millisecond
+	// nextStepWait is how long news is held back while no request is open and no member has been called since.
+	nextStepWait = 10 * time.Second
 )
 
 // Unshown, as NextOptions.Since, stands for whatever was not shown yet.
@@ -49,31 +52,58 @@ func Next(ctx context.Context, out console.Console, dir string, opts NextOptions
 	}
 	unshown := func() []journal.Event { return reader.Events[min(max(opts.Since, 0), len(reader.Events)):] }
 
-	began, hasNews := time.Now(), false
-	for reader.Status.Live() && !hasNews && time.Since(began).Seconds() < opts.Wait {
-		pause := nextPoll
-		hasNews = needsHost(reader.State, unshown())
-		if hasNews {
-			pause = followUpWait
+	wait := time.Duration(min(opts.Wait, math.MaxInt32) * float64(time.Second))
+	deadline := time.Now().Add(wait)
+	until := func(done func() bool) error {
+		for reader.Status.Live() && !done() && time.Now().Before(deadline) {
+			if err := pause(ctx, reader, nextPoll); err != nil {
+				return err
+			}
 		}
-		time.Sleep(pause)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := engine.Refresh(reader); err != nil {
-			return err
-		}
+		return nil
+	}
+	err = until(func() bool { return needsHost(reader.State, unshown()) || len(reader.WithdrawnSince(opts.Since)) > 0 })
+	if err == nil { // the engine may be about to ask something, and a second command would cost the host a turn
+		patience := time.Now().Add(nextStepWait)
+		err = until(func() bool { return hasNextStep(reader.State) || time.Now().After(patience) })
+	}
+	if err == nil && reader.Status.Live() && time.Now().Before(deadline) {
+		err = pause(ctx, reader, followUpWait)
+	}
+	if err != nil {
+		return err
 	}
 	if opts.WithCheckout != nil && !reader.Status.Live() {
 		reader.State = opts.WithCheckout(ctx, reader.State)
 	}
 	if opts.JSON {
-		err = out.PrintJSON(newsOf(reader.State, unshown()))
+		err = out.PrintJSON(newsOf(reader.State, unshown(), opts.Since))
 	} else {
 		printNews(out, reader.State, unshown(), opts.Since)
 	}
 	_ = os.WriteFile(cursor, []byte(strconv.Itoa(reader.Seq())), 0o600) // at worst, it is all shown again
 	return err
+}
+
+func pause(ctx context.Context, reader *runstate.Reader, d time.Duration) error {
+	time.Sleep(d)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return engine.Refresh(reader)
+}
+
+// hasNextStep reports whether the run has got as far as a request, a wait for a limit, or a call since its latest news.
+func hasNextStep(s *runstate.State) bool {
+	for _, e := range slices.Backward(s.Events) {
+		switch e.Type {
+		case journal.CallStarted, journal.Paused:
+			return true
+		case journal.CallFinished, journal.CallFailed, journal.Gated, journal.Judged, journal.Settled, journal.Replanned:
+			return len(s.Requests()) > 0
+		}
+	}
+	return len(s.Requests()) > 0
 }
 
 // needsHost reports whether the host session should see the events now, which costs it a turn.

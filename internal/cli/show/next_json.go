@@ -10,8 +10,9 @@ import (
 // News is the JSON that next prints: the run's status, with what happened and what is asked.
 type News struct {
 	report.Status
-	Events   []newsEvent `json:"events"`
-	Requests []request   `json:"requests"`
+	Events    []newsEvent `json:"events"`
+	Requests  []request   `json:"requests"`
+	Withdrawn []request   `json:"withdrawn"` // closed without an answer, so their subagents are to be stopped
 }
 
 type newsEvent struct {
@@ -45,8 +46,11 @@ func requestOf(e journal.Event) request {
 	}
 }
 
-func newsOf(s *runstate.State, events []journal.Event) News {
-	n := News{Status: report.StatusOf(s), Events: []newsEvent{}, Requests: []request{}}
+func newsOf(s *runstate.State, events []journal.Event, shown int) News {
+	n := News{Status: report.StatusOf(s), Events: []newsEvent{}, Requests: []request{}, Withdrawn: []request{}}
+	for _, e := range s.WithdrawnSince(shown) {
+		n.Withdrawn = append(n.Withdrawn, requestOf(e))
+	}
 	for _, e := range events {
 		if e.Text != "" {
 			n.Events = append(n.Events, newsEvent{e.Seq, e.Type, e.Job.Subtask(), e.Text})

@@ -47,6 +47,14 @@ func printNews(out console.Console, s *runstate.State, events []journal.Event, s
 			out.Print("%s\n", line)
 		}
 	}
+	for _, e := range s.WithdrawnSince(shown) {
+		out.Print("%s\n", describeWithdrawal(requestOf(e)))
+	}
+	if s.FixRun != "" && !s.Status.Live() {
+		Standing(out, status)
+		out.Print("Tell the user the findings. They are being fixed: team next %s\n", s.FixRun)
+		return
+	}
 	if !s.Status.Live() {
 		StandingWithHints(out, status)
 		out.Print("Nothing is running. Tell the user how it stands.\n")
@@ -127,6 +135,14 @@ func describeRequest(run string, r request, shownBefore, continued bool) string 
 		line("  read %s\n  write your answer to %s\n  then: %s --wait", r.Brief, r.ReplyFile, reply)
 	}
 	return text.String()
+}
+
+func describeWithdrawal(r request) string {
+	text := fmt.Sprintf("request %s (%s) is withdrawn, so send no reply.", r.ID, strings.TrimSpace(string(r.Step)+" "+r.Subtask))
+	if r.Method == roster.AgentTool {
+		text += " Stop its subagent, of channel " + r.Channel + "; its edits so far are kept."
+	}
+	return text
 }
 
 // Request is the text that tells how to answer a call's request from another shell.

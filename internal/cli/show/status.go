@@ -118,6 +118,9 @@ func printReview(out console.Console, r *report.Review) {
 		out.Print("\n%s\n", f.Heading())
 		for _, note := range f.Notes {
 			out.Print("  %s: %s\n", note.By, strings.ReplaceAll(note.Text, "\n", "\n    "))
+			if note.Repro != nil {
+				out.Print("    (%s)\n", note.Repro.Outcome)
+			}
 		}
 	}
 	if len(r.Findings) > 0 {

@@ -10,15 +10,15 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// withinLimits refuses a new call at the budget or at max_calls. The caller holds cr.run.mu.
-func (cr *Caller) withinLimits(s *runstate.State) error {
-	if limit := cmp.Or(s.Start.Options.MaxCalls, cr.run.Roster.Rules.MaxCalls); s.Calls >= limit {
+// WithinLimits refuses a new call at the budget or at max_calls.
+func WithinLimits(s *runstate.State, rules roster.Rules) error {
+	if limit := cmp.Or(s.Start.Options.MaxCalls, rules.MaxCalls); s.Calls >= limit {
 		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
-			Hint("to allow more: team resume %s --max-calls N", cr.run.Run)
+			Hint("to allow more: team resume %s --max-calls N", s.Start.Run)
 	}
 	if budget := s.Budget(); budget != nil && s.Spent() >= *budget {
 		return engine.Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", s.Spent(), *budget).
-			Hint("to allow more, in all: team resume %s --budget USD", cr.run.Run)
+			Hint("to allow more, in all: team resume %s --budget USD", s.Start.Run)
 	}
 	return nil
 }

@@ -137,7 +137,7 @@ func (cr *Caller) waitUntil(ctx context.Context, s engine.Scope, reset time.Time
 // pick gives a call that was cut off back to the member that had it.
 func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string) (roster.Pick, error) {
 	staff := cr.Staff(skip)
-	if c.Mode == backend.Worker {
+	if isWork(c.Step, c.Mode) {
 		staff = staff.AsWorkers()
 	}
 	if earlier, ok := cr.unfinished(id); ok && earlier.CutOff() {

@@ -20,8 +20,27 @@ func (cr *Caller) hosted(m roster.Member, call journal.Call) bool {
 	if m.Backend() == roster.SessionBackend {
 		return true
 	}
-	return cr.run.Options.Session && m.Subagent() && call.Mode == backend.Worker &&
+	return cr.run.Options.Session && m.Subagent() && isWork(call.Step, call.Mode) &&
 		!engine.Look(cr.run, func(s *runstate.State) bool { return s.Declined(call.Channel) })
+}
+
+// isWork reports whether a call makes something that a judge will check: an edit, or the answer to a question.
+func isWork(step journal.Step, mode backend.Mode) bool {
+	return mode == backend.Worker || step == journal.StepExecute
+}
+
+// forHost returns what a request says. A subagent may be a new one, so it gets the whole brief. The session itself
+// gets only what is new, and the path of the rest, which it may have forgotten.
+func forHost(c Call, m roster.Member, text wording) (string, error) {
+	if m.Backend() != roster.SessionBackend || text.news == text.whole {
+		return text.whole, nil
+	}
+	p := c.Space.Packet()
+	reminder, err := p.Brief("reminder", p.File("BRIEF.md", text.whole))
+	if err != nil {
+		return "", err
+	}
+	return text.news + reminder.Text, c.Space.Hand(reminder.Files)
 }
 
 // hostedBrief is what a member in the host session needs besides its brief: unlike a CLI, it does not start in its directory.

@@ -101,8 +101,10 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 	var guidance []string
 	if err == nil && cr.hosted(member, call) {
 		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
-		text.news = text.whole // the host may have forgotten, and its subagent may be a new one
-		guidance, err = cr.guidance(ctx)
+		text.news, err = forHost(c, member, text)
+		if err == nil {
+			guidance, err = cr.guidance(ctx)
+		}
 	}
 	if err == nil {
 		call.Confined = cr.confines(member, call)
@@ -176,7 +178,7 @@ func asPrompt(text string) string {
 // record checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
 func (cr *Caller) record(job journal.JobID, call *journal.Call, brief string, guidance []string) error {
 	return cr.run.AppendFrom(func(s *runstate.State) (journal.Event, error) {
-		if err := cr.withinLimits(s); err != nil {
+		if err := WithinLimits(s, cr.run.Roster.Rules); err != nil {
 			return journal.Event{}, err
 		}
 		if call.Attempt == 0 {

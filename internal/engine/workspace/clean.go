@@ -67,8 +67,8 @@ func (w *Workspace) remove(ctx context.Context) error {
 
 // unsafe says what removing the worktree would lose, or "" for nothing.
 func (w *Workspace) unsafe(ctx context.Context) (string, error) {
-	if !w.tree.Exists() {
-		return "", nil // half made, so nobody has worked in it
+	if !w.tree.Exists() || strings.HasPrefix(filepath.Base(w.Dir), reproPrefix) {
+		return "", nil // nobody has worked in it
 	}
 	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
 		return "it has edits inside a submodule", err

@@ -47,7 +47,7 @@ var (
 
 // diagnose returns the fault that a failed command's output points at, or nil.
 func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*fault, error) {
-	output := w.pool.logOf(check)
+	output := w.pool.LogOf(check)
 	if full := fullFolder(w.Dir, os.TempDir()); full != "" {
 		return &fault{kind: fullDisk, cause: "the disk of " + full + " is full", remedy: "free some space, as team clean does", certain: true}, nil
 	}

@@ -39,7 +39,7 @@ func (g gateRun) withRetries(ctx context.Context) (journal.Check, error) {
 // other gates, and then each worker that could be holding its port.
 func (g gateRun) withoutCompany(ctx context.Context) (journal.Check, error) {
 	w, r := g.Space, g.Space.run
-	portTaken := func(result shellResult) bool { return portWords.MatchString(w.pool.logOf(result.Check)) }
+	portTaken := func(result shellResult) bool { return portWords.MatchString(w.pool.LogOf(result.Check)) }
 	first, err := g.once(ctx, false)
 	if err != nil || first.Colour != journal.Red || first.Setup {
 		return first.Check, err

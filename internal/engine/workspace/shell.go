@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,6 +32,9 @@ type shellCommand struct {
 	confined   bool
 	alone      bool     // with no other beside it
 	changed    []string // for a gate
+
+	name    string        // for the live views, in place of text
+	timeout time.Duration // in place of gate_timeout
 }
 
 // shellResult is how a command ended, and who else was at work meanwhile.
@@ -55,7 +59,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 		}
 	}
 	began := time.Now()
-	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: c.text})
+	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.name, c.text)})
 	var exit proc.Exit
 	start := func() (err error) {
 		exit, err = process.Run(ctx)
@@ -92,7 +96,7 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 	r := w.run
 	process = proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", c.text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
-		Timeout: time.Duration(r.Roster.Rules.GateTimeout), Hold: r.Hold(),
+		Timeout: cmp.Or(c.timeout, time.Duration(r.Roster.Rules.GateTimeout)), Hold: r.Hold(),
 	}
 	if c.confined {
 		if confined, err = w.pool.guard(w.job, &process); err != nil {
@@ -128,8 +132,8 @@ func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error
 	return func(env []string) []string { return proc.Setenv(local.Apply(env), "TEAM_PORT="+strconv.Itoa(port)) }, err
 }
 
-// logOf returns the command's output, or "" when its log is lost.
-func (pool *Pool) logOf(check journal.Check) string {
+// LogOf returns the command's output, or "" when its log is lost.
+func (pool *Pool) LogOf(check journal.Check) string {
 	data, _ := os.ReadFile(pool.run.Path(check.Log))
 	return string(data)
 }
@@ -137,7 +141,7 @@ func (pool *Pool) logOf(check journal.Check) string {
 // outputOf is the end of a failed command's output for a person, and the path of all of it.
 func (pool *Pool) outputOf(check journal.Check) string {
 	const most, width = 12, 200
-	all := strings.Split(strings.TrimSpace(sanitize.Text(pool.logOf(check))), "\n")
+	all := strings.Split(strings.TrimSpace(sanitize.Text(pool.LogOf(check))), "\n")
 	all = slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
 	var text strings.Builder
 	for _, line := range all[max(0, len(all)-most):] {

@@ -47,7 +47,7 @@ func (t *Trial) Prove(ctx context.Context, setup []string, gate string) (proofs 
 		var result shellResult
 		w.Touch()
 		result, err = w.shell(ctx, command)
-		proofs = append(proofs, Proof{result.Check, w.pool.logOf(result.Check)})
+		proofs = append(proofs, Proof{result.Check, w.pool.LogOf(result.Check)})
 		return err == nil && result.Colour == journal.Green
 	}
 	if err := w.scrub(ctx, place); err != nil {

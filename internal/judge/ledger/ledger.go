@@ -20,6 +20,9 @@ import (
 // Blocks reports whether a finding keeps the work from passing.
 func Blocks(f journal.Finding) bool { return f.Blocking && f.State == journal.Open }
 
+// Holds reports whether a finding blocks, and its script shows it on the latest work.
+func Holds(f journal.Finding) bool { return Blocks(f) && f.Repro.Is(journal.Reproduced) }
+
 // After returns a job's findings once the verdict is added to the earlier ones.
 func After(earlier []journal.Finding, v *journal.Verdict) []journal.Finding {
 	return runstate.WithFindings(earlier, v.Findings)
@@ -39,34 +42,64 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 		raised = slices.DeleteFunc(raised, func(again verdict.Finding) bool {
 			same := again.Text == f.Text || ruling.State == verdict.Open && strings.EqualFold(again.ID, f.ID)
 			f.Blocking = f.Blocking || same && again.Blocking
+			if same {
+				ruling.Repro = cmp.Or(ruling.Repro, again.Repro)
+			}
 			return same
 		})
 		repeated := len(raised) < before
 		switch {
 		case f.State == journal.Withdrawn && ruling.State == verdict.Fixed:
 			continue // there was nothing to fix
+		case f.Repro.Is(journal.Reproduced) && ruling.State == verdict.Fixed:
+			continue // its script shows that it is not
 		case ruled:
 			f.State, f.Why = journal.FindingState(ruling.State), ruling.Why
 		case repeated && !positive:
 			f.State = journal.Open
-		case positive && Blocks(f):
+		case positive && Blocks(f) && !Holds(f):
 			f.State, f.Why = journal.Fixed, ""
 		default:
 			continue
+		}
+		given := newRepro(ruling.Repro, reply.Dir)
+		if f.State == journal.Open && given != nil && (f.Repro == nil || f.Repro.Script != given.Script) {
+			f.Repro = given
 		}
 		v.Findings = append(v.Findings, f)
 	}
 	if objectsInProse(reading) && !slices.ContainsFunc(After(earlier, v), Blocks) {
 		// The prose is the finding, or a rework would have nothing to go on.
-		raised = []verdict.Finding{{Blocking: true, Text: relative(strings.TrimSpace(reply.Reply), reply.Dir)}}
+		prose := strings.TrimSpace(sanitize.WithoutThinking(reply.Reply))
+		raised = []verdict.Finding{{Blocking: true, Text: relative(prose, reply.Dir)}}
 	}
 	for i, f := range raised {
 		v.Findings = append(v.Findings, journal.Finding{
 			ID: findingID(len(earlier) + i), By: reply.Member, State: journal.Open,
-			Section: f.Section, Blocking: f.Blocking, Text: f.Text,
+			Section: f.Section, Blocking: f.Blocking, Text: f.Text, Repro: newRepro(f.Repro, reply.Dir),
 		})
 	}
 	return v
+}
+
+// newRepro points the script at its own directory, since it is run in a copy of the judge's checkout. It is nil for "".
+func newRepro(script, checkout string) *journal.Repro {
+	if script == "" {
+		return nil
+	}
+	if checkout != "" {
+		script = strings.ReplaceAll(script, checkout, ".")
+	}
+	return &journal.Repro{Script: script, Status: journal.NotRun}
+}
+
+// Add returns findings from elsewhere with the ids that they have after the earlier ones.
+func Add(earlier, more []journal.Finding) []journal.Finding {
+	more = slices.Clone(more)
+	for i := range more {
+		more[i].ID = findingID(len(earlier) + i)
+	}
+	return more
 }
 
 func findingID(index int) string { return fmt.Sprintf("F%d", index+1) }
@@ -108,26 +141,40 @@ func Converge(v *journal.Verdict, earlier []journal.Finding) {
 
 // Event records a verdict, with a line of text for each of its findings.
 func Event(v *journal.Verdict) journal.Event {
-	lines := []string{fmt.Sprintf("%s by %s: %s", v.Step, v.Member, v.Word)}
-	if v.Reason != "" {
-		lines[0] += " (" + sanitize.Line(v.Reason, 300) + ")"
-	}
+	lines := []string{Headline(v)}
 	for _, f := range v.Findings {
-		state, text := string(f.State), cmp.Or(f.Why, f.Text)
-		if f.State == journal.Open {
-			state = f.Weight()
+		switch f.State {
+		case journal.Open:
+			lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, f.Weight(), sanitize.Flat(cmp.Or(f.Why, f.Text))))
+		case journal.Late:
+			lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, f.State, sanitize.Flat(f.Text)))
+		default: // its text was told when it was raised
+			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", f.ID, f.State, sanitize.Flat(f.Why)), ": "))
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, state, sanitize.Line(text, 500)))
 	}
 	for _, f := range v.Flags {
-		text := cmp.Or(f.Why, f.Detail)
-		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, sanitize.Line(text, 300)))
+		lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Ruling, sanitize.Flat(cmp.Or(f.Why, f.Detail))))
 	}
+	return journal.Event{Type: journal.Judged, Verdict: v, Text: strings.Join(append(lines, Advice(v)...), "\n")}
+}
+
+// Headline says who gave which verdict.
+func Headline(v *journal.Verdict) string {
+	line := fmt.Sprintf("%s by %s: %s", v.Step, v.Member, v.Word)
+	if v.Reason != "" {
+		line += " (" + sanitize.Flat(v.Reason) + ")"
+	}
+	return line
+}
+
+// Advice is an audit's split and tiers, a line each.
+func Advice(v *journal.Verdict) (lines []string) {
 	if v.Split != "" {
-		lines = append(lines, "split: "+sanitize.Line(v.Split, 300))
+		lines = append(lines, "split: "+sanitize.Flat(v.Split))
 	}
 	for _, id := range slices.Sorted(maps.Keys(v.Tiers)) {
-		lines = append(lines, fmt.Sprintf("tier for %s: %s", id, v.Tiers[id]))
+		why := cmp.Or(sanitize.Flat(v.TierWhy[id]), "no reason was given")
+		lines = append(lines, fmt.Sprintf("tier for %s: %s (%s)", id, v.Tiers[id], why))
 	}
-	return journal.Event{Type: journal.Judged, Verdict: v, Text: strings.Join(lines, "\n")}
+	return lines
 }

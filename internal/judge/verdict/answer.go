@@ -54,6 +54,21 @@ var spellings = map[string][]string{
 	"changes":  {"changes requested", "changes needed", "request changes", "needs changes"},
 }
 
+// synonyms are the words of other kinds of review that mean the same as the verdict.
+func synonyms(verdict string) []string {
+	switch {
+	case favourable.has(verdict):
+		return []string{"approved", "approve", "accepted", "accept", "passed", "pass", "lgtm", "looks good to me"}
+	case negative.has(verdict):
+		return []string{
+			"request changes", "request-changes", "requesting changes", "changes requested", "changes-requested",
+			"changes required", "changes needed", "needs changes", "needs work", "needs revision",
+			"rejected", "reject", "revise", "failed", "fail",
+		}
+	}
+	return nil
+}
+
 // cutVerdict splits s after the allowed verdict that it starts with.
 func (q question) cutVerdict(s string) (verdict, rest string) {
 	for _, form := range q.forms {

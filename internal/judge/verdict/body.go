@@ -1,9 +1,6 @@
 package verdict
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // entry is something that a reply says and that may run over several lines.
 type entry struct {
@@ -26,11 +23,12 @@ type body struct {
 	fresh   bool // nothing has been said under the heading yet
 	open    *entry
 	entries []*entry
-	tiers   map[string]string
+	tiers   map[string]TierAdvice
+	unmet   string // the first line that says that a criterion is not met
 }
 
 func readBody(text string, q question) *body {
-	b := &body{tiers: map[string]string{}}
+	b := &body{tiers: map[string]TierAdvice{}}
 	for l := range lines(text) {
 		nested := b.open != nil && l.level == 0 && l.indent >= b.open.indent+2
 		_, marked := q.cutMarker(l)
@@ -45,6 +43,9 @@ func readBody(text string, q question) *body {
 			b.extend(l)
 		case !b.title(l):
 			b.plain(l)
+		}
+		if b.unmet == "" && b.saysUnmet(l) {
+			b.unmet = l.text
 		}
 	}
 	return b
@@ -100,7 +101,7 @@ func (b *body) labelled(l line) bool {
 		return false
 	case id == "" && text == "":
 		// "Severity: minor" belongs to the finding above it, and "Minor:" to those below.
-		if b.open == nil || l.indent <= b.open.indent && !slices.Contains(words(l.text), "severity") {
+		if b.open == nil || l.indent <= b.open.indent && !setOf("severity priority").hasAny(words(l.text)) {
 			return false
 		}
 		b.open.label = max(b.open.label, label)

@@ -106,7 +106,7 @@ func TestTiers(t *testing.T) {
 		"**EXECUTOR:**\n| id | tier |\n|--|--|\n| my_api | default → hard |\n| web-ui | trivial |",
 		"- **EXECUTOR** my_api: hard\n- EXECUTOR web-ui: trivial",
 	} {
-		if r := read(t, "VERDICT: revise\nRISKS: none\n"+body); !maps.Equal(r.Tiers, want) || len(r.Findings) > 0 {
+		if r := read(t, "VERDICT: revise\nRISKS: none\n"+body); !maps.EqualFunc(r.Tiers, want, func(got TierAdvice, tier string) bool { return got.Tier == tier }) || len(r.Findings) > 0 {
 			t.Errorf("%q gives %+v", body, r)
 		}
 	}

@@ -17,6 +17,7 @@ type tally struct {
 	previous   line
 	awaited    bool // previous was the marker alone
 	listed     bool // previous was the word under the marker
+	chooses    bool // previous was the marker with all the choices
 	favoured   bool // previous gave a favourable verdict
 	itemIndent int  // of the list item in hand, or -1
 }
@@ -64,11 +65,14 @@ func (t *tally) read(l line) answer {
 	case marked && value == "":
 		t.awaited = true
 	case marked:
-		return t.answer(value, l.raw)
+		a := t.answer(value, l.raw)
+		t.listed = a.flaw == echoed // the choice may stand under it
+		t.chooses = t.listed
+		return a
 	case awaited || listed:
 		// Prose under the heading is no verdict, but a second bare word makes a list of choices.
 		if a := t.answer(bare(l.text), l.raw); a.flaw != unknown && (awaited || a.reason == "") {
-			t.listed = awaited
+			t.listed, t.chooses = awaited || t.chooses, false
 			return a
 		}
 	}

@@ -1,6 +1,9 @@
 package verdict
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type severity int
 
@@ -12,23 +15,31 @@ const (
 
 var severities = map[string]severity{
 	"blocking": blocking, "blocker": blocking, "blockers": blocking, "critical": blocking,
+	"severe": blocking, "major": blocking, "high": blocking, "p0": blocking, "p1": blocking,
+	"low": minor, "p2": minor, "p3": minor,
 	"minor": minor, "non-blocking": minor, "nonblocking": minor, "nit": minor, "nits": minor,
 }
 
+var labelStems = setOf("block minor nit critical sever major high low p0 p1 p2 p3")
+
 const (
-	labelWord = `(blocking|blocker|critical|minor|non[- ]?blocking|nit)`
+	labelWord = `(blocking|blocker|critical|severe|major|high|low|p[0-3]|minor|non[- ]?blocking|nit)`
 	findingID = `([a-z]{1,3}-?\d{1,4})`
 )
 
 var (
 	leadingID = pattern(`^` + markup + `(?:\[` + findingID + `\]|(f\d{1,4})\b)`)
 	// A label is set off from the text: "blocking I/O in the handler" has none.
-	leadingLabel = pattern(`^` + markup + `(?:severity` + markup + `:` + markup + `)?` +
+	leadingLabel = pattern(`^` + markup + `(?:(?:severity|priority)` + markup + `:` + markup + `)?` +
 		`(?:[\[(]` + markup + labelWord + markup + `[\])]|` +
 		labelWord + `(?:` + markup + `(?::|[—–]|-+\s|\.?$)|\*\*|` + markup + `(\([^)]*\)` + markup + `:)))`)
 	laterLabel = pattern(`[\[(]` + markup + labelWord + markup + `[\])]` + markup + `(?:[:—–]|-\s|\.?$)|` +
 		`(?:[:—–.]|\s-)\s` + markup + labelWord + markup + `(?:[:—–]|-\s|\.?$)`)
-	nothing = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|` +
+	// What marks a bug as grave wherever it stands, and is never part of a sentence.
+	graveMark = pattern(`(?:^|[\s\[(*])(?-i:CRITICAL|P0)(?:[\s\])*:,]|$)|[\[(]critical[\])]|` +
+		`\b(?:severity|priority)` + markup + `[:=]` + markup + `(?:critical|high|blocking|p[01])\b`)
+	echoedLabels = pattern(`^` + markup + `blocking ?[|/] ?minor` + markup + `:`)
+	nothing      = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|` +
 		`no(?: (?:new|other|further|known|real|major|significant|` +
 		`material|obvious|remaining|blocking|minor|functional))* ` +
 		`(?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?)))` +
@@ -41,7 +52,9 @@ var (
 // cutFinding splits the first line of a finding into its id, its label and its text.
 func cutFinding(s string) (id string, label severity, text string) {
 	const window = 200
-	if m := leadingID().FindStringSubmatch(head(s, window)); m != nil {
+	s = strings.TrimSpace(s[len(echoedLabels().FindString(head(s, window))):])
+	isLabel := leadingLabel().MatchString(head(s, window)) // "[P0]" is no id
+	if m := leadingID().FindStringSubmatch(head(s, window)); m != nil && !isLabel {
 		id, s = m[1]+m[2], afterLabel(s[len(m[0]):])
 	}
 	m := leadingLabel().FindStringSubmatch(head(s, window))
@@ -64,8 +77,11 @@ func severityOf(word string) severity { return severities[strings.Join(words(wor
 func labelWithin(text string) severity {
 	lower := strings.ToLower(text)
 	has := func(word string) bool { return strings.Contains(lower, word) }
-	if !has("block") && !has("minor") && !has("nit") && !has("critical") {
+	if !slices.ContainsFunc(labelStems, has) { // which is far cheaper than the patterns
 		return unlabelled
+	}
+	if graveMark().MatchString(text) {
+		return blocking
 	}
 	if m := laterLabel().FindStringSubmatch(text); m != nil {
 		return severityOf(m[1] + m[2])
@@ -75,7 +91,8 @@ func labelWithin(text string) severity {
 
 // saysNothing reports whether text only says that there is no finding. "None of the tests run" says more.
 func saysNothing(text string) bool {
-	text = bare(head(text, 1000))
+	text = head(text, 1000)
+	text = bare(text[len(echoedLabels().FindString(text)):])
 	return len(words(text)) == 0 ||
 		nothing().MatchString(text) && !setOf("but except however although besides").hasAny(words(text))
 }

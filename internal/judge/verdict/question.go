@@ -2,6 +2,8 @@ package verdict
 
 import (
 	"strings"
+
+	"agent-team/internal/sanitize"
 )
 
 // question is what a judge was asked: to follow marker with one of allowed.
@@ -30,10 +32,16 @@ func newQuestion(marker string, allowed []string) question {
 		}
 		q.forms = append(q.forms, form{bare(verdict), verdict})
 	}
+	for _, verdict := range q.allowed { // last, since one verdict's synonym may itself be allowed
+		for _, text := range synonyms(verdict) {
+			q.forms = append(q.forms, form{text, verdict})
+		}
+	}
 	return q
 }
 
 func (q question) prepare(reply string) string {
+	reply = q.fromJSON(sanitize.WithoutThinking(reply))
 	if q.name == symbolMarker {
 		reply = strings.ReplaceAll(reply, q.marker, symbolMarker+":")
 	}
@@ -56,13 +64,27 @@ func (q question) cutMarker(l line) (value string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	rest = strings.TrimSpace(rest)
+	rest = q.withoutChoices(strings.TrimSpace(rest))
 	for _, mark := range []string{":", "=", "- ", "—", "–", "→", "->"} {
 		if value, ok := strings.CutPrefix(rest, mark); ok {
-			return strings.TrimSpace(value), true
+			value = strings.TrimSpace(value)
+			if again, repeated := cutWord(value, q.name+":"); repeated {
+				value = strings.TrimSpace(again)
+			}
+			return value, true
 		}
 	}
 	// With nothing between them, "Verdict passed to the caller" is a sentence.
 	verdict, more := q.cutVerdict(rest)
 	return rest, rest == "" || verdict != "" && (len(words(more)) == 0 || !strings.HasSuffix(q.marker, ":"))
+}
+
+// withoutChoices removes an echo of the choices, such as "(pass/fail)", from after the marker.
+func (q question) withoutChoices(rest string) string {
+	choices, after, found := strings.Cut(rest, ")")
+	after = strings.TrimSpace(after)
+	if found && strings.HasPrefix(choices, "(") && (after == "" || after[0] == ':') && q.echoes(words(choices)) {
+		return after
+	}
+	return rest
 }

@@ -34,10 +34,14 @@ func foldRepros(reply string) string {
 		}
 		indent := all[i][:strings.Index(all[i], fence)]
 		script := dedent(all[i+1:i+1+length], indent)
-		kept = append(kept, indent+reproOpen+hex.EncodeToString([]byte(script))+reproClose)
+		kept = append(kept, indent+foldedRepro(script))
 		i += length + 1
 	}
 	return strings.Join(kept, "\n")
+}
+
+func foldedRepro(script string) string {
+	return reproOpen + hex.EncodeToString([]byte(script)) + reproClose
 }
 
 // dedent joins the lines without as much of indent as all of them have.

@@ -87,18 +87,30 @@ func settle(rulings []Ruling) []Ruling {
 	return settled
 }
 
-// readTiers adds "api: hard, docs: trivial" to tiers, and reports whether s started with such a pair.
-func readTiers(s string, tiers map[string]string) (found bool) {
-	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == ',' || r == ';' }) {
-		m := tierLine().FindStringSubmatch(head(part, 200))
-		if m == nil && !found {
-			return false
-		}
-		found = true
-		if m != nil && m[3] == "" {
-			tiers[m[1]] = strings.ToLower(m[2])
+// readTiers adds "api: hard, since it locks; docs: trivial" to tiers, and reports whether s started with such a pair.
+func readTiers(s string, tiers map[string]TierAdvice) (found bool) {
+	id, advice, why := "", "", []string(nil)
+	record := func() {
+		if id != "" {
+			tiers[id] = TierAdvice{advice, afterLabel(strings.Join(why, ","))}
 		}
 	}
+	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == ',' || r == ';' }) {
+		m := tierLine().FindStringSubmatch(head(part, 200))
+		switch {
+		case m == nil && !found:
+			return false
+		case m == nil:
+			why = append(why, part)
+			continue
+		}
+		record()
+		found, id, advice, why = true, m[1], strings.ToLower(m[2]), []string{part[len(m[0]):]}
+		if m[3] != "" { // an echo of the choices
+			id = ""
+		}
+	}
+	record()
 	return found
 }
 

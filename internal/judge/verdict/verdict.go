@@ -48,15 +48,18 @@ type Ruling struct {
 	Repro string // the script that follows it, if any
 }
 
+// TierAdvice is the tier that an auditor gives a subtask.
+type TierAdvice struct{ Tier, Why string }
+
 // Reading is all that a reply said.
 type Reading struct {
 	Verdict  string
 	Findings []Finding
-	Rulings  []Ruling          // one for each id; of two that differ, the less favourable
-	Flags    []Ruling          // likewise
-	Tiers    map[string]string // subtask id, as written, to tier
-	Split    string            // "" for no, else how
-	Reason   string            // the REASON line, else what followed the verdict on its line
+	Rulings  []Ruling              // one for each id; of two that differ, the less favourable
+	Flags    []Ruling              // likewise
+	Tiers    map[string]TierAdvice // by subtask id, as written
+	Split    string                // "" for no, else how
+	Reason   string                // the REASON line, else what followed the verdict on its line
 }
 
 // Read returns what reply says. Its Verdict is one of allowed, in lower case.
@@ -73,7 +76,8 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	reading := readBody(text, q).reading(said)
+	body := readBody(text, q)
+	reading := body.reading(said)
 	if said.verdict == "pass" {
 		for _, f := range reading.Findings {
 			if f.Blocking {
@@ -81,6 +85,10 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 					"change the verdict, or label the finding minor",
 					sanitize.Line(f.Text, quoteWidth))
 			}
+		}
+		if body.unmet != "" {
+			return Reading{}, fmt.Errorf("the verdict is pass, yet a criterion is not met (%q); "+
+				"change the verdict, or what you say of the criterion", quote(body.unmet))
 		}
 	}
 	return reading, nil

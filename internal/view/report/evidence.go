@@ -60,12 +60,31 @@ type SubtaskFinding struct {
 	Text     string               `json:"text"`
 	State    journal.FindingState `json:"state"`
 	Why      string               `json:"reason"` // for the latest ruling
+	Repro    *Repro               `json:"repro"`
+}
+
+// Repro is the script that came with a finding, and how it last came out.
+type Repro struct {
+	Script  string              `json:"script"`
+	Status  journal.ReproStatus `json:"status"`
+	Proved  bool                `json:"proved"`  // it has reproduced, now or before a fix
+	Output  string              `json:"output"`  // its end
+	Outcome string              `json:"outcome"` // the same for people, with the reason
+}
+
+func reproOf(r *journal.Repro) *Repro {
+	if r == nil {
+		return nil
+	}
+	return &Repro{Script: r.Script, Status: r.Status, Proved: r.Proved, Output: r.Output, Outcome: r.String()}
 }
 
 func findingsOf(job runstate.Job) []SubtaskFinding {
 	all := []SubtaskFinding{}
 	for _, f := range job.Findings {
-		all = append(all, SubtaskFinding{ID: f.ID, By: f.By, Blocking: f.Blocking, Text: f.Text, State: f.State, Why: f.Why})
+		all = append(all, SubtaskFinding{
+			ID: f.ID, By: f.By, Blocking: f.Blocking, Text: f.Text, State: f.State, Why: f.Why, Repro: reproOf(f.Repro),
+		})
 	}
 	return all
 }

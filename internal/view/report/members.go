@@ -86,3 +86,6 @@ func callLog(s *runstate.State) []Call {
 	}
 	return all
 }
+
+// Metered reports whether any member told its tokens or its cost.
+func (r Report) Metered() bool { return r.CostUSD != nil || r.Tokens != Tokens{} }

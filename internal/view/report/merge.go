@@ -20,6 +20,7 @@ type Finding struct {
 	Agreed   bool     `json:"agreed"`   // more than one of them raised it
 	By       []string `json:"by"`
 	Notes    []Note   `json:"notes"`
+	Repro    *Repro   `json:"repro"` // of its notes: one that reproduced, or else the first
 }
 
 // Note is one reviewer's own words. None is dropped, since two at one place may mean different faults.
@@ -27,6 +28,7 @@ type Note struct {
 	By       string `json:"by"`
 	Blocking bool   `json:"blocking"`
 	Text     string `json:"text"`
+	Repro    *Repro `json:"repro"`
 }
 
 // Heading says in one line how grave the finding is, where it is and who raised it.
@@ -76,7 +78,11 @@ func (f Finding) meets(other journal.Finding, distance int) bool {
 }
 
 func (f *Finding) add(other journal.Finding) {
-	f.By, f.Notes = append(f.By, other.By), append(f.Notes, Note{other.By, other.Blocking, other.Text})
+	f.By = append(f.By, other.By)
+	f.Notes = append(f.Notes, Note{other.By, other.Blocking, other.Text, reproOf(other.Repro)})
+	if f.Repro == nil || !f.Repro.Proved && other.Repro.IsProved() {
+		f.Repro = reproOf(other.Repro)
+	}
 	f.Blocking, f.Agreed = f.Blocking || other.Blocking, len(f.By) > 1
 }
 

@@ -2,14 +2,15 @@ package report
 
 import (
 	"agent-team/internal/journal"
+	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
-// Piece is a subtask as a reader of the change needs it: what it is for, and what vouches for it.
+// Piece is a subtask as a reader of the change needs it: what was done, and what vouches for it.
 type Piece struct {
 	Subtask
-	Goal   string          // "" when it only repeats the title or the task
+	Said   string          // what was done or, until something is, what is to be done
 	Checks []journal.Check // of its latest gate
 }
 
@@ -17,8 +18,13 @@ func pieces(s *runstate.State, subtasks []Subtask) []Piece {
 	var all []Piece
 	for _, subtask := range subtasks {
 		piece := Piece{Subtask: subtask}
-		if planned, _ := s.Plan.Subtask(subtask.ID); planned.Goal != planned.Title && planned.Goal != s.Start.Task {
-			piece.Goal = planned.Goal
+		planned, _ := s.Plan.Subtask(subtask.ID)
+		switch {
+		case planned.Kind == plan.Question: // its answer has a place of its own
+		case subtask.Summary != "":
+			piece.Said = subtask.Summary
+		case planned.Goal != planned.Title && planned.Goal != s.Start.Task:
+			piece.Said = "to do: " + planned.Goal
 		}
 		piece.Checks = s.Job(journal.JobID(subtask.ID)).LastGate().Checks
 		all = append(all, piece)
@@ -48,8 +54,8 @@ func (p Piece) Standing() string {
 	case p.Status == journal.Accepted:
 		text += ", not verified"
 	}
-	if p.Reworks() > 0 {
-		text += " after " + render.Count(p.Reworks(), "rework")
+	if p.Reworks > 0 {
+		text += " after " + render.Count(p.Reworks, "rework")
 	}
 	if p.Reason != "" {
 		text += ": " + p.Reason

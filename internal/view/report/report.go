@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
@@ -39,6 +40,7 @@ type Catch struct {
 	Text   string `json:"text"`
 	State  string `json:"state"`
 	Why    string `json:"reason"`
+	Repro  *Repro `json:"repro"`
 }
 
 // Of returns the run's report.
@@ -52,7 +54,7 @@ func Of(s *runstate.State) Report {
 	}
 	var jobs []journal.JobID
 	for _, e := range s.Events {
-		if e.Job != "" && e.Job != journal.Planning && !slices.Contains(jobs, e.Job) {
+		if e.Job != "" && !slices.Contains(jobs, e.Job) {
 			jobs = append(jobs, e.Job)
 		}
 		if e.Type == journal.Planned {
@@ -60,6 +62,12 @@ func Of(s *runstate.State) Report {
 		}
 		if section := r.sectionFor(e); section != nil && e.Text != "" {
 			text := e.Text
+			if v := e.Verdict; v != nil { // its findings are among the catches
+				text = strings.Join(append([]string{ledger.Headline(v)}, ledger.Advice(v)...), "\n")
+			}
+			if section == &r.Checks && e.Type == journal.Gated && len(r.Checks) > 0 && r.Checks[len(r.Checks)-1] == text {
+				continue
+			}
 			if e.Job != "" && section != &r.Audit && section != &r.Checks {
 				text = e.Job.String() + ": " + text
 			}
@@ -83,10 +91,10 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 		return &r.Steering
 	case e.Job == journal.Planning && e.Type != journal.CallStarted && e.Type != journal.Asked:
 		return &r.Audit
-	case e.Type == journal.Ticketed, e.Type == journal.Saved, e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
+	case e.Type == journal.Ticketed, e.Type == journal.Saved, e.Type == journal.SetAside, e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
 		e.Type == journal.Tried && e.Turn.Member != "":
 		return &r.Decisions
-	case e.Job == journal.Integration && slices.Contains([]journal.Type{journal.Opened, journal.Gated, journal.Judged, journal.CallFinished}, e.Type):
+	case e.Job == journal.Integration && slices.Contains([]journal.Type{journal.Opened, journal.Gated, journal.Tested, journal.Judged, journal.CallFinished}, e.Type):
 		return &r.Checks
 	default:
 		return nil
@@ -129,9 +137,25 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 		}
 	}
 	for _, f := range job.Findings {
-		all = append(all, Catch{Where: id.String(), ID: f.ID, By: f.By, Weight: f.Weight(), Text: f.Text, State: string(f.State), Why: f.Why})
+		all = append(all, Catch{
+			Where: id.String(), ID: f.ID, By: f.By, Weight: f.Weight(), Text: f.Text, State: string(f.State), Why: f.Why,
+			Repro: reproOf(f.Repro),
+		})
 	}
 	return all
+}
+
+// Effort says what the run took: its cost or, where that is unknown, each member's calls and time.
+func (r Report) Effort() string {
+	text := render.Count(r.Calls, "call") + ", " + render.Seconds(r.Seconds)
+	if r.CostUSD != nil {
+		return text + ", cost " + r.Cost()
+	}
+	var shares []string
+	for _, m := range r.Members {
+		shares = append(shares, fmt.Sprintf("%s %s in %s", m.Name, render.Count(m.Calls, "call"), render.Seconds(m.Seconds)))
+	}
+	return text + ", cost unknown (" + strings.Join(shares, ", ") + ")"
 }
 
 // Title is the first line of the task.

@@ -20,6 +20,7 @@ type Review struct {
 	Gates     []Check    `json:"gates"`
 	Blocking  int        `json:"blocking"`
 	Findings  []Finding  `json:"findings"`
+	FixRun    *string    `json:"fix_run"` // the run that --fix started
 }
 
 // Reviewer is a member who gave a verdict.
@@ -57,6 +58,7 @@ func ReviewOf(s *runstate.State) *Review {
 		return nil
 	}
 	r := newReview(*change)
+	r.FixRun = orNull(s.FixRun)
 	if gate := s.Last(journal.ReviewGates, journal.Gated).Gate; gate != nil {
 		for _, check := range gate.Checks {
 			r.Gates = append(r.Gates, checkOf(s, check))
@@ -71,7 +73,7 @@ func ReviewOf(s *runstate.State) *Review {
 	for _, job := range s.Reviewers() {
 		if v := s.Last(job, journal.Judged).Verdict; v != nil {
 			r.Reviewers = append(r.Reviewers, Reviewer{v.Member, v.Word})
-			r.Findings = merge(r.Findings, v.Findings)
+			r.Findings = merge(r.Findings, s.Job(job).OpenFindings())
 		} else if why := s.Job(job).Reason; why != "" {
 			r.Absences = append(r.Absences, job.String()+": "+why)
 		}

@@ -85,10 +85,9 @@ type Subtask struct {
 	WaitsFor  []string         `json:"waits_for"` // those of them that have not passed
 	Reason    string           `json:"reason"`
 	Findings  []SubtaskFinding `json:"findings"`
+	Reworks   int              `json:"reworks"` // how often the work came back; a new plan is no rework
+	Summary   string           `json:"summary"` // what its executors said of it
 }
-
-// Reworks is how often the work came back.
-func (s Subtask) Reworks() int { return max(0, s.Attempts-1) }
 
 // StatusOf returns where the run stands.
 func StatusOf(s *runstate.State) Status {
@@ -121,6 +120,7 @@ func StatusOf(s *runstate.State) Status {
 			ID: planned.ID, Status: job.Status, Executor: orNull(job.Executor), Verifier: orNull(job.Verifier), Attempts: job.Attempts,
 			Dir: s.Start.Worktree(id), Flags: flagsOf(s, job), Title: planned.Title, Tier: planned.Tier, Reason: job.Reason,
 			Findings: findingsOf(job), Squad: orNull(planned.Squad), DependsOn: orEmpty(planned.DependsOn), WaitsFor: waitsFor(s, planned),
+			Reworks: job.Reworks, Summary: job.Built(),
 		}
 		if job.Head.Commit != "" {
 			subtask.Ref = new(s.Start.JobRef(id))

@@ -15,16 +15,33 @@ import (
 	"agent-team/internal/judge/verdict"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/workflow/repro"
 )
 
 // ask has one reviewer judge the change. Each has a checkout of its own, so an edit voids only the verdict of whoever made it.
 func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 	space := rn.trees.Workspace(job)
-	_, err := rn.calls.Judge(ctx, rn.run.Scope(job), "verdict", call.Call{
+	scope := rn.run.Scope(job)
+	ask := call.Call{
 		Step: journal.StepReview, Mode: backend.Consult, Space: space, Place: rn.place, Unheard: journal.Unverified,
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return rn.panel.seat(staff, job) },
 		Brief: func(string, bool) (workspace.Brief, error) { return rn.brief(ctx, space.Packet()) },
-	}, func(reply journal.Call) (journal.Event, error) { return rn.read(ctx, reply) })
+	}
+	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
+		return rn.read(ctx, job, reply, reading)
+	}
+	judged, err := rn.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
+		reading, err := verdict.Read(reply.Reply, "pass", "fail")
+		if err != nil {
+			return journal.Event{}, &call.Unclear{Why: err}
+		}
+		return read(reply, reading)
+	})
+	if err != nil || !rn.run.Review.Gates { // a script runs the change's code
+		return err
+	}
+	prover := repro.Prover{Run: rn.run, Calls: rn.calls, Trees: rn.trees}
+	_, err = prover.Weigh(ctx, scope, repro.Hearing{Verdict: judged.Verdict, Call: ask, Read: read, Strict: rn.run.Options.Strict})
 	return err
 }
 
@@ -32,10 +49,14 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
 	from, to := rn.run.Review.From.Commit, rn.run.Review.To.Commit
 	data := struct {
-		Policies      []string
-		Gate          []workspace.GateOutput
-		Commits, Diff string
-	}{Policies: rn.run.Roster.Policies, Gate: p.Gate(rn.gate)}
+		Policies, Instructions []string
+		Repros                 bool
+		Gate                   []workspace.GateOutput
+		Commits, Diff          string
+	}{
+		Policies: rn.run.Roster.Policies, Instructions: rn.run.Roster.Instructions.For(roster.VerifierSeat),
+		Repros: rn.run.Review.Gates && rn.trees.NoRepros() == "", Gate: p.Gate(rn.gate),
+	}
 	// The diff has the first claim on the room in the prompt.
 	data.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, from, to, git.ForReading)))
 	if !rn.run.Review.Uncommitted {
@@ -45,15 +66,14 @@ func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Bri
 }
 
 // read turns a reply into a verdict that is fail exactly when one of its findings is blocking.
-func (rn *runner) read(ctx context.Context, reply journal.Call) (journal.Event, error) {
-	reading, err := verdict.Read(reply.Reply, "pass", "fail")
-	if err != nil {
-		return journal.Event{}, &call.Unclear{Why: err}
-	}
+func (rn *runner) read(
+	ctx context.Context, job journal.JobID, reply journal.Call, reading verdict.Reading,
+) (journal.Event, error) {
+	earlier := rn.run.Job(job).Findings
 	reading.Flags = nil // a review raises none
-	v := ledger.NewVerdict(reply, reading, nil)
+	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = rn.run.Review.To
-	if v.Word == "fail" && !slices.ContainsFunc(v.Findings, ledger.Blocks) {
+	if v.Word == "fail" && !slices.ContainsFunc(ledger.After(earlier, v), ledger.Blocks) {
 		return journal.Event{}, &call.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
 	}
 	files, err := rn.files(ctx)
@@ -63,7 +83,8 @@ func (rn *runner) read(ctx context.Context, reply journal.Call) (journal.Event, 
 	for i, f := range v.Findings {
 		v.Findings[i].File, v.Findings[i].Line = files.locate(f.Text)
 	}
-	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(v.Findings), "finding"))
+	open := slices.DeleteFunc(ledger.After(earlier, v), func(f journal.Finding) bool { return f.State != journal.Open })
+	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(open), "finding"))
 	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}, nil
 }
 

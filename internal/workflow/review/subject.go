@@ -89,3 +89,13 @@ func revision(ctx context.Context, repo *git.Repo, name string) (git.Snapshot, e
 	}
 	return commit, err
 }
+
+// CheckedOut refuses a change that is not in the user's files, since that is where its fixes would go.
+func (s Subject) CheckedOut(ctx context.Context, repo *git.Repo) error {
+	head, err := repo.Head(ctx)
+	if err != nil || s.Uncommitted || head.Commit == s.To.Commit {
+		return err
+	}
+	return fail.Usage("--fix changes your files, and they are not at the end of %s", s.Name).
+		Hint("switch to that branch first")
+}

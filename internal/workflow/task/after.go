@@ -1,21 +1,33 @@
 package task
 
 import (
+	"slices"
+
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 )
 
-// After is the event that tells the planner of the run that this one follows: its plan, and its report with the open findings.
+// After is the event that tells every member of the run that this one follows: what it did, and what it left open.
+// Findings are quoted exactly, and not as the report escapes them.
 func After(earlier *runstate.State) (journal.Event, error) {
-	text, err := report.Markdown(earlier)
-	if earlier.Plan != nil {
-		text += "\n## Its plan\n" + render.Fence("json", planJSON(earlier.Plan)) + "\n"
+	data := struct {
+		report.Report
+		Plan *plan.Plan
+	}{report.Of(earlier), earlier.Plan}
+	if earlier.Start.Options.Quick && len(earlier.Replans) == 0 {
+		data.Plan = nil // it only repeats the task
 	}
-	if earlier.Answer != "" {
-		text += "\n## Its answer\n" + earlier.Answer + "\n"
-	}
-	return journal.Event{Type: journal.Noted, Key: engine.EarlierKey, Steer: &journal.Steer{Text: text}, Text: "following run " + earlier.Start.Run}, err
+	data.Catches = slices.DeleteFunc(data.Catches, func(c report.Catch) bool {
+		open := c.State == string(journal.Open) || c.State == string(journal.Late)
+		return !open || c.Where == journal.Planning.String()
+	})
+	text, err := render.Text("earlier", data)
+	return journal.Event{
+		Type: journal.Noted, Key: engine.EarlierKey, Steer: &journal.Steer{Text: text},
+		Text: "following run " + earlier.Start.Run,
+	}, err
 }

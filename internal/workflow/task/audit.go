@@ -33,16 +33,18 @@ func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draf
 	adopted, err := engine.Step[draft]{
 		Name: "adopted",
 		Do: func(engine.Scope) (journal.Event, error) {
-			tiers := tierAdvice{wanted: map[string]string{}, declined: map[string]bool{}}
+			tiers := tierAdvice{wanted: map[string]string{}, why: map[string]string{}, declined: map[string]bool{}}
 			var auditor string
+			var seen *plan.Plan // by the auditor
 			for cycle := 1; ; cycle++ {
 				round := scope.In("audit", cycle)
 				pl.preparer.prepare(d.Plan)
-				v, err := pl.askAuditor(ctx, round, d, auditor)
+				v, err := pl.askAuditor(ctx, round, d, auditor, seen)
 				if err != nil {
 					return journal.Event{}, err
 				}
-				auditor = v.Member
+				auditor, seen = v.Member, d.Plan
+				maps.Copy(tiers.why, v.TierWhy)
 				maps.Copy(tiers.wanted, v.Tiers)
 				objects := v.Word == "revise" || slices.ContainsFunc(v.Findings, ledger.Blocks)
 				if !objects && v.Split == "" {
@@ -77,7 +79,9 @@ func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draf
 	return adopted, pl.writePlan(adopted.Plan)
 }
 
-func (pl *planner) askAuditor(ctx context.Context, scope engine.Scope, d draft, auditor string) (*journal.Verdict, error) {
+func (pl *planner) askAuditor(
+	ctx context.Context, scope engine.Scope, d draft, auditor string, seen *plan.Plan,
+) (*journal.Verdict, error) {
 	audit, err := pl.calls.Judge(ctx, scope, "audit", call.Call{
 		Step: journal.StepAudit, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
@@ -88,7 +92,10 @@ func (pl *planner) askAuditor(ctx context.Context, scope engine.Scope, d draft, 
 			return staff.Auditor(planner)
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
-			return pl.briefs.auditBrief(d.Plan, continued && member == auditor)
+			if continued && member == auditor {
+				return pl.briefs.auditBrief(d.Plan, seen)
+			}
+			return pl.briefs.auditBrief(d.Plan, nil)
 		},
 	}, func(reply journal.Call) (journal.Event, error) {
 		reading, err := verdict.Read(reply.Reply, "approve", "revise")
@@ -102,11 +109,11 @@ func (pl *planner) askAuditor(ctx context.Context, scope engine.Scope, d draft, 
 				v.Findings[i].State, v.Findings[i].Why = journal.Overridden, d.AuditResponse[at].Reason // the plan did not change for it
 			}
 		}
-		v.Split, v.Tiers = reading.Split, map[string]string{}
-		for id, tier := range reading.Tiers {
+		v.Split, v.Tiers, v.TierWhy = reading.Split, map[string]string{}, map[string]string{}
+		for id, advice := range reading.Tiers {
 			for _, s := range d.Subtasks {
-				if strings.EqualFold(s.ID, id) && s.Tier != tier {
-					v.Tiers[s.ID] = tier
+				if strings.EqualFold(s.ID, id) && s.Tier != advice.Tier {
+					v.Tiers[s.ID], v.TierWhy[s.ID] = advice.Tier, advice.Why
 				}
 			}
 		}
@@ -125,10 +132,10 @@ func contested(audits int, last *journal.Verdict, p *plan.Plan) journal.Event {
 		answer := "not answered"
 		for _, r := range p.AuditResponse {
 			if mentions(r.Finding, f.ID) || strings.Contains(f.Text, r.Finding) {
-				answer = map[bool]string{true: "accepted", false: "rejected"}[r.Accepted] + ": " + sanitize.Line(r.Reason, 200)
+				answer = map[bool]string{true: "accepted", false: "rejected"}[r.Accepted] + ": " + sanitize.Flat(r.Reason)
 			}
 		}
-		lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, sanitize.Line(f.Text, 200), answer))
+		lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, sanitize.Flat(f.Text), answer))
 	}
 	return journal.Event{Type: journal.Contested, Text: strings.Join(lines, "\n")}
 }
@@ -136,6 +143,7 @@ func contested(audits int, last *journal.Verdict, p *plan.Plan) journal.Event {
 // tierAdvice is the auditor's tiers, which stand unless the orchestrator says why not.
 type tierAdvice struct {
 	wanted   map[string]string
+	why      map[string]string
 	declined map[string]bool
 }
 
@@ -158,7 +166,11 @@ func (t tierAdvice) adopt(p *plan.Plan) journal.Event {
 	for i, s := range adopted.Subtasks {
 		if tier := t.wanted[s.ID]; tier != "" && tier != s.Tier && !t.declined[s.ID] {
 			adopted.Subtasks[i].Tier = tier
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", s.ID, s.Tier, tier))
+			change := fmt.Sprintf("%s from %s to %s", s.ID, s.Tier, tier)
+			if why := t.why[s.ID]; why != "" {
+				change += " (" + sanitize.Flat(why) + ")"
+			}
+			changes = append(changes, change)
 		}
 	}
 	event := journal.Event{Type: journal.Audited, Plan: &adopted}

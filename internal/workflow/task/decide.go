@@ -20,36 +20,57 @@ import (
 // errEscalate is the orchestrator's ruling that a disputed finding stands.
 var errEscalate = errors.New("the finding stands")
 
-// choices are the decisions that are open besides takeover and abandon.
-type choices struct{ Accept, Escalate bool }
+// choices are the decisions that are open besides abandon.
+type choices struct{ Accept, Escalate, Takeover bool }
 
-// decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
-func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
-	scope := j.In("decide", j.tries)
+// rule asks the orchestrator for one of the choices. It adds accept where nothing that the engine found stands against it.
+func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *choices) (*journal.Verdict, error) {
 	gate := j.setback.Gate
 	var err error
 	if gate == nil {
 		if gate, err = rw.gates.gate(ctx, j, scope, engine.Again{}); err != nil {
-			return journal.Outcome{}, err
+			return nil, err
 		}
 	}
-	open := choices{Accept: gate.Colour != journal.Red && len(j.setback.Conflicts) == 0, Escalate: dispute}
+	open.Accept = gate.Colour != journal.Red && len(j.setback.Conflicts) == 0
 	decision, err := rw.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Seat:  orchestratorSeat(rw.run.Job(j.Job).Authors()),
-		Brief: func(string, bool) (workspace.Brief, error) { return rw.briefs.decideBrief(ctx, j, gate, open) },
-	}, func(reply journal.Call) (journal.Event, error) { return rw.readDecision(j, reply, open) })
+		Brief: func(string, bool) (workspace.Brief, error) { return rw.briefs.decideBrief(ctx, j, gate, *open) },
+	}, func(reply journal.Call) (journal.Event, error) { return rw.readDecision(j, reply, *open) })
+	return decision.Verdict, err
+}
+
+// settleDispute has the orchestrator rule on scripts that the reconciler disputes, and reports whether the merge may go on.
+// Only the findings are overruled: whatever the reconciler changed must still be verified.
+func (rw *reworker) settleDispute(ctx context.Context, j *job) (bool, error) {
+	scope, open := j.In("decide", j.tries), choices{}
+	v, err := rw.rule(ctx, j, scope, &open)
+	if err != nil || v.Word != "accept" || !open.Accept {
+		return false, err
+	}
+	j.proved = nil
+	if j.head.Tree == j.base.Tree {
+		j.setback = setback{}
+		return true, nil
+	}
+	return rw.verifier.verify(ctx, j, scope.In("overruled", 1))
+}
+
+// decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
+func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
+	scope, open := j.In("decide", j.tries), choices{Escalate: dispute, Takeover: true}
+	v, err := rw.rule(ctx, j, scope, &open)
 	if err != nil {
 		return journal.Outcome{}, err
 	}
-
-	v, passed := decision.Verdict, false
+	passed := false
 	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
 	switch v.Word {
 	case "accept":
 		if open.Accept {
 			if passed, err = rw.gates.confirm(ctx, j, scope); passed {
-				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, sanitize.Line(v.Reason, 300))), nil
+				return j.outcome(journal.Accepted, fmt.Sprintf("by %s: %s", v.Member, sanitize.Flat(v.Reason))), nil
 			}
 		}
 		reason = v.Member + " would accept it, which no model may do"

@@ -33,6 +33,9 @@ type executor struct {
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (ex *executor) execute(ctx context.Context) error {
+	if err := ex.saveDropped(ctx); err != nil {
+		return err
+	}
 	scheduled, again := ex.agreed.withProofs(), newReopened()
 	ex.preparer.prepare(scheduled)
 	remove := ex.run.OnSteer(func(jobs []journal.JobID) bool {
@@ -67,6 +70,17 @@ func (ex *executor) execute(ctx context.Context) error {
 		return engine.ErrSteered
 	}
 	return ex.sumUp(ctx, scheduled, ended)
+}
+
+// saveDropped puts the unfinished work of each subtask that a replan dropped in its ref.
+func (ex *executor) saveDropped(ctx context.Context) error {
+	changes := engine.Look(ex.run, func(s *runstate.State) *plan.Changes { return s.Changes })
+	for _, id := range cmp.Or(changes, &plan.Changes{}).Dropped {
+		if err := ex.opener.savePartial(ctx, journal.JobID(id), ex.trees.Workspace(journal.JobID(id))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // settle records where a job stands, unless that is on record already.
@@ -127,7 +141,12 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	if now.Retry.Mine {
 		return j.outcomeOf(ex.verifier.verifyMine(ctx, j))
 	}
-	return ex.reworker.rework(ctx, j, journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)})
+	first := journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)}
+	outcome, err := ex.reworker.rework(ctx, j, first)
+	if err != nil || outcome.Status != journal.Verified {
+		return outcome, err
+	}
+	return j.outcomeOf(ex.reworker.polish(ctx, j, nil))
 }
 
 // withHost reports whether the subtask has a request open. It has had its turn then, and its reply must not wait for another.

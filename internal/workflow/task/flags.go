@@ -123,7 +123,11 @@ func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, repor
 				Kind: "new_tests_pass_without_change", Detail: "the gate is green with the new " + render.Few(report.Added) + " and none of the rest of the change",
 			})
 		case gate.Colour == journal.Red:
-			event.Facts = append(event.Facts, "the new tests in "+render.Few(report.Added)+" fail without the change")
+			how := " fail without the change"
+			if tamper.OnlyFailsToBuild(g.trees.LogOf(gate.LastCheck())) {
+				how = " do not compile or load without the change, which does not show that they check what it does"
+			}
+			event.Facts = append(event.Facts, "the new tests in "+render.Few(report.Added)+how)
 			return nil
 		}
 	}

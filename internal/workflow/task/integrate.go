@@ -99,11 +99,16 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 				return err
 			}
 		}
-		if sound, err = in.gates.lastCheck(ctx, j, j.In("check", round)); err != nil {
+		if sound, err = in.check(ctx, j, j.In("check", round)); err != nil {
 			return err
 		}
 		if sound && in.shape.reviews {
 			sound, err = in.verifier.review(ctx, j, j.In("review", round))
+		}
+		if sound {
+			if err := in.polish(ctx, j); err != nil {
+				return err
+			}
 		}
 		halt, halted := errors.AsType[*engine.Halt](err)
 		switch {
@@ -115,6 +120,24 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 			return in.produce(ctx, j, "")
 		}
 	}
+}
+
+// check reports whether the merge passes all that code can tell: every gate, and every script that was proved.
+func (in *integrator) check(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
+	green, err := in.gates.lastCheck(ctx, j, scope)
+	if err != nil || !green {
+		return false, err
+	}
+	j.disputed = nil // the reconciler has not seen what this finds
+	return in.verifier.recheck(ctx, j, scope)
+}
+
+// polish is the strict round for the final review's minor findings.
+func (in *integrator) polish(ctx context.Context, j *job) error {
+	return in.reworker.polish(ctx, j, func(scope engine.Scope) (bool, error) {
+		in.addAcceptances(j)
+		return in.check(ctx, j, scope)
+	})
 }
 
 // addAcceptances is for a merge that somebody edits. They may touch any squad's half, so its proof no longer holds.

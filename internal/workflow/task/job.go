@@ -28,7 +28,10 @@ type job struct {
 	setback    setback
 	answer     string        // the latest, of a question
 	facts      []string      // about its tests, for the verifier
-	disputes   bool          // the executor changed nothing, and says that a finding is wrong
+	disputed   []string      // the findings that the executor's latest summary calls wrong
+	disputes   bool          // and those are all that is left between it and the verifier
+	proved     []string      // the blocking findings that reproduced when their scripts last ran
+	polished   bool          // it has had its strict round
 	gate       *journal.Gate // the latest
 	mend       journal.Mend  // of a merge
 
@@ -38,6 +41,9 @@ type job struct {
 }
 
 func (j *job) place() workspace.Place { return workspace.Place{Files: j.head, Base: j.base} }
+
+// contested reports whether the work is held up only by scripts that its executor disputes.
+func (j *job) contested() bool { return j.disputes && len(j.proved) > 0 && j.setback.Gate == nil }
 
 // gated notes the latest gate on the job's head, and a red one as the setback.
 func (j *job) gated(gate *journal.Gate) {

@@ -77,6 +77,9 @@ func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *work
 	saved := journal.Event{Type: journal.Saved, Job: id, Work: new(asWork(partial))}
 	if partial.Tree != now.Head.Tree {
 		saved.Text = "the partial work of " + now.Executor + " is carried forward"
+		if _, planned := op.agreed.plan.Subtask(id.Subtask()); !planned && id != journal.Integration {
+			saved.Text = "the new plan drops it; the partial work of " + now.Executor + " is kept in " + op.run.JobRef(id)
+		}
 	}
 	_, err = op.run.Append(saved)
 	return err

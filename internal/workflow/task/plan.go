@@ -51,12 +51,16 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 		Name: "plan",
 		Do: func(engine.Scope) (journal.Event, error) {
 			var problems error
+			var before *plan.Plan
+			if review != nil {
+				before = review.Plan
+			}
 			for n := 1; n <= planTries; n++ {
 				reply, err := pl.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
 					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
 					Seat: pl.plannerSeat(planner), Schema: plan.Schema(),
 					Check: func(reply journal.Call) error {
-						_, err := plan.Parse(reply.Reply, pl.rules.MaxSubtasks)
+						_, err := plan.ParseRevision(reply.Reply, before, pl.rules.MaxSubtasks)
 						return err
 					},
 					Brief: func(_ string, continued bool) (workspace.Brief, error) {
@@ -68,7 +72,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 				}
 				planner = reply.Member
 				var p *plan.Plan
-				if p, problems = plan.Parse(reply.Reply, pl.rules.MaxSubtasks); problems == nil {
+				if p, problems = plan.ParseRevision(reply.Reply, before, pl.rules.MaxSubtasks); problems == nil {
 					return journal.Event{
 						Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
 					}, nil
@@ -104,7 +108,7 @@ func describePlan(what string, p *plan.Plan) string {
 		if answer.Accepted {
 			word = "accepts"
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", word, sanitize.Line(answer.Finding, 100), sanitize.Line(answer.Reason, 300)))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", word, sanitize.Flat(answer.Finding), sanitize.Flat(answer.Reason)))
 	}
 	for _, s := range p.Subtasks {
 		line := fmt.Sprintf("%s (%s): %s", s.ID, s.Tier, sanitize.Line(s.Title, 100))

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,6 +93,9 @@ func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, lim
 		if passed, err := rw.verifier.verify(ctx, j, try); passed || err != nil {
 			return passed, err
 		}
+		if j.contested() { // more tries would only repeat the dispute
+			return false, nil
+		}
 		turn = journal.Turn{Kind: journal.Rework}
 	}
 	return false, nil
@@ -101,6 +105,8 @@ func describeTurn(turn journal.Turn, attempt int) string {
 	switch turn.Kind {
 	case journal.First:
 		return ""
+	case journal.Strict:
+		return "--strict: one more round, for the minor findings"
 	case journal.Rework:
 		return fmt.Sprintf("rework: attempt %d", attempt)
 	default:
@@ -143,7 +149,10 @@ func whatIsWrong(r *engine.Run, j *job) string {
 	case len(j.setback.Trespass) > 0:
 		return "it changed another squad's " + render.Few(j.setback.Trespass)
 	case len(open) > 0:
-		return fmt.Sprintf("%s is open: %s", open[i].ID, sanitize.Line(open[i].Text, 200))
+		if text := sanitize.Flat(open[i].Text); len(text) <= 200 {
+			return open[i].ID + " is open: " + text
+		}
+		return open[i].ID + " is open" // a part of it might mislead, and the report has all of it
 	default:
 		return "no file was changed"
 	}
@@ -152,6 +161,9 @@ func whatIsWrong(r *engine.Run, j *job) string {
 // reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
 func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: rw.run.Job(j.Job).Retry.Member}, limit-j.tries)
+	if err == nil && !passed && j.contested() {
+		passed, err = rw.settleDispute(ctx, j)
+	}
 	if err != nil || passed {
 		return err
 	}
@@ -167,11 +179,16 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
 	craft, place := j.craft(), j.place()
 	place.Built = craft.inFiles
+	seat := j.seatOf(cmp.Or(turn.Tier, rw.run.Job(j.Job).Tier))
 	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
 		Step: j.step, Mode: craft.mode, Space: j.space, Place: place,
-		Seat: func(staff roster.Staff) (roster.Pick, error) { return rw.executorSeat(staff, j, turn) },
+		Seat: func(staff roster.Staff) (roster.Pick, error) {
+			pick, err := rw.executorSeat(staff, j, turn)
+			seat = j.seatOf(pick.Tier)
+			return pick, err
+		},
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
-			return rw.briefs.workBrief(ctx, j, continued && j.briefed[member])
+			return rw.briefs.workBrief(ctx, j, seat, continued && j.briefed[member])
 		},
 	})
 	if err != nil {
@@ -182,17 +199,22 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 		changed, j.answer = reply.Reply != j.answer, reply.Reply
 		return changed, nil
 	}
-	j.disputes = slices.ContainsFunc(verdict.Rulings(reply.Reply), func(r verdict.Ruling) bool { return r.State == verdict.Disputed })
+	j.disputed = nil
+	for _, ruling := range verdict.Rulings(reply.Reply) {
+		if ruling.State == verdict.Disputed {
+			j.disputed = append(j.disputed, ruling.ID)
+		}
+	}
 	before := j.head
 	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Member))
-	j.disputes = j.disputes && j.head.Tree == before.Tree
+	j.disputes = len(j.disputed) > 0 && j.head.Tree == before.Tree
 	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
 	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err
 }
 
 func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
 	now := rw.run.Job(j.Job)
-	if turn.Kind == journal.Rework {
+	if turn.Kind == journal.Rework || turn.Kind == journal.Strict {
 		turn.Member, turn.Tier = now.Executor, now.Tier
 	}
 	if pick, ok := call.Again(staff, turn.Member, turn.Tier); ok {
@@ -204,5 +226,20 @@ func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) 
 	if turn.Tier == "" {
 		turn.Tier = roster.Tier(j.subtask.Tier)
 	}
-	return rw.agreed.crewed(staff, j).Executor(turn.Tier, now.Authors())
+	staff = rw.agreed.crewed(staff, j)
+	apart := staff
+	if apart.Judges = finders(rw.run, j.Job); len(apart.Judges) > 0 {
+		if pick, err := apart.Executor(turn.Tier, now.Authors()); err == nil {
+			return pick, nil
+		}
+	}
+	return staff.Executor(turn.Tier, now.Authors())
+}
+
+// seatOf is the seat of whoever works on the job from this tier.
+func (j *job) seatOf(tier roster.Tier) string {
+	if j.step == journal.StepReconcile {
+		return roster.ReconcilerSeat
+	}
+	return cmp.Or(tier, roster.Tier(j.subtask.Tier)).Seat()
 }

@@ -11,6 +11,9 @@ import (
 	"agent-team/internal/sanitize"
 )
 
+// quickSubtask is the id of a quick run's one subtask.
+const quickSubtask = "task"
+
 // shape is the stages that a run goes through. This is the one place that knows of quick runs.
 type shape struct {
 	plans       bool // a plan is made and audited; otherwise the task is the one subtask's spec
@@ -33,7 +36,7 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{Subtasks: []plan.Subtask{{
-		ID: "task", Title: sanitize.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
+		ID: quickSubtask, Title: sanitize.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
 	}}}
 	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
 		Type: journal.Adopted, Plan: p, Text: "--quick: the task is the spec, so there is no plan, no audit and no final review",

@@ -27,11 +27,16 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 			for _, warning := range selection.Warnings {
 				err = cmp.Or(err, pl.run.Say(journal.Warned, journal.Planning, "%s", warning))
 			}
+			event := journal.Event{Type: journal.Noted, Squads: selection.Squads}
+			if len(selection.Squads) == 0 { // team squad explain says why
+				return event, err
+			}
 			text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
-			if len(selection.Squads) < 2 {
+			if len(selection.Squads) == 1 {
 				text = "one stream of work: " + selection.Reason
 			}
-			return journal.Event{Type: journal.Noted, Squads: selection.Squads, Text: strings.Join(append([]string{text}, selection.Evidence...), "\n")}, err
+			event.Text = strings.Join(append([]string{text}, selection.Evidence...), "\n")
+			return event, err
 		},
 		Result: func(event journal.Event) []squad.Squad { return event.Squads },
 	}.Take(pl.run.Scope(journal.Planning))

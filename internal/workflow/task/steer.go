@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
@@ -171,7 +172,11 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 			gate = &g
 		}
 	}
-	switch {
+	switch held := overridden(slices.DeleteFunc(h.job.OpenFindings(), unproved), h.Text); {
+	case !ok && h.job.Status == journal.Failed && len(held) > 0:
+		// Only the scripts are overruled. The merge is still gated and reviewed, and what was mended on it verified.
+		note := &journal.Steer{Text: "a finding's script is overruled: " + h.Text}
+		return journal.Event{Type: journal.Reopened, Steer: note, Findings: held, Text: "the user overrules the scripts: " + h.quote()}, nil
 	case !ok:
 		return journal.Event{}, fail.Usage("only a subtask can be accepted").Hint("to mend the merge: team retry %s integration", id)
 	case h.job.Status.Passed():
@@ -193,6 +198,8 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	}
 	return journal.Event{Type: journal.Overruled, Steer: &journal.Steer{Text: h.Text, Work: h.job.Head}, Text: "the user overrules the verifier: " + h.quote()}, nil
 }
+
+func unproved(f journal.Finding) bool { return !ledger.Holds(f) }
 
 func (h steering) tell() (journal.Event, error) {
 	id := h.run.Run
@@ -241,6 +248,9 @@ func waysOn(r *engine.Run, id journal.JobID) []string {
 	}
 	if r.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
 		return hints[:1]
+	}
+	if id == journal.Integration && slices.ContainsFunc(r.Job(id).Findings, ledger.Holds) {
+		hints = append(hints, fmt.Sprintf("overrule the finding's script: team accept %s %s --reason TEXT", run, id))
 	}
 	if id != journal.Integration && r.Job(id).LastGate().Colour != journal.Red {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))

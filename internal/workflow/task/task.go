@@ -16,6 +16,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/repro"
 )
 
 // kindName is what journals and JSON call a run of this kind.
@@ -56,6 +57,7 @@ func newFlow(p workflow.Parts) *flow {
 		agreed: agreed, briefs: briefs, preparer: preparer,
 	}
 	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener}
+	verifier.repros = repro.Prover{Run: p.Run, Calls: p.Calls, Trees: p.Trees}
 	reworker := &reworker{
 		run: p.Run, calls: p.Calls, rules: rules,
 		agreed: agreed, gates: gates, briefs: briefs, verifier: verifier,

@@ -33,18 +33,19 @@ func (tk *ticketer) triage(ctx context.Context, j *job, t *journal.Ticket) error
 			return staff.Orchestrator()
 		},
 		Brief: func(string, bool) (workspace.Brief, error) {
+			p := j.space.Packet()
 			data := struct {
 				setting
 				Ticket  *journal.Ticket
 				Tried   string
 				Summary string
 				Ranked  []roster.Member
-			}{setting: tk.briefs.setting(), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
+			}{setting: tk.briefs.setting(p, roster.OrchestratorSeat), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
 			for _, name := range ranked {
 				m, _ := tk.run.Roster.Member(name)
 				data.Ranked = append(data.Ranked, m)
 			}
-			return j.space.Packet().Brief("triage", data)
+			return p.Brief("triage", data)
 		},
 	})
 	if err != nil {

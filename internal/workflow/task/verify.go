@@ -16,6 +16,7 @@ import (
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/workflow/repro"
 )
 
 // verifier finds out whether a job's head passes.
@@ -26,6 +27,7 @@ type verifier struct {
 	gates  *gatekeeper
 	briefs *briefer
 	opener *opener
+	repros repro.Prover
 }
 
 // setback is what the engine itself found wrong with the latest work. A verifier's findings are in the journal.
@@ -34,12 +36,13 @@ type setback struct {
 	Conflicts []string
 	Trespass  []string      // paths of other squads, which were taken back out
 	Gate      *journal.Gate // when red
+	Repros    []string      // the findings whose scripts still reproduce
 }
 
 // verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
 func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passed bool, err error) {
 	if !j.craft().inFiles {
-		return vf.askVerifier(ctx, j, try, nil)
+		return vf.askVerifier(ctx, j, try, j.verifier, nil)
 	}
 	if paths, err := vf.fence(ctx, j, try); err != nil || len(paths) > 0 {
 		j.setback = setback{Trespass: paths}
@@ -66,49 +69,88 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 	if err != nil || gate.Colour == journal.Red {
 		return false, err
 	}
+	if green, err := vf.recheck(ctx, j, try); err != nil || !green {
+		return false, err
+	}
 	if err := vf.gates.flagWork(ctx, j, try, gate); err != nil {
 		return false, err
 	}
-	if passed, err = vf.askVerifier(ctx, j, try, gate); err != nil || !passed {
+	if passed, err = vf.askVerifiers(ctx, j, try, gate); err != nil || !passed {
 		return false, err
 	}
 	return vf.gates.confirm(ctx, j, try)
 }
 
-func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
-	judged, err := vf.calls.Judge(ctx, try, "verdict", call.Call{
+// recheck reports whether no blocking finding's script reproduces on the job's head. A merge meets its parts' scripts too.
+func (vf *verifier) recheck(ctx context.Context, j *job, scope engine.Scope) (green bool, err error) {
+	var others []repro.Earlier
+	for _, s := range j.parts {
+		id := journal.JobID(s.ID)
+		for _, f := range vf.run.Job(id).Findings {
+			others = append(others, repro.Earlier{Finding: f, Job: id})
+		}
+	}
+	j.proved, err = vf.repros.Recheck(ctx, scope, j.place(), others)
+	if len(j.proved) == 0 {
+		return err == nil, err
+	}
+	j.setback.Repros = j.proved
+	j.disputes = !slices.ContainsFunc(j.proved, func(id string) bool { return !slices.Contains(j.disputed, id) })
+	return false, err
+}
+
+// askVerifier asks the member with this name, or else whoever has the seat.
+func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, name string, gate *journal.Gate) (bool, error) {
+	v, err := vf.judge(ctx, j, try, call.Call{
 		Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Again: engine.Again{Tries: "verify", If: func(event journal.Event) bool { return event.Verdict.Word == "unverified" }},
-		Seat: prefer(j.verifier, func(staff roster.Staff) (roster.Pick, error) {
+		Seat: prefer(name, func(staff roster.Staff) (roster.Pick, error) {
 			return vf.agreed.crewed(staff, j).Verifier(vf.run.Job(j.Job).Authors())
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			since, known := j.seen[member]
 			if !continued || !known {
-				return vf.briefs.verifyBrief(ctx, j, gate, nil)
+				return vf.briefs.verifyBrief(ctx, j, member, gate, nil)
 			}
-			return vf.briefs.verifyBrief(ctx, j, gate, &since)
+			return vf.briefs.verifyBrief(ctx, j, member, gate, &since)
 		},
-	}, func(reply journal.Call) (journal.Event, error) {
-		return vf.readVerdict(j, reply, "pass", "fail", "unverified")
-	})
+	}, "pass", "fail", "unverified")
 	if err != nil {
 		return false, err
 	}
-	v := judged.Verdict
 	j.verifier, j.seen[v.Member] = v.Member, j.head
 	if v.Word == "unverified" {
-		return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, sanitize.Line(cmp.Or(v.Reason, "it gave no reason"), 300))
+		reason := sanitize.Flat(cmp.Or(v.Reason, "it gave no reason"))
+		return false, engine.Halted(journal.Unverified, "%s could not verify it: %s", v.Member, reason)
 	}
 	return v.Word == "pass", nil
 }
 
-// readVerdict reads a verifier's or a reviewer's reply about the job's head.
-func (vf *verifier) readVerdict(j *job, reply journal.Call, allowed ...string) (journal.Event, error) {
-	reading, err := verdict.Read(reply.Reply, allowed...)
-	if err != nil {
-		return journal.Event{}, &call.Unclear{Why: err}
+// judge gets a verifier's or a reviewer's verdict on the job's head, as it stands once its scripts have been run.
+func (vf *verifier) judge(
+	ctx context.Context, j *job, scope engine.Scope, ask call.Call, allowed ...string,
+) (*journal.Verdict, error) {
+	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
+		return vf.readVerdict(j, reply, reading)
 	}
+	judged, err := vf.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
+		reading, err := verdict.Read(reply.Reply, allowed...)
+		if err != nil {
+			return journal.Event{}, &call.Unclear{Why: err}
+		}
+		return read(reply, reading)
+	})
+	if err != nil || judged.Verdict.Word == "unverified" || !j.craft().inFiles {
+		return judged.Verdict, err
+	}
+	hearing := repro.Hearing{Verdict: judged.Verdict, Call: ask, Read: read, Strict: vf.run.Options.Strict && !j.polished}
+	outcome, err := vf.repros.Weigh(ctx, scope, hearing)
+	j.proved = outcome.Proved
+	return outcome.Verdict, err
+}
+
+// readVerdict checks a verifier's or a reviewer's reply against what is known of the job's head.
+func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Reading) (journal.Event, error) {
 	earlier := vf.run.Job(j.Job).Findings
 	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = j.head
@@ -134,13 +176,12 @@ func (vf *verifier) review(ctx context.Context, j *job, scope engine.Scope) (boo
 	for _, s := range vf.agreed.plan.Subtasks {
 		authors = engine.Distinct(authors, vf.run.Job(journal.JobID(s.ID)).Authors())
 	}
-	place := workspace.Place{Files: j.head, Base: j.base}
-	judged, err := vf.calls.Judge(ctx, scope, "verdict", call.Call{
-		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: place, Unheard: journal.Unverified,
+	v, err := vf.judge(ctx, j, scope, call.Call{
+		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Seat:  orchestratorSeat(authors),
 		Brief: func(string, bool) (workspace.Brief, error) { return vf.briefs.reviewBrief(ctx, j) },
-	}, func(reply journal.Call) (journal.Event, error) { return vf.readVerdict(j, reply, "pass", "fail") })
-	return err == nil && judged.Verdict.Word == "pass", err
+	}, "pass", "fail")
+	return err == nil && v.Word == "pass", err
 }
 
 // verifyMine judges a fix that the user made by hand. If it falls short no model is given it unasked.

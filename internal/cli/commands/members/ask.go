@@ -77,9 +77,9 @@ func (g Group) ask(ctx context.Context, o askcli.Options, channelNamed bool, arg
 	return asker.Ask(ctx, o, words, func(ctx context.Context, call channel.Call) (backend.Reply, error) {
 		// Sent with every prompt: the policies may have changed, and an external member may have forgotten them.
 		prompt, err := render.Text("ask", struct {
-			Policies []string
-			Prompt   string
-		}{r.Policies, call.Prompt})
+			Policies, Instructions []string
+			Prompt                 string
+		}{r.Policies, r.Instructions.For(args[0]), call.Prompt})
 		if err != nil {
 			return backend.Reply{}, err
 		}

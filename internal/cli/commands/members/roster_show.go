@@ -58,7 +58,8 @@ type memberView struct {
 	roster.Member
 	Enabled   bool   `json:"enabled"`
 	Available bool   `json:"available"`
-	Reason    string `json:"reason,omitempty"` // why it is not available
+	Reason    string `json:"reason,omitempty"`       // why it is not available
+	OnlyWorks string `json:"cannot_judge,omitempty"` // why an available member can work and not judge
 }
 
 type seatView struct {
@@ -79,7 +80,11 @@ func viewRoster(staff roster.Staff) RosterView {
 	}
 	for _, m := range r.Members {
 		why := staff.AsWorkers().Absence(m)
-		view.Members = append(view.Members, memberView{m, m.IsEnabled(), why == "", why})
+		member := memberView{Member: m, Enabled: m.IsEnabled(), Available: why == "", Reason: why}
+		if member.Available {
+			member.OnlyWorks = staff.Absence(m)
+		}
+		view.Members = append(view.Members, member)
 	}
 	if err := staff.Check(); err != nil {
 		view.Ready, view.Reason = false, err.Error()

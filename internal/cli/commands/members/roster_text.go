@@ -3,6 +3,7 @@ package members
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ func (v RosterView) text(short bool) string {
 	table("Members", []string{"FROM", "NAME", "MODEL", "METHOD", "STATE"}, v.memberRows(short))
 	table("Seats", []string{"FROM", "SEAT", "HELD BY", "NOTE"}, v.seatRows())
 	table("Policies", nil, v.policyRows())
+	table("Instructions", nil, v.instructionRows())
 	table("Project", nil, v.projectRows())
 	table("Rules", nil, v.ruleRows(short))
 	if !v.Ready {
@@ -55,7 +57,11 @@ func (v RosterView) memberRows(short bool) (rows [][]string) {
 		}
 		about := m.Reason
 		if m.Available {
-			about = console.JoinFilled("; ", "ready", strings.Join(m.Strengths, ", "),
+			state := "ready"
+			if m.OnlyWorks != "" {
+				state = "cannot audit, verify or review (" + m.OnlyWorks + ")"
+			}
+			about = console.JoinFilled("; ", state, strings.Join(m.Strengths, ", "),
 				console.Labelled("languages: ", strings.Join(m.Languages, ", ")), console.Labelled("budget: ", m.Budget))
 		}
 		model := cmp.Or(console.JoinFilled("/", m.Provider, m.ModelArg()), "-")
@@ -80,6 +86,15 @@ func (v RosterView) seatRows() (rows [][]string) {
 func (v RosterView) policyRows() (rows [][]string) {
 	for i, policy := range v.Policies {
 		rows = append(rows, []string{v.From(fmt.Sprintf("policies[%d]", i)), "- " + policy})
+	}
+	return rows
+}
+
+func (v RosterView) instructionRows() (rows [][]string) {
+	for _, seat := range slices.Sorted(maps.Keys(v.Instructions)) {
+		for i, text := range v.Instructions[seat] {
+			rows = append(rows, []string{v.From(roster.InstructionKey(seat, i)), seat, text})
+		}
 	}
 	return rows
 }

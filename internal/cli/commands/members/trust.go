@@ -32,7 +32,8 @@ func (g Group) trustCommand() *cobra.Command {
 		Use:   "trust",
 		Short: "see what this project's .team/team.json sets, and allow it",
 		Long: `A project's roster can run commands as you, so it takes effect only once you have trusted
-it, and again after each change. One that only adds policies or tightens rules needs no trust.
+it, and again after each change. One that only adds policies or instructions, or tightens rules,
+needs no trust.
 On a terminal this asks first. Without one, giving the command is the answer.`,
 	}
 	flags := cmd.Flags()
@@ -100,7 +101,7 @@ func (g Group) trust(sources roster.Sources, onlyShow, asJSON bool) (TrustView, 
 	out.Print("%s sets:\n  %s\n\n", t.File, strings.Join(t.Settings, "\n  "))
 	switch {
 	case len(t.Needs) == 0:
-		out.Print("it needs no trust: it only adds policies or tightens rules\n")
+		out.Print("it needs no trust: it only adds policies or instructions, or tightens rules\n")
 	case t.Recorded:
 		out.Print("it is already trusted\n")
 	case onlyShow:

@@ -10,14 +10,15 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow/review"
 )
 
 type reviewFlags struct {
-	reviewers int
-	gates     bool
-	opts      launch.Options
+	reviewers          int
+	gates, fix, strict bool
+	opts               launch.Options
 }
 
 func (g Group) reviewCommand() *cobra.Command {
@@ -28,16 +29,20 @@ func (g Group) reviewCommand() *cobra.Command {
 It uses your roster, never the change's, and runs none of the change's code without --gates.
 
   team review
+  team review --fix
   team review main..feature --gates
   team review HEAD~3 --reviewers 3 --json
 
-Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, or it was stopped.`,
+Exit codes: 0 no blocking finding, 1 some, 2 wrong call, 3 nobody could review, or it was stopped.
+When --fix has something to fix, they are those of team run.`,
 	}
 	flags := cmd.Flags()
 	var f reviewFlags
 	flags.IntVar(&f.reviewers, "reviewers", 2, "ask `N` reviewers")
 	flags.BoolVar(&f.gates, "gates", false,
 		"first run your project's setup and gates on the change; a red gate is blocking")
+	flags.BoolVar(&f.fix, "fix", false, "then have the blocking findings fixed in your files, and their finders confirm")
+	flags.BoolVar(&f.strict, "strict", false, "with --fix, have minor findings mended too")
 	f.opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		return g.review(ctx, usage.Arg(args, 0), f)
@@ -52,7 +57,10 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	if f.reviewers < 1 {
 		return fail.Usage("--reviewers must be 1 or more")
 	}
-	order := engine.Order{Kind: review.Kind.Name}
+	if f.strict && !f.fix {
+		return fail.Usage("--strict says what is to be fixed, so it needs --fix")
+	}
+	order := engine.Order{Kind: review.Kind.Name, Options: journal.Options{Strict: f.strict}}
 	order.Repo, err = g.Place.Project(ctx)
 	if err != nil {
 		return err
@@ -61,7 +69,7 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	if err != nil {
 		return err
 	}
-	subject.Reviewers, subject.Gates = f.reviewers, f.gates
+	subject.Reviewers, subject.Gates, subject.Fix = f.reviewers, f.gates, f.fix
 	order.Task, order.Review = "Review "+subject.Name, &subject.Review
 	if subject.Empty() {
 		return g.nothingToReview(order, subject.Name, f.opts.JSON)
@@ -75,7 +83,13 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	if warning != "" {
 		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: warning})
 	}
-	return g.Launcher.Start(ctx, launch.Order{Order: order}, f.opts)
+	if !f.fix {
+		return g.Launcher.Start(ctx, launch.Order{Order: order}, f.opts)
+	}
+	if err := subject.CheckedOut(ctx, order.Repo); err != nil {
+		return err
+	}
+	return g.Launcher.Start(ctx, launch.Order{Order: order, CheckStaff: roster.Staff.CheckQuick}, f.opts)
 }
 
 // nothingToReview records no run.

@@ -51,6 +51,7 @@ in its own worktrees. The result is applied, uncommitted, only when all of it pa
 	flags.BoolVar(&f.options.Commit, "commit", false, "commit the run's change alone, with your identity and hooks")
 	flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
 	flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
+	flags.BoolVar(&f.options.Strict, "strict", false, "have minor findings mended too, in one extra round at most")
 	f.pipeline.addFlags(flags)
 	var opts launch.Options
 	opts.AddFlags(cmd)
@@ -86,6 +87,9 @@ func (f runFlags) check(flags *pflag.FlagSet) error {
 // order gathers what the flags and arguments name into the run to start.
 func (g Group) order(ctx context.Context, f runFlags, args []string) (order launch.Order, err error) {
 	order.Kind, order.CheckStaff = task.Kind.Name, roster.Staff.Check
+	if f.options.Quick {
+		order.CheckStaff = roster.Staff.CheckQuick
+	}
 	order.Options = f.options
 	order.Options.Tests = engine.Distinct(f.options.Tests)
 	order.Task, err = g.IO.TextArgument("task", args, f.taskFile, launch.MaxTask)

@@ -49,7 +49,7 @@ func (f pipelineFlags) check() error {
 		return nil
 	}
 	contexts := []string{"continue", "compact", "new"}
-	forPlans := f.given("plan", "quick", "approve", "parallel", "squad")
+	forPlans := f.given("plan", "quick", "approve", "parallel", "squad", "strict")
 	switch {
 	case forPlans != "":
 		return fail.Usage("a pipeline has no plan, so it cannot go with %s", forPlans)

@@ -41,4 +41,5 @@ export const folds = (spans, opened, body) => spans.map((span) => {
 export const findings = (caught) => caught.length === 0 ? quiet("No findings.") : list(caught.map((c) => [
   badge(c.state), " ", h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
   h("div", {}, c.text), c.reason && h("div.quiet", {}, c.reason),
+  c.repro && h("details", {}, h("summary", {}, c.repro.outcome), h("pre", {}, c.repro.script), c.repro.output && h("pre", {}, c.repro.output)),
 ]));

@@ -1,0 +1,120 @@
+package task
+
+import (
+	"context"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+	"agent-team/internal/squad"
+)
+
+// jobContext is what is known of a job. Its executor, verifier, decider and reviewer all get it from here,
+// so that none lacks what another was told.
+type jobContext struct {
+	setting
+	Planned  bool // otherwise the task is the spec
+	Tested   bool // the job has a command to run
+	Spec     string
+	SpecFile string
+	PlanFile string
+	Parts    []part   // the finished work that it holds
+	Notes    []string // from the user
+
+	Replan  *replan
+	OldSpec string // that its work was done for, before the replan
+
+	Squad    *squad.Squad
+	Fenced   bool
+	Contract string // the clauses that concern it
+	Ticket   *journal.Ticket
+
+	Attempts []attempt
+	Ruling   *journal.Verdict  // the latest
+	Findings []journal.Finding // the open ones
+	Flags    []journal.Flag
+	Facts    []string
+}
+
+// part is another subtask's finished work.
+type part struct {
+	plan.Subtask
+	runstate.Job
+	Said    string // all that its executors said of it
+	Changed string // the files
+	Diff    string
+}
+
+// attempt is an executor's summary, quoted.
+type attempt struct {
+	Member, Said string
+	Changed      bool
+}
+
+// contextOf is for a reader in these seats.
+func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, seats ...string) jobContext {
+	now := b.run.Job(j.Job)
+	c := jobContext{
+		setting: b.setting(p, seats...), Planned: b.shape.plans, Tested: len(j.gates) > 0,
+		Notes: engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
+		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket,
+		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
+	}
+	b.addDocuments(p, j, &c)
+	for _, s := range b.partsOf(j) {
+		c.Parts = append(c.Parts, b.part(ctx, p, s))
+	}
+	if changes := engine.Look(b.run, func(s *runstate.State) *plan.Changes { return s.Changes }); changes != nil {
+		c.Replan = b.replan(*changes)
+	}
+	if now.Was != nil && j.head.Tree != j.base.Tree {
+		c.OldSpec = p.Quote("old-spec", "markdown", p.Must(b.specDocument(*now.Was)))
+	}
+	for _, a := range now.Accounts {
+		c.Attempts = append(c.Attempts, attempt{a.Member, p.Quote("summary", "text", a.Text), a.Changed})
+	}
+	return c
+}
+
+func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
+	if j.step == journal.StepReconcile {
+		c.Spec = p.Must(render.Text("reconcile-spec", struct {
+			Parts []plan.Subtask
+			Merge git.Merge
+			Gates []string
+		}{j.parts, j.conflicts, j.gates}))
+	} else {
+		c.Spec = p.Must(b.specDocument(j.subtask))
+	}
+	c.SpecFile, c.PlanFile = p.File("SPEC.md", c.Spec), p.File("PLAN.md", p.Must(b.planDocument(b.agreed.plan)))
+	clauses := b.agreed.plan.Contract
+	if c.Fenced && j.step == journal.StepExecute {
+		clauses = squad.Clauses(clauses, j.subtask)
+	}
+	if len(clauses) > 0 {
+		c.Contract = p.Must(b.contractDocument(clauses))
+		p.File("CONTRACT.md", c.Contract)
+	}
+}
+
+// partsOf are the subtasks that were merged for the job, or that it depends on.
+func (b *briefer) partsOf(j *job) []plan.Subtask {
+	parts := append([]plan.Subtask{}, j.parts...)
+	for _, id := range j.subtask.DependsOn {
+		s, _ := b.agreed.plan.Subtask(id)
+		parts = append(parts, s)
+	}
+	return parts
+}
+
+func (b *briefer) part(ctx context.Context, p *workspace.Packet, s plan.Subtask) part {
+	now := b.run.Job(journal.JobID(s.ID))
+	changed, err := b.run.Changed(ctx, now.Base, now.Head)
+	return part{
+		Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Built()), Changed: p.Must(render.Few(changed), err),
+	}
+}

@@ -1,0 +1,104 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/ledger"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+)
+
+const givenFindingsKey = "given-findings"
+
+// Fix returns the quick run that mends what a review found, and reports whether there is anything to mend.
+// The findings are the run's own from the start, so that each is ruled on, and a gate that was red must be green.
+func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
+	options := journal.Options{Quick: true, Strict: review.Start.Options.Strict, Session: review.Start.Options.Session}
+	options.Tests = review.Job(journal.ReviewGates).LastGate().Commands(journal.Red)
+	var findings []journal.Finding
+	for _, reviewer := range review.Reviewers() {
+		for _, f := range review.Job(reviewer).OpenFindings() {
+			if f.Blocking || options.Strict {
+				findings = append(findings, f)
+			}
+		}
+	}
+	text, err := render.Text("fix-task", struct {
+		Findings []journal.Finding
+		Red      []string
+	}{findings, options.Tests})
+	given := journal.Event{
+		Type: journal.Noted, Key: givenFindingsKey, Job: quickSubtask, Findings: ledger.Add(nil, findings),
+		Text: fmt.Sprintf("fixing %s of review %s", render.Count(len(findings)+len(options.Tests), "finding"), review.Start.Run),
+	}
+	order = engine.Order{Kind: kindName, Task: strings.TrimSpace(text), Options: options, Inputs: []journal.Event{given}}
+	return order, len(findings)+len(options.Tests) > 0, err
+}
+
+// givenFindings are those that a review handed to the job.
+func givenFindings(r *engine.Run, id journal.JobID) []journal.Finding {
+	if event, _ := r.Finished(givenFindingsKey); event.Job == id {
+		return event.Findings
+	}
+	return nil
+}
+
+// finders are the members who raised those.
+func finders(r *engine.Run, id journal.JobID) (names []string) {
+	for _, f := range givenFindings(r, id) {
+		names = engine.Distinct(names, []string{f.By})
+	}
+	return names
+}
+
+// askVerifiers reports whether the job's head passes its verifier or, for a review's findings, each of their finders.
+func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
+	names, err := vf.ableFinders(j, try)
+	if err != nil {
+		return false, err
+	}
+	if len(names) == 0 {
+		return vf.askVerifier(ctx, j, try, j.verifier, gate)
+	}
+	for i, name := range names {
+		if passed, err := vf.askVerifier(ctx, j, try.In("finder", i+1), name, gate); err != nil || !passed {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// ableFinders is the step that leaves out the finders who cannot be called, or are not independent of the fix.
+func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
+	all := finders(vf.run, j.Job)
+	if len(all) == 0 {
+		return nil, nil
+	}
+	return engine.Step[[]string]{
+		Name: "finders",
+		Do: func(engine.Scope) (journal.Event, error) {
+			event := journal.Event{Type: journal.FellBack}
+			var unable []string
+			for _, name := range all {
+				pick, _ := prefer(name, func(staff roster.Staff) (roster.Pick, error) {
+					return staff.Verifier(vf.run.Job(j.Job).Authors())
+				})(vf.calls.Staff(nil))
+				if pick.Member.Name != name {
+					unable = append(unable, name)
+				}
+			}
+			if len(unable) > 0 {
+				event.Text = "another verifier confirms for " + render.Few(unable) + ", who is away or not independent of the fix"
+			}
+			event.Facts = slices.DeleteFunc(all, func(name string) bool { return slices.Contains(unable, name) })
+			return event, nil
+		},
+		Result: func(event journal.Event) []string { return event.Facts },
+	}.Take(try)
+}

@@ -1,0 +1,60 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/journal"
+)
+
+// polish gives work that has passed one more round under --strict, for its minor findings. Work that then falls short
+// is set aside, so the round can only improve the job. check, if not nil, is a further test that the new work must pass.
+func (rw *reworker) polish(ctx context.Context, j *job, check func(engine.Scope) (bool, error)) error {
+	if !rw.run.Options.Strict || !j.craft().inFiles {
+		return nil
+	}
+	scope := j.In("strict", 1)
+	minors, err := engine.Step[[]journal.Finding]{
+		Name: "minors", Inputs: []string{j.head.Tree},
+		Do: func(engine.Scope) (journal.Event, error) {
+			minors := slices.DeleteFunc(slices.Clone(rw.run.Job(j.Job).Findings), func(f journal.Finding) bool {
+				return f.Blocking || f.State != journal.Open && f.State != journal.Late
+			})
+			for i := range minors {
+				minors[i].State = journal.Open
+			}
+			return journal.Event{Type: journal.Noted, Findings: minors}, nil
+		},
+		Result: func(event journal.Event) []journal.Finding { return event.Findings },
+	}.Take(scope)
+	if err != nil || len(minors) == 0 {
+		return err
+	}
+	head, gate := j.head, j.gate
+	j.polished, j.setback = true, setback{}
+	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.Strict}, 1)
+	if passed && check != nil {
+		passed, err = check(scope)
+	}
+	if err != nil || passed {
+		return err
+	}
+	tried := j.head
+	j.head, j.gate, j.setback = head, gate, setback{}
+	_, err = engine.Effect{
+		Name: "set-aside",
+		Do: func(engine.Scope) (journal.Event, error) {
+			event := journal.Event{Type: journal.SetAside}
+			if tried.Tree != head.Tree {
+				event.Text = "the strict round did not pass, so the work before it stands; the round's is in " +
+					rw.run.Ref(earlierName(tried))
+			}
+			if err := rw.verifier.opener.keepWork(ctx, j.Job, head); err != nil {
+				return event, err
+			}
+			return event, j.space.Enter(ctx, j.place())
+		},
+	}.Take(scope)
+	return err
+}
