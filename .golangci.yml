@@ -83,10 +83,11 @@ linters:
             - pkg: agent-team/internal/agent/backend
         system:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends,
-                  &system "!**/internal/{confine,git,proc,project/deps}/**"]
+                  &system "!**/internal/{confine,git,github,proc,project/deps}/**"]
           deny:
             - pkg: agent-team/internal/confine
             - pkg: agent-team/internal/git
+            - pkg: agent-team/internal/github
             - pkg: agent-team/internal/proc
             - pkg: agent-team/internal/project/deps
         data:

@@ -30,6 +30,7 @@ func TestScripts(t *testing.T) {
 		Condition:           canConfine,
 		Setup: func(env *testscript.Env) error {
 			scenario := env.T().(testing.TB) // so that a data race fails the scenario that had it
+			env.Values[scenarioKey{}] = scenario
 			member := filepath.Join(testkit.Root(), "testdata", "member.sh")
 			env.Vars = testkit.Env(scenario, "WORK="+env.WorkDir, "MEMBER="+member)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
@@ -42,6 +43,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"project": project, "plan": writePlan, "exits": exits, "json": jsonAt, "calls": calls, "await": await, "gone": gone, "runid": runID,
 			"hosted": hosted, "killengine": killEngine, "confined": confined, "nolandlock": noLandlock,
+			"tool": tool, "github": github, "action": action,
 		},
 	})
 }

@@ -28,6 +28,7 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/testkit/surface"
 	"agent-team/internal/view/report"
+	"agent-team/internal/workflow/publish"
 )
 
 // outputs is all that --json prints, under the name that the golden file gives it.
@@ -37,13 +38,15 @@ var outputs = []struct {
 	commands string // "[]" before one that prints a list of them
 }{
 	{"status", report.Status{}, "run, resume, status, watch, stop, apply, undo, review, demo, tell, retry, accept, replan, []runs"},
-	{"news", show.News{}, "next, reply, run, resume, review, retry, accept, replan"},
+	{"news", show.News{}, "next, reply, run, resume, review, retry, accept, replan, apply"},
 	{"report", report.Report{}, "report"},
 	{"empty-review", report.EmptyReview{}, "review"},
 	{"diff", show.DiffResult{}, "diff"},
 	{"reply", session.ReplyResult{}, "reply"},
 	{"path", steer.PathResult{}, "path"},
 	{"sweep", workspace.Sweep{}, "[]clean"},
+	{"forgetting", runs.Forgetting{}, "[]clean --forget"},
+	{"pr", publish.Result{}, "pr"},
 	{"stats", history.Stats{}, "stats"},
 	{"board", runs.BoardResult{}, "board"},
 	{"init", start.InitResult{}, "init"},

@@ -18,6 +18,7 @@ var _ = register(wrapper{
 		testkit.WriteFile(t, filepath.Join(home, ".gemini", "settings.json"), model.GeminiSettings)
 		return server.GeminiEnv()
 	},
+	read: func(path string) model.Response { return model.Call("read_file", model.Input{"file_path": path}) },
 	write: func(path, text string) model.Response {
 		return model.Call("write_file", model.Input{"file_path": path, "content": text})
 	},

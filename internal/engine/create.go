@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +32,10 @@ type Order struct {
 	After   *runstate.State // the run that this one follows, or nil
 	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
 	Review  *journal.Review // the change to start from in place of the user's files, or nil
+
+	Source      *journal.Source
+	PullHead    git.Snapshot      // where the work starts, when Source is a pull request
+	Attachments map[string][]byte // by name
 }
 
 // Create records a new run that Admit allows, and returns it, locked. It makes no call to a model.
@@ -58,7 +64,7 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	team := *order.Roster
 	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
 	r.Start, r.Repo, r.Roster = start, order.Repo, &team
-	if err := r.recordStart(ctx, order.Inputs, warnings); err != nil {
+	if err := r.recordStart(ctx, order, warnings); err != nil {
 		r.Close()
 		return nil, errors.Join(err, os.RemoveAll(r.Dir))
 	}
@@ -95,6 +101,7 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 	start := journal.Start{
 		Version: journal.Version, Kind: order.Kind, Task: order.Task, Options: order.Options,
 		Project: repo.Root, Prefix: repo.Prefix, Finds: true,
+		Source: order.Source, Attachments: slices.Sorted(maps.Keys(order.Attachments)),
 	}
 	worktrees := filepath.Join(world.State, "worktrees")
 	err := store.MakeDir(worktrees)
@@ -108,19 +115,42 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 		return start, fail.Usage("worktrees go to %s, which is inside the project %s", worktrees, repo.Root).
 			Hint("set XDG_STATE_HOME to a folder outside the project")
 	}
+	if start.Review = order.Review; start.Review != nil {
+		head, err := repo.Head(ctx)
+		start.Branch, start.Head, start.Base = head.Branch, head.Commit, start.Review.To
+		return start, err
+	}
+	if start, err = fromUsersFiles(ctx, repo, start); err != nil {
+		return start, err
+	}
+	switch {
+	case order.After != nil:
+		return follow(ctx, repo, start, order.After)
+	case order.Source.IsPull():
+		start.Yours, start.Base = start.Base, order.PullHead
+		start.Branch, start.Head = order.Source.Branch, order.PullHead.Commit
+	}
+	return start, nil
+}
+
+func fromUsersFiles(ctx context.Context, repo *git.Repo, start journal.Start) (journal.Start, error) {
 	head, err := repo.Head(ctx)
 	if err != nil {
 		return start, err
 	}
 	start.Branch, start.Head = head.Branch, head.Commit
-	if start.Review = order.Review; start.Review != nil {
-		start.Base = start.Review.To
-		return start, nil
+	start.Base, err = repo.Snapshot(ctx, head.Commit)
+	return start, err
+}
+
+// keepStart makes what the run starts from safe under its refs.
+func (r *Run) keepStart(ctx context.Context, start journal.Start) error {
+	if start.Yours.Commit != "" {
+		if err := r.Keep(ctx, "yours", start.Yours); err != nil {
+			return err
+		}
 	}
-	if start.Base, err = repo.Snapshot(ctx, head.Commit); err != nil || order.After == nil {
-		return start, err
-	}
-	return follow(ctx, repo, start, order.After)
+	return r.Keep(ctx, "base", start.Base)
 }
 
 // newFolder makes a run's folder and returns its id. Ids sort by the time that they were made.
@@ -136,16 +166,21 @@ func newFolder(runs string) (string, error) {
 	}
 }
 
-func (r *Run) recordStart(ctx context.Context, inputs []journal.Event, warnings []string) error {
-	if err := r.Keep(ctx, "base", r.Base); err != nil {
+func (r *Run) recordStart(ctx context.Context, order Order, warnings []string) error {
+	if err := r.keepStart(ctx, r.Start); err != nil {
 		return err
+	}
+	for name, data := range order.Attachments {
+		if err := store.Write(r.Path(journal.AttachmentFolder, name), data); err != nil {
+			return err
+		}
 	}
 	staffed := journal.Event{Type: journal.Staffed, Roster: r.Roster}
 	if r.Roster.Bundled {
 		staffed.Text = "using the bundled members, since no team.json lists any"
 	}
 	events := []journal.Event{{Type: journal.Started, Start: &r.Start, Text: "run " + r.Run + " started"}}
-	events = append(append(events, inputs...), staffed) // last, so that a run with a roster has all its inputs
+	events = append(append(events, order.Inputs...), staffed) // last, so that a run with a roster has all its inputs
 	for _, e := range events {
 		if _, err := r.Append(e); err != nil {
 			return err

@@ -178,6 +178,9 @@ func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
 		Do: func(s Scope) (journal.Event, error) {
 			r := s.Run
 			call, open := r.OpenRequest(s.Key(name))
+			if !open && r.Options.Unattended {
+				return journal.Event{}, Halted(journal.Stopped, "the step %s needs a person, and the run is --unattended", q.Step)
+			}
 			if !open {
 				call = journal.Call{ID: s.Key(name), Step: q.Step, Member: journal.Person, Mode: backend.Consult, Request: &journal.Request{Method: journal.Person}}
 				if err := r.askPerson(s.Job, call, q.Brief); err != nil {

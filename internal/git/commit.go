@@ -112,11 +112,8 @@ func (r *Repo) commit(ctx context.Context, head string, changes []difference, me
 	if !r.awaitIndex(ctx) {
 		return fmt.Errorf("another git command holds %q", filepath.Join(r.gitDir, "index.lock"))
 	}
-	for _, identity := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if r.user.do(ctx, "var", identity) != nil {
-			return errors.Join(context.Cause(ctx), fail.New(fail.NeedsPerson, "git has no identity to commit with").
-				Hint("git config --global user.name NAME && git config --global user.email ADDRESS"))
-		}
+	if err := r.CheckIdentity(ctx); err != nil {
+		return err
 	}
 	scratch, discard, err := r.scratchCopy()
 	if err != nil {
@@ -138,6 +135,17 @@ func (r *Repo) commit(ctx context.Context, head string, changes []difference, me
 		input(commitText(message)).do(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	if err != nil {
 		return fmt.Errorf("a hook or the signing refused the commit: %w", err)
+	}
+	return nil
+}
+
+// CheckIdentity refuses when git does not know whom to name in a commit of the user's.
+func (r *Repo) CheckIdentity(ctx context.Context) error {
+	for _, identity := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
+		if r.user.do(ctx, "var", identity) != nil {
+			return errors.Join(context.Cause(ctx), fail.New(fail.NeedsPerson, "git has no identity to commit with").
+				Hint("git config --global user.name NAME && git config --global user.email ADDRESS"))
+		}
 	}
 	return nil
 }

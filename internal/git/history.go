@@ -58,3 +58,17 @@ func (r *Repo) Empty(ctx context.Context) (Snapshot, error) {
 	}
 	return r.CommitTree(ctx, tree, "No files")
 }
+
+// Subjects returns the first lines of the latest commits up to commit, without merges.
+func (r *Repo) Subjects(ctx context.Context, commit string, most int) ([]string, error) {
+	out, err := r.git.line(ctx, "rev-list", "--no-merges", fmt.Sprint("--max-count=", most), "--encoding=UTF-8",
+		"--no-commit-header", "--format=%s", "--end-of-options", commit, "--")
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
+}
+
+// Message returns the whole message of a commit.
+func (r *Repo) Message(ctx context.Context, commit string) (string, error) {
+	out, err := r.git.run(ctx, "rev-list", "-1", "--encoding=UTF-8", "--no-commit-header", "--format=%B",
+		"--end-of-options", commit, "--")
+	return strings.TrimSpace(out), err
+}

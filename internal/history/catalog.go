@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 )
 
 // All yields the folder of each run of the project, or of every project when it is "", newest first.
@@ -35,6 +36,38 @@ func All(h home.Dir, project string) iter.Seq2[string, error] {
 			}
 		}
 	}
+}
+
+// Resolve is Find for an id, or for a beginning or an ending that only one run has. Among several, a run of the project wins.
+func Resolve(h home.Dir, project func() string, part string) (string, error) {
+	dir, notFound := Find(h, part)
+	if notFound == nil {
+		return dir, nil
+	}
+	entries, _ := os.ReadDir(h.Runs()) // Find has said what is wrong
+	var ids []string
+	for _, entry := range slices.Backward(entries) {
+		if id := entry.Name(); !strings.HasPrefix(id, ".") && (strings.HasPrefix(id, part) || strings.HasSuffix(id, part)) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) > 1 {
+		root := project()
+		own := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+			start, err := journal.ReadStart(filepath.Join(h.Runs(), id))
+			return err == nil && start.Project != root
+		})
+		if len(own) > 0 {
+			ids = own
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", notFound
+	case 1:
+		return Find(h, ids[0])
+	}
+	return "", fail.Usage("%q fits several runs: %s", part, render.Few(ids)).Hint("give more of the id")
 }
 
 // Find returns the folder of the run with this id.

@@ -31,32 +31,34 @@ type Event struct {
 	Inputs string `json:"inputs,omitempty"` // a digest of what the step depended on
 	Detail string `json:"detail,omitempty"` // lines that go under Text as it happens, and in no report
 
-	Start    *Start         `json:"start,omitempty"`
-	Options  *Options       `json:"options,omitempty"`
-	Limits   *Limits        `json:"limits,omitempty"`
-	Roster   *roster.Roster `json:"roster,omitempty"`
-	Plan     *plan.Plan     `json:"plan,omitempty"`
-	Draft    *plan.Plan     `json:"draft,omitempty"`
-	Squads   []squad.Squad  `json:"squads,omitempty"`
-	Ticket   *Ticket        `json:"ticket,omitempty"`
-	Call     *Call          `json:"call,omitempty"`
-	Base     *git.Snapshot  `json:"base,omitempty"`
-	Work     *git.Merge     `json:"work,omitempty"`
-	Mend     *Mend          `json:"mend,omitempty"`
-	Gate     *Gate          `json:"gate,omitempty"`
-	Found    *Found         `json:"found,omitempty"`
-	Verdict  *Verdict       `json:"verdict,omitempty"`
-	Turn     *Turn          `json:"turn,omitempty"`
-	Findings []Finding      `json:"findings,omitempty"` // those of the job that it adds or changes, without a verdict
-	Flags    []Flag         `json:"flags,omitempty"`
-	Facts    []string       `json:"facts,omitempty"`
-	Steer    *Steer         `json:"steer,omitempty"`
-	Outcome  *Outcome       `json:"outcome,omitempty"`
-	Result   *Result        `json:"result,omitempty"`
-	Delivery *Delivery      `json:"delivery,omitempty"`
-	Activity *Activity      `json:"activity,omitempty"`
-	Pipeline *Pipeline      `json:"pipeline,omitempty"`
-	Memory   string         `json:"memory,omitempty"`
+	Start       *Start         `json:"start,omitempty"`
+	Options     *Options       `json:"options,omitempty"`
+	Limits      *Limits        `json:"limits,omitempty"`
+	Roster      *roster.Roster `json:"roster,omitempty"`
+	Plan        *plan.Plan     `json:"plan,omitempty"`
+	Draft       *plan.Plan     `json:"draft,omitempty"`
+	Squads      []squad.Squad  `json:"squads,omitempty"`
+	Ticket      *Ticket        `json:"ticket,omitempty"`
+	Call        *Call          `json:"call,omitempty"`
+	Base        *git.Snapshot  `json:"base,omitempty"`
+	Work        *git.Merge     `json:"work,omitempty"`
+	Mend        *Mend          `json:"mend,omitempty"`
+	Gate        *Gate          `json:"gate,omitempty"`
+	Found       *Found         `json:"found,omitempty"`
+	Verdict     *Verdict       `json:"verdict,omitempty"`
+	Turn        *Turn          `json:"turn,omitempty"`
+	Findings    []Finding      `json:"findings,omitempty"` // those of the job that it adds or changes, without a verdict
+	Flags       []Flag         `json:"flags,omitempty"`
+	Facts       []string       `json:"facts,omitempty"`
+	Steer       *Steer         `json:"steer,omitempty"`
+	Outcome     *Outcome       `json:"outcome,omitempty"`
+	Result      *Result        `json:"result,omitempty"`
+	Delivery    *Delivery      `json:"delivery,omitempty"`
+	Branching   *Branching     `json:"branching,omitempty"`
+	Publication *Publication   `json:"publication,omitempty"`
+	Activity    *Activity      `json:"activity,omitempty"`
+	Pipeline    *Pipeline      `json:"pipeline,omitempty"`
+	Memory      string         `json:"memory,omitempty"`
 
 	Summary json.RawMessage `json:"summary,omitempty"` // of an Ended event: what lists of runs show; see package history
 }
@@ -72,6 +74,9 @@ const (
 	Integration JobID = ":integration"
 )
 
+// Applying is the job that reconciles a result with the user's files. It has a worktree of its own, as a subtask does.
+const Applying JobID = "_apply"
+
 // Subtask is the id of the subtask that the job belongs to, or "".
 func (j JobID) Subtask() string {
 	id, _, _ := strings.Cut(string(j), ":")
@@ -82,6 +87,9 @@ func (j JobID) Subtask() string {
 func (j JobID) String() string {
 	if squad := j.Squad(); squad != "" {
 		return "squad " + squad
+	}
+	if j == Applying {
+		return "apply"
 	}
 	return strings.TrimSpace(strings.ReplaceAll(string(j), ":", " "))
 }

@@ -14,51 +14,62 @@ import (
 // Start is what a run was asked to do, and on what. It is the first line, and
 // stays small so that finding a project's latest run is cheap.
 type Start struct {
-	Version   int          `json:"version"`
-	Run       string       `json:"run"`
-	Kind      string       `json:"kind"`
-	Task      string       `json:"task"`
-	Project   string       `json:"project"`          // the top of the user's checkout
-	Prefix    string       `json:"prefix,omitempty"` // where in it the user stood
-	Branch    string       `json:"branch,omitempty"` // "" on a detached HEAD
-	Head      string       `json:"head,omitempty"`   // "" before the first commit
-	Base      git.Snapshot `json:"base"`             // what the work starts from
-	Origin    git.Snapshot `json:"origin,omitzero"`  // see Files
-	Doubt     string       `json:"doubt,omitempty"`  // why the earlier result in the base is unverified
-	Worktrees string       `json:"worktrees"`        // the folder that holds this run's worktrees
-	Options   Options      `json:"options"`
-	Review    *Review      `json:"review,omitempty"` // of a review, whose Base is the change
-	Finds     bool         `json:"finds,omitempty"`  // it may find its project's commands; a run from before that was possible never does
+	Version     int          `json:"version"`
+	Run         string       `json:"run"`
+	Kind        string       `json:"kind"`
+	Task        string       `json:"task"`
+	Project     string       `json:"project"`          // the top of the user's checkout
+	Prefix      string       `json:"prefix,omitempty"` // where in it the user stood
+	Branch      string       `json:"branch,omitempty"` // "" on a detached HEAD
+	Head        string       `json:"head,omitempty"`   // "" before the first commit
+	Base        git.Snapshot `json:"base"`             // what the work starts from
+	Origin      git.Snapshot `json:"origin,omitzero"`  // see Files
+	Doubt       string       `json:"doubt,omitempty"`  // why the earlier result in the base is unverified
+	Worktrees   string       `json:"worktrees"`        // the folder that holds this run's worktrees
+	Options     Options      `json:"options"`
+	Review      *Review      `json:"review,omitempty"` // of a review, whose Base is the change
+	After       string       `json:"after,omitempty"`  // the run that this one follows
+	Queued      bool         `json:"queued,omitempty"` // that run is still going, so the base is provisional
+	Source      *Source      `json:"source,omitempty"`
+	Yours       git.Snapshot `json:"yours,omitzero"`        // the user's files, when the work starts from a pull request
+	Attachments []string     `json:"attachments,omitempty"` // files in the run's attachments/
+	Finds       bool         `json:"finds,omitempty"`       // it may find its project's commands; a run from before that was possible never does
 }
 
 // Options are the flags that a run was started with.
 type Options struct {
-	NoApply  bool     `json:"no_apply,omitempty"`
-	Commit   bool     `json:"commit,omitempty"`
-	Session  bool     `json:"session,omitempty"`
-	Squads   []string `json:"squads,omitempty"` // pinned
-	Quick    bool     `json:"quick,omitempty"`
-	Approve  bool     `json:"approve,omitempty"`
-	Strict   bool     `json:"strict,omitempty"`
-	Parallel int      `json:"parallel,omitempty"`
-	Tests    []string `json:"tests,omitempty"` // gates that must be green, whatever they were before
+	NoApply    bool     `json:"no_apply,omitempty"`
+	Commit     bool     `json:"commit,omitempty"`
+	Session    bool     `json:"session,omitempty"`
+	Squads     []string `json:"squads,omitempty"` // pinned
+	Quick      bool     `json:"quick,omitempty"`
+	Approve    bool     `json:"approve,omitempty"`
+	Strict     bool     `json:"strict,omitempty"`
+	Unattended bool     `json:"unattended,omitempty"`
+	ToBranch   string   `json:"to_branch,omitempty"` // commit the result there, and leave the user's files alone
+	Message    string   `json:"message,omitempty"`   // of the commit
+	Parallel   int      `json:"parallel,omitempty"`
+	Tests      []string `json:"tests,omitempty"` // gates that must be green, whatever they were before
 
-	BudgetUSD    *float64 `json:"budget_usd,omitempty"` // in place of the roster's
-	MaxCalls     int      `json:"max_calls,omitempty"`  // likewise
-	WaitForReset bool     `json:"wait_for_reset,omitempty"`
+	BudgetUSD    *float64      `json:"budget_usd,omitempty"` // in place of the roster's
+	MaxCalls     int           `json:"max_calls,omitempty"`  // likewise
+	MaxTime      time.Duration `json:"max_time,omitempty"`
+	WaitForReset bool          `json:"wait_for_reset,omitempty"`
 }
 
 // Limits are the Options that a person may change while a run is live. A zero field changes nothing.
 type Limits struct {
-	BudgetUSD    *float64 `json:"budget_usd,omitempty"`
-	MaxCalls     int      `json:"max_calls,omitempty"`
-	WaitForReset bool     `json:"wait_for_reset,omitempty"`
+	BudgetUSD    *float64      `json:"budget_usd,omitempty"`
+	MaxCalls     int           `json:"max_calls,omitempty"`
+	MaxTime      time.Duration `json:"max_time,omitempty"`
+	WaitForReset bool          `json:"wait_for_reset,omitempty"`
 }
 
 // With returns the options with the limits that l sets.
 func (o Options) With(l Limits) Options {
 	o.BudgetUSD = cmp.Or(l.BudgetUSD, o.BudgetUSD)
 	o.MaxCalls = cmp.Or(l.MaxCalls, o.MaxCalls)
+	o.MaxTime = cmp.Or(l.MaxTime, o.MaxTime)
 	o.WaitForReset = l.WaitForReset || o.WaitForReset
 	return o
 }
@@ -186,6 +197,7 @@ type Verdict struct {
 	Tiers    map[string]string `json:"tiers,omitempty"`
 	TierWhy  map[string]string `json:"tier_why,omitempty"`
 	Split    string            `json:"split,omitempty"`
+	Commit   string            `json:"commit,omitempty"` // the message that it proposes
 	Second   bool              `json:"second,omitempty"` // it follows the judge's look at its own scripts' output
 }
 

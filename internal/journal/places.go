@@ -31,3 +31,12 @@ func (s Start) JobRef(job JobID) string {
 	}
 	return s.Ref("integration")
 }
+
+// Dequeue takes from now what a queued run starts from, once the run before it has ended.
+func (s *Start) Dequeue(now Start) {
+	s.Branch, s.Head, s.Base, s.Origin = now.Branch, now.Head, now.Base, now.Origin
+	s.Yours, s.Doubt, s.Queued = now.Yours, now.Doubt, false
+}
+
+// AttachmentFolder holds the attachments in a run's folder, and in a worktree's hand-over folder.
+const AttachmentFolder = "attachments"

@@ -6,6 +6,7 @@ type Type string
 // The types. Each names the payload that readers may rely on, and a comment gives any optional one.
 var (
 	Started    = declare("started", func(e Event) bool { return e.Start != nil })
+	Dequeued   = synced("dequeued", func(e Event) bool { return e.Start != nil }) // see Start.Dequeue
 	Staffed    = synced("staffed", func(e Event) bool { return e.Roster != nil }) // the one in force from here on
 	Resumed    = declare("resumed", nothing)                                      // Options: those in force from here on
 	Noted      = declare("note", nothing)
@@ -51,13 +52,16 @@ var (
 	Overruled = synced("overruled", steersJob)
 	Limited   = synced("limited", func(e Event) bool { return e.Limits != nil }) // of a live run
 
-	Ticketed   = declare("ticket", func(e Event) bool { return e.Ticket != nil })
-	Concluded  = declare("answer", hasCall) // of which only Reply is set
-	Produced   = declare("result", func(e Event) bool { return e.Result != nil })
-	Delivering = synced("delivering", hasDelivery) // the user's files are about to be written
-	Delivered  = synced("delivered", nothing)      // Delivery, unless it was refused
-	Committed  = declare("committed", hasDelivery) // of which only Commit is set
-	Ended      = synced("ended", hasOutcome)
+	Ticketed    = declare("ticket", func(e Event) bool { return e.Ticket != nil })
+	Concluded   = declare("answer", hasCall) // of which only Reply is set
+	Produced    = declare("result", func(e Event) bool { return e.Result != nil })
+	Delivering  = synced("delivering", hasDelivery) // the user's files are about to be written
+	Delivered   = synced("delivered", nothing)      // Delivery, unless it was refused
+	Committed   = declare("committed", hasDelivery) // of which only Commit is set
+	Branched    = synced("branched", func(e Event) bool { return e.Branching != nil })
+	Published   = synced("published", func(e Event) bool { return e.Publication != nil })
+	Reconciling = synced("reconciling", nothing) // the user asks for the result to be merged with their files
+	Ended       = synced("ended", hasOutcome)
 )
 
 func nothing(Event) bool       { return true }

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -108,4 +109,23 @@ func Seconds(s float64) string {
 		return fmt.Sprintf("%.1fs", s)
 	}
 	return time.Duration(s * float64(time.Second)).Round(time.Second).String()
+}
+
+// Title returns the line of a task that says what it is: the first, unless that is a comment or a heading
+// of an issue's template, such as "### Describe the bug".
+func Title(task string) string {
+	var heading string
+	commented := false
+	for line := range strings.Lines(task) {
+		line = strings.TrimSpace(line)
+		switch {
+		case commented || strings.HasPrefix(line, "<!--"):
+			commented = !strings.Contains(line, "-->")
+		case strings.HasPrefix(line, "##"), strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**"):
+			heading = cmp.Or(heading, strings.Trim(line, "#* "))
+		case line != "" && !strings.HasPrefix(line, "```"):
+			return strings.TrimPrefix(line, "# ")
+		}
+	}
+	return heading
 }

@@ -3,6 +3,9 @@ package roster
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"agent-team/internal/fail"
 )
 
 // Assignment maps a seat to the names of its members, in order of preference.
@@ -108,4 +111,35 @@ func (r *Roster) byTier() []Member {
 		}
 	}
 	return members
+}
+
+// Assign changes a seat as SEAT=MEMBER[,MEMBER...] says. The seat "executor" is all three tiers.
+func (r *Roster) Assign(change string) error {
+	seat, list, _ := strings.Cut(change, "=")
+	members := strings.Fields(strings.ReplaceAll(list, ",", " "))
+	seats := slices.Concat(protocolSeats, r.Assignment.Extra())
+	switch {
+	case len(members) == 0:
+		return fail.Usage("--assign needs SEAT=MEMBER, not %q", change).Hint("for example: --assign verifier=opus")
+	case !slices.Contains(seats, seat):
+		return fail.Usage("there is no seat %q; %s", seat, fail.Choices(seat, seats))
+	}
+	for _, name := range members {
+		m, known := r.Member(name)
+		switch {
+		case !known:
+			return fail.Usage("no member is called %q; %s", name, fail.Choices(name, names(r.Members)))
+		case !m.IsEnabled():
+			return fail.Usage("%s is disabled", name).Hint("to enable it: team roster enable %s", name)
+		}
+	}
+	r.Assignment = maps.Clone(r.Assignment)
+	if seat != ExecutorSeat {
+		r.Assignment[seat] = members
+		return nil
+	}
+	for _, tier := range Tiers() {
+		r.Assignment[tier.Seat()] = members
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package runstate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,7 @@ type Job struct {
 	Reworks  int    // the attempts that followed a setback, and not a new plan or a dependency's new work
 	Summary  string // the executor's latest reply
 	Accounts []Account
+	Message  string           // the latest that a judge proposed for the commit
 	Ruling   *journal.Verdict // the latest, of any judge
 	Was      *plan.Subtask    // the spec that its work was done for, from a replan until it passes
 	Gates    []journal.Gate
@@ -81,6 +83,7 @@ func (j *Job) add(e journal.Event) {
 	case journal.Judged:
 		j.Findings, j.Ruling = WithFindings(j.Findings, e.Verdict.Findings), e.Verdict
 		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
+		j.Message = cmp.Or(e.Verdict.Commit, j.Message)
 		if e.Verdict.Word == "pass" {
 			j.Passed = e.Verdict.On.Tree
 		}
@@ -114,7 +117,7 @@ func (j *Job) setAside() {
 	}
 	j.Head, j.Passed, j.Flags, j.Ruling = was.Head, was.Passed, was.Flags, was.Ruling
 	j.Executor, j.Tier, j.Verifier, j.writers = was.Executor, was.Tier, was.Verifier, was.writers
-	j.Summary, j.Accounts = was.Summary, was.Accounts
+	j.Summary, j.Accounts, j.Message = was.Summary, was.Accounts, was.Message
 	if len(was.Gates) > 0 {
 		j.Gates = append(slices.Clip(j.Gates), *was.LastGate())
 	}

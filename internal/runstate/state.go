@@ -38,6 +38,10 @@ type State struct {
 	Commit    string                         // the commit that --commit made
 	Committed int                            // how many of Applied are in a commit
 
+	Branching   *journal.Branching   // the latest
+	Publication *journal.Publication // likewise
+	Reconciling bool                 // the result is to be merged with the user's files, and nothing else is to be done
+
 	Calls  int // started, failed ones too
 	Usage  backend.Usage
 	priced int
@@ -79,6 +83,14 @@ func (s *State) Add(e journal.Event) {
 	switch e.Type {
 	case journal.Started:
 		s.Start, s.Outcome = *e.Start, journal.Outcome{Status: journal.Running}
+	case journal.Dequeued:
+		s.Start.Dequeue(*e.Start)
+	case journal.Branched:
+		s.Branching = e.Branching
+	case journal.Published:
+		s.Publication = e.Publication
+	case journal.Reconciling:
+		s.Reconciling = true
 	case journal.Resumed:
 		s.Outcome = journal.Outcome{Status: journal.Running}
 		if e.Options != nil {
@@ -102,17 +114,8 @@ func (s *State) Add(e journal.Event) {
 		s.addCall(e)
 	case journal.Produced:
 		s.Result, s.Branch = e.Result, e.Result
-	case journal.Opened:
-		s.Result = nil
-	case journal.Gated:
-		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing
-		// about the result, and one at the apply of a run that has ended only refuses that apply.
-		ofResult := s.Result != nil && (e.Job != journal.Integration || e.Gate.Tree == s.Result.Tree)
-		if ofResult && e.Gate.Colour == journal.Red && s.Status.Live() {
-			s.Result = nil
-		}
-	case journal.Judged:
-		if e.Verdict.Word == "fail" {
+	case journal.Opened, journal.Gated, journal.Judged:
+		if s.outdatesResult(e) {
 			s.Result = nil
 		}
 	case journal.Fixing:
@@ -127,6 +130,7 @@ func (s *State) Add(e journal.Event) {
 		s.Commit, s.Committed = e.Delivery.Commit, len(s.Applied)
 	case journal.Ended:
 		s.Outcome = *e.Outcome
+		s.Reconciling = s.Reconciling && s.Status == journal.Stopped
 		if e.Outcome.Exit != interrupted {
 			s.lastEnd = e.Seq
 		}
@@ -140,6 +144,21 @@ func (s *State) Add(e journal.Event) {
 }
 
 const interrupted = 130
+
+func (s *State) outdatesResult(e journal.Event) bool {
+	switch {
+	case s.Result == nil || s.Reconciling:
+		return false
+	case e.Type == journal.Judged:
+		return e.Verdict.Word == "fail"
+	case e.Type == journal.Gated:
+		// A gate that could not run may turn out red. One on the result mixed with the user's edits says nothing
+		// about the result, and one at the apply of a run that has ended only refuses that apply.
+		ofResult := e.Job != journal.Integration || e.Gate.Tree == s.Result.Tree
+		return ofResult && e.Gate.Colour == journal.Red && s.Status.Live()
+	}
+	return true
+}
 
 func (s *State) addCall(e journal.Event) {
 	c := *e.Call

@@ -150,5 +150,5 @@ func (s *State) newRound(ids ...journal.JobID) {
 	s.withdraw(func(open journal.Event) bool {
 		return slices.Contains(ids, open.Job) || slices.Contains(ids, journal.JobID(open.Job.Subtask()))
 	})
-	s.Result, s.Answer = nil, ""
+	s.Result, s.Answer, s.Reconciling = nil, "", false
 }

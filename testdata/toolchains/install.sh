@@ -95,6 +95,9 @@ if [ "$(uname)" = Linux ]; then
 	link "$part/bin" bwrap socat
 fi
 
+part github from_conda gh=2.102.0 actionlint=1.7.12 jq
+link "$part/bin" gh actionlint jq
+
 part pnpm from_npm pnpm@10.34.10
 link "$part/node_modules/.bin" pnpm
 

@@ -31,6 +31,8 @@ type About struct {
 
 	API string `json:"api"` // what it can speak to a member's endpoint
 
+	Images bool `json:"images"` // its model can look at an image file in its directory, in a consult too
+
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands
 }

@@ -11,26 +11,30 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// TextArgument is text given as words or in a file, but not both ways.
-func (c Console) TextArgument(what string, words []string, file string, limit int64) (string, error) {
-	text := strings.Join(words, " ")
-	if int64(len(text)) > limit {
-		return "", fail.Usage("the %s is larger than the limit of %d KB", what, limit>>10)
+// TextArgument is the words and then each file, with an empty line between them. The word or the file - is stdin.
+func (c Console) TextArgument(what string, words, files []string, limit int64) (string, error) {
+	parts := []string{strings.Join(words, " ")}
+	if parts[0] == "-" {
+		parts, files = nil, append([]string{"-"}, files...)
 	}
-	if text == "-" && file == "" {
-		text, file = "", "-"
-	}
-	if file != "" {
-		if text != "" {
-			return "", fail.Usage("give the %s as words or with -f, not both", what)
-		}
-		var err error
-		text, err = c.ReadText(file, limit)
+	for _, file := range files {
+		text, err := c.ReadText(file, limit)
 		if err != nil {
 			return "", err
 		}
+		if strings.TrimSpace(text) == "" && file != "-" && len(words)+len(files) > 1 {
+			c.Say("warning: %s is empty", file)
+		}
+		parts = append(parts, text)
 	}
-	return strings.TrimSpace(text), nil
+	var text string
+	for _, part := range parts {
+		text = strings.TrimSpace(text + "\n\n" + strings.TrimSpace(part))
+	}
+	if int64(len(text)) > limit {
+		return "", fail.Usage("the %s is larger than the limit of %d KB", what, limit>>10)
+	}
+	return text, nil
 }
 
 // ReadText reads a file that a person wrote, or stdin for "-".

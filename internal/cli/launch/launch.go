@@ -49,6 +49,7 @@ func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
 	if err != nil {
 		return err
 	}
+	l.tidy(ctx, order.Repo.Root)
 	return l.launch(ctx, parts, opts)
 }
 

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 )
 
 // Options are the flags of every command that can set an engine going.
@@ -23,6 +24,7 @@ func (o *Options) AddFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	budget := flags.Float64("budget", 0, "start no new call once the run has cost `USD` in all")
 	flags.IntVar(&o.Limits.MaxCalls, "max-calls", 0, "start no new call once the run has made `N` in all")
+	maxTime := flags.String("max-time", "", "start no new call once the run has taken `DURATION` in all, such as 45m")
 	flags.BoolVar(&o.Limits.WaitForReset, "wait-for-reset", false, "when limits leave nobody, sleep until one resets")
 	flags.BoolVar(&o.Detach, "detach", false, "leave the engine in the background, and return at once")
 	flags.BoolVar(&o.Session, "session", false,
@@ -38,6 +40,13 @@ func (o *Options) AddFlags(cmd *cobra.Command) {
 		}
 		if flags.Changed("max-calls") && o.Limits.MaxCalls < 1 {
 			return fail.Usage("--max-calls must be 1 or more")
+		}
+		if flags.Changed("max-time") {
+			limit, err := roster.ParseDuration(*maxTime)
+			if err != nil || limit <= 0 {
+				return fail.Usage("--max-time must be a duration such as 90s, 45m or 2h, not %q", *maxTime)
+			}
+			o.Limits.MaxTime = limit
 		}
 		return nil
 	}

@@ -35,10 +35,13 @@ const (
 	ToAct                 // only the latest will do
 )
 
-// Find returns the folder of the run with this id or, for "", of this project's latest.
+// latest names this project's latest run, as no id at all does.
+const latest = "latest"
+
+// Find returns the folder of the run whose id is, begins with or ends with id or, for "", of this project's latest.
 func (f Finder) Find(ctx context.Context, id string, why Purpose) (string, error) {
-	if id != "" {
-		return history.Find(f.place.Home, id)
+	if id != "" && id != latest {
+		return history.Resolve(f.place.Home, func() string { return f.place.ScopeOfRuns(ctx, false) }, id)
 	}
 	return f.latestRun(ctx, why)
 }
@@ -89,7 +92,7 @@ func (f Finder) Changing(ctx context.Context, id string) (string, error) {
 	if err != nil || !Kinds[start.Kind].ReadOnly {
 		return filepath.Base(dir), err
 	}
-	if id == "" {
+	if id == "" || id == latest {
 		changes := func(earlier journal.Start) bool { return !Kinds[earlier.Kind].ReadOnly }
 		dir, doubt := history.Latest(f.place.Home, start.Project, changes)
 		if doubt != nil {
@@ -158,6 +161,7 @@ func (f Finder) WorktreeOf(ctx context.Context, id, subtask string) (*runstate.S
 	if err != nil {
 		return nil, "", err
 	}
+	id = reader.Start.Run
 	job, err := task.FindJob(id, reader.Plan, subtask)
 	if err != nil {
 		return nil, "", err

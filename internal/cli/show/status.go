@@ -70,6 +70,14 @@ func Standing(out console.Console, s report.Status) {
 	switch {
 	case s.Status == journal.Waiting:
 		out.Print("to see what it waits for: team next %s --wait 0\n", s.Run)
+	case s.Queued && s.Status.Live():
+		out.Print("waits for run %s to end\n", *s.After)
+	case s.CommitBranch != nil && s.PullRequest != nil:
+		out.Print("committed on branch %s; its pull request is %s\n", *s.CommitBranch, *s.PullRequest)
+	case s.CommitBranch != nil:
+		out.Print("committed on branch %s; to open a pull request: team pr %s\n", *s.CommitBranch, s.Run)
+	case s.Branch != nil && s.OnPull && !s.Applied:
+		out.Print("your files are untouched; to add the result to the pull request: team pr %s\n", s.Run)
 	case s.Commit != nil:
 		out.Print("applied, and committed as %.12s\n", *s.Commit)
 	case s.Applied:

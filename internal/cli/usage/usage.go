@@ -67,3 +67,9 @@ func Arg(args []string, i int) string {
 	}
 	return ""
 }
+
+// MessageFlag declares -m. As with git, each further one is a paragraph. The function returns the message, or "".
+func MessageFlag(flags *pflag.FlagSet) (message func() string) {
+	parts := flags.StringArrayP("message", "m", nil, "use `TEXT` as the commit's message")
+	return func() string { return strings.TrimSpace(strings.Join(*parts, "\n\n")) }
+}

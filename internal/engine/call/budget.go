@@ -2,6 +2,7 @@ package call
 
 import (
 	"cmp"
+	"time"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
@@ -10,7 +11,7 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// WithinLimits refuses a new call at the budget or at max_calls.
+// WithinLimits refuses a new call at the budget, at max_calls or when the time is up.
 func WithinLimits(s *runstate.State, rules roster.Rules) error {
 	if limit := cmp.Or(s.Start.Options.MaxCalls, rules.MaxCalls); s.Calls >= limit {
 		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
@@ -20,10 +21,20 @@ func WithinLimits(s *runstate.State, rules roster.Rules) error {
 		return engine.Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", s.Spent(), *budget).
 			Hint("to allow more, in all: team resume %s --budget USD", s.Start.Run)
 	}
+	if limit := s.Start.Options.MaxTime; limit > 0 && s.ActiveTime() >= limit {
+		return engine.Halted(journal.Stopped, "the run has had its %s (--max-time)", roster.Duration(limit)).
+			Hint("to allow more, in all: team resume %s --max-time DURATION", s.Start.Run)
+	}
 	return nil
 }
 
-func waitsForReset(s *runstate.State) bool { return s.Start.Options.WaitForReset }
+// waitsFor reports whether the run is to sleep until a limit resets. It never sleeps past its own time.
+func (cr *Caller) waitsFor(reset time.Time) bool {
+	return engine.Look(cr.run, func(s *runstate.State) bool {
+		o := s.Start.Options
+		return o.WaitForReset && (o.MaxTime == 0 || s.ActiveTime()+time.Until(reset) < o.MaxTime)
+	})
+}
 
 // price puts the member's own price on a call's tokens, and warns when a budget cannot see what a call cost.
 func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, error) {

@@ -83,7 +83,7 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 		switch {
 		case ctx.Err() != nil:
 			return journal.Event{}, context.Cause(ctx)
-		case err != nil && !reset.IsZero() && engine.Look(cr.run, waitsForReset):
+		case err != nil && !reset.IsZero() && cr.waitsFor(reset):
 			if err := cr.waitUntil(ctx, s, reset, c.Step); err != nil {
 				return journal.Event{}, err
 			}

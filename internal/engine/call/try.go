@@ -107,6 +107,9 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 		}
 	}
 	if err == nil {
+		err = cr.warnOfImages(member, call)
+	}
+	if err == nil {
 		call.Confined = cr.confines(member, call)
 		err = cr.record(s.Job, &call, text.news, guidance)
 	}

@@ -1,10 +1,10 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
@@ -19,6 +19,9 @@ type application struct {
 	part   string               // the subtasks that it is of, when not all
 	added  []string             // gates in force that the result does not list
 	space  *workspace.Workspace // where the gates run
+
+	message    string // the user's, for a commit
+	reconciled *Reconciled
 }
 
 // command is how the user tries the application again.
@@ -49,7 +52,7 @@ func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool)
 	if err != nil || !commit {
 		return err
 	}
-	return dv.commit(ctx, a.result.Message)
+	return dv.commit(ctx, cmp.Or(a.message, a.result.Message))
 }
 
 // apply writes what the user's files lack of the work, once the gates have passed on the very tree that this makes.
@@ -91,24 +94,28 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 
 // combine returns the write that would bring the user's files all of the work.
 func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a application) (journal.Delivery, error) {
-	held, err := state.Held.Snapshot(ctx)
-	if err != nil {
-		return journal.Delivery{}, err
+	now, merge, err := dv.layOnFiles(ctx, state, a.result.Snapshot)
+	if both := a.reconciled; err == nil && both != nil {
+		merge, err = dv.run.Repo.Replay(ctx, now.Commit, both.Files.Commit, both.Merged.Commit)
 	}
-	now, err := dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, held.Commit, a.result.Commit)
-	if err != nil {
-		return journal.Delivery{}, err
-	}
-	merge, err := dv.run.Repo.Replay(ctx, now.Commit, held.Commit, a.result.Commit)
 	if err != nil || len(merge.Conflicts) == 0 {
 		return journal.Delivery{Before: now, After: merge.Snapshot, Of: a.result.Snapshot, Part: a.part}, err
 	}
-	halt := dv.notApplied("your own edits conflict with it in %s", strings.Join(merge.Conflicts, ", ")).
-		Hint("set those edits aside, then: %s", dv.command(a))
-	if a.part == "" {
-		halt = halt.Hint("or commit them and resolve it yourself: git cherry-pick %s", a.result.Branch)
+	return journal.Delivery{}, dv.conflict(ctx, a, merge.Conflicts)
+}
+
+// layOnFiles returns the user's files as they are, and those with what they lack of the work.
+func (dv *Deliverer) layOnFiles(
+	ctx context.Context, state *runstate.State, work git.Snapshot,
+) (now git.Snapshot, merge git.Merge, err error) {
+	held, err := state.Held.Snapshot(ctx)
+	if err == nil {
+		now, err = dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, held.Commit, work.Commit)
 	}
-	return journal.Delivery{}, halt
+	if err == nil {
+		merge, err = dv.run.Repo.Replay(ctx, now.Commit, held.Commit, work.Commit)
+	}
+	return now, merge, err
 }
 
 // forgetRemoved records that earlier deliveries have left the user's files altogether, and so has their commit.

@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
@@ -39,9 +40,7 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 	if before.Tree == after.Tree {
 		return nil
 	}
-	limit := dv.run.Roster.Rules.GateTimeout
-	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
-	hooks, cancel := context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
+	hooks, cancel := dv.withinHookTime(ctx)
 	defer cancel()
 	commit, err := dv.run.Repo.CommitChange(hooks, before.Commit, after.Commit, message)
 	if err != nil && ctx.Err() == nil {
@@ -56,14 +55,27 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 	return err
 }
 
-// CommitMessage is the task's first line, over the summary or else the whole task.
-func (dv *Deliverer) CommitMessage(summary string) string {
-	subject, _, _ := strings.Cut(strings.TrimSpace(dv.run.Task), "\n")
+// CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
+func (dv *Deliverer) CommitMessage(proposed, summary string) string {
+	if message := cmp.Or(dv.run.Options.Message, proposed); message != "" {
+		return strings.TrimSpace(sanitize.Text(message))
+	}
+	subject, body := render.Title(dv.run.Task), cmp.Or(summary, dv.run.Task)
+	if dv.run.Source != nil {
+		body = summary // the task quotes other people at length
+	}
 	message := sanitize.Line(subject, 72)
-	if body := strings.TrimSpace(sanitize.Text(cmp.Or(summary, dv.run.Task))); body != message {
+	if body = strings.TrimSpace(sanitize.Text(body)); body != message && body != "" {
 		message += "\n\n" + body
 	}
 	return message
+}
+
+// withinHookTime gives the user's hooks as long as a gate has.
+func (dv *Deliverer) withinHookTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := dv.run.Roster.Rules.GateTimeout
+	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
+	return context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
 }
 
 // withoutCommitted drops the earlier deliveries that the user has committed themselves.

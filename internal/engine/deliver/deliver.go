@@ -51,7 +51,11 @@ func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) er
 		return engine.Halted(journal.Unverified, "%s", result.Doubt).
 			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.run.Run)
 	}
-	if dv.run.Options.NoApply {
+	if name := dv.run.Options.ToBranch; name != "" {
+		_, err := dv.commitOnBranch(ctx, application{result: *result}, name)
+		return err
+	}
+	if dv.run.Options.NoApply || dv.run.Source.IsPull() {
 		return nil
 	}
 	head, err := dv.run.Repo.Head(ctx)
@@ -73,34 +77,59 @@ func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) er
 	return dv.applyWhole(ctx, application{result: *result, space: space}, commit)
 }
 
-// ApplyOnRequest applies the result of a run that is not running, even on another branch or unverified.
-func (dv *Deliverer) ApplyOnRequest(ctx context.Context, commit bool) error {
-	result := dv.result()
-	if result == nil {
-		err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).
-			Hint("see why: team status %s", dv.run.Run).
-			Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
-		if engine.Look(dv.run, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
-			err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
-		}
-		return err
-	}
-	added, err := dv.addedGates(ctx, *result)
+// Wish is what the user asks to have done with a result, besides or in place of applying it.
+type Wish struct {
+	Commit  bool
+	Branch  string // commit it there, and leave their files alone
+	Message string // in place of the result's own
+}
+
+// ApplyOnRequest delivers the result of a run that is not running, even on another branch or unverified.
+func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
+	a, err := dv.requested(ctx, wish.Message)
 	if err != nil {
 		return err
 	}
-	space := dv.trees.Workspace(journal.Integration)
-	err = dv.applyWhole(ctx, application{result: *result, added: added, space: space}, commit)
+	if wish.Branch != "" {
+		_, err = dv.commitOnBranch(ctx, a, wish.Branch)
+	} else {
+		err = dv.applyWhole(ctx, a, wish.Commit)
+	}
 	_, halted := errors.AsType[*engine.Halt](err)
 	switch {
 	case err != nil && !halted:
 		return err
-	case result.Doubt == "":
+	case a.result.Doubt == "":
 		return cmp.Or(dv.run.End(err, false), err)
 	case err == nil:
-		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", result.Doubt)
+		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", a.result.Doubt)
 	}
 	return cmp.Or(dv.run.WriteReport(), err)
+}
+
+// requested returns the run's result with the gates that are now in force, and with this message unless it is "".
+func (dv *Deliverer) requested(ctx context.Context, message string) (application, error) {
+	result, err := dv.Result()
+	if err != nil {
+		return application{}, err
+	}
+	a := application{result: result, message: message, space: dv.trees.Workspace(journal.Integration)}
+	a.added, err = dv.addedGates(ctx, result)
+	return a, err
+}
+
+// Result returns the run's result, or says why there is none.
+func (dv *Deliverer) Result() (journal.Result, error) {
+	if result := dv.result(); result != nil {
+		return *result, nil
+	}
+	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).
+		Hint("see why: team status %s", dv.run.Run).
+		Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
+	if engine.Look(dv.run, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
+		err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
+	}
+	return journal.Result{}, err
 }
 
 func nameOf(branch string) string {

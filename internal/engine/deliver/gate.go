@@ -37,7 +37,7 @@ func (a application) gates() []string { return slices.Concat(a.result.Gates, a.a
 // allGreen reports whether every gate has been green on exactly these files, in a clean checkout.
 func (dv *Deliverer) allGreen(a application, files git.Snapshot) bool {
 	var green []string
-	for _, gate := range dv.run.Job(journal.Integration).Gates {
+	for _, gate := range slices.Concat(dv.run.Job(journal.Integration).Gates, dv.run.Job(journal.Applying).Gates) {
 		if gate.Clean && gate.Tree == files.Tree {
 			green = append(green, gate.Commands(journal.Green)...)
 		}
@@ -57,19 +57,25 @@ func (dv *Deliverer) gate(ctx context.Context, a application, combined git.Snaps
 			return err
 		}
 	}
+	gate, passed, err := dv.runGates(ctx, a, combined)
+	if err != nil || passed {
+		return err
+	}
+	return dv.refusal(a, gate, edited)
+}
+
+// runGates runs the gates on files that hold the work, in a clean checkout, and reports whether those may be delivered.
+func (dv *Deliverer) runGates(ctx context.Context, a application, files git.Snapshot) (*journal.Gate, bool, error) {
 	scope := dv.run.Scope(journal.Integration).In("combined", engine.Look(dv.run, (*runstate.State).Seq))
 	gate, err := workspace.Gate(ctx, scope, workspace.Gates{
 		Commands: a.gates(), Tolerated: a.result.Tolerated,
-		Space: a.space, Place: workspace.Place{Files: combined}, Clean: true,
+		Space: a.space, Place: workspace.Place{Files: files}, Clean: true,
 	})
 	if err != nil {
-		return err
+		return nil, false, err
 	}
 	knownDoubt := gate.Colour == journal.CannotRun && a.result.Doubt != ""
-	if gate.Colour == journal.Green || gate.Colour == journal.RedBefore || knownDoubt {
-		return nil
-	}
-	return dv.refusal(a, gate, edited)
+	return gate, gate.Colour == journal.Green || gate.Colour == journal.RedBefore || knownDoubt, nil
 }
 
 func (dv *Deliverer) refusal(a application, gate *journal.Gate, edited bool) *engine.Halt {

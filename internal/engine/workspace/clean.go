@@ -24,20 +24,9 @@ type Sweep struct {
 // Clean removes each of the run's worktrees whose files are safe in one of its
 // refs. The refs, the branch and the journal stay, so the run can still be resumed, applied and undone.
 func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
-	entries, err := os.ReadDir(pool.run.Worktrees)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	spaces, err := pool.existing()
 	var sweeps []Sweep
-	for _, entry := range entries {
-		if !entry.IsDir() || entry.Name() == engine.RequestFolder || strings.Contains(entry.Name(), ".") { // with a dot, it is a worktree's bookkeeping
-			continue
-		}
-		job := journal.JobID(entry.Name())
-		if pool.run.Worktree(journal.Integration) == filepath.Join(pool.run.Worktrees, entry.Name()) {
-			job = journal.Integration
-		}
-		w := pool.Workspace(job)
+	for _, w := range spaces {
 		reason, err := w.unsafe(ctx)
 		if err == nil && reason == "" {
 			err = w.Discard(ctx)
@@ -52,6 +41,25 @@ func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
 	}
 	_ = os.Remove(pool.run.Worktrees) // it goes only when empty
 	return sweeps, err
+}
+
+// existing lists the run's worktrees that are on disk.
+func (pool *Pool) existing() (spaces []*Workspace, err error) {
+	entries, err := os.ReadDir(pool.run.Worktrees)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() || entry.Name() == engine.RequestFolder || strings.Contains(entry.Name(), ".") { // with a dot, it is a worktree's bookkeeping
+			continue
+		}
+		job := journal.JobID(entry.Name())
+		if entry.Name() == journal.RunWorktree {
+			job = journal.Integration
+		}
+		spaces = append(spaces, pool.Workspace(job))
+	}
+	return spaces, err
 }
 
 // Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.

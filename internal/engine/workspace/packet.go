@@ -156,7 +156,9 @@ func (w *Workspace) Hand(files map[string]string) error {
 		}
 		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600))
 	}
-	err = write(".gitignore", "*\n") // keeps the folder out of a member's own git status
+	// This keeps the folder out of a member's own git status. To git it is the same as "*". Gemini CLI refuses to read
+	// a file that it takes for ignored, and it does not know character classes.
+	err = write(".gitignore", "[![:cntrl:]]*\n")
 	for name, text := range files {
 		err = errors.Join(err, write(name, text))
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -40,7 +41,7 @@ func (pr *Project) ownerFiles() git.Snapshot {
 	if pr.run.Review != nil {
 		return pr.run.Review.From
 	}
-	return pr.run.Files()
+	return cmp.Or(pr.run.Yours, pr.run.Files())
 }
 
 // installed returns what the owner has installed.

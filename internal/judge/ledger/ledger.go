@@ -31,6 +31,7 @@ func After(earlier []journal.Finding, v *journal.Verdict) []journal.Finding {
 // NewVerdict returns the verdict of a reply, with its new findings and those earlier ones that it changes.
 func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.Finding) *journal.Verdict {
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, Reason: reading.Reason}
+	v.Commit = relative(reading.Commit, reply.Dir)
 	positive := v.Word == "pass" || v.Word == "approve"
 	raised := slices.Clone(reading.Findings)
 	for i, f := range raised {

@@ -22,12 +22,16 @@ func (q question) fromJSON(reply string) string {
 		return reply
 	}
 	var text strings.Builder
-	answers := false
+	answers, commit := false, ""
 	for key, value := range gjson.Parse(object).ForEach {
 		name := strings.ToLower(bare(key.Str))
 		if name == q.name {
 			answers = true
 			fmt.Fprintf(&text, "\n%s %s\n", q.marker, oneLine(value.String()))
+			continue
+		}
+		if strings.HasPrefix(name, "commit") { // last, since it runs to the next line of the judge's own
+			commit = "\nCOMMIT: " + cmp.Or(value.Str, value.Get("subject").Str+"\n"+value.Get("body").Str)
 			continue
 		}
 		fmt.Fprintf(&text, "\n%s:\n", strings.ToUpper(name))
@@ -36,7 +40,7 @@ func (q question) fromJSON(reply string) string {
 	if !answers {
 		return reply
 	}
-	return text.String()
+	return text.String() + commit
 }
 
 var introducesAnswer = pattern(`^(here is|here's|my) [\w ]{1,40}[:.]$`)

@@ -59,6 +59,7 @@ type Reading struct {
 	Flags    []Ruling              // likewise
 	Tiers    map[string]TierAdvice // by subtask id, as written
 	Split    string                // "" for no, else how
+	Commit   string                // the message that it proposes, if any
 	Reason   string                // the REASON line, else what followed the verdict on its line
 }
 
@@ -71,13 +72,14 @@ func Read(reply string, allowed ...string) (Reading, error) {
 // ReadMarked is Read for a reply whose verdict follows marker in place of "VERDICT:".
 func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 	q := newQuestion(cmp.Or(strings.TrimSpace(marker), defaultMarker), allowed)
-	text := q.prepare(reply)
+	text, message := q.cutCommit(q.prepare(reply))
 	said, err := q.decide(text)
 	if err != nil {
 		return Reading{}, err
 	}
 	body := readBody(text, q)
 	reading := body.reading(said)
+	reading.Commit = message
 	if said.verdict == "pass" {
 		for _, f := range reading.Findings {
 			if f.Blocking {

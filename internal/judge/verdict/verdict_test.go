@@ -152,3 +152,21 @@ func TestATierKeepsItsReason(t *testing.T) {
 		t.Errorf("got %+v, %v; want %+v", got.Tiers, err, want)
 	}
 }
+
+func TestACommitMessageIsNoPartOfTheVerdict(t *testing.T) {
+	for reply, want := range map[string]string{
+		"FINDINGS: none\nCOMMIT: fix: sort\n\n- the quota: not met\n- two\nVERDICT: pass": "fix: sort\n\n- the quota: not met\n- two",
+		"VERDICT: pass\n**COMMIT:** `Sort the list`\nWhy.\nFINDINGS:\n- none":             "Sort the list\n\nWhy.",
+		"## Commit message\n```\nSort\n\nWhy.\n```\nVERDICT: pass":                        "Sort\n\nWhy.",
+		`{"commit": {"subject": "Sort", "body": "Why."}, "verdict": "pass"}`:              "Sort\n\nWhy.",
+		"It prints\n```\nCOMMIT: theirs\n```\nCommit hooks run.\nVERDICT: pass":           "",
+		"COMMIT: none\nVERDICT: pass":                                                     "",
+	} {
+		if got, err := Read(reply, verifier...); err != nil || got.Commit != want || len(got.Findings) > 0 {
+			t.Errorf("Read(%q) = %+v, %v; want the message %q", reply, got, err, want)
+		}
+	}
+	if _, err := Read("COMMIT: Sort\n- blocking: it leaks\nVERDICT: pass", verifier...); err == nil {
+		t.Error("a blocking finding was taken for part of the message")
+	}
+}

@@ -29,6 +29,7 @@ type Report struct {
 	Log       []Call          `json:"call_log"`
 	Pieces    []Piece         `json:"-"`
 	Caveats   []string        `json:"-"`
+	Public    bool            `json:"-"` // it is read where the run and the user's files are not
 }
 
 // Catch is a defect, credited to whoever found it.
@@ -94,6 +95,8 @@ func (r *Report) sectionFor(e journal.Event) *[]string {
 	case e.Type == journal.Ticketed, e.Type == journal.Saved, e.Type == journal.SetAside, e.Type == journal.Judged && e.Verdict.Step == journal.StepDecide,
 		e.Type == journal.Tried && e.Turn.Member != "":
 		return &r.Decisions
+	case e.Job == journal.Applying && (e.Type == journal.Opened || e.Type == journal.Settled):
+		return &r.Decisions
 	case e.Job == journal.Integration && slices.Contains([]journal.Type{journal.Opened, journal.Gated, journal.Tested, journal.Judged, journal.CallFinished}, e.Type):
 		return &r.Checks
 	default:
@@ -158,11 +161,8 @@ func (r Report) Effort() string {
 	return text + ", cost unknown (" + strings.Join(shares, ", ") + ")"
 }
 
-// Title is the first line of the task.
-func (s Status) Title() string {
-	first, _, _ := strings.Cut(strings.TrimSpace(s.Task), "\n")
-	return sanitize.Line(first, 100)
-}
+// Title is the line that says what the task is.
+func (s Status) Title() string { return sanitize.Line(render.Title(s.Task), 100) }
 
 // Markdown returns the run's REPORT.md.
 func Markdown(s *runstate.State) (string, error) {

@@ -43,6 +43,12 @@ type Status struct {
 	BudgetUSD     *float64 `json:"budget_usd"`
 	APIEquivalent bool     `json:"cost_api_equivalent"` // some of the cost is a subscription's, and was not billed
 
+	After        *string `json:"after"`           // the run that this one follows
+	Queued       bool    `json:"queued"`          // it has not begun, since that run has not passed
+	CommitBranch *string `json:"commit_branch"`   // the user's branch that holds the result
+	PullRequest  *string `json:"pull_request"`    // its URL
+	OnPull       bool    `json:"on_pull_request"` // the work began from a pull request's branch, and not from the user's files
+
 	*Review   // nil unless the run is one
 	*Pipeline // likewise
 }
@@ -94,10 +100,18 @@ func StatusOf(s *runstate.State) Status {
 	status := Status{
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
-		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: activeSeconds(s),
+		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: s.ActiveTime().Round(time.Millisecond).Seconds(),
 		Squads: squads(s), Tickets: tickets(s),
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints), Cautions: cautions(s),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
+	}
+	status.OnPull = s.Start.Source.IsPull()
+	status.After, status.Queued = orNull(s.Start.After), s.Start.Queued
+	if b := s.Branching; b != nil && s.Result != nil && b.Of.Tree == s.Result.Tree {
+		status.CommitBranch = &b.Name
+	}
+	if s.Publication != nil {
+		status.PullRequest = &s.Publication.URL
 	}
 	status.Review = ReviewOf(s)
 	if status.Pipeline = pipelineOf(s); status.Pipeline != nil {
@@ -151,22 +165,6 @@ func cost(usd *float64, complete, subscription bool) string {
 		text += " (API-equivalent)"
 	}
 	return text
-}
-
-// activeSeconds leaves out the time between a stop and its resume.
-func activeSeconds(s *runstate.State) float64 {
-	var total time.Duration
-	running := false
-	for i, e := range s.Events {
-		if running && e.Type != journal.Resumed {
-			total += e.Time.Sub(s.Events[i-1].Time)
-		}
-		running = e.Type == journal.Started || e.Type == journal.Resumed || running && e.Type != journal.Ended
-	}
-	if s.Status.Live() {
-		total += time.Since(s.Events[len(s.Events)-1].Time)
-	}
-	return total.Round(time.Millisecond).Seconds()
 }
 
 func orNull[T comparable](v T) *T {

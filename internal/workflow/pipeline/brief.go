@@ -26,6 +26,7 @@ type dossier struct {
 	Wishes              []string // always none: a pipeline is not steered
 	Policies            []string
 	Instructions        []string // for the role's seat
+	Attachments         []string
 	SkillTexts          []string
 	Memory              string
 	Conversation        string
@@ -51,6 +52,7 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 		Task: rn.run.Task, Prefix: rn.run.Prefix, Policies: rn.run.Roster.Policies, Memory: rn.memory,
 	}
 	d.Instructions = rn.run.Roster.Instructions.For(links[i].Seat)
+	d.Attachments = p.Attachments()
 	d.Prompt = strings.TrimSpace(d.Prompt)
 	if d.Judges() && rn.changed() { // first, since it has the first claim on the room in the prompt
 		d.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, rn.run.Base.Commit, rn.head.Commit, git.ForReading)))

@@ -48,7 +48,7 @@ func (rn *runner) finish(ctx context.Context) error {
 		return err
 	}
 	err = rn.delivery.Produce(ctx, rn.head, journal.Result{
-		Message: rn.delivery.CommitMessage(""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
+		Message: rn.delivery.CommitMessage("", ""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
 		Doubt: strings.Join(engine.Distinct(doubts, leaks, []string{rn.run.Doubt}), "; "),
 	})
 	if err != nil {

@@ -37,6 +37,8 @@ type briefer struct {
 type setting struct {
 	Task         string
 	Wishes       []string
+	Attachments  []string
+	Unattended   bool
 	Prefix       string
 	Policies     []string
 	Instructions []string // for the reader's seat alone
@@ -62,6 +64,7 @@ func (b *briefer) setting(p *workspace.Packet, seats ...string) setting {
 		Task: strings.TrimSpace(b.run.Task), Wishes: b.wishes(), Prefix: b.run.Prefix, Policies: b.run.Roster.Policies, Rules: b.rules,
 		Gates: unscoped(b.trees.Project.Commands().Gates), Scoped: b.gates.scopes(), Memory: b.memory,
 		Instructions: b.run.Roster.Instructions.For(seats...), Repros: b.trees.NoRepros() == "",
+		Attachments: p.Attachments(), Unattended: b.run.Options.Unattended,
 	}
 	if text := b.run.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
@@ -106,7 +109,7 @@ func (b *briefer) planDocument(p *plan.Plan) (string, error) {
 }
 
 func (b *briefer) specDocument(s plan.Subtask) (string, error) {
-	if strings.HasPrefix(sanitize.Flat(s.Goal), strings.TrimSuffix(s.Title, "…")) {
+	if strings.Contains(sanitize.Flat(s.Goal), strings.TrimSuffix(s.Title, "…")) {
 		s.Title = "" // it was made of the goal
 	}
 	return render.Text("SPEC", struct {

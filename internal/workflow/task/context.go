@@ -59,7 +59,7 @@ type attempt struct {
 func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, seats ...string) jobContext {
 	now := b.run.Job(j.Job)
 	c := jobContext{
-		setting: b.setting(p, seats...), Planned: b.shape.plans, Tested: len(j.gates) > 0,
+		setting: b.setting(p, seats...), Planned: b.shape.plans && j.Job != journal.Applying, Tested: len(j.gates) > 0,
 		Notes: engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
 		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket,
 		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
@@ -86,7 +86,8 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 			Parts []plan.Subtask
 			Merge git.Merge
 			Gates []string
-		}{j.parts, j.conflicts, j.gates}))
+			Task  string // set when one side is the user's files
+		}{j.parts, j.conflicts, j.gates, b.taskOfApply(j)}))
 	} else {
 		c.Spec = p.Must(b.specDocument(j.subtask))
 	}
@@ -99,6 +100,13 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 		c.Contract = p.Must(b.contractDocument(clauses))
 		p.File("CONTRACT.md", c.Contract)
 	}
+}
+
+func (b *briefer) taskOfApply(j *job) string {
+	if j.Job != journal.Applying {
+		return ""
+	}
+	return b.run.Task
 }
 
 // partsOf are the subtasks that were merged for the job, or that it depends on.

@@ -43,6 +43,13 @@ func (g *gatekeeper) flagWork(ctx context.Context, j *job, try engine.Scope, gat
 			for _, leak := range leaks {
 				event.Flags = append(event.Flags, journal.Flag{Kind: "ignored_file_copied", Detail: leak, Ruling: journal.Needed})
 			}
+			copies, err := g.trees.Project.CopiedAttachments(ctx, j.base, j.head)
+			if err != nil {
+				return event, err
+			}
+			for _, detail := range copies {
+				event.Flags = append(event.Flags, journal.Flag{Kind: "attachment_copied", Detail: detail, Ruling: journal.Needed})
+			}
 			if len(gate.Checks) > 0 && gate.Colour == journal.Green {
 				if err := g.probe(ctx, j, gate.Ran(), report, changes, &event); err != nil {
 					return event, err

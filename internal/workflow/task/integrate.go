@@ -153,8 +153,12 @@ func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
 			doubts = append(doubts, now.Reason)
 		}
 	}
+	proposed := in.run.Job(j.Job).Message
+	if !in.shape.reviews {
+		proposed = in.run.Job(quickSubtask).Message
+	}
 	return in.delivery.Produce(ctx, j.head, journal.Result{
-		Message: in.delivery.CommitMessage(in.agreed.plan.Summary),
+		Message: in.delivery.CommitMessage(proposed, in.agreed.plan.Summary),
 		Gates:   j.gate.Ran(), Tolerated: j.gate.Commands(journal.RedBefore), Doubt: strings.Join(engine.Distinct(doubts), "; "),
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 )
 
 func (b *briefer) diff(ctx context.Context, p *workspace.Packet, name string, from, to git.Snapshot) string {
@@ -59,6 +60,27 @@ type judgeData struct {
 	Summary string                 // the executor's latest
 	Diff    string
 	Open    choices
+	Commit  *commitStyle // set when the judge is to propose the commit's message
+}
+
+// commitStyle is the subjects of the project's latest commits.
+type commitStyle struct{ Subjects []string }
+
+// commitStyle returns nil when the user has given the message.
+func (b *briefer) commitStyle(ctx context.Context, p *workspace.Packet) *commitStyle {
+	const shown = 8
+	if b.run.Options.Message != "" {
+		return nil
+	}
+	style := &commitStyle{}
+	if b.run.Head != "" {
+		subjects, err := b.run.Repo.Subjects(ctx, b.run.Head, shown)
+		for _, subject := range subjects {
+			style.Subjects = append(style.Subjects, sanitize.Line(subject, 100))
+		}
+		p.Must("", err)
+	}
+	return style
 }
 
 func (b *briefer) judgeData(ctx context.Context, p *workspace.Packet, j *job, seat string, gate *journal.Gate) judgeData {
@@ -76,6 +98,9 @@ func (b *briefer) verifyBrief(
 	p := j.space.Packet()
 	d := b.judgeData(ctx, p, j, roster.VerifierSeat, gate)
 	d.Findings = b.toConfirm(j, member)
+	if !b.shape.reviews && j.step == journal.StepExecute { // it is the last to see the whole change
+		d.Commit = b.commitStyle(ctx, p)
+	}
 	if !j.craft().inFiles {
 		since = nil // an answer has no diff, so it is judged whole each time
 	}
@@ -121,6 +146,6 @@ func (b *briefer) decideBrief(ctx context.Context, j *job, gate *journal.Gate, o
 func (b *briefer) reviewBrief(ctx context.Context, j *job) (workspace.Brief, error) {
 	p := j.space.Packet()
 	d := b.judgeData(ctx, p, j, roster.OrchestratorSeat, b.run.Job(j.Job).LastGate())
-	d.Diff = b.diff(ctx, p, "result", b.run.Base, j.head)
+	d.Diff, d.Commit = b.diff(ctx, p, "result", b.run.Base, j.head), b.commitStyle(ctx, p)
 	return p.Brief("review", d)
 }

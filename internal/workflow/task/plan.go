@@ -40,7 +40,7 @@ func (pl *planner) firstPlan(ctx context.Context, scope engine.Scope) (draft, er
 		return event.Plan
 	})
 	if given != nil {
-		return draft{Plan: given}, nil
+		return draft{Plan: pl.assume(given)}, nil
 	}
 	return pl.askForPlan(ctx, scope, "", nil)
 }
@@ -60,7 +60,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
 					Seat: pl.plannerSeat(planner), Schema: plan.Schema(),
 					Check: func(reply journal.Call) error {
-						_, err := plan.ParseRevision(reply.Reply, before, pl.rules.MaxSubtasks)
+						_, err := pl.readPlan(reply.Reply, before)
 						return err
 					},
 					Brief: func(_ string, continued bool) (workspace.Brief, error) {
@@ -72,9 +72,9 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 				}
 				planner = reply.Member
 				var p *plan.Plan
-				if p, problems = plan.ParseRevision(reply.Reply, before, pl.rules.MaxSubtasks); problems == nil {
+				if p, problems = pl.readPlan(reply.Reply, before); problems == nil {
 					return journal.Event{
-						Type: journal.Planned, Plan: p, Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
+						Type: journal.Planned, Plan: pl.assume(p), Call: &journal.Call{Member: planner}, Text: describePlan("plan by "+planner, p),
 					}, nil
 				}
 				if _, err := scope.In("draft", n).Record("invalid", journal.Event{
@@ -87,6 +87,25 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 		},
 		Result: draftOf,
 	}.Take(scope)
+}
+
+func (pl *planner) readPlan(reply string, before *plan.Plan) (*plan.Plan, error) {
+	p, err := plan.ParseRevision(reply, before, pl.rules.MaxSubtasks)
+	if err == nil && pl.run.Options.Unattended && len(p.Subtasks) == 0 {
+		return nil, plan.Problems{"nobody can answer questions: make the likeliest assumptions, state them in the summary, and give subtasks"}
+	}
+	return p, err
+}
+
+// assume returns the plan without its questions, where nobody could answer them. The summary, and so the report, keeps them.
+func (pl *planner) assume(p *plan.Plan) *plan.Plan {
+	if !pl.run.Options.Unattended || len(p.Questions) == 0 || len(p.Subtasks) == 0 {
+		return p
+	}
+	guessed := *p
+	guessed.Summary = strings.TrimSpace(p.Summary + "\n\nNobody could be asked, so the plan guesses at: " + strings.Join(p.Questions, " "))
+	guessed.Questions = nil
+	return &guessed
 }
 
 func draftOf(event journal.Event) draft { return draft{event.Plan, event.Call.Member} }

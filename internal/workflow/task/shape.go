@@ -36,7 +36,7 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{Subtasks: []plan.Subtask{{
-		ID: quickSubtask, Title: sanitize.Line(pl.run.Task, 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
+		ID: quickSubtask, Title: sanitize.Line(render.Title(pl.run.Task), 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
 	}}}
 	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
 		Type: journal.Adopted, Plan: p, Text: "--quick: the task is the spec, so there is no plan, no audit and no final review",

@@ -22,12 +22,19 @@ func (g Group) cleanCommand() *cobra.Command {
 		Short: "remove worktrees whose files are safe in a ref",
 		Long: `Without RUN it covers each of this project's runs that is not running. Refs, branches and
 journals stay, so a cleaned run can still be resumed, applied and undone. Ignored files in a
-worktree, such as build output, go with it.`,
+worktree, such as build output, go with it. --forget removes runs whole.`,
+		Example: `team clean
+team clean --forget --older-than 30d`,
 	}
 	flags := cmd.Flags()
 	all := flags.Bool("all", false, "cover the runs of every project")
+	var f forgetFlags
+	f.add(flags)
 	asJSON := usage.JSONFlag(flags)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		if f.forget || f.force || flags.Changed("older-than") {
+			return g.forget(ctx, usage.Arg(args, 0), f, *all, *asJSON)
+		}
 		sweeps, err := g.clean(ctx, usage.Arg(args, 0), *all)
 		if *asJSON {
 			return errors.Join(err, g.IO.PrintJSON(sweeps))

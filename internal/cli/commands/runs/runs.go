@@ -33,7 +33,7 @@ type Group struct {
 // Commands returns them in the order of the help.
 func (g Group) Commands() []*cobra.Command {
 	return []*cobra.Command{
-		g.watchCommand(), g.boardCommand(), g.resumeCommand(), g.stopCommand(), g.applyCommand(),
+		g.watchCommand(), g.boardCommand(), g.resumeCommand(), g.stopCommand(), g.applyCommand(), g.prCommand(),
 		g.reportCommand(), g.runsCommand(), g.statsCommand(), g.cleanCommand(),
 	}
 }

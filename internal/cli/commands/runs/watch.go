@@ -35,5 +35,8 @@ func (g Group) watch(ctx context.Context, args []string, asJSON bool) error {
 		}
 		return cmp.Or(err, fail.Exit(fail.Interrupted))
 	}
+	if reader.FixRun != "" {
+		return g.watch(ctx, []string{reader.FixRun}, asJSON)
+	}
 	return show.Conclude(g.IO, g.Runs.WithCheckout(ctx, reader.State), asJSON)
 }

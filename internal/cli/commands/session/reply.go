@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,7 @@ A bad plan or verdict exits 2 with its errors, and the request stays open.`,
 team reply RUN r2 -f plan.json`,
 	}
 	flags := cmd.Flags()
-	file := flags.StringP("file", "f", "", "read the answer from `FILE` (- for stdin)")
+	files := flags.StringArrayP("file", "f", nil, "read the answer from `FILE` (- for stdin)")
 	decline := flags.Bool("decline", false, "hand the request back; the member then runs through its CLI")
 	wait := flags.Float64("wait", 0, "go on as team next does, for at most `SECONDS`")
 	flags.Lookup("wait").NoOptDefVal = strconv.Itoa(show.DefaultWait)
@@ -42,23 +43,24 @@ team reply RUN r2 -f plan.json`,
 			return fail.Usage("reply needs a run and a request").Hint("see what is open: team next --wait 0")
 		}
 		m := engine.Message{Kind: engine.Reply, Request: args[1], Decline: *decline}
-		dir, err := g.reply(ctx, args[0], m, args[2:], *file)
+		dir, err := g.reply(ctx, args[0], m, args[2:], *files)
+		run := filepath.Base(dir)
 		switch {
 		case err != nil:
 			return err
 		case flags.Changed("wait"):
 			return show.Next(ctx, g.IO, dir, show.NextOptions{Wait: *wait, Since: show.Unshown, JSON: *asJSON})
 		case *asJSON:
-			return g.IO.PrintJSON(ReplyResult{args[0], args[1], *decline})
+			return g.IO.PrintJSON(ReplyResult{run, args[1], *decline})
 		}
-		g.IO.Print("request %s is closed; go on with: team next %s\n", args[1], args[0])
+		g.IO.Print("request %s is closed; go on with: team next %s\n", args[1], run)
 		return nil
 	})
 	return cmd
 }
 
 // reply sends the answer to the run's engine, and returns the run's folder.
-func (g Group) reply(ctx context.Context, id string, m engine.Message, words []string, file string) (string, error) {
+func (g Group) reply(ctx context.Context, id string, m engine.Message, words, files []string) (string, error) {
 	if err := g.Place.RefuseInsideRun(); err != nil {
 		return "", err
 	}
@@ -69,14 +71,18 @@ func (g Group) reply(ctx context.Context, id string, m engine.Message, words []s
 	if err != nil {
 		return "", err
 	}
-	if opened, _, _ := reader.Request(m.Request); len(words) == 0 && file == "" && !m.Decline {
-		file = opened.Call.Request.ReplyFile
+	if len(files)+min(1, len(words)) > 1 {
+		return "", fail.Usage("give the answer as words or as one file, not both")
+	}
+	if opened, _, _ := reader.Request(m.Request); len(words)+len(files) == 0 && !m.Decline {
+		file := opened.Call.Request.ReplyFile
+		files = []string{file}
 		if _, err := os.Stat(file); err != nil {
 			return "", fail.Usage("there is no answer in %s", file).
 				Hint("write it there, or give it as words after the request")
 		}
 	}
-	m.Text, err = g.IO.TextArgument("answer", words, file, backend.MaxReply)
+	m.Text, err = g.IO.TextArgument("answer", words, files, backend.MaxReply)
 	if err != nil {
 		return "", err
 	}

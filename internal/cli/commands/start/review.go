@@ -16,6 +16,7 @@ import (
 )
 
 type reviewFlags struct {
+	assign             []string
 	reviewers          int
 	gates, fix, strict bool
 	opts               launch.Options
@@ -43,6 +44,7 @@ When --fix has something to fix, they are those of team run.`,
 		"first run your project's setup and gates on the change; a red gate is blocking")
 	flags.BoolVar(&f.fix, "fix", false, "then have the blocking findings fixed in your files, and their finders confirm")
 	flags.BoolVar(&f.strict, "strict", false, "with --fix, have minor findings mended too")
+	assignFlag(flags, &f.assign)
 	f.opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		return g.review(ctx, usage.Arg(args, 0), f)
@@ -76,6 +78,9 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	}
 	var warning string
 	order.Roster, warning, err = review.Roster(ctx, order.Repo, g.Rosters.Sources(order.Repo), subject.Review)
+	if err == nil {
+		err = assign(order.Roster, f.assign)
+	}
 	if err != nil {
 		return err
 	}

@@ -53,8 +53,8 @@ func (f pipelineFlags) check() error {
 	switch {
 	case forPlans != "":
 		return fail.Usage("a pipeline has no plan, so it cannot go with %s", forPlans)
-	case f.readOnly && f.given("commit") != "":
-		return fail.Usage("--read-only changes nothing, so it cannot go with --commit")
+	case f.readOnly && f.given("commit", "branch") != "":
+		return fail.Usage("--read-only changes nothing, so it cannot go with %s", f.given("commit", "branch"))
 	case f.readOnly && f.given("test") != "":
 		return fail.Usage("--read-only changes nothing, so it cannot go with --test")
 	case !slices.Contains(contexts, f.context):
@@ -74,6 +74,9 @@ func (f pipelineFlags) applyTo(order *launch.Order, h home.Dir) error {
 	for i := range chain.Links {
 		link := &chain.Links[i]
 		link.Skills = engine.Distinct(link.Skills, f.skills)
+		if link.Confirm && order.Options.Unattended {
+			return fail.Usage("the role %s asks before it runs, so it cannot go with --unattended", link.Role)
+		}
 		if f.readOnly {
 			link.Lower()
 		}

@@ -93,11 +93,11 @@ func (g Group) replanCommand() *cobra.Command {
 		Example: `team replan RUN "leave the database schema alone"`,
 	}
 	flags := cmd.Flags()
-	file := flags.StringP("file", "f", "", "read what to change from `FILE` (- for stdin)")
+	files := flags.StringArrayP("file", "f", nil, "read what to change from `FILE` (- for stdin)")
 	var opts launch.Options
 	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
-		text, err := g.IO.TextArgument("change", args[min(1, len(args)):], *file, launch.MaxTask)
+		text, err := g.IO.TextArgument("change", args[min(1, len(args)):], *files, launch.MaxTask)
 		if err == nil && (text == "" || len(args) == 0) {
 			err = fail.Usage("replan needs a run and what to change").Hint(`team replan RUN "what to change"`)
 		}

@@ -38,7 +38,7 @@ func (g Group) path(ctx context.Context, args []string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		return g.IO.PrintJSON(PathResult{args[0], args[1], state.Start.Worktree(job)})
+		return g.IO.PrintJSON(PathResult{state.Start.Run, args[1], state.Start.Worktree(job)})
 	}
 	g.IO.Print("%s\n", state.Start.Worktree(job))
 	return nil

@@ -43,6 +43,7 @@ func (g Group) steer(ctx context.Context, id string, m engine.Message, opts laun
 	if err != nil {
 		return err
 	}
+	id = reader.Start.Run
 	kind := lookup.Kinds[reader.Start.Kind]
 	if kind.Steer == nil {
 		return fail.Usage("run %s is a %s, which has no plan to steer", id, reader.Start.Kind)

@@ -1,0 +1,56 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"agent-team/internal/cli/show"
+	"agent-team/internal/cli/usage"
+	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/publish"
+)
+
+func (g Group) prCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pr [RUN]",
+		Short: "push a run's result, and open or update its pull request",
+		Long: `It commits the result on a branch if that is not done yet, pushes with your git, and opens the
+pull request with your gh. It never forces a push, and no other command pushes.`,
+		Example: `team pr
+team pr RUN --branch fix/empty-list --draft`,
+	}
+	flags := cmd.Flags()
+	var wish publish.Wish
+	flags.StringVar(&wish.Branch, "branch", "", "commit on the new branch `NAME` (default: the run's, or one named after it)")
+	message := usage.MessageFlag(flags)
+	flags.BoolVar(&wish.Draft, "draft", false, "make it a draft; needed for work that is not verified")
+	flags.BoolVar(&wish.DryRun, "dry-run", false, "commit, and print the title and the description, but send nothing")
+	asJSON := usage.JSONFlag(flags)
+	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
+		if err := g.Place.RefuseToMember("push"); err != nil {
+			return err
+		}
+		r, err := g.Runs.OpenToChange(ctx, usage.Arg(args, 0))
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		parts := workflow.PartsOf(ctx, r)
+		parts.Delivery.UseRoster(g.rosterForApply(r))
+		wish.Message = message()
+		pull, err := publish.Publish(ctx, parts, wish)
+		switch {
+		case err != nil:
+			return show.NeedsPerson(err)
+		case *asJSON:
+			return g.IO.PrintJSON(pull)
+		case wish.DryRun:
+			g.IO.Print("%s\n\n%s", pull.Title, pull.Body)
+		default:
+			g.IO.Print("%s\n", *pull.URL)
+		}
+		return nil
+	})
+	return cmd
+}

@@ -1,0 +1,106 @@
+package start
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent-team/internal/cli/launch"
+	"agent-team/internal/fail"
+	"agent-team/internal/git"
+	"agent-team/internal/github"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/sanitize"
+)
+
+// request is what GitHub has on an issue or a pull request.
+type request struct {
+	Source   journal.Source
+	Issue    github.Issue
+	Comments []github.Comment // of a pull request: its reviews that ask for changes
+	Threads  []github.Thread
+	Failures []github.Failure
+}
+
+// addFrom adds to the order's task the issue or the pull request that name stands for.
+func (g Group) addFrom(ctx context.Context, order *launch.Order, name string) error {
+	gh := github.Client{Dir: order.Repo.Root, Env: git.CleanEnv(g.Place.Env)}
+	if !strings.Contains(name, "://") {
+		if _, err := order.Repo.Remotes(ctx); err != nil {
+			return err
+		}
+	}
+	repo, number, err := gh.Locate(ctx, name)
+	if err != nil {
+		return err
+	}
+	var r request
+	if r.Issue, err = gh.Issue(ctx, repo, number); err != nil {
+		return err
+	}
+	r.Issue.Title = sanitize.Flat(r.Issue.Title)
+	r.Source = journal.Source{Repo: repo, Number: number, Title: r.Issue.Title}
+	template := "from-issue"
+	if r.Issue.PullRequest != nil {
+		template, err = "from-pull", readPull(ctx, gh, order, &r)
+	} else {
+		r.Comments, err = gh.Comments(ctx, repo, number)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Issue.State != "open" {
+		g.IO.Say("warning: #%d is %s", number, r.Issue.State)
+	}
+	text, err := render.Text(template, r)
+	if text = sanitize.Text(text); err == nil && len(order.Task)+len(text) > launch.MaxTask/2 {
+		file := attachments(order.Attachments).add("github.md", []byte(text))
+		text, err = render.Text("from-long", struct{ Title, File string }{render.Title(text), file})
+	}
+	order.Task, order.Source = strings.TrimSpace(order.Task+"\n\n"+text), &r.Source
+	return err
+}
+
+// readPull reads what is still asked of the pull request, and fetches its branch for the run to start from.
+func readPull(ctx context.Context, gh github.Client, order *launch.Order, r *request) error {
+	repo, number := r.Source.Repo, r.Source.Number
+	pull, err := gh.Pull(ctx, repo, number)
+	switch {
+	case err != nil:
+		return err
+	case pull.State != "open" || pull.Head.Repo == nil:
+		return fail.Usage("pull request #%d is closed, or its branch is gone", number).Hint("start a run of its own for what is left")
+	case order.After != nil || order.Options.Commit:
+		return fail.Usage("a run on a pull request starts from its branch, so it cannot go with --after or --commit")
+	}
+	remotes, err := order.Repo.Remotes(ctx)
+	if err != nil {
+		return err
+	}
+	named := func(name string) int {
+		return slices.IndexFunc(remotes, func(remote git.Remote) bool { return github.Repo{Name: name}.Is(remote.URL) })
+	}
+	r.Source.Branch, r.Source.Remote = pull.Head.Ref, pull.Head.Repo.CloneURL
+	if i := named(pull.Head.Repo.Name); i >= 0 {
+		r.Source.Remote = remotes[i].Name // with which the user's credentials go
+	} else if named(repo.Name) < 0 {
+		return fail.Usage("pull request #%d is of %s, which is no remote of this project", number, repo.Name).
+			Hint("start the run in a clone of it")
+	}
+	order.PullHead, err = order.Repo.Fetch(ctx, r.Source.Remote, "refs/heads/"+pull.Head.Ref)
+	if err == nil {
+		r.Threads, err = gh.Unresolved(ctx, repo, pull)
+	}
+	if err == nil {
+		r.Comments, err = gh.Objections(ctx, repo, number)
+	}
+	if err == nil {
+		r.Failures, err = gh.Failures(ctx, repo, order.PullHead.Commit)
+	}
+	if err == nil && order.Task == "" && len(r.Threads)+len(r.Comments)+len(r.Failures) == 0 {
+		return fail.Usage("pull request #%d has no unresolved review comment and no failed check", number).
+			Hint(`to change it anyway: team run --from %d "what to do"`, number)
+	}
+	return err
+}

@@ -1,0 +1,32 @@
+package call
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-team/internal/agent/catalog"
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/roster"
+)
+
+// warnOfImages says, once for the member, that it has been handed images which it may not see.
+func (cr *Caller) warnOfImages(m roster.Member, call journal.Call) error {
+	images := slices.DeleteFunc(slices.Clone(cr.run.Attachments), func(name string) bool {
+		return !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(name)))
+	})
+	about := catalog.Named(m.Backend())
+	var why string
+	switch {
+	case len(images) == 0 || call.Request != nil || call.Step == journal.StepSummarize:
+		return nil
+	case m.External() || about.Agent != "" || m.Endpoint != nil:
+		why = "may not be able to see %s: that depends on its program and its model"
+	case !about.Images:
+		why = "cannot see %s, since its CLI shows its model no image from a file"
+	default:
+		return nil
+	}
+	return cr.run.Say(journal.Warned, "", "%s "+why, m.Name, render.Few(images))
+}

@@ -1,0 +1,104 @@
+package deliver
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+)
+
+// conflict says what stands against the work at these paths of the user's files, and what they can do.
+func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string) *engine.Halt {
+	where, other := strings.Join(paths, ", "), dv.otherRunAt(ctx, paths)
+	halt := dv.notApplied("your own edits conflict with it in %s", where)
+	aside := "set those edits aside"
+	if other != "" {
+		halt, aside = dv.notApplied("the work of run %s conflicts with it in %s", other, where), "take that out with team undo "+other
+	}
+	if a.part != "" {
+		return halt.Hint("%s, then: %s", aside, dv.command(a))
+	}
+	return halt.Hint("to have the two merged, gated and verified: team apply --reconcile %s", dv.run.Run).
+		Hint("or %s, then: %s", aside, dv.command(a)).
+		Hint("or commit your files and resolve it yourself: git cherry-pick %s", a.result.Branch)
+}
+
+// otherRunAt names a run that has written one of the paths since this one began, and is still in the user's files.
+// It only words a message, so a run that cannot be read is passed over.
+func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
+	const recent = 20
+	refs, _ := dv.run.Repo.Refs(ctx, "refs/team/*/deliveries/*")
+	var ids []string
+	for _, ref := range slices.Backward(slices.Sorted(maps.Keys(refs))) {
+		ids = engine.Distinct(ids, strings.Split(ref, "/")[2:3])
+	}
+	began := engine.Look(dv.run, func(s *runstate.State) journal.Event {
+		if dequeued := s.Last("", journal.Dequeued); dequeued.Seq > 0 {
+			return dequeued
+		}
+		return s.Events[0]
+	})
+	for _, id := range ids[:min(len(ids), recent)] {
+		other, err := runstate.Read(dv.run.Path("..", id))
+		if id == dv.run.Run || err != nil || len(other.Applied) == 0 || other.Last("", journal.Delivered).Time.Before(began.Time) {
+			continue
+		}
+		last := other.Applied[len(other.Applied)-1]
+		written, _ := dv.run.Changed(ctx, last.Before, last.After)
+		if !slices.ContainsFunc(written, func(path string) bool { return slices.Contains(paths, path) }) {
+			continue
+		}
+		if seen, err := other.WithCheckout(ctx, dv.run.Repo); err == nil && !seen.NothingApplied() {
+			return id
+		}
+	}
+	return ""
+}
+
+// Clash is a result laid on the user's files, conflicts and all.
+type Clash struct {
+	Files     git.Snapshot // the user's, as they are
+	Merge     git.Merge
+	Gates     []string
+	Tolerated []string
+}
+
+// Clash returns the result laid on the user's files as they are now, or nil when they hold it already.
+func (dv *Deliverer) Clash(ctx context.Context) (*Clash, error) {
+	dv.UseRoster(dv.run.Roster) // which a resume has brought up to date
+	a, err := dv.requested(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := dv.takeCheckout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	state, err := dv.readCheckout(ctx)
+	if err != nil || state.IsApplied() {
+		return nil, err
+	}
+	clash := &Clash{Gates: a.gates(), Tolerated: a.result.Tolerated}
+	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, a.result.Snapshot)
+	return clash, err
+}
+
+// Reconciled is the user's files, and what the reconciler has made of them and the result.
+type Reconciled struct{ Files, Merged git.Snapshot }
+
+// ApplyReconciled writes the merge in place of the result. It is one delivery like any other, so an undo takes all of it back.
+func (dv *Deliverer) ApplyReconciled(ctx context.Context, both Reconciled) error {
+	dv.run.Checkout.Wait() // or it would report our own writes
+	a, err := dv.requested(ctx, "")
+	if err != nil {
+		return err
+	}
+	a.reconciled = &both
+	return dv.applyWhole(ctx, a, false)
+}

@@ -1,0 +1,44 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+// Attachments hands over the files that the user attached to the run, and returns their paths.
+func (p *Packet) Attachments() (paths []string) {
+	for _, name := range p.run.Attachments {
+		data, err := os.ReadFile(p.run.Path(journal.AttachmentFolder, name))
+		paths = append(paths, p.File(path.Join(journal.AttachmentFolder, name), p.Must(string(data), err)))
+	}
+	return paths
+}
+
+// CopiedAttachments says of each file that the work has made a copy of an attachment.
+func (pr *Project) CopiedAttachments(ctx context.Context, from, to git.Snapshot) (copies []string, err error) {
+	if len(pr.run.Attachments) == 0 {
+		return nil, nil
+	}
+	attached := make([][]byte, len(pr.run.Attachments))
+	for i, name := range pr.run.Attachments {
+		if attached[i], err = os.ReadFile(pr.run.Path(journal.AttachmentFolder, name)); err != nil {
+			return nil, err
+		}
+	}
+	changed, err := pr.run.Changed(ctx, from, to)
+	for _, name := range changed {
+		data, _ := pr.run.Repo.ReadFile(ctx, to.Commit, name) // a file that is gone is no copy
+		i := slices.IndexFunc(attached, func(a []byte) bool { return len(data) > 0 && bytes.Equal(a, data) })
+		if i >= 0 {
+			copies = append(copies, fmt.Sprintf("%s is a copy of the attachment %s", name, pr.run.Attachments[i]))
+		}
+	}
+	return copies, err
+}

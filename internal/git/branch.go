@@ -1,0 +1,108 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agent-team/internal/fail"
+)
+
+// Branch returns the commit of the local branch, or "" when there is none.
+func (r *Repo) Branch(ctx context.Context, name string) (string, error) {
+	refs, err := r.Refs(ctx, branchPrefix+name)
+	return refs[branchPrefix+name], err
+}
+
+// CheckNewBranch refuses a name that a new branch cannot have.
+func (r *Repo) CheckNewBranch(ctx context.Context, name string) error {
+	if name == "HEAD" || strings.HasPrefix(name, "-") || r.git.do(ctx, "check-ref-format", branchPrefix+name) != nil {
+		return cmp.Or[error](context.Cause(ctx), fail.Usage("%q cannot be the name of a branch", name).
+			Hint("use letters, digits, - and /, as in --branch fix/empty-list"))
+	}
+	refs, err := r.Refs(ctx, branchPrefix)
+	for ref := range refs {
+		other := strings.TrimPrefix(ref, branchPrefix)
+		if other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
+			return fail.Usage("the branch %s exists already", other).Hint("give --branch another name")
+		}
+	}
+	return err
+}
+
+// CheckedOut reports whether any worktree has the branch checked out or is rebasing it.
+func (r *Repo) CheckedOut(ctx context.Context, name string) (bool, error) {
+	return r.inUse(ctx, branchPrefix+name)
+}
+
+// MoveBranch points the branch at commit, provided that it is at from. With from "" it must not exist.
+func (r *Repo) MoveBranch(ctx context.Context, name, commit, from string) error {
+	return r.updateRef(ctx, branchPrefix+name, commit, from)
+}
+
+// DeleteBranch removes the branch, provided that it is at commit.
+func (r *Repo) DeleteBranch(ctx context.Context, name, commit string) error {
+	return r.git.do(ctx, "update-ref", "--no-deref", "-d", branchPrefix+name, commit)
+}
+
+// DeleteRefs removes every ref in the folder prefix.
+func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
+	refs, err := r.Refs(ctx, prefix)
+	if err != nil || len(refs) == 0 {
+		return err
+	}
+	var orders strings.Builder
+	for ref := range refs {
+		fmt.Fprintf(&orders, "delete %s\n", ref)
+	}
+	return r.git.input(orders.String()).do(ctx, "update-ref", "--no-deref", "--stdin")
+}
+
+// OnABranch reports whether any local or remote branch holds the commit.
+func (r *Repo) OnABranch(ctx context.Context, commit string) (bool, error) {
+	out, err := r.git.run(ctx, "for-each-ref", "--count=1", "--contains", commit, branchPrefix, "refs/remotes/")
+	return out != "", err
+}
+
+// hooksDir is the folder of the user's hooks. A setting that names a relative one means their checkout's.
+func (r *Repo) hooksDir(ctx context.Context) (string, error) {
+	return r.user.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+}
+
+// HasCommitHooks reports whether a commit of the user's would run a hook that can refuse it.
+func (r *Repo) HasCommitHooks(ctx context.Context) (bool, error) {
+	dir, err := r.hooksDir(ctx)
+	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg"} {
+		if info, missing := os.Stat(filepath.Join(dir, name)); missing == nil && info.Mode()&0o111 != 0 {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+// CommitOn commits files on the branch as the user would: with their identity, their signing and the hooks of
+// their checkout, which run here. The worktree must hold those files, and is good only to be removed afterwards.
+func (w *Worktree) CommitOn(ctx context.Context, branch string, files Snapshot, message string) error {
+	hooks, err := w.repo.hooksDir(ctx)
+	if err != nil {
+		return err
+	}
+	git := w.files.git.on(w.AdminDir(), w.Dir).index(filepath.Join(w.AdminDir(), "index"))
+	err = errors.Join(
+		git.do(ctx, "symbolic-ref", "HEAD", branchPrefix+branch), // since hooks read the branch's name
+		git.do(ctx, "read-tree", files.Commit)) // not --reset, after which a new empty file would not be staged
+	if err != nil {
+		return err
+	}
+	err = w.repo.user.in(w.Dir).with("PWD="+w.Dir).
+		config("core.hooksPath="+hooks, "core.splitIndex=false", "gc.auto=0", "maintenance.auto=false").
+		input(commitText(message)).do(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	if err != nil {
+		return fmt.Errorf("a hook or the signing refused the commit: %w", err)
+	}
+	return nil
+}

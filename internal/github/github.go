@@ -1,0 +1,149 @@
+// Package github reads issues and pull requests, and writes pull requests, through the user's gh and its login.
+//
+// Text goes to gh on stdin and never in an argument, and no command here passes through a shell.
+package github
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"agent-team/internal/fail"
+	"agent-team/internal/proc"
+	"agent-team/internal/sanitize"
+)
+
+// Client runs gh in the user's project.
+type Client struct {
+	Dir string
+	Env []string
+}
+
+// Repo is a repository on GitHub, or on a company's own host.
+type Repo struct {
+	Host string `json:"host"`
+	Name string `json:"name"` // OWNER/NAME
+}
+
+// Owner is the user or the organisation that has the repository.
+func (r Repo) Owner() string {
+	owner, _, _ := strings.Cut(r.Name, "/")
+	return owner
+}
+
+// Is reports whether a git remote's URL names the repository. The host is not compared, since ssh may know it by an alias.
+func (r Repo) Is(remoteURL string) bool { return strings.EqualFold(NameIn(remoteURL), r.Name) }
+
+// NameIn returns the OWNER/NAME at the end of a git remote's URL, or "".
+func NameIn(remoteURL string) string {
+	path := strings.TrimSuffix(strings.TrimRight(remoteURL, "/"), ".git")
+	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == ':' })
+	if len(parts) < 3 {
+		return ""
+	}
+	return strings.Join(parts[len(parts)-2:], "/")
+}
+
+// Project returns the repository that gh takes the user's project for, and its default branch.
+func (c Client) Project(ctx context.Context) (repo Repo, defaultBranch string, err error) {
+	out, err := c.run(ctx, nil, "repo", "view", "--json", "url,defaultBranchRef")
+	if err != nil {
+		return repo, "", err
+	}
+	var view struct {
+		URL              string
+		DefaultBranchRef struct{ Name string }
+	}
+	if err := json.Unmarshal(out, &view); err != nil {
+		return repo, "", fmt.Errorf("read gh's answer: %w", err)
+	}
+	address, err := url.Parse(view.URL)
+	if err != nil {
+		return repo, "", fmt.Errorf("read gh's answer: %w", err)
+	}
+	return Repo{address.Host, strings.Trim(address.Path, "/")}, view.DefaultBranchRef.Name, nil
+}
+
+// Locate reads the number or the URL of an issue or a pull request.
+func (c Client) Locate(ctx context.Context, name string) (repo Repo, number int, err error) {
+	address := regexp.MustCompile(`^https?://(?:www\.)?([\w.:-]+)/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)(?:[/?#].*)?$`)
+	digits := strings.TrimPrefix(name, "#")
+	if m := address.FindStringSubmatch(name); m != nil {
+		repo, digits = Repo{m[1], m[2]}, m[3]
+	}
+	number, err = strconv.Atoi(digits)
+	if err != nil || number < 1 {
+		return repo, 0, fail.Usage("%q is neither the number nor the URL of an issue or a pull request", name).
+			Hint("to read the task from a file: team run -f FILE")
+	}
+	if repo.Name == "" {
+		repo, _, err = c.Project(ctx)
+	}
+	return repo, number, err
+}
+
+// ghLoggedOut is gh's exit status when it has no login.
+const ghLoggedOut = 4
+
+func (c Client) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	env := proc.Unsetenv(proc.Unsetenv(c.Env, "GH_FORCE_TTY"), "CLICOLOR_FORCE") // either would colour the JSON
+	env = proc.Setenv(env, "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
+	out, err := proc.Tool{Argv: append([]string{"gh"}, args...), Dir: c.Dir, Env: env, Stdin: stdin}.Output(ctx)
+	exit, refused := errors.AsType[*proc.ExitError](err)
+	switch {
+	case errors.Is(err, proc.ErrNotFound):
+		return nil, fail.Usage("GitHub's command gh is not installed").
+			Hint("install it from https://cli.github.com, then: gh auth login")
+	case !refused:
+		return out, err
+	case exit.Code == ghLoggedOut || strings.Contains(exit.Stderr, "HTTP 401"):
+		return nil, fail.Usage("gh is not logged in, or its login has expired").Hint("log in: gh auth login")
+	}
+	var answer struct{ Errors []struct{ Message string } }
+	said := strings.TrimPrefix(exit.Stderr, "gh: ")
+	if json.Unmarshal(out, &answer) == nil && len(answer.Errors) > 0 && !strings.Contains(said, answer.Errors[0].Message) {
+		said += ": " + answer.Errors[0].Message
+	}
+	return nil, fail.New(fail.Failed, "gh: %s", sanitize.Line(said, 500)).
+		Hint("see whom gh is logged in as: gh auth status")
+}
+
+// call makes one request of the API, and decodes the answer. body may be nil.
+func call[T any](ctx context.Context, c Client, host, method, path string, body any) (answer T, err error) {
+	args := []string{"api", "--hostname", host, "--method", method, path}
+	var stdin io.Reader
+	if body != nil {
+		data, err := json.Marshal(body)
+		if err != nil {
+			return answer, err
+		}
+		args, stdin = append(args, "--input", "-"), bytes.NewReader(data)
+	}
+	out, err := c.run(ctx, stdin, args...)
+	if err == nil {
+		err = json.Unmarshal(out, &answer)
+	}
+	return answer, err
+}
+
+// pages returns every page of a list.
+func pages[T any](ctx context.Context, c Client, host, path string) (all []T, err error) {
+	out, err := c.run(ctx, nil, "api", "--hostname", host, "--paginate", path+"?per_page=100")
+	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
+		var page T
+		err = decoder.Decode(&page)
+		all = append(all, page)
+	}
+	return all, err
+}
+
+func (r Repo) path(format string, args ...any) string {
+	return "repos/" + r.Name + "/" + fmt.Sprintf(format, args...)
+}

@@ -1,0 +1,62 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// Comment is what one person wrote.
+type Comment struct {
+	ID   int64  `json:"id"`
+	Body string `json:"body"`
+	User User   `json:"user"`
+}
+
+// User is an account.
+type User struct {
+	Login string `json:"login"`
+}
+
+// String is the login, or what GitHub shows for an account that was deleted.
+func (u User) String() string { return cmp.Or(u.Login, "ghost") }
+
+// Issue is an issue, or the part that a pull request has in common with one.
+type Issue struct {
+	Comment
+	Title       string    `json:"title"`
+	URL         string    `json:"html_url"`
+	State       string    `json:"state"`
+	PullRequest *struct{} `json:"pull_request"` // nil for an issue
+}
+
+// Issue reads the issue or the pull request with this number.
+func (c Client) Issue(ctx context.Context, repo Repo, number int) (Issue, error) {
+	issue, err := call[Issue](ctx, c, repo.Host, http.MethodGet, repo.path("issues/%d", number), nil)
+	if err != nil {
+		return issue, fmt.Errorf("read %s#%d: %w", repo.Name, number, err)
+	}
+	return issue, nil
+}
+
+// Comments returns all of an issue's comments, oldest first.
+func (c Client) Comments(ctx context.Context, repo Repo, number int) ([]Comment, error) {
+	all, err := pages[[]Comment](ctx, c, repo.Host, repo.path("issues/%d/comments", number))
+	return slices.Concat(all...), err
+}
+
+type commentText struct {
+	Body string `json:"body"`
+}
+
+// Say adds a comment to an issue or a pull request or, given an earlier one's id, rewrites that. It returns the id.
+func (c Client) Say(ctx context.Context, repo Repo, number int, earlier int64, text string) (int64, error) {
+	method, path := http.MethodPost, repo.path("issues/%d/comments", number)
+	if earlier != 0 {
+		method, path = http.MethodPatch, repo.path("issues/comments/%d", earlier)
+	}
+	comment, err := call[Comment](ctx, c, repo.Host, method, path, commentText{text})
+	return comment.ID, err
+}

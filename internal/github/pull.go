@@ -1,0 +1,85 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+// MaxBody is how many characters GitHub takes in a description or a comment.
+const MaxBody = 65536
+
+// Pull is a pull request.
+type Pull struct {
+	Number int    `json:"number"`
+	NodeID string `json:"node_id"`
+	URL    string `json:"html_url"`
+	State  string `json:"state"` // open or closed
+	Draft  bool   `json:"draft"`
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Head   struct {
+		Ref  string `json:"ref"`
+		Repo *struct {
+			Name     string `json:"full_name"`
+			CloneURL string `json:"clone_url"`
+		} `json:"repo"` // nil once a fork is deleted
+	} `json:"head"`
+}
+
+// Pull reads the pull request with this number.
+func (c Client) Pull(ctx context.Context, repo Repo, number int) (Pull, error) {
+	return call[Pull](ctx, c, repo.Host, http.MethodGet, repo.path("pulls/%d", number), nil)
+}
+
+// PullOf returns the open pull request of head, which is OWNER:BRANCH, or one with the number 0.
+func (c Client) PullOf(ctx context.Context, repo Repo, head string) (Pull, error) {
+	path := repo.path("pulls?state=open&head=%s", url.QueryEscape(head))
+	open, err := call[[]Pull](ctx, c, repo.Host, http.MethodGet, path, nil)
+	if err != nil || len(open) == 0 {
+		return Pull{}, err
+	}
+	return open[0], nil
+}
+
+// Proposal is what a pull request is opened or edited with. An edit leaves what is empty as it is.
+type Proposal struct {
+	Title string `json:"title,omitempty"`
+	Body  string `json:"body,omitempty"`
+	Head  string `json:"head,omitempty"` // OWNER:BRANCH
+	Base  string `json:"base,omitempty"`
+	Draft bool   `json:"draft,omitempty"`
+}
+
+// Open opens a pull request.
+func (c Client) Open(ctx context.Context, repo Repo, p Proposal) (Pull, error) {
+	return call[Pull](ctx, c, repo.Host, http.MethodPost, repo.path("pulls"), p)
+}
+
+// Edit changes a pull request's title and description.
+func (c Client) Edit(ctx context.Context, repo Repo, number int, title, body string) (Pull, error) {
+	return call[Pull](ctx, c, repo.Host, http.MethodPatch, repo.path("pulls/%d", number), Proposal{Title: title, Body: body})
+}
+
+const toDraft = `mutation($id: ID!) { convertPullRequestToDraft(input: {pullRequestId: $id}) { pullRequest { isDraft } } }`
+
+// MakeDraft takes a pull request back to being a draft.
+func (c Client) MakeDraft(ctx context.Context, repo Repo, p Pull) error {
+	_, err := query[struct{}](ctx, c, repo.Host, toDraft, variables{ID: p.NodeID})
+	return err
+}
+
+// variables are those of every GraphQL query here.
+type variables struct {
+	ID    string `json:"id"`
+	After string `json:"after,omitempty"` // the cursor of the page before
+}
+
+func query[T any](ctx context.Context, c Client, host, text string, v variables) (T, error) {
+	type request struct {
+		Query     string    `json:"query"`
+		Variables variables `json:"variables"`
+	}
+	answer, err := call[struct{ Data T }](ctx, c, host, http.MethodPost, "graphql", request{text, v})
+	return answer.Data, err
+}

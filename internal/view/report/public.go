@@ -1,0 +1,55 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
+)
+
+// Doubts say why the run's result does not count as verified. With none, it does.
+func Doubts(s *runstate.State) (doubts []string) {
+	if s.Result != nil && s.Result.Doubt != "" {
+		doubts = append(doubts, s.Result.Doubt)
+	}
+	status := StatusOf(s)
+	for _, subtask := range status.Subtasks {
+		if subtask.Status == journal.Accepted {
+			doubts = append(doubts, subtask.ID+" was accepted over its verifier, "+subtask.Reason)
+		}
+	}
+	if p := status.Pipeline; p != nil && (p.Reviewed != Passed || p.Outdated) {
+		doubts = append(doubts, p.Remarks()[0])
+	}
+	return doubts
+}
+
+// Public is the report for a reader on another machine. It leaves out where the result is.
+// Its paths still need WithoutPaths.
+func Public(s *runstate.State) (string, error) {
+	r := Of(s)
+	r.Public, r.Cautions = true, slices.DeleteFunc(r.Cautions, func(c string) bool { return strings.Contains(c, "to install") })
+	r.Warnings, r.Fallbacks = nil, nil // they are about the machine and its accounts, and may quote either
+	text, err := render.Text("REPORT", r)
+	return sanitize.Text(text), err
+}
+
+// WithoutPaths takes the folders of this machine out of a text about the run: its own, and the private ones.
+func WithoutPaths(text string, s *runstate.State, private ...string) string {
+	logs := regexp.MustCompile(` \(output: ` + regexp.QuoteMeta(s.Dir) + `/[^)]*\)`)
+	inWorktree := regexp.MustCompile(regexp.QuoteMeta(s.Start.Worktrees) + `/[\w-]+/`)
+	text = inWorktree.ReplaceAllString(logs.ReplaceAllString(text, ""), "")
+	text = strings.ReplaceAll(text, s.Start.Project+"/", "")
+	folders := append([]string{s.Dir, s.Start.Worktrees, s.Start.Project}, private...)
+	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
+	for _, folder := range folders {
+		if folder = strings.TrimRight(folder, "/"); folder != "" {
+			text = regexp.MustCompile(`(^|[^\w.])`+regexp.QuoteMeta(folder)+`\b`).ReplaceAllString(text, "$1…")
+		}
+	}
+	return text
+}
