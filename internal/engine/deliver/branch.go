@@ -66,7 +66,7 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 	c.Of = a.result.Snapshot
 	recorded := engine.Look(dv.run, func(s *runstate.State) *journal.Branching { return s.Branching })
 	if err == nil && (recorded == nil || *recorded != c.Branching) {
-		text := fmt.Sprintf("committed on branch %s as %.12s; your files are untouched", c.Name, c.Commit)
+		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.run.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
 	return c.Branching, err

@@ -117,7 +117,7 @@ func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, repor
 				Detail: fmt.Sprintf("with the original %s over the new code, %s", render.Few(restore), workspace.Trouble(gate)),
 			})
 		case gate.Colour == journal.Green:
-			event.Facts = append(event.Facts, "the gate is also green with the original "+render.Few(restore))
+			event.Facts = append(event.Facts, "the new code also passes the tests as they were before it, in "+render.Few(restore))
 		}
 	}
 	if len(report.Added) > 0 && len(changes) > len(report.Added) && j.step == journal.StepExecute {
