@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/shlex"
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/engine"
@@ -16,15 +17,27 @@ import (
 // TestBoardShowsTheDemo also takes the README's picture.
 func TestBoardShowsTheDemo(t *testing.T) {
 	tab, w := browser.Start(t), newWorkshop(t)
-	demo := gjson.Parse(w.run(w.team, "demo", "--json"))
-	w.dir, w.env = demo.Get("project").Str, proc.Setenv(w.env, "AGENT_TEAM_HOME="+filepath.Join(demo.Get("dir").Str, "..", ".."))
-	tab.Resize(1200, 860)
-	tab.Open(w.board())
+	_, command, _ := strings.Cut(w.run("sh", "-c", `"$0" demo 2>&1`, w.team), "on the board: ")
+	words, err := shlex.Split(command)
+	if err != nil || len(words) != 6 {
+		t.Fatalf("the demo ends with %q: %v", command, err)
+	}
+	url, _ := w.serve(w.command("bash", "-c", command)) // bash makes way for its last command, which so gets the signal
+	w.dir, w.env = words[1], proc.Setenv(w.env, words[3])
+	tab.Resize(1200, 1000)
+	tab.Open(url)
+	tab.Press("initials")
 	tab.Press("Findings")
+	tab.Sees(".job", "No findings")
+	tab.Reload()
+	tab.Sees(".job", "No findings")
+	tab.Sees(".node[aria-pressed=true]", "verifier scripted-critic")
+	tab.Press("slug")
 	tab.Sees(".job", "hello-world-")
 	tab.Sees(".bar.bad", "slug")
 	tab.Sees(".node.good", "integration")
-	tab.Eval("document.activeElement.blur()")
+	tab.Sees(".record", "4 files")
+	tab.Eval("document.activeElement.blur(), scrollTo(0, 0)")
 	tab.Photograph("demo")
 
 	tab.Resize(1000, 1200)
@@ -57,4 +70,30 @@ func BenchmarkBoard(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(delays[len(delays)/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(delays[len(delays)-1].Seconds()*1000, "worst-ms")
+}
+
+// BenchmarkBoardChange reports how long after asking a change of 300 files and 30,000 lines is drawn. The target is 1 s.
+func BenchmarkBoardChange(b *testing.B) {
+	tab, w := browser.Start(b), newWorkshop(b)
+	w.write("script/execute", `for n in $(seq 300); do seq -f "line %g of a file, about as long as one of code" 100 >"f$n.txt"; done; echo ok`)
+	w.run(w.team, "run", "--quick", "task")
+	tab.Open(w.board() + "#/run/" + w.latestRun() + "?record=Events")
+	tab.Sees(".events", "done")
+	var delays []float64
+	for b.Loop() {
+		tab.Reload()
+		tab.Point(".record button", "Result")
+		delays = append(delays, tab.Eval(`(async () => {
+			const began = performance.now();
+			document.querySelector(".record button").click();
+			do await new Promise(requestAnimationFrame); while (document.querySelectorAll(".added").length < 30000);
+			await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+			return performance.now() - began;
+		})()`).Num)
+		tab.Press("Events")
+	}
+	slices.Sort(delays)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(delays[len(delays)/2], "median-ms")
+	b.ReportMetric(delays[len(delays)-1], "worst-ms")
 }

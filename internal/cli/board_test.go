@@ -3,8 +3,10 @@ package cli
 import (
 	"bufio"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -13,9 +15,15 @@ import (
 )
 
 // board serves the workshop's board until the test ends, and returns its address.
-func (w *workshop) board() string {
+func (w *workshop) board(flags ...string) string {
 	w.t.Helper()
-	cmd := w.command(w.team, "board")
+	url, _ := w.serve(w.command(w.team, append([]string{"board"}, flags...)...))
+	return url
+}
+
+// serve starts a board, and returns its address and the way to close it early.
+func (w *workshop) serve(cmd *exec.Cmd) (url string, stop func()) {
+	w.t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -23,17 +31,18 @@ func (w *workshop) board() string {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	w.t.Cleanup(func() {
+	stop = sync.OnceFunc(func() {
 		_ = cmd.Process.Signal(os.Interrupt) // Wait tells if it had already gone
 		if err := cmd.Wait(); err != nil {
 			w.t.Errorf("team board: %v", err)
 		}
 	})
-	url, err := bufio.NewReader(stdout).ReadString('\n')
+	w.t.Cleanup(stop)
+	url, err = bufio.NewReader(stdout).ReadString('\n')
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	return strings.TrimSpace(url)
+	return strings.TrimSpace(url), stop
 }
 
 func (w *workshop) has(name, want string) {
@@ -43,7 +52,23 @@ func (w *workshop) has(name, want string) {
 	}
 }
 
-const runStatus = "main > div > p > .badge"
+const runStatus = ".standing .badge"
+
+// offered matches the buttons that can be pressed now.
+const offered = "button:enabled"
+
+func (w *workshop) latestRun() string { return gjson.Get(w.run(w.team, "status", "--json"), "run").Str }
+
+// falls runs a team command that is not to succeed.
+func (w *workshop) falls(args ...string) {
+	w.t.Helper()
+	if out, err := w.command(w.team, args...).CombinedOutput(); err == nil {
+		w.t.Fatalf("team %v succeeded:\n%s", args, out)
+	}
+}
+
+// idle waits until no button is at work.
+func idle(tab *browser.Tab) { tab.Await(`!document.querySelector("[role=status] > .quiet")`) }
 
 func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 	tab, w := browser.Start(t), newWorkshop(t)
@@ -59,12 +84,12 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 	tab.Press("Start")
 	tab.Sees("h1", "--help me")
 
-	tab.Press("Send it back")
 	tab.Type("wish", "use tabs")
 	tab.Press("Send back")
 	tab.Sees(".events", "request r2")
 	w.has("briefs/plan-2", "use tabs")
 	tab.Press("Edit the plan")
+	tab.Press("JSON")
 	tab.Type("plan", `{"subtasks": [{"id": "b", "goal": "g", "acceptance": ["c"], "depends_on": ["nowhere"]}]}`)
 	tab.Press("Approve as edited")
 	tab.Sees(".asking [role=alert]", "nowhere")
@@ -76,7 +101,7 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 
 	// What is being typed, and the focus, outlast the news that arrives meanwhile.
 	tab.Type("note", "--json NOTE-1")
-	w.run(w.team, "tell", gjson.Get(w.run(w.team, "status", "--json"), "run").Str, "NOTE-0")
+	w.run(w.team, "tell", w.latestRun(), "NOTE-0")
 	tab.Sees(".events", "NOTE-0")
 	tab.Await(`document.activeElement.value === "--json NOTE-1"`)
 	tab.Press("Send note")
@@ -85,27 +110,36 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 
 	tab.Press("Stop")
 	tab.Sees(runStatus, "stopped")
-	tab.Await(`!document.querySelector("[role=status] .quiet")`)
+	idle(tab)
 	tab.Press("Resume")
 	tab.Sees(runStatus, "done")
 	w.has("briefs/verify-b-1", "--json NOTE-1")
 
 	tab.Type("note", "--mine NOTE-2")
-	tab.Press("Retry")
+	w.run(w.team, "stop") // it returns once the engine that has just finished is gone
+	tab.Press("Retry b")
+	tab.Sees(".confirm", "reopens work that has passed")
+	tab.Sees(".node", "verified")
+	tab.Press("Reopen b")
 	tab.Sees(".node", "attempt 2")
 	tab.Sees(runStatus, "done")
 	w.has("briefs/verify-b-2", "--mine NOTE-2")
 
-	w.run(w.team, "stop") // it returns once the engine that has just finished is gone
+	w.run(w.team, "stop")
 	made := filepath.Join(w.dir, "b.txt")
 	tab.Press("Apply")
-	tab.Sees("header", "Undo")
+	tab.Sees(offered, "Undo")
 	if _, err := os.Stat(made); err != nil {
 		t.Errorf("after Apply: %v", err)
 	}
-	tab.Await(`!document.querySelector("[role=status] .quiet")`)
+	w.run("git", "clean", "-fq")
+	tab.Sees(".standing", "not applied")
+	idle(tab)
+	tab.Press("Apply")
+	tab.Sees(offered, "Undo")
+	idle(tab)
 	tab.Press("Undo")
-	tab.Sees("header", "Apply")
+	tab.Sees(offered, "Apply")
 	if _, err := os.Stat(made); err == nil {
 		t.Error("Undo left b.txt")
 	}
@@ -118,12 +152,13 @@ func TestBoardShowsAPipeline(t *testing.T) {
 	tab.Open(w.board())
 
 	tab.Type("task", "write a guide")
-	tab.Await(`[...document.querySelectorAll("option")].some((o) => o.textContent === "writing")`)
-	tab.Eval(`{
-		const option = [...document.querySelectorAll("option")].find((o) => o.textContent === "writing");
-		option.selected = true;
-		option.parentElement.dispatchEvent(new Event("change"));
-	}`)
+	tab.Press("Preview staffing")
+	tab.Sees("dl", "plan_auditor")
+	tab.Choose("manner", "quick")
+	tab.Await(`!document.querySelector("dl").innerText.includes("plan_auditor")`)
+	tab.Sees("dl", "verifier of mid")
+	tab.Choose("pipeline", "writing")
+	tab.Sees("dl", "referencer")
 	tab.Press("Start")
 	tab.Sees(runStatus, "done")
 	tab.Sees("section", "Stages of writing: not reviewed")
@@ -143,18 +178,32 @@ func TestBoardEditsTheRoster(t *testing.T) {
 	tab.Press("Check and save")
 	tab.Sees("[role=alert]", "nobody-here")
 	tab.Photograph("roster")
+	tab.Type("roster", strings.ReplaceAll(before, `{"name": `, `{"enabled": false, "name": `))
+	tab.Press("Check and save")
+	tab.Sees("[role=alert]", "disabled")
 	w.has("home/team.json", before)
 
 	w.write("home/team.json", "// theirs\n"+before)
 	tab.Type("roster", "// mine\n"+before)
+	tab.Press("New task")
+	tab.Reload()
+	tab.Press("Roster")
+	tab.Holds("roster", "// mine")
 	tab.Press("Check and save")
 	tab.Sees("[role=alert]", "has changed since")
 	w.has("home/team.json", "// theirs")
 
 	tab.Press("Discard and reopen")
-	tab.Await(`document.querySelector("textarea").value.startsWith("// theirs")`)
+	tab.Holds("roster", "// theirs")
+	before = strings.Replace(before, `"assignment"`, `"rules": {"max_at_once": 2}, "assignment"`, 1)
 	tab.Type("roster", "// mine\n"+before)
 	tab.Press("Check and save")
 	tab.Sees(".outcome", "the roster is valid")
+	tab.Sees(".outcome.warn", "max_at_once")
 	w.has("home/team.json", "// mine\n"+before)
+	if kept := w.run("sh", "-c", `cat "$WORK"/home/earlier/*`); !strings.HasPrefix(kept, "// theirs") {
+		t.Errorf("the earlier text is %q", kept)
+	}
+	tab.Press("Bring the earlier text back")
+	tab.Holds("roster", "// theirs")
 }

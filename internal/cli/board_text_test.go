@@ -44,6 +44,7 @@ func TestBoardShowsMarkupAsText(t *testing.T) {
 	sees("nav", markup)
 	sees(".node", "title "+markup)
 	sees(".job", "goal "+markup)
+	tab.Press("Events")
 	sees(".events", "finding "+markup)
 	tab.Press("1 run skipped")
 	sees(".skipped", "0<img src=x>/journal.jsonl is damaged")
@@ -54,13 +55,14 @@ func TestBoardShowsMarkupAsText(t *testing.T) {
 		{"Diff", "", ".job .added", markup},
 		{"Caught", "", ".record", "risk " + markup},
 		{"Caught", "", ".record", "finding " + markup},
-		{"Result", "", ".record .file", "<img src=x>"},
+		{"Result", "", ".record .file summary", "<img src=x>"},
 		{"Task", "", ".record", "task " + markup},
 		{"Contract", "", ".record", "clause " + markup},
 	} {
 		if tab.Press(page.tab); page.unfold != "" {
 			tab.Press(page.unfold)
 		}
+		tab.Point(page.selector, "")
 		sees(page.selector, page.text)
 	}
 	tab.Resize(1200, 1300)
@@ -75,8 +77,10 @@ func TestReportPageShowsMarkupAsText(t *testing.T) {
 	tab := browser.Start(t)
 	w := runWithMarkup(t)
 	tab.Open("file://" + w.write("report.html", w.run(w.team, "report", "--html")))
-	for _, field := range []string{"task ", "summary ", "title ", "reply ", "finding ", "+"} {
+	for _, field := range []string{"task ", "summary ", "title ", "reply ", "finding "} {
 		tab.Sees("body", field+markup)
 	}
+	tab.Point(".added", "")
+	tab.Sees(".added", markup)
 	tab.Await(noMarkup)
 }

@@ -19,7 +19,7 @@ import (
 // BenchmarkHistory times whole commands over 1,000 past runs. The targets are 20 ms for status, and 300 ms for runs and stats.
 func BenchmarkHistory(b *testing.B) {
 	w := newWorkshop(b)
-	_, said, _ := strings.Cut(w.run("sh", "-c", `"$0" demo 2>&1`, w.team), "to look around: cd ")
+	_, said, _ := strings.Cut(w.run("sh", "-c", `"$0" demo 2>&1`, w.team), "on the board: cd ")
 	project := strings.Fields(said)[0]
 	runs := filepath.Join(filepath.Dir(project), "home", "runs")
 	demo, _ := filepath.Glob(filepath.Join(runs, "2*"))

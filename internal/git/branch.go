@@ -94,7 +94,7 @@ func (w *Worktree) CommitOn(ctx context.Context, branch string, files Snapshot, 
 	git := w.files.git.on(w.AdminDir(), w.Dir).index(filepath.Join(w.AdminDir(), "index"))
 	err = errors.Join(
 		git.do(ctx, "symbolic-ref", "HEAD", branchPrefix+branch), // since hooks read the branch's name
-		git.do(ctx, "read-tree", files.Commit)) // not --reset, after which a new empty file would not be staged
+		git.do(ctx, "read-tree", files.Commit))                   // not --reset, after which a new empty file would not be staged
 	if err != nil {
 		return err
 	}

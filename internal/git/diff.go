@@ -86,12 +86,15 @@ const (
 	ForApplying
 	// Stat is a line of counts for each file.
 	Stat
+	// WithRenames is ForReading, with a file that moved shown as a rename.
+	WithRenames
 )
 
 var diffOptions = map[DiffFormat][]string{
 	ForReading:  {"--patch"},
 	ForApplying: {"--patch", "--binary", "--full-index"},
 	Stat:        {"--stat=100,70"},
+	WithRenames: {"--patch", "--find-renames"},
 }
 
 // Diff shows the change between two snapshots. Content alone decides what is

@@ -38,6 +38,7 @@ type Event struct {
 	Plan        *plan.Plan     `json:"plan,omitempty"`
 	Draft       *plan.Plan     `json:"draft,omitempty"`
 	Squads      []squad.Squad  `json:"squads,omitempty"`
+	Proposal    *Proposal      `json:"proposal,omitempty"`
 	Ticket      *Ticket        `json:"ticket,omitempty"`
 	Call        *Call          `json:"call,omitempty"`
 	Base        *git.Snapshot  `json:"base,omitempty"`

@@ -336,6 +336,17 @@ type Activity struct {
 	Job  JobID  `json:"job,omitempty"`
 	Kind string `json:"kind,omitempty"` // of a command: gate or setup
 	What string `json:"what,omitempty"` // the tool or the command; empty when the command has ended
+
+	Log    string `json:"log,omitempty"`    // a command's output so far, in the run's folder; its start and its end share it
+	Aside  string `json:"aside,omitempty"`  // why a command is run whose colour says nothing against the work
+	Colour Colour `json:"colour,omitempty"` // of a command that has ended; empty when it was cut off
+}
+
+// Proposal is what a person is shown with a plan that waits for them.
+type Proposal struct {
+	Setup []string `json:"setup,omitempty"`
+	Gates []string `json:"gates,omitempty"` // those that run whatever the plan says
+	Notes []string `json:"notes,omitempty"` // how the plan is laid out over the squads
 }
 
 // Mend says, as a merge is opened, what became of the mend of the merge before it.

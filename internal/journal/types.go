@@ -31,6 +31,8 @@ var (
 	Audited   = declare("audited", func(e Event) bool { return hasPlan(e) && hasCall(e) })
 	Adopted   = declare("adopted", hasPlan) // the one to execute; Draft: as it was before routing; Squads
 	Contested = declare("contested", nothing)
+	// Proposed has the Plan and the Squads as they would be if the user approved.
+	Proposed = declare("proposed", func(e Event) bool { return hasPlan(e) && e.Proposal != nil })
 
 	// Opened has a job's Base, and as Work that base with any earlier work on it.
 	Opened  = declare("opened", func(e Event) bool { return e.Base != nil && e.Work != nil })

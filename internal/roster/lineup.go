@@ -33,6 +33,15 @@ func (s Staff) Lineup() []Holder {
 	return lineup
 }
 
+// QuickLineup is Lineup for a run with no plan: one executor, and its verifier.
+func (s Staff) QuickLineup() []Holder {
+	executor := holder(s.Executor(Default, nil)).at(Default.Seat(), "")
+	if executor.Member == "" {
+		return []Holder{executor}
+	}
+	return []Holder{executor, holder(s.Verifier([]string{executor.Member})).at(VerifierSeat, executor.Member)}
+}
+
 func holder(pick Pick, err error) Holder {
 	if err != nil {
 		return Holder{Why: err.Error()}

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/fail"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/store"
 )
 
 // Text is a team.json for a person to edit whole.
@@ -15,6 +16,7 @@ type Text struct {
 	File    string `json:"file"`
 	Text    string `json:"text"`    // of a file that does not exist, what a new one would begin as
 	Version string `json:"version"` // of what is on disk; "" when nothing is
+	Earlier string `json:"earlier"` // after Replace, the file that has the text from before; "" if there was none
 }
 
 // Text returns the HomeLayer's or the ProjectLayer's file, valid or not.
@@ -36,7 +38,7 @@ func (s Sources) Text(layer Layer) (Text, error) {
 	if err != nil {
 		return Text{}, fail.Usage("read %s: %w", file, err)
 	}
-	return Text{file, text, digest(data)}, nil
+	return Text{File: file, Text: text, Version: digest(data)}, nil
 }
 
 // checkInside fails when the project's file is a link that leads out of it: the repository's author chose where.
@@ -57,6 +59,7 @@ func (s Sources) checkInside() error {
 
 // Replace puts text in place of the file that Text returned with this version, and returns it as saved.
 // It keeps the promises of Edit, can also mend a broken file, and refuses one that has changed since.
+// It also refuses a roster that could staff no run, and keeps a copy of the earlier text in the home.
 func (s Sources) Replace(layer Layer, version, text string) (Text, error) {
 	unlock, err := s.lock()
 	if err != nil {
@@ -76,13 +79,24 @@ func (s Sources) Replace(layer Layer, version, text string) (Text, error) {
 	s, _, _ = s.forEditing(layer)
 	data := []byte(text)
 	after := s.read(map[string][]byte{old.File: data})
-	if _, err := after.result(); err != nil {
-		return Text{}, fail.Usage("%w", err).Hint("nothing was changed")
+	r, err := after.result()
+	if err == nil {
+		err = Staff{Roster: r, Hosted: true}.Check()
+	}
+	if err != nil {
+		return Text{}, fail.Usage("%s", err).Hint("nothing was changed")
+	}
+	saved := Text{File: old.File, Text: text, Version: digest(data)}
+	if version != "" {
+		saved.Earlier = s.Home.Path("earlier", "team-"+version[:12]+".json")
+		if err := store.Write(saved.Earlier, []byte(old.Text)); err != nil {
+			return Text{}, err
+		}
 	}
 	if layer == HomeLayer {
 		err = s.writeHome(data, after)
 	} else {
 		err = s.writeProject(data, broken == nil && (version == "" || trust != nil && trust.Granted()), after)
 	}
-	return Text{old.File, text, digest(data)}, err
+	return saved, err
 }

@@ -55,6 +55,9 @@ func (s *State) Trail() git.Trail {
 	return trail
 }
 
+// HasDelivery reports whether any work of the run could be in the user's files.
+func (s *State) HasDelivery() bool { return s.Branch != nil || len(s.Applied) > 0 }
+
 // WithCheckout returns a copy of the state that answers from the user's files what is applied.
 // Without it the answer is the journal's last word, which serves only lists of many runs.
 func (s *State) WithCheckout(ctx context.Context, repo *git.Repo) (*State, error) {

@@ -14,6 +14,8 @@ type Busy struct {
 	Call  *journal.Call // nil for a command
 	What  string        // the latest tool, if the member tells of them, or the command
 	Since time.Time
+
+	log string // of a command
 }
 
 // Busy returns what is under way, oldest first. A run without an engine has nothing.
@@ -38,9 +40,9 @@ func (s *State) Busy() (open []Busy) {
 				open[i].What = a.What
 			}
 		case a.What != "":
-			open = append(open, Busy{Job: a.Job, Step: a.Kind, What: a.What, Since: e.Time})
+			open = append(open, Busy{Job: a.Job, Step: a.Kind, What: a.What, Since: e.Time, log: a.Log})
 		default:
-			open = slices.DeleteFunc(open, func(b Busy) bool { return b.Call == nil && b.Job == a.Job })
+			open = slices.DeleteFunc(open, func(b Busy) bool { return b.Call == nil && b.Job == a.Job && b.log == a.Log })
 		}
 	}
 	// A new plan or a retry withdraws a request without an answer.

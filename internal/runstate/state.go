@@ -261,3 +261,12 @@ func (s *State) Last(job journal.JobID, t journal.Type) journal.Event {
 
 // Pipeline returns what the run is to do, or nil for a run of another kind.
 func (s *State) Pipeline() *journal.Pipeline { return s.Last("", journal.Chained).Pipeline }
+
+// Contested says what the auditor still objected to in the latest draft, or is "".
+func (s *State) Contested() string {
+	contested := s.Last(journal.Planning, journal.Contested)
+	if contested.Seq < s.Last(journal.Planning, journal.Planned).Seq {
+		return ""
+	}
+	return contested.Text
+}

@@ -140,7 +140,7 @@ func StateOf(r *engine.Run) *runstate.State {
 
 // WithCheckout reads from the user's files what is applied. A run outlives its project, so that may fail.
 func (f Finder) WithCheckout(ctx context.Context, s *runstate.State) *runstate.State {
-	if s.Branch == nil && len(s.Applied) == 0 {
+	if !s.HasDelivery() {
 		return s
 	}
 	var seen *runstate.State

@@ -168,7 +168,11 @@ func (g gateRun) on(ctx context.Context, p Place, alone bool) (shellResult, erro
 		return shellResult{}, err
 	}
 	w.Touch()
-	return w.shell(ctx, shellCommand{text: g.command, kind: gateKind, confined: true, alone: alone, changed: g.changed})
+	command := shellCommand{text: g.command, kind: gateKind, confined: true, alone: alone, changed: g.changed}
+	if p.Probe || p.Files.Tree != g.Place.Files.Tree {
+		command.aside = "on other files, to see what the tests prove"
+	}
+	return w.shell(ctx, command)
 }
 
 func (w *Workspace) scrub(ctx context.Context, p Place) error {

@@ -99,7 +99,8 @@ func (w *Workspace) runRepro(ctx context.Context, p Place, id string, repro *jou
 	w.Touch()
 	limit := min(reproTimeout, time.Duration(w.run.Roster.Rules.GateTimeout))
 	result, err := w.shell(ctx, shellCommand{
-		text: repro.Script, name: "the repro of " + id, kind: gateKind, confined: true, changed: changed, timeout: limit,
+		text: repro.Script, name: "the repro of " + id, aside: "a finding's script",
+		kind: gateKind, confined: true, changed: changed, timeout: limit,
 	})
 	if err != nil {
 		return err

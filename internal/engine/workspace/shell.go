@@ -17,9 +17,6 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// keptOutput is how much of a command's output is kept from its start, and again from its end.
-const keptOutput = 1 << 20
-
 // The kinds of shellCommand.
 const (
 	gateKind  = "gate"
@@ -34,6 +31,7 @@ type shellCommand struct {
 	changed    []string // for a gate
 
 	name    string        // for the live views, in place of text
+	aside   string        // see journal.Activity
 	timeout time.Duration // in place of gate_timeout
 }
 
@@ -46,12 +44,10 @@ type shellResult struct {
 // shell runs the command in the workspace, and saves its output in the run's folder.
 func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, error) {
 	r := w.run
-	var output ends
 	process, confined, err := w.process(ctx, c)
 	if err != nil {
 		return shellResult{}, err
 	}
-	process.Stdout, process.Stderr = &output, &output
 	leave := func() company { return company{} }
 	if exclusive := r.Roster.Project.IsExclusive(c.text); exclusive || c.kind == gateKind {
 		if leave, err = w.pool.turns.take(ctx, exclusive || c.alone || w.pool.takesTurns()); err != nil {
@@ -59,7 +55,10 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 		}
 	}
 	began := time.Now()
-	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.name, c.text)})
+	log := filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", c.kind, began.UTC().Format("20060102-150405.000000")))
+	output := newOutput(r.Path(log))
+	process.Stdout, process.Stderr = output, output
+	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.name, c.text), Log: log, Aside: c.aside})
 	var exit proc.Exit
 	start := func() (err error) {
 		exit, err = process.Run(ctx)
@@ -70,20 +69,20 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 	} else {
 		err = start()
 	}
-	r.Show(journal.Activity{Job: w.job})
+	output.close()
 	result := shellResult{company: leave()}
+	defer func() { r.Show(journal.Activity{Job: w.job, Log: log, Colour: result.Colour}) }()
 	if err != nil {
 		return result, fmt.Errorf("run the %s %q: %w", c.kind, c.text, err)
 	}
 	result.Check = journal.Check{
 		Command: c.text, Colour: journal.Red, Exit: exit.Code, TimedOut: exit.TimedOut, Seconds: time.Since(began).Seconds(),
-		Log:   filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", c.kind, began.UTC().Format("20060102-150405.000000"))),
-		Setup: c.kind == setupKind,
+		Log: log, Setup: c.kind == setupKind,
 	}
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
 	} else if denial := confine.Denial(output.String()); confined && denial != "" {
-		fmt.Fprintf(&output, "\nteam: hint: %s\n", confine.HintFor(denial))
+		fmt.Fprintf(output, "\nteam: hint: %s\n", confine.HintFor(denial))
 		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
 			return result, err
 		}
@@ -148,28 +147,4 @@ func (pool *Pool) outputOf(check journal.Check) string {
 		fmt.Fprintf(&text, "| %.*s\n", width, line)
 	}
 	return text.String() + "all of its output: " + pool.run.Path(check.Log)
-}
-
-// ends keeps the start and the end of what is written to it.
-type ends struct {
-	start, end []byte
-	total      int64
-}
-
-func (e *ends) Write(p []byte) (int, error) {
-	e.total += int64(len(p))
-	room := min(keptOutput-len(e.start), len(p))
-	e.start = append(e.start, p[:room]...)
-	if e.end = append(e.end, p[room:]...); len(e.end) > 2*keptOutput {
-		e.end = slices.Delete(e.end, 0, len(e.end)-keptOutput)
-	}
-	return len(p), nil
-}
-
-func (e *ends) String() string {
-	end := e.end[max(0, len(e.end)-keptOutput):]
-	if cut := e.total - int64(len(e.start)+len(end)); cut > 0 {
-		return fmt.Sprintf("%s\n[%d bytes of output are left out here]\n%s", e.start, cut, end)
-	}
-	return string(e.start) + string(end)
 }

@@ -90,6 +90,8 @@ func (tab *Tab) call(method string, arguments params) gjson.Result {
 		case reply.Get("method").Str == "Runtime.exceptionThrown", reply.Get("params.entry.source").Str == "security":
 			tab.t.Errorf("the page reports: %s", reply.Get("params"))
 		case reply.Get("id").Int() != tab.calls:
+		case strings.Contains(reply.Get("error.message").Str, "navigated") && method == "Runtime.evaluate":
+			return gjson.Result{} // the page went meanwhile, and Await asks the next one
 		case reply.Get("error").Exists(), reply.Get("result.exceptionDetails").Exists():
 			tab.t.Fatalf("%s: %s", message, text)
 		default:

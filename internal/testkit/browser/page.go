@@ -65,6 +65,68 @@ func (tab *Tab) Type(name, text string) {
 	tab.call("Input.insertText", params{"text": text})
 }
 
+// Choose picks the value in the select with this name.
+func (tab *Tab) Choose(name, value string) {
+	tab.t.Helper()
+	tab.Await(`[...document.getElementsByName(%[1]s)].some(e =>
+		(e.value = %[2]s, e.value === %[2]s) && e.dispatchEvent(new Event("input")))`, name, value)
+}
+
+// Holds waits until the field with this name has the text.
+func (tab *Tab) Holds(name, text string) {
+	tab.t.Helper()
+	tab.Await(`[...document.getElementsByName(%s)].some(e => e.checkVisibility() && e.value.includes(%s))`, name, text)
+}
+
+// Attach chooses the file in the page's file chooser.
+func (tab *Tab) Attach(path string) {
+	tab.t.Helper()
+	const chooser = `document.querySelector("[type=file]")`
+	tab.Await(chooser)
+	id := tab.call("Runtime.evaluate", params{"expression": chooser}).Get("result.objectId").Str
+	tab.call("DOM.setFileInputFiles", params{"objectId": id, "files": []string{path}})
+}
+
+// Reload loads the page again, and returns once the old one is gone.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	tab.Eval("window.old = true")
+	tab.call("Page.reload", nil)
+	tab.Await("!window.old")
+}
+
+// Pointer is a place in the window.
+type Pointer struct {
+	tab  *Tab
+	x, y float64
+}
+
+// Point scrolls to the first thing that matches the selector and whose text begins with label, and points at it.
+func (tab *Tab) Point(selector, label string) Pointer {
+	tab.t.Helper()
+	const find = `[...document.querySelectorAll(%s)].find(e => !e.disabled && e.textContent.startsWith(%s))`
+	tab.Await(find, selector, label)
+	box := tab.Eval(`(async (e) => {
+		e.scrollIntoView({block: "center"});
+		await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+		return e.getBoundingClientRect().toJSON();
+	})(`+find+")", selector, label)
+	return Pointer{tab, box.Get("x").Num + box.Get("width").Num/2, box.Get("y").Num + box.Get("height").Num/2}
+}
+
+// Click is the nth click of a series: 2 is the second of a double click. Each of meanwhile runs while the button is down.
+func (p Pointer) Click(nth int, meanwhile ...func()) {
+	p.tab.t.Helper()
+	send := func(kind string) {
+		p.tab.call("Input.dispatchMouseEvent", params{"type": kind, "x": p.x, "y": p.y, "button": "left", "clickCount": nth})
+	}
+	send("mousePressed")
+	for _, do := range meanwhile {
+		do()
+	}
+	send("mouseReleased")
+}
+
 // Photograph saves NAME-light.png and NAME-dark.png, if AGENT_TEAM_SCREENSHOTS names a folder for them.
 func (tab *Tab) Photograph(name string) {
 	tab.t.Helper()
@@ -72,7 +134,6 @@ func (tab *Tab) Photograph(name string) {
 	if dir == "" {
 		return
 	}
-	tab.Eval("scrollTo(0, 0)")
 	for _, scheme := range []string{"dark", "light"} {
 		tab.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}})
 		png, err := base64.StdEncoding.DecodeString(tab.call("Page.captureScreenshot", nil).Get("data").Str)

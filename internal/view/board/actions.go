@@ -3,12 +3,16 @@ package board
 import (
 	"context"
 	"net/http"
-	"strings"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
-	"agent-team/internal/plan"
+	"agent-team/internal/render"
+	"agent-team/internal/store"
 )
 
 // Command is a team command line, given in Dir.
@@ -23,6 +27,11 @@ type Output struct {
 	Exit   int    `json:"exit"`
 	Stdout string `json:"stdout"`
 	Stderr string `json:"stderr"`
+
+	// These are Stderr, sorted for the page.
+	Message  string   `json:"message"`
+	Warnings []string `json:"warnings"`
+	Hints    []hint   `json:"hints"`
 }
 
 // action is all that the page can ask for. Each name reads only the fields that it needs.
@@ -34,16 +43,41 @@ type action struct {
 	Member  string `json:"member"`
 	Text    string `json:"text"`
 
-	Pipeline string `json:"pipeline"`
-	Approve  bool   `json:"approve"`
-	Quick    bool   `json:"quick"`
-	NoApply  bool   `json:"no_apply"`
+	Comments []comment `json:"comments"` // they add to Text
+	Plan     string    `json:"plan"`     // the user's edit of a plan that they send back
+
+	Budget   string `json:"budget"`
+	MaxCalls string `json:"max_calls"`
+	MaxTime  string `json:"max_time"`
+	Branch   string `json:"branch"`
+
+	Pipeline    string       `json:"pipeline"`
+	Approve     bool         `json:"approve"`
+	Quick       bool         `json:"quick"`
+	NoApply     bool         `json:"no_apply"`
+	Squads      []string     `json:"squads"`
+	Attachments []attachment `json:"attachments"`
+}
+
+// comment is the user's remark on a line of a change, or on a whole file.
+type comment struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Removed bool   `json:"removed"` // the change removes the line, and Line is its number from before
+	Code    string `json:"code"`
+	Text    string `json:"text"`
 }
 
 func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	a, err := decode[action](r)
 	if err != nil {
 		return Output{}, err
+	}
+	if len(a.Comments) > 0 || a.Plan != "" {
+		a.Text, err = render.Text("from-board", a)
+		if err != nil {
+			return Output{}, err
+		}
 	}
 	command, err := a.command()
 	if err == nil {
@@ -54,7 +88,15 @@ func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	}
 	b.acting.RLock()
 	defer b.acting.RUnlock()
-	return b.config.Team(ctx, command), nil
+	attached, discard, err := saveAttachments(a.Attachments)
+	if err != nil {
+		return Output{}, err
+	}
+	defer discard()
+	command.Args = slices.Insert(command.Args, 1, attached...)
+	output := b.config.Team(ctx, command)
+	output.explain(a.Run)
+	return output, nil
 }
 
 // projectOf insists on a run's id, which a command would take to mean the latest when it is missing.
@@ -70,66 +112,29 @@ func (b *Board) projectOf(a action) (string, error) {
 	return start.Project, err
 }
 
-// command spells the action out. What the page sent goes on stdin, after "--" or after a flag's "=", so it is never a flag.
-func (a action) command() (Command, error) {
-	switch a.Name {
-	case "stop", "apply", "undo":
-		return line(a.Name, "--", a.Run), nil
-	case "resume":
-		return line("resume", "--detach", "--", a.Run), nil
-	case "diff":
-		return line(append([]string{"diff", "--json", "--"}, a.target()...)...), nil
-	case "retry":
-		return line("retry", "--detach", "--member="+a.Member, "--note="+a.Text, "--", a.Run, a.Subtask), nil
-	case "note":
-		return line(append(append([]string{"tell", "--"}, a.target()...), a.Text)...), nil
-	case "approve", "cancel":
-		return a.reply(a.Name), nil
-	case "revise":
-		if strings.TrimSpace(a.Text) == "" {
-			return Command{}, fail.Usage("there is no text to send")
+// attachment is a file that the user has chosen in the browser.
+type attachment struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+// saveAttachments writes the files where a command can read them, and returns the flags that name them.
+func saveAttachments(files []attachment) (flags []string, discard func(), err error) {
+	if len(files) == 0 {
+		return nil, func() {}, nil
+	}
+	dir, err := os.MkdirTemp("", "team-attach-")
+	if err != nil {
+		return nil, nil, err
+	}
+	discard = func() { _ = os.RemoveAll(dir) }
+	for i, file := range files {
+		path := filepath.Join(dir, strconv.Itoa(i), filepath.Base("/"+file.Name)) // a folder each, since names may repeat
+		if err := store.Write(path, file.Data); err != nil {
+			discard()
+			return nil, nil, fail.Usage("attach %q: %w", file.Name, err)
 		}
-		return a.reply("revise " + a.Text), nil
-	case "edit":
-		if !plan.Begins(a.Text) { // it would be read as a note to the planner
-			return Command{}, fail.Usage("a plan is a JSON object, and begins with { or a comment")
-		}
-		return a.reply(a.Text), nil
-	case "start":
-		return a.start(), nil
-	case "check":
-		return line("roster", "check"), nil
-	default:
-		return Command{}, fail.Usage("there is no action %q", a.Name)
+		flags = append(flags, "--attach="+path)
 	}
-}
-
-func line(args ...string) Command { return Command{Args: args} }
-
-func (a action) target() []string {
-	if a.Subtask == "" {
-		return []string{a.Run}
-	}
-	return []string{a.Run, a.Subtask}
-}
-
-func (a action) reply(text string) Command {
-	return Command{Args: []string{"reply", "--file=-", "--", a.Run, a.Request}, Stdin: text}
-}
-
-func (a action) start() Command {
-	args := []string{"run", "--detach", "--json", "--file=-"}
-	if a.Approve {
-		args = append(args, "--approve")
-	}
-	if a.Quick {
-		args = append(args, "--quick")
-	}
-	if a.NoApply {
-		args = append(args, "--no-apply")
-	}
-	if a.Pipeline != "" {
-		args = append(args, "--pipeline="+a.Pipeline)
-	}
-	return Command{Args: args, Stdin: a.Text}
+	return flags, discard, nil
 }

@@ -18,9 +18,12 @@ import (
 	"sync"
 	"time"
 
+	agentteam "agent-team"
 	"agent-team/internal/fail"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/view/change"
+	"agent-team/internal/view/report"
 )
 
 //go:embed page
@@ -33,10 +36,12 @@ type Config struct {
 
 	// Team runs a team command.
 	Team func(context.Context, Command) Output
-	// WithCheckout reads from the user's files what is applied.
-	WithCheckout func(context.Context, *runstate.State) *runstate.State
-	// Squads says, a line each, which squads a task would get and why.
-	Squads func(ctx context.Context, task string) ([]string, error)
+	// Today returns the state with what is applied read from the user's files, and the roster that a resume would use.
+	Today func(context.Context, *runstate.State) (*runstate.State, *roster.Roster)
+	// Diff returns one subtask's change or, for "", the run's.
+	Diff func(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error)
+	// Prospects returns what a run that started now would find.
+	Prospects func(context.Context) (Prospects, error)
 }
 
 // Board is a board that is listening.
@@ -82,9 +87,13 @@ func (b *Board) routes(ctx context.Context) http.Handler {
 	mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, "page/"+r.PathValue("file"))
 	})
+	mux.HandleFunc("GET /page/change.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, agentteam.Templates, change.Style)
+	})
 	mux.Handle("GET /api/runs", answer(b.runs))
 	mux.Handle("GET /api/runs/{run}", answer(b.run))
 	mux.Handle("GET /api/runs/{run}/text", answer(b.text))
+	mux.HandleFunc("GET /api/runs/{run}/change", b.change)
 	mux.Handle("GET /api/roster/{layer}", answer(b.readRoster))
 	mux.Handle("POST /api/roster/{layer}", answer(b.saveRoster))
 	mux.Handle("POST /api/preview", answer(b.preview))
@@ -97,14 +106,18 @@ func answer[T any](handle func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		result, err := handle(r)
 		if err != nil {
-			var text strings.Builder
-			fail.Report(&text, "team", err)
-			http.Error(w, strings.TrimSpace(text.String()), http.StatusUnprocessableEntity)
+			refuse(w, err)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(result) // the page may have gone
 	}
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	var text strings.Builder
+	fail.Report(&text, "team", err)
+	http.Error(w, strings.TrimSpace(text.String()), http.StatusUnprocessableEntity)
 }
 
 func decode[T any](r *http.Request) (body T, err error) {

@@ -40,7 +40,7 @@ func serve(t *testing.T) *fixture {
 			f.commands <- c
 			return Output{}
 		},
-		WithCheckout: func(_ context.Context, state *runstate.State) *runstate.State { return state },
+		Today: func(_ context.Context, s *runstate.State) (*runstate.State, *roster.Roster) { return s, s.Roster },
 	}, 0)
 	if err != nil {
 		t.Fatal(err)

@@ -11,8 +11,8 @@ import (
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// maxBody is above the largest task, plan or roster.
-const maxBody = 8 << 20
+// maxBody is above the largest task with its attachments, which come as base64.
+const maxBody = 96 << 20
 
 // guard lets through only requests of the board's own page, with the token taken off their path.
 // The token is in the path and not in a cookie, which every other port of this machine would be sent.

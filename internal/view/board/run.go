@@ -1,20 +1,26 @@
 package board
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"time"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
 )
 
 const (
 	journalPoll = 40 * time.Millisecond
+	outsidePoll = 2 * time.Second // of the user's files and roster, which change without an event
 	longestWait = 25 * time.Second
 )
 
@@ -28,11 +34,15 @@ type runView struct {
 	Requests []requestView `json:"requests"`
 	Plan     *plan.Plan    `json:"plan"`
 	Members  []string      `json:"members"` // who could be given a retry
+	Hints    []hint        `json:"hints"`
+	Remarks  []string      `json:"remarks"`  // how far a pipeline's or a review's work was checked
+	Proposal *proposalView `json:"proposal"` // while a plan waits for the user
 
 	Integration journal.Status `json:"integration"`
 }
 
 type eventView struct {
+	Seq  int          `json:"seq"`
 	Time time.Time    `json:"time"`
 	Type journal.Type `json:"type"`
 	Name string       `json:"name"` // of its job
@@ -44,6 +54,16 @@ type requestView struct {
 	Step   journal.Step `json:"step"`
 	Member string       `json:"member"`
 	Yours  bool         `json:"yours"` // the user's to answer, and not the host session's
+	Text   string       `json:"text"`  // what a stage asks before it runs
+}
+
+func requestOf(e journal.Event) requestView {
+	request := requestView{ID: e.Call.Request.ID, Step: e.Call.Step, Member: e.Call.Member, Yours: e.Type == journal.Asked}
+	if request.Step == journal.StepConfirm {
+		brief, _ := os.ReadFile(e.Call.Request.Brief) // the buttons work without it
+		request.Text = sanitize.Text(string(brief))
+	}
+	return request
 }
 
 func (b *Board) read(r *http.Request) (*runstate.Reader, error) {
@@ -57,45 +77,68 @@ func (b *Board) read(r *http.Request) (*runstate.Reader, error) {
 // run holds the request while the run is as the page has seen it.
 func (b *Board) run(r *http.Request) (runView, error) {
 	reader, err := b.read(r)
-	seen, deadline := r.URL.Query().Get("seen"), time.Now().Add(longestWait)
-	for err == nil && version(reader.State) == seen && time.Now().Before(deadline) {
+	for deadline := time.Now().Add(longestWait); err == nil; {
+		state, team := reader.State, reader.Roster // an engine keeps to the roster that it began with
+		if !state.Status.Live() {
+			state, team = b.config.Today(r.Context(), state)
+		}
+		members := enabled(team)
+		if version(state, members) != r.URL.Query().Get("seen") || time.Now().After(deadline) {
+			return viewOf(state, members), nil
+		}
+		err = awaitNews(r.Context(), reader)
+	}
+	return runView{}, err
+}
+
+// awaitNews returns when the journal or the run's status has changed, or it is time to look outside again.
+func awaitNews(ctx context.Context, reader *runstate.Reader) error {
+	seq, status, deadline := reader.Seq(), reader.Status, time.Now().Add(outsidePoll)
+	for reader.Seq() == seq && reader.Status == status && time.Now().Before(deadline) {
 		time.Sleep(journalPoll)
-		if err = r.Context().Err(); err == nil {
-			err = engine.Refresh(reader)
+		if err := cmp.Or(ctx.Err(), engine.Refresh(reader)); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return runView{}, err
-	}
-	if reader.Status.Live() {
-		return viewOf(reader.State), nil
-	}
-	return viewOf(b.config.WithCheckout(r.Context(), reader.State)), nil
+	return nil
 }
 
 // version has the status in it, since the death of an engine changes that without an event.
-func version(s *runstate.State) string { return fmt.Sprintf("%d-%s", s.Seq(), s.Status) }
+func version(s *runstate.State, members []string) string {
+	outside := engine.Digest(fmt.Sprint(s.IsApplied(), s.AppliedPart(), s.Commit, members))
+	return fmt.Sprintf("%d-%s-%s", s.Seq(), s.Status, outside)
+}
 
-func viewOf(s *runstate.State) runView {
+func enabled(team *roster.Roster) []string {
+	names := []string{}
+	for _, m := range cmp.Or(team, &roster.Roster{}).Members {
+		if m.IsEnabled() {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+func viewOf(s *runstate.State, members []string) runView {
 	r := report.Of(s)
 	view := runView{
-		Version: version(s), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s), Plan: s.Plan,
-		Events: []eventView{}, Requests: []requestView{}, Members: []string{}, Integration: integration(s),
+		Version: version(s, members), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s),
+		Plan: s.Plan, Members: members, Hints: hintsOf(r.Status), Proposal: proposalOf(s), Integration: integration(s),
+		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{},
 	}
 	for _, e := range s.Events {
 		if e.Text != "" {
-			view.Events = append(view.Events, eventView{e.Time, e.Type, e.Job.String(), e.Text})
+			view.Events = append(view.Events, eventView{e.Seq, e.Time, e.Type, e.Job.String(), e.Text})
 		}
 	}
 	for _, e := range s.Requests() {
-		view.Requests = append(view.Requests, requestView{e.Call.Request.ID, e.Call.Step, e.Call.Member, e.Type == journal.Asked})
+		view.Requests = append(view.Requests, requestOf(e))
 	}
-	if s.Roster != nil {
-		for _, m := range s.Roster.Members {
-			if m.IsEnabled() {
-				view.Members = append(view.Members, m.Name)
-			}
-		}
+	if r.Pipeline != nil {
+		view.Remarks = r.Remarks()
+	}
+	if r.Review != nil {
+		view.Remarks = append(view.Remarks, engine.Distinct(r.Coverage(), r.Absences)...)
 	}
 	return view
 }

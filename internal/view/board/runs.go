@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
 )
 
@@ -22,6 +23,7 @@ type runRow struct {
 	Run     string         `json:"run"`
 	Title   string         `json:"title"`
 	Project string         `json:"project"`
+	Task    string         `json:"task"` // its beginning, to search in
 	Status  journal.Status `json:"status"`
 	Started time.Time      `json:"started"`
 
@@ -65,6 +67,6 @@ func (row *runRow) refresh(dir string) error {
 		return err
 	}
 	s := report.StatusOf(reader.State)
-	*row = runRow{s.Run, s.Title(), s.Project, s.Status, s.Started, info.Size()}
+	*row = runRow{s.Run, s.Title(), s.Project, sanitize.Line(s.Task, 400), s.Status, s.Started, info.Size()}
 	return nil
 }

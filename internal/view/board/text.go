@@ -2,6 +2,8 @@ package board
 
 import (
 	"cmp"
+	"fmt"
+	"html/template"
 	"io"
 	"net/http"
 	"os"
@@ -11,6 +13,8 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/view/change"
+	"agent-team/internal/view/report"
 )
 
 // maxText keeps a runaway gate's output from freezing the page.
@@ -35,6 +39,30 @@ func (b *Board) text(r *http.Request) (string, error) {
 	}
 	call := reader.Events[seq-1].Call
 	return sanitize.Text(cmp.Or(call.Reply, call.Error)), nil
+}
+
+// change serves a diff as a piece of HTML.
+func (b *Board) change(w http.ResponseWriter, r *http.Request) {
+	drawn, err := b.drawChange(r)
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	fmt.Fprint(w, drawn)
+}
+
+func (b *Board) drawChange(r *http.Request) (template.HTML, error) {
+	reader, err := b.read(r)
+	if err != nil {
+		return "", err
+	}
+	subtask := r.URL.Query().Get("subtask")
+	diff, err := b.config.Diff(r.Context(), reader.State, subtask)
+	if err != nil {
+		return "", err
+	}
+	return change.Draw(diff.Patch, diff.Note, report.FindingsOn(reader.State, subtask))
 }
 
 // fileEnd follows no name or link out of dir. Of a long file it keeps the end, where a gate says what failed.

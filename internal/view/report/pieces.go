@@ -11,6 +11,7 @@ import (
 type Piece struct {
 	Subtask
 	Said   string          // what was done or, until something is, what is to be done
+	By     []string        // all who wrote it
 	Checks []journal.Check // of its latest gate
 }
 
@@ -26,7 +27,11 @@ func pieces(s *runstate.State, subtasks []Subtask) []Piece {
 		case planned.Goal != planned.Title && planned.Goal != s.Start.Task:
 			piece.Said = "to do: " + planned.Goal
 		}
-		piece.Checks = s.Job(journal.JobID(subtask.ID)).LastGate().Checks
+		job := s.Job(journal.JobID(subtask.ID))
+		piece.By, piece.Checks = job.Authors(), job.LastGate().Checks
+		if job.ByHand {
+			piece.By = append(piece.By, "the user")
+		}
 		all = append(all, piece)
 	}
 	return all

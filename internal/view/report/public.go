@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/home"
 	"agent-team/internal/journal"
+	"agent-team/internal/proc"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
@@ -52,4 +54,9 @@ func WithoutPaths(text string, s *runstate.State, private ...string) string {
 		}
 	}
 	return text
+}
+
+// PrivateFolders are those of the user's that a text about any run may name.
+func PrivateFolders(h home.Dir, state string, env []string) []string {
+	return []string{string(h), state, proc.Getenv(env, "HOME"), proc.Getenv(env, "TMPDIR")}
 }

@@ -19,6 +19,7 @@ type Span struct {
 	Outcome string        `json:"outcome"` // running, done, failed, stopped, a verdict or a gate's colour
 	File    string        `json:"file"`    // its brief or its output, in the run's folder
 	Reply   int           `json:"reply"`   // the event that has its reply or error; 0 for none
+	Aside   string        `json:"aside"`   // of a command that is no gate on the work: what it is for
 }
 
 // Timeline lists the run's calls and gates. It reads no plan, so it serves every kind of run.
@@ -42,6 +43,8 @@ func Timeline(s *runstate.State) []Span {
 			t.end(e.Call.ID, e.Time, outcome, e.Seq)
 		case journal.Judged:
 			t.judge(e)
+		case journal.Active:
+			t.command(e)
 		case journal.Gated:
 			t.gate(e)
 		case journal.Resumed: // a call dies with its engine, and a request stays open
@@ -56,7 +59,7 @@ func Timeline(s *runstate.State) []Span {
 
 type timeline struct {
 	spans []Span
-	open  map[string]int // by call
+	open  map[string]int // by call, or by a command's log
 }
 
 func (t *timeline) end(call string, at time.Time, outcome string, reply int) {
@@ -83,14 +86,42 @@ func (t *timeline) judge(e journal.Event) {
 	}
 }
 
-// gate works back from the event, since a gate is recorded only once all its commands have ended.
+func (t *timeline) command(e journal.Event) {
+	switch a := e.Activity; {
+	case a == nil || a.Log == "":
+	case a.What != "":
+		span := Span{Job: a.Job, Name: a.Job.String(), What: a.What, Start: e.Time, Outcome: "running", File: a.Log, Aside: a.Aside}
+		if a.Kind == "setup" {
+			span.Aside = "setup"
+		}
+		t.open[a.Log], t.spans = len(t.spans), append(t.spans, span)
+	case a.Colour == "":
+		t.end(a.Log, e.Time, "stopped", 0)
+	case t.isAside(a.Log):
+		t.end(a.Log, e.Time, "done", 0)
+	default:
+		t.end(a.Log, e.Time, string(a.Colour), 0)
+	}
+}
+
+func (t *timeline) isAside(log string) bool {
+	i, open := t.open[log]
+	return open && t.spans[i].Aside != ""
+}
+
+// gate gives each command its final colour, and the job whose gate it was. A journal that does not tell
+// when a command began has it placed by its length, back from the event.
 func (t *timeline) gate(e journal.Event) {
 	end, first := e.Time, len(t.spans)
 	for _, check := range slices.Backward(e.Gate.Checks) {
-		start := end.Add(-time.Duration(check.Seconds * float64(time.Second)))
-		t.spans = slices.Insert(t.spans, first, Span{
-			Job: e.Job, Name: e.Job.String(), What: check.Command, Start: start, End: new(end), Outcome: string(check.Colour), File: check.Log,
-		})
-		end = start
+		span := Span{Job: e.Job, Name: e.Job.String(), What: check.Command, Outcome: string(check.Colour), File: check.Log}
+		if i := slices.IndexFunc(t.spans, func(s Span) bool { return s.File == check.Log }); i >= 0 {
+			span.Start, span.End = t.spans[i].Start, t.spans[i].End
+			t.spans[i] = span
+			continue
+		}
+		span.Start, span.End = end.Add(-time.Duration(check.Seconds*float64(time.Second))), new(end)
+		t.spans = slices.Insert(t.spans, first, span)
+		end = span.Start
 	}
 }

@@ -8,15 +8,23 @@ import (
 
 // Check refuses a chain that this staff could not take to its end, before any call.
 func Check(staff roster.Staff, chain roster.Chain) error {
+	_, err := Lineup(staff, chain)
+	return err
+}
+
+// Lineup says who would play each stage, as far as the first that nobody can.
+func Lineup(staff roster.Staff, chain roster.Chain) (lineup []roster.Holder, _ error) {
 	picked := make([][]string, len(chain.Links))
 	for i, link := range chain.Links {
 		pick, err := cast(staff, chain.Links, i, func(stage int) []string { return picked[stage] })
 		if err != nil {
-			return fail.Usage("stage %d (%s) of pipeline %s: %w", i+1, link.Role, chain.Name, err).Hint("see what each member lacks: team doctor")
+			return lineup, fail.Usage("stage %d (%s) of pipeline %s: %w", i+1, link.Role, chain.Name, err).
+				Hint("see what each member lacks: team doctor")
 		}
 		picked[i] = []string{pick.Member.Name}
+		lineup = append(lineup, roster.Holder{Seat: link.Role, Member: pick.Member.Name})
 	}
-	return nil
+	return lineup, nil
 }
 
 // cast picks the member for stage i. players lists who has played a stage so far.

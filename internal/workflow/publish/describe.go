@@ -9,7 +9,6 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/github"
 	"agent-team/internal/journal"
-	"agent-team/internal/proc"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
@@ -52,7 +51,7 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 	}
 	body, err := render.Text("PULL", data)
 	world := p.run.World
-	private := []string{string(world.Home), world.State, proc.Getenv(world.Env, "HOME"), proc.Getenv(world.Env, "TMPDIR")}
+	private := report.PrivateFolders(world.Home, world.State, world.Env)
 	for _, s := range p.chain {
 		body = report.WithoutPaths(body, s)
 	}

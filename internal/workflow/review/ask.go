@@ -81,23 +81,23 @@ func (rn *runner) read(
 		return journal.Event{}, err
 	}
 	for i, f := range v.Findings {
-		v.Findings[i].File, v.Findings[i].Line = files.locate(f.Text)
+		v.Findings[i].File, v.Findings[i].Line = files.Locate(f.Text)
 	}
 	open := slices.DeleteFunc(ledger.After(earlier, v), func(f journal.Finding) bool { return f.State != journal.Open })
 	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(open), "finding"))
 	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}, nil
 }
 
-func (rn *runner) files(ctx context.Context) (files, error) {
+func (rn *runner) files(ctx context.Context) (verdict.Files, error) {
 	changes, err := rn.run.Repo.Changes(ctx, rn.run.Review.From.Commit, rn.run.Review.To.Commit)
 	if err != nil {
-		return files{}, err
+		return verdict.Files{}, err
 	}
-	var f files
+	var f verdict.Files
 	for _, change := range changes {
-		f.changed = append(f.changed, change.Path)
+		f.Changed = append(f.Changed, change.Path)
 	}
-	f.all, err = rn.run.Repo.Files(ctx, rn.run.Review.To.Commit)
-	f.all = append(f.all, f.changed...) // with those that the change deletes
+	f.All, err = rn.run.Repo.Files(ctx, rn.run.Review.To.Commit)
+	f.All = append(f.All, f.Changed...) // with those that the change deletes
 	return f, err
 }

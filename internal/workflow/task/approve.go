@@ -26,19 +26,14 @@ type consent struct {
 
 // askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
 func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Plan) (consent, error) {
-	packet := pl.space.Packet()
-	data := struct {
-		File, Plan string
-		Specs      []string
-	}{File: pl.run.Path("plan.json"), Plan: packet.Must(pl.briefs.planDocument(p))}
-	for _, s := range p.Subtasks {
-		data.Specs = append(data.Specs, packet.Must(pl.briefs.specDocument(s)))
-	}
+	var brief string
+	var err error
 	step := journal.StepApprove
-	brief, err := render.Text("approve", data)
 	if len(p.Questions) > 0 {
 		step = journal.StepQuestions
 		brief, err = render.Text("questions", p)
+	} else {
+		brief, err = pl.propose(ctx, scope, p)
 	}
 	if err != nil {
 		return consent{}, err

@@ -52,8 +52,8 @@ func (pl *planner) baseFiles(ctx context.Context) (_ []string, err error) {
 	return pl.files, err
 }
 
-// route lays the plan out over the squads, and fills in the event that adopts it. A plan that does not fit them runs whole as one stream.
-func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event) error {
+// layOut gives the plan to the squads. A plan that does not fit them runs whole as one stream.
+func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, error) {
 	draft := *p
 	if !pl.rules.Squads {
 		draft.Squads = nil
@@ -61,29 +61,34 @@ func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event
 	draft.Subtasks = slices.Clone(p.Subtasks)
 	files, err := pl.baseFiles(ctx)
 	if err != nil {
-		return err
+		return squad.Routing{}, err
 	}
 	routing, err := squad.Route(&draft, pl.agreed.selected, files)
 	if err != nil {
 		for i := range draft.Subtasks {
 			draft.Subtasks[i].Squad = ""
 		}
-		routing = squad.Routing{Plan: &draft, Warnings: []string{"the squads do not fit this plan, so it runs as one stream: " + err.Error()}}
+		warning := "the squads do not fit this plan, so it runs as one stream: " + err.Error()
+		routing = squad.Routing{Plan: &draft, Warnings: []string{warning}}
 	}
-	for _, warning := range routing.Warnings {
-		if warning == squad.NoIntegration && len(pl.trees.Project.Commands().Gates.Integration) > 0 {
-			continue
-		}
-		if err := pl.run.Say(journal.Warned, journal.Planning, "%s", warning); err != nil {
-			return err
-		}
+	if len(pl.trees.Project.Commands().Gates.Integration) > 0 {
+		routing.Warnings = slices.DeleteFunc(routing.Warnings, func(w string) bool { return w == squad.NoIntegration })
 	}
 	if len(pl.agreed.selected) < 2 && len(draft.Squads) == 0 {
 		routing.Notes = nil // selection has said why there is one stream
 	}
+	return routing, nil
+}
+
+// route fills in the event that adopts the plan.
+func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event) error {
+	routing, err := pl.layOut(ctx, p)
+	for _, warning := range routing.Warnings {
+		err = cmp.Or(err, pl.run.Say(journal.Warned, journal.Planning, "%s", warning))
+	}
 	event.Plan, event.Draft, event.Squads = routing.Plan, p, routing.Squads
 	event.Text = strings.TrimSpace(strings.Join(append([]string{event.Text}, routing.Notes...), "\n"))
-	return nil
+	return err
 }
 
 // freeze writes the contract and the squads. Both come from the one event that adopted the plan.

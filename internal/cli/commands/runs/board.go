@@ -3,14 +3,16 @@ package runs
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
-	"agent-team/internal/squad"
+	"agent-team/internal/git"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/view/board"
 )
 
@@ -39,8 +41,8 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 			return err
 		}
 		b, err := board.Listen(board.Config{
-			Sources: g.Rosters.Sources(repo), Scope: g.Place.ScopeOfRuns(ctx, *all), Team: g.Team, Squads: g.squadsFor,
-			WithCheckout: g.Runs.WithCheckout,
+			Sources: g.Rosters.Sources(repo), Scope: g.Place.ScopeOfRuns(ctx, *all),
+			Team: g.Team, Today: g.today, Diff: g.pageDiff, Prospects: g.prospects,
 		}, *port)
 		if err != nil {
 			return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
@@ -56,24 +58,36 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 	return cmd
 }
 
-// squadsFor chooses from the user's files as they are, as a run that started now would.
-func (g Group) squadsFor(ctx context.Context, task string) ([]string, error) {
+// today reads the user's files and roster as they are now. What cannot be read is left as the run recorded it,
+// and without a warning, since the page asks again and again.
+func (g Group) today(ctx context.Context, s *runstate.State) (*runstate.State, *roster.Roster) {
+	repo, err := git.Open(ctx, s.Start.Project, g.Place.Env)
+	if err != nil {
+		return s, s.Roster
+	}
+	if s.HasDelivery() {
+		if seen, err := s.WithCheckout(ctx, repo); err == nil {
+			s = seen
+		}
+	}
+	current, err := g.Rosters.LoadFor(repo)
+	if err != nil {
+		return s, s.Roster
+	}
+	return s, current
+}
+
+// prospects are what a run that started now would find.
+func (g Group) prospects(ctx context.Context) (board.Prospects, error) {
 	repo, err := g.Place.Project(ctx)
 	if err != nil {
-		return nil, err
+		return board.Prospects{}, err
 	}
-	r, err := g.Rosters.LoadFor(repo)
+	r, untrusted, err := g.Rosters.LoadToShow(ctx)
 	if err != nil {
-		return nil, err
+		return board.Prospects{}, err
 	}
 	files, err := lookup.FilesNow(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := squad.Select(r, task, files, nil)
-	lines := slices.Concat(chosen.Evidence, chosen.Warnings)
-	if chosen.Reason != "" {
-		lines = append(lines, "one stream of work: "+chosen.Reason)
-	}
-	return lines, err
+	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}
+	return board.Prospects{Staff: staff, Untrusted: untrusted, Files: files}, err
 }

@@ -46,28 +46,30 @@ func (g Group) printPage(ctx context.Context, s *runstate.State, asJSON bool) er
 	if asJSON {
 		return fail.Usage("--html and --json exclude each other")
 	}
-	diff, note, err := g.pageDiff(ctx, s)
+	diff, err := g.pageDiff(ctx, s, "")
 	if err != nil {
 		g.IO.Say("warning: the page has no diff: %v", err)
-		diff, note = "", "The diff could not be read from the project."
+		diff = report.Diff{Note: "The diff could not be read from the project."}
 	}
-	page, err := report.HTML(s, diff, note)
+	page, err := report.HTML(s, diff, report.PrivateFolders(g.Place.Home, g.Place.State, g.Place.Env)...)
 	g.IO.Print("%s", page)
 	return err
 }
 
-func (g Group) pageDiff(ctx context.Context, s *runstate.State) (diff, note string, err error) {
+// pageDiff is the change that a page shows for one subtask or, with "", for the whole run.
+func (g Group) pageDiff(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error) {
 	if change := s.Start.Review; change != nil {
 		repo, err := git.Open(ctx, s.Start.Project, g.Place.Env)
 		if err != nil {
-			return "", "", err
+			return report.Diff{}, err
 		}
-		diff, err = repo.Diff(ctx, change.From.Commit, change.To.Commit, git.ForReading)
-		return diff, "This is the change that was reviewed.", err
+		patch, err := repo.Diff(ctx, change.From.Commit, change.To.Commit, git.WithRenames)
+		return report.Diff{Patch: patch, Note: "This is the change that was reviewed."}, err
 	}
-	result, err := show.Diff(ctx, g.Place, s, "", git.ForReading)
-	if !result.Complete && result.Diff != "" {
-		note = "The run has no result; this is the subtasks' work so far."
+	result, err := show.Diff(ctx, g.Place, s, subtask, git.WithRenames)
+	diff := report.Diff{Patch: result.Diff}
+	if !result.Complete && result.Diff != "" && subtask == "" {
+		diff.Note = "The run has no result; this is the work so far."
 	}
-	return result.Diff, note, err
+	return diff, err
 }

@@ -60,7 +60,7 @@ func (g Group) demo(ctx context.Context, _ []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	defer g.IO.Say("demo: to look around: cd %s && export AGENT_TEAM_HOME=%s && team diff",
-		console.ShellQuote(place.Dir), console.ShellQuote(string(place.Home)))
+	defer g.IO.Say("demo: to see it on the board: cd %s && AGENT_TEAM_HOME=%s %s board",
+		console.ShellQuote(place.Dir), console.ShellQuote(string(place.Home)), console.ShellQuote(self))
 	return launch.New(place, g.IO).Start(ctx, order, launch.Options{JSON: asJSON})
 }

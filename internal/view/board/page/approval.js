@@ -1,29 +1,74 @@
-// A plan that waits for the user, or the planner's questions.
-import {act, desk} from "./api.js";
-import {field, h, list, quiet} from "./dom.js";
+// A plan that waits for the user, the planner's questions, or a stage that asks before it runs.
+import {act} from "./api.js";
+import {button, field, input} from "./controls.js";
+import {h} from "./dom.js";
+import {outcome} from "./hints.js";
+import {fold, list, quiet, titled, warning} from "./parts.js";
+import {editedPlan, planEditor} from "./plan.js";
+import {clause} from "./record.js";
+import {draft, setDraft} from "./state.js";
 
-export function approval(run, request, plan) {
-  const {outcome, button} = desk();
-  const note = h("textarea", {name: "wish", rows: 2});
-  const original = JSON.stringify(plan, null, 2);
-  const editor = h("textarea.code", {name: "plan", rows: 16, spellcheck: false, value: original});
-  const send = (name, text) => act({name, run, request: request.id, text}).then(() => "");
-  const cancel = button("Cancel the run", () => send("cancel"));
+export function approval(view, request) {
+  const {run} = view.report;
+  const key = `${run} ${request.id}`;
+  const note = `${run} wish`;
+  const reply = (name, more) => act({name, run, request: request.id, ...more});
+  const card = (title, body, ...buttons) => h("section.card.asking", {key}, h("h2", {}, title), body,
+    h("div.row", {}, buttons, button(key, "Cancel the run", () => reply("cancel"))), outcome(key));
+  async function sendBack(plan) {
+    await reply("revise", {text: draft(note), plan});
+    setDraft(note);
+  }
 
   if (request.step === "questions") {
-    return h("section.card.asking", {}, h("h2", {}, "The planner has questions"), list(plan.questions), field("Your answer", note),
-      h("div.row", {}, button("Answer", () => send("revise", note.value), "primary"), cancel), outcome);
+    return card("The planner has questions",
+      [list(view.proposal.draft.questions), field("Your answer", input("textarea", note, {name: "wish", rows: 2}))],
+      button(key, "Answer", () => sendBack(), {primary: true}));
   }
-  // One button serves both, so that an edit cannot be lost by approving the plan as it was.
-  const approve = button("Approve", () => editor.value === original ? send("approve") : send("edit", editor.value), "primary");
-  editor.oninput = () => { approve.textContent = editor.value === original ? "Approve" : "Approve as edited"; };
-  return h("section.card.asking", {},
-    h("h2", {}, "The plan waits for you"),
-    plan?.summary && h("p.text", {}, plan.summary),
-    h("details", {}, h("summary", {}, "Edit the plan"), field("Subtasks, tiers, dependencies, squads and contract", editor),
-      quiet("It is checked whole, and runs as you wrote it, with no second audit.")),
-    h("details", {}, h("summary", {}, "Send it back to the planner"), field("What should change", note),
-      button("Send back", () => send("revise", note.value))),
-    h("div.row", {}, approve, cancel),
-    outcome);
+  if (!view.proposal) {
+    return card("The next stage asks before it runs", h("p.text", {}, request.text),
+      button(key, "Approve", () => reply("approve"), {primary: true}));
+  }
+
+  // Either answer takes both the edit and the note along, so that neither can be lost by pressing the other button.
+  const edit = editedPlan(key, view.proposal.draft);
+  const noted = draft(note).trim();
+  async function approve() {
+    if (noted && draft(`${note} told`) !== noted) { // first, so that the first briefs have it
+      await act({name: "note", run, text: noted});
+      setDraft(`${note} told`, noted);
+    }
+    await (edit.changed ? reply("edit", {text: edit.text}) : reply("approve"));
+    setDraft(note);
+  }
+  return card("The plan waits for you",
+    [
+      terms(view.proposal, edit),
+      fold(`${key} editor`, "Edit the plan", () => planEditor(edit), edit.changed),
+      field("A note: for the planner if you send the plan back, and for the executors and verifiers if you approve it",
+        input("textarea", note, {name: "wish", rows: 2})),
+    ],
+    button(key, edit.changed ? "Approve as edited" : "Approve", approve, {primary: true}),
+    button(key, edit.changed ? "Send back with the edit" : "Send back", () => sendBack(edit.changed ? edit.text : "")));
+}
+
+// terms are what the user agrees to besides the subtasks. They follow an edit, as far as it can be read.
+function terms(proposal, edit) {
+  const plan = edit.changed && edit.plan || proposal.routed;
+  const squads = edit.changed && edit.plan?.squads?.length ? edit.plan.squads : proposal.squads;
+  const commands = [
+    ...(proposal.setup ?? []).map((command) => [command, "setup"]),
+    ...plan.subtasks.map((s) => [s.test, `the test of ${s.id}`]),
+    ...squads.map((sq) => [sq.acceptance, `the acceptance of ${sq.id}`]),
+    [plan.integration_test, "on the merged whole"],
+    ...(proposal.gates ?? []).map((command) => [command, "the project's gate"]),
+  ].filter(([command]) => command);
+  return h("div.terms", {},
+    plan.summary && h("p.text", {}, plan.summary),
+    proposal.contested && warning(proposal.contested),
+    titled("Squads", squads.map((sq) => [h("strong", {}, sq.id), " owns ", h("code", {}, [sq.owns].flat().join(", "))])),
+    titled("How the plan is laid out over them", edit.changed ? [] : proposal.notes),
+    titled("The contract, which is frozen once you approve", plan.contract?.map(clause)),
+    titled("Commands that will run", commands.map(([command, what]) => [h("code", {}, command), h("span.quiet", {}, ` · ${what}`)])) ||
+      quiet("No command will run, so nothing tests this work."));
 }

@@ -1,7 +1,8 @@
 // The subtasks as a graph: each stands to the right of what it depends on, in its squad's lane.
-import {badge, h, tone} from "./dom.js";
+import {h} from "./dom.js";
+import {badge, tone} from "./parts.js";
 
-const node = {width: 264, height: 78};
+const node = {width: 264, height: 96};
 const gap = {x: 44, y: 12};
 const laneHeading = 28;
 
@@ -48,31 +49,21 @@ function route(from, to) {
   return `M${x1} ${y1} ${way} h5 m-5 -4 l5 4 l-5 4`;
 }
 
-function edges(subtasks, places) {
-  const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  const canvas = svg("svg");
-  canvas.ariaHidden = true;
-  for (const subtask of subtasks) {
-    const to = places.get(subtask.id);
-    for (const from of subtask.depends_on.map((id) => places.get(id)).filter(Boolean)) {
-      canvas.appendChild(svg("path")).setAttribute("d", route(from, to));
-    }
-  }
-  return canvas;
-}
+const edges = (subtasks, places) => h("svg", {ariaHidden: true}, subtasks.map((subtask) =>
+  subtask.depends_on.filter((id) => places.has(id)).map((id) => h("path", {d: route(places.get(id), places.get(subtask.id))}))));
 
 function laneLabel({squad, top}, squads) {
   const state = squads.find((s) => s.id === squad);
-  return h("div.lane", {style: {top: `${top}px`}}, h("strong", {}, squad ?? "no squad"),
+  return h("div.lane", {key: squad, style: {top: `${top}px`}}, h("strong", {}, squad ?? "no squad"),
     state && ` ${state.passed} of ${state.subtasks} passed`,
     state && state.acceptance !== "none" && [" · acceptance ", badge(state.acceptance)]);
 }
 
 function card(subtask, {x, y}, chosen, choose) {
-  const who = [subtask.executor ?? (subtask.tier && `${subtask.tier} tier`), subtask.attempts > 1 && `attempt ${subtask.attempts}`,
-    subtask.waits_for.length > 0 && `waits for ${subtask.waits_for.join(", ")}`];
+  const writer = [subtask.executor ? `by ${subtask.executor}` : subtask.tier && `${subtask.tier} tier`, subtask.attempts > 1 && `attempt ${subtask.attempts}`];
+  const waits = subtask.waits_for.length > 0 && `waits for ${subtask.waits_for.join(", ")}`;
   return h(`button.node.${tone(subtask.status)}`, {
-    key: `node:${subtask.id}`,
+    key: subtask.id,
     ariaPressed: subtask.id === chosen,
     title: subtask.depends_on.length ? `depends on ${subtask.depends_on.join(", ")}` : "",
     style: {left: `${x}px`, top: `${y}px`, width: `${node.width}px`, height: `${node.height}px`},
@@ -80,7 +71,8 @@ function card(subtask, {x, y}, chosen, choose) {
   },
   h("span.spread", {}, h("strong", {}, subtask.id.replace(":", "")), badge(subtask.status)),
   h("span", {}, subtask.title),
-  h("span.quiet", {}, who.filter(Boolean).join(" · ")));
+  h("span.quiet", {}, writer.filter(Boolean).join(" · ")),
+  h("span.quiet", {}, waits || subtask.verifier && `verifier ${subtask.verifier}`));
 }
 
 // merge is the integration, drawn as a subtask that depends on all that nothing else does.

@@ -1,60 +1,76 @@
 // One subtask, or any other job of a run: what there is to read of it, and what can be said to it.
-import {act, desk} from "./api.js";
-import {choices, field, h, paint, quiet, select} from "./dom.js";
-import {diff, findings, folds, text} from "./texts.js";
+import {change} from "./change.js";
+import {options} from "./controls.js";
+import {h} from "./dom.js";
+import {outcome} from "./hints.js";
+import {badge, choices, fold, isLive, quiet} from "./parts.js";
+import {address, chosen, go} from "./state.js";
+import {steering} from "./steer.js";
+import {findings, text} from "./texts.js";
 
-export function jobPanel(run, choose) {
-  const [heading, tabs, body, steering] = Array.from({length: 4}, () => h("div"));
-  const element = h("section.card.job", {hidden: true}, h("div.spread", {}, heading, tabs), body, steering);
-  const opened = new Set();
-  let wanted = "Spec";
-
-  function update(view, id) {
-    element.hidden = id === undefined;
-    if (element.hidden) return;
-    const subtasks = view.report.subtasks ?? [];
-    const subtask = subtasks.find((s) => s.id === id);
-    const jobs = new Map([...subtasks.map((s) => [s.id, s.id]), ...view.timeline.map((s) => [s.job, s.name || "run"])]);
-    if (!jobs.has(id)) jobs.set(id, id.replace(":", "")); // the integration, before it has begun
-    const pages = pagesOf(run, view, {id, name: jobs.get(id), subtask}, opened);
-    const tab = pages[wanted] ? wanted : "Transcript";
-    const steerable = view.report.kind === "protocol" && (subtask || id === ":integration");
-
-    paint(heading, [[...jobs], id], () => h("select", {key: "job", ariaLabel: "Job", value: id, onchange: (e) => choose(e.target.value)},
-      [...jobs].map(([value, name]) => h("option", {value}, name))));
-    paint(tabs, [Object.keys(pages), tab], () => choices("Show", Object.keys(pages), tab, (name) => {
-      wanted = name;
-      update(view, id);
-    }));
-    paint(body, [id, tab, pages[tab].data, subtask?.reason], () => [subtask?.reason && h("p.text", {}, subtask.reason), pages[tab].build()]);
-    paint(steering, [id, Boolean(steerable)], () => steerable && steer(run, jobs.get(id), view.members));
-  }
-
-  return {element, update, open(tab) { wanted = tab; }};
+// chosenJob opens on what went wrong, if anything did. While a plan is being made, it settles on nothing.
+export function chosenJob(view, subtasks, spans) {
+  const troubled = ["failed", "unverified"].map((status) => subtasks.find((s) => s.status === status)).find(Boolean);
+  const merge = view.integration === "failed" && subtasks.length > 0 && ":integration";
+  const first = troubled?.id || merge || subtasks[0]?.id || (spans.find((span) => span.member) ?? spans[0])?.job;
+  const settled = !isLive(view.report) || subtasks.some((s) => s.attempts > 0);
+  return (settled ? chosen("job", first) : address().job) ?? first;
 }
 
-// pagesOf gives each tab the data whose change makes it out of date, and the way to build it.
-function pagesOf(run, view, {id, name, subtask}, opened) {
+export function chooseJob(job, tab = address().tab) {
+  go({job, tab, jobfile: ""});
+  queueMicrotask(() => document.querySelector(".job")?.scrollIntoView({block: "nearest"}));
+}
+
+export function jobPanel(view, id) {
+  if (id === undefined) return null;
+  const subtasks = view.report.subtasks ?? [];
+  const subtask = subtasks.find((s) => s.id === id);
+  const jobs = new Map([...subtasks.map((s) => [s.id, s.id]), ...view.timeline.map((s) => [s.job, s.name || "run"])]);
+  if (!jobs.has(id)) jobs.set(id, id.replace(":", "")); // the integration, before it has begun
+  const name = jobs.get(id);
+  const pages = pagesOf(view, id, name, subtask);
+  const called = view.timeline.some((span) => span.job === id && span.member);
+  const tab = [address().tab, "Spec", called ? "Transcript" : "Gates"].find((tab) => Object.hasOwn(pages, tab));
+  const steerable = view.report.kind === "protocol" && (subtask || id === ":integration");
+  const place = `${view.report.run} ${id}`;
+  return h("section.card.job", {key: "job"},
+    h("div.spread", {},
+      h("select", {ariaLabel: "Job", value: id, onchange: ({target}) => chooseJob(target.value)}, options([...jobs])),
+      choices("Show", Object.keys(pages), tab, (tab) => go({job: id, tab}))),
+    subtask?.reason && h("p.text", {}, subtask.reason),
+    h("div", {key: `${id} ${tab}`}, pages[tab]()),
+    steerable && [steering(place, view, name, subtask), outcome(place)]);
+}
+
+function pagesOf(view, id, name, subtask) {
+  const {run} = view.report;
   const spans = view.timeline.filter((s) => s.job === id);
-  const calls = spans.filter((s) => s.member);
-  const gates = spans.filter((s) => !s.member);
   const flags = (subtask?.flags ?? []).map((f) =>
     ({id: f.id, by: "engine", weight: "flag", state: f.ruling || "noted", text: `${f.kind}: ${f.detail}`, reason: f.reason}));
-  const caught = [...view.report.caught.filter((c) => c.where === name), ...flags];
-  const exchange = (call) => [
-    call.reply > 0 && [h("h3", {}, "Reply"), text(run, {reply: call.reply})],
-    call.file && [h("h3", {}, "Brief"), text(run, {file: call.file})],
-  ];
   return {
-    ...subtask && {
-      Spec: {data: view.plan.subtasks.find((s) => s.id === id), build: () => spec(view.plan.subtasks.find((s) => s.id === id))},
-      Diff: {data: [spans, subtask.status], build: () => diff(run, id)},
-    },
-    Gates: {data: gates, build: () => gates.length ? folds(gates, opened, (gate) => text(run, {file: gate.file})) : quiet("No gate has run.")},
-    Findings: {data: caught, build: () => findings(caught)},
-    Transcript: {data: calls, build: () => calls.length ? folds(calls, opened, exchange) : quiet("No call was made.")},
+    ...subtask && {Spec: () => spec(view.plan.subtasks.find((s) => s.id === id)), Diff: () => change(view, id)},
+    Gates: () => commands(run, spans.filter((s) => !s.member)),
+    Findings: () => findings([...view.report.caught.filter((c) => c.where === name), ...flags]),
+    Transcript: () => calls(run, spans.filter((s) => s.member)),
   };
 }
+
+const commands = (run, spans) => spans.length === 0 ? quiet("No gate has run.") : spans.map((span) => fold(
+  `${run} ${span.file}`,
+  [badge(span.outcome), " ", h("code", {}, span.what), span.aside && h("span.quiet", {}, ` · ${span.aside}`)],
+  () => text(run, {file: span.file}, !span.end),
+  !span.end,
+));
+
+const calls = (run, spans) => spans.length === 0 ? quiet("No call was made.") : spans.map((span) => fold(
+  `${run} ${span.job} ${span.start}`,
+  [badge(span.outcome), ` ${span.what} by ${span.member}`],
+  () => [
+    span.reply > 0 && h("div", {key: "reply"}, h("h3", {}, "Reply"), text(run, {reply: span.reply})),
+    span.file && h("div", {key: "brief"}, h("h3", {}, "Brief"), text(run, {file: span.file})),
+  ],
+));
 
 // spec is drawn from the plan in the journal, so it is there for a draft too, and never behind it.
 function spec(subtask) {
@@ -63,21 +79,4 @@ function spec(subtask) {
   return h("dl", {},
     row("Goal", [subtask.goal]), row("Acceptance", subtask.acceptance), row("Constraints", subtask.constraints),
     row("Test", [subtask.test], "code"), row("Files", subtask.files, "code"), row("Depends on", subtask.depends_on), row("Tier", [subtask.tier]));
-}
-
-function steer(run, subtask, members) {
-  const {outcome, button} = desk();
-  const note = h("input", {name: "note"});
-  const member = select("as planned", members, {name: "member"});
-  const send = (name, said) => async () => {
-    await act({name, run, subtask, text: note.value, member: member.value});
-    note.value = "";
-    return said;
-  };
-  return [
-    h("div.row.steer", {},
-      field("Note for its executor and verifier", note), button("Send note", send("note", "The note goes into its later briefs.")),
-      field("Retry with", member), button("Retry", send("retry", "Reopened, with all that depends on it."))),
-    outcome,
-  ];
 }

@@ -1,69 +1,67 @@
-// The frame: the list of runs, and the page that the address names.
-import {get, pause} from "./api.js";
-import {badge, count, fill, h, list, paint, quiet} from "./dom.js";
+// The frame: it keeps the state current, and draws the list of runs and the screen that the address names.
+import {closedText, get, pause, runPath} from "./api.js";
+import {update} from "./dom.js";
+import {isLive, problem} from "./parts.js";
 import {rosterPage} from "./roster.js";
 import {runPage} from "./run.js";
+import {runList} from "./runs.js";
+import {address, drawWith, forgetResources, redraw, state} from "./state.js";
 import {taskPage} from "./task.js";
 
 const main = document.querySelector("main");
-const offline = document.querySelector("#offline");
-const pageOfRuns = 50;
 
-let catalog = null;
-let shown = pageOfRuns;
-let current = "";
+let screen = "";
 let leaving = new AbortController();
 
-function route() {
-  const [, page, id] = location.hash.split("/");
+function draw() {
+  const {catalog} = state;
+  update(document.querySelector("#closed"), state.closed && problem(closedText));
+  if (!catalog) return;
+  if (!address().page) history.replaceState(null, "", catalog.runs[0] ? `#/run/${encodeURIComponent(catalog.runs[0].run)}` : "#/new");
+  const {page, run} = address();
+  if (screen !== `${page}/${run}`) enter(page, run);
+  const {view, trouble} = state;
+  document.title = view ? `${view.report.status} · ${view.title}` : "team board";
+  update(document.querySelector("#runs"), runList(catalog, run));
+  if (page === "run") update(main, trouble && trouble !== closedText && problem(trouble), view && runPage(view));
+  else update(main, page === "roster" ? rosterPage(catalog.project) : taskPage(catalog.project));
+}
+
+function enter(page, run) {
+  if (screen) {
+    main.focus();
+    scrollTo(0, 0);
+  }
+  screen = `${page}/${run}`;
   leaving.abort();
   leaving = new AbortController();
-  document.title = "team board";
-  current = page === "run" ? id : page ? "" : catalog.runs[0]?.run;
-  if (current) fill(main, runPage(current, leaving.signal));
-  else fill(main, page === "roster" ? rosterPage(catalog.project) : taskPage(catalog.project));
-  paintRuns();
+  forgetResources();
+  Object.assign(state, {view: null, trouble: "", confirming: ""});
+  if (page === "run") followRun(run, leaving.signal);
 }
 
-function runLink(row) {
-  const when = new Date(row.started).toLocaleString([], {month: "short", day: "numeric", hour: "2-digit", minute: "2-digit"});
-  return h("a.run", {href: `#/run/${encodeURIComponent(row.run)}`, key: row.run, ariaCurrent: row.run === current ? "page" : null},
-    h("span.title", {}, row.title),
-    h("span.quiet", {}, badge(row.status), " ", when, row.project !== catalog.project && ` · ${row.project.split("/").pop()}`));
+async function followRun(run, signal) {
+  while (!signal.aborted) {
+    const news = await get(`${runPath(run)}?seen=${state.view?.version ?? ""}`, signal)
+      .then((view) => ({view, received: Date.now(), trouble: ""}), (error) => ({trouble: error.message}));
+    if (signal.aborted) return;
+    Object.assign(state, news);
+    redraw();
+    if (news.trouble) await pause(2000);
+  }
 }
 
-function showOlder() {
-  shown += pageOfRuns;
-  paintRuns();
-}
-
-function paintRuns() {
-  const {runs, skipped} = catalog;
-  paint(document.querySelector("#runs"), [catalog, current, shown], () => [
-    skipped.length > 0 && h("details.skipped", {}, h("summary", {}, `${count(skipped.length, "run")} skipped`), list(skipped)),
-    h("h2", {}, "Runs"),
-    runs.length ? runs.slice(0, shown).map(runLink) : quiet("None yet."),
-    runs.length > shown && h("button", {key: "older", onclick: showOlder}, "Show older runs"),
-  ]);
-}
-
+// followRuns is also the clock of a live run's times and output.
 async function followRuns() {
   for (;; await pause(1000)) {
-    try {
-      const first = !catalog;
-      if (first || !document.hidden) catalog = await get("runs");
-      offline.hidden = true;
-      first ? route() : paintRuns();
-    } catch {
-      fill(offline, "The board does not answer. Start team board again, and open its new address.");
-      offline.hidden = false;
-    }
+    if (state.catalog && document.hidden) continue;
+    const news = await get("runs").then((catalog) => ({catalog, closed: false}), () => ({closed: true}));
+    const same = JSON.stringify([news.catalog, news.closed]) === JSON.stringify([state.catalog, state.closed]);
+    Object.assign(state, news);
+    if (!same || state.view && isLive(state.view.report)) redraw();
   }
 }
 
 document.querySelector("#skip").onclick = () => main.focus();
-addEventListener("hashchange", () => {
-  if (catalog) route();
-  main.focus();
-});
+drawWith(draw);
 followRuns();

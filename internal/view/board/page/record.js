@@ -1,22 +1,22 @@
-// What concerns the whole run: its events, decisions, contract and change.
-import {badge, choices, h, list, paint, quiet} from "./dom.js";
-import {diff, findings} from "./texts.js";
+// What concerns the whole run: its change, events, decisions and contract.
+import {change} from "./change.js";
+import {h} from "./dom.js";
+import {badge, choices, isLive, list, quiet, titled} from "./parts.js";
+import {chosen, go} from "./state.js";
+import {findings} from "./texts.js";
 
 // Made once, since a formatter is slow to make and a run has many events.
 const clock = new Intl.DateTimeFormat([], {timeStyle: "medium", hourCycle: "h23"});
 
-const titled = (title, items) => items?.length > 0 && [h("h3", {}, title), list(items)];
-
-const events = (view) => h("div.events", {}, view.events.toReversed().map((e) => [
+const events = (view) => h("div.events", {}, view.events.toReversed().map((e) => h("div", {key: e.seq},
   h("time.quiet", {}, clock.format(new Date(e.time))),
   h("span.quiet", {}, e.name),
-  h("span.text", {}, ["warning", "fallback"].includes(e.type) && h("span.badge.warn", {}, e.type), " ", e.text),
-]));
+  h("span.text", {}, ["warning", "fallback"].includes(e.type) && [h("span.badge.warn", {}, e.type), " "], e.text))));
 
 function decisions({report}) {
   const groups = [
     titled("Tickets", report.tickets.map((t) => [
-      h("strong", {}, t.id), ` for ${t.squad || "the reconciler"}, attempt ${t.attempt}: `, h("code", {}, t.command),
+      h("strong", {}, t.id), ` for ${t.subtask || "the reconciler"}, attempt ${t.attempt}: `, h("code", {}, t.command),
       t.advice && h("div", {}, t.advice), t.output && h("pre", {}, t.output),
     ])),
     titled("Escalations and overrides", report.decisions),
@@ -29,34 +29,25 @@ function decisions({report}) {
   return groups.some(Boolean) ? groups : quiet("Nothing has been decided.");
 }
 
-const contract = (view) => list(view.plan.contract.map((clause) => [
-  h("strong", {}, clause.name), " ", clause.provider && badge(`from ${clause.provider}`), " ",
-  clause.consumers && badge(`for ${clause.consumers.join(", ")}`), h("div", {}, clause.spec),
-]));
+export const clause = ({name, provider, consumers, spec}) => [
+  h("strong", {}, name), " ", provider && badge(`from ${provider}`), " ",
+  consumers && badge(`for ${consumers.join(", ")}`), h("div", {}, spec),
+];
 
-export function recordPanel(run) {
-  const [tabs, body] = [h("div"), h("div")];
-  const element = h("section.card.record", {hidden: true}, h("div.spread", {}, h("h2", {}, "The whole run"), tabs), body);
-  let wanted = "Events";
-
-  function update(view) {
-    const {report} = view;
-    const pages = {
-      Events: events,
-      Decisions: decisions,
-      Caught: () => findings(report.caught),
-      ...view.plan?.contract && {Contract: contract},
-      ...report.branch && {Result: () => diff(run, "")},
-      Task: () => h("p.text", {}, report.task),
-    };
-    const tab = pages[wanted] ? wanted : "Events";
-    element.hidden = false;
-    paint(tabs, [Object.keys(pages), tab], () => choices("Record", Object.keys(pages), tab, (name) => {
-      wanted = name;
-      update(view);
-    }));
-    paint(body, [tab, view.version], () => pages[tab](view));
-  }
-
-  return {element, update};
+export function recordPanel(view) {
+  const {report} = view;
+  const changed = report.reviewers ? "Change" : "Result";
+  const pages = {
+    [changed]: () => change(view, ""),
+    Events: events,
+    Decisions: decisions,
+    Caught: () => findings(report.caught),
+    ...view.plan?.contract && {Contract: () => list(view.plan.contract.map(clause))},
+    Task: () => h("p.text", {}, report.task),
+  };
+  const first = report.reviewers || report.branch && !isLive(report) ? changed : "Events";
+  const tab = [chosen("record", first), first].find((tab) => Object.hasOwn(pages, tab));
+  return h("section.card.record", {key: "record"},
+    h("div.spread", {}, h("h2", {}, "The whole run"), choices("Record", Object.keys(pages), tab, (record) => go({record}))),
+    h("div", {key: tab}, pages[tab](view)));
 }

@@ -1,34 +1,47 @@
 // The one editor for members, seats, rules, squads and pipelines.
-import {desk, get, later, post} from "./api.js";
-import {choices, field, h, paint, quiet} from "./dom.js";
+import {get, post} from "./api.js";
+import {button, codeEditor} from "./controls.js";
+import {h} from "./dom.js";
+import {outcome} from "./hints.js";
+import {choices, loaded, quiet} from "./parts.js";
+import {address, draft, forgetResources, go, resource, setDraft} from "./state.js";
 
-const editor = (layer) => later(async () => {
-  let file = await get(`roster/${layer}`);
-  const {outcome, button} = desk();
-  const text = h("textarea.code", {name: "roster", rows: 28, spellcheck: false, value: file.text});
+// An edit remembers the version that it began from, so that it never overwrites a later one.
+function editor(layer, file) {
+  const key = `roster ${file.file}`;
+  const edit = draft(key, file);
+  const earlier = draft(`${key} earlier`);
+  const type = (text) => setDraft(key, {version: edit.version, text});
+  function reopen() {
+    forgetResources();
+    setDraft(key);
+  }
   async function save() {
-    file = await post(`roster/${layer}`, {version: file.version, text: text.value});
+    const saved = await post(`roster/${layer}`, {version: edit.version, text: edit.text});
+    setDraft(`${key} earlier`, file.text);
+    reopen();
     const check = await post("actions", {name: "check"});
-    return `Saved.\n${check.stdout}${check.stderr}`;
+    return {
+      said: `Saved.${saved.earlier && ` The earlier text is kept in ${saved.earlier}.`}\n${check.stdout}`.trim(),
+      warnings: [...check.warnings, check.message].filter(Boolean),
+    };
   }
-  async function reopen() {
-    file = await get(`roster/${layer}`);
-    text.value = file.text;
-  }
-  return [field(file.file, text), h("div.row", {}, button("Check and save", save, "primary"), button("Discard and reopen", reopen)), outcome];
-});
+  return [
+    quiet(file.file, edit.text !== file.text && " (not saved)"),
+    h("p.row", {},
+      button(layer, "Check and save", save, {primary: true}),
+      button(layer, "Discard and reopen", reopen),
+      earlier && edit.text === file.text && h("button", {onclick: () => type(earlier)}, "Bring the earlier text back")),
+    outcome(layer),
+    codeEditor("roster", file.file, edit.text, type),
+  ];
+}
 
 export function rosterPage(project) {
-  const [tabs, body] = [h("div"), h("div")];
-  const editors = {}; // kept, so that a look at the other file loses no edit
-  function show(layer) {
-    paint(tabs, layer, () => project && choices("File", ["home", "project"], layer, show));
-    paint(body, layer, () => editors[layer] ??= editor(layer));
-  }
-  show("home");
-  return [
+  const layer = project && address().file === "project" ? "project" : "home";
+  return h("div", {key: "roster"},
     h("h1", {}, "Roster"),
-    quiet("Members, seats, rules, squads and pipelines. Nothing is saved unless the whole roster is valid."),
-    tabs, body,
-  ];
+    quiet("Members, seats, rules, squads and pipelines. Nothing is saved unless the whole roster is valid, and could staff a run."),
+    project && choices("File", ["home", "project"], layer, (file) => go({file})),
+    h("div", {key: layer}, loaded(resource(layer, "", () => get(`roster/${layer}`)), (file) => editor(layer, file))));
 }

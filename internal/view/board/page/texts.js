@@ -1,45 +1,26 @@
-// The long texts of a run, each fetched when it is first shown.
-import {act, later, runText} from "./api.js";
-import {badge, h, list, quiet} from "./dom.js";
+// The long texts of a run, each fetched when it is first shown, and its findings.
+import {get, runPath} from "./api.js";
+import {h} from "./dom.js";
+import {badge, list, loaded, quiet} from "./parts.js";
+import {resource} from "./state.js";
 
-// More lines than this would freeze the page, and nobody reads them here.
-const mostLines = 20000;
+// text shows a file or a reply of the run. One that is still growing is fetched again each second.
+export function text(run, query, growing = false) {
+  const path = `${runPath(run)}/text?${new URLSearchParams(query)}`;
+  const version = growing ? Math.floor(Date.now() / 1000) : "whole";
+  return loaded(resource(path, version, () => get(path)), (value) => h("pre", {}, value || (growing ? "(nothing yet)" : "(empty)")));
+}
 
-export const text = (run, query) => later(async () => h("pre", {}, await runText(run, query) || "(empty)"));
+const repro = (r) => r && h("details", {}, h("summary", {}, r.outcome), h("pre", {}, r.script), r.output && h("pre", {}, r.output));
 
-export const diff = (run, subtask) => later(async () => {
-  const patch = JSON.parse((await act({name: "diff", run, subtask})).stdout).diff;
-  if (!patch) return quiet("Nothing has changed.");
-  const lines = patch.trimEnd().split("\n");
-  let inHunk = false;
-  const kind = (line) => {
-    if (line.startsWith("diff ")) {
-      inHunk = false;
-      return "file";
-    }
-    inHunk ||= line.startsWith("@@");
-    return inHunk ? {"+": "added", "-": "removed", "@": "quiet"}[line[0]] ?? "same" : "quiet";
-  };
-  return [
-    h("pre.diff", {}, lines.slice(0, mostLines).map((line) => h(`span.${kind(line)}`, {}, `${line}\n`))),
-    lines.length > mostLines && quiet(`For the rest: team diff ${run} ${subtask}`),
-  ];
-});
+export const findings = (caught) => caught.length === 0 ? quiet("No findings.") : h("ul.entries", {}, caught.map((c) =>
+  h("li", {key: `${c.where} ${c.id}`},
+    badge(c.state), " ", h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
+    h("div", {}, c.text), c.reason && h("div.quiet", {}, c.reason), repro(c.repro))));
 
-// folds lists spans, each of which unfolds. The set remembers which are open across repaints.
-export const folds = (spans, opened, body) => spans.map((span) => {
-  const key = `${span.job} ${span.start}`;
-  return h("details", {
-    open: opened.has(key),
-    ontoggle({target}) {
-      target.open ? opened.add(key) : opened.delete(key);
-      if (target.open && target.children.length === 1) target.append(h("div", {}, body(span)));
-    },
-  }, h("summary", {key}, badge(span.outcome), " ", span.member ? `${span.what} by ${span.member}` : h("code", {}, span.what)));
-});
-
-export const findings = (caught) => caught.length === 0 ? quiet("No findings.") : list(caught.map((c) => [
-  badge(c.state), " ", h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
-  h("div", {}, c.text), c.reason && h("div.quiet", {}, c.reason),
-  c.repro && h("details", {}, h("summary", {}, c.repro.outcome), h("pre", {}, c.repro.script), c.repro.output && h("pre", {}, c.repro.output)),
+// mergedFindings are a review's: all that its reviewers said about each place.
+export const mergedFindings = (merged) => list(merged.map((f) => [
+  badge(f.blocking ? "blocking" : "minor"), " ", h("code", {}, f.line ? `${f.file}:${f.line}` : f.file),
+  f.agreed && h("span.quiet", {}, ` agreed by ${f.by.join(", ")}`),
+  f.notes.map((note) => h("div", {}, h("span.quiet", {}, `${note.by}: `), note.text, repro(note.repro))),
 ]));

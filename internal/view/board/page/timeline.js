@@ -1,5 +1,6 @@
 // Calls and gates along the run's time, a lane for each member.
-import {duration, h, tone} from "./dom.js";
+import {h} from "./dom.js";
+import {duration, tone} from "./parts.js";
 
 const rowHeight = 26;
 
@@ -22,7 +23,7 @@ function place(spans, now) {
 function bar(span, row, total, choose) {
   const label = `${span.name}: ${span.what}, ${span.outcome}, ${duration(Math.max(0, span.to - span.from) / 1000)}`;
   return h(`button.bar.${span.outcome === "done" ? "plain" : tone(span.outcome)}`, {
-    key: `${span.job} ${span.start}`,
+    key: span.member ? `${span.job} ${span.start}` : span.file,
     title: label,
     ariaLabel: label,
     style: {left: `${100 * span.from / total}%`, width: `${100 * (span.to - span.from) / total}%`, top: `${row * rowHeight + 4}px`},
@@ -39,7 +40,7 @@ function lane(member, spans, total, choose) {
     ends[row] = span.to;
     return bar(span, row, total, choose);
   });
-  return [h("div.who", {}, member || "gates"), h("div.track", {style: {height: `${ends.length * rowHeight + 5}px`}}, bars)];
+  return [h("div.who", {key: member}, member || "gates"), h("div.track", {key: member, style: {height: `${ends.length * rowHeight + 5}px`}}, bars)];
 }
 
 export function timeline(spans, now, choose) {
@@ -48,5 +49,5 @@ export function timeline(spans, now, choose) {
   const lanes = [...Map.groupBy(placed, (span) => span.member)].sort(([a], [b]) => !a - !b);
   return h("div.card.timeline", {},
     lanes.map(([member, own]) => lane(member, own, total, choose)),
-    h("div"), h("div.spread.quiet", {}, [0, 1, 2, 3, 4].map((n) => h("span", {}, n ? duration(total * n / 4000) : "0"))));
+    h("div", {}), h("div.spread.quiet", {}, [0, 1, 2, 3, 4].map((n) => h("span", {}, n ? duration(total * n / 4000) : "0"))));
 }

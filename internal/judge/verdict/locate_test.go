@@ -1,10 +1,10 @@
-package review
+package verdict
 
 import "testing"
 
 func TestLocate(t *testing.T) {
 	changed := []string{"api/user.go", "api/util.go", "db/util.go", "app/[id]/my page.tsx", "Makefile"}
-	known := files{changed: changed, all: append([]string{"main.go", "cmd/main.go"}, changed...)}
+	known := Files{Changed: changed, All: append([]string{"main.go", "cmd/main.go"}, changed...)}
 	tests := []struct {
 		text, file string
 		line       int
@@ -22,8 +22,8 @@ func TestLocate(t *testing.T) {
 		{"nothing is tested", "", 0},
 	}
 	for _, tt := range tests {
-		if file, line := known.locate(tt.text); file != tt.file || line != tt.line {
-			t.Errorf("locate(%q) = %q, %d, want %q, %d", tt.text, file, line, tt.file, tt.line)
+		if file, line := known.Locate(tt.text); file != tt.file || line != tt.line {
+			t.Errorf("Locate(%q) = %q, %d, want %q, %d", tt.text, file, line, tt.file, tt.line)
 		}
 	}
 }

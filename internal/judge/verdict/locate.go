@@ -1,4 +1,4 @@
-package review
+package verdict
 
 import (
 	"regexp"
@@ -9,20 +9,20 @@ import (
 	"unicode/utf8"
 )
 
-// files are the paths that a finding may speak of.
-type files struct{ changed, all []string }
+// Files are the paths that a finding may speak of.
+type Files struct{ Changed, All []string }
 
-// dress is what models put around a path.
-const dress = "`*\"'()[],:"
+// aroundPath is what models put around a path.
+const aroundPath = "`*\"'()[],:"
 
 // lineMark is what follows a path to name a line: ":12", "#L12", ", line 12" or " (lines 12-20)".
 var lineMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?i)[`*\"']*(?::[ ~]?L?|#L|[,:]? \\(?(?:at |on )?lines? )(\\d{1,7})")
 })
 
-// locate returns the first place that a finding names, with the path as the repository
+// Locate returns the first place that a finding names, with the path as the repository
 // spells it, so that two reviewers' ways to write it meet. Either part may be zero.
-func (f files) locate(text string) (file string, line int) {
+func (f Files) Locate(text string) (file string, line int) {
 	for _, m := range lineMark().FindAllStringSubmatchIndex(text, 8) {
 		if file = f.endOf(text[:m[0]]); file != "" {
 			line, _ = strconv.Atoi(text[m[2]:m[3]]) // seven digits at most
@@ -30,13 +30,13 @@ func (f files) locate(text string) (file string, line int) {
 		}
 	}
 	first, _, _ := strings.Cut(text, " ")
-	return f.endOf(strings.TrimRight(first, dress)), 0
+	return f.endOf(strings.TrimRight(first, aroundPath)), 0
 }
 
 // endOf returns the file whose path ends text: the longest that is there whole,
 // else the one changed file that ends as text does.
-func (f files) endOf(text string) (file string) {
-	for _, path := range f.all {
+func (f Files) endOf(text string) (file string) {
+	for _, path := range f.All {
 		if before, ok := strings.CutSuffix(text, path); ok && len(path) > len(file) && !endsInName(before) {
 			file = path
 		}
@@ -44,8 +44,8 @@ func (f files) endOf(text string) (file string) {
 	if file != "" {
 		return file
 	}
-	tail := "/" + text[strings.LastIndexAny(text, dress+" \n")+1:]
-	for _, path := range f.changed {
+	tail := "/" + text[strings.LastIndexAny(text, aroundPath+" \n")+1:]
+	for _, path := range f.Changed {
 		if strings.HasSuffix(path, tail) {
 			if file != "" {
 				return ""

@@ -1,0 +1,96 @@
+// All that the page is drawn from. Whoever changes any of it calls redraw.
+
+export const state = {
+  catalog: null, // the list of runs
+  view: null, // the run that the address names
+  received: 0, // when that came
+  trouble: "", // why it cannot be read
+  closed: false, // the board does not answer
+  outcomes: new Map(), // of the latest action, by the place where it is shown
+  unfolded: new Set(),
+  confirming: "", // the action that has been asked about, and not yet taken
+};
+
+let draw;
+let due = false;
+
+export function drawWith(drawing) {
+  draw = drawing;
+  addEventListener("popstate", redraw);
+  redraw();
+}
+
+export function redraw() {
+  if (due) return;
+  due = true;
+  queueMicrotask(() => {
+    due = false;
+    draw();
+  });
+}
+
+// address reads "#/run/RUN?job=…&tab=…". It holds all that the user has chosen to look at.
+export function address() {
+  const [path, query] = location.hash.split("?");
+  const [, page = "", run = ""] = path.split("/");
+  return {...Object.fromEntries(new URLSearchParams(query)), page, run};
+}
+
+function hashWith(changes) {
+  const {page, run, ...chosen} = {...address(), ...changes};
+  const query = new URLSearchParams(Object.entries(chosen).filter(([, value]) => value)).toString();
+  return `#/${page}${run && `/${run}`}${query && `?${query}`}`;
+}
+
+export function go(changes) {
+  history.pushState(null, "", hashWith(changes));
+  state.confirming = "";
+  redraw();
+}
+
+// chosen returns a part of the address. One that is missing is set to the default, so that news cannot change it later.
+export function chosen(name, fallback) {
+  if (!address()[name] && fallback) history.replaceState(null, "", hashWith({[name]: fallback}));
+  return address()[name];
+}
+
+// Drafts are what the user has typed and not yet sent. They outlast a reload, and end with the tab.
+const drafts = new Map(Object.entries(sessionStorage).map(([key, text]) => [key, JSON.parse(text)]));
+const unsaved = new Set(); // those that are too large for the browser's store
+
+export const draft = (key, fallback = "") => drafts.get(key) ?? fallback;
+
+// setDraft forgets the draft when it is given no value.
+export function setDraft(key, value) {
+  drafts.set(key, value);
+  unsaved.delete(key);
+  sessionStorage.removeItem(key);
+  try {
+    if (value !== undefined) sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    unsaved.add(key);
+  }
+  redraw();
+}
+
+addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
+
+const resources = new Map();
+
+// resource returns the {value, error} of load. A new version loads it again, and the old value stands until then.
+export function resource(key, version, load) {
+  if (!resources.has(key)) resources.set(key, {});
+  const entry = resources.get(key);
+  if (!entry.loading && entry.version !== version) {
+    Object.assign(entry, {loading: true, version});
+    load(entry.value)
+      .then((value) => ({value, error: null}), (error) => ({error}))
+      .then((result) => {
+        Object.assign(entry, result, {loading: false});
+        redraw();
+      });
+  }
+  return entry;
+}
+
+export const forgetResources = () => resources.clear();
