@@ -120,6 +120,11 @@ func TestBoardLeavesTheReaderAlone(t *testing.T) {
 	news("NEWS-1")()
 	tab.Await(`line.isConnected && line.getBoundingClientRect().top === place && getSelection().toString().trim() === "199"`)
 
+	tab.Point(line+" i", "").Click(1)
+	tab.Type("comment", "TYPING")
+	news("NEWS-3")()
+	tab.Await(`document.activeElement.value === "TYPING"`)
+
 	tab.Point(".bar.busy", "a").Click(1, news("NEWS-2"))
 	tab.Sees(".job", "verify by critic")
 

@@ -91,8 +91,13 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 	tab.Press("Edit the plan")
 	tab.Press("JSON")
 	tab.Type("plan", `{"subtasks": [{"id": "b", "goal": "g", "acceptance": ["c"], "depends_on": ["nowhere"]}]}`)
+	tab.Type("wish", "REFUSED-NOTE")
 	tab.Press("Approve as edited")
 	tab.Sees(".asking [role=alert]", "nowhere")
+	tab.Await(`!document.querySelector(".events").innerText.includes("REFUSED-NOTE")`)
+	tab.Type("wish", " ")
+	tab.Type("plan", `{"summary": {"tag": "x y"}, "subtasks": [{"id": "b"}]}`)
+	tab.Sees(".asking", "cannot list the commands")
 	tab.Photograph("approval")
 	w.stands("waiting", "plan-1 audit-1 plan-2 audit-2", "")
 	tab.Type("plan", planToMake("b"))
@@ -181,6 +186,9 @@ func TestBoardEditsTheRoster(t *testing.T) {
 	tab.Type("roster", strings.ReplaceAll(before, `{"name": `, `{"enabled": false, "name": `))
 	tab.Press("Check and save")
 	tab.Sees("[role=alert]", "disabled")
+	tab.Type("roster", "{}") // the bundled members, of which none is installed
+	tab.Press("Check and save")
+	tab.Sees("[role=alert]", "with this text it could not")
 	w.has("home/team.json", before)
 
 	w.write("home/team.json", "// theirs\n"+before)

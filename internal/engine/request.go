@@ -164,6 +164,8 @@ type Question struct {
 	Step  journal.Step
 	Brief string
 	Check func(reply string) error // refuses a reply at once, which leaves the request open
+	// Amend, if set, returns what a reply amounts to. That is what is checked and recorded.
+	Amend func(reply string) (string, error)
 
 	Tries    string                  // names the scopes in which it is asked
 	Declines func(reply string) bool // whether the reply stops the run, so that a resume asks again
@@ -188,8 +190,15 @@ func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
 				}
 			}
 			r.noticeRequest(ctx, call.Request.ID)
-			reply, err := r.Await(ctx, call.Request, q.Check)
-			call.Reply = reply.Text
+			_, err := r.Await(ctx, call.Request, func(reply string) (err error) {
+				if call.Reply = reply; q.Amend != nil {
+					call.Reply, err = q.Amend(reply)
+				}
+				if err != nil || q.Check == nil {
+					return err
+				}
+				return q.Check(call.Reply)
+			})
 			return journal.Event{Type: journal.Answered, Call: &call}, err
 		},
 		Result: func(event journal.Event) string { return event.Call.Reply },

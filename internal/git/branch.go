@@ -22,13 +22,13 @@ func (r *Repo) Branch(ctx context.Context, name string) (string, error) {
 func (r *Repo) CheckNewBranch(ctx context.Context, name string) error {
 	if name == "HEAD" || strings.HasPrefix(name, "-") || r.git.do(ctx, "check-ref-format", branchPrefix+name) != nil {
 		return cmp.Or[error](context.Cause(ctx), fail.Usage("%q cannot be the name of a branch", name).
-			Hint("use letters, digits, - and /, as in --branch fix/empty-list"))
+			Hint("use letters, digits, - and /, as in fix/empty-list"))
 	}
 	refs, err := r.Refs(ctx, branchPrefix)
 	for ref := range refs {
 		other := strings.TrimPrefix(ref, branchPrefix)
 		if other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
-			return fail.Usage("the branch %s exists already", other).Hint("give --branch another name")
+			return fail.Usage("the branch %s exists already", other).Hint("choose another name")
 		}
 	}
 	return err

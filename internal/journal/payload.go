@@ -197,6 +197,7 @@ type Verdict struct {
 	Tiers    map[string]string `json:"tiers,omitempty"`
 	TierWhy  map[string]string `json:"tier_why,omitempty"`
 	Split    string            `json:"split,omitempty"`
+	Reopen   string            `json:"reopen,omitempty"` // the subtask that it finds at fault
 	Commit   string            `json:"commit,omitempty"` // the message that it proposes
 	Second   bool              `json:"second,omitempty"` // it follows the judge's look at its own scripts' output
 }
@@ -347,6 +348,8 @@ type Proposal struct {
 	Setup []string `json:"setup,omitempty"`
 	Gates []string `json:"gates,omitempty"` // those that run whatever the plan says
 	Notes []string `json:"notes,omitempty"` // how the plan is laid out over the squads
+
+	Files map[string]string `json:"files,omitempty"` // a digest of each document that was written for them to read
 }
 
 // Mend says, as a merge is opened, what became of the mend of the merge before it.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"strings"
 
 	"agent-team/internal/plan"
@@ -20,8 +21,27 @@ type Ticket struct {
 	Member  string        `json:"member,omitempty"` // whom the manager chose
 	Advice  string        `json:"advice,omitempty"`
 
-	Unaided int `json:"-"` // attempts since a person last stepped in
+	Why  string `json:"why,omitempty"`  // it goes where it does
+	Diff string `json:"diff,omitempty"` // a worker's attempt at the fix, which the fence took out
+
+	From    JobID `json:"-"` // the job that raised it
+	Unaided int   `json:"-"` // attempts since a person last stepped in
 }
+
+// SameDefect reports whether the two have one cause, and go to the same side.
+// All that one subtask raises counts as one cause, whether a gate, the fence or a judge showed it.
+func (t Ticket) SameDefect(other Ticket) bool {
+	if cmp.Or(t.Squad, t.Subtask) != cmp.Or(other.Squad, other.Subtask) {
+		return false
+	}
+	if t.FromSubtask() || other.FromSubtask() {
+		return t.From == other.From
+	}
+	return t.Command == other.Command
+}
+
+// FromSubtask reports whether a subtask raised it, and not the merge or a squad's acceptance.
+func (t Ticket) FromSubtask() bool { return t.From != Integration && t.From.Squad() == "" }
 
 const squadPrefix = "_squad-"
 

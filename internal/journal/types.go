@@ -31,7 +31,8 @@ var (
 	Audited   = declare("audited", func(e Event) bool { return hasPlan(e) && hasCall(e) })
 	Adopted   = declare("adopted", hasPlan) // the one to execute; Draft: as it was before routing; Squads
 	Contested = declare("contested", nothing)
-	// Proposed has the Plan and the Squads as they would be if the user approved.
+	Redrawn   = declare("redrawn", nothing) // Squads: as a person's plan has them, in place of those that were selected
+	// Proposed has the Plan and the Squads as they would be if the user approved, and the Draft for them to edit.
 	Proposed = declare("proposed", func(e Event) bool { return hasPlan(e) && e.Proposal != nil })
 
 	// Opened has a job's Base, and as Work that base with any earlier work on it.

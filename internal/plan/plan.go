@@ -97,6 +97,11 @@ func (p *Plan) Dependents(id string) []string {
 	return ids
 }
 
+// Dependencies returns all that id waits for, directly or not, as Ordered has them.
+func (p *Plan) Dependencies(id string) []Subtask {
+	return slices.DeleteFunc(p.Ordered(), func(s Subtask) bool { return !slices.Contains(p.Dependents(s.ID), id) })
+}
+
 // Leaves returns the subtasks that nothing depends on, in the plan's order.
 func (p *Plan) Leaves() []Subtask {
 	needed := map[string]bool{}

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -59,8 +60,8 @@ func (s Sources) checkInside() error {
 
 // Replace puts text in place of the file that Text returned with this version, and returns it as saved.
 // It keeps the promises of Edit, can also mend a broken file, and refuses one that has changed since.
-// It also refuses a roster that could staff no run, and keeps a copy of the earlier text in the home.
-func (s Sources) Replace(layer Layer, version, text string) (Text, error) {
+// It also refuses a roster that could staff no run or that check refuses, and keeps a copy of the earlier text in the home.
+func (s Sources) Replace(layer Layer, version, text string, check func(*Roster) error) (Text, error) {
 	unlock, err := s.lock()
 	if err != nil {
 		return Text{}, err
@@ -81,7 +82,7 @@ func (s Sources) Replace(layer Layer, version, text string) (Text, error) {
 	after := s.read(map[string][]byte{old.File: data})
 	r, err := after.result()
 	if err == nil {
-		err = Staff{Roster: r, Hosted: true}.Check()
+		err = cmp.Or(Staff{Roster: r, Hosted: true}.Check(), check(r))
 	}
 	if err != nil {
 		return Text{}, fail.Usage("%s", err).Hint("nothing was changed")

@@ -30,7 +30,7 @@ func TestReplaceKeepsTrustAsItWas(t *testing.T) {
 			}
 			old, err := s.Text(ProjectLayer)
 			if err == nil {
-				_, err = s.Replace(ProjectLayer, old.Version, edited)
+				_, err = s.Replace(ProjectLayer, old.Version, edited, func(*Roster) error { return nil })
 			}
 			if saved, _ := os.ReadFile(s.ProjectFile()); err != nil || string(saved) != edited {
 				t.Fatalf("saved %q: %v", saved, err)
@@ -38,7 +38,7 @@ func TestReplaceKeepsTrustAsItWas(t *testing.T) {
 			if _, err := s.Load(); (err == nil) != tt.usable {
 				t.Errorf("Load: %v; want usable: %v", err, tt.usable)
 			}
-			if _, err := s.Replace(ProjectLayer, old.Version, theirs); err == nil {
+			if _, err := s.Replace(ProjectLayer, old.Version, theirs, func(*Roster) error { return nil }); err == nil {
 				t.Error("an edit of an earlier version was saved")
 			}
 		})

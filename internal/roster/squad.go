@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"agent-team/internal/fail"
 )
 
@@ -58,4 +60,10 @@ func (s Squad) seats() map[string][]string {
 	return map[string][]string{
 		"worker": s.Worker, "reviewer": s.Reviewer, "tester": s.Tester, "manager": s.Manager, "members": s.Members,
 	}
+}
+
+// IsBundledAcceptance reports whether the command is the library's guess at how a half is tested, and nobody's choice.
+func IsBundledAcceptance(command string) bool {
+	bundled := gjson.GetBytes(embedded("squads.json"), "squads.@values.#.acceptance").Array()
+	return slices.ContainsFunc(bundled, func(known gjson.Result) bool { return known.Str == command })
 }

@@ -24,6 +24,9 @@ type Job struct {
 	Retry     journal.Steer   // what the person who reopened it asked for
 	Ticket    *journal.Ticket // that reopened it
 	Pinned    bool            // a ticket has been at work: Base stays, whatever its dependencies have become
+	Stood     *Standing       // before that ticket
+	Waited    bool            // this round follows the fix for a ticket of its own, so its work is judged again as it is
+	Blamed    []string        // the subtasks that its tickets have gone to
 	Overrule  *journal.Steer  // set once a person has accepted it
 
 	Unsaved bool   // a worker has been at it since Head

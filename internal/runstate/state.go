@@ -109,7 +109,7 @@ func (s *State) Add(e journal.Event) {
 	case journal.Detected:
 		s.Found = append(s.Found, *e.Found)
 	case journal.Ticketed:
-		s.addTicket(*e.Ticket)
+		s.addTicket(*e.Ticket, e.Job)
 	case journal.CallStarted, journal.CallFinished, journal.CallFailed:
 		s.addCall(e)
 	case journal.Produced:

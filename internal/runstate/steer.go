@@ -145,6 +145,7 @@ func (s *State) newRound(ids ...journal.JobID) {
 		if job := s.jobs[id]; job != nil {
 			job.Outcome, job.Round = journal.Outcome{Status: journal.Pending}, job.Round+1
 			job.Retry, job.Overrule, job.Ticket, job.Pinned = journal.Steer{}, nil, nil, false
+			job.Stood, job.Waited = nil, false
 		}
 	}
 	s.withdraw(func(open journal.Event) bool {

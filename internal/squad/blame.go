@@ -1,6 +1,7 @@
 package squad
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,15 +19,19 @@ type Blame struct {
 
 // Assign reads the output of a red gate. A clause that it names, or files of two
 // squads, make a seam, which goes to the provider; otherwise the files' one owner has it.
+// A test's path is no evidence, since a test fails for faults anywhere: with nothing better, the provider owes the clause.
 func Assign(squads []Squad, contract []plan.Clause, files []string, output string) Blame {
 	output = failures(output)
 	b := Blame{Files: namedFiles(files, output), Clauses: namedClauses(contract, output)}
 	all := bordersOf(squads)
 	var owners []string
 	for _, file := range b.Files {
-		if id := all.owner(file); id != "" && !slices.Contains(owners, id) {
+		if id := all.owner(file); id != "" && !IsTest(file) && !slices.Contains(owners, id) {
 			owners = append(owners, id)
 		}
+	}
+	if test := slices.IndexFunc(b.Files, IsTest); test >= 0 && len(owners) == 0 && len(b.Clauses) == 0 {
+		return b.owed(contract, all.owner(b.Files[test]), IDs(squads))
 	}
 	involved := func(id string) bool { return slices.Contains(owners, id) }
 	b.Seam = len(b.Clauses) > 0 || len(owners) > 1
@@ -49,6 +54,25 @@ func Assign(squads []Squad, contract []plan.Clause, files []string, output strin
 	}
 	return b
 }
+
+// owed blames the provider of the clauses that a test on this side could be about, if they have but one.
+func (b Blame) owed(contract []plan.Clause, side string, squads []string) Blame {
+	b.Clauses = filter(contract, func(c plan.Clause) bool {
+		return side == "" || c.Provider == side || slices.Contains(c.Consumers, side)
+	})
+	if len(b.Clauses) == 0 {
+		return b
+	}
+	provider := b.Clauses[0].Provider
+	another := slices.ContainsFunc(b.Clauses, func(c plan.Clause) bool { return c.Provider != provider })
+	if b.Seam = true; !another && slices.Contains(squads, provider) {
+		b.Squad = provider
+	}
+	return b
+}
+
+// IsTest reports whether the path is that of a test, or of what tests use.
+func IsTest(file string) bool { return testPath().MatchString(path.Clean(file)) }
 
 func filter(contract []plan.Clause, keep func(plan.Clause) bool) []plan.Clause {
 	var kept []plan.Clause

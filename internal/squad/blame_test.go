@@ -23,6 +23,8 @@ func TestAssign(t *testing.T) {
 		{"README.md:1: too long", " [README.md] 0 false"},
 		{"web/util.js:1 api/util.js:2", "backend-go [api/util.js web/util.js] 3 true"},
 		{"client.test.js:8: POST /todos gave 200", "backend-go [web/src/client.test.js] 1 true"},
+		{"at web/src/client.test.js:8: undefined is not 'milk'", "backend-go [web/src/client.test.js] 3 true"},
+		{"at web/src/client.test.js:8\nat web/src/client.js:2", "frontend [web/src/client.js web/src/client.test.js] 0 false"},
 		{"fetch http://127.0.0.1:80/todos?all=1 failed", "backend-go [] 2 true"},
 		{"404 for '/todos/7'", "backend-go [] 1 true"},
 		{"cannot open data/todos or /todos.json", " [] 0 false"},
@@ -30,5 +32,7 @@ func TestAssign(t *testing.T) {
 		b := Assign(halves, contract, tree, tt.output)
 		same(t, tt.output, fmt.Sprintf("%s %v %d %t", b.Squad, b.Files, len(b.Clauses), b.Seam), tt.want)
 	}
+	both := append(contract, plan.Clause{Name: "events", Provider: "frontend", Consumers: []string{"backend-go"}})
+	same(t, "a test between two providers", Assign(halves, both, tree, "web/src/client.test.js:8").Squad, "")
 	same(t, "a seam with no provider", Assign(halves, nil, tree, "web/util.js api/util.js").Squad, "")
 }

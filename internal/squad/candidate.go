@@ -24,7 +24,7 @@ type candidate struct {
 	words   []string // its keywords that the task has
 	markers []string // a file for each of match.files that the project has
 	claims  []claim
-	empty   bool // the project has no files, so they can neither support nor refute it
+	alone   bool // the project has no source of another kind, so its files cannot refute it
 }
 
 // claim is one glob of a candidate.
@@ -55,8 +55,9 @@ func newCandidate(sq Squad, p pin, task string) *candidate {
 	return c
 }
 
-func (c *candidate) inspect(tree glob.Tree) {
-	c.empty = len(tree) == 0
+// inspect takes the project's files, and a source file of each kind among them.
+func (c *candidate) inspect(tree glob.Tree, sources []string) {
+	c.alone = !slices.ContainsFunc(sources, func(file string) bool { return len(c.Match.Extensions) == 0 || !c.typical(file) })
 	for _, text := range c.Owns {
 		p, _ := glob.Parse(text) // the roster has checked it
 		c.claims = append(c.claims, c.claim(text, tree.Filter(p)))
@@ -110,20 +111,36 @@ func (c *candidate) hasExtension() bool {
 // unfit says why the files under these claims do not suit the squad, or "" when they do.
 func (c *candidate) unfit(claims []claim) string {
 	switch {
-	case c.pin.by != "", c.empty, slices.ContainsFunc(claims, func(k claim) bool { return k.typical }):
+	case c.pin.by != "", c.alone, slices.ContainsFunc(claims, func(k claim) bool { return k.typical }):
 		return ""
 	case !slices.ContainsFunc(claims, func(k claim) bool { return len(k.files) > 0 }):
 		return "its globs match no file"
-	case slices.ContainsFunc(claims, func(k claim) bool { return slices.ContainsFunc(k.files, isCode) }):
+	case slices.ContainsFunc(claims, func(k claim) bool { return slices.ContainsFunc(k.files, isSource) }):
 		return "none of the files that it would own ends in " + strings.Join(c.Match.Extensions, ", ")
 	}
 	return ""
 }
 
-// isCode is false for what merely holds a new folder's place, such as README.md or .gitkeep.
-func isCode(file string) bool {
-	extension := path.Ext(file)
-	return !slices.Contains([]string{"", ".md", ".txt", path.Base(file)}, extension)
+// sourceExtensions are those of programs, as against manifests, documents and scripts, which any project may have.
+var sourceExtensions = strings.Fields(`.go .py .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rs .java .kt .scala .clj .rb .php
+	.c .cc .cpp .h .hpp .cs .fs .swift .m .dart .ex .erl .hs .ml .lua .pl .r .jl .zig .nim .elm`)
+
+func isSource(file string) bool {
+	return slices.Contains(sourceExtensions, strings.ToLower(path.Ext(file)))
+}
+
+// sourceKinds returns one source file for each extension.
+func sourceKinds(files []string) (kinds []string) {
+	seen := map[string]bool{}
+	for _, file := range files {
+		if extension := path.Ext(file); !seen[extension] {
+			seen[extension] = true
+			if isSource(file) {
+				kinds = append(kinds, file)
+			}
+		}
+	}
+	return kinds
 }
 
 func (c *candidate) evidence() string {

@@ -96,7 +96,7 @@ const (
 // addCriteria first drops those of an earlier routing, which a planner may have copied into a revision.
 func (r *Routing) addCriteria() {
 	for i, s := range r.Plan.Subtasks {
-		criteria := slices.DeleteFunc(slices.Clone(s.Acceptance), isClauseCriterion)
+		criteria := WithoutClauses(s).Acceptance
 		for _, c := range Clauses(r.Plan.Contract, s) {
 			switch s.Squad {
 			case "":
@@ -110,6 +110,19 @@ func (r *Routing) addCriteria() {
 			r.Plan.Subtasks[i].Acceptance = criteria
 		}
 	}
+}
+
+// WithoutClauses is the subtask for a reader who is shown the contract too.
+func WithoutClauses(s plan.Subtask) plan.Subtask {
+	s.Acceptance = slices.DeleteFunc(slices.Clone(s.Acceptance), isClauseCriterion)
+	return s
+}
+
+// Unstated are those of the clauses that the subtask's criteria do not spell out.
+func Unstated(clauses []plan.Clause, s plan.Subtask) []plan.Clause {
+	return filter(clauses, func(c plan.Clause) bool {
+		return !slices.Contains(s.Acceptance, criterion(toProvide, c)) && !slices.Contains(s.Acceptance, criterion(toConsume, c))
+	})
 }
 
 func criterion(format string, c plan.Clause) string {

@@ -3,7 +3,6 @@ package squad
 import (
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -121,7 +120,7 @@ func lazy(expression string) func() *regexp.Regexp {
 // testsSeam reports whether a subtask is a test that needs both sides. It has two
 // signs: only test files, and a name that says so. Inside one squad's files it must show both.
 func testsSeam(s plan.Subtask, squads int) bool {
-	notTest := func(file string) bool { return !testPath().MatchString(path.Clean(file)) }
+	notTest := func(file string) bool { return !IsTest(file) }
 	onlyTests := !slices.ContainsFunc(s.Files, notTest)
 	named := seamName().MatchString(s.ID + "\n\n" + s.Title)
 	if squads > 1 {

@@ -81,8 +81,15 @@ func Route(p *plan.Plan, selected []Squad, files []string) (Routing, error) {
 // chooseSquads settles which squads there are.
 func (r *Routing) chooseSquads(selected []Squad) error {
 	proposed := r.Plan.Squads
+	isNew := func(p plan.Proposal) bool { return !slices.Contains(IDs(selected), strings.ToLower(p.ID)) }
+	if len(selected) == 1 && len(proposed) == 1 && isNew(proposed[0]) { // it is proposed as the other half
+		proposed = []plan.Proposal{{ID: selected[0].ID}, proposed[0]}
+	}
 	if len(selected) >= 2 || len(proposed) <= len(selected) {
 		r.Squads = slices.Clone(selected)
+		if slices.ContainsFunc(proposed, func(p plan.Proposal) bool { return !describes(p, selected) }) {
+			r.warn("the plan's own squads are not used, since the run has selected %s", strings.Join(IDs(selected), ", "))
+		}
 		return disjoint(r.Squads)
 	}
 	if len(proposed) > Max {
@@ -93,7 +100,10 @@ func (r *Routing) chooseSquads(selected []Squad) error {
 		if len(selected) == 1 && selected[0].ID == sq.ID {
 			sq = selected[0] // the planner may redraw its boundary, but its seats stay
 		}
-		sq.Owns, sq.Charter, sq.Acceptance = p.Owns, cmp.Or(sq.Charter, p.Charter), cmp.Or(sq.Acceptance, p.Acceptance)
+		if len(p.Owns) > 0 {
+			sq.Owns = p.Owns
+		}
+		sq.Charter, sq.Acceptance = cmp.Or(sq.Charter, p.Charter), cmp.Or(sq.Acceptance, p.Acceptance)
 		if err := r.check(sq); err != nil {
 			return err
 		}

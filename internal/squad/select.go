@@ -35,10 +35,9 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 		}
 		return sel, nil
 	}
-	// A repository that holds only a roster counts as empty.
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.HasPrefix(file, ".team/") })
 	slices.Sort(files)
-	tree := glob.NewTree(files)
+	tree, sources := glob.NewTree(files), sourceKinds(files)
 	var field []*candidate
 	var passed []string
 	said := phrase(task)
@@ -47,7 +46,7 @@ func Select(r *roster.Roster, task string, files []string, pinned []string) (Sel
 		if c.pin.by == "" && (!r.Rules.SquadLibrary || c.Match.Priority < 0 || len(c.words) == 0) {
 			continue
 		}
-		c.inspect(tree)
+		c.inspect(tree, sources)
 		if why := c.unfit(c.claims); why != "" {
 			passed = append(passed, fmt.Sprintf("not %s: %s", id, why))
 		} else {

@@ -48,8 +48,9 @@ func says(t *testing.T, lines []string, wanted ...string) {
 
 func TestSelect(t *testing.T) {
 	const (
-		goReact = "go.mod api/todo.go web/package.json web/src/App.tsx docs/a.md Dockerfile"
-		both    = "add a todo API and a page for it"
+		goReact  = "go.mod api/todo.go web/package.json web/src/App.tsx docs/a.md Dockerfile"
+		flagship = "build a todo app: Go API serving a React frontend"
+		both     = "add a todo API and a page for it"
 	)
 	tests := []struct{ name, roster, task, files, pins, want, said string }{
 		{"two halves", ``, both, goReact, "", "backend-go frontend-react", `backend-go: the task says "api"; found go.mod; .go files in api/**`},
@@ -58,7 +59,10 @@ func TestSelect(t *testing.T) {
 		{"another language", ``, both, "api/main.rs web/a.js", "", "frontend-react", "only frontend-react is selected"},
 		{"files alone", ``, "fix the typo", goReact, "", "", "no word of the task names a squad"},
 		{"part of a word", ``, "rapid build", goReact, "", "", "no word"},
-		{"globs that match nothing", ``, both, "README", "", "", "not frontend-react: its globs match no file"},
+		{"globs that match nothing", ``, both, "README src/main.rs", "", "", "not frontend-react: its globs match no file"},
+		{"only a README", ``, flagship, "README.md LICENSE .gitignore setup.sh", "", "backend-go frontend-react", ""},
+		{"only manifests", ``, flagship, "README.md go.mod web/package.json", "", "backend-go frontend-react", "found go.mod"},
+		{"one half begun", ``, flagship, "go.mod main.go web/package.json", "", "backend-go frontend-react", ""},
 		{"placeholders", ``, "a Go API with a UI", "api/.gitkeep web/README.md", "", "backend-go frontend-react", ""},
 		{"empty project", ``, "a Flask backend and a React frontend", ".team/team.json", "", "backend-python frontend-react", "not backend-go: backend-python answers to the same words"},
 		{"pinned only", ``, "docs for docker", goReact, "", "", ""},

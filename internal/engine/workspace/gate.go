@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
 
@@ -18,6 +19,7 @@ import (
 type Gates struct {
 	Commands  []string
 	Tolerated []string // those that were red before the run, and are not held against the work
+	Guess     string   // one that nobody asked for, and that is left out if it cannot run or was red before
 	Space     *Workspace
 	Place     Place
 	Clean     bool // first remove all that a member may have left, ignored files too
@@ -40,6 +42,10 @@ func Gate(ctx context.Context, s engine.Scope, g Gates) (*journal.Gate, error) {
 	return engine.Step[*journal.Gate]{
 		Name: "gate", Inputs: inputs, Again: g.Again,
 		Do: func(engine.Scope) (journal.Event, error) {
+			stillRed := func(state *runstate.State) *journal.Gate { return state.StillRed(s.Job, g.Place.Files.Tree) }
+			if gate := engine.Look(s.Run, stillRed); gate != nil {
+				return journal.Event{Type: journal.Gated, Gate: gate, Text: "the files are the same, so the gate is still red"}, nil
+			}
 			gate, err := g.Try(ctx)
 			if _, halted := errors.AsType[*engine.Halt](err); err == nil || halted {
 				err = cmp.Or(g.Space.Restore(ctx, g.Place), err)
@@ -71,7 +77,7 @@ func (g Gates) coveredBy(ctx context.Context, known *journal.Gate) (bool, error)
 		return false, nil
 	}
 	missing := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool {
-		return slices.ContainsFunc(known.Checks, func(c journal.Check) bool { return c.Command == command })
+		return command == g.Guess || slices.ContainsFunc(known.Checks, func(c journal.Check) bool { return c.Command == command })
 	})
 	if len(missing) == 0 {
 		return true, nil
@@ -109,6 +115,13 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 			}
 			scrub = false
 		}
+		if command == g.Guess && (check.Colour == journal.CannotRun || check.Colour == journal.RedBefore) {
+			const text = "the squad's bundled acceptance command cannot run here, or was red before, so it is left out"
+			if err := w.run.AppendOnce(journal.Event{Type: journal.Warned, Key: "guess-left-out", Text: text}); err != nil {
+				return gate, err
+			}
+			continue
+		}
 		gate.Checks = append(gate.Checks, check)
 		if check.Colour == journal.Red || check.Colour == journal.CannotRun || gate.Colour == journal.Green {
 			gate.Colour = check.Colour
@@ -130,6 +143,9 @@ func (g Gates) judge(ctx context.Context, run gateRun) (journal.Check, error) {
 	check, err := run.withRetries(ctx)
 	if err != nil || check.Colour == journal.Green || check.Setup || g.Space.trial != nil {
 		return check, err
+	}
+	if check.Colour == journal.CannotRun && run.command == g.Guess {
+		return check, nil
 	}
 	if check.Colour == journal.CannotRun { // it costs no rework either, but there may be a cause to name
 		return check, run.excuse(ctx, check, true)

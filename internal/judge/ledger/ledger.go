@@ -162,6 +162,9 @@ func Event(v *journal.Verdict) journal.Event {
 // Headline says who gave which verdict.
 func Headline(v *journal.Verdict) string {
 	line := fmt.Sprintf("%s by %s: %s", v.Step, v.Member, v.Word)
+	if v.Reopen != "" {
+		line += " " + v.Reopen
+	}
 	if v.Reason != "" {
 		line += " (" + sanitize.Flat(v.Reason) + ")"
 	}

@@ -44,7 +44,7 @@ type action struct {
 	Text    string `json:"text"`
 
 	Comments []comment `json:"comments"` // they add to Text
-	Plan     string    `json:"plan"`     // the user's edit of a plan that they send back
+	Plan     string    `json:"plan"`     // the user's edit of a plan that they approve or send back
 
 	Budget   string `json:"budget"`
 	MaxCalls string `json:"max_calls"`
@@ -73,7 +73,7 @@ func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	if len(a.Comments) > 0 || a.Plan != "" {
+	if len(a.Comments) > 0 || a.Plan != "" && a.Name == "revise" {
 		a.Text, err = render.Text("from-board", a)
 		if err != nil {
 			return Output{}, err
@@ -94,7 +94,13 @@ func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	}
 	defer discard()
 	command.Args = slices.Insert(command.Args, 1, attached...)
-	output := b.config.Team(ctx, command)
+	var output Output
+	if a.Name == "approve" && a.Text != "" { // the note goes first, so that the first briefs have it
+		output = b.config.Team(ctx, Command{Dir: command.Dir, Args: []string{"tell", "--", a.Run, a.Text}})
+	}
+	if output.Exit == 0 {
+		output = b.config.Team(ctx, command)
+	}
 	output.explain(a.Run)
 	return output, nil
 }

@@ -40,6 +40,8 @@ type Config struct {
 	Today func(context.Context, *runstate.State) (*runstate.State, *roster.Roster)
 	// Diff returns one subtask's change or, for "", the run's.
 	Diff func(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error)
+	// Staff is a roster with what is known of its members on this machine.
+	Staff func(context.Context, *roster.Roster) roster.Staff
 	// Prospects returns what a run that started now would find.
 	Prospects func(context.Context) (Prospects, error)
 }

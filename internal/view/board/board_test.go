@@ -40,6 +40,7 @@ func serve(t *testing.T) *fixture {
 			f.commands <- c
 			return Output{}
 		},
+		Staff: func(_ context.Context, r *roster.Roster) roster.Staff { return roster.Staff{Roster: r} },
 		Today: func(_ context.Context, s *runstate.State) (*runstate.State, *roster.Roster) { return s, s.Roster },
 	}, 0)
 	if err != nil {

@@ -43,15 +43,17 @@ func (a action) command() (Command, error) {
 		return line("retry", "--detach", "--member="+a.Member, "--note="+a.Text, "--", a.Run, a.Subtask), nil
 	case "note":
 		return line(append(append([]string{"tell", "--"}, a.target()...), a.Text)...), nil
-	case "approve", "cancel":
+	case "approve":
+		if a.Plan != "" {
+			return a.edit(a.Plan)
+		}
+		return a.reply(a.Name), nil
+	case "cancel":
 		return a.reply(a.Name), nil
 	case "revise":
 		return a.reply("revise " + a.Text), nil
 	case "edit":
-		if !plan.Begins(a.Text) { // it would be read as a note to the planner
-			return Command{}, fail.Usage("a plan is a JSON object, and begins with { or a comment")
-		}
-		return a.reply(a.Text), nil
+		return a.edit(a.Text)
 	case "start", "follow":
 		return a.start(), nil
 	case "check":
@@ -75,6 +77,16 @@ func (a action) lack() string {
 	default:
 		return ""
 	}
+}
+
+func (a action) edit(text string) (Command, error) {
+	if !plan.Begins(text) { // it would be read as a note to the planner
+		return Command{}, fail.Usage("a plan is a JSON object, and begins with { or a comment")
+	}
+	if _, _, err := plan.ParseWhole(text, math.MaxInt); err != nil { // the run checks it again, with its own limits
+		return Command{}, fail.Usage("the edited plan is not valid: %w", err)
+	}
+	return a.reply(text), nil
 }
 
 func (a action) resume() (Command, error) {

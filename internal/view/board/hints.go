@@ -66,7 +66,8 @@ func hintsOf(s report.Status) []hint {
 	hints := []hint{}
 	for _, text := range s.Hints {
 		aboutTaking := strings.Contains(text, "team apply") || strings.Contains(text, "git cherry-pick")
-		if !aboutTaking || !s.Applied && s.CommitBranch == nil {
+		taken := s.Applied || s.CommitBranch != nil || s.AppliedPart != nil && strings.Contains(text, "--partial")
+		if !aboutTaking || !taken {
 			hints = append(hints, readHint(text, s.Run))
 		}
 	}

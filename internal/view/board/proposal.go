@@ -36,9 +36,12 @@ func proposalOf(s *runstate.State) *proposalView {
 		return nil
 	}
 	proposed := s.Last(journal.Planning, journal.Proposed)
+	if proposed.Seq < s.Last(journal.Planning, journal.Planned).Seq { // it is of a plan that was sent back
+		proposed = journal.Event{}
+	}
 	terms := cmp.Or(proposed.Proposal, &journal.Proposal{})
 	return &proposalView{
-		Draft: s.Draft, Routed: cmp.Or(proposed.Plan, s.Draft), Squads: termsOf(proposed.Squads),
+		Draft: cmp.Or(proposed.Draft, s.Draft), Routed: cmp.Or(proposed.Plan, s.Draft), Squads: termsOf(proposed.Squads),
 		Setup: terms.Setup, Gates: terms.Gates, Notes: terms.Notes, Contested: s.Contested(),
 	}
 }

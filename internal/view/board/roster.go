@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"net/http"
 
 	"agent-team/internal/fail"
@@ -35,5 +36,12 @@ func (b *Board) saveRoster(r *http.Request) (roster.Text, error) {
 	if err != nil {
 		return roster.Text{}, err
 	}
-	return b.config.Sources.Replace(layer, edit.Version, edit.Text)
+	before, err := b.config.Sources.Load()
+	worked := err == nil && b.config.Staff(r.Context(), before).Check() == nil
+	return b.config.Sources.Replace(layer, edit.Version, edit.Text, func(after *roster.Roster) error {
+		if err := b.config.Staff(r.Context(), after).Check(); err != nil && worked {
+			return fmt.Errorf("a run can start here now, and with this text it could not: %w", err)
+		}
+		return nil
+	})
 }

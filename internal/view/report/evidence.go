@@ -102,6 +102,8 @@ type Ticket struct {
 	Attempt int           `json:"attempt"`
 	Member  *string       `json:"member"` // whom the manager chose
 	Advice  string        `json:"advice"`
+	From    string        `json:"from"` // the job that raised it
+	Fixed   bool          `json:"fixed"`
 }
 
 func tickets(s *runstate.State) []Ticket {
@@ -110,6 +112,7 @@ func tickets(s *runstate.State) []Ticket {
 		all = append(all, Ticket{
 			ID: t.ID, Command: t.Command, Output: t.Output, Files: orEmpty(t.Files), Clauses: orEmpty(t.Clauses), Squad: orNull(t.Squad),
 			Subtask: orNull(t.Subtask), Dir: t.Dir, Attempt: t.Attempt, Member: orNull(t.Member), Advice: t.Advice,
+			From: t.From.String(), Fixed: s.IsFixed(t),
 		})
 	}
 	return all

@@ -66,6 +66,9 @@ func Of(s *runstate.State) Report {
 			if v := e.Verdict; v != nil { // its findings are among the catches
 				text = strings.Join(append([]string{ledger.Headline(v)}, ledger.Advice(v)...), "\n")
 			}
+			if e.Type == journal.Ticketed && s.IsFixed(s.TicketWith(e.Ticket.ID)) {
+				text += " (fixed since)"
+			}
 			if section == &r.Checks && e.Type == journal.Gated && len(r.Checks) > 0 && r.Checks[len(r.Checks)-1] == text {
 				continue
 			}
@@ -119,14 +122,20 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 		if gate.Colour != journal.Red {
 			continue
 		}
-		state := journal.Open
-		if slices.ContainsFunc(job.Gates[i:], func(later journal.Gate) bool { return later.Colour == journal.Green }) {
+		check, state := gate.LastCheck(), journal.Open
+		mends := func(later journal.Gate) bool {
+			return later.Colour == journal.Green || slices.Contains(later.Commands(journal.Green), check.Command)
+		}
+		// A squad's acceptance may have been proved on the whole in the end.
+		if slices.ContainsFunc(job.Gates[i:], mends) || id.Squad() != "" && s.IsFixed(journal.Ticket{From: id, Command: check.Command}) {
 			state = journal.Fixed
 		}
-		check := gate.LastCheck()
-		all = append(all, Catch{
+		red := Catch{
 			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, checkOf(s, check).Log),
-		})
+		}
+		if !slices.Contains(all, red) { // it is carried over when a fix changes nothing
+			all = append(all, red)
+		}
 	}
 	for _, f := range job.Raised {
 		// A subtask lists the flags on its latest work itself.

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strings"
+
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
@@ -30,8 +32,10 @@ func squads(s *runstate.State) []Squad {
 			}
 		}
 		switch job := s.Job(journal.SquadJob(sq.ID)); {
-		case sq.Acceptance == "" || len(s.Squads) < 2 || squad.Subtasks == 0:
+		case sq.Acceptance == "" || squad.Subtasks == 0:
 			squad.Acceptance = "none"
+		case len(s.Squads) == 1:
+			squad.Acceptance = onTheMerge(s, sq.Acceptance)
 		case job.Status == journal.Unverified:
 			squad.Acceptance = string(journal.CannotRun)
 		case len(job.Gates) > 0 && (squad.Passed == squad.Subtasks || job.Status != journal.Verified):
@@ -40,6 +44,19 @@ func squads(s *runstate.State) []Squad {
 		all = append(all, squad)
 	}
 	return all
+}
+
+// onTheMerge is the colour of a lone squad's acceptance, which is one of the merge's gates.
+func onTheMerge(s *runstate.State, command string) string {
+	for _, check := range s.Job(journal.Integration).LastGate().Checks {
+		if check.Command == strings.TrimSpace(command) {
+			return string(check.Colour)
+		}
+	}
+	if s.Result != nil {
+		return "none"
+	}
+	return "pending"
 }
 
 func waitsFor(s *runstate.State, subtask plan.Subtask) []string {

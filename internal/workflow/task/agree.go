@@ -100,6 +100,11 @@ func (pl *planner) adopt(ctx context.Context, scope engine.Scope, d draft, answe
 	adopted, err := engine.Step[adoption]{
 		Name: "agreed",
 		Do: func(engine.Scope) (journal.Event, error) {
+			if answer.edited != nil || d.author == "" {
+				if err := pl.redraw(scope, event.Plan); err != nil {
+					return event, err
+				}
+			}
 			err := pl.route(ctx, event.Plan, &event)
 			return event, err
 		},
@@ -109,7 +114,8 @@ func (pl *planner) adopt(ctx context.Context, scope engine.Scope, d draft, answe
 		return nil, err
 	}
 	pl.agreed.plan, pl.agreed.squads = adopted.plan, adopted.squads
-	return pl.agreed.plan, cmp.Or(pl.writePlan(pl.agreed.plan), pl.freeze())
+	_, err = pl.writePlan(pl.agreed.plan)
+	return pl.agreed.plan, cmp.Or(err, pl.freeze())
 }
 
 // adoption is a plan with the squads that it uses.

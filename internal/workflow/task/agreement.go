@@ -2,6 +2,7 @@ package task
 
 import (
 	"slices"
+	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
@@ -51,7 +52,7 @@ func (a *agreement) acceptances(all bool) (commands []string) {
 	return commands
 }
 
-// fenced reports whether squads work side by side. One alone only staffs the run.
+// fenced reports whether squads work side by side. One alone has no borders to keep.
 func (a *agreement) fenced() bool { return len(a.squads) > 1 }
 
 func (a *agreement) squadOf(id string) *squad.Squad {
@@ -64,6 +65,43 @@ func (a *agreement) squadOf(id string) *squad.Squad {
 // lane returns the squad's subtasks.
 func (a *agreement) lane(id string) []plan.Subtask {
 	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || !changesFiles(s) })
+}
+
+// upstream returns the subtasks whose files s builds on.
+func (a *agreement) upstream(s plan.Subtask) []plan.Subtask {
+	return slices.DeleteFunc(a.plan.Dependencies(s.ID), func(other plan.Subtask) bool { return !changesFiles(other) })
+}
+
+// startsFrom returns the subtasks whose work s is given: its dependencies, and any further upstream that has mended
+// something for it. Those in between stay on the work that they began from, and so lack that fix.
+func (a *agreement) startsFrom(s plan.Subtask) (parts []plan.Subtask) {
+	for _, id := range s.DependsOn {
+		part, _ := a.plan.Subtask(id)
+		parts = append(parts, part)
+	}
+	blamed := a.run.Job(journal.JobID(s.ID)).Blamed
+	if len(blamed) == 0 {
+		return parts
+	}
+	for _, other := range a.upstream(s) {
+		if slices.Contains(blamed, other.ID) && !includes(parts, other.ID) {
+			parts = append(parts, other)
+		}
+	}
+	return parts
+}
+
+// managerOf is the member who decides for the subtask's squad, or "".
+func (a *agreement) managerOf(s plan.Subtask) string {
+	return squad.CrewFor(a.run.Roster, a.squadOf(s.Squad), s).Manager
+}
+
+// loneAcceptance is the command of a squad that works alone, or "". Its half is the whole, so the merge meets it.
+func (a *agreement) loneAcceptance() string {
+	if len(a.squads) != 1 || len(a.lane(a.squads[0].ID)) == 0 {
+		return ""
+	}
+	return strings.TrimSpace(a.squads[0].Acceptance)
 }
 
 // crewed is the staff with the job's squad, and the members who know its languages, put first.

@@ -28,12 +28,15 @@ type consent struct {
 func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.Plan) (consent, error) {
 	var brief string
 	var err error
+	var amend func(reply string) (string, error)
 	step := journal.StepApprove
 	if len(p.Questions) > 0 {
 		step = journal.StepQuestions
 		brief, err = render.Text("questions", p)
 	} else {
-		brief, err = pl.propose(ctx, scope, p)
+		var proposed journal.Event
+		proposed, brief, err = pl.propose(ctx, scope, p)
+		amend = func(reply string) (string, error) { return pl.withEditsInPlace(reply, proposed.Proposal) }
 	}
 	if err != nil {
 		return consent{}, err
@@ -41,7 +44,7 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	// An earlier release may have taken a reply that this one cannot read. Where it made a plan of it, that stands.
 	_, agreed := scope.Finished("agreed")
 	reply, err := scope.AskPerson(ctx, engine.Question{
-		Step: step, Brief: brief, Tries: "approval",
+		Step: step, Brief: brief, Tries: "approval", Amend: amend,
 		Check: func(reply string) error {
 			answer, err := pl.readConsent(reply, p)
 			if err == nil && answer.edited != nil {
@@ -73,13 +76,24 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 
 // checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
 func (pl *planner) checkSquads(ctx context.Context, edited plan.Plan) error {
+	if !pl.rules.Squads && len(edited.Squads) > 0 {
+		return errors.New("the plan has squads, and rules.squads is off")
+	}
 	if !pl.rules.Squads {
 		return nil
 	}
 	files, err := pl.baseFiles(ctx)
-	if err == nil {
-		_, err = squad.Route(&edited, pl.agreed.selected, files)
+	if err != nil {
+		return err
 	}
+	squads := pl.agreed.selected
+	if len(edited.Squads) > 0 {
+		if squads, err = squad.Redraw(pl.knownSquads(), edited.Squads); err != nil {
+			return err
+		}
+	}
+	edited.Squads = nil
+	_, err = squad.Route(&edited, squads, files)
 	return err
 }
 

@@ -76,7 +76,7 @@ func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draf
 	if err != nil {
 		return d, err
 	}
-	return adopted, pl.writePlan(adopted.Plan)
+	return adopted, nil
 }
 
 func (pl *planner) askAuditor(

@@ -143,7 +143,9 @@ func (b *briefer) auditBrief(p, seen *plan.Plan) (workspace.Brief, error) {
 		Plan      string
 		Findings  []journal.Finding
 		Replan    *replan
+		Seams     bool // the plan has a contract, or needs one
 	}{setting: b.planning(packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.run.Job(journal.Planning).OpenFindings()}
+	data.Seams = len(p.Contract) > 0 || len(p.Squads) > 1 || len(data.Squads) > 1
 	if seen != nil {
 		data.Continued, data.Plan = true, planJSON(p.Since(seen))
 	} else if before := engine.Look(b.run, (*runstate.State).Adopted); before != nil {

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
@@ -30,7 +31,8 @@ type jobContext struct {
 
 	Squad    *squad.Squad
 	Fenced   bool
-	Contract string // the clauses that concern it
+	Owners   []squad.Squad // for a job that belongs to none of them
+	Contract string        // the clauses that concern it
 	Ticket   *journal.Ticket
 
 	Attempts []attempt
@@ -47,6 +49,7 @@ type part struct {
 	Said    string // all that its executors said of it
 	Changed string // the files
 	Diff    string
+	Answer  string // what its executor said to a ticket that the reader knows of
 }
 
 // attempt is an executor's summary, quoted.
@@ -66,7 +69,10 @@ func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, se
 	}
 	b.addDocuments(p, j, &c)
 	for _, s := range b.partsOf(j) {
-		c.Parts = append(c.Parts, b.part(ctx, p, s))
+		c.Parts = append(c.Parts, b.part(ctx, p, s, slices.Contains(now.Blamed, s.ID)))
+	}
+	if c.Fenced && c.Squad == nil && j.step == journal.StepExecute {
+		c.Owners = b.agreed.squads
 	}
 	if changes := engine.Look(b.run, func(s *runstate.State) *plan.Changes { return s.Changes }); changes != nil {
 		c.Replan = b.replan(*changes)
@@ -82,12 +88,16 @@ func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, se
 
 func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 	if j.step == journal.StepReconcile {
+		var parts []plan.Subtask
+		for _, s := range j.parts {
+			parts = append(parts, squad.WithoutClauses(s))
+		}
 		c.Spec = p.Must(render.Text("reconcile-spec", struct {
 			Parts []plan.Subtask
 			Merge git.Merge
 			Gates []string
 			Task  string // set when one side is the user's files
-		}{j.parts, j.conflicts, j.gates, b.taskOfApply(j)}))
+		}{parts, j.conflicts, j.gates, b.taskOfApply(j)}))
 	} else {
 		c.Spec = p.Must(b.specDocument(j.subtask))
 	}
@@ -97,8 +107,10 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 		clauses = squad.Clauses(clauses, j.subtask)
 	}
 	if len(clauses) > 0 {
-		c.Contract = p.Must(b.contractDocument(clauses))
-		p.File("CONTRACT.md", c.Contract)
+		p.File("CONTRACT.md", p.Must(b.contractDocument(clauses)))
+	}
+	if unstated := squad.Unstated(clauses, j.subtask); len(unstated) > 0 {
+		c.Contract = p.Must(b.contractDocument(unstated))
 	}
 }
 
@@ -111,18 +123,17 @@ func (b *briefer) taskOfApply(j *job) string {
 
 // partsOf are the subtasks that were merged for the job, or that it depends on.
 func (b *briefer) partsOf(j *job) []plan.Subtask {
-	parts := append([]plan.Subtask{}, j.parts...)
-	for _, id := range j.subtask.DependsOn {
-		s, _ := b.agreed.plan.Subtask(id)
-		parts = append(parts, s)
-	}
-	return parts
+	return slices.Concat(j.parts, b.agreed.startsFrom(j.subtask))
 }
 
-func (b *briefer) part(ctx context.Context, p *workspace.Packet, s plan.Subtask) part {
+func (b *briefer) part(ctx context.Context, p *workspace.Packet, s plan.Subtask, ticketed bool) part {
 	now := b.run.Job(journal.JobID(s.ID))
 	changed, err := b.run.Changed(ctx, now.Base, now.Head)
-	return part{
+	told := part{
 		Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Built()), Changed: p.Must(render.Few(changed), err),
 	}
+	if last := len(now.Accounts) - 1; ticketed && last >= 0 && !now.Accounts[last].Changed { // any other is in Said
+		told.Answer = p.Quote(s.ID+".answer", "text", now.Summary)
+	}
+	return told
 }

@@ -1,9 +1,12 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
@@ -21,9 +24,20 @@ import (
 var errEscalate = errors.New("the finding stands")
 
 // choices are the decisions that are open besides abandon.
-type choices struct{ Accept, Escalate, Takeover bool }
+type choices struct {
+	Accept, Escalate, Takeover bool
+	Reopen                     []string // the subtasks that it builds on
+}
 
-// rule asks the orchestrator for one of the choices. It adds accept where nothing that the engine found stands against it.
+// manager is the member who decides for the job's squad, or "". Nobody rules on their own work.
+func (rw *reworker) manager(j *job) string {
+	if name := rw.agreed.managerOf(j.subtask); !slices.Contains(rw.run.Job(j.Job).Authors(), name) {
+		return name
+	}
+	return ""
+}
+
+// rule asks the squad's manager, or else the orchestrator, for one of the choices. It adds accept where nothing that the engine found stands against it.
 func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *choices) (*journal.Verdict, error) {
 	gate := j.setback.Gate
 	var err error
@@ -35,7 +49,7 @@ func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *
 	open.Accept = gate.Colour != journal.Red && len(j.setback.Conflicts) == 0
 	decision, err := rw.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-		Seat:  orchestratorSeat(rw.run.Job(j.Job).Authors()),
+		Seat:  givenTo(rw.manager(j), orchestratorSeat(rw.run.Job(j.Job).Authors())),
 		Brief: func(string, bool) (workspace.Brief, error) { return rw.briefs.decideBrief(ctx, j, gate, *open) },
 	}, func(reply journal.Call) (journal.Event, error) { return rw.readDecision(j, reply, *open) })
 	return decision.Verdict, err
@@ -60,6 +74,10 @@ func (rw *reworker) settleDispute(ctx context.Context, j *job) (bool, error) {
 // decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
 func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
 	scope, open := j.In("decide", j.tries), choices{Escalate: dispute, Takeover: true}
+	upstream := rw.agreed.upstream(j.subtask)
+	for _, s := range upstream {
+		open.Reopen = append(open.Reopen, s.ID)
+	}
 	v, err := rw.rule(ctx, j, scope, &open)
 	if err != nil {
 		return journal.Outcome{}, err
@@ -76,9 +94,14 @@ func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.O
 		reason = v.Member + " would accept it, which no model may do"
 	case "escalate":
 		return journal.Outcome{}, errEscalate
+	case "reopen":
+		return journal.Outcome{}, rw.tickets.raise(ctx, j, scope, complaint{suspects: upstream, ruling: v})
 	case "takeover":
 		var turn *journal.Turn
 		if turn, err = rw.choose(ctx, j, journal.Takeover, func(staff roster.Staff, now runstate.Job) (roster.Pick, error) {
+			if pick, err := staff.Worker(v.Member, now.Authors()); err == nil && v.Member == rw.manager(j) {
+				return pick, nil
+			}
 			return staff.Takeover(now.Authors())
 		}); turn != nil {
 			passed, err = rw.attempts(ctx, j, *turn, higherTries)
@@ -97,6 +120,17 @@ func (rw *reworker) readDecision(j *job, reply journal.Call, open choices) (jour
 		allowed = append(allowed, "escalate")
 	}
 	reading, err := verdict.Read(reply.Reply, allowed...)
+	id, note, unknown := verdict.Reopen(reply.Reply, open.Reopen)
+	switch {
+	case unknown != nil:
+		err = unknown
+	case id != "" && reading.Verdict == "accept":
+		err = errors.New("it both accepts the work and reopens " + id)
+	case id != "":
+		v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: "reopen", Reopen: id, On: j.head}
+		v.Reason = cmp.Or(note, strings.TrimSpace(sanitize.WithoutThinking(reply.Reply)))
+		return ledger.Event(v), nil
+	}
 	accepts := reading.Verdict == "accept" && open.Accept
 	if err == nil && accepts && reading.Reason == "" {
 		err = errors.New("accept needs a reason, on a line that begins with REASON")

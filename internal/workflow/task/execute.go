@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
@@ -43,15 +44,21 @@ func (ex *executor) execute(ctx context.Context) error {
 		again.add(append(scheduled.Dependents(id), id)...)
 		return id != ""
 	})
+	var rounds sync.Map // that each job was last taken up in
 	ended := schedule(ctx, scheduled, newSlots(ex.preparer.parallel), again, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
 		round := ex.run.Job(id).Round
+		rounds.Store(s.ID, round)
 		var outcome journal.Outcome
 		var err error
 		if sq := ex.agreed.squadOf(id.Squad()); sq != nil {
-			outcome, err = ex.prove(ctx, sq, again)
+			outcome, err = ex.prove(ctx, sq)
 		} else {
 			outcome, err = ex.carryOut(ctx, s, slot)
+		}
+		if sent, ok := errors.AsType[sentBack](err); ok {
+			again.add(ex.affected(scheduled, s.ID, sent.Subtask, &rounds)...)
+			return engine.ErrSteered
 		}
 		if halt, ok := errors.AsType[*engine.Halt](err); ok && ctx.Err() == nil {
 			outcome = journal.Outcome{Status: halt.Status, Reason: halt.Reason}
@@ -70,6 +77,25 @@ func (ex *executor) execute(ctx context.Context) error {
 		return engine.ErrSteered
 	}
 	return ex.sumUp(ctx, scheduled, ended)
+}
+
+// affected lists what must be taken up again now that a ticket of raiser's has gone to owner.
+func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds *sync.Map) []string {
+	ids := []string{raiser}
+	dependents := scheduled.Dependents(owner)
+	for _, s := range scheduled.Subtasks {
+		job := ex.run.Job(journal.JobID(s.ID))
+		round, begun := rounds.Load(s.ID)
+		reopened := begun && round != job.Round
+		// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
+		queued := slices.Contains(dependents, s.ID) && !job.Pinned && journal.JobID(s.ID).Squad() == ""
+		// One between the two keeps its work, and only makes the raiser wait.
+		between := slices.Contains(dependents, s.ID) && slices.Contains(scheduled.Dependents(s.ID), raiser) && job.Status.Passed()
+		if reopened || queued || between {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
 }
 
 // saveDropped puts the unfinished work of each subtask that a replan dropped in its ref.
@@ -106,15 +132,10 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 		}
 	}
 	j := &job{
-		step: journal.StepExecute, space: ex.preparer.ahead.Workspace(ctx, id), slot: slot, subtask: s,
+		step: journal.StepExecute, space: ex.preparer.ahead.Workspace(ctx, id), slot: slot, subtask: s, stood: now.Stood,
 		gates: ex.gates.subtaskGates(s),
 		// Its own test is what it is there to turn green.
 		tolerated: slices.DeleteFunc(ex.gates.redCommands(), func(command string) bool { return command == strings.TrimSpace(s.Test) }),
-	}
-	var parts []plan.Subtask
-	for _, dependency := range s.DependsOn {
-		part, _ := ex.agreed.plan.Subtask(dependency)
-		parts = append(parts, part)
 	}
 	if !changesFiles(s) {
 		j.gates = nil
@@ -122,7 +143,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	if err := ex.opener.savePartial(ctx, id, j.space); err != nil {
 		return journal.Outcome{}, err
 	}
-	base, err := ex.startingPoint(ctx, j, parts)
+	base, err := ex.startingPoint(ctx, j, ex.agreed.startsFrom(s))
 	if err != nil {
 		return journal.Outcome{}, err
 	}
@@ -142,7 +163,19 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 		return j.outcomeOf(ex.verifier.verifyMine(ctx, j))
 	}
 	first := journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)}
+	if now.Waited && j.head.Tree != j.base.Tree { // the fix that it waited for may be all that its work lacked
+		passed, err := ex.reworker.judge(ctx, j, j.In("again", 1))
+		if err != nil {
+			return journal.Outcome{}, err
+		}
+		if passed {
+			return j.outcomeOf(ex.reworker.polish(ctx, j, nil))
+		}
+	}
 	outcome, err := ex.reworker.rework(ctx, j, first)
+	if errors.Is(err, errStands) {
+		return now.Stood.Outcome, nil
+	}
 	if err != nil || outcome.Status != journal.Verified {
 		return outcome, err
 	}

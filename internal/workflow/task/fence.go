@@ -46,7 +46,7 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 			}
 			return journal.Event{
 				Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,
-				Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out, and the attempt goes back", render.Few(paths)),
+				Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out", render.Few(paths)),
 			}, err
 		},
 		Result: func(event journal.Event) trespass { return trespass{event.Facts, event.Work} },

@@ -40,7 +40,7 @@ func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 		return false, nil
 	}
 	again := j.whileInDoubt()
-	if _, ticketed := j.Finished("ticket"); g.agreed.fenced() {
+	if _, ticketed := j.Finished("ticket"); g.agreed.fenced() || g.agreed.loneAcceptance() != "" {
 		// A red one that was left to a person is run again too, since they may have mended what is around it.
 		again.Tries, again.If = "left", func(event journal.Event) bool {
 			return j.provesNothing(event.Gate) || event.Gate.Colour == journal.Red && !ticketed

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 )
 
@@ -68,7 +70,7 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 	}
 	j.gates = engine.Distinct(
 		workspace.Texts(in.trees.Project.Commands().Gates.Integration), []string{p.IntegrationTest},
-		in.gates.subtaskGates(p.Subtasks...), j.tolerated, in.agreed.acceptances(false),
+		in.gates.subtaskGates(p.Subtasks...), j.tolerated, in.agreed.acceptances(false), []string{in.agreed.loneAcceptance()},
 	)
 	return j, in.opener.openMerge(ctx, j, heads)
 }
@@ -80,11 +82,18 @@ func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err er
 		return true, in.verifier.verifyMine(ctx, j)
 	}
 	sound, err = in.gates.gateMerge(ctx, j)
-	if err != nil || sound || j.setback.Gate == nil || !in.agreed.fenced() {
+	if err != nil || sound || j.setback.Gate == nil {
 		return sound, err
 	}
-	ticket, err := in.tickets.raise(ctx, j, "")
-	if err == nil && ticket.Subtask != "" {
+	c := complaint{suspects: slices.DeleteFunc(in.agreed.plan.Ordered(), func(s plan.Subtask) bool { return !changesFiles(s) })}
+	switch {
+	case j.setback.Gate.LastCheck().Command == in.agreed.loneAcceptance():
+		c.owner = in.agreed.squads[0].ID
+	case !in.agreed.fenced():
+		return false, nil
+	}
+	err = in.tickets.raise(ctx, j, j.Scope, c)
+	if _, reopened := errors.AsType[sentBack](err); reopened {
 		return false, engine.ErrSteered
 	}
 	return false, err

@@ -6,6 +6,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 )
 
 // job is one line of work on its way to a verdict: a subtask, or a reconciliation.
@@ -26,14 +27,15 @@ type job struct {
 	conflicts  git.Merge // what the starting point had
 	tries      int
 	setback    setback
-	answer     string        // the latest, of a question
-	facts      []string      // about its tests, for the verifier
-	disputed   []string      // the findings that the executor's latest summary calls wrong
-	disputes   bool          // and those are all that is left between it and the verifier
-	proved     []string      // the blocking findings that reproduced when their scripts last ran
-	polished   bool          // it has had its strict round
-	gate       *journal.Gate // the latest
-	mend       journal.Mend  // of a merge
+	answer     string             // the latest, of a question
+	facts      []string           // about its tests, for the verifier
+	disputed   []string           // the findings that the executor's latest summary calls wrong
+	disputes   bool               // and those are all that is left between it and the verifier
+	proved     []string           // the blocking findings that reproduced when their scripts last ran
+	polished   bool               // it has had its strict round
+	gate       *journal.Gate      // the latest
+	mend       journal.Mend       // of a merge
+	stood      *runstate.Standing // before the ticket that it is to fix
 
 	verifier string                  // who gave the last verdict
 	briefed  map[string]bool         // executors that have had the whole brief

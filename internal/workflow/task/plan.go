@@ -58,7 +58,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 			for n := 1; n <= planTries; n++ {
 				reply, err := pl.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
 					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
-					Seat: pl.plannerSeat(planner), Schema: plan.Schema(),
+					Seat: givenTo(planner, roster.Staff.Orchestrator), Schema: plan.Schema(),
 					Check: func(reply journal.Call) error {
 						_, err := pl.readPlan(reply.Reply, before)
 						return err
@@ -110,16 +110,6 @@ func (pl *planner) assume(p *plan.Plan) *plan.Plan {
 
 func draftOf(event journal.Event) draft { return draft{event.Plan, event.Call.Member} }
 
-// plannerSeat keeps the plan with the member that wrote it, while that one can be called.
-func (pl *planner) plannerSeat(name string) func(roster.Staff) (roster.Pick, error) {
-	return func(staff roster.Staff) (roster.Pick, error) {
-		if pick, ok := call.Again(staff, name, ""); ok {
-			return pick, nil
-		}
-		return staff.Orchestrator()
-	}
-}
-
 func describePlan(what string, p *plan.Plan) string {
 	lines := []string{fmt.Sprintf("%s: %s", what, render.Count(len(p.Subtasks), "subtask"))}
 	for _, answer := range p.AuditResponse {
@@ -139,22 +129,25 @@ func describePlan(what string, p *plan.Plan) string {
 	return strings.Join(lines, "\n")
 }
 
-// writePlan saves plan.json, PLAN.md and each SPEC.md in the run's folder.
-func (pl *planner) writePlan(p *plan.Plan) error {
-	documents := map[string]string{"plan.json": planJSON(p) + "\n"}
-	var err error
+const planFile = "plan.json"
+
+// writePlan saves plan.json, PLAN.md and each SPEC.md in the run's folder, and returns a digest of each.
+func (pl *planner) writePlan(p *plan.Plan) (digests map[string]string, err error) {
+	documents := map[string]string{planFile: planJSON(p) + "\n"}
 	if documents["PLAN.md"], err = pl.briefs.planDocument(p); err != nil {
-		return err
+		return nil, err
 	}
 	for _, s := range p.Subtasks {
 		if documents[filepath.Join("specs", s.ID, "SPEC.md")], err = pl.briefs.specDocument(s); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	digests = map[string]string{}
 	for name, text := range documents {
 		if err := pl.run.WriteFile(name, text); err != nil {
-			return err
+			return nil, err
 		}
+		digests[name] = engine.Digest(text)
 	}
-	return nil
+	return digests, nil
 }

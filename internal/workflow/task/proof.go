@@ -3,7 +3,6 @@ package task
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
@@ -12,7 +11,7 @@ import (
 )
 
 // prove runs a squad's acceptance on its half alone, in a clean checkout. A red one raises a ticket.
-func (ex *executor) prove(ctx context.Context, sq *squad.Squad, again *reopened) (journal.Outcome, error) {
+func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome, error) {
 	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
 	j := &job{
 		Scope: ex.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.run.Job(id).Round), space: ex.trees.Workspace(id), clean: true,
@@ -28,14 +27,7 @@ func (ex *executor) prove(ctx context.Context, sq *squad.Squad, again *reopened)
 	if err != nil || green {
 		return j.outcome(journal.Verified, ""), err
 	}
-	ticket, err := ex.tickets.raise(ctx, j, sq.ID)
-	if err != nil {
-		return journal.Outcome{}, err
-	}
-	// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
-	queued := slices.DeleteFunc(ex.agreed.plan.Dependents(ticket.Subtask), func(id string) bool { return ex.run.Job(journal.JobID(id)).Pinned })
-	again.add(append(queued, ticket.Subtask, string(id))...)
-	return journal.Outcome{}, engine.ErrSteered
+	return journal.Outcome{}, ex.tickets.raise(ctx, j, j.Scope, complaint{suspects: ex.agreed.lane(sq.ID), owner: sq.ID})
 }
 
 // nameProved adds to the end of a run that fell short which halves were proved.

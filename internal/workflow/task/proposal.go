@@ -1,7 +1,14 @@
 package task
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
 	"slices"
 
 	"agent-team/internal/engine"
@@ -10,11 +17,12 @@ import (
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
 // propose records all that the user would agree to with the plan, and returns it as the text of their request.
-func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan) (string, error) {
+func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan) (journal.Event, string, error) {
 	commands := pl.trees.Project.Commands()
 	terms := journal.Proposal{
 		Setup: workspace.Texts(commands.Setup),
@@ -24,13 +32,27 @@ func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan
 		Name: "proposal", Inputs: slices.Concat(terms.Setup, terms.Gates, []string{""}),
 		Do: func(engine.Scope) (journal.Event, error) {
 			routing, err := pl.layOut(ctx, p)
+			if err != nil {
+				return journal.Event{}, err
+			}
 			terms.Notes = slices.Concat(routing.Notes, routing.Warnings)
-			return journal.Event{Type: journal.Proposed, Plan: routing.Plan, Squads: routing.Squads, Proposal: &terms}, err
+			editable := *p
+			if len(routing.Squads) > 0 || !pl.rules.Squads {
+				editable.Squads = squad.Proposals(routing.Squads)
+			}
+			if earlier, written := scope.Finished("proposal"); written { // the user may be editing them
+				terms.Files = earlier.Proposal.Files
+			} else {
+				terms.Files, err = pl.writePlan(&editable)
+			}
+			return journal.Event{
+				Type: journal.Proposed, Plan: routing.Plan, Draft: &editable, Squads: routing.Squads, Proposal: &terms,
+			}, err
 		},
 		Result: func(event journal.Event) journal.Event { return event },
 	}.Take(scope)
 	if err != nil {
-		return "", err
+		return proposed, "", err
 	}
 	packet := pl.space.Packet()
 	data := struct {
@@ -46,7 +68,46 @@ func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan
 		data.Contract = packet.Must(pl.briefs.contractDocument(clauses))
 	}
 	for _, s := range proposed.Plan.Subtasks {
-		data.Specs = append(data.Specs, packet.Must(pl.briefs.specDocument(s)))
+		data.Specs = append(data.Specs, packet.Must(pl.briefs.specDocument(squad.WithoutClauses(s))))
 	}
-	return render.Text("approve", data)
+	brief, err := render.Text("approve", data)
+	return proposed, brief, err
+}
+
+// withEditsInPlace returns the reply with what the user has changed in plan.json meanwhile.
+// Nothing reads the other documents, so an edit there is refused and not overwritten.
+func (pl *planner) withEditsInPlace(reply string, shown *journal.Proposal) (string, error) {
+	answer, err := pl.readWords(reply)
+	if err != nil || answer.cancel {
+		return reply, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(shown.Files)) {
+		path := pl.run.Path(name)
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) || engine.Digest(string(data)) == shown.Files[name] {
+			continue
+		}
+		if name != planFile {
+			return "", fmt.Errorf("%s was edited, but it only shows the plan; make the change in %s or in a note, and delete that file",
+				path, pl.run.Path(planFile))
+		}
+		if answer.edited != nil { // it is what they have chosen to send
+			continue
+		}
+		text, unreadable := sanitize.Read(bytes.NewReader(data), plan.MaxBytes)
+		if err = cmp.Or(err, unreadable); err == nil {
+			_, _, err = plan.ParseWhole(text, pl.rules.MaxSubtasks)
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s was edited, and is not a valid plan: %w", path, err)
+		}
+		reply = text
+		if answer.note != "" {
+			reply, err = render.Text("edited-plan", struct{ Text, Plan string }{"revise " + answer.note, text})
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return reply, nil
 }

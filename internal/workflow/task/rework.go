@@ -31,6 +31,19 @@ type reworker struct {
 	gates    *gatekeeper
 	briefs   *briefer
 	verifier *verifier
+	tickets  *ticketer
+}
+
+// errStands says that the fix for a ticket changed nothing, so the subtask is as it was.
+var errStands = errors.New("the work stands")
+
+// judge reports whether the job's head passes. Where the fault may be another subtask's, the error is sentBack.
+func (rw *reworker) judge(ctx context.Context, j *job, try engine.Scope) (bool, error) {
+	passed, err := rw.verifier.verify(ctx, j, try)
+	if passed || err != nil || j.polished {
+		return passed, err
+	}
+	return false, rw.tickets.raiseUpstream(ctx, j, try)
 }
 
 // rework climbs until the subtask passes: its own executor, the next tier up, and then the orchestrator's decision.
@@ -90,7 +103,12 @@ func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, lim
 			_, err := try.Record("idle", journal.Event{Type: journal.Noted, Text: "the " + string(turn.Kind) + " changed nothing"})
 			return false, err
 		}
-		if passed, err := rw.verifier.verify(ctx, j, try); passed || err != nil {
+		_, gated := try.Finished("gate") // by an earlier release
+		if j.tries == 1 && j.stood != nil && j.stood.Tree == j.head.Tree && !gated {
+			_, err := try.Record("idle", journal.Event{Type: journal.Noted, Text: "the fix changed nothing, so the work stands as it was"})
+			return false, cmp.Or(err, errStands)
+		}
+		if passed, err := rw.judge(ctx, j, try); passed || err != nil {
 			return passed, err
 		}
 		if j.contested() { // more tries would only repeat the dispute

@@ -39,11 +39,16 @@ func (g *gatekeeper) scopesOf(j *job) map[string]roster.Paths {
 
 // gatesOf are the job's gates on its head.
 func (g *gatekeeper) gatesOf(j *job) workspace.Gates {
+	var guess string
+	if command := g.agreed.loneAcceptance(); command != "" && roster.IsBundledAcceptance(command) {
+		guess = command
+	}
 	return workspace.Gates{
+		Guess:    guess,
 		Commands: j.gates, Tolerated: j.tolerated, Paths: g.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
 		WithFound: j.craft().inFiles && (j.Job == journal.Integration || g.shape.gatesAtOnce),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
-			if !g.lacksBaseline(command) || command == strings.TrimSpace(j.subtask.Test) {
+			if !g.lacksBaseline(command) && command != guess || command == strings.TrimSpace(j.subtask.Test) {
 				return false, nil
 			}
 			return g.wasRed(ctx, command, changed)

@@ -43,5 +43,6 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 	}); err != nil {
 		return nil, err
 	}
-	return p, pl.writePlan(p)
+	_, err = pl.writePlan(p)
+	return p, err
 }

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 	"agent-team/internal/squad"
 )
 
@@ -41,7 +42,34 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 		Result: func(event journal.Event) []squad.Squad { return event.Squads },
 	}.Take(pl.run.Scope(journal.Planning))
 	pl.agreed.selected = selected
+	for _, e := range engine.Look(pl.run, func(s *runstate.State) []journal.Event { return s.Events }) {
+		if e.Type == journal.Redrawn {
+			pl.agreed.selected = e.Squads
+		}
+	}
 	return err
+}
+
+// redraw makes the squads of a person's plan the run's, for this plan and for any later one.
+// Those that make no sense are left to layOut, which says so.
+func (pl *planner) redraw(scope engine.Scope, p *plan.Plan) error {
+	squads, err := squad.Redraw(pl.knownSquads(), p.Squads)
+	if err != nil || len(squads) == 0 || !pl.rules.Squads {
+		return nil
+	}
+	pl.agreed.selected = squads
+	_, err = scope.Record("redrawn", journal.Event{Type: journal.Redrawn, Squads: squads})
+	return err
+}
+
+// knownSquads are those whose seats and charters a person's plan can take by naming them.
+func (pl *planner) knownSquads() []squad.Squad {
+	proposed := engine.Look(pl.run, func(s *runstate.State) []squad.Squad { return s.Last(journal.Planning, journal.Proposed).Squads })
+	known := slices.Concat(proposed, pl.agreed.selected)
+	for _, id := range pl.run.Roster.SquadIDs() {
+		known = append(known, squad.Squad{ID: id, Squad: pl.run.Roster.Squads[id]})
+	}
+	return known
 }
 
 // baseFiles lists the user's files, once for selection and routing.

@@ -239,15 +239,27 @@ func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (st
 	return err == nil, err
 }
 
-// waysOn names what a person can do about a subtask that failed.
-func waysOn(r *engine.Run, id journal.JobID) []string {
-	run := r.Run
+// waysToRedo are the ways to have a job done again.
+func waysToRedo(r *engine.Run, id journal.JobID) []string {
 	hints := []string{
-		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", run, id),
-		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", run, id),
+		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", r.Run, id),
+		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", r.Run, id),
 	}
 	if r.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
 		return hints[:1]
+	}
+	return hints
+}
+
+// waysOn names what a person can do about a job that failed, beginning with the subtask that an open ticket of its blames.
+func waysOn(r *engine.Run, id journal.JobID) (hints []string) {
+	run := r.Run
+	blamed := engine.Look(r, func(s *runstate.State) string { return s.OpenTicketOf(id).Subtask })
+	if blamed != "" {
+		hints = append(hints, fmt.Sprintf("the evidence points at %s: team retry %s %[1]s --note TEXT", blamed, run))
+	}
+	if hints = append(hints, waysToRedo(r, id)...); r.Job(id).Head.Commit == "" {
+		return hints
 	}
 	if id == journal.Integration && slices.ContainsFunc(r.Job(id).Findings, ledger.Holds) {
 		hints = append(hints, fmt.Sprintf("overrule the finding's script: team accept %s %s --reason TEXT", run, id))

@@ -58,11 +58,11 @@ func newFlow(p workflow.Parts) *flow {
 	}
 	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener}
 	verifier.repros = repro.Prover{Run: p.Run, Calls: p.Calls, Trees: p.Trees}
+	tickets := &ticketer{run: p.Run, calls: p.Calls, agreed: agreed, briefs: briefs}
 	reworker := &reworker{
 		run: p.Run, calls: p.Calls, rules: rules,
-		agreed: agreed, gates: gates, briefs: briefs, verifier: verifier,
+		agreed: agreed, gates: gates, briefs: briefs, verifier: verifier, tickets: tickets,
 	}
-	tickets := &ticketer{run: p.Run, calls: p.Calls, agreed: agreed, briefs: briefs}
 	executor := &executor{
 		run: p.Run, trees: p.Trees, rules: rules,
 		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,

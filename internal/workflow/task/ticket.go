@@ -1,30 +1,23 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
-	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
-	"agent-team/internal/squad"
 )
 
-const (
-	// ticketsPerDefect is how often models get one defect before a person does.
-	ticketsPerDefect = 2
-	ticketOutput     = 4 << 10
-)
+// ticketsPerDefect is how often one side gets one defect before a person does.
+const ticketsPerDefect = 2
 
-// ticketer sends a red gate back to the squad that is to blame.
+// ticketer sends a failure back to the subtask that is to blame.
 type ticketer struct {
 	run    *engine.Run
 	calls  *call.Caller
@@ -35,54 +28,130 @@ type ticketer struct {
 	lastTicket int
 }
 
-// raise turns the job's red gate into a ticket for owner or, when that is "", for whomever the output points at.
-// A ticket with a subtask has reopened it. One without names nobody, and is the reconciler's.
-func (tk *ticketer) raise(ctx context.Context, j *job, owner string) (*journal.Ticket, error) {
-	return engine.Step[*journal.Ticket]{
+// complaint is what a job has against work that it holds. Its evidence is the job's setback.
+type complaint struct {
+	suspects []plan.Subtask   // those that may be reopened, in the plan's order
+	owner    string           // the squad whose own acceptance is red
+	ruling   *journal.Verdict // of a decider, who has named the subtask
+}
+
+// sentBack ends a job's round: its ticket has reopened another subtask, and it goes on after that one's fix.
+type sentBack struct{ *journal.Ticket }
+
+func (s sentBack) Error() string { return "ticket " + s.ID + " has reopened " + s.Subtask }
+
+// raise is the step that turns the job's setback into a ticket. It returns sentBack when that reopens a subtask,
+// and nil when the fault is left to the job itself.
+func (tk *ticketer) raise(ctx context.Context, j *job, scope engine.Scope, c complaint) error {
+	t, err := engine.Step[*journal.Ticket]{
 		Name: "ticket", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			check := j.setback.Gate.LastCheck()
-			output, _ := os.ReadFile(tk.run.Path(check.Log)) // without it, the evidence names nobody
-			files, err := tk.run.Repo.Files(ctx, j.head.Commit)
-			if err != nil {
-				return journal.Event{}, err
+			t, undecided, err := tk.weigh(ctx, j, c)
+			if err == nil {
+				err = tk.withinBounds(j, t)
 			}
-			blame := squad.Assign(tk.agreed.squads, tk.agreed.plan.Contract, files, string(output))
-			t := &journal.Ticket{
-				Command: check.Command, Output: sanitize.Text(string(output[max(0, len(output)-ticketOutput):])),
-				Files: blame.Files, Clauses: blame.Clauses, Dir: j.space.Dir,
+			if err == nil && c.ruling == nil && (undecided || t.Subtask != "" && tk.earlier(t).Unaided > 0) {
+				err = tk.triage(ctx, j, scope, t, c)
 			}
-			to := "the reconciler, since the evidence names no squad"
-			if lane := tk.agreed.lane(cmp.Or(owner, blame.Squad)); cmp.Or(owner, blame.Squad) != "" && len(lane) > 0 {
-				subtask, err := tk.culprit(ctx, lane, blame.Files)
-				if err != nil {
-					return journal.Event{}, err
-				}
-				t.Squad, t.Subtask = subtask.Squad, subtask.ID
-				if to = t.Squad + " (" + t.Subtask + ")"; blame.Seam && owner == "" {
-					to += ", the provider at the seam"
-				}
+			if err == nil {
+				err = tk.withinBounds(j, t)
 			}
-			earlier := engine.Look(tk.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(t.Command, t.Squad) })
-			if t.ID, t.Attempt = earlier.ID, earlier.Attempt+1; t.ID == "" {
+			if err != nil || t.Subtask == "" && t.FromSubtask() {
+				return journal.Event{Type: journal.Noted, Ticket: t}, err
+			}
+			earlier := tk.earlier(t)
+			t.ID, t.Attempt = earlier.ID, earlier.Attempt+1
+			if t.ID == "" {
 				t.ID = tk.nextTicketID()
 			}
-			if t.Subtask != "" && earlier.Unaided >= ticketsPerDefect {
-				halt := engine.Halted(journal.Stopped, "ticket %s has been to %s %d times, and %s, so it needs a person", t.ID, t.Squad, earlier.Attempt, check).
-					Hint("its output is in %s", tk.run.Path(check.Log))
-				halt.Hints = append(halt.Hints, waysOn(tk.run, journal.JobID(t.Subtask))[:2]...)
-				return journal.Event{}, halt
-			}
-			if t.Subtask != "" && earlier.Unaided > 0 {
-				if err := tk.triage(ctx, j, t); err != nil {
-					return journal.Event{}, err
-				}
-				to += ", for " + t.Member + ": " + sanitize.Line(t.Advice, 300)
-			}
-			return journal.Event{Type: journal.Ticketed, Ticket: t, Text: fmt.Sprintf("ticket %s, attempt %d: %s; it goes to %s", t.ID, t.Attempt, check, to)}, nil
+			return journal.Event{Type: journal.Ticketed, Ticket: t, Text: describeTicket(j, t)}, nil
 		},
 		Result: func(event journal.Event) *journal.Ticket { return event.Ticket },
-	}.Take(j.Scope)
+	}.Take(scope)
+	switch {
+	case err != nil:
+		return err
+	case t.Subtask != "":
+		return sentBack{t}
+	}
+	j.setback.Advice = t.Advice
+	return nil
+}
+
+// raiseUpstream gives a subtask's setback to what it builds on, where the fault may lie there: when it has tried to mend
+// another squad's files, or when it spans squads and its gate is red.
+func (tk *ticketer) raiseUpstream(ctx context.Context, j *job, try engine.Scope) error {
+	if !tk.agreed.fenced() || j.step != journal.StepExecute {
+		return nil
+	}
+	upstream := tk.agreed.upstream(j.subtask)
+	if len(upstream) == 0 || j.setback.Trespass == nil && (j.setback.Gate == nil || !spansSquads(j.subtask, upstream)) {
+		return nil
+	}
+	// A run of an earlier release went on from here with no ticket.
+	_, retried := j.In("try", j.tries+1).Finished("turn")
+	_, decided := j.In("decide", j.tries).Finished("verdict")
+	if _, weighed := try.Finished("ticket"); !weighed && (retried || decided) {
+		return nil
+	}
+	return tk.raise(ctx, j, try, complaint{suspects: upstream})
+}
+
+// spansSquads reports whether the subtask belongs to no squad, and builds on the work of one.
+func spansSquads(s plan.Subtask, upstream []plan.Subtask) bool {
+	return s.Squad == "" && slices.ContainsFunc(upstream, func(other plan.Subtask) bool { return other.Squad != "" })
+}
+
+func (tk *ticketer) earlier(t *journal.Ticket) journal.Ticket {
+	return engine.Look(tk.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(*t) })
+}
+
+// withinBounds stops the run for a person once the ticket's side has had its attempts.
+func (tk *ticketer) withinBounds(j *job, t *journal.Ticket) error {
+	earlier := tk.earlier(t)
+	if t.Subtask == "" || earlier.Unaided < ticketsPerDefect {
+		return nil
+	}
+	const spent = "ticket %s has been to %s %d times, and %s, so it needs a person"
+	halt := engine.Halted(journal.Stopped, spent, earlier.ID, t.Subtask, earlier.Attempt, cause(j))
+	if red := j.setback.Gate; red != nil {
+		halt = halt.Hint("its output is in %s", tk.run.Path(red.LastCheck().Log))
+	}
+	halt.Hints = append(halt.Hints, waysToRedo(tk.run, journal.JobID(t.Subtask))...)
+	if t.FromSubtask() {
+		halt = halt.Hint("if the fault is in %s itself: team retry %s %[1]s --note TEXT", j.Job, tk.run.Run)
+	}
+	return halt
+}
+
+// cause says in a few words what a ticket of the job's is about.
+func cause(j *job) string {
+	switch {
+	case j.setback.Gate != nil:
+		return j.setback.Gate.LastCheck().String()
+	case j.setback.Trespass != nil:
+		return j.Job.String() + " tried to mend another squad's files"
+	default:
+		return j.Job.String() + " cannot pass as it is"
+	}
+}
+
+func describeTicket(j *job, t *journal.Ticket) string {
+	to := "the reconciler"
+	switch {
+	case t.Squad != "":
+		to = t.Squad + " (" + t.Subtask + ")"
+	case t.Subtask != "":
+		to = t.Subtask
+	}
+	text := fmt.Sprintf("ticket %s, attempt %d: %s; it goes to %s, %s", t.ID, t.Attempt, cause(j), to, t.Why)
+	if t.Member != "" {
+		text += ", for " + t.Member
+	}
+	if t.Advice != "" {
+		text += ": " + sanitize.Line(t.Advice, 300)
+	}
+	return text
 }
 
 // nextTicketID never gives two lanes the same id, though neither's ticket is on record yet.
@@ -96,16 +165,4 @@ func (tk *ticketer) nextTicketID() string {
 	}
 	tk.lastTicket++
 	return fmt.Sprintf("T%d", tk.lastTicket)
-}
-
-// culprit is the lane's last subtask that changed one of the files, or else its last.
-func (tk *ticketer) culprit(ctx context.Context, lane []plan.Subtask, files []string) (plan.Subtask, error) {
-	for _, s := range slices.Backward(lane) {
-		job := tk.run.Job(journal.JobID(s.ID))
-		changes, err := tk.run.Repo.Changes(ctx, job.Base.Commit, job.Head.Commit)
-		if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return slices.Contains(files, c.Path) }) {
-			return s, err
-		}
-	}
-	return lane[len(lane)-1], nil
 }

@@ -1,58 +1,119 @@
 package task
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/plan"
 	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/squad"
 )
 
-// triage has the squad's manager pick another member for a repeated ticket, and say what to do differently.
-func (tk *ticketer) triage(ctx context.Context, j *job, t *journal.Ticket) error {
-	sq, failed := tk.agreed.squadOf(t.Squad), tk.run.Job(journal.JobID(t.Subtask))
-	subtask, _ := tk.agreed.plan.Subtask(t.Subtask)
-	ranked := slices.DeleteFunc(squad.Ranked(tk.run.Roster, *sq, subtask), func(name string) bool {
-		_, err := tk.calls.Staff(nil).Worker(name, failed.Authors())
-		return err != nil || name == failed.Executor
-	})
-	if len(ranked) == 0 {
-		ranked = []string{failed.Executor}
+// triage has a model say whose fault it is and what must change, when the evidence names nobody or a fix has missed.
+// It is the manager of the squad that the ticket is for so far, or else the orchestrator.
+func (tk *ticketer) triage(ctx context.Context, j *job, scope engine.Scope, t *journal.Ticket, c complaint) error {
+	suspect, _ := tk.agreed.plan.Subtask(t.Subtask)
+	ranked := tk.ranked(suspect)
+	var allowed []string
+	for _, s := range c.suspects {
+		allowed = append(allowed, s.ID)
 	}
-	reply, err := tk.calls.Call(ctx, j.Scope, "triage", call.Call{
-		Step: journal.StepTriage, Mode: backend.Consult, Space: j.space, Place: j.place(),
-		Seat: func(staff roster.Staff) (roster.Pick, error) {
-			if pick, ok := call.Again(staff, squad.CrewFor(tk.run.Roster, sq, subtask).Manager, ""); ok {
-				return pick, nil
-			}
-			return staff.Orchestrator()
-		},
-		Brief: func(string, bool) (workspace.Brief, error) {
-			p := j.space.Packet()
-			data := struct {
-				setting
-				Ticket  *journal.Ticket
-				Tried   string
-				Summary string
-				Ranked  []roster.Member
-			}{setting: tk.briefs.setting(p, roster.OrchestratorSeat), Ticket: t, Tried: failed.Executor, Summary: failed.Summary}
-			for _, name := range ranked {
-				m, _ := tk.run.Roster.Member(name)
-				data.Ranked = append(data.Ranked, m)
-			}
-			return p.Brief("triage", data)
-		},
+	if c.owner == "" {
+		allowed = append(allowed, j.Job.String())
+	}
+	judged, err := tk.calls.Judge(ctx, scope, "triaged", call.Call{
+		Step: journal.StepTriage, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Stopped,
+		Seat:  givenTo(tk.agreed.managerOf(suspect), roster.Staff.Orchestrator),
+		Brief: func(string, bool) (workspace.Brief, error) { return tk.triageBrief(ctx, j, t, c, ranked) },
+	}, func(reply journal.Call) (journal.Event, error) {
+		id, note, err := verdict.Reopen(reply.Reply, allowed)
+		if id = cmp.Or(id, t.Subtask); err == nil && id == "" {
+			err = errors.New("it has no line `REOPEN: SUBTASK what must change`")
+		}
+		if err != nil {
+			return journal.Event{}, &call.Unclear{Why: err}
+		}
+		v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: "reopen", Reopen: id, On: j.head}
+		_, v.Reason = readTriage(cmp.Or(note, sanitize.WithoutThinking(reply.Reply)), ranked)
+		return journal.Event{Type: journal.Judged, Verdict: v, Call: &journal.Call{Reply: reply.Reply}}, nil
 	})
 	if err != nil {
 		return err
 	}
-	t.Member, t.Advice = readTriage(reply.Reply, ranked)
+	v := judged.Verdict
+	if v.Reopen == suspect.ID {
+		t.Member, _ = readTriage(judged.Call.Reply, ranked)
+	}
+	if v.Reopen == j.Job.String() {
+		tk.address(t, "", "as "+v.Member+" has found")
+	} else {
+		tk.address(t, v.Reopen, "as "+v.Member+" has found")
+	}
+	t.Advice = v.Reason
 	return nil
+}
+
+// ranked lists who could take the subtask over from the member whose fix has missed, best first.
+func (tk *ticketer) ranked(s plan.Subtask) []string {
+	sq := tk.agreed.squadOf(s.Squad)
+	if sq == nil {
+		return nil
+	}
+	failed := tk.run.Job(journal.JobID(s.ID))
+	ranked := slices.DeleteFunc(squad.Ranked(tk.run.Roster, *sq, s), func(name string) bool {
+		_, err := tk.calls.Staff(nil).Worker(name, failed.Authors())
+		return err != nil || name == failed.Executor
+	})
+	if len(ranked) == 0 {
+		return []string{failed.Executor}
+	}
+	return ranked
+}
+
+func (tk *ticketer) triageBrief(
+	ctx context.Context, j *job, t *journal.Ticket, c complaint, ranked []string,
+) (workspace.Brief, error) {
+	p := j.space.Packet()
+	data := struct {
+		setting
+		Ticket   *journal.Ticket
+		Job      string // "" when it cannot be at fault itself
+		Said     string // by its executor
+		Contract string
+		Suspects []part
+		Ranked   []roster.Member
+	}{setting: tk.briefs.setting(p, roster.OrchestratorSeat), Ticket: t}
+	data.Squads = tk.agreed.squads
+	if c.owner == "" {
+		data.Job = j.Job.String()
+	}
+	if t.FromSubtask() {
+		data.Said = p.Quote("summary", "text", tk.run.Job(j.Job).Summary)
+	}
+	if clauses := tk.agreed.plan.Contract; len(clauses) > 0 {
+		data.Contract = p.Must(tk.briefs.contractDocument(clauses))
+	}
+	tickets := engine.Look(tk.run, func(s *runstate.State) []journal.Ticket { return s.Tickets })
+	for _, s := range c.suspects {
+		tried := slices.ContainsFunc(tickets, func(t journal.Ticket) bool { return t.Subtask == s.ID })
+		data.Suspects = append(data.Suspects, tk.briefs.part(ctx, p, s, tried))
+	}
+	for _, name := range ranked {
+		m, _ := tk.run.Roster.Member(name)
+		data.Ranked = append(data.Ranked, m)
+	}
+	return p.Brief("triage", data)
 }
 
 // readTriage returns the manager's pick, or the ranked first when it named nobody on the list, and its advice.
@@ -65,6 +126,8 @@ func readTriage(reply string, ranked []string) (member, advice string) {
 			rest = append(rest, line)
 		}
 	}
-	i := slices.IndexFunc(ranked, func(name string) bool { return mentions(named, name) })
-	return ranked[max(i, 0)], strings.TrimSpace(strings.Join(rest, ""))
+	if len(ranked) > 0 {
+		member = ranked[max(0, slices.IndexFunc(ranked, func(name string) bool { return mentions(named, name) }))]
+	}
+	return member, strings.TrimSpace(strings.Join(rest, ""))
 }

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
@@ -35,7 +36,9 @@ type setback struct {
 	NoChange  bool
 	Conflicts []string
 	Trespass  []string      // paths of other squads, which were taken back out
+	Unfenced  git.Snapshot  // the work as it was with them
 	Gate      *journal.Gate // when red
+	Advice    string        // from a triage that found the fault to be the job's own
 	Repros    []string      // the findings whose scripts still reproduce
 }
 
@@ -44,8 +47,9 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 	if !j.craft().inFiles {
 		return vf.askVerifier(ctx, j, try, j.verifier, nil)
 	}
+	unfenced := j.head
 	if paths, err := vf.fence(ctx, j, try); err != nil || len(paths) > 0 {
-		j.setback = setback{Trespass: paths}
+		j.setback = setback{Trespass: paths, Unfenced: unfenced}
 		return false, err
 	}
 	red := j.setback.Gate

@@ -42,7 +42,7 @@ Whoever has the address can run commands as you, so keep it to yourself.`,
 		}
 		b, err := board.Listen(board.Config{
 			Sources: g.Rosters.Sources(repo), Scope: g.Place.ScopeOfRuns(ctx, *all),
-			Team: g.Team, Today: g.today, Diff: g.pageDiff, Prospects: g.prospects,
+			Team: g.Team, Today: g.today, Diff: g.pageDiff, Staff: g.staff, Prospects: g.prospects,
 		}, *port)
 		if err != nil {
 			return fail.New(fail.Failed, "%w", err).Hint("leave --port out to take any free one")
@@ -88,6 +88,9 @@ func (g Group) prospects(ctx context.Context) (board.Prospects, error) {
 		return board.Prospects{}, err
 	}
 	files, err := lookup.FilesNow(ctx, repo)
-	staff := roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}
-	return board.Prospects{Staff: staff, Untrusted: untrusted, Files: files}, err
+	return board.Prospects{Staff: g.staff(ctx, r), Untrusted: untrusted, Files: files}, err
+}
+
+func (g Group) staff(ctx context.Context, r *roster.Roster) roster.Staff {
+	return roster.Staff{Roster: r, Unavailable: call.Availability(ctx, r, g.Place.Env, g.Place.Dir)}
 }

@@ -34,11 +34,7 @@ export function approval(view, request) {
   const edit = editedPlan(key, view.proposal.draft);
   const noted = draft(note).trim();
   async function approve() {
-    if (noted && draft(`${note} told`) !== noted) { // first, so that the first briefs have it
-      await act({name: "note", run, text: noted});
-      setDraft(`${note} told`, noted);
-    }
-    await (edit.changed ? reply("edit", {text: edit.text}) : reply("approve"));
+    await reply("approve", {text: noted, plan: edit.changed ? edit.text : ""});
     setDraft(note);
   }
   return card("The plan waits for you",
@@ -54,8 +50,9 @@ export function approval(view, request) {
 
 // terms are what the user agrees to besides the subtasks. They follow an edit, as far as it can be read.
 function terms(proposal, edit) {
-  const plan = edit.changed && edit.plan || proposal.routed;
-  const squads = edit.changed && edit.plan?.squads?.length ? edit.plan.squads : proposal.squads;
+  if (!edit.plan) return warning("The page cannot read your JSON, so it cannot list the commands that would run.");
+  const plan = edit.changed ? edit.plan : proposal.routed;
+  const squads = edit.changed && edit.plan.squads?.length ? edit.plan.squads : proposal.squads;
   const commands = [
     ...(proposal.setup ?? []).map((command) => [command, "setup"]),
     ...plan.subtasks.map((s) => [s.test, `the test of ${s.id}`]),
@@ -66,7 +63,7 @@ function terms(proposal, edit) {
   return h("div.terms", {},
     plan.summary && h("p.text", {}, plan.summary),
     proposal.contested && warning(proposal.contested),
-    titled("Squads", squads.map((sq) => [h("strong", {}, sq.id), " owns ", h("code", {}, [sq.owns].flat().join(", "))])),
+    titled("Squads", squads.map((sq) => [h("strong", {}, sq.id), " owns ", h("code", {}, sq.owns?.join(", "))])),
     titled("How the plan is laid out over them", edit.changed ? [] : proposal.notes),
     titled("The contract, which is frozen once you approve", plan.contract?.map(clause)),
     titled("Commands that will run", commands.map(([command, what]) => [h("code", {}, command), h("span.quiet", {}, ` · ${what}`)])) ||

@@ -4,7 +4,7 @@ import {addComment, commentsOn, dropComments, editComment, placeOf} from "./comm
 import {field} from "./controls.js";
 import {h, update} from "./dom.js";
 import {loaded, quiet} from "./parts.js";
-import {address, go, resource} from "./state.js";
+import {address, go, redraw, resource} from "./state.js";
 
 const lineHeight = 19;
 
@@ -12,7 +12,8 @@ const lineHeight = 19;
 export function change(view, subtask) {
   const {run, status, caught} = view.report;
   const ended = view.timeline.filter((span) => span.end && (!subtask || span.job === subtask));
-  const version = JSON.stringify([status, ended.length, caught]);
+  const typing = document.activeElement.closest(".comment"); // a new diff would take the field from under the user
+  const version = typing ? undefined : JSON.stringify([status, ended.length, caught]);
   const load = async (shown) => renew(shown, await getElement(`${runPath(run)}/change?${new URLSearchParams({subtask})}`));
   const part = subtask ? "jobfile" : "file"; // of the address
   return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part)},
@@ -67,7 +68,7 @@ function click(event, run, subtask, part) {
   }
 }
 
-// drawComments puts a comment at the end of its file when its line is no longer there as it was.
+// drawComments puts a comment at the end of its file, or of the change, when its line is no longer there as it was.
 function drawComments(element, run, subtask) {
   const comments = commentsOn(run, subtask);
   const boxes = new Map([...element.querySelectorAll(".comment")].map((box) => [box.id, box]));
@@ -78,11 +79,12 @@ function drawComments(element, run, subtask) {
       const number = comment.removed ? `.removed [data-old="${comment.line}"]` : `[data-new="${comment.line}"]`;
       const line = file?.querySelector(number)?.parentElement;
       if (line?.textContent === comment.code) line.after(box);
-      else file?.querySelector(".whole").before(box);
+      else if (file) file.querySelector(".whole").before(box);
+      else element.append(box);
     }
     const oninput = ({target}) => editComment(run, comment.id, target.value);
     update(box,
-      field(`Your comment on ${placeOf(comment)}`, h("textarea", {name: "comment", rows: 2, value: comment.text, oninput})),
+      field(`Your comment on ${placeOf(comment)}`, h("textarea", {name: "comment", rows: 2, value: comment.text, oninput, onblur: () => setTimeout(redraw)})),
       h("button", {onclick: () => dropComments(run, [comment])}, "Remove"));
   }
   boxes.forEach((box) => box.remove());

@@ -4,13 +4,15 @@
 // What could reorder or hide its neighbours: control characters and direction overrides.
 const unprintable = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
+const described = Symbol("an element, which no data can pass for");
+
 const svgTags = ["svg", "path"];
 
 // h("p.quiet", {properties}, children...) describes an element. Its key tells it from its siblings over time.
 export function h(name, {key, ...properties}, ...children) {
   const [tag, ...classes] = name.split(".");
   if (classes.length > 0) properties.className = classes.join(" ");
-  return {tag, key, kind: `${tag}.${classes[0]}`, properties, children};
+  return {[described]: true, tag, key, kind: `${tag}.${classes[0]}`, properties, children};
 }
 
 const drawn = new WeakMap(); // of each node that was made here: its identity and its properties
@@ -22,10 +24,10 @@ export function update(parent, ...children) {
   const seen = new Map();
   const nodes = children.flat(Infinity).filter((child) => child || child === 0).map((child) => {
     if (child instanceof Node) return child;
-    const kind = `${child.kind ?? "text"} ${child.key ?? ""}`;
+    const kind = child[described] ? `${child.kind} ${child.key ?? ""}` : "text";
     seen.set(kind, (seen.get(kind) ?? 0) + 1);
     const identity = `${kind} ${seen.get(kind)}`;
-    return (child.tag ? updateElement : updateText)(existing.get(identity), child, identity);
+    return (child[described] ? updateElement : updateText)(existing.get(identity), child, identity);
   });
   const wanted = new Set(nodes);
   for (const node of [...parent.childNodes]) if (!wanted.has(node)) node.remove();

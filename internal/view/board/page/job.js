@@ -3,18 +3,16 @@ import {change} from "./change.js";
 import {options} from "./controls.js";
 import {h} from "./dom.js";
 import {outcome} from "./hints.js";
-import {badge, choices, fold, isLive, quiet} from "./parts.js";
+import {badge, choices, fold, quiet} from "./parts.js";
 import {address, chosen, go} from "./state.js";
 import {steering} from "./steer.js";
 import {findings, text} from "./texts.js";
 
-// chosenJob opens on what went wrong, if anything did. While a plan is being made, it settles on nothing.
+// chosenJob opens on what went wrong, if anything did. Once the user has touched the panel, it stays on its job.
 export function chosenJob(view, subtasks, spans) {
   const troubled = ["failed", "unverified"].map((status) => subtasks.find((s) => s.status === status)).find(Boolean);
   const merge = view.integration === "failed" && subtasks.length > 0 && ":integration";
-  const first = troubled?.id || merge || subtasks[0]?.id || (spans.find((span) => span.member) ?? spans[0])?.job;
-  const settled = !isLive(view.report) || subtasks.some((s) => s.attempts > 0);
-  return (settled ? chosen("job", first) : address().job) ?? first;
+  return address().job || troubled?.id || merge || subtasks[0]?.id || (spans.find((span) => span.member) ?? spans[0])?.job;
 }
 
 export function chooseJob(job, tab = address().tab) {
@@ -33,8 +31,9 @@ export function jobPanel(view, id) {
   const called = view.timeline.some((span) => span.job === id && span.member);
   const tab = [address().tab, "Spec", called ? "Transcript" : "Gates"].find((tab) => Object.hasOwn(pages, tab));
   const steerable = view.report.kind === "protocol" && (subtask || id === ":integration");
+  const stay = () => void chosen("job", id);
   const place = `${view.report.run} ${id}`;
-  return h("section.card.job", {key: "job"},
+  return h("section.card.job", {key: "job", onpointerdown: stay, onkeydown: stay, oninput: stay},
     h("div.spread", {},
       h("select", {ariaLabel: "Job", value: id, onchange: ({target}) => chooseJob(target.value)}, options([...jobs])),
       choices("Show", Object.keys(pages), tab, (tab) => go({job: id, tab}))),

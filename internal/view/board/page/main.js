@@ -45,6 +45,9 @@ async function followRun(run, signal) {
     const news = await get(`${runPath(run)}?seen=${state.view?.version ?? ""}`, signal)
       .then((view) => ({view, received: Date.now(), trouble: ""}), (error) => ({trouble: error.message}));
     if (signal.aborted) return;
+    if (news.view && state.view && isLive(state.view.report) && !isLive(news.view.report)) {
+      state.outcomes.forEach((outcome) => delete outcome.said); // it spoke of work that has now ended
+    }
     Object.assign(state, news);
     redraw();
     if (news.trouble) await pause(2000);

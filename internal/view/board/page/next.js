@@ -8,9 +8,18 @@ import {count, fold, isLive, list, quiet} from "./parts.js";
 import {draft, setDraft} from "./state.js";
 import {manners, startRun} from "./task.js";
 
+// hasChange reports whether a follow-up would begin with the change that the user has read.
+const hasChange = (report) => Boolean(report.branch || report.reviewers || isLive(report));
+
+function startingPoint(report) {
+  if (isLive(report)) return "It waits for this run, and goes on from its result.";
+  if (hasChange(report)) return "It goes on from this run's work.";
+  return "This run has no result, so it starts from your files, without the run's work or your comments on it. To keep those, retry a subtask.";
+}
+
 export function nextSteps({report}) {
   const {run} = report;
-  const comments = allComments(run).filter((c) => c.text.trim());
+  const comments = hasChange(report) ? allComments(run).filter((c) => c.text.trim()) : [];
   const asked = comments.length > 0 ? `Ask for another change, with your ${count(comments.length, "comment")}` : "Ask for another change";
   return h("section.card.next", {key: "next"},
     fold(`${run} follow`, asked, () => followUp(report, comments), Boolean(draft(`${run} follow`))),
@@ -35,8 +44,7 @@ function followUp(report, comments) {
     h("div.row", {},
       field("How", input("select", manner, {name: "manner", value: how}, options(manners))),
       button(text, "Start the follow-up", start, {primary: true})),
-    quiet(isLive(report) ? "It waits for this run, and goes on from its result." : "It goes on from this run's work.",
-      noApply && " Like this one, it is not applied to your files."),
+    quiet(startingPoint(report), noApply && " Like this one, it is not applied to your files."),
     outcome(text),
   ];
 }

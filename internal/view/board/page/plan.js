@@ -6,14 +6,17 @@ import {draft, setDraft} from "./state.js";
 
 const asText = (plan) => JSON.stringify(plan, null, 2);
 
-const isList = (value) => value === undefined || Array.isArray(value);
+const isText = (value) => typeof (value ?? "") === "string";
+const isList = (value, isItem = isText) => Array.isArray(value ?? []) && (value ?? []).every(isItem);
 
 // read returns undefined for a text that the page cannot draw. The run may still take it, and says why not.
 function read(text) {
   try {
-    const plan = JSON.parse(text);
-    const drawable = plan.subtasks.every((s) => typeof s.id === "string" && isList(s.acceptance) && isList(s.depends_on)) &&
-      (plan.contract ?? []).every((c) => isList(c.consumers)) && (plan.squads ?? []).every((sq) => "id" in sq);
+    const plan = JSON.parse(text, (_, value) => value ?? undefined);
+    const drawable = [plan.summary, plan.integration_test].every(isText) && plan.subtasks.length > 0 &&
+      isList(plan.subtasks, (s) => s.id && [s.id, s.title, s.goal, s.test, s.tier].every(isText) && isList(s.acceptance) && isList(s.depends_on)) &&
+      isList(plan.contract, (c) => [c.name, c.spec, c.provider].every(isText) && isList(c.consumers)) &&
+      isList(plan.squads, (sq) => [sq.id, sq.acceptance].every(isText) && isList(sq.owns));
     return drawable ? plan : undefined;
   } catch {
     return undefined;

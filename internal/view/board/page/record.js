@@ -16,7 +16,7 @@ const events = (view) => h("div.events", {}, view.events.toReversed().map((e) =>
 function decisions({report}) {
   const groups = [
     titled("Tickets", report.tickets.map((t) => [
-      h("strong", {}, t.id), ` for ${t.subtask || "the reconciler"}, attempt ${t.attempt}: `, h("code", {}, t.command),
+      badge(t.fixed ? "fixed" : "open"), " ", h("strong", {}, t.id), ` for ${t.subtask || "the reconciler"}, attempt ${t.attempt}: `, h("code", {}, t.command),
       t.advice && h("div", {}, t.advice), t.output && h("pre", {}, t.output),
     ])),
     titled("Escalations and overrides", report.decisions),

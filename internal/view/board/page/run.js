@@ -82,7 +82,7 @@ function standing({report, cost}, seconds, requests) {
     report.commit_branch && quiet("Committed on branch ", h("code", {}, report.commit_branch), pull && ["; its pull request is ", pull]),
     report.retry_at && quiet(`A limit resets at ${new Date(report.retry_at).toLocaleString()}.`),
     hosted.length > 0 && quiet(`Waiting for the host session: ${hosted.join(", ")}.`),
-    report.cautions.map(warning),
+    report.cautions.map((caution) => warning(caution.replace("with --test CMD, or in", "in the roster's"))),
   ];
 }
 

@@ -78,10 +78,11 @@ addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDef
 const resources = new Map();
 
 // resource returns the {value, error} of load. A new version loads it again, and the old value stands until then.
+// With no version it stays as it is.
 export function resource(key, version, load) {
   if (!resources.has(key)) resources.set(key, {});
   const entry = resources.get(key);
-  if (!entry.loading && entry.version !== version) {
+  if (version !== undefined && !entry.loading && entry.version !== version) {
     Object.assign(entry, {loading: true, version});
     load(entry.value)
       .then((value) => ({value, error: null}), (error) => ({error}))

@@ -4,7 +4,7 @@ import {commentsOn, dropComments, forSending} from "./comments.js";
 import {button, field, input, options} from "./controls.js";
 import {h} from "./dom.js";
 import {count, hasPassed, quiet, warning} from "./parts.js";
-import {draft, redraw, setDraft, state} from "./state.js";
+import {chosen, draft, redraw, setDraft, state} from "./state.js";
 
 const noteKey = (run, name) => `${run} note ${name}`;
 const memberKey = (run, name) => `${run} member ${name}`;
@@ -26,6 +26,7 @@ async function retry(view, name) {
   const comments = commentsForRetry(view, name);
   const member = view.members.find((member) => member === draft(memberKey(run, name)));
   state.confirming = "";
+  chosen("job", view.report.subtasks.some((s) => s.id === name) ? name : ":integration");
   const {warnings} = await act({name: "retry", run, subtask: name, member, text: draft(noteKey(run, name)), comments: forSending(comments)});
   setDraft(noteKey(run, name));
   dropComments(run, comments);
@@ -40,8 +41,9 @@ export function retryButton(place, view, name) {
     state.confirming = what;
     redraw();
   };
+  const disabled = view.report.subtasks.some((s) => s.id === name && s.attempts === 0 && s.status !== "failed");
   return [
-    button(place, `Retry ${name}`, () => passed.length > 0 ? confirm(question) : retry(view, name)),
+    button(place, `Retry ${name}`, () => passed.length > 0 ? confirm(question) : retry(view, name), {disabled}),
     state.confirming === question && h("div.confirm", {},
       warning(`This reopens work that has passed, and pays for it again: ${passed.join(", ")}.`),
       h("div.row", {}, button(place, `Reopen ${name}`, () => retry(view, name)), h("button", {onclick: () => confirm("")}, "Keep it"))),

@@ -1,0 +1,116 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
+	"agent-team/internal/squad"
+)
+
+// What a ticket keeps of a gate's output, and of an attempt at the fix.
+const (
+	ticketOutput = 4 << 10
+	ticketDiff   = 16 << 10
+)
+
+// weigh gathers the evidence into a ticket, for the subtask that it points at.
+// A ticket with no subtask is the job's own to mend, unless it is undecided.
+func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.Ticket, undecided bool, err error) {
+	t = &journal.Ticket{From: j.Job, Dir: j.space.Dir}
+	var blame squad.Blame
+	if red := j.setback.Gate; red != nil {
+		blame, err = tk.readOutput(ctx, j, red.LastCheck(), t)
+	}
+	switch {
+	case err != nil:
+		return t, false, err
+	case c.ruling != nil:
+		tk.address(t, c.ruling.Reopen, "as "+c.ruling.Member+" has decided")
+		t.Advice = c.ruling.Reason
+		return t, false, nil
+	case j.setback.Trespass != nil:
+		return t, false, tk.weighAttempt(ctx, j, c, t)
+	case c.owner != "":
+		return t, false, tk.addressSquad(ctx, t, c, c.owner, "whose own acceptance it is")
+	}
+	if t.FromSubtask() {
+		changed, err := tk.run.Changed(ctx, j.base, j.head)
+		its := func(file string) bool { return !squad.IsTest(file) && slices.Contains(changed, file) }
+		if err != nil || slices.ContainsFunc(blame.Files, its) {
+			return t, false, err
+		}
+	}
+	why := "whose files the output names"
+	if blame.Seam {
+		why = "the provider at the seam"
+	}
+	if err := tk.addressSquad(ctx, t, c, blame.Squad, why); err != nil || t.Subtask != "" {
+		return t, false, err
+	}
+	if last := engine.Look(tk.run, func(s *runstate.State) journal.Ticket { return s.OpenTicketOf(j.Job) }); last.Unaided > 0 {
+		if tk.address(t, last.Subtask, "as the last one did"); t.Subtask != "" {
+			return t, false, nil
+		}
+	}
+	t.Why = "since the evidence names no squad"
+	// With no contract and no file, triage would know no more than the reconciler, which can mend any file.
+	return t, t.FromSubtask() || len(tk.agreed.plan.Contract) > 0 || len(t.Files) > 0, nil
+}
+
+func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check, t *journal.Ticket) (squad.Blame, error) {
+	files, err := tk.run.Repo.Files(ctx, j.head.Commit)
+	output := tk.briefs.trees.LogOf(check)
+	blame := squad.Assign(tk.agreed.squads, tk.agreed.plan.Contract, files, output)
+	t.Command, t.Output = check.Command, sanitize.Text(output[max(0, len(output)-ticketOutput):])
+	t.Files, t.Clauses = blame.Files, blame.Clauses
+	return blame, err
+}
+
+// weighAttempt takes what the fence removed for a fix, if it edits files of a squad that the job builds on.
+// A new file there is no fix: the job is only out of bounds.
+func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
+	changes, err := tk.run.Repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
+	for _, change := range changes {
+		if err == nil && t.Subtask == "" && change.Status != 'A' {
+			t.Files = []string{change.Path}
+			err = tk.addressSquad(ctx, t, c, squad.Owner(tk.agreed.squads, change.Path), "which owns them")
+		}
+	}
+	if err != nil || t.Subtask == "" {
+		return err
+	}
+	diff, err := tk.run.Repo.Diff(ctx, j.head.Commit, j.setback.Unfenced.Commit, git.ForReading)
+	t.Files, t.Diff = j.setback.Trespass, sanitize.Text(diff[:min(len(diff), ticketDiff)])
+	return err
+}
+
+// addressSquad picks the squad's last suspect that changed one of the ticket's files, or else its last.
+// With no suspect in the squad, the ticket stays as it is.
+func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c complaint, id, why string) error {
+	lane := slices.DeleteFunc(slices.Clone(c.suspects), func(s plan.Subtask) bool { return s.Squad != id || id == "" })
+	if len(lane) == 0 {
+		return nil
+	}
+	for _, s := range slices.Backward(lane) {
+		job := tk.run.Job(journal.JobID(s.ID))
+		changed, err := tk.run.Changed(ctx, job.Base, job.Head)
+		if err != nil || slices.ContainsFunc(changed, func(file string) bool { return slices.Contains(t.Files, file) }) {
+			tk.address(t, s.ID, why)
+			return err
+		}
+	}
+	tk.address(t, lane[len(lane)-1].ID, why)
+	return nil
+}
+
+// address gives the ticket to a subtask or, for an id that the plan lacks, to none.
+func (tk *ticketer) address(t *journal.Ticket, id, why string) {
+	s, _ := tk.agreed.plan.Subtask(id)
+	t.Squad, t.Subtask, t.Why = s.Squad, s.ID, why
+}
