@@ -12,6 +12,7 @@ import (
 
 	"agent-team/internal/plan"
 	"agent-team/internal/testkit"
+	"agent-team/internal/view/report"
 )
 
 // member answers at once. A job's own cases come first; any other call does its job well.
@@ -73,20 +74,27 @@ type job struct {
 	subtasks []plan.Subtask
 	cases    string // for member
 	parallel int
+	project  string // the roster's, as JSON; the plan then has no integration test
+	flags    []string
 }
 
 // finished is a run that was applied.
 type finished struct {
 	outcome `json:"-"`
-	Dir     string `json:"dir"`
-	Calls   int    `json:"calls"`
+	Dir     string      `json:"dir"`
+	Calls   int         `json:"calls"`
+	Time    report.Time `json:"time"`
 }
 
 // team takes the job through the whole protocol, in a home of its own, and then takes the result out of the project again.
 func (p *project) team(j job) finished {
 	p.t.Helper()
 	home, state := testkit.TempDir(p.t), testkit.TempDir(p.t)
-	planned, err := json.Marshal(plan.Plan{Subtasks: j.subtasks, IntegrationTest: "test -s " + j.subtasks[0].ID + ".txt"})
+	whole := plan.Plan{Subtasks: j.subtasks}
+	if j.project == "" {
+		j.project, whole.IntegrationTest = "{}", "test -s "+j.subtasks[0].ID+".txt"
+	}
+	planned, err := json.Marshal(whole)
 	if err != nil {
 		p.t.Fatal(err)
 	}
@@ -95,18 +103,19 @@ func (p *project) team(j job) finished {
 	testkit.WriteFile(p.t, filepath.Join(home, "team.json"), fmt.Sprintf(`{
 		"members": [{"name": "maker", %[1]s}, {"name": "judge", %[1]s}],
 		"assignment": {"orchestrator": "maker", "executor": {"default": "maker"}, "plan_auditor": "judge", "verifier": "judge"},
-		"rules": {"max_subtasks": 200, "max_calls": 1000, "max_parallel": %[2]d}}`, reach, max(1, j.parallel)))
+		"rules": {"max_subtasks": 200, "max_calls": 1000, "max_parallel": %[2]d}, "project": %[3]s}`,
+		reach, max(1, j.parallel), j.project))
 	user := *p
 	user.env = append([]string{
 		"AGENT_TEAM_HOME=" + home, "XDG_STATE_HOME=" + state, "PLAN=" + testkit.WriteFile(p.t, filepath.Join(home, "plan.json"), string(planned)),
 	}, p.env...)
-	return user.teamRun(j.task)
+	return user.teamRun(append(j.flags, j.task)...)
 }
 
-func (p *project) teamRun(task string) finished {
+func (p *project) teamRun(args ...string) finished {
 	p.t.Helper()
 	team := testkit.Binary(p.t, "team")
-	run := finished{outcome: p.run(team, "run", "--json", task)}
+	run := finished{outcome: p.run(team, append([]string{"run", "--json"}, args...)...)}
 	if err := json.Unmarshal([]byte(run.stdout), &run); err != nil {
 		p.t.Fatal(err)
 	}

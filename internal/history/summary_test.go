@@ -11,7 +11,7 @@ import (
 )
 
 func TestSummaryFormatFollowsItsKeys(t *testing.T) {
-	digests := map[int]string{1: "d275e4a498a2", 2: "1dd99fa4d6eb"}
+	digests := map[int]string{1: "d275e4a498a2", 2: "895c4a2b9a37"}
 	keys := surface.Keys("summary", reflect.TypeFor[summary]())
 	slices.Sort(keys)
 	if got := engine.Digest(strings.Join(keys, "\n")); got != digests[summaryFormat] {

@@ -17,6 +17,7 @@ type story struct {
 	NoLinter bool // the tool "lint" is missing until the person installs it
 	Secret   bool // the checkout has an untracked file that must reach no branch
 	Notebook bool // the checkout's notebook has outputs, which a clean filter strips
+	Slow     bool // the setup takes long enough that the engine works ahead
 	Steps    []step
 }
 
@@ -72,6 +73,7 @@ var stories = rapid.Custom(func(t *rapid.T) story {
 		NoLinter: oneIn(t, 2),
 		Secret:   oneIn(t, 3),
 		Notebook: oneIn(t, 4),
+		Slow:     oneIn(t, 3),
 		Gates:    oneOf(t, gates{}, gates{}, gates{Integration: "forbid red"}, gates{Subtask: "forbid red"}),
 	}
 	size := oneOf(t, 1, 2, 2, 2, 3, 3, 4)

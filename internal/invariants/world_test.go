@@ -114,6 +114,10 @@ func (w *world) writeRoster(g gates) {
 	for id, acceptance := range squadAcceptance {
 		squads[id] = object{"owns": []string{id + "/**"}, "acceptance": acceptance}
 	}
+	project := object{"gates": object{"subtask": nonEmpty(g.Subtask), "integration": nonEmpty(g.Integration)}}
+	if w.story.Slow {
+		project["setup"] = "sleep 0.2"
+	}
 	w.writeJSON("home/team.json", object{
 		"members": members,
 		"assignment": object{
@@ -122,7 +126,7 @@ func (w *world) writeRoster(g gates) {
 		},
 		"rules":   rules,
 		"squads":  squads,
-		"project": object{"gates": object{"subtask": nonEmpty(g.Subtask), "integration": nonEmpty(g.Integration)}},
+		"project": project,
 	})
 }
 

@@ -67,7 +67,9 @@ func (s *State) addTicket(t journal.Ticket, from journal.JobID) {
 		own := raiser.Ticket
 		s.newRound(from)
 		raiser.Ticket, raiser.Waited = own, true
-		raiser.Blamed = append(slices.Clip(raiser.Blamed), t.Subtask)
+		if !slices.Contains(raiser.Blamed, t.Subtask) {
+			raiser.Blamed = append(slices.Clip(raiser.Blamed), t.Subtask)
+		}
 	}
 }
 

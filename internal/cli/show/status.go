@@ -15,6 +15,9 @@ import (
 // StandingWithHints is Standing, with the ways to go on.
 func StandingWithHints(out console.Console, s report.Status) {
 	Standing(out, s)
+	if split := s.Time.String(); split != "" {
+		out.Print("time: %s\n", split)
+	}
 	for _, hint := range s.Hints {
 		out.Print("hint: %s\n", hint)
 	}

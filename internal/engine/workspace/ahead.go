@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"agent-team/internal/git"
@@ -33,6 +34,15 @@ type Ahead struct {
 	made    int
 	spares  []*early[git.Spare]
 	built   map[journal.JobID]*early[*Workspace]
+
+	firstSetups []*early[*Workspace] // all that built has held
+	checkers    map[journal.JobID][]*checker
+	checkTrees  []*Workspace   // all that were made for checks
+	idle        []*Workspace   // those of them that no subtask has
+	checking    sync.WaitGroup // of checkers that are being released
+	merge       *earlyMerge
+	clean       *Workspace // its checkout
+	failed      bool       // a setup did not work ahead, so no more are tried
 }
 
 // early is something that is being made in the background.
@@ -65,13 +75,20 @@ func (pool *Pool) WorkAhead(ctx context.Context, most int) *Ahead {
 	for _, name := range left { // by an engine that was killed
 		_ = pool.run.Repo.Spare(filepath.Join(pool.run.Worktrees, name), "").Remove()
 	}
-	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most}
+	left, _ = fs.Glob(os.DirFS(pool.run.Worktrees), checkPrefix+"*")
+	for _, name := range left {
+		name, _, _ = strings.Cut(name, ".") // what follows a dot is a worktree's bookkeeping
+		_ = pool.Apart(journal.JobID(name), journal.Baseline).remove(ctx)
+	}
+	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most, checkers: map[journal.JobID][]*checker{}}
 	return pool.ahead
 }
 
 // Close removes whatever nobody took.
 func (a *Ahead) Close() {
 	a.Expect(0, nil)
+	a.removeClean()
+	a.RemoveCheckers()
 	a.working.Wait()
 }
 
@@ -80,7 +97,7 @@ func (a *Ahead) Close() {
 func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 	// Which scoped commands a subtask needs is known only with the agreed plan, and their order counts.
 	setup := a.pool.Project.Commands().Setup
-	if len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) {
+	if len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) || a.pool.SharesSetup() {
 		first = nil
 	}
 	var unwanted map[journal.JobID]*early[*Workspace]
@@ -94,6 +111,7 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 				delete(unwanted, job)
 			} else if w := a.pool.Workspace(job); !w.tree.Exists() {
 				a.built[job] = beginEarly(a, w, w.setUpOnBase)
+				a.firstSetups = append(a.firstSetups, a.built[job])
 			}
 		}
 	})
@@ -153,10 +171,10 @@ func (a *Ahead) create(ctx context.Context, w *Workspace, commit string) error {
 	}
 	var spare *early[git.Spare]
 	a.change(func() {
-		if a.writing++; w.job.Subtask() != "" {
+		if a.writing++; w.job.Subtask() != "" && !w.early {
 			a.wanted = max(0, a.wanted-1)
 		}
-		if len(a.spares) > 0 {
+		if len(a.spares) > 0 && !strings.HasPrefix(filepath.Base(w.Dir), checkPrefix) { // a worker would wait for the next
 			spare, a.spares = a.spares[0], a.spares[1:]
 		}
 	})

@@ -95,22 +95,28 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	if len(g.Commands) == 0 && !g.WithFound {
 		return gate, nil
 	}
-	changed, err := w.changed(ctx, g.Place)
+	commands, changed, err := g.Due(ctx)
 	if err != nil {
 		return gate, err
 	}
-	commands := slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool { return g.Skips(command, changed) })
-	if g.WithFound {
-		commands, err = w.project.withFound(ctx, commands, g.Place.Files, changed)
-		if err != nil {
-			return gate, err
+	known := w.pool.ahead.checksOfMerge(ctx, g)
+	for _, command := range commands {
+		if check, proved := w.pool.proved(w.job, *gate, command); proved {
+			known[command] = check
 		}
 	}
-	scrub := g.Clean
+	together, err := g.sideBySide(ctx, commands, changed, known)
+	if err != nil {
+		return gate, err
+	}
+	scrub := g.Clean && !together.goesOn
 	for _, command := range commands {
-		check, proved := w.pool.proved(w.job, *gate, command)
-		if !proved {
-			if check, err = g.judge(ctx, gateRun{g, command, changed, scrub}); err != nil {
+		check, done := known[command]
+		if !done {
+			if check, err = g.judge(ctx, gateRun{g, command, changed, scrub}); err == nil {
+				err = together.explain(g, &check)
+			}
+			if err != nil {
 				return gate, err
 			}
 			scrub = false
@@ -133,6 +139,18 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	return gate, nil
 }
 
+// Due returns the commands that the gates would run, and the work's files.
+func (g Gates) Due(ctx context.Context) (commands, changed []string, err error) {
+	if changed, err = g.Space.changed(ctx, g.Place); err != nil {
+		return nil, nil, err
+	}
+	commands = slices.DeleteFunc(slices.Clone(g.Commands), func(command string) bool { return g.Skips(command, changed) })
+	if g.WithFound {
+		commands, err = g.Space.project.withFound(ctx, commands, g.Place.Files, changed)
+	}
+	return commands, changed, err
+}
+
 // Skips reports whether the command is scoped to paths that the changed files do not touch.
 func (g Gates) Skips(command string, changed []string) bool {
 	return g.Paths[command] != nil && !g.Paths[command].Match(changed)
@@ -140,6 +158,10 @@ func (g Gates) Skips(command string, changed []string) bool {
 
 // judge runs one command, and lets it be red only when nothing but the work is to blame.
 func (g Gates) judge(ctx context.Context, run gateRun) (journal.Check, error) {
+	if g.Space.early {
+		result, err := run.once(ctx, false)
+		return result.Check, err
+	}
 	check, err := run.withRetries(ctx)
 	if err != nil || check.Colour == journal.Green || check.Setup || g.Space.trial != nil {
 		return check, err
@@ -177,9 +199,14 @@ func (g Gates) base() git.Snapshot {
 	return g.Place.Base
 }
 
-// proved finds the job's earlier green run of the command on the same tree, which is never repeated.
+// proved finds an earlier green run of the command on the same tree, which is never repeated.
+// It is the job's own or, in a clean checkout, anybody's.
 func (pool *Pool) proved(job journal.JobID, gate journal.Gate, command string) (journal.Check, bool) {
-	for _, earlier := range pool.run.Job(job).Gates {
+	gates := pool.run.Job(job).Gates
+	if gate.Clean {
+		gates = engine.Look(pool.run, func(s *runstate.State) []journal.Gate { return s.CleanGates })
+	}
+	for _, earlier := range gates {
 		if earlier.Tree != gate.Tree || gate.Clean && !earlier.Clean {
 			continue
 		}

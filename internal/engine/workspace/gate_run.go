@@ -38,7 +38,7 @@ func (g gateRun) withRetries(ctx context.Context) (journal.Check, error) {
 // withoutCompany runs the command and, if it is red, again without whoever may have been in its way:
 // other gates, and then each worker that could be holding its port.
 func (g gateRun) withoutCompany(ctx context.Context) (journal.Check, error) {
-	w, r := g.Space, g.Space.run
+	w := g.Space
 	portTaken := func(result shellResult) bool { return portWords.MatchString(w.pool.LogOf(result.Check)) }
 	first, err := g.once(ctx, false)
 	if err != nil || first.Colour != journal.Red || first.Setup {
@@ -58,9 +58,14 @@ func (g gateRun) withoutCompany(ctx context.Context) (journal.Check, error) {
 		return again.Check, err
 	}
 	again.Flaked = &first.Check
-	return again.Check, r.AppendOnce(journal.Event{
+	return again.Check, w.pool.takeTurnsAfter(first.Check)
+}
+
+// takeTurnsAfter is for a command that was red only beside other work.
+func (pool *Pool) takeTurnsAfter(red journal.Check) error {
+	return pool.run.AppendOnce(journal.Event{
 		Type: journal.Warned, Key: takeTurnsKey,
-		Text: first.Quoted() + " was red beside other work and is green alone, so gates take turns from now on; " +
+		Text: red.Quoted() + " was red beside other work and is green alone, so gates take turns from now on; " +
 			`to avoid that, have the tests listen on $TEAM_PORT, or declare the gate "exclusive"`,
 	})
 }
@@ -143,7 +148,7 @@ func (g gateRun) once(ctx context.Context, alone bool) (shellResult, error) {
 		}
 	}
 	result, err := g.on(ctx, g.Place, alone)
-	if err != nil || result.Setup || !cannotRun(result.Check) {
+	if err != nil || result.Setup || !cannotRun(result.Check) || w.early {
 		return result, err
 	}
 	// The command is not there. That is the work's fault unless it was not there before either.
@@ -176,6 +181,9 @@ func (g gateRun) on(ctx context.Context, p Place, alone bool) (shellResult, erro
 }
 
 func (w *Workspace) scrub(ctx context.Context, p Place) error {
+	if w.pristine && w.at.Tree == p.Files.Tree {
+		return nil
+	}
 	p.Built = false
 	if err := w.Enter(ctx, p); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 	"agent-team/internal/render"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/skill"
 )
 
@@ -113,7 +114,7 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 			data = data[len(data)-outputTail:]
 		}
 		if len(data) > 0 {
-			outputs[i].Output = render.Fence("text", string(data))
+			outputs[i].Output = render.Fence("text", sanitize.Text(string(data)))
 		}
 	}
 	return outputs

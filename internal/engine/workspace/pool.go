@@ -2,6 +2,10 @@
 package workspace
 
 import (
+	"sync"
+	"sync/atomic"
+	"time"
+
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
 )
@@ -15,6 +19,11 @@ type Pool struct {
 	ports ports
 	owner ownerFiles
 	ahead *Ahead // nil where worktrees are made only when needed
+
+	naming  sync.Mutex
+	lastLog time.Time   // that a log was named after
+	slow    atomic.Bool // a command has taken long enough that working ahead pays
+	inOrder atomic.Bool // a merge's commands have been seen to need each other's files
 }
 
 // NewPool creates nothing on disk.

@@ -36,19 +36,23 @@ type setupPass struct {
 }
 
 // setUp runs the commands. The user's own are not confined, since they may install anywhere. But a command
-// that we found is, and so is one that is repeated on an executor's edits, which nobody has judged yet.
+// that we found is, and so is one that is repeated on an executor's edits, which nobody has judged yet,
+// and all that are run early.
 func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, record *buildRecord) error {
 	pass := setupPass{w, p, commands, record, map[string]bool{}}
 	unjudged := w.job.Subtask() != "" && p.Files.Tree != p.Base.Tree
 	for _, command := range commands {
 		state := record.state(command)
-		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed
+		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed || w.early
 		state.On, state.Copied, state.Failed = git.Snapshot{}, false, nil
 	}
 	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
 		return err
 	}
 	failed, err := pass.runAll(ctx)
+	if err == nil && failed != nil && w.early {
+		return pass.putBack(ctx, errNotEarly)
+	}
 	if err == nil && failed != nil && !p.ExpectRed {
 		failed, err = pass.runAfresh(ctx, failed)
 	}

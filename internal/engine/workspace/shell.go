@@ -29,6 +29,7 @@ type shellCommand struct {
 	confined   bool
 	alone      bool     // with no other beside it
 	changed    []string // for a gate
+	lane       int      // tells apart the commands that run in one worktree at once
 
 	name    string        // for the live views, in place of text
 	aside   string        // see journal.Activity
@@ -50,12 +51,21 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 	}
 	leave := func() company { return company{} }
 	if exclusive := r.Roster.Project.IsExclusive(c.text); exclusive || c.kind == gateKind {
-		if leave, err = w.pool.turns.take(ctx, exclusive || c.alone || w.pool.takesTurns()); err != nil {
+		alone := exclusive || c.alone || w.pool.takesTurns()
+		if alone && w.early {
+			return shellResult{}, errNotEarly
+		}
+		if alone {
+			w.pool.ahead.yield()
+		}
+		if leave, err = w.pool.turns.take(ctx, alone); err != nil {
 			return shellResult{}, err
 		}
 	}
-	began := time.Now()
-	log := filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", c.kind, began.UTC().Format("20060102-150405.000000")))
+	began, log := time.Now(), w.nextLog(c.kind)
+	if w.early && c.aside == "" {
+		c.aside = "ahead of need"
+	}
 	output := newOutput(r.Path(log))
 	process.Stdout, process.Stderr = output, output
 	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.name, c.text), Log: log, Aside: c.aside})
@@ -79,9 +89,12 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 		Command: c.text, Colour: journal.Red, Exit: exit.Code, TimedOut: exit.TimedOut, Seconds: time.Since(began).Seconds(),
 		Log: log, Setup: c.kind == setupKind,
 	}
+	if time.Since(began) >= slowCommand {
+		w.pool.slow.Store(true)
+	}
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
-	} else if denial := confine.Denial(output.String()); confined && denial != "" {
+	} else if denial := confine.Denial(output.String()); confined && denial != "" && !w.early {
 		fmt.Fprintf(output, "\nteam: hint: %s\n", confine.HintFor(denial))
 		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
 			return result, err
@@ -90,19 +103,36 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 	return result, r.WriteFile(result.Log, output.String())
 }
 
+// nextLog names a command's log after the time, and never gives a name twice.
+func (w *Workspace) nextLog(kind string) string {
+	w.pool.naming.Lock()
+	defer w.pool.naming.Unlock()
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	if !now.After(w.pool.lastLog) {
+		now = w.pool.lastLog.Add(time.Microsecond)
+	}
+	w.pool.lastLog = now
+	return filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", kind, now.Format("20060102-150405.000000")))
+}
+
 // process readies the command, and reports whether the system will confine it.
 func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.Command, confined bool, err error) {
+	w.readying.Lock()
+	defer w.readying.Unlock()
 	r := w.run
 	process = proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", c.text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
 		Timeout: cmp.Or(c.timeout, time.Duration(r.Roster.Rules.GateTimeout)), Hold: r.Hold(),
+	}
+	if w.early && w.job == journal.Integration { // the checks of a subtask's tests are waited for as its gate is
+		process.Argv = append([]string{"nice"}, process.Argv...)
 	}
 	if c.confined {
 		if confined, err = w.pool.guard(w.job, &process); err != nil {
 			return process, false, err
 		}
 	}
-	workEnv, err := w.WorkEnv(ctx)
+	workEnv, err := w.workEnv(ctx, c.lane)
 	if err != nil {
 		return process, false, err
 	}
@@ -119,6 +149,10 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 
 // WorkEnv returns what turns an environment of the owner's into that of whoever runs the project's code here.
 func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error) {
+	return w.workEnv(ctx, 0)
+}
+
+func (w *Workspace) workEnv(ctx context.Context, lane int) (func([]string) []string, error) {
 	installed, err := w.project.installed(ctx)
 	if err != nil {
 		return nil, err
@@ -127,7 +161,7 @@ func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error
 	if err != nil {
 		return nil, err
 	}
-	port, err := w.port()
+	port, err := w.port(lane)
 	return func(env []string) []string { return proc.Setenv(local.Apply(env), "TEAM_PORT="+strconv.Itoa(port)) }, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
@@ -29,8 +30,13 @@ type Workspace struct {
 	last      git.Snapshot // what it was last put at, or was last seen to hold
 	displaced git.Snapshot // what an earlier engine left in it, until a worker goes on with that or begins afresh
 
-	trial    *[]roster.Command // a setup that is being tried, in place of the project's
-	installs bool              // run the installs that a copy of the owner's folder would stand in for
+	readying sync.Mutex // held while a command's files are written, since a merge's commands run at once
+
+	trial            *[]roster.Command // a setup that is being tried, in place of the project's
+	early            bool              // nothing waits for it, so a failure in it is neither tried again nor reported
+	pristine         bool              // nothing but its setup has run since it was scrubbed
+	installedForWork bool              // it serves for checks, and has had the installs of some work's manifests
+	installs         bool              // run the installs that a copy of the owner's folder would stand in for
 }
 
 // Place is what a workspace must hold for a step.
@@ -113,7 +119,7 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 }
 
 // Touch notes that something is about to run in the workspace.
-func (w *Workspace) Touch() { w.at = git.Snapshot{} }
+func (w *Workspace) Touch() { w.at, w.pristine = git.Snapshot{}, false }
 
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
 func (w *Workspace) Remake(ctx context.Context) error {

@@ -33,6 +33,7 @@ type Status struct {
 	Project string    `json:"project"`
 	Started time.Time `json:"started_at"`
 	Seconds float64   `json:"seconds"` // that an engine spent on it
+	Time    Time      `json:"time"`
 	Commit  *string   `json:"commit"`
 	Hints   []string  `json:"hints"`
 
@@ -105,7 +106,7 @@ func StatusOf(s *runstate.State) Status {
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints), Cautions: cautions(s),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
-	status.OnPull = s.Start.Source.IsPull()
+	status.Time, status.OnPull = timeOf(s.TimeSpent()), s.Start.Source.IsPull()
 	status.After, status.Queued = orNull(s.Start.After), s.Start.Queued
 	if b := s.Branching; b != nil && s.Result != nil && b.Of.Tree == s.Result.Tree {
 		status.CommitBranch = &b.Name

@@ -26,6 +26,8 @@ type jobContext struct {
 	Parts    []part   // the finished work that it holds
 	Notes    []string // from the user
 
+	AlreadyRed []string // the project's gates that fail before any change, as far as that is known yet
+
 	Replan  *replan
 	OldSpec string // that its work was done for, before the replan
 
@@ -34,6 +36,7 @@ type jobContext struct {
 	Owners   []squad.Squad // for a job that belongs to none of them
 	Contract string        // the clauses that concern it
 	Ticket   *journal.Ticket
+	Blamed   []string // the subtasks that its own tickets have gone to
 
 	Attempts []attempt
 	Ruling   *journal.Verdict  // the latest
@@ -64,9 +67,10 @@ func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, se
 	c := jobContext{
 		setting: b.setting(p, seats...), Planned: b.shape.plans && j.Job != journal.Applying, Tested: len(j.gates) > 0,
 		Notes: engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
-		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket,
+		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket, Blamed: now.Blamed,
 		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
 	}
+	c.AlreadyRed = b.gates.redCommands()
 	b.addDocuments(p, j, &c)
 	for _, s := range b.partsOf(j) {
 		c.Parts = append(c.Parts, b.part(ctx, p, s, slices.Contains(now.Blamed, s.ID)))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"agent-team/internal/engine"
@@ -34,7 +33,12 @@ type executor struct {
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
 func (ex *executor) execute(ctx context.Context) error {
-	if err := ex.saveDropped(ctx); err != nil {
+	if ex.trees.SharesSetup() {
+		if err := ex.gates.awaitBaseline(ctx); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(ex.gates.baselineFailure(), ex.saveDropped(ctx)); err != nil {
 		return err
 	}
 	scheduled, again := ex.agreed.withProofs(), newReopened()
@@ -75,6 +79,9 @@ func (ex *executor) execute(ctx context.Context) error {
 	})
 	if remove(); len(again.take()) > 0 {
 		return engine.ErrSteered
+	}
+	if err := ex.gates.baselineFailure(); err != nil && ctx.Err() == nil {
+		return err // it is the run's, and no one subtask's
 	}
 	return ex.sumUp(ctx, scheduled, ended)
 }
@@ -134,8 +141,6 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	j := &job{
 		step: journal.StepExecute, space: ex.preparer.ahead.Workspace(ctx, id), slot: slot, subtask: s, stood: now.Stood,
 		gates: ex.gates.subtaskGates(s),
-		// Its own test is what it is there to turn green.
-		tolerated: slices.DeleteFunc(ex.gates.redCommands(), func(command string) bool { return command == strings.TrimSpace(s.Test) }),
 	}
 	if !changesFiles(s) {
 		j.gates = nil
@@ -147,6 +152,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	if err != nil {
 		return journal.Outcome{}, err
 	}
+	defer ex.preparer.ahead.ReleaseChecks(id)
 	j.Scope = ex.run.Scope(id).On(base.Commit).In("round", now.Round)
 	if err := ex.opener.open(ctx, j, func() (opening, error) {
 		work, err := ex.opener.carry(ctx, ex.run.Job(id), base)
@@ -201,7 +207,7 @@ func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subt
 	}
 	merge := &job{
 		Scope: ex.run.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", ex.run.Job(journal.JobID(j.subtask.ID+":merge")).Round),
-		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: ex.gates.subtaskGates(parts...), tolerated: ex.gates.redCommands(),
+		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: ex.gates.subtaskGates(parts...),
 	}
 	err := ex.opener.openMerge(ctx, merge, heads)
 	if err == nil && merge.needsReconciler() {

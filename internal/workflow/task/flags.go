@@ -96,7 +96,7 @@ func (g *gatekeeper) inspect(ctx context.Context, j *job, gates []string) (tampe
 // probe runs the gates on trees that nobody wrote: the new code under the old tests, the new tests
 // over the old code and, unless that has shown that the gates run the new code, that code made unparsable.
 func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, report tamper.Report, changes []git.Change, event *journal.Event) error {
-	gates := workspace.Gates{Commands: commands, Tolerated: j.tolerated, Space: j.space, Place: j.place()}
+	gates := workspace.Gates{Commands: commands, Tolerated: g.toleratedFor(j), Space: j.space, Place: j.place()}
 	try := func(onto, from git.Snapshot, paths []string) (*journal.Gate, error) {
 		mixed, err := g.run.Repo.Overlay(ctx, onto.Commit, from.Commit, paths)
 		if err != nil {
@@ -104,8 +104,7 @@ func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, repor
 		}
 		return gates.Probe(ctx, mixed, onto == j.base)
 	}
-	// A merge's own files may hold conflict markers, and are then no original to go back to.
-	restore := slices.DeleteFunc(report.Restore, func(path string) bool { return slices.Contains(j.conflicts.Conflicts, path) })
+	restore := originals(j, report)
 	if len(restore) > 0 {
 		gate, err := try(j.head, j.base, restore)
 		switch {
@@ -120,7 +119,7 @@ func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, repor
 			event.Facts = append(event.Facts, "the new code also passes the tests as they were before it, in "+render.Few(restore))
 		}
 	}
-	if len(report.Added) > 0 && len(changes) > len(report.Added) && j.step == journal.StepExecute {
+	if hasNewTests(j, report, changes) {
 		gate, err := try(j.base, j.head, report.Added)
 		switch {
 		case err != nil:
@@ -140,6 +139,50 @@ func (g *gatekeeper) probe(ctx context.Context, j *job, commands []string, repor
 	}
 	flags, err := gates.Unexercised(ctx, j.base)
 	event.Flags = append(event.Flags, flags...)
+	return err
+}
+
+// originals are the tests that the work has changed. A merge's own files may hold conflict markers, and are then no original to go back to.
+func originals(j *job, report tamper.Report) []string {
+	return slices.DeleteFunc(report.Restore, func(path string) bool { return slices.Contains(j.conflicts.Conflicts, path) })
+}
+
+func hasNewTests(j *job, report tamper.Report, changes []git.Change) bool {
+	return len(report.Added) > 0 && len(changes) > len(report.Added) && j.step == journal.StepExecute
+}
+
+// beginProbes starts, beside the job's gate, the probes that a green gate is sure to call for.
+func (g *gatekeeper) beginProbes(ctx context.Context, j *job) error {
+	commands, _, err := g.gatesOf(j).Due(ctx)
+	if err != nil || len(commands) == 0 {
+		return err
+	}
+	report, changes, err := g.inspect(ctx, j, commands)
+	if err != nil {
+		return err
+	}
+	gates := workspace.Gates{Commands: commands, Space: j.space, Place: j.place()}
+	var without git.Snapshot // the change, in one way or the other
+	var paths []string
+	if hasNewTests(j, report, changes) {
+		paths = report.Added
+		without, err = g.run.Repo.Overlay(ctx, j.base.Commit, j.head.Commit, paths)
+	} else {
+		without, paths, err = gates.Spoiled(ctx, j.base)
+	}
+	begun := 0
+	if err == nil && len(paths) > 0 {
+		gates.BeginProbe(begun, without, true)
+		begun++
+	}
+	restore := originals(j, report)
+	if err != nil || len(restore) == 0 {
+		return err
+	}
+	withOriginals, err := g.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, restore)
+	if err == nil {
+		gates.BeginProbe(begun, withOriginals, false)
+	}
 	return err
 }
 

@@ -18,8 +18,8 @@ type gatekeeper struct {
 	space  *workspace.Workspace
 	agreed *agreement
 
-	before       *journal.Gate // the project's gates on the user's files
-	lateBaseline sync.Mutex    // subtasks take turns in space, to try a gate on the base
+	before       *baseline
+	lateBaseline sync.Mutex // subtasks take turns in space, to try a gate on the base
 }
 
 // lastCheck reports whether the merge may be delivered as far as gates can tell. Nothing is delivered without it.
@@ -69,6 +69,9 @@ func (g *gatekeeper) subtaskGates(subtasks ...plan.Subtask) []string {
 
 // gate runs the job's gates on its head.
 func (g *gatekeeper) gate(ctx context.Context, j *job, scope engine.Scope, again engine.Again) (*journal.Gate, error) {
+	if err := g.awaitBaseline(ctx); err != nil {
+		return nil, err
+	}
 	gates := g.gatesOf(j)
 	gates.Again = again
 	gate, err := workspace.Gate(ctx, scope, gates)

@@ -63,16 +63,19 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, round := in.agreed.plan, in.run.Job(journal.Integration).Round
-	j := &job{
-		Scope: in.run.Scope(journal.Integration).On(heads...).In("round", round),
-		step:  journal.StepReconcile, space: in.space, parts: p.Ordered(), clean: true, tolerated: in.gates.allRed(),
-	}
-	j.gates = engine.Distinct(
-		workspace.Texts(in.trees.Project.Commands().Gates.Integration), []string{p.IntegrationTest},
-		in.gates.subtaskGates(p.Subtasks...), j.tolerated, in.agreed.acceptances(false), []string{in.agreed.loneAcceptance()},
-	)
+	j := in.gates.mergeJob(in.run.Scope(journal.Integration).On(heads...).In("round", in.run.Job(journal.Integration).Round))
 	return j, in.opener.openMerge(ctx, j, heads)
+}
+
+// mergeJob is the job that merges all the subtasks, with every gate that the result must pass.
+func (g *gatekeeper) mergeJob(scope engine.Scope) *job {
+	p := g.agreed.plan
+	j := &job{Scope: scope, step: journal.StepReconcile, space: g.space, parts: p.Ordered(), clean: true, tolerated: g.allRed()}
+	j.gates = engine.Distinct(
+		workspace.Texts(g.trees.Project.Commands().Gates.Integration), []string{p.IntegrationTest},
+		g.subtaskGates(p.Subtasks...), j.tolerated, g.agreed.acceptances(false), []string{g.agreed.loneAcceptance()},
+	)
+	return j
 }
 
 // firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.

@@ -17,7 +17,7 @@ type job struct {
 	space     *workspace.Workspace
 	slot      *slot // nil where nothing else runs
 	gates     []string
-	tolerated []string // gates that were red before the run
+	tolerated []string // gates that were red before the run; nil for those of the baseline
 	clean     bool     // the gates need a clean checkout
 
 	subtask plan.Subtask   // of an execution

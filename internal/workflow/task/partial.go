@@ -35,7 +35,7 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 		return engine.Halted(journal.Done, conflict, render.Few(merged.Conflicts)).
 			Hint("take the run to its end, where the reconciler mends that: team status %s", r.Run)
 	}
-	if err := f.gates.baseline(ctx); err != nil {
+	if err := f.gates.takeBaseline(ctx); err != nil {
 		return err
 	}
 	earlier, err := f.integrator.opener.merge(ctx, f.lastApplied(parts))

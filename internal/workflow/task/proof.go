@@ -15,7 +15,7 @@ func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome
 	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
 	j := &job{
 		Scope: ex.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.run.Job(id).Round), space: ex.trees.Workspace(id), clean: true,
-		gates: []string{sq.Acceptance}, tolerated: ex.gates.redCommands(),
+		gates: []string{sq.Acceptance},
 	}
 	if err := ex.opener.openMerge(ctx, j, heads); err != nil {
 		return journal.Outcome{}, err

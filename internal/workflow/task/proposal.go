@@ -23,6 +23,9 @@ import (
 
 // propose records all that the user would agree to with the plan, and returns it as the text of their request.
 func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan) (journal.Event, string, error) {
+	if err := pl.briefs.gates.awaitBaseline(ctx); err != nil { // only then are the commands known
+		return journal.Event{}, "", err
+	}
 	commands := pl.trees.Project.Commands()
 	terms := journal.Proposal{
 		Setup: workspace.Texts(commands.Setup),

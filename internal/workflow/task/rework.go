@@ -206,6 +206,7 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 			return pick, err
 		},
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
+			rw.verifier.preparer.whileWorking(j)
 			return rw.briefs.workBrief(ctx, j, seat, continued && j.briefed[member])
 		},
 	})

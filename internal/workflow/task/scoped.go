@@ -45,7 +45,7 @@ func (g *gatekeeper) gatesOf(j *job) workspace.Gates {
 	}
 	return workspace.Gates{
 		Guess:    guess,
-		Commands: j.gates, Tolerated: j.tolerated, Paths: g.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
+		Commands: j.gates, Tolerated: g.toleratedFor(j), Paths: g.scopesOf(j), Space: j.space, Place: j.place(), Clean: j.clean,
 		WithFound: j.craft().inFiles && (j.Job == journal.Integration || g.shape.gatesAtOnce),
 		WasRed: func(ctx context.Context, command string, changed []string) (bool, error) {
 			if !g.lacksBaseline(command) && command != guess || command == strings.TrimSpace(j.subtask.Test) {

@@ -50,13 +50,14 @@ func newFlow(p workflow.Parts) *flow {
 		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
 		agreed: agreed, gates: gates,
 	}
-	preparer := &preparer{run: p.Run, parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel)}
+	preparer := &preparer{run: p.Run, parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel), offered: map[string]offer{}}
 	opener := &opener{run: p.Run, agreed: agreed}
+	preparer.agreed, preparer.gates, preparer.opener = agreed, gates, opener
 	planner := &planner{
 		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
 		agreed: agreed, briefs: briefs, preparer: preparer,
 	}
-	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener}
+	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer}
 	verifier.repros = repro.Prover{Run: p.Run, Calls: p.Calls, Trees: p.Trees}
 	tickets := &ticketer{run: p.Run, calls: p.Calls, agreed: agreed, briefs: briefs}
 	reworker := &reworker{
@@ -86,10 +87,9 @@ func pass(ctx context.Context, p workflow.Parts) error {
 }
 
 func (f *flow) stages(ctx context.Context) error {
-	err := f.gates.baseline(ctx)
-	if err != nil {
-		return err
-	}
+	ahead := f.planner.preparer.ahead
+	defer f.gates.beginBaseline(ctx, ahead)()
+	var err error
 	if f.agreed.plan, err = f.planner.agree(ctx); err != nil { // the plan and its audit
 		return err
 	}
@@ -99,6 +99,10 @@ func (f *flow) stages(ctx context.Context) error {
 	if onlyQuestions, err := f.executor.conclude(); err != nil || onlyQuestions {
 		return err
 	}
+	if err := f.gates.awaitBaseline(ctx); err != nil {
+		return err
+	}
+	ahead.RemoveCheckers()
 	if err := f.integrator.integrate(ctx); err != nil {
 		return err
 	}

@@ -22,13 +22,14 @@ import (
 
 // verifier finds out whether a job's head passes.
 type verifier struct {
-	run    *engine.Run
-	calls  *call.Caller
-	agreed *agreement
-	gates  *gatekeeper
-	briefs *briefer
-	opener *opener
-	repros repro.Prover
+	run      *engine.Run
+	calls    *call.Caller
+	agreed   *agreement
+	gates    *gatekeeper
+	briefs   *briefer
+	opener   *opener
+	preparer *preparer
+	repros   repro.Prover
 }
 
 // setback is what the engine itself found wrong with the latest work. A verifier's findings are in the journal.
@@ -69,6 +70,11 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 			return false, err
 		}
 	}
+	if err := vf.gates.awaitBaseline(ctx); err != nil {
+		return false, err
+	}
+	vf.preparer.beforeGate(ctx, j, try)
+	defer func() { vf.preparer.afterVerdict(j, passed) }()
 	gate, err := vf.gates.gate(ctx, j, try, engine.Again{})
 	if err != nil || gate.Colour == journal.Red {
 		return false, err
@@ -79,6 +85,7 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 	if err := vf.gates.flagWork(ctx, j, try, gate); err != nil {
 		return false, err
 	}
+	vf.preparer.beforeVerifier(j)
 	if passed, err = vf.askVerifiers(ctx, j, try, gate); err != nil || !passed {
 		return false, err
 	}
