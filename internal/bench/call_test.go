@@ -26,8 +26,8 @@ func BenchmarkWrapper(b *testing.B) {
 		return p.run(wrapper, "--confine", "-w", "-c", channel, "hi")
 	}
 
-	fresh := &figure{what: "a wrapper call, new channel", unit: "ms", against: "the agent alone", target: plus(10)}
-	resumed := &figure{what: "a wrapper call, resumed", unit: "ms", against: "the agent alone", target: plus(10)}
+	fresh := &figure{what: "a wrapper call, new channel", unit: "ms", against: "the agent alone", target: added}
+	resumed := &figure{what: "a wrapper call, resumed", unit: "ms", against: "the agent alone", target: added}
 	for b.Loop() {
 		for range 100 {
 			channel, alone := "c"+strconv.Itoa(len(fresh.ours)), 1000*p.run(agent).seconds

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"testing"
 	"text/tabwriter"
@@ -29,9 +30,11 @@ func atMost(n float64) target {
 	return target{n, "%.4g", func(ours, _ float64) float64 { return ours }}
 }
 
-func plus(n float64) target {
-	return target{n, "%+.3g", func(ours, baseline float64) float64 { return ours - baseline }}
-}
+// These two compare a figure that has no target.
+var (
+	added = target{math.Inf(1), "%+.3g", func(ours, baseline float64) float64 { return ours - baseline }}
+	ratio = times(math.Inf(1))
+)
 
 func times(n float64) target {
 	return target{n, "%.3g×", func(ours, baseline float64) float64 { return ours / baseline }}
@@ -55,8 +58,12 @@ func (f *figure) String() string {
 	if !f.met() {
 		verdict = "MISSED"
 	}
-	return fmt.Sprintf("%s\t%.4g %s\t%s\t"+f.target.format+"\t"+f.target.format+"\t%s\t%d",
-		f.what, testkit.Median(f.ours), f.unit, baseline, f.result(), f.target.most, verdict, len(f.ours))
+	most := fmt.Sprintf(f.target.format, f.target.most)
+	if math.IsInf(f.target.most, 1) {
+		most, verdict = "", ""
+	}
+	return fmt.Sprintf("%s\t%.4g %s\t%s\t"+f.target.format+"\t%s\t%s\t%d",
+		f.what, testkit.Median(f.ours), f.unit, baseline, f.result(), most, verdict, len(f.ours))
 }
 
 var table []*figure

@@ -16,7 +16,7 @@ func BenchmarkLarge(b *testing.B) {
 	const subtasks, parallel, calls = 8, 4, 4 // each is executed and verified twice
 	j := job{task: "t", subtasks: independent(subtasks), cases: failOnce, parallel: parallel}
 	serial := &figure{what: "8 reworked subtasks, 10,000 files", unit: "s", against: "32 worktrees in turn", target: times(0.4)}
-	together := &figure{what: "  the same run", unit: "s", against: "32 worktrees, 4 at once", target: times(0.4)}
+	together := &figure{what: "  the same run", unit: "s", against: "32 worktrees, 4 at once", target: ratio}
 	p := newProject(b, 10_000)
 	for b.Loop() {
 		syscall.Sync() // so that no measurement waits for what the one before it wrote

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Change is a path that differs between two snapshots.
@@ -51,10 +52,47 @@ func (c command) differences(ctx context.Context, diff string, args ...string) (
 	return found, nil
 }
 
+// comparisons are the latest results of compare. A run asks about each attempt's files many times.
+type comparisons struct {
+	mu    sync.Mutex
+	known map[[2]string][]difference
+	size  int
+}
+
+// mostCompared bounds the differences that are kept.
+const mostCompared = 20000
+
+func (c *comparisons) get(from, to string) ([]difference, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found, ok := c.known[[2]string{from, to}]
+	return slices.Clone(found), ok
+}
+
+func (c *comparisons) put(from, to string, found []difference) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.size += 1 + len(found); c.known == nil || c.size > mostCompared {
+		c.known, c.size = map[[2]string][]difference{}, 1+len(found)
+	}
+	c.known[[2]string{from, to}] = slices.Clone(found)
+}
+
+// isObjectID tells a name that always means the same from a ref, which may move.
+func isObjectID(name string) bool {
+	return (len(name) == 40 || len(name) == 64) && strings.Trim(name, "0123456789abcdef") == ""
+}
+
 func (r *Repo) compare(ctx context.Context, from, to string) ([]difference, error) {
+	if found, ok := r.compared.get(from, to); ok {
+		return found, nil
+	}
 	found, err := r.git.differences(ctx, "diff-tree", "-r", "--ignore-submodules=none", "--end-of-options", from, to, "--")
 	if err != nil {
 		return nil, fmt.Errorf("compare %s and %s: %w", from, to, err)
+	}
+	if isObjectID(from) && isObjectID(to) {
+		r.compared.put(from, to, found)
 	}
 	return found, nil
 }

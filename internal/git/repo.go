@@ -32,6 +32,8 @@ type Repo struct {
 	gitDir string  // this checkout's own HEAD and index; CommonDir unless it is a linked worktree
 	git    command // with the engine's settings
 	user   command // as the user would run it
+
+	compared comparisons
 }
 
 // Open finds the repository that holds dir. Git will run with env, less what CleanEnv drops.
