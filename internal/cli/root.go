@@ -18,7 +18,7 @@ import (
 	"agent-team/internal/fail"
 )
 
-// root is every command, in the order of `team --help`.
+// root is every command, in the order of `team help all`.
 func (a *app) root() *cobra.Command {
 	root := usage.Family("team", "")
 	group := func(title string, commands ...*cobra.Command) {
@@ -48,6 +48,8 @@ func (a *app) root() *cobra.Command {
 		cmd.Hidden = true
 		root.AddCommand(cmd)
 	}
+
+	root.AddCommand(helpAllCommand())
 
 	root.SilenceErrors, root.SilenceUsage = true, true // fail.Report prints errors
 	root.SetOut(a.io.Stdout)

@@ -137,7 +137,7 @@ func jsonSurface() (lines []string) {
 func commands() map[string]*cobra.Command {
 	all := map[string]*cobra.Command{}
 	walk(new(app).root(), func(cmd *cobra.Command) {
-		if !cmd.HasSubCommands() {
+		if !cmd.HasSubCommands() && cmd.Runnable() {
 			all[strings.TrimPrefix(cmd.CommandPath(), "team ")] = cmd
 		}
 	})

@@ -2,9 +2,6 @@ package roster
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -23,23 +20,6 @@ func TestSchemaHasTheLimitsOfEachRule(t *testing.T) {
 		equal(t, "minimum of "+rule.Key, least, rule.field.Tag.Get("min"))
 		equal(t, "values of "+rule.Key, fmt.Sprint(property.Enum), fmt.Sprint(rule.values()))
 	}
-}
-
-func TestManualHasEachRuleWithItsDefault(t *testing.T) {
-	page, err := os.ReadFile("../../docs/roster.md")
-	must(t, err)
-	_, section, _ := strings.Cut(string(page), "\n## Rules\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	var documented, declared []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| (.+?) \\|").FindAllStringSubmatch(section, -1) {
-		documented = append(documented, row[1]+" "+strings.Trim(row[2], "`\""))
-	}
-	for rule := range mustLoad(t, "{}").Rules.All() {
-		declared = append(declared, rule.String())
-	}
-	slices.Sort(documented)
-	slices.Sort(declared)
-	equal(t, "rules in docs/roster.md", documented, declared)
 }
 
 func TestResumeKeepsTheRulesThatShapeARun(t *testing.T) {

@@ -29,6 +29,9 @@ func WithJSON(run func(ctx context.Context, args []string, asJSON bool) error, c
 	return cmd
 }
 
+// CommonFlags is the annotation of a command with many flags. It names those that its help shows first.
+const CommonFlags = "common flags"
+
 // JSONHelp is the help of --json.
 const JSONHelp = "print the result as JSON"
 

@@ -35,7 +35,7 @@ func (r *reader) giveUp(line string) bool {
 	return true
 }
 
-const versionHint = "install the version of the Gemini CLI that docs/backends.md names"
+const versionHint = "install the version of the Gemini CLI that docs/models.md names"
 
 func (r *reader) End(stderr string) *backend.Error {
 	switch {

@@ -69,7 +69,7 @@ func usage(result gjson.Result) backend.Usage {
 }
 
 func (r *reader) End(string) *backend.Error {
-	const hint = "install the version of the Grok CLI that docs/backends.md names"
+	const hint = "install the version of the Grok CLI that docs/models.md names"
 	switch reason := r.result.Get("stop_reason").Str; {
 	case len(r.extra) > 0:
 		return backend.Errorf(backend.Failed, "grok offered %s in a consult, so the call was ended", strings.Join(r.extra, ", ")).WithHint(hint)

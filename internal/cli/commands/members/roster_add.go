@@ -15,7 +15,7 @@ import (
 func (g Group) rosterAddCommand() *cobra.Command {
 	return g.Rosters.EditCommand(&cobra.Command{
 		Use:   "add NAME [flags]",
-		Short: "list a new member",
+		Short: "add a model",
 		Long: `Give --method for a built-in CLI, or --consult and --worker for a command of your own.
 
   team roster add quick --method claude-ask --model haiku

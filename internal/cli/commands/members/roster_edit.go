@@ -27,14 +27,14 @@ func (g Group) rosterEnableCommand() *cobra.Command {
 func (g Group) rosterDisableCommand() *cobra.Command {
 	return g.Rosters.EditCommand(&cobra.Command{
 		Use:   "disable MEMBER...",
-		Short: "bench a member; its seats fall back to others",
+		Short: "stop using a member; others take its seats",
 	}, rosters.EachName(func(d *roster.Draft, name string) error { return d.Enable(name, false) }), g.sayAfterEdit)
 }
 
 func (g Group) rosterAssignCommand() *cobra.Command {
 	return g.Rosters.EditCommand(&cobra.Command{
 		Use:   "assign SEAT MEMBER...",
-		Short: "give a seat to members, in order of preference",
+		Short: "choose who plans, writes or verifies, in order of preference",
 		Long: `The seats are orchestrator, planner, plan_auditor, executor.hard, executor.default,
 executor.trivial, executor (all three), verifier and reconciler. Any other name makes a seat for team ask.
 

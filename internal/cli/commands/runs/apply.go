@@ -28,7 +28,7 @@ type applyFlags struct {
 func (g Group) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [RUN]",
-		Short: "lay a run's result on your files as they are now",
+		Short: "put a run's change in your files, as they are now",
 		Long: `If your files have changed since the run began, the gates run on the combination first.
 On a conflict or a red gate nothing is written. Only --reconcile calls a model.`,
 		Example: `team apply --branch fix/empty-list
@@ -39,8 +39,8 @@ team apply --reconcile`,
 	flags.BoolVar(&f.Commit, "commit", false, "also commit the run's change alone")
 	flags.StringVar(&f.Branch, "branch", "", "commit it on the new branch `NAME` instead, with the runs that it follows")
 	message := usage.MessageFlag(flags)
-	flags.BoolVar(&f.partial, "partial", false, "of a run with no result, gate and apply the subtasks that passed")
-	flags.BoolVar(&f.reconcile, "reconcile", false, "have the reconciler merge it with your files, gated and verified")
+	flags.BoolVar(&f.partial, "partial", false, "after a failed run, test and apply the subtasks that passed")
+	flags.BoolVar(&f.reconcile, "reconcile", false, "have a model merge it with your edits; that is tested and verified too")
 	f.opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
 		f.Message = message()

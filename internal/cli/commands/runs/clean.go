@@ -19,7 +19,7 @@ import (
 func (g Group) cleanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "clean [RUN]",
-		Short: "remove worktrees whose files are safe in a ref",
+		Short: "free disk space; no work is lost",
 		Long: `Without RUN it covers each of this project's runs that is not running. Refs, branches and
 journals stay, so a cleaned run can still be resumed, applied and undone. Ignored files in a
 worktree, such as build output, go with it. --forget removes runs whole.`,

@@ -24,7 +24,7 @@ func (g Group) newCommand() *cobra.Command {
 		flags.StringSliceVar(&sq.Worker, "worker", nil, "who writes its code, as a `LIST` in order of preference")
 		flags.StringSliceVar(&sq.Reviewer, "reviewer", nil, "a `LIST` of who verifies it")
 		flags.StringSliceVar(&sq.Tester, "tester", nil, "a `LIST` of who answers for its tests")
-		flags.StringSliceVar(&sq.Manager, "manager", nil, "a `LIST` of who reassigns a repeated ticket")
+		flags.StringSliceVar(&sq.Manager, "manager", nil, "a `LIST` of who triages its tickets and decides for it")
 		flags.StringSliceVar(&sq.Members, "members", nil, "a `LIST` of who else may take its work")
 		flags.StringSliceVar(&sq.Skills, "skills", nil, "a `LIST` of skills for its workers")
 		flags.StringSliceVar(&sq.Match.Keywords, "keywords", nil, "a `LIST` of the words of a task that select it")

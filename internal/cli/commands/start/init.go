@@ -22,7 +22,7 @@ type InitResult struct {
 func (g Group) initCommand() *cobra.Command {
 	return usage.WithJSON(g.init, &cobra.Command{
 		Use:   "init",
-		Short: "find this project's setup and test commands, prove them and save them",
+		Short: "find this project's setup and test commands, try them and save them",
 		Long: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo, Maven, Gradle's wrapper and Make, in sub-folders
 too. Each command is run in a fresh worktree, so this runs the project's own code and installers.
 Those that pass go into .team/team.json, which is then trusted. What the file says already stays.

@@ -43,7 +43,7 @@ When --fix has something to fix, they are those of team run.`,
 	flags.BoolVar(&f.gates, "gates", false,
 		"first run your project's setup and gates on the change; a red gate is blocking")
 	flags.BoolVar(&f.fix, "fix", false, "then have the blocking findings fixed in your files, and their finders confirm")
-	flags.BoolVar(&f.strict, "strict", false, "with --fix, have minor findings mended too")
+	flags.BoolVar(&f.strict, "strict", false, "with --fix, have minor findings fixed too")
 	assignFlag(flags, &f.assign)
 	f.opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {

@@ -34,25 +34,23 @@ type runFlags struct {
 func (g Group) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [TASK... | -f FILE]",
-		Short: "take a task from plan to verified, applied change",
-		Long: `The run starts from your files as they are, uncommitted ones included, and works
-in its own worktrees. The result is applied, uncommitted, only when all of it passed.
-Words, files and --from add up to one task.
-
-  team run "add a --json flag to the list command, with tests"
-  team run -f issue.md --attach screenshot.png
-  team run --from 42 --branch fix/empty-list && team pr
-  team run --pipeline writing "a guide to our release process"`,
+		Short: "do a task: plan it, write it, test it, have it checked, and apply it",
+		Long: `It starts from your files as they are, and works in copies of them. Only when
+everything has passed is the change put in your files, uncommitted.`,
+		Example: `team run "add a --json flag to the list command, with tests"
+team run --quick "fix the typo in the login error"
+team run --from 42 --branch fix/empty-list && team pr`,
+		Annotations: map[string]string{usage.CommonFlags: "quick approve file attach from test branch after budget"},
 	}
 	flags := cmd.Flags()
 	var f runFlags
-	flags.StringArrayVarP(&f.taskFiles, "file", "f", nil, "read the task from `FILE` (- for stdin); may be repeated")
-	flags.StringArrayVar(&f.attach, "attach", nil, "give the members `FILE` to read, an image too; may be repeated")
+	flags.StringArrayVarP(&f.taskFiles, "file", "f", nil, "add the text of `FILE` to the task (- for stdin); may be repeated")
+	flags.StringArrayVar(&f.attach, "attach", nil, "give the models `FILE`, such as a screenshot or a log; may be repeated")
 	flags.StringArrayVar(&f.from, "from", nil, "take the task from a GitHub issue or pull request: its `NUMBER` or URL")
 	flags.StringVar(&f.planFile, "plan", "", "start from the plan in `FILE`; it is audited like any other")
 	flags.BoolVar(&f.options.Quick, "quick", false,
-		"take the task as the spec: one executor, one verifier, no plan or audit")
-	flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass on the result")
+		"for a small task: no plan; one model writes it and another checks it")
+	flags.StringArrayVar(&f.options.Tests, "test", nil, "also require the shell command `CMD` to pass")
 	flags.StringVar(&f.after, "after", "", "follow up `RUN` from its result, and wait for it if it is still going")
 	flags.StringSliceVar(&f.options.Squads, "squad", nil, "pin the squad `ID` for this run")
 	flags.BoolVar(&f.options.NoApply, "no-apply", false, "leave the result on its branch")
@@ -60,9 +58,9 @@ Words, files and --from add up to one task.
 	flags.StringVar(&f.options.ToBranch, "branch", "", "commit it on the new branch `NAME`, and leave your files alone")
 	message := usage.MessageFlag(flags)
 	flags.IntVar(&f.options.Parallel, "parallel", 0, "work on `N` subtasks at once (default: rules.max_parallel)")
-	flags.BoolVar(&f.options.Approve, "approve", false, "wait for you to approve the audited plan")
+	flags.BoolVar(&f.options.Approve, "approve", false, "show you the plan, and wait for your approval")
 	flags.BoolVar(&f.options.Unattended, "unattended", false, "never wait for you: the planner states its assumptions")
-	flags.BoolVar(&f.options.Strict, "strict", false, "have minor findings mended too, in one extra round at most")
+	flags.BoolVar(&f.options.Strict, "strict", false, "have minor findings fixed too, in one extra round at most")
 	assignFlag(flags, &f.assign)
 	f.pipeline.addFlags(flags)
 	var opts launch.Options

@@ -16,7 +16,7 @@ import (
 func (g Group) tellCommand() *cobra.Command {
 	return usage.WithJSON(g.tell, &cobra.Command{
 		Use:   "tell RUN [SUBTASK] TEXT",
-		Short: "add a note to every later brief of the executors and verifiers",
+		Short: "send a note to the models that write and check the work",
 		Long:  "Put TEXT in quotes. A call that is under way does not get it.",
 		Example: `team tell RUN "add no dependency"
 team tell RUN api "keep the old route working"`,
@@ -37,7 +37,7 @@ func (g Group) tell(ctx context.Context, args []string, asJSON bool) error {
 func (g Group) retryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retry RUN SUBTASK",
-		Short: "reopen a subtask and its dependents, and take the run to its end",
+		Short: "do a subtask again, and then all that depends on it",
 		Long: `All other verified work is kept. The SUBTASK "integration" is the merge of them all.
 
   team retry RUN api --member opus --note "use the existing cache"
@@ -48,7 +48,7 @@ func (g Group) retryCommand() *cobra.Command {
 	flags.StringVar(&m.Member, "member", "", "give it to `MEMBER`")
 	flags.StringVar(&m.Text, "note", "", "`TEXT` for its executor and verifier")
 	flags.BoolVar(&m.Mine, "mine", false,
-		"gate and verify the fix that you made in its worktree; no executor is called")
+		"test and verify the fix that you made in its worktree")
 	var opts launch.Options
 	opts.AddFlags(cmd)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, args []string) error {
@@ -67,7 +67,7 @@ func (g Group) retryCommand() *cobra.Command {
 func (g Group) acceptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "accept RUN SUBTASK --reason TEXT",
-		Short:   "overrule a subtask's verifier; never a red gate",
+		Short:   "take a subtask that its verifier refused; never one whose tests fail",
 		Example: `team accept RUN api --reason "the finding is about code that we will delete"`,
 	}
 	flags := cmd.Flags()
@@ -89,7 +89,7 @@ func (g Group) acceptCommand() *cobra.Command {
 func (g Group) replanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "replan RUN TEXT...",
-		Short:   "get a new, audited plan, and keep the subtasks that it leaves alone",
+		Short:   "change the plan, and keep the work that still fits",
 		Example: `team replan RUN "leave the database schema alone"`,
 	}
 	flags := cmd.Flags()
