@@ -32,20 +32,17 @@ func TestEveryGuaranteeNamesTestsThatExist(t *testing.T) {
 		known = append(known, strings.TrimSuffix(filepath.Base(file), ".txtar"))
 	}
 
-	column, rows := -1, 0
-	for line := range strings.Lines(read("docs/guarantees.md")) {
-		cells := strings.Split(line, "|")
-		if i := slices.Index(cells, " shown by "); i >= 0 {
-			column = i
-		} else if strings.HasPrefix(line, "| ") {
-			rows++
-			names := captures("`([^`]+)`", cells[column])
-			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) }) {
-				t.Errorf("%q is shown by %q, not all of which exist", cells[1], names)
-			}
-		}
+	const header = "| promise | shown by |\n|---|---|\n"
+	_, rest, _ := strings.Cut(read("CONTRIBUTING.md"), header)
+	table, _, _ := strings.Cut(rest, "\n\n")
+	if table == "" {
+		t.Fatalf("CONTRIBUTING.md has no table that begins %q", header)
 	}
-	if rows == 0 {
-		t.Error("the page has no table")
+	for row := range strings.Lines(table) {
+		promise, shownBy, _ := strings.Cut(strings.TrimPrefix(row, "| "), " | ")
+		names := captures("`([^`]+)`", shownBy)
+		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) }) {
+			t.Errorf("%q is shown by %q, not all of which exist", promise, names)
+		}
 	}
 }
