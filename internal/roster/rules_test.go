@@ -2,7 +2,6 @@ package roster
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
