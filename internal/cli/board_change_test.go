@@ -35,6 +35,7 @@ func readsTheChange(tab *browser.Tab) {
 }
 
 func TestBoardReadsAChangeAndAsksForAnother(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), runWithALargeChange(t)
 	first := w.latestRun()
 	tab.Open(w.board())
@@ -71,6 +72,7 @@ func TestBoardReadsAChangeAndAsksForAnother(t *testing.T) {
 }
 
 func TestBoardOpensAPullRequest(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), runWithALargeChange(t)
 	path := "PATH=" + filepath.Dir(testkit.Tool(t, "gh")) + ":/usr/bin:/bin"
 	dir := filepath.Join(w.work, "github")
@@ -84,6 +86,7 @@ func TestBoardOpensAPullRequest(t *testing.T) {
 }
 
 func TestReportPageCanBeSentOn(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), runWithALargeChange(t)
 	page := w.run(w.team, "report", "--html")
 	if strings.Contains(page, w.work) || strings.Contains(page, "/worktrees/") {
@@ -101,6 +104,7 @@ func TestReportPageCanBeSentOn(t *testing.T) {
 }
 
 func TestBoardLeavesTheReaderAlone(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("script/execute", `seq 400 >a.txt; seq 400 >b.txt; echo done`)
 	w.write("script/verify", "hang")

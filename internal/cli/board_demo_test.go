@@ -11,11 +11,13 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/proc"
+	"agent-team/internal/testkit"
 	"agent-team/internal/testkit/browser"
 )
 
 // TestBoardShowsTheDemo also takes the README's picture.
 func TestBoardShowsTheDemo(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	_, command, _ := strings.Cut(w.run("sh", "-c", `"$0" demo 2>&1`, w.team), "on the board: ")
 	words, err := shlex.Split(command)

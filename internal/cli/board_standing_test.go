@@ -20,6 +20,7 @@ func (w *workshop) editRoster(old, replacement string) {
 }
 
 func TestBoardOpensOnWhatFailed(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("plan.json", threeSubtasks)
 	w.write("script/execute-b", `echo bad >b.txt; ! grep -q 'b.txt:1: MAKE-IT-GOOD' "$BRIEF" || echo good >b.txt; echo done`)
@@ -52,6 +53,7 @@ func TestBoardOpensOnWhatFailed(t *testing.T) {
 }
 
 func TestBoardRaisesTheLimitThatStoppedTheRun(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.falls("run", "--max-calls", "2", "task")
 	w.write("home/team.json", "broken")
@@ -73,6 +75,7 @@ func TestBoardRaisesTheLimitThatStoppedTheRun(t *testing.T) {
 }
 
 func TestBoardOffersToReconcileAConflict(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("script/reconcile", `echo both >a.txt; echo merged`)
 	w.run(w.team, "run", "--no-apply", "task")
@@ -87,6 +90,7 @@ func TestBoardOffersToReconcileAConflict(t *testing.T) {
 }
 
 func TestBoardShowsAReview(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("project/README", "A project.\nCHANGED\n")
 	w.write("script/review", `echo "- blocking: README:2 says $NAME"; echo 'VERDICT: fail'`)
@@ -102,6 +106,7 @@ func TestBoardShowsAReview(t *testing.T) {
 }
 
 func TestBoardSaysHowFarAPipelineWasChecked(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.editRoster(`"assignment"`, `"roles": {"late": {"prompt": "Tidy up.", "mode": "worker"}},
 "pipelines": {"p": {"stages": ["programmer", "code-reviewer", "late"], "loop": {"from": "programmer", "until": "code-reviewer"}}}, "assignment"`)
@@ -115,6 +120,7 @@ func TestBoardSaysHowFarAPipelineWasChecked(t *testing.T) {
 }
 
 func TestBoardShowsAGateAsItRuns(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("gate.sh", `for word in ONE TWO; do echo $word; until [ -e "$WORK/after-$word" ]; do sleep 0.02; done; done`)
 	w.write("plan.json", strings.Replace(planToMake("a"), "test -f a.txt", "sh $WORK/gate.sh", 1))
@@ -130,6 +136,7 @@ func TestBoardShowsAGateAsItRuns(t *testing.T) {
 }
 
 func TestBoardEditsThePlanAsAPlan(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("plan.json", threeSubtasks)
 	w.write("script/audit", `echo '- blocking: CONTESTED-POINT'; echo 'VERDICT: revise'`)
@@ -176,6 +183,7 @@ func TestBoardEditsThePlanAsAPlan(t *testing.T) {
 }
 
 func TestBoardFindsARun(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	for _, run := range []struct{ folder, task, limit string }{{"one", "add paging", "9"}, {"two", "fix login\n\nNEEDLE", "1"}} {
 		dir := filepath.Join(w.work, run.folder, "app")
@@ -200,6 +208,7 @@ func TestBoardFindsARun(t *testing.T) {
 }
 
 func TestBoardDrivesARealAgent(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w, claude := browser.Start(t), newWorkshop(t), testkit.Agent(t, "claude")
 	asked := make(chan struct{})
 	server := model.Start(t, func(req model.Request) model.Response {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/testkit"
 	"agent-team/internal/testkit/browser"
 )
 
@@ -151,6 +152,7 @@ func TestBoardTakesATaskFromStartToUndo(t *testing.T) {
 }
 
 func TestBoardShowsAPipeline(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	w.write("script/stage", `echo "RESULT of $TEAM_SUBTASK"`)
 	w.write("script/summarize", `echo '- a lesson'`)
@@ -175,6 +177,7 @@ func TestBoardShowsAPipeline(t *testing.T) {
 }
 
 func TestBoardEditsTheRoster(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
 	before := w.read("home/team.json")
 	tab.Open(w.board() + "#/roster")

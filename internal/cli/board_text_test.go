@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"agent-team/internal/testkit"
 	"agent-team/internal/testkit/browser"
 )
 
@@ -74,6 +75,7 @@ func TestBoardShowsMarkupAsText(t *testing.T) {
 }
 
 func TestReportPageShowsMarkupAsText(t *testing.T) {
+	testkit.Exhaustive(t)
 	tab := browser.Start(t)
 	w := runWithMarkup(t)
 	tab.Open("file://" + w.write("report.html", w.run(w.team, "report", "--html")))

@@ -196,6 +196,7 @@ func (c *crashSite) stepThrough(lethal func() bool) (killed bool) {
 }
 
 func TestKilledAtEveryBoundary(t *testing.T) {
+	testkit.Exhaustive(t)
 	t.Parallel()
 	c := newCrashSite(t)
 	// A resume writes some events again, such as the start of a call that was cut off. Only the first of each kills.
@@ -231,6 +232,7 @@ func TestKilledAtEveryBoundary(t *testing.T) {
 }
 
 func TestKilledAtRandomMoments(t *testing.T) {
+	testkit.Exhaustive(t)
 	t.Parallel()
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -7,13 +7,22 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"agent-team/internal/testkit"
 )
 
 var (
 	firstSeed = flag.Int("first-seed", 1, "the seed of the first story that TestSeeds plays")
-	seeds     = flag.Int("seeds", 10, "how many stories TestSeeds plays")
+	seeds     = flag.Int("seeds", defaultSeeds(), "how many stories TestSeeds plays")
 	strict    = flag.Bool("strict", false, "fail on known violations too")
 )
+
+func defaultSeeds() int {
+	if testkit.IsExhaustive {
+		return 10
+	}
+	return 2
+}
 
 func TestSeeds(t *testing.T) {
 	t.Parallel()

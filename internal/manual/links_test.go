@@ -55,12 +55,12 @@ func TestLinksResolve(t *testing.T) {
 	}, map[string]string{
 		"[a](gone.md)":                       "no file",
 		"![a](docs/board.png)":               "no file",
-		"[a](runs.md#gone)":                  "no heading",
+		"[a](safety.md#gone)":                "no heading",
 		"```sh\n# remark\n```\n[a](#remark)": "no heading",
 	})
 }
 
-// The scenarios that guarantees.md names are checked beside them, by TestEveryGuaranteeNamesTestsThatExist.
+// The scenarios that CONTRIBUTING.md names are checked beside them, by TestEveryGuaranteeNamesTestsThatExist.
 func TestNamedTestsExist(t *testing.T) {
 	var known []string
 	for _, name := range files(t, "_test.go", "cmd", "internal") {
@@ -74,4 +74,14 @@ func TestNamedTestsExist(t *testing.T) {
 		}
 		return mistakes
 	}, map[string]string{"shown by `TestThatWasRenamed`": "TestThatWasRenamed"})
+}
+
+func TestTheManualIsReadInAnHour(t *testing.T) {
+	pages, words := files(t, ".md", "docs"), 0
+	for _, name := range pages {
+		words += len(strings.Fields(read(t, name)))
+	}
+	if len(pages) > 10 || words > 16500 {
+		t.Errorf("the manual has %d pages and %d words; keep it to ten pages and about 16,000 words", len(pages), words)
+	}
 }

@@ -33,6 +33,7 @@ var attempts = []attempt{
 }
 
 func TestFirstRun(t *testing.T) {
+	testkit.Exhaustive(t)
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
 			t.Parallel()

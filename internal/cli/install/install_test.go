@@ -9,6 +9,7 @@ import (
 )
 
 func TestTheRealCheckout(t *testing.T) {
+	testkit.Exhaustive(t)
 	m := newMachine(t, "unused")
 	m.checkout = testkit.Root()
 	m.write(".claude/skills/team/SKILL.md", "another skill")

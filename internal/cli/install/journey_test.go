@@ -17,6 +17,7 @@ const commands = "acp-ask claude-ask codex-ask gemini-ask grok-ask team"
 
 // TestARelease follows the real product from a repository to users' machines.
 func TestARelease(t *testing.T) {
+	testkit.Exhaustive(t)
 	builder := emptyMachine(t)
 	builder.provideGo()
 	builder.provideReleaseTools()

@@ -41,7 +41,7 @@ func (m *machine) release(wantCode int, checkout string, args ...string) string 
 func newReleaser(t *testing.T) (m *machine, commit string) {
 	m = newMachine(t, "source")
 	m.provideReleaseTools()
-	m.copyIn("source", "scripts", "internal/version", ".gitignore", "CONTRIBUTING.md", "LICENSE", "README.md", "docs/install.md", "skills")
+	m.copyIn("source", "scripts", "internal/version", ".gitignore", "CONTRIBUTING.md", "LICENSE", "README.md", "docs/getting-started.md", "skills")
 	m.write("source/.claude-plugin/plugin.json", "{\n  \"version\": \"1.2.3\"\n}\n")
 	m.write("source/cmd/team/files/kept", "")
 	m.write("source/cmd/team/main.go", `package main

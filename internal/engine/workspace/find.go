@@ -158,8 +158,17 @@ func (pr *Project) Dropped() (checks []journal.Check) {
 	return checks
 }
 
-func (pr *Project) isFound(test string) bool {
-	return slices.ContainsFunc(pr.foundSoFar(), func(found journal.Found) bool { return found.Test.Run == test })
+// isSuggested reports whether the project's manifests suggest the test, which a run has then found or team init has saved.
+func (pr *Project) isSuggested(ctx context.Context, test string) (bool, error) {
+	found, err := pr.surveyOf(ctx, pr.untouched())
+	for _, p := range found.Projects {
+		for _, way := range p.Ways() {
+			if way.Test.Run == test {
+				return true, nil
+			}
+		}
+	}
+	return false, err
 }
 
 // FoundGates returns the found tests that work on the changed files calls for.

@@ -137,8 +137,14 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		return process, false, err
 	}
 	process.Env = workEnv(process.Env)
-	if found := w.trial != nil || w.project.isFound(c.text); found && c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
-		process.Env = proc.Setenv(process.Env, "CI=true") // without which some test scripts watch for changes, and never end
+	if c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
+		suggested, err := w.project.isSuggested(ctx, c.text)
+		if err != nil {
+			return process, false, err
+		}
+		if suggested || w.trial != nil {
+			process.Env = proc.Setenv(process.Env, "CI=true") // without which some test scripts watch for changes, and never end
+		}
 	}
 	if c.kind == gateKind {
 		// Python takes bytecode for current by the second, and we swap files under a gate faster than that.

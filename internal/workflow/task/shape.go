@@ -39,7 +39,7 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 		ID: quickSubtask, Title: sanitize.Line(render.Title(pl.run.Task), 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
 	}}}
 	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
-		Type: journal.Adopted, Plan: p, Text: "--quick: the task is the spec, so there is no plan, no audit and no final review",
+		Type: journal.Adopted, Plan: p,
 	}); err != nil {
 		return nil, err
 	}

@@ -29,14 +29,9 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 				err = cmp.Or(err, pl.run.Say(journal.Warned, journal.Planning, "%s", warning))
 			}
 			event := journal.Event{Type: journal.Noted, Squads: selection.Squads}
-			if len(selection.Squads) == 0 { // team squad explain says why
-				return event, err
+			if len(selection.Squads) > 0 { // team squad explain has the evidence
+				event.Text = "squads that fit the task: " + strings.Join(squad.IDs(selection.Squads), ", ")
 			}
-			text := "squads: " + strings.Join(squad.IDs(selection.Squads), ", ")
-			if len(selection.Squads) == 1 {
-				text = "one stream of work: " + selection.Reason
-			}
-			event.Text = strings.Join(append([]string{text}, selection.Evidence...), "\n")
 			return event, err
 		},
 		Result: func(event journal.Event) []squad.Squad { return event.Squads },

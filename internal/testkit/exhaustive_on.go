@@ -1,0 +1,6 @@
+//go:build exhaustive
+
+package testkit
+
+// IsExhaustive says that the slow sweeps run too.
+const IsExhaustive = true
