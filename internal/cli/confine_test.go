@@ -9,10 +9,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"agent-team/internal/confine"
+	"agent-team/internal/testkit"
 )
 
-// canConfine answers a scenario's [confinement].
-func canConfine(condition string) (bool, error) {
+// holds answers a scenario's [confinement] and [exhaustive].
+func holds(condition string) (bool, error) {
+	if condition == "exhaustive" {
+		return testkit.IsExhaustive, nil
+	}
 	if condition != "confinement" {
 		return false, fmt.Errorf("unknown condition %q", condition)
 	}

@@ -27,7 +27,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(testkit.Root(), "testdata", "script"),
 		RequireExplicitExec: true,
-		Condition:           canConfine,
+		Condition:           holds,
 		Setup: func(env *testscript.Env) error {
 			scenario := env.T().(testing.TB) // so that a data race fails the scenario that had it
 			env.Values[scenarioKey{}] = scenario

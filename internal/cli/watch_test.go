@@ -125,6 +125,7 @@ func TestThePanelShowsAMembersTool(t *testing.T) {
 	t.Parallel()
 	w := newWorkshop(t)
 	claude := testkit.Script(t, `[ "$1" = auth ] && { echo '{"loggedIn": true}'; exit; }
+[ "$1" = --version ] && exit
 echo '{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Read","input":{"file_path":"日本語.go"}}]}}'
 exec sleep 60`)
 	w.env = append(w.env, "TERM=xterm", "CLAUDE_ASK_BIN="+claude)

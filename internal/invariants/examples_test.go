@@ -1,6 +1,10 @@
 package invariants
 
-import "testing"
+import (
+	"testing"
+
+	"agent-team/internal/testkit"
+)
 
 func do(action string, luck ...luck) step { return step{Do: []string{action}, Luck: luck} }
 
@@ -123,6 +127,7 @@ var examples = map[string]story{
 }
 
 func TestExamples(t *testing.T) {
+	testkit.Exhaustive(t)
 	t.Parallel()
 	for name, s := range examples {
 		t.Run(name, func(t *testing.T) {
