@@ -39,7 +39,7 @@ func checkEndpoint(ctx context.Context, e backend.Endpoint, env []string) error 
 
 // noCarrier is the failure for an endpoint whose CLI is missing or too old.
 func noCarrier(m roster.Member, failure *backend.Error) error {
-	return backend.Errorf(failure.Class, "%v, and it carries an endpoint's %s API", failure, m.Endpoint.API).
-		WithHint("%s; or set the endpoint's api to one that the server also speaks: anthropic goes through Claude Code, "+
-			"openai-responses through Codex, openai through OpenCode", "npm install -g "+catalog.Named(m.Backend()).Package)
+	return backend.Errorf(failure.Class, "%v, and an endpoint with the %s API needs it", failure, m.Endpoint.API).
+		WithHint(`%s; or give the endpoint an "api" that the server also speaks: "anthropic" goes through Claude Code, `+
+			`"openai-responses" through Codex, "openai" through OpenCode`, "npm install -g "+catalog.Named(m.Backend()).Package)
 }

@@ -28,6 +28,7 @@ Get work done:
   run       do a task; add --quick for a small one
   review    have other models review your changes
   ask       put one question to a model
+  roster    list the models, add one, and choose who does what
 
 See and use the result:
   status    show where the latest run stands
@@ -36,10 +37,8 @@ See and use the result:
   board     watch and steer runs in a browser
   undo      take its change back out of your files
   resume    go on with a run that stopped
+  apply     put it in your files, or with --branch commit it on a branch
   pr        open a pull request for it
-
-Choose the models:
-  roster    list, add and assign them
 
 team COMMAND --help has a command's flags. team help all has every command.
 `

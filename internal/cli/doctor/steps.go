@@ -47,7 +47,7 @@ func (p probe) reply(ctx context.Context, mode backend.Mode) Finding {
 		return problem(err)
 	case !strings.Contains(reply, p.code):
 		return broken("it did not repeat a code", reply).
-			fix("pass the prompt to the model, and print its reply on stdout")
+			fix("check that the member names a model that works; a wrapper must pass it the prompt, and print its reply on stdout")
 	}
 	return found(OK, "it repeated a code")
 }

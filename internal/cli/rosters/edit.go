@@ -17,7 +17,7 @@ import (
 type Change func(d *roster.Draft, args []string) error
 
 // Notes says what the roster after an edit has that the user would not expect. verb is the command's name.
-type Notes func(r *roster.Roster, verb string, args []string)
+type Notes func(ctx context.Context, r *roster.Roster, verb string, args []string)
 
 // EditCommand completes a command that edits a team.json, and needs every argument of its Use line.
 func (f Files) EditCommand(cmd *cobra.Command, setup func(*pflag.FlagSet) Change, notes Notes) *cobra.Command {
@@ -41,7 +41,7 @@ func (f Files) EditCommand(cmd *cobra.Command, setup func(*pflag.FlagSet) Change
 			f.io.Print("nothing to change in %s\n", edited.File)
 		}
 		if r := f.checkEdited(ctx); r != nil {
-			notes(r, cmd.Name(), args)
+			notes(ctx, r, cmd.Name(), args)
 		}
 		return err
 	}, cmd)

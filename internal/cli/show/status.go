@@ -70,6 +70,9 @@ func Standing(out console.Console, s report.Status) {
 				squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
 		}
 	}
+	if s.CommitBranch != nil && s.Applied && s.Commit == nil {
+		out.Print("it is also in your files, uncommitted; to take it out and keep the branch: team undo %s\n", s.Run)
+	}
 	switch {
 	case s.Status == journal.Waiting:
 		out.Print("to see what it waits for: team next %s --wait 0\n", s.Run)

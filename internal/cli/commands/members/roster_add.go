@@ -17,6 +17,8 @@ func (g Group) rosterAddCommand() *cobra.Command {
 		Use:   "add NAME [flags]",
 		Short: "add a model",
 		Long: `Give --method for a built-in CLI, or --consult and --worker for a command of your own.
+A server such as Ollama has no flag. Add it under "members" in team.json:
+  {"name": "qwen", "model": "qwen3-coder", "endpoint": {"url": "http://localhost:11434/v1"}}
 
   team roster add quick --method claude-ask --model haiku
   team roster add local --method acp-ask --agent 'opencode acp'

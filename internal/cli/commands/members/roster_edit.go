@@ -1,11 +1,14 @@
 package members
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine/call"
 	"agent-team/internal/roster"
 )
 
@@ -47,7 +50,13 @@ executor.trivial, executor (all three), verifier and reconciler. Any other name 
 }
 
 // sayAfterEdit is the rosters.Notes of the commands above.
-func (g Group) sayAfterEdit(r *roster.Roster, verb string, args []string) {
+func (g Group) sayAfterEdit(ctx context.Context, r *roster.Roster, verb string, args []string) {
+	unavailable := func(m roster.Member) string {
+		if !m.External() && m.Endpoint == nil { // its CLI may take seconds to say whether it is logged in
+			return ""
+		}
+		return call.Availability(ctx, r, g.Place.Env, g.Place.Dir)(m)
+	}
 	for _, name := range args {
 		m, listed := r.Member(name)
 		switch {
@@ -58,6 +67,9 @@ func (g Group) sayAfterEdit(r *roster.Roster, verb string, args []string) {
 			g.IO.Say("note: this project's file says otherwise about %s; to change that, add --project", name)
 		case verb == "assign" && !m.IsEnabled():
 			g.IO.Say("hint: %s is disabled: team roster enable %s", name, name)
+		case verb == "assign" && unavailable(m) != "":
+			g.IO.Say("warning: %s cannot be called now, so the next in line takes its seat: %s", name, unavailable(m))
+			g.IO.Say("hint: see how to fix that: team doctor")
 		case (verb == "add" || verb == "enable") && !r.Assignment.Seats(name):
 			g.IO.Say("hint: no seat names %s; to give it one: team roster assign verifier %s", name, name)
 		}

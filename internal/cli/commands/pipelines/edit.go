@@ -1,6 +1,8 @@
 package pipelines
 
 import (
+	"context"
+
 	"slices"
 	"strings"
 
@@ -55,7 +57,7 @@ func (g Group) removeCommand() *cobra.Command {
 }
 
 // sayAfterEdit says when a pipeline that was removed is still set by another layer.
-func (g Group) sayAfterEdit(r *roster.Roster, verb string, args []string) {
+func (g Group) sayAfterEdit(_ context.Context, r *roster.Roster, verb string, args []string) {
 	if _, listed := r.Pipelines[args[0]]; listed && verb == "remove" {
 		g.IO.Say("note: %s is still a pipeline, from: %s", args[0], r.From("pipelines."+args[0]))
 	}

@@ -28,7 +28,7 @@ type applyFlags struct {
 func (g Group) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [RUN]",
-		Short: "put a run's change in your files, as they are now",
+		Short: "put a run's change in your files, or commit it on a new branch",
 		Long: `If your files have changed since the run began, the gates run on the combination first.
 On a conflict or a red gate nothing is written. Only --reconcile calls a model.`,
 		Example: `team apply --branch fix/empty-list

@@ -1,6 +1,8 @@
 package squads
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -50,7 +52,7 @@ func (g Group) removeCommand() *cobra.Command {
 }
 
 // sayAfterEdit says what is not plain from the edit itself.
-func (g Group) sayAfterEdit(r *roster.Roster, verb string, args []string) {
+func (g Group) sayAfterEdit(_ context.Context, r *roster.Roster, verb string, args []string) {
 	id := args[0]
 	sq, listed := r.Squads[id]
 	switch {
