@@ -239,3 +239,19 @@ func TestBoardDrivesARealAgent(t *testing.T) {
 	w.has("project/a.txt", "made")
 	mentions(t, server.Last().Body, "THE-NOTE")
 }
+
+func TestBoardPinsSquadsAndShowsTheirContract(t *testing.T) {
+	testkit.Exhaustive(t)
+	tab, w := browser.Start(t), newWorkshop(t)
+	w.write("plan.json", `{"contract": [{"name": "x", "spec": "THE-SPEC", "provider": "docs"}],
+"subtasks": [{"id": "both", "goal": "g", "acceptance": ["c"], "files": ["docs/a.md", "infra/a.tf"]}]}`)
+	tab.Open(w.board())
+	tab.Type("task", "task")
+	tab.Press("Pin squads")
+	tab.Point(".check", "docs").Click(1)
+	tab.Point(".check", "infra").Click(1)
+	tab.Press("Start")
+	for _, text := range []string{"infra owns", "is cut into both-docs, both-infra", "THE-SPEC", "the acceptance of docs"} {
+		tab.Sees(".terms", text)
+	}
+}

@@ -93,17 +93,17 @@ func (a *Ahead) DropMerge() {
 }
 
 // checksOfMerge returns, by command, the checks that were run ahead for these gates. It has none unless all were green,
-// since a command may need the files of one before it. a may be nil.
-func (a *Ahead) checksOfMerge(ctx context.Context, g Gates) map[string]journal.Check {
-	checks := map[string]journal.Check{}
+// since a command may need the files of one before it. Otherwise red is the one that failed, if one did. a may be nil.
+func (a *Ahead) checksOfMerge(ctx context.Context, g Gates) (checks map[string]journal.Check, red journal.Check) {
+	checks = map[string]journal.Check{}
 	if a == nil || !g.Clean || g.Space.early || g.Space.job != journal.Integration {
-		return checks
+		return checks, red
 	}
 	a.mu.Lock()
 	m := a.merge
 	a.mu.Unlock()
 	if m == nil {
-		return checks
+		return checks, red
 	}
 	defer context.AfterFunc(ctx, m.cancel)()
 	if <-m.foreseen; m.tree != g.Place.Files.Tree {
@@ -112,12 +112,16 @@ func (a *Ahead) checksOfMerge(ctx context.Context, g Gates) map[string]journal.C
 	m.allow()
 	err := m.wait()
 	a.removeClean()
-	if err == nil && m.tree == g.Place.Files.Tree && m.thing.Colour == journal.Green {
+	switch {
+	case err != nil || m.tree != g.Place.Files.Tree:
+	case m.thing.Colour == journal.Red:
+		red = m.thing.LastCheck()
+	case m.thing.Colour == journal.Green:
 		for _, check := range m.thing.Checks {
 			checks[check.Command] = check
 		}
 	}
-	return checks
+	return checks, red
 }
 
 // removeClean deletes the early merge's checkout in the background, once nothing runs in it.

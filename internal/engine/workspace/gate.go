@@ -99,7 +99,7 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 	if err != nil {
 		return gate, err
 	}
-	known := w.pool.ahead.checksOfMerge(ctx, g)
+	known, redAhead := w.pool.ahead.checksOfMerge(ctx, g)
 	for _, command := range commands {
 		if check, proved := w.pool.proved(w.job, *gate, command); proved {
 			known[command] = check
@@ -120,6 +120,9 @@ func (g Gates) Try(ctx context.Context) (*journal.Gate, error) {
 				return gate, err
 			}
 			scrub = false
+		}
+		if command == redAhead.Command && check.Colour == journal.Green && check.Flaked == nil {
+			check.Flaked = &redAhead
 		}
 		if command == g.Guess && (check.Colour == journal.CannotRun || check.Colour == journal.RedBefore) {
 			const text = "the squad's bundled acceptance command cannot run here, or was red before, so it is left out"

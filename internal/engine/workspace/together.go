@@ -58,9 +58,6 @@ func (g Gates) sideBySide(ctx context.Context, commands, changed []string, known
 			return together{}, err
 		}
 	}
-	if w.early && len(result.red) > 0 {
-		return together{}, errNotEarly
-	}
 	if edited || wrote && len(result.red) > 0 { // one may have needed another's files, or spoiled them
 		w.pool.inOrder.Store(true)
 		maps.DeleteFunc(result.red, func(command string, _ journal.Check) bool { return slices.Contains(followers, command) })
@@ -135,6 +132,8 @@ func (t together) explain(g Gates, check *journal.Check) error {
 	if !was || check.Colour != journal.Green {
 		return nil
 	}
-	check.Flaked = &red
+	if check.Flaked = &red; g.Space.early { // gates that took turns would end the work ahead, and this mark with it
+		return nil
+	}
 	return g.Space.pool.takeTurnsAfter(red)
 }
