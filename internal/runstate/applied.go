@@ -78,6 +78,11 @@ func (s *State) IsApplied() bool {
 	return s.Result != nil && s.holds(s.Result.Snapshot) && !s.NothingApplied()
 }
 
+// IsBranched reports whether the result, as it stands, is committed on a branch of the user's.
+func (s *State) IsBranched() bool {
+	return s.Result != nil && s.Branching != nil && s.Branching.Of.Tree == s.Result.Tree
+}
+
 // NothingApplied reports whether the user's files hold none of the run's own work.
 func (s *State) NothingApplied() bool {
 	if len(s.Applied) > 0 && s.holds(s.lastDelivery().Of) { // even work that changes nothing

@@ -14,10 +14,10 @@ type TimeSpent struct {
 }
 
 // ActiveTime is how long an engine has been at the run. It leaves out the time in a queue, and between a stop and its resume.
-func (s *State) ActiveTime() time.Duration {
-	t := s.TimeSpent()
-	return t.Person + t.Models + t.Gates + t.Setup + t.Engine
-}
+func (s *State) ActiveTime() time.Duration { return s.TimeSpent().Total() }
+
+// Total is all the parts together.
+func (t TimeSpent) Total() time.Duration { return t.Person + t.Models + t.Gates + t.Setup + t.Engine }
 
 // TimeSpent says where ActiveTime went.
 func (s *State) TimeSpent() (spent TimeSpent) {

@@ -32,6 +32,5 @@ func (l Launcher) tidy(ctx context.Context, project string) {
 }
 
 func wasTaken(s *runstate.State) bool {
-	branched := s.Result != nil && s.Branching != nil && s.Branching.Of.Tree == s.Result.Tree
-	return s.Status == journal.Done && (s.IsApplied() || branched)
+	return s.Status == journal.Done && (s.IsApplied() || s.IsBranched())
 }

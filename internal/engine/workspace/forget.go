@@ -64,8 +64,8 @@ func (pool *Pool) resultIsElsewhere(ctx context.Context, s *runstate.State) (boo
 		return true, err
 	}
 	commit := s.Commit
-	if b := s.Branching; b != nil && b.Of.Tree == s.Result.Tree {
-		commit = b.Commit
+	if s.IsBranched() {
+		commit = s.Branching.Commit
 	} else if !s.IsApplied() {
 		commit = "" // it is of an earlier result
 	}

@@ -98,18 +98,19 @@ type Subtask struct {
 
 // StatusOf returns where the run stands.
 func StatusOf(s *runstate.State) Status {
+	spent := s.TimeSpent()
 	status := Status{
 		Run: s.Start.Run, Kind: s.Start.Kind, Status: s.Status, Reason: s.Reason, RetryAt: orNull(s.RetryAt),
 		Applied: s.IsApplied(), Dir: s.Dir, Calls: s.Calls, CostComplete: s.CostComplete(), Subtasks: []Subtask{},
-		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: s.ActiveTime().Round(time.Millisecond).Seconds(),
+		Task: s.Start.Task, Project: s.Start.Project, Started: s.Events[0].Time, Seconds: spent.Total().Round(time.Millisecond).Seconds(),
 		Squads: squads(s), Tickets: tickets(s),
 		Answer: orNull(s.Answer), Commit: orNull(s.Commit), Hints: orEmpty(s.Hints), Cautions: cautions(s),
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
-	status.Time, status.OnPull = timeOf(s.TimeSpent()), s.Start.Source.IsPull()
+	status.Time, status.OnPull = timeOf(spent), s.Start.Source.IsPull()
 	status.After, status.Queued = orNull(s.Start.After), s.Start.Queued
-	if b := s.Branching; b != nil && s.Result != nil && b.Of.Tree == s.Result.Tree {
-		status.CommitBranch = &b.Name
+	if s.IsBranched() {
+		status.CommitBranch = &s.Branching.Name
 	}
 	if s.Publication != nil {
 		status.PullRequest = &s.Publication.URL
