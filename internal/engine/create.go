@@ -33,6 +33,9 @@ type Order struct {
 	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
 	Review  *journal.Review // the change to start from in place of the user's files, or nil
 
+	// Asked is the run whose command asked for this one, or nil. Where the user stood then is this one's destination.
+	Asked *journal.Start
+
 	Source      *journal.Source
 	PullHead    git.Snapshot      // where the work starts, when Source is a pull request
 	Attachments map[string][]byte // by name
@@ -123,7 +126,9 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 	if start, err = fromUsersFiles(ctx, repo, start); err != nil {
 		return start, err
 	}
-	switch {
+	switch now := (git.Head{Branch: start.Branch, Commit: start.Head}); {
+	case order.Asked != nil && !order.Asked.Destination().IsAt(now): // the user's files are another branch's by now
+		start.Branch, start.Head, start.Base = order.Asked.Branch, order.Asked.Head, order.Asked.Base
 	case order.After != nil:
 		return follow(ctx, repo, start, order.After)
 	case order.Source.IsPull():

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"time"
 
 	"agent-team/internal/fail"
@@ -23,16 +25,12 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 		start.Queued = true
 		return start, nil
 	case start.Source.IsPull(): // the user's files have no part in it
-		start.Branch, start.Head = earlier.Start.Branch, earlier.Start.Head
-		start.Yours, start.Origin, start.Base = start.Base, earlier.Start.Files(), earlier.Start.Base
-		if earlier.Result != nil {
-			start.Base, start.Doubt = earlier.Result.Snapshot, earlier.Result.Doubt
-		}
-		return start, nil
+		start.Yours = start.Base
+		return whereItEnded(start, earlier), nil
 	case earlier.Result == nil:
 		return start, nil
 	}
-	earlier, err := earlier.WithCheckout(ctx, repo)
+	earlier, err := WithCheckout(ctx, repo, earlier)
 	if err != nil || earlier.IsApplied() {
 		return start, err
 	}
@@ -40,6 +38,24 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 	if err != nil {
 		return start, err
 	}
+	return layOnBase(ctx, repo, start, held, earlier)
+}
+
+// whereItEnded starts from the earlier run's own files, with its result if it has one.
+func whereItEnded(start journal.Start, earlier *runstate.State) journal.Start {
+	start.Branch, start.Head = earlier.Start.Branch, earlier.Start.Head
+	start.Origin, start.Base = earlier.Start.Files(), earlier.Start.Base
+	if earlier.Result != nil {
+		start.Base, start.Doubt = earlier.Result.Snapshot, earlier.Result.Doubt
+	}
+	return start
+}
+
+// layOnBase adds to the base the earlier run's result, less held, which is the part that the base has already.
+func layOnBase(
+	ctx context.Context, repo *git.Repo, start journal.Start, held git.Snapshot, earlier *runstate.State,
+) (journal.Start, error) {
+	id := earlier.Start.Run
 	both, err := repo.Replay(ctx, start.Base.Commit, held.Commit, earlier.Result.Commit)
 	if len(both.Conflicts) > 0 {
 		err = fail.Usage("the result of run %s conflicts with your files in %s", id, render.Few(both.Conflicts)).
@@ -62,14 +78,17 @@ func (r *Run) Dequeue(ctx context.Context, tell func(*runstate.State) (journal.E
 	if err != nil {
 		return err
 	}
-	start, err := fromUsersFiles(ctx, r.Repo, r.Start)
-	if err == nil {
-		start, err = follow(ctx, r.Repo, start, earlier)
-	}
+	start, err := r.startAfter(ctx, earlier)
 	if err != nil {
 		return err
 	}
-	told, err := tell(earlier)
+	told := journal.Event{
+		Type: journal.Warned, Key: EarlierKey,
+		Text: "run " + r.After + ", which this one follows, was forgotten, so this one starts from your files alone",
+	}
+	if earlier != nil {
+		told, err = tell(earlier)
+	}
 	if err := cmp.Or(err, r.keepStart(ctx, start), r.AppendOnce(told)); err != nil {
 		return err
 	}
@@ -80,7 +99,32 @@ func (r *Run) Dequeue(ctx context.Context, tell func(*runstate.State) (journal.E
 	return nil
 }
 
+// startAfter returns what a queued run starts from. earlier is nil if that run was forgotten.
+// The run stays on the branch where it was asked for, even if the user has left it since.
+func (r *Run) startAfter(ctx context.Context, earlier *runstate.State) (journal.Start, error) {
+	head, err := r.Repo.Head(ctx)
+	if err != nil {
+		return r.Start, err
+	}
+	start := r.Start
+	if r.Destination().IsAt(head) || start.Source.IsPull() && earlier != nil {
+		start, err = fromUsersFiles(ctx, r.Repo, start)
+		if err != nil || earlier == nil {
+			return start, err
+		}
+		return follow(ctx, r.Repo, start, earlier)
+	}
+	switch {
+	case earlier == nil || earlier.Result == nil:
+		return start, nil
+	case earlier.Start.Destination().Branch == start.Branch && start.Branch != "":
+		return whereItEnded(start, earlier), nil
+	}
+	return layOnBase(ctx, r.Repo, start, earlier.Start.Files(), earlier)
+}
+
 // awaitPass returns the state of the run in dir once it has ended well. A review has, whatever it found.
+// It returns nil for a run that was forgotten.
 func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 	const poll = 200 * time.Millisecond
 	earlier, err := Read(dir)
@@ -90,6 +134,9 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 			return nil, context.Cause(ctx)
 		case <-time.After(poll):
 		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ type Halt struct {
 	Reason  string
 	RetryAt time.Time
 	Hints   []string
+
+	Suspicions []string // see journal.Outcome
 }
 
 func (h *Halt) Error() string { return h.Reason }

@@ -11,21 +11,21 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Mend readies an opened run for its next call. The seats, the policies and the rules
+// Reload readies an opened run for its next call. The seats, the policies and the rules
 // that shape the protocol stay as they were recorded. How to reach a member, the
 // limits and the project's commands are taken from current, since mending one of
 // those is the usual way out of a stop. current may be nil.
-func (r *Run) Mend(current *roster.Roster) error {
+func (r *Run) Reload(current *roster.Roster) error {
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
 	}
 	if current != nil {
-		r.Roster = mend(*r.Roster, current)
+		r.Roster = reloaded(*r.Roster, current)
 	}
 	return Admit(r.Roster.Rules, r.Project, r.World.Env)
 }
 
-// Resume records that a mended run goes on, with these options. It is then ready for Drive.
+// Resume records that a reloaded run goes on, with these options. It is then ready for Drive.
 func (r *Run) Resume(options journal.Options) error {
 	r.Options = options
 	_, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"})
@@ -36,7 +36,7 @@ func (r *Run) Resume(options journal.Options) error {
 	return err
 }
 
-func mend(recorded roster.Roster, current *roster.Roster) *roster.Roster {
+func reloaded(recorded roster.Roster, current *roster.Roster) *roster.Roster {
 	if current.Bundled && !recorded.Bundled {
 		return &recorded // the user's file is gone, which mends nothing
 	}

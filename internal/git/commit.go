@@ -33,13 +33,12 @@ func (r *Repo) CommitChange(ctx context.Context, from, to, message string) (comm
 	if err != nil {
 		return "", err
 	}
-	// The reflog entry is written together with the commit, and no hook rewrites it.
-	mark := fmt.Sprintf("commit (team %.12s..%.12s)", from, to)
+	mark := commitMark(from, to)
 	dirty, err := r.dirty(ctx, head.Commit, changes)
 	if err != nil {
 		return "", err
 	}
-	failure := fmt.Errorf("the change touches files that had uncommitted edits: %s", nameSome(dirty))
+	failure := errDirty(dirty)
 	if len(dirty) == 0 {
 		failure = r.commit(ctx, head.Commit, changes, message, mark)
 		// Git can fail or be interrupted after it has committed, in a post-commit
@@ -60,6 +59,14 @@ func (r *Repo) CommitChange(ctx context.Context, from, to, message string) (comm
 			Hint("bring it up to date for the committed files: git reset -q -- FILE...")
 	}
 	return commit, nil
+}
+
+// commitMark is the reflog entry by which the commit of a change is known again.
+// It is written together with the commit, and no hook rewrites it.
+func commitMark(from, to string) string { return fmt.Sprintf("commit (team %.12s..%.12s)", from, to) }
+
+func errDirty(paths []string) error {
+	return fmt.Errorf("the change touches files that had uncommitted edits: %s", nameSome(paths))
 }
 
 // dirty returns the changed paths at which HEAD or the index is not what the change starts from.
@@ -168,7 +175,7 @@ func (r *Repo) markedCommit(ctx context.Context, mark string) (string, error) {
 
 // advanceIndex makes commit's changes in the user's index, at the paths where it is still one commit behind HEAD.
 func (r *Repo) advanceIndex(ctx context.Context, commit string) error {
-	changes, err := r.git.differences(ctx, "diff-tree", "-r", "--root", "--no-commit-id", "--ignore-submodules=none", commit, "--")
+	changes, err := r.changesIn(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -176,14 +183,21 @@ func (r *Repo) advanceIndex(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	return r.moveIndex(ctx, slices.DeleteFunc(changes, func(c difference) bool { return committed[c.Path] != c.to }))
+}
+
+func (r *Repo) changesIn(ctx context.Context, commit string) ([]difference, error) {
+	return r.git.differences(ctx, "diff-tree", "-r", "--root", "--no-commit-id", "--ignore-submodules=none", commit, "--")
+}
+
+// moveIndex makes the changes in the user's index, at the paths where it has what they start from.
+func (r *Repo) moveIndex(ctx context.Context, changes []difference) error {
 	r.awaitIndex(ctx) // if the lock stays, git says so below
 	index, err := r.git.readIndex(ctx)
 	if err != nil {
 		return err
 	}
-	changes = slices.DeleteFunc(changes, func(c difference) bool {
-		return index[c.Path].entry != c.from || committed[c.Path] != c.to
-	})
+	changes = slices.DeleteFunc(changes, func(c difference) bool { return index[c.Path].entry != c.from })
 	marks := map[string][]string{}
 	for _, c := range changes {
 		if c.to.exists() && index[c.Path].assumeUnchanged {

@@ -60,6 +60,10 @@ type Event struct {
 	Activity    *Activity      `json:"activity,omitempty"`
 	Pipeline    *Pipeline      `json:"pipeline,omitempty"`
 	Memory      string         `json:"memory,omitempty"`
+	Carried     []Carried      `json:"carried,omitempty"`
+	Scripts     []Repro        `json:"scripts,omitempty"` // how each came out, on the tree that it names
+	Holding     []string       `json:"holding,omitempty"` // the ids of the blocking findings that reproduce
+	Destination *Destination   `json:"destination,omitempty"`
 
 	Summary json.RawMessage `json:"summary,omitempty"` // of an Ended event: what lists of runs show; see package history
 }

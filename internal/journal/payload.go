@@ -2,13 +2,11 @@ package journal
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
 	"agent-team/internal/roster"
-	"agent-team/internal/sanitize"
 )
 
 // Start is what a run was asked to do, and on what. It is the first line, and
@@ -34,6 +32,8 @@ type Start struct {
 	Yours       git.Snapshot `json:"yours,omitzero"`        // the user's files, when the work starts from a pull request
 	Attachments []string     `json:"attachments,omitempty"` // files in the run's attachments/
 	Finds       bool         `json:"finds,omitempty"`       // it may find its project's commands; a run from before that was possible never does
+
+	headAtCommand string // of a run that has left its queue; see Destination
 }
 
 // Options are the flags that a run was started with.
@@ -99,91 +99,6 @@ type Call struct {
 
 // Declined is the class of a request that the host handed back.
 const Declined backend.Class = "declined"
-
-// Colour is how a gate came out.
-type Colour string
-
-// The colours.
-const (
-	Green     Colour = "green"
-	Red       Colour = "red"
-	RedBefore Colour = "red_before" // a gate of the project's that was red before the run too
-	CannotRun Colour = "unverified" // exit 126 or 127 on both the base and the result
-)
-
-// Gate is a job's gates run on one tree. No checks at all is green.
-type Gate struct {
-	Tree   string  `json:"tree"`
-	Clean  bool    `json:"clean,omitempty"` // in a checkout with nothing left over from a member
-	Colour Colour  `json:"colour"`
-	Checks []Check `json:"checks,omitempty"`
-}
-
-// Commands returns those of the gate's commands that have this colour. The gate may be nil.
-func (g *Gate) Commands(colour Colour) (commands []string) {
-	if g == nil {
-		return nil
-	}
-	for _, check := range g.Checks {
-		if check.Colour == colour {
-			commands = append(commands, check.Command)
-		}
-	}
-	return commands
-}
-
-// Ran returns the commands that were run, or proved earlier.
-func (g *Gate) Ran() (commands []string) {
-	for _, check := range g.Checks {
-		commands = append(commands, check.Command)
-	}
-	return commands
-}
-
-// LastCheck is the command that ran last, which in a red gate is the red one. The gate must have one.
-func (g *Gate) LastCheck() Check { return g.Checks[len(g.Checks)-1] }
-
-// Check is one gate command and how it ended.
-type Check struct {
-	Command  string  `json:"command"`
-	Colour   Colour  `json:"colour"`
-	Exit     int     `json:"exit"`
-	TimedOut bool    `json:"timed_out,omitempty"`
-	Seconds  float64 `json:"seconds"`
-	Log      string  `json:"log"`              // a file in the run's folder
-	Flaked   *Check  `json:"flaked,omitempty"` // the red run that came before this green one
-	Setup    bool    `json:"setup,omitempty"`  // the command is of the setup, so no gate could be run
-}
-
-// Quoted is the command as a message names it.
-func (c Check) Quoted() string { return "`" + sanitize.Line(c.Command, 120) + "`" }
-
-// String says in one line how a command that is not green ended.
-func (c Check) String() string {
-	command := c.Quoted()
-	if c.Setup {
-		command = "the setup " + command
-	}
-	switch {
-	case c.TimedOut:
-		return command + " timed out"
-	case c.Colour == RedBefore:
-		return fmt.Sprintf("%s is red (exit %d), as it was before the run", command, c.Exit)
-	case c.Colour == CannotRun:
-		return fmt.Sprintf("%s cannot be run here (exit %d, before the change too)", command, c.Exit)
-	default:
-		return fmt.Sprintf("%s exited with %d", command, c.Exit)
-	}
-}
-
-// Found is the commands of one project in the repository, which the run found itself and tried before any change.
-type Found struct {
-	Dir    string            `json:"dir"`
-	Setup  []roster.Command  `json:"setup,omitempty"`  // those that the run uses
-	Copies map[string]string `json:"copies,omitempty"` // by command, the owner's folder that stood in for it
-	Test   roster.Command    `json:"test"`
-	Failed *Check            `json:"failed,omitempty"` // why the run does not use Test
-}
 
 // Verdict is a judge's answer as the engine understood it.
 type Verdict struct {
@@ -288,6 +203,10 @@ type Outcome struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	Hints   []string  `json:"hints,omitempty"`
 	Exit    int       `json:"exit,omitempty"` // of a run
+
+	// Suspicions name the faults of the machine that the run stopped for, and that it only read from a command's output.
+	// To resume is to say that they are mended or were misread, so none stops the run twice.
+	Suspicions []string `json:"suspicions,omitempty"`
 }
 
 // Result is the run's whole change, as one commit on the base.
@@ -296,7 +215,7 @@ type Result struct {
 	Branch    string   `json:"branch"`
 	Tip       string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
 	Message   string   `json:"message"`
-	Gates     []string `json:"gates,omitempty"`     // what must be green wherever it is applied
+	Gates     []string `json:"gates,omitempty"`     // the commands that it was checked with
 	Tolerated []string `json:"tolerated,omitempty"` // those of them that are red, and were before the run
 	Doubt     string   `json:"doubt,omitempty"`     // why it is unverified
 	Update    *Update  `json:"update,omitempty"`

@@ -14,6 +14,7 @@ var (
 	Paused     = declare("paused", hasOutcome) // of which only RetryAt is set
 	FellBack   = declare("fallback", nothing)
 	Detected   = declare("found", func(e Event) bool { return e.Found != nil })
+	Inherited  = declare("inherited", nothing) // Carried
 	Chained    = declare("pipeline", func(e Event) bool { return e.Pipeline != nil })
 	Remembered = declare("memory", nothing) // Memory: the notes as they were read or written
 
@@ -44,7 +45,7 @@ var (
 	Judged  = declare("verdict", func(e Event) bool { return e.Verdict != nil }) // Work, when it goes back to that
 	Settled = declare("settled", hasOutcome)
 
-	Tested   = declare("repro", nothing)                                          // Findings: those whose scripts were run; Facts: the ids of the blocking ones that reproduce
+	Tested   = declare("repro", nothing)                                          // Findings: those whose scripts were run; Scripts; Holding
 	SetAside = declare("set_aside", nothing)                                      // the job is again as it was before its Strict turn
 	Fixing   = declare("fixing", func(e Event) bool { return len(e.Facts) == 1 }) // of a review: the run that fixes its findings
 
@@ -63,7 +64,7 @@ var (
 	Committed   = declare("committed", hasDelivery) // of which only Commit is set
 	Branched    = synced("branched", func(e Event) bool { return e.Branching != nil })
 	Published   = synced("published", func(e Event) bool { return e.Publication != nil })
-	Reconciling = synced("reconciling", nothing) // the user asks for the result to be merged with their files
+	Reconciling = synced("reconciling", nothing) // the user asks for the result to be merged with their files; Destination
 	Ended       = synced("ended", hasOutcome)
 )
 

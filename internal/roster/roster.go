@@ -74,6 +74,12 @@ func (p Project) HasCommands() bool {
 	return p.Setup != nil || p.Gates.Subtask != nil || p.Gates.Integration != nil
 }
 
+// HasExclusive reports whether any of the project's commands must run alone.
+func (p Project) HasExclusive() bool {
+	isExclusive := func(c Command) bool { return c.Exclusive }
+	return slices.ContainsFunc(slices.Concat(p.Setup, p.Gates.Subtask, p.Gates.Integration), isExclusive)
+}
+
 // IsExclusive reports whether the project lists the command as one that must run alone.
 func (p Project) IsExclusive(command string) bool {
 	return slices.ContainsFunc(slices.Concat(p.Setup, p.Gates.Subtask, p.Gates.Integration), func(c Command) bool {

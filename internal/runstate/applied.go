@@ -2,7 +2,6 @@ package runstate
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -58,19 +57,25 @@ func (s *State) Trail() git.Trail {
 // HasDelivery reports whether any work of the run could be in the user's files.
 func (s *State) HasDelivery() bool { return s.Branch != nil || len(s.Applied) > 0 }
 
-// WithCheckout returns a copy of the state that answers from the user's files what is applied.
-// Without it the answer is the journal's last word, which serves only lists of many runs.
-func (s *State) WithCheckout(ctx context.Context, repo *git.Repo) (*State, error) {
-	held, err := repo.Held(ctx, s.Trail())
-	if err != nil {
-		return nil, err
-	}
+// Sighting is what the user's repository was seen to hold of a run.
+type Sighting struct {
+	Files     *git.Held
+	Committed bool // the commit that --commit made is on a branch
+	Branched  bool // the branch that the result was committed on still holds it
+}
+
+// Seen returns a copy of the state that answers from the sighting where the run's work is.
+// Without one the answer is the journal's last word, which may be out of date.
+func (s *State) Seen(sighting Sighting) *State {
 	seen := *s
-	seen.Held = held
-	if !held.Is(s.lastDelivery().Of) {
+	seen.Held = sighting.Files
+	if !sighting.Committed || !seen.Held.Is(s.lastDelivery().Of) {
 		seen.Commit = ""
 	}
-	return &seen, nil
+	if !sighting.Branched {
+		seen.Branching = nil
+	}
+	return &seen
 }
 
 // IsApplied reports whether the result, as it stands, is in the user's files.

@@ -82,10 +82,10 @@ func (j *Job) add(e journal.Event) {
 	case journal.Gated:
 		j.Gates = append(j.Gates, *e.Gate)
 	case journal.Flagged:
-		j.Flags, j.Raised = e.Flags, withFlags(j.Raised, e.Flags)
+		j.Flags, j.Raised = e.Flags, WithFlags(j.Raised, e.Flags)
 	case journal.Judged:
 		j.Findings, j.Ruling = WithFindings(j.Findings, e.Verdict.Findings), e.Verdict
-		j.Flags, j.Raised = withFlags(j.Flags, e.Verdict.Flags), withFlags(j.Raised, e.Verdict.Flags)
+		j.Flags, j.Raised = WithFlags(j.Flags, e.Verdict.Flags), WithFlags(j.Raised, e.Verdict.Flags)
 		j.Message = cmp.Or(e.Verdict.Commit, j.Message)
 		if e.Verdict.Word == "pass" {
 			j.Passed = e.Verdict.On.Tree
@@ -157,7 +157,8 @@ func WithFindings(ledger, findings []journal.Finding) []journal.Finding {
 	return merged(ledger, findings, func(f journal.Finding) string { return f.ID })
 }
 
-func withFlags(old, flags []journal.Flag) []journal.Flag {
+// WithFlags returns the flags as they are after a verdict's rulings.
+func WithFlags(old, flags []journal.Flag) []journal.Flag {
 	return merged(old, flags, func(f journal.Flag) string { return f.ID })
 }
 

@@ -3,6 +3,8 @@ package runstate
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"agent-team/internal/agent/backend"
@@ -22,22 +24,21 @@ type State struct {
 	journal.Outcome
 	Steering
 
-	Plan       *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
-	Draft      *plan.Plan // the latest, as its author wrote it
-	Squads     []squad.Squad
-	Tickets    []journal.Ticket
-	Found      []journal.Found
-	CleanGates []journal.Gate                 // those of any job that ran in a clean checkout
-	FixRun     string                         // of a review: the run that fixes its findings
-	Answer     string                         // of a run that was asked one
-	Result     *journal.Result                // nil until there is one, and once more work makes it out of date
-	Branch     *journal.Result                // what the run's branch was last set to
-	Applied    []journal.Delivery             // those that were not undone, oldest first
-	Brought    map[journal.JobID]git.Snapshot // each subtask's work as those last brought it
-	Held       *git.Held                      // what the user's files hold; nil except in a state from WithCheckout
-	InFlight   *journal.Delivery              // begun and not known to have finished
-	Commit     string                         // the commit that --commit made
-	Committed  int                            // how many of Applied are in a commit
+	Plan      *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
+	Draft     *plan.Plan // the latest, as its author wrote it
+	Squads    []squad.Squad
+	Tickets   []journal.Ticket
+	Found     []journal.Found
+	FixRun    string                         // of a review: the run that fixes its findings
+	Answer    string                         // of a run that was asked one
+	Result    *journal.Result                // nil until there is one, and once more work makes it out of date
+	Branch    *journal.Result                // what the run's branch was last set to
+	Applied   []journal.Delivery             // those that were not undone, oldest first
+	Brought   map[journal.JobID]git.Snapshot // each subtask's work as those last brought it
+	Held      *git.Held                      // what the user's files hold; nil except in a state from Seen
+	InFlight  *journal.Delivery              // begun and not known to have finished
+	Commit    string                         // the commit that --commit made
+	Committed int                            // how many of Applied are in a commit
 
 	Branching   *journal.Branching   // the latest
 	Publication *journal.Publication // likewise
@@ -118,9 +119,6 @@ func (s *State) Add(e journal.Event) {
 	case journal.Opened, journal.Gated, journal.Judged:
 		if s.outdatesResult(e) {
 			s.Result = nil
-		}
-		if e.Type == journal.Gated && e.Gate.Clean {
-			s.CleanGates = append(s.CleanGates, *e.Gate)
 		}
 	case journal.Fixing:
 		s.FixRun = e.Facts[0]
@@ -240,6 +238,9 @@ func (s *State) Job(id journal.JobID) Job {
 	}
 	return *j
 }
+
+// JobIDs lists the jobs that have any event.
+func (s *State) JobIDs() []journal.JobID { return slices.Sorted(maps.Keys(s.jobs)) }
 
 // Reviewers are the jobs of a review's reviewers. There are never more of them than members.
 func (s *State) Reviewers() []journal.JobID {

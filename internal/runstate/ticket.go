@@ -73,19 +73,6 @@ func (s *State) addTicket(t journal.Ticket, from journal.JobID) {
 	}
 }
 
-// StillRed returns the job's red gate on this tree, if all that has happened since is a ticket whose fix changed nothing.
-// Otherwise it returns nil. Once the run has ended, a person may have mended what is around the gate.
-func (s *State) StillRed(job journal.JobID, tree string) *journal.Gate {
-	ticketed, gated := s.Last(job, journal.Ticketed), s.Last(job, journal.Gated)
-	if gated.Gate == nil || ticketed.Seq < gated.Seq || ticketed.Ticket.Subtask == "" || s.Stale(ticketed) {
-		return nil
-	}
-	if gated.Gate.Colour != journal.Red || gated.Gate.Tree != tree {
-		return nil
-	}
-	return gated.Gate
-}
-
 // IsFixed reports whether what the ticket was raised for has passed since.
 func (s *State) IsFixed(t journal.Ticket) bool {
 	job := s.Job(t.From)

@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
@@ -29,6 +30,7 @@ type Parts struct {
 	Run      *engine.Run
 	Calls    *call.Caller
 	Trees    *workspace.Pool
+	Checks   *check.Checker
 	Delivery *deliver.Deliverer
 }
 
@@ -39,17 +41,20 @@ func PartsOf(ctx context.Context, r *engine.Run) Parts {
 
 func partsWith(r *engine.Run, bench *call.Bench) Parts {
 	trees := workspace.NewPool(r)
-	return Parts{Run: r, Calls: call.New(r, trees, bench), Trees: trees, Delivery: deliver.New(r, trees)}
+	checks := check.New(r, trees)
+	return Parts{
+		Run: r, Calls: call.New(r, trees, bench), Trees: trees, Checks: checks, Delivery: deliver.New(r, trees, checks),
+	}
 }
 
-// Create records a new run, unless check refuses the members who can be called. check may be nil.
-func Create(ctx context.Context, world engine.World, order engine.Order, check func(roster.Staff) error) (Parts, error) {
+// Create records a new run, unless admit refuses the members who can be called. admit may be nil.
+func Create(ctx context.Context, world engine.World, order engine.Order, admit func(roster.Staff) error) (Parts, error) {
 	if err := engine.Admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
 		return Parts{}, err
 	}
 	bench := call.NewBench(ctx, order.Roster, world.Env, order.Repo.Root)
-	if check != nil {
-		if err := check(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.Why}); err != nil {
+	if admit != nil {
+		if err := admit(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.Why}); err != nil {
 			return Parts{}, err
 		}
 	}
@@ -69,5 +74,8 @@ func (k Kind) Drive(ctx context.Context, p Parts) error {
 	if k.Steer != nil {
 		steer = func(ctx context.Context, m engine.Message) ([]journal.JobID, error) { return k.Steer(ctx, p, m) }
 	}
-	return p.Run.Drive(ctx, steer, func(ctx context.Context) error { return k.Pass(ctx, p) })
+	return p.Run.Drive(ctx, steer, func(ctx context.Context) error {
+		defer p.Trees.RemoveCheckouts() // before the end is recorded, since whoever sees that may want the run's lock
+		return k.Pass(ctx, p)
+	})
 }

@@ -26,6 +26,9 @@ func Drive(ctx context.Context, p workflow.Parts) (next workflow.Parts, err erro
 		if err := r.Dequeue(ctx, task.After); err != nil {
 			return err
 		}
+		if err := p.Checks.Inherit(ctx); err != nil {
+			return err
+		}
 		err := own(ctx, p)
 		if r.Review != nil && r.Review.Fix {
 			next, err = thenFix(ctx, r, err)

@@ -40,7 +40,7 @@ func createFix(ctx context.Context, review *engine.Run) (none workflow.Parts, _ 
 	if err := call.WithinLimits(s, review.Roster.Rules); err != nil {
 		return none, err
 	}
-	order.Repo, order.Roster = review.Repo, review.Roster
+	order.Repo, order.Roster, order.Asked = review.Repo, review.Roster, &s.Start
 	order.Options.WaitForReset = s.Start.Options.WaitForReset
 	if s.Start.Options.BudgetUSD != nil {
 		order.Options.BudgetUSD = new(*s.Budget() - s.Spent())

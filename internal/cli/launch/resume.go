@@ -35,7 +35,7 @@ func (l Launcher) recordResume(
 		l.io.Say("warning: going on with the roster that the run recorded: %v", err)
 	}
 	r.Options = opts.amend(r.Options)
-	if err := r.Mend(current); err != nil {
+	if err := r.Reload(current); err != nil {
 		return none, err
 	}
 	parts := workflow.PartsOf(ctx, r)

@@ -146,7 +146,7 @@ func (f Finder) WithCheckout(ctx context.Context, s *runstate.State) *runstate.S
 	var seen *runstate.State
 	repo, err := git.Open(ctx, s.Start.Project, f.place.Env)
 	if err == nil {
-		seen, err = s.WithCheckout(ctx, repo)
+		seen, err = engine.WithCheckout(ctx, repo, s)
 	}
 	if err != nil {
 		f.io.Say("warning: what is applied is shown as the run recorded it: %v", err)

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"agent-team/internal/engine"
-	"agent-team/internal/engine/workspace"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -16,9 +16,9 @@ import (
 // application is work on its way into the user's files.
 type application struct {
 	result journal.Result
-	part   string               // the subtasks that it is of, when not all
-	added  []string             // gates in force that the result does not list
-	space  *workspace.Workspace // where the gates run
+	work   check.Extent
+	part   string // the subtasks that it is of, when not all
+	to     journal.Destination
 
 	message    string // the user's, for a commit
 	reconciled *Reconciled
@@ -28,6 +28,9 @@ type application struct {
 func (dv *Deliverer) command(a application) string {
 	if a.part != "" {
 		return "team apply --partial " + dv.run.Run
+	}
+	if a.reconciled != nil {
+		return "team apply --reconcile " + dv.run.Run
 	}
 	return "team apply " + dv.run.Run
 }
@@ -52,14 +55,14 @@ func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool)
 	if err != nil || !commit {
 		return err
 	}
-	return dv.commit(ctx, cmp.Or(a.message, a.result.Message))
+	return dv.commit(ctx, a)
 }
 
-// apply writes what the user's files lack of the work, once the gates have passed on the very tree that this makes.
+// apply writes what the user's files lack of the work, once the very tree that this makes has passed its check.
 func (dv *Deliverer) apply(ctx context.Context, a application) error {
-	const mostGatings = 3 // gates take time, in which the files may change again
-	var gated git.Snapshot
-	for gatings := 0; ; gatings++ {
+	const mostChecks = 3 // a check takes time, in which the files may change again
+	var v verdict
+	for checks := 0; ; checks++ {
 		state, err := dv.readCheckout(ctx)
 		if err != nil {
 			return err
@@ -67,29 +70,66 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 		if state.IsApplied() {
 			return dv.note("the result is applied already")
 		}
+		if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
+			return cmp.Or[error](err, dv.notApplied("%s", moved).Hint("on the branch where you want it: %s", dv.command(a)))
+		}
 		d, err := dv.combine(ctx, state, a)
 		if err != nil {
 			return err
 		}
-		if d.After.Tree == gated.Tree || dv.allGreen(a, d.After) {
-			err := dv.forgetRemoved(state)
-			if err == nil {
-				err = dv.write(ctx, d)
+		if v.pass.Allows(d.After) != nil {
+			if checks == mostChecks {
+				return dv.notApplied("your files kept changing while the gates ran on them").
+					Hint("when they are still: %s", dv.command(a))
 			}
-			if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-				return dv.notApplied("%v", blocked).Hint("move those files aside, then: %s", dv.command(a))
+			v, err = dv.checkFiles(ctx, a, d)
+			if err != nil {
+				return err
 			}
-			return err
+			if v.waited {
+				continue
+			}
 		}
-		if gatings == mostGatings {
-			return dv.notApplied("your files kept changing while the gates ran on them").
-				Hint("when they are still: %s", dv.command(a))
-		}
-		if err := dv.gate(ctx, a, d.After); err != nil {
-			return err
-		}
-		gated = d.After
+		return dv.writeChecked(ctx, a, state, v, d)
 	}
+}
+
+// moved says how the user has left the application's destination, or is "".
+func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
+	head, err := dv.run.Repo.Head(ctx)
+	if err != nil || a.to.IsAt(head) {
+		return "", err
+	}
+	return fmt.Sprintf("you switched from %s to %s during the run", a.to, journal.DestinationAt(head)), nil
+}
+
+// checkFiles checks the user's files as they would be, and returns a *Halt unless those may be written.
+func (dv *Deliverer) checkFiles(ctx context.Context, a application, d journal.Delivery) (verdict, error) {
+	c, edited := candidate{files: d.After, onto: d.Before}, d.After.Tree != a.result.Tree
+	if edited {
+		c.news = "your files changed during the run: gating them together with the result"
+	}
+	v, err := dv.check(ctx, a, c)
+	if err == nil && !v.passed {
+		err = dv.refusal(a, v, edited)
+	}
+	return v, err
+}
+
+func (dv *Deliverer) writeChecked(
+	ctx context.Context, a application, state *runstate.State, v verdict, d journal.Delivery,
+) error {
+	err := dv.forgetRemoved(state)
+	if err == nil {
+		err = dv.writeWork(ctx, v.pass, d)
+	}
+	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
+		return dv.notApplied("%v", blocked).Hint("move those files aside, then: %s", dv.command(a))
+	}
+	if err == nil && a.part != "" && v.Trouble() != "" {
+		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())
+	}
+	return err
 }
 
 // combine returns the write that would bring the user's files all of the work.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -27,12 +29,27 @@ func (dv *Deliverer) Chain() ([]*runstate.State, error) {
 
 // CommitOnBranch commits the result, with all that it follows, on a branch of the user's, and leaves their files alone.
 // The branch is new, or one that this run or an earlier one of its chain has made. message may be "".
-func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (journal.Branching, error) {
+// A new one begins at the tip of the branch that the run was started on, wherever the user stands now.
+func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (Committed, error) {
 	a, err := dv.requested(ctx, message)
 	if err != nil {
-		return journal.Branching{}, err
+		return Committed{}, err
+	}
+	a.to = dv.run.Destination()
+	if a.to.Branch != "" && !dv.run.Source.IsPull() {
+		tip, err := dv.run.Repo.Branch(ctx, a.to.Branch)
+		if err != nil {
+			return Committed{}, err
+		}
+		a.to.Commit = cmp.Or(tip, a.to.Commit)
 	}
 	return dv.commitOnBranch(ctx, a, name)
+}
+
+// Committed is a branch that holds the result, with the pass for its commit.
+type Committed struct {
+	journal.Branching
+	Pass check.Pass
 }
 
 // pendingCommit is one commit on its way to a branch.
@@ -44,32 +61,28 @@ type pendingCommit struct {
 	text   string
 }
 
-func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (journal.Branching, error) {
-	a.space = dv.trees.Apart(branchWorktree, journal.Integration)
-	discard := func() error { return a.space.Discard(context.WithoutCancel(ctx)) }
-	if err := discard(); err != nil { // what a killed command left
-		return journal.Branching{}, err
-	}
-	defer func() { _ = discard() }() // team clean removes one that stays
+func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
+	var pass check.Pass
 	c, err := dv.planCommit(ctx, a, name)
+	a.work = check.Whole(c.LeftOut...)
 	if err == nil {
-		err = dv.gateBranch(ctx, a, c.Name, c.files)
+		pass, err = dv.checkBranch(ctx, a, c, c.files)
 	}
 	if err == nil {
-		c.Commit, err = dv.makeCommit(ctx, a, c)
+		c.Commit, pass, err = dv.makeCommit(ctx, a, c, pass)
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
 		halt := dv.notCommitted("%v", err) // the run itself has passed
 		halt.Hints = append(fail.Hints(err), "then: team apply "+dv.run.Run+" --branch NAME")
-		return c.Branching, halt
+		return Committed{}, halt
 	}
 	c.Of = a.result.Snapshot
 	recorded := engine.Look(dv.run, func(s *runstate.State) *journal.Branching { return s.Branching })
-	if err == nil && (recorded == nil || *recorded != c.Branching) {
+	if err == nil && !reflect.DeepEqual(recorded, &c.Branching) {
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.run.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
-	return c.Branching, err
+	return Committed{c.Branching, pass}, err
 }
 
 func (dv *Deliverer) isLive() bool {
@@ -88,17 +101,8 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 	if err != nil {
 		return c, err
 	}
-	c.Name = name
-	tip, err := repo.Branch(ctx, name)
-	owner := -1 // the latest run of the chain that made the branch
-	for i, s := range chain {
-		if s.Branching != nil && s.Branching.Name == name && tip != "" {
-			owner, c.From, c.exists = i, s.Branching.From, true
-		}
-	}
-	if err == nil && !c.exists {
-		tip, c.From, err = dv.branchPoint(ctx, name)
-	}
+	c.Name, c.From = name, a.to.Branch
+	tip, owner, err := dv.findBranch(ctx, a, chain, &c)
 	if err == nil {
 		c.parent, err = repo.Resolve(ctx, tip)
 	}
@@ -117,6 +121,7 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 				Hint("if it builds on edits of yours, commit those first, then: team apply %s --branch %s", dv.run.Run, name).
 				Hint("or take it into your files: team apply %s", dv.run.Run)
 		case conflicts != "":
+			c.LeftOut = engine.Distinct(c.LeftOut, []string{step.run})
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
 		case merge.Tree != c.files.Tree:
 			c.files, messages = merge.Snapshot, append(messages, step.result.Message)
@@ -129,19 +134,59 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 	return c, nil
 }
 
-// branchPoint returns the commit and the branch that a new branch begins from.
-func (dv *Deliverer) branchPoint(ctx context.Context, name string) (commit, branch string, err error) {
-	if err := dv.run.Repo.CheckNewBranch(ctx, name); err != nil {
-		return "", "", err
+// findBranch returns the commit that the next one goes on, and the index of the latest run of the chain whose work
+// the branch holds, or -1. A branch is the chain's by what it holds, and never by its name alone.
+func (dv *Deliverer) findBranch(
+	ctx context.Context, a application, chain []*runstate.State, c *pendingCommit,
+) (tip string, owner int, err error) {
+	tip, err = dv.run.Repo.Branch(ctx, c.Name)
+	if err != nil {
+		return "", -1, err
 	}
-	if dv.run.Source.IsPull() {
-		return dv.run.Head, dv.run.Branch, nil
+	var named *runstate.State // the latest run that has committed there
+	for i, s := range slices.Backward(chain) {
+		if tip == "" || s.Branching == nil || s.Branching.Name != c.Name {
+			continue
+		}
+		named = cmp.Or(named, s)
+		if holds, err := engine.BranchHolds(ctx, dv.run.Repo, s); err != nil || holds {
+			c.From, c.LeftOut, c.exists = s.Branching.From, s.Branching.LeftOut, true
+			return tip, i, err
+		}
 	}
-	head, err := dv.run.Repo.Head(ctx)
-	if err == nil && head.Commit == "" {
-		err = fail.Usage("there is no commit yet for a branch to begin from").Hint("make the first one yourself")
+	if named != nil {
+		c.exists, err = dv.canGoOn(ctx, a, named, tip)
+		if err == nil && !c.exists {
+			err = fail.Usage("the branch %s no longer holds the work that was committed on it, so it is left as it is", c.Name).
+				Hint("name a new one with --branch NAME")
+		}
+		return tip, -1, err
 	}
-	return head.Commit, head.Branch, err
+	if err := dv.run.Repo.CheckNewBranch(ctx, c.Name); err != nil {
+		return "", -1, err
+	}
+	if a.to.Commit == "" {
+		return "", -1, fail.Usage("there is no commit yet for a branch to begin from").Hint("make the first one yourself")
+	}
+	return a.to.Commit, -1, nil
+}
+
+// canGoOn reports whether a branch that the run named, and that lacks its recorded work, has nothing that is only
+// the user's: it is back where it began, the work was reverted on it, or a crash kept its commit out of the journal.
+func (dv *Deliverer) canGoOn(ctx context.Context, a application, s *runstate.State, tip string) (bool, error) {
+	repo := dv.run.Repo
+	if a.to.Commit != "" {
+		if began, err := repo.Descends(ctx, a.to.Commit, tip); err != nil || began {
+			return began, err
+		}
+	}
+	if s.Branching.Commit != "" {
+		return repo.Descends(ctx, tip, s.Branching.Commit)
+	}
+	if s.Result == nil || s.Result.Tree == s.Start.Base.Tree {
+		return false, nil
+	}
+	return repo.HasChange(ctx, tip, s.Start.Base, s.Result.Snapshot)
 }
 
 // change is what one run of a chain adds.
@@ -161,7 +206,7 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 		if i == 0 { // whose base may hold the work of a run that is no longer known
 			from = s.Start.Files()
 		}
-		if i == owner && s.Branching.Commit != "" {
+		if i == owner {
 			changes, from = nil, s.Branching.Of
 		}
 		changes = append(changes, change{s.Start.Run, from, *s.Result})
@@ -169,72 +214,78 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 	return slices.DeleteFunc(changes, func(c change) bool { return c.from.Tree == c.result.Tree })
 }
 
-// gateBranch returns a *Halt unless the gates have passed, or now pass, on exactly these files.
-func (dv *Deliverer) gateBranch(ctx context.Context, a application, name string, files git.Snapshot) error {
-	if dv.allGreen(a, files) || files.Tree == a.result.Tree && len(a.added) == 0 {
-		return nil
+// checkBranch returns a *Halt unless the branch may hold exactly these files.
+func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (check.Pass, error) {
+	next := candidate{files: files, onto: c.parent}
+	if files.Tree != a.result.Tree {
+		next.news = "the branch's files differ from those that were checked: gating them"
 	}
-	if err := dv.run.Keep(ctx, "combined", files); err != nil {
-		return err
+	v, err := dv.check(ctx, a, next)
+	if err != nil || v.passed {
+		return v.pass, err
 	}
-	if err := dv.note("the branch's files differ from those that were checked: gating them"); err != nil {
-		return err
-	}
-	gate, passed, err := dv.runGates(ctx, a, files)
-	if err != nil || passed {
-		return err
-	}
-	return dv.notCommitted("on the branch the gate is %s: %s", gate.Colour, workspace.Trouble(gate)).
-		Hint("its output is in %s", dv.run.Path(gate.LastCheck().Log)).
-		Hint("if the change needs files that you have not committed, commit them, then: team apply %s --branch %s", dv.run.Run, name)
+	const commitFirst = "if the change needs files that you have not committed, commit them, then: team apply %s --branch %s"
+	return v.pass, dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v).Hint(commitFirst, dv.run.Run, c.Name)
 }
 
-// makeCommit returns the branch's new commit. After a refusal the branch is as it was, or gone if it was new.
-func (dv *Deliverer) makeCommit(ctx context.Context, a application, c pendingCommit) (string, error) {
-	repo, adds := dv.run.Repo, c.files.Tree != c.parent.Tree
-	if used, err := repo.CheckedOut(ctx, c.Name); err != nil || used && adds {
-		return "", cmp.Or[error](err, dv.notCommitted("the branch %s is checked out, and its files would not follow", c.Name).
-			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.run.Run))
+// makeCommit returns the branch's new commit, and its pass. After a refusal the branch is as it was, or gone if it was new.
+func (dv *Deliverer) makeCommit(
+	ctx context.Context, a application, c pendingCommit, pass check.Pass,
+) (string, check.Pass, error) {
+	adds := c.files.Tree != c.parent.Tree
+	if err := dv.readyBranch(ctx, c, adds); err != nil || !adds {
+		return c.parent.Commit, pass, err
 	}
-	if adds {
-		if err := repo.CheckIdentity(ctx); err != nil {
-			return "", err
-		}
-	}
-	if !c.exists {
-		if _, err := dv.run.Append(journal.Event{Type: journal.Branched, Branching: new(c.Branching)}); err != nil {
-			return "", err
-		}
-		if err := repo.MoveBranch(ctx, c.Name, c.parent.Commit, ""); err != nil {
-			return "", err
-		}
-	}
-	if !adds {
-		return c.parent.Commit, nil
-	}
-	made, err := dv.runCommit(ctx, a, c)
+	made, pass, err := dv.runCommit(ctx, a, c, pass)
 	if err == nil {
-		return made.Commit, nil
+		return made.Commit, pass, nil
 	}
-	ctx = context.WithoutCancel(ctx)
+	repo, ctx := dv.run.Repo, context.WithoutCancel(ctx)
 	tip, undone := repo.Branch(ctx, c.Name)
 	if undone == nil && c.exists {
 		undone = repo.MoveBranch(ctx, c.Name, c.parent.Commit, tip)
 	} else if undone == nil {
 		undone = repo.DeleteBranch(ctx, c.Name, tip)
 	}
-	return "", cmp.Or(undone, err)
+	return "", pass, cmp.Or(undone, err)
 }
 
-// runCommit runs the user's git commit. A hook may change what is committed, and then that is gated too.
-func (dv *Deliverer) runCommit(ctx context.Context, a application, c pendingCommit) (made git.Snapshot, err error) {
+// readyBranch makes the branch if it is new. adds says that a commit is to follow.
+func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool) error {
+	repo := dv.run.Repo
+	if used, err := repo.CheckedOut(ctx, c.Name); err != nil || used && adds {
+		return cmp.Or[error](err, dv.notCommitted("the branch %s is checked out, and its files would not follow", c.Name).
+			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.run.Run))
+	}
+	if adds {
+		if err := repo.CheckIdentity(ctx); err != nil {
+			return err
+		}
+	}
+	if c.exists {
+		return nil
+	}
+	if _, err := dv.run.Append(journal.Event{Type: journal.Branched, Branching: new(c.Branching)}); err != nil {
+		return err
+	}
+	return repo.MoveBranch(ctx, c.Name, c.parent.Commit, "")
+}
+
+// runCommit runs the user's git commit. A hook may change what is committed, and then that is checked too.
+func (dv *Deliverer) runCommit(
+	ctx context.Context, a application, c pendingCommit, pass check.Pass,
+) (made git.Snapshot, _ check.Pass, err error) {
+	space := dv.trees.Apart(branchWorktree, journal.Integration)
+	discard := func() error { return space.Discard(context.WithoutCancel(ctx)) }
+	if err := discard(); err != nil { // what a killed command left
+		return made, pass, err
+	}
+	defer func() { _ = discard() }()               // team clean removes one that stays
 	hooked, err := dv.run.Repo.HasCommitHooks(ctx) // they may need what setup installs
 	if err != nil {
-		return made, err
+		return made, pass, err
 	}
-	hooks, cancel := dv.withinHookTime(ctx)
-	defer cancel()
-	err = a.space.CommitOn(hooks, c.Name, workspace.Place{Files: c.files, Base: c.parent, Built: hooked}, c.text)
+	err = dv.commitThere(ctx, pass, space, c, workspace.Place{Files: c.files, Base: c.parent, Built: hooked})
 	if err != nil && ctx.Err() == nil {
 		err = dv.notCommitted("%v", err).
 			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.run.Run, c.Name)
@@ -242,8 +293,8 @@ func (dv *Deliverer) runCommit(ctx context.Context, a application, c pendingComm
 	if err == nil {
 		made, err = dv.run.Repo.Resolve(ctx, "refs/heads/"+c.Name)
 	}
-	if err == nil {
-		err = dv.gateBranch(ctx, a, c.Name, made)
+	if err == nil && pass.Allows(made) != nil {
+		pass, err = dv.checkBranch(ctx, a, c, made)
 	}
-	return made, err
+	return made, pass, err
 }

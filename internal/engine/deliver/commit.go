@@ -3,20 +3,23 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
 
-func (dv *Deliverer) commit(ctx context.Context, message string) error {
-	uncommitted := func(s *runstate.State) []journal.Delivery { return s.Applied[s.Committed:] }
-	applied, err := dv.withoutCommitted(ctx, engine.Look(dv.run, uncommitted))
+// commit commits what the run has applied, and nothing else, on the user's branch.
+func (dv *Deliverer) commit(ctx context.Context, a application) error {
+	applied, err := dv.uncommitted(ctx)
 	if err != nil || len(applied) == 0 {
 		return err
 	}
@@ -40,19 +43,92 @@ func (dv *Deliverer) commit(ctx context.Context, message string) error {
 	if before.Tree == after.Tree {
 		return nil
 	}
-	hooks, cancel := dv.withinHookTime(ctx)
-	defer cancel()
-	commit, err := dv.run.Repo.CommitChange(hooks, before.Commit, after.Commit, message)
-	if err != nil && ctx.Err() == nil {
-		return engine.Halted(journal.Done, "applied, but not committed: %v", err).
-			Hint("review the change with git diff, and commit it yourself")
-	} else if err != nil {
+	commit, err := dv.commitChecked(ctx, a, before, after)
+	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil {
+		err = onlyApplied("%v", err)
+	}
+	if err != nil {
 		return err
 	}
 	_, err = dv.run.Append(journal.Event{
 		Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12],
 	})
 	return err
+}
+
+func onlyApplied(format string, args ...any) *engine.Halt {
+	return engine.Halted(journal.Done, "applied, but not committed: "+format, args...).
+		Hint("review the change with git diff, and commit it yourself")
+}
+
+// commitChecked commits the change. The commit lacks the user's uncommitted files, and a hook may edit it,
+// so its tree is checked before, and again if it has come out otherwise.
+func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, after git.Snapshot) (string, error) {
+	plan, err := dv.run.Repo.PlanCommit(ctx, before.Commit, after.Commit)
+	if err != nil {
+		return "", err
+	}
+	const alone = "the commit lacks your uncommitted files: gating it alone"
+	pass, err := dv.checkCommit(ctx, a, candidate{plan.Files, plan.Parent, alone}, "on the commit alone")
+	if err != nil {
+		return "", err
+	}
+	if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
+		return "", cmp.Or[error](err, onlyApplied("%s", moved))
+	}
+	commit, err := dv.commitHere(ctx, pass, plan, cmp.Or(a.message, a.result.Message))
+	if err != nil {
+		return "", err
+	}
+	made, err := dv.run.Repo.Resolve(ctx, commit)
+	if err == nil && pass.Allows(made) != nil {
+		const edited = "a hook changed the commit: gating it"
+		_, err = dv.checkCommit(ctx, a, candidate{made, plan.Parent, edited}, "with what a hook changed")
+	}
+	return commit, err
+}
+
+// checkCommit returns a *Halt unless the commit may be made. One that is made already is taken back if it has not passed.
+func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate, how string) (check.Pass, error) {
+	v, err := dv.check(ctx, a, c)
+	if err == nil && !v.passed {
+		err = dv.withOutput(onlyApplied("%s %s", how, v.Trouble()), v)
+	}
+	if err != nil {
+		err = cmp.Or(dv.run.Repo.Uncommit(context.WithoutCancel(ctx), c.files.Commit), err)
+	}
+	return v.pass, err
+}
+
+// uncommitted returns the deliveries that the user's branch does not hold. The journal's word on that counts only
+// while its commit is still there.
+func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error) {
+	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
+	head, err := dv.run.Repo.Head(ctx)
+	if err != nil || head.Commit == "" || len(state.Applied) == 0 {
+		return state.Applied, err
+	}
+	applied, newest := state.Applied, len(state.Applied)-2 // the last is left to CommitChange, which knows its own commit
+	if state.Commit != "" {
+		stands, err := dv.run.Repo.Descends(ctx, head.Commit, state.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if stands {
+			applied = applied[state.Committed:]
+			newest = len(applied) - 2
+		} else {
+			newest = max(newest, state.Committed-1) // the user may have amended or rebased it
+		}
+	}
+	for i := newest; i >= 0; i-- {
+		d := applied[i]
+		committed, err := dv.run.Repo.HasChange(ctx, head.Commit, d.Before, d.After)
+		if err != nil || committed && d.Before.Tree != d.After.Tree {
+			return applied[i+1:], err
+		}
+	}
+	return applied, nil
 }
 
 // CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
@@ -76,26 +152,4 @@ func (dv *Deliverer) withinHookTime(ctx context.Context) (context.Context, conte
 	limit := dv.run.Roster.Rules.GateTimeout
 	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
 	return context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
-}
-
-// withoutCommitted drops the earlier deliveries that the user has committed themselves.
-func (dv *Deliverer) withoutCommitted(ctx context.Context, applied []journal.Delivery) ([]journal.Delivery, error) {
-	head, err := dv.run.Repo.Head(ctx)
-	if err != nil || head.Commit == "" {
-		return applied, err
-	}
-	for i := len(applied) - 2; i >= 0; i-- {
-		again, err := dv.run.Repo.Replay(ctx, head.Commit, applied[i].Before.Commit, applied[i].After.Commit)
-		if err != nil {
-			return nil, err
-		}
-		changes, err := dv.run.Repo.Changes(ctx, head.Commit, again.Commit)
-		if err != nil {
-			return nil, err
-		}
-		if len(changes) == 0 && len(again.Conflicts) == 0 && applied[i].Before.Tree != applied[i].After.Tree {
-			return applied[i+1:], nil
-		}
-	}
-	return applied, nil
 }

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -53,7 +54,7 @@ func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 		if !slices.ContainsFunc(written, func(path string) bool { return slices.Contains(paths, path) }) {
 			continue
 		}
-		if seen, err := other.WithCheckout(ctx, dv.run.Repo); err == nil && !seen.NothingApplied() {
+		if seen, err := engine.WithCheckout(ctx, dv.run.Repo, other.State); err == nil && !seen.NothingApplied() {
 			return id
 		}
 	}
@@ -62,16 +63,13 @@ func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 
 // Clash is a result laid on the user's files, conflicts and all.
 type Clash struct {
-	Files     git.Snapshot // the user's, as they are
-	Merge     git.Merge
-	Gates     []string
-	Tolerated []string
+	Files git.Snapshot // the user's, as they are
+	Merge git.Merge
 }
 
 // Clash returns the result laid on the user's files as they are now, or nil when they hold it already.
-func (dv *Deliverer) Clash(ctx context.Context) (*Clash, error) {
-	dv.UseRoster(dv.run.Roster) // which a resume has brought up to date
-	a, err := dv.requested(ctx, "")
+func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash, error) {
+	result, err := dv.Result()
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +82,12 @@ func (dv *Deliverer) Clash(ctx context.Context) (*Clash, error) {
 	if err != nil || state.IsApplied() {
 		return nil, err
 	}
-	clash := &Clash{Gates: a.gates(), Tolerated: a.result.Tolerated}
-	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, a.result.Snapshot)
+	if moved, err := dv.moved(ctx, application{to: to}); err != nil || moved != "" {
+		return nil, cmp.Or[error](err, dv.notApplied("%s", moved).
+			Hint("on the branch where you want it: team apply --reconcile %s", dv.run.Run))
+	}
+	clash := &Clash{}
+	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, result.Snapshot)
 	return clash, err
 }
 
@@ -93,12 +95,12 @@ func (dv *Deliverer) Clash(ctx context.Context) (*Clash, error) {
 type Reconciled struct{ Files, Merged git.Snapshot }
 
 // ApplyReconciled writes the merge in place of the result. It is one delivery like any other, so an undo takes all of it back.
-func (dv *Deliverer) ApplyReconciled(ctx context.Context, both Reconciled) error {
+func (dv *Deliverer) ApplyReconciled(ctx context.Context, both Reconciled, to journal.Destination) error {
 	dv.run.Checkout.Wait() // or it would report our own writes
 	a, err := dv.requested(ctx, "")
 	if err != nil {
 		return err
 	}
-	a.reconciled = &both
+	a.reconciled, a.to = &both, to
 	return dv.applyWhole(ctx, a, false)
 }

@@ -7,22 +7,24 @@ import (
 	"errors"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
-	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 )
 
 // Deliverer does that for one run.
 type Deliverer struct {
-	run     *engine.Run
-	trees   *workspace.Pool
-	current *roster.Roster // see UseRoster
+	run    *engine.Run
+	trees  *workspace.Pool
+	checks *check.Checker
 }
 
 // New writes nothing.
-func New(r *engine.Run, trees *workspace.Pool) *Deliverer { return &Deliverer{run: r, trees: trees} }
+func New(r *engine.Run, trees *workspace.Pool, checks *check.Checker) *Deliverer {
+	return &Deliverer{run: r, trees: trees, checks: checks}
+}
 
 func (dv *Deliverer) result() *journal.Result {
 	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })
@@ -31,7 +33,7 @@ func (dv *Deliverer) result() *journal.Result {
 // readCheckout returns the run's state with what the user's files hold of it now.
 func (dv *Deliverer) readCheckout(ctx context.Context) (*runstate.State, error) {
 	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
-	return state.WithCheckout(ctx, dv.run.Repo)
+	return engine.WithCheckout(ctx, dv.run.Repo, &state)
 }
 
 // note tells the user something each time that it happens.
@@ -41,7 +43,7 @@ func (dv *Deliverer) note(text string) error {
 }
 
 // Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
-func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) error {
+func (dv *Deliverer) Deliver(ctx context.Context) error {
 	dv.run.Checkout.Wait() // or it would report our own writes
 	result := dv.result()
 	if result == nil {
@@ -51,30 +53,15 @@ func (dv *Deliverer) Deliver(ctx context.Context, space *workspace.Workspace) er
 		return engine.Halted(journal.Unverified, "%s", result.Doubt).
 			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.run.Run)
 	}
+	a := application{result: *result, work: check.Whole(), to: dv.run.Destination()}
 	if name := dv.run.Options.ToBranch; name != "" {
-		_, err := dv.commitOnBranch(ctx, application{result: *result}, name)
+		_, err := dv.commitOnBranch(ctx, a, name)
 		return err
 	}
 	if dv.run.Options.NoApply || dv.run.Source.IsPull() {
 		return nil
 	}
-	head, err := dv.run.Repo.Head(ctx)
-	if err != nil {
-		return err
-	}
-	if head.Branch != dv.run.Branch || head.Branch == "" && head.Commit != dv.run.Head {
-		state, err := dv.readCheckout(ctx)
-		if err != nil {
-			return err
-		}
-		if state.InFlight == nil && !state.IsApplied() {
-			from, to := nameOf(dv.run.Branch), nameOf(head.Branch)
-			return dv.notApplied("you switched from %s to %s during the run", from, to).
-				Hint("on the branch where you want it: team apply %s", dv.run.Run)
-		}
-	}
-	commit := dv.run.Options.Commit || dv.run.Roster.Rules.Commit
-	return dv.applyWhole(ctx, application{result: *result, space: space}, commit)
+	return dv.applyWhole(ctx, a, dv.run.Options.Commit || dv.run.Roster.Rules.Commit)
 }
 
 // Wish is what the user asks to have done with a result, besides or in place of applying it.
@@ -91,7 +78,7 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 		return err
 	}
 	if wish.Branch != "" {
-		_, err = dv.commitOnBranch(ctx, a, wish.Branch)
+		_, err = dv.CommitOnBranch(ctx, wish.Branch, wish.Message)
 	} else {
 		err = dv.applyWhole(ctx, a, wish.Commit)
 	}
@@ -107,15 +94,14 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 	return cmp.Or(dv.run.WriteReport(), err)
 }
 
-// requested returns the run's result with the gates that are now in force, and with this message unless it is "".
+// requested returns the run's result on its way to where the user stands now, with this message unless it is "".
 func (dv *Deliverer) requested(ctx context.Context, message string) (application, error) {
 	result, err := dv.Result()
 	if err != nil {
 		return application{}, err
 	}
-	a := application{result: result, message: message, space: dv.trees.Workspace(journal.Integration)}
-	a.added, err = dv.addedGates(ctx, result)
-	return a, err
+	head, err := dv.run.Repo.Head(ctx)
+	return application{result: result, work: check.Whole(), to: journal.DestinationAt(head), message: message}, err
 }
 
 // Result returns the run's result, or says why there is none.
@@ -130,11 +116,4 @@ func (dv *Deliverer) Result() (journal.Result, error) {
 		err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
 	}
 	return journal.Result{}, err
-}
-
-func nameOf(branch string) string {
-	if branch == "" {
-		return "a detached HEAD"
-	}
-	return "branch " + branch
 }

@@ -5,94 +5,86 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
-	"agent-team/internal/engine/workspace"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/roster"
-	"agent-team/internal/runstate"
 )
 
-// UseRoster has ApplyOnRequest and ApplyPart also run the project's gates in current, with its setup and rules.
-func (dv *Deliverer) UseRoster(current *roster.Roster) { dv.current = current }
-
-// addedGates returns the project's gates that concern the result and that it does not list.
-func (dv *Deliverer) addedGates(ctx context.Context, result journal.Result) ([]string, error) {
-	if dv.current == nil {
-		return nil, nil
-	}
-	if err := dv.run.Mend(dv.current); err != nil {
-		return nil, err
-	}
-	changed, err := dv.run.Changed(ctx, dv.run.Base, result.Snapshot)
-	gates := dv.run.Roster.Project.Gates
-	scoped := workspace.Gates{Paths: roster.Scopes(gates.Subtask, gates.Integration)}
-	all := engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration))
-	return slices.DeleteFunc(all, func(command string) bool {
-		return slices.Contains(result.Gates, command) || scoped.Skips(command, changed)
-	}), err
+// candidate is a tree that holds the work, and that is about to be written or committed.
+type candidate struct {
+	files git.Snapshot
+	onto  git.Snapshot // the same without the work
+	news  string       // what to tell the user if commands must be run for it; "" for nothing
 }
 
-func (a application) gates() []string { return slices.Concat(a.result.Gates, a.added) }
-
-// allGreen reports whether every gate has been green on exactly these files, in a clean checkout.
-func (dv *Deliverer) allGreen(a application, files git.Snapshot) bool {
-	var green []string
-	for _, gate := range slices.Concat(dv.run.Job(journal.Integration).Gates, dv.run.Job(journal.Applying).Gates) {
-		if gate.Clean && gate.Tree == files.Tree {
-			green = append(green, gate.Commands(journal.Green)...)
-		}
-	}
-	return !slices.ContainsFunc(a.gates(), func(command string) bool { return !slices.Contains(green, command) })
+// verdict is what the check says of a candidate.
+type verdict struct {
+	check.Outcome
+	pass   check.Pass
+	passed bool
+	waited bool // commands were run, and the user's files may have changed meanwhile
 }
 
-// gate runs the gates on the user's files as they would be, and returns a *Halt unless those may be written.
-func (dv *Deliverer) gate(ctx context.Context, a application, combined git.Snapshot) error {
-	if err := dv.run.Keep(ctx, "combined", combined); err != nil {
-		return err
+// check is how every way out of a run gets its pass.
+func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (verdict, error) {
+	subject := check.Subject{Job: journal.Integration, Files: c.files, Work: a.work, Onto: c.onto, Of: a.result.Snapshot}
+	known, err := dv.checks.Knows(ctx, subject)
+	if err == nil && !known {
+		err = dv.run.Keep(ctx, "combined", c.files)
 	}
-	edited := combined.Tree != a.result.Tree
-	if edited {
-		const together = "your files changed during the run: gating them together with the result"
-		if err := dv.run.Say(journal.Noted, journal.Integration, together); err != nil {
-			return err
-		}
+	if err == nil && !known && c.news != "" {
+		err = dv.note(c.news)
 	}
-	gate, passed, err := dv.runGates(ctx, a, combined)
-	if err != nil || passed {
-		return err
-	}
-	return dv.refusal(a, gate, edited)
-}
-
-// runGates runs the gates on files that hold the work, in a clean checkout, and reports whether those may be delivered.
-func (dv *Deliverer) runGates(ctx context.Context, a application, files git.Snapshot) (*journal.Gate, bool, error) {
-	scope := dv.run.Scope(journal.Integration).In("combined", engine.Look(dv.run, (*runstate.State).Seq))
-	gate, err := workspace.Gate(ctx, scope, workspace.Gates{
-		Commands: a.gates(), Tolerated: a.result.Tolerated,
-		Space: a.space, Place: workspace.Place{Files: files}, Clean: true,
-	})
 	if err != nil {
-		return nil, false, err
+		return verdict{}, err
 	}
-	knownDoubt := gate.Colour == journal.CannotRun && a.result.Doubt != ""
-	return gate, gate.Colour == journal.Green || gate.Colour == journal.RedBefore || knownDoubt, nil
+	outcome, err := dv.checks.Check(ctx, subject)
+	if err != nil {
+		return verdict{}, err
+	}
+	v := verdict{Outcome: outcome, waited: !known}
+	v.pass, v.passed = outcome.Pass(a.waiver(outcome))
+	return v, nil
 }
 
-func (dv *Deliverer) refusal(a application, gate *journal.Gate, edited bool) *engine.Halt {
+// waiver is the doubts that the user has asked to take the work with. A run delivers by itself only a result
+// that has none.
+func (a application) waiver(outcome check.Outcome) check.Waiver {
+	switch {
+	case a.part != "": // a part has had no check of its own yet, so the user is told afterwards
+		return check.Waiver{RedBefore: outcome.Doubts().RedBefore}
+	case a.result.Doubt != "":
+		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true}
+	}
+	return check.Waiver{}
+}
+
+// withOutput adds to the halt where the output of the command that failed is.
+func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
+	if culprit, ok := v.Culprit(); ok {
+		return halt.Hint("its output is in %s", dv.run.Path(culprit.Log))
+	}
+	return halt
+}
+
+// refusal says why the user's files were not written. edited says that the user has changed them since the run began.
+func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt {
 	with := ""
 	if edited {
 		with = "together with your own edits "
 	}
-	halt := dv.notApplied("%sthe gate is %s: %s", with, gate.Colour, workspace.Trouble(gate)).
-		Hint("its output is in %s", dv.run.Path(gate.LastCheck().Log))
+	halt := dv.withOutput(dv.notApplied("%s%s", with, v.Trouble()), v)
 	if edited {
 		halt = halt.Hint("mend or set aside those edits, then: %s", dv.command(a))
 	}
-	isAdded := func(command string) bool { return slices.Contains(a.added, command) }
-	if !slices.ContainsFunc(gate.Commands(gate.Colour), isAdded) {
-		return halt
+	if a.part != "" {
+		return halt.Hint("to have the work mended, take the run to its end: team status %s", dv.run.Run)
 	}
-	if a.part == "" && gate.Colour == journal.Red {
+	culprit, isCommand := v.Culprit()
+	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
+		return halt.Hint("to have it mended, gated and verified: team apply --reconcile %s", dv.run.Run)
+	}
+	if culprit.Colour != journal.CannotRun {
 		halt = halt.Hint(`to have the work mended: team run --after %s "make the gates pass"`, dv.run.Run)
 	}
 	return halt.Hint("that gate is new since the run; mend it or take it out of team.json, then: %s", dv.command(a))

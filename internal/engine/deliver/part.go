@@ -5,20 +5,17 @@ import (
 	"context"
 	"strings"
 
+	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 )
 
-const partWorktree = "_part"
-
 // Part is the work of some of a run's subtasks.
 type Part struct {
-	Subtasks  []string
-	Work      git.Snapshot
-	Earlier   git.Snapshot // the same subtasks as they were last applied; the base when none was
-	Gates     []string
-	Tolerated []string // those of them that were red before the run
+	Subtasks []string
+	Work     git.Snapshot
+	Earlier  git.Snapshot // the same subtasks as they were last applied; the base when none was
 }
 
 // ApplyPart gates the part and lays it on the user's files. All else that those hold of the run stays.
@@ -35,17 +32,14 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	if err := dv.run.Keep(ctx, "parts/"+work.Tree[:12], work); err != nil {
 		return err
 	}
-	result := journal.Result{Snapshot: work, Gates: part.Gates, Tolerated: part.Tolerated}
-	added, err := dv.addedGates(ctx, result)
+	head, err := dv.run.Repo.Head(ctx)
 	if err != nil {
 		return err
 	}
-	// Not the run's own worktree, which may hold the work of a reconciler that was cut off, or of the user.
-	space := dv.trees.Apart(partWorktree, journal.Integration)
-	err = dv.apply(ctx, application{result: result, part: strings.Join(part.Subtasks, ", "), added: added, space: space})
-	if space.Exists() {
-		_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
-	}
+	err = dv.apply(ctx, application{
+		result: journal.Result{Snapshot: work}, work: check.Part(part.Subtasks...),
+		part: strings.Join(part.Subtasks, ", "), to: journal.DestinationAt(head),
+	})
 	if err == nil && work.Tree != part.Work.Tree {
 		err = dv.note("the rest of what was applied earlier stays in your files")
 	}

@@ -6,13 +6,32 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 )
 
+// Draft is what a kind of run knows of its result, besides the files and their check.
+type Draft struct {
+	Message string
+	Doubts  []string // why it is unverified, whatever its check says
+}
+
 // Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
-func (dv *Deliverer) Produce(ctx context.Context, files git.Snapshot, result journal.Result) (err error) {
+func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files git.Snapshot, draft Draft) (err error) {
+	pass, passed := checked.Pass(checked.Doubts()) // the result says what is in doubt
+	if !passed {
+		return engine.Halted(journal.Failed, "%s", checked.Trouble())
+	}
+	gate := checked.Gate()
+	if gate.Colour != journal.Green {
+		draft.Doubts = append(draft.Doubts, "the gate "+gate.Trouble())
+	}
+	result := journal.Result{
+		Message: draft.Message, Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
+		Doubt: strings.Join(engine.Distinct(draft.Doubts, []string{dv.run.Doubt}), "; "),
+	}
 	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
 		return nil
 	}
@@ -33,7 +52,7 @@ func (dv *Deliverer) Produce(ctx context.Context, files git.Snapshot, result jou
 		previous = cmp.Or(earlier.Tip, earlier.Commit)
 	}
 	result.Tip = tip.Commit
-	result.Branch, err = dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, result.Tip, previous)
+	result.Branch, err = dv.setRunBranch(ctx, pass, files, result.Tip, previous)
 	if err != nil {
 		return err
 	}
@@ -76,6 +95,11 @@ func (dv *Deliverer) commitOnce(ctx context.Context, name, tree, message, parent
 	commit, err := dv.run.Repo.Resolve(ctx, dv.run.Ref(name))
 	if err == nil && commit.Tree == tree {
 		return commit, nil
+	}
+	if err == nil { // the journal names it, in an earlier result and in whatever was delivered of that
+		if err := dv.run.Keep(ctx, "earlier/"+commit.Commit[:12], commit); err != nil {
+			return commit, err
+		}
 	}
 	commit, err = dv.run.Repo.CommitTree(ctx, tree, message, parent)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"agent-team/internal/git"
@@ -34,15 +33,6 @@ type Ahead struct {
 	made    int
 	spares  []*early[git.Spare]
 	built   map[journal.JobID]*early[*Workspace]
-
-	firstSetups []*early[*Workspace] // all that built has held
-	checkers    map[journal.JobID][]*checker
-	checkTrees  []*Workspace   // all that were made for checks
-	idle        []*Workspace   // those of them that no subtask has
-	checking    sync.WaitGroup // of checkers that are being released
-	merge       *earlyMerge
-	clean       *Workspace // its checkout
-	failed      bool       // a setup did not work ahead, so no more are tried
 }
 
 // early is something that is being made in the background.
@@ -53,10 +43,10 @@ type early[T any] struct {
 	err    error // once done
 }
 
-func beginEarly[T any](a *Ahead, thing T, do func(context.Context) error) *early[T] {
-	ctx, cancel := context.WithCancel(a.ctx)
+func beginEarly[T any](ctx context.Context, group *sync.WaitGroup, thing T, do func(context.Context) error) *early[T] {
+	ctx, cancel := context.WithCancel(ctx)
 	e := &early[T]{thing: thing, cancel: cancel, done: make(chan struct{})}
-	a.working.Go(func() {
+	group.Go(func() {
 		defer close(e.done)
 		defer cancel()
 		e.err = do(ctx)
@@ -75,20 +65,13 @@ func (pool *Pool) WorkAhead(ctx context.Context, most int) *Ahead {
 	for _, name := range left { // by an engine that was killed
 		_ = pool.run.Repo.Spare(filepath.Join(pool.run.Worktrees, name), "").Remove()
 	}
-	left, _ = fs.Glob(os.DirFS(pool.run.Worktrees), checkPrefix+"*")
-	for _, name := range left {
-		name, _, _ = strings.Cut(name, ".") // what follows a dot is a worktree's bookkeeping
-		_ = pool.Apart(journal.JobID(name), journal.Baseline).remove(ctx)
-	}
-	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most, checkers: map[journal.JobID][]*checker{}}
+	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most}
 	return pool.ahead
 }
 
 // Close removes whatever nobody took.
 func (a *Ahead) Close() {
 	a.Expect(0, nil)
-	a.removeClean()
-	a.RemoveCheckers()
 	a.working.Wait()
 }
 
@@ -110,8 +93,7 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 				a.wanted--
 				delete(unwanted, job)
 			} else if w := a.pool.Workspace(job); !w.tree.Exists() {
-				a.built[job] = beginEarly(a, w, w.setUpOnBase)
-				a.firstSetups = append(a.firstSetups, a.built[job])
+				a.built[job] = beginEarly(a.ctx, &a.working, w, w.setUpOnBase)
 			}
 		}
 	})
@@ -154,7 +136,7 @@ func (a *Ahead) beginSpare() {
 	a.writing++
 	a.made++
 	spare := a.pool.run.Repo.Spare(filepath.Join(a.pool.run.Worktrees, fmt.Sprint(sparePrefix, a.made)), a.pool.run.Base.Commit)
-	a.spares = append(a.spares, beginEarly(a, spare, func(ctx context.Context) error {
+	a.spares = append(a.spares, beginEarly(a.ctx, &a.working, spare, func(ctx context.Context) error {
 		defer a.change(func() { a.writing-- })
 		err := spare.Fill(ctx)
 		if err != nil {
@@ -171,10 +153,14 @@ func (a *Ahead) create(ctx context.Context, w *Workspace, commit string) error {
 	}
 	var spare *early[git.Spare]
 	a.change(func() {
-		if a.writing++; w.job.Subtask() != "" && !w.early {
+		a.writing++
+		if w.isCheckout { // the spares are for workers, who would wait for the next
+			return
+		}
+		if w.job.Subtask() != "" {
 			a.wanted = max(0, a.wanted-1)
 		}
-		if len(a.spares) > 0 && !strings.HasPrefix(filepath.Base(w.Dir), checkPrefix) { // a worker would wait for the next
+		if len(a.spares) > 0 {
 			spare, a.spares = a.spares[0], a.spares[1:]
 		}
 	})
@@ -202,4 +188,10 @@ func (a *Ahead) Workspace(ctx context.Context, job journal.JobID) *Workspace {
 		return begun.thing
 	}
 	return a.pool.Workspace(job)
+}
+
+// SharesSetup reports whether a setup command is exclusive, so that what it does in one worktree may reach another.
+func (pool *Pool) SharesSetup() bool {
+	project := pool.run.Roster.Project
+	return slices.ContainsFunc(Texts(project.Setup), project.IsExclusive)
 }

@@ -98,13 +98,20 @@ func (w *Workspace) build(ctx context.Context, p Place) error {
 	if len(due) == 0 {
 		return nil
 	}
+	if w.isCheckout { // what was built from other files must not outlast them
+		if _, err := w.removeOutputs(due, record); err != nil {
+			return err
+		}
+	}
 	return w.setUp(ctx, p, due, record)
 }
 
 // bring copies the owner's installed packages and the files that were asked for, once for each base.
 func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) error {
-	patterns, err := w.project.copyPatterns()
-	if err != nil || record.Base == p.Base.Tree && slices.Equal(record.Copy, patterns) {
+	patterns, err := w.project.CopyPatterns()
+	// A checkout's HEAD follows its files, and it is scrubbed before it serves another base.
+	sameBase := record.Base == p.Base.Tree || w.isCheckout && record.Base != ""
+	if err != nil || sameBase && slices.Equal(record.Copy, patterns) {
 		return err
 	}
 	installed, err := w.project.installed(ctx)
@@ -112,7 +119,7 @@ func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) err
 		record.Base = p.Base.Tree
 		return err
 	}
-	if record.Base != p.Base.Tree { // another base may need another setup
+	if !sameBase { // another base may need another setup
 		for _, state := range record.Setup {
 			if !state.Copied {
 				*state = setupState{Outputs: state.Outputs}
@@ -140,7 +147,7 @@ func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed
 		return err
 	}
 	record.Copies = engine.Distinct(record.Copies, copied)
-	found, err := w.project.surveyOf(ctx, w.project.untouched())
+	found, err := w.project.surveyOf(ctx, w.project.Untouched())
 	for _, install := range found.Installs {
 		if !slices.Contains(copied, install.Folder) || !installed.Serves(install.Folder) {
 			continue
@@ -165,40 +172,62 @@ func (w *Workspace) settle(ctx context.Context, p Place, record *buildRecord) er
 
 // setupFor lists the setup commands that the place calls for, in their order.
 func (w *Workspace) setupFor(ctx context.Context, p Place) ([]string, error) {
-	if w.trial != nil {
-		return Texts(*w.trial), nil
+	if p.Setup != nil {
+		return p.Setup.Commands, nil
 	}
-	r := w.run
 	var changed []string
-	var err error
-	if w.project.finds() || slices.ContainsFunc(r.Roster.Project.Setup, roster.Command.Scoped) {
-		if changed, err = w.changed(ctx, p); err != nil {
+	if slices.ContainsFunc(w.project.Commands().Setup, roster.Command.Scoped) {
+		var err error
+		changed, err = w.changed(ctx, p)
+		if err != nil {
 			return nil, err
 		}
 	}
-	planned := w.plannedFiles()
-	wanted := func(c roster.Command) bool {
-		return !c.Scoped() || c.Paths.Match(changed) || c.Paths.Match(p.For) || c.Paths.MayMatch(planned)
-	}
-	if err := w.project.find(ctx, wanted); err != nil {
-		return nil, err
-	}
+	return w.project.SetupFor(ctx, p.Files, Reach{Changed: changed, Planned: w.plannedFiles()})
+}
+
+// Reach is the part of the project that some work is in.
+type Reach struct {
+	Changed []string // files
+	Planned []string // the names or globs that a plan expects it to touch
+}
+
+// Calls reports whether such work calls for the command.
+func (r Reach) Calls(c roster.Command) bool {
+	return !c.Scoped() || c.Paths.Match(r.Changed) || c.Paths.MayMatch(r.Planned)
+}
+
+// SetupFor lists the setup commands that the files need for work of this reach, in their order.
+func (pr *Project) SetupFor(ctx context.Context, files git.Snapshot, reach Reach) ([]string, error) {
 	var setup []string
-	if r.Roster.Project.Setup == nil && r.Roster.Project.Detects() { // so nothing else would install what the work has added
-		var installs []toolchain.Install
-		installs, _, err = w.project.outdatedInstalls(ctx, p.Files)
+	// With no setup of the user's, nothing else would install what the work has added.
+	if project := pr.run.Roster.Project; project.Setup == nil && project.Detects() {
+		installs, _, err := pr.outdatedInstalls(ctx, files)
+		if err != nil {
+			return nil, err
+		}
 		for _, install := range installs {
 			setup = append(setup, install.Command.Run)
 		}
 	}
-	gone, goneErr := w.project.outdatedFinds(ctx, p.Files)
-	err = errors.Join(err, goneErr)
-	for _, c := range w.project.Commands().Setup {
-		if _, outdated := gone[c.Run]; wanted(c) && !outdated && !slices.Contains(setup, c.Run) {
+	gone, err := pr.OutdatedFinds(ctx, files)
+	for _, c := range pr.Commands().Setup {
+		if _, outdated := gone[c.Run]; reach.Calls(c) && !outdated && !slices.Contains(setup, c.Run) {
 			setup = append(setup, c.Run)
 		}
 	}
 	return setup, err
+}
+
+// OnlyInstalls reports whether each of the commands is a package manager's install. What one of those makes is
+// known to depend on its manifests alone, unless it builds from the source, and then it is repeated.
+func (pr *Project) OnlyInstalls(ctx context.Context, setup []string) (bool, error) {
+	for _, command := range setup {
+		if _, known, err := pr.InstallOf(ctx, command); err != nil || !known {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (w *Workspace) plannedFiles() []string {
@@ -214,7 +243,7 @@ func (w *Workspace) plannedFiles() []string {
 // isStale reports whether the command must be run for the place.
 func (w *Workspace) isStale(ctx context.Context, p Place, command string, state *setupState) (bool, error) {
 	switch {
-	case state.On.Tree == "", state.Copied && (w.installs || w.project.mustInstall(command)):
+	case state.On.Tree == "", state.Copied && (w.installs || w.project.MustInstall(command)):
 		return true, nil
 	case state.On.Tree == p.Files.Tree:
 		return false, nil
@@ -223,17 +252,17 @@ func (w *Workspace) isStale(ctx context.Context, p Place, command string, state 
 	case p.Probe:
 		return false, nil
 	}
-	manifests, err := w.project.changedManifests(ctx, state.On, p.Files)
+	manifests, err := w.project.ChangedManifests(ctx, state.On, p.Files)
 	if err != nil || len(manifests) == 0 {
 		return false, err
 	}
-	install, known, err := w.project.installOf(ctx, command)
+	install, known, err := w.project.InstallOf(ctx, command)
 	return !known || slices.ContainsFunc(manifests, install.Reads), err
 }
 
-// installOf finds the command among the installs of the untouched project.
-func (pr *Project) installOf(ctx context.Context, command string) (toolchain.Install, bool, error) {
-	found, err := pr.surveyOf(ctx, pr.untouched())
+// InstallOf finds the command among the installs of the untouched project.
+func (pr *Project) InstallOf(ctx context.Context, command string) (toolchain.Install, bool, error) {
+	found, err := pr.surveyOf(ctx, pr.Untouched())
 	i := slices.IndexFunc(found.Installs, func(install toolchain.Install) bool { return install.Is(command) })
 	if i < 0 {
 		return toolchain.Install{}, false, err
@@ -251,4 +280,24 @@ func (w *Workspace) removeOutputs(commands []string, record *buildRecord) (remov
 		state.Outputs = nil
 	}
 	return removed, err
+}
+
+func mustInstallKey(command string) string { return "must-install/" + engine.Digest(command) }
+
+// MustInstall reports whether the run has seen that a copy of the owner's folder cannot stand in for the command.
+func (pr *Project) MustInstall(command string) bool {
+	_, seen := pr.run.Finished(mustInstallKey(command))
+	return seen
+}
+
+// RefuseCopies has every worktree run these installs from now on, because a gate failed on a copy and passes after them.
+func (pr *Project) RefuseCopies(installs []string, failed journal.Check) (err error) {
+	for _, command := range installs {
+		err = errors.Join(err, pr.run.AppendOnce(journal.Event{
+			Type: journal.Noted, Key: mustInstallKey(command),
+			Text: "a copy of what you have installed does not pass " + failed.Quoted() +
+				", so each worktree runs " + journal.Quote(command),
+		}))
+	}
+	return err
 }

@@ -20,8 +20,8 @@ const (
 
 // changed lists the work's files at the place: the job's own, and on the merge everybody's.
 func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
-	if w.job == journal.Integration || p.Base.Commit == "" {
-		p.Base = w.run.Base
+	if w.job == journal.Integration {
+		p.Base = w.run.Files()
 	}
 	return w.run.Changed(ctx, p.Base, p.Files)
 }

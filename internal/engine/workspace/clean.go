@@ -76,7 +76,7 @@ func (w *Workspace) remove(ctx context.Context) error {
 // unsafe says what removing the worktree would lose, or "" for nothing.
 func (w *Workspace) unsafe(ctx context.Context) (string, error) {
 	name := filepath.Base(w.Dir)
-	if !w.tree.Exists() || strings.HasPrefix(name, reproPrefix) || strings.HasPrefix(name, checkPrefix) {
+	if !w.tree.Exists() || strings.HasPrefix(name, "_repro-") || strings.HasPrefix(name, checkPrefix) {
 		return "", nil // nobody has worked in it
 	}
 	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {

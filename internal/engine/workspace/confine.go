@@ -49,3 +49,19 @@ func (pool *Pool) childEnv(job journal.JobID, dir string) []string {
 	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(pool.run.World.Env)), pool.run.Project)
 	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+pool.run.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
 }
+
+// NoRepros says why this run cannot run a judge's script, or "" when it can.
+func (pool *Pool) NoRepros() string {
+	policy := pool.Policy()
+	switch rules := pool.run.Roster.Rules; {
+	case !rules.Repros:
+		return "rules.repros is false"
+	case rules.Confine == roster.ConfineOff:
+		return "rules.confine is off"
+	case confine.Available() != nil:
+		return "this machine cannot confine it"
+	case policy.Exposed(pool.run.World.Env) != "":
+		return "rules.writable opens too much to confine it"
+	}
+	return ""
+}

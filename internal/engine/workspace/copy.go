@@ -16,8 +16,8 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// copyPatterns are those of project.copy and .worktreeinclude.
-func (pr *Project) copyPatterns() ([]string, error) {
+// CopyPatterns are those of project.copy and .worktreeinclude.
+func (pr *Project) CopyPatterns() ([]string, error) {
 	file, err := os.Open(filepath.Join(pr.run.Project, ".worktreeinclude"))
 	if err != nil {
 		return pr.run.Roster.Project.Copy, nil //nolint:nilerr // there need be none
@@ -109,7 +109,7 @@ type privateFile struct {
 // privateFiles reads the copied files that git does not hold and that could be somebody's secret.
 func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
 	const shortest, largest = 6, 1 << 20 // a shorter text turns up by chance, and a larger file is data
-	patterns, err := pr.copyPatterns()
+	patterns, err := pr.CopyPatterns()
 	if err != nil {
 		return nil, err
 	}

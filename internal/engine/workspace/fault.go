@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -14,26 +13,29 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
 
-// fault is a reason for a failure that lies in the machine or the checkout, and that no executor could mend.
-type fault struct {
-	kind          faultKind
-	cause, remedy string
-	file          string // of missingFile
-	certain       bool   // we saw it ourselves, and did not only read of it in the output
+// Fault is a reason for a failure that lies in the machine or the checkout, and that no executor could mend.
+type Fault struct {
+	Kind          FaultKind
+	Cause, Remedy string
+	File          string // of MissingFile
+	Certain       bool   // we saw it ourselves, and did not only read of it in the output
 }
 
-type faultKind int
+// FaultKind tells faults apart.
+type FaultKind int
 
+// The kinds of fault.
 const (
-	fullDisk faultKind = iota
-	missingFile
-	portHeld
-	noNetwork
-	writeDenied
-	notSetUp
+	FullDisk FaultKind = iota
+	MissingFile
+	PortHeld
+	NoNetwork
+	WriteDenied
+	NotSetUp
 )
 
 // How programs word these faults.
@@ -46,45 +48,45 @@ var (
 )
 
 // diagnose returns the fault that a failed command's output points at, or nil.
-func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*fault, error) {
+func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, error) {
 	output := w.pool.LogOf(check)
 	if full := fullFolder(w.Dir, os.TempDir()); full != "" {
-		return &fault{kind: fullDisk, cause: "the disk of " + full + " is full", remedy: "free some space, as team clean does", certain: true}, nil
+		return &Fault{Kind: FullDisk, Cause: "the disk of " + full + " is full", Remedy: "free some space, as team clean does", Certain: true}, nil
 	}
 	if fullDiskWords.MatchString(output) {
-		return &fault{kind: fullDisk, cause: "a disk was full", remedy: "free some space, as team clean does"}, nil
+		return &Fault{Kind: FullDisk, Cause: "a disk was full", Remedy: "free some space, as team clean does"}, nil
 	}
 	file, err := w.missingFile(ctx, check.Command, output)
 	if err != nil || file != "" {
-		return &fault{
-			kind: missingFile, file: file, cause: "it needs " + file + ", which your checkout has and git ignores",
-			remedy: fmt.Sprintf(`to give worktrees a copy, add %q to project.copy in .team/team.json, then: team trust`, file),
+		return &Fault{
+			Kind: MissingFile, File: file, Cause: "it needs " + file + ", which your checkout has and git ignores",
+			Remedy: fmt.Sprintf(`to give worktrees a copy, add %q to project.copy in .team/team.json, then: team trust`, file),
 		}, err
 	}
 	if line := portWords.FindString(output); line != "" {
 		return portFault(line), nil
 	}
 	if line := networkWords.FindString(output); line != "" {
-		return &fault{kind: noNetwork, cause: "it cannot reach the network: " + excerpt(line), remedy: "connect, or install what it fetches"}, nil
+		return &Fault{Kind: NoNetwork, Cause: "it cannot reach the network: " + excerpt(line), Remedy: "connect, or install what it fetches"}, nil
 	}
 	if line := confine.Denial(output); line != "" && strings.Contains(output, confine.HintFor(line)) {
 		cause, remedy := "it was denied a write: ", confine.HintFor(line)
 		if remedy != confine.Hint {
 			cause = "it could not start its own sandbox: "
 		}
-		return &fault{kind: writeDenied, cause: cause + excerpt(line), remedy: remedy}, nil
+		return &Fault{Kind: WriteDenied, Cause: cause + excerpt(line), Remedy: remedy}, nil
 	}
 	return nil, nil
 }
 
-func portFault(line string) *fault {
-	f := &fault{
-		kind: portHeld, cause: "another program holds its port: " + excerpt(line),
-		remedy: "end that program, or have the tests listen on $TEAM_PORT",
+func portFault(line string) *Fault {
+	f := &Fault{
+		Kind: PortHeld, Cause: "another program holds its port: " + excerpt(line),
+		Remedy: "end that program, or have the tests listen on $TEAM_PORT",
 	}
 	for _, match := range portNumber.FindAllStringSubmatch(line, -1) {
 		port, _ := strconv.Atoi(match[1]) // they are digits
-		f.certain = f.certain || portIsHeld(port)
+		f.Certain = f.Certain || portIsHeld(port)
 	}
 	return f
 }
@@ -106,86 +108,49 @@ func fullFolder(dirs ...string) string {
 	return ""
 }
 
-func (w *Workspace) stopFor(f *fault, check journal.Check) *engine.Halt {
-	return engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.cause).
-		Hint("its output is in %s", w.run.Path(check.Log)).Hint("%s", f.remedy)
+// StopFor ends the run for a fault, at no cost in rework.
+func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {
+	return engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause).
+		Hint("its output is in %s", pool.run.Path(check.Log)).Hint("%s", f.Remedy)
 }
 
-// stopOnce is stopFor for a fault that was only read from the output, which can mislead.
-// It returns nil when the run has stopped for the same before, and was resumed.
-func (w *Workspace) stopOnce(f *fault, check journal.Check) error {
-	if f.certain {
-		return w.stopFor(f, check)
-	}
-	if w.pool.overruled(f, check) {
+// StopOnce is StopFor for a fault that may only have been read from the output, which can mislead.
+// It returns nil when the user has overruled that reading.
+func (pool *Pool) StopOnce(f *Fault, check journal.Check) error {
+	switch {
+	case f.Certain:
+		return pool.StopFor(f, check)
+	case pool.Overruled(f, check):
 		return nil
 	}
-	if err := w.run.AppendOnce(journal.Event{Type: journal.Noted, Key: f.key(check)}); err != nil {
-		return err
-	}
-	return w.stopFor(f, check).Hint("if that is not the cause, resume with no change, and it counts as a red gate")
+	halt := pool.StopFor(f, check).Hint("if that is not the cause, resume with no change, and it counts as a red gate")
+	halt.Suspicions = []string{f.id(check)}
+	return halt
 }
 
-func (f *fault) key(check journal.Check) string {
-	return "fault/" + engine.Digest(check.Command, strconv.Itoa(int(f.kind)), f.file)
+// Overruled reports whether the run has stopped for the same uncertain fault before, and was resumed.
+func (pool *Pool) Overruled(f *Fault, check journal.Check) bool {
+	return !f.Certain && engine.Look(pool.run, func(s *runstate.State) bool { return s.StoppedOn(f.id(check)) })
 }
 
-func (pool *Pool) overruled(f *fault, check journal.Check) bool {
-	earlier, stopped := pool.run.Finished(f.key(check))
-	return !f.certain && stopped && pool.run.Stale(earlier)
+func (f *Fault) id(check journal.Check) string {
+	return engine.Digest(check.Command, strconv.Itoa(int(f.Kind)), f.File)
 }
 
-// excuse returns a *Halt when a failed check is the environment's fault, so that no executor is paid to mend it.
-func (g gateRun) excuse(ctx context.Context, check journal.Check, tolerated bool) error {
-	w := g.Space
-	f, err := w.diagnose(ctx, check)
-	if err != nil {
-		return err
-	}
-	if f == nil {
-		f = w.skippedSetup()
-	}
-	// A tolerated check costs no rework as it is, and the run still gets its result.
-	if f == nil || tolerated && f.kind != fullDisk && f.kind != missingFile || w.pool.overruled(f, check) {
-		return nil
-	}
-	if confirmed, err := g.confirm(ctx, f); err != nil || !confirmed {
-		return err
-	}
-	return w.stopOnce(f, check)
+// PortWasTaken reports whether a failed command's output says that its port was in use.
+func (pool *Pool) PortWasTaken(check journal.Check) bool {
+	return portWords.MatchString(pool.LogOf(check))
 }
 
 // skippedSetup is the fault of a worktree that had to go without one of its setup commands, or nil.
-func (w *Workspace) skippedSetup() *fault {
+func (w *Workspace) skippedSetup() *Fault {
 	for _, state := range w.readBuild().Setup {
 		if state.Failed != nil {
-			return &fault{
-				kind: notSetUp, cause: fmt.Sprintf("%s, so what the work depends on may be missing", state.Failed),
-				remedy: "see " + w.run.Path(state.Failed.Log) + ", and name a command that works as project.setup in team.json",
+			return &Fault{
+				Kind: NotSetUp, Cause: fmt.Sprintf("%s, so what the work depends on may be missing", state.Failed),
+				Remedy: "see " + w.run.Path(state.Failed.Log) + ", and name a command that works as project.setup in team.json",
 			}
 		}
 	}
 	return nil
-}
-
-// confirm runs the command without the work, and reports whether that bears the fault out.
-func (g gateRun) confirm(ctx context.Context, f *fault) (bool, error) {
-	w, base := g.Space, g.base()
-	if f.certain || f.kind == fullDisk || f.kind == notSetUp || base.Tree == g.Place.Files.Tree {
-		return true, nil
-	}
-	before, err := g.on(ctx, Place{Files: base, Built: true}, true)
-	if err != nil {
-		return false, err
-	}
-	same, err := w.diagnose(ctx, before.Check)
-	alike := same != nil && same.kind == f.kind && same.file == f.file
-	if f.kind != missingFile {
-		return alike && before.Colour != journal.Green, err
-	}
-	if w.has(f.file) { // the base makes the file, and the work no longer does
-		return false, errors.Join(err, w.removeFile(f.file))
-	}
-	// A new test may be the first to need the file. But a base that misses it and passes shows that it is not needed.
-	return !alike || before.Colour != journal.Green, err
 }

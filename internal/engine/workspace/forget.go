@@ -59,7 +59,7 @@ func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs ma
 }
 
 func (pool *Pool) resultIsElsewhere(ctx context.Context, s *runstate.State) (bool, error) {
-	seen, err := s.WithCheckout(ctx, pool.run.Repo)
+	seen, err := engine.WithCheckout(ctx, pool.run.Repo, s)
 	if err != nil || seen.IsApplied() {
 		return true, err
 	}

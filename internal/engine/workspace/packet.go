@@ -108,6 +108,7 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 		if err != nil {
 			data = []byte(err.Error()) // the colour is on record, and a lost log must not stop the run
 		}
+		data = []byte(withoutCheckout(p.run.Worktrees, string(data)))
 		outputs[i] = GateOutput{Check: check}
 		if len(data) > outputTail {
 			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
@@ -118,6 +119,17 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 		}
 	}
 	return outputs
+}
+
+// Probes is Gate for the commands that raised the flags.
+func (p *Packet) Probes(flags []journal.Flag) []GateOutput {
+	probes := &journal.Gate{}
+	for _, f := range flags {
+		if f.Check != nil {
+			probes.Checks = append(probes.Checks, *f.Check)
+		}
+	}
+	return p.Gate(probes)
 }
 
 // Brief fills the template, and returns it with the files gathered so far.

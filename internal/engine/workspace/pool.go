@@ -1,4 +1,5 @@
-// Package workspace keeps a run's worktrees: their files, their setup and environment, and the gates that run in them.
+// Package workspace keeps a run's worktrees: their files, their setup and environment, and how a command runs in one.
+// Which commands a tree must pass is for package check to say.
 package workspace
 
 import (
@@ -14,22 +15,24 @@ import (
 type Pool struct {
 	Project *Project
 
-	run   *engine.Run
-	turns *turns
-	ports ports
-	owner ownerFiles
-	ahead *Ahead // nil where worktrees are made only when needed
+	run       *engine.Run
+	turns     *turns
+	ports     ports
+	owner     ownerFiles
+	checkouts checkouts
+	ahead     *Ahead // nil where worktrees are made only when needed
 
 	naming  sync.Mutex
 	lastLog time.Time   // that a log was named after
 	slow    atomic.Bool // a command has taken long enough that working ahead pays
-	inOrder atomic.Bool // a merge's commands have been seen to need each other's files
 }
 
 // NewPool creates nothing on disk.
 func NewPool(r *engine.Run) *Pool {
 	pool := &Pool{run: r, turns: newTurns(r.World.State, r.Project)}
 	pool.Project = &Project{run: r, pool: pool}
+	pool.checkouts.pool, pool.checkouts.prepared = pool, map[journal.JobID][]preparation{}
+	r.OnClose(pool.RemoveCheckouts)
 	r.OnClose(pool.ports.release)
 	return pool
 }
@@ -45,3 +48,6 @@ func (pool *Pool) Apart(name, job journal.JobID) *Workspace {
 
 // Working notes that a worker has begun, and returns the function that notes its end.
 func (pool *Pool) Working() (ended func()) { return pool.turns.working() }
+
+// HasSlowCommands reports whether a gate or a setup has taken long enough that running gates sooner would pay.
+func (pool *Pool) HasSlowCommands() bool { return pool.slow.Load() }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -36,29 +35,28 @@ type portRange struct {
 	lock  *flock.Flock
 }
 
-// port returns the first port of the worktree's range or, for a command beside another there, of that lane's.
-func (w *Workspace) port(lane int) (int, error) {
+// port returns the first port of the worktree's range.
+func (w *Workspace) port() (int, error) {
 	r := w.run
 	w.pool.ports.mu.Lock()
 	defer w.pool.ports.mu.Unlock()
-	holder := w.Dir + strings.Repeat("+", lane)
-	if mine, ok := w.pool.ports.held[holder]; ok {
+	if mine, ok := w.pool.ports.held[w.Dir]; ok {
 		return mine.first, nil
 	}
 	// team exec must give the range that a live engine holds for the worktree.
 	note := filepath.Join(w.scratch(), "port")
-	if text, err := os.ReadFile(note); err == nil && lane == 0 && r.Hold() == nil && engine.Live(r.Dir) {
+	if text, err := os.ReadFile(note); err == nil && r.Hold() == nil && engine.Live(r.Dir) {
 		return strconv.Atoi(string(text))
 	}
-	mine, err := claimPorts(filepath.Join(r.World.State, "locks"), holder)
+	mine, err := claimPorts(filepath.Join(r.World.State, "locks"), w.Dir)
 	if err != nil {
 		return 0, err
 	}
 	if w.pool.ports.held == nil {
 		w.pool.ports.held = map[string]portRange{}
 	}
-	w.pool.ports.held[holder] = mine
-	if err := store.MakeDir(w.scratch()); err != nil || lane > 0 {
+	w.pool.ports.held[w.Dir] = mine
+	if err := store.MakeDir(w.scratch()); err != nil {
 		return mine.first, err
 	}
 	return mine.first, os.WriteFile(note, []byte(strconv.Itoa(mine.first)), 0o600)

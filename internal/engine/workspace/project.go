@@ -24,12 +24,10 @@ type Project struct {
 	mu    sync.Mutex
 	owned *deps.Installed
 	trees map[string]toolchain.Survey
-
-	finding sync.Mutex // held while found commands are tried
 }
 
-// untouched is the files before any of the work that the run judges.
-func (pr *Project) untouched() git.Snapshot {
+// Untouched is the files before any of the work that the run judges.
+func (pr *Project) Untouched() git.Snapshot {
 	if pr.run.Review != nil {
 		return pr.run.Review.From
 	}
@@ -51,7 +49,7 @@ func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
 	if pr.owned != nil {
 		return pr.owned, nil
 	}
-	files, err := pr.run.Repo.Files(ctx, pr.untouched().Commit)
+	files, err := pr.run.Repo.Files(ctx, pr.Untouched().Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -86,23 +84,20 @@ func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Sur
 	return found, err
 }
 
-// Commands is the setup and the gates now in force: the roster's or, where it has
-// none, those that the run has found so far; and with either, the tests that the user named.
+// Commands is the project's setup and gates: the roster's or, where it has none, those that the run has found so far.
 func (pr *Project) Commands() roster.Project {
 	project := pr.run.Roster.Project
-	for _, found := range pr.foundSoFar() {
+	for _, found := range pr.FoundSoFar() {
 		project.Setup = withCommands(project.Setup, found.Setup...)
 		if found.Failed == nil {
 			project.Gates.Integration = withCommands(project.Gates.Integration, found.Test)
 		}
 	}
-	for _, test := range pr.run.Options.Tests {
-		project.Gates.Integration = withCommands(project.Gates.Integration, roster.Command{Run: test})
-	}
 	return project
 }
 
-func (pr *Project) foundSoFar() []journal.Found {
+// FoundSoFar returns how the suggested commands have come out, as far as they have been tried.
+func (pr *Project) FoundSoFar() []journal.Found {
 	if !pr.finds() {
 		return nil
 	}
@@ -129,15 +124,15 @@ func Texts(list []roster.Command) []string {
 	return commands
 }
 
-// changedManifests lists the manifests and lock files that differ between two snapshots.
-func (pr *Project) changedManifests(ctx context.Context, from, to git.Snapshot) ([]string, error) {
+// ChangedManifests lists the manifests and lock files that differ between two snapshots.
+func (pr *Project) ChangedManifests(ctx context.Context, from, to git.Snapshot) ([]string, error) {
 	changed, err := pr.run.Changed(ctx, from, to)
 	return slices.DeleteFunc(changed, func(file string) bool { return !toolchain.IsManifest(file) }), err
 }
 
 // outdatedInstalls returns the installs that the files call for, and that the owner's folders cannot stand in for.
 func (pr *Project) outdatedInstalls(ctx context.Context, files git.Snapshot) (installs []toolchain.Install, manifests []string, err error) {
-	manifests, err = pr.changedManifests(ctx, pr.ownerFiles(), files)
+	manifests, err = pr.ChangedManifests(ctx, pr.ownerFiles(), files)
 	if err != nil || len(manifests) == 0 {
 		return nil, nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"agent-team/internal/confine"
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -35,24 +36,19 @@ type setupPass struct {
 	confined map[string]bool
 }
 
-// setUp runs the commands. The user's own are not confined, since they may install anywhere. But a command
-// that we found is, and so is one that is repeated on an executor's edits, which nobody has judged yet,
-// and all that are run early.
+// setUp runs the commands. The user's own are not confined on the user's own files, since they may install anywhere.
+// On any other files they would run what a member wrote, so they are confined, as every command that we found is.
 func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, record *buildRecord) error {
 	pass := setupPass{w, p, commands, record, map[string]bool{}}
-	unjudged := w.job.Subtask() != "" && p.Files.Tree != p.Base.Tree
 	for _, command := range commands {
 		state := record.state(command)
-		pass.confined[command] = !pass.isUsers(command) || unjudged && state.Passed || w.early
+		pass.confined[command] = !pass.isUsers(command) || p.Files.Tree != w.project.ownerFiles().Tree
 		state.On, state.Copied, state.Failed = git.Snapshot{}, false, nil
 	}
 	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
 		return err
 	}
 	failed, err := pass.runAll(ctx)
-	if err == nil && failed != nil && w.early {
-		return pass.putBack(ctx, errNotEarly)
-	}
 	if err == nil && failed != nil && !p.ExpectRed {
 		failed, err = pass.runAfresh(ctx, failed)
 	}
@@ -89,7 +85,7 @@ func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
 	}
 	builds := false // a command may write into the folder that an earlier one made
 	for _, command := range s.commands {
-		check, err := s.shell(ctx, shellCommand{text: command, kind: setupKind, confined: s.confined[command]})
+		check, err := s.shell(ctx, shellCommand{Command: Command{Text: command}, kind: setupKind, confined: s.confined[command]})
 		if err != nil {
 			return nil, err
 		}
@@ -130,7 +126,7 @@ func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) 
 	if !s.isUsers(failed.Command) || s.record.state(failed.Command).Passed {
 		return failed, nil
 	}
-	found, err := s.project.surveyOf(ctx, s.project.untouched())
+	found, err := s.project.surveyOf(ctx, s.project.Untouched())
 	unwanted := slices.DeleteFunc(slices.Clone(s.record.Copies), func(folder string) bool {
 		return slices.ContainsFunc(found.Installs, func(install toolchain.Install) bool {
 			return install.Folder == folder && slices.ContainsFunc(Texts(s.run.Roster.Project.Setup), install.Is)
@@ -183,35 +179,40 @@ func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Chec
 // blame says whose fault a failure is: the work's, when the same commands pass without it.
 // It returns nil only when the worktree has been set up after all.
 func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
-	if s.place.ExpectRed || s.trial != nil {
+	if s.place.ExpectRed || s.place.Setup != nil && s.place.Setup.Trial {
 		return &brokenSetup{failed}
 	}
 	fault, err := s.diagnose(ctx, failed)
 	if err != nil {
 		return err
 	}
-	if s.place.Files.Tree == s.project.untouched().Tree {
+	deniedWrite := s.isUsers(failed.Command) && s.confined[failed.Command] && (fault == nil || fault.Kind == WriteDenied)
+	if s.place.Files.Tree == s.project.Untouched().Tree {
+		if deniedWrite {
+			return s.onOwnersFiles(ctx, failed)
+		}
 		return s.stop(fault, failed)
 	}
 	before := s
-	if before.commands, err = s.ofUntouched(ctx); err != nil {
+	before.commands, err = s.ofUntouched(ctx)
+	if err != nil {
 		return err
 	}
 	if !slices.Contains(before.commands, failed.Command) { // the work has brought its project, so nothing can be compared
 		return s.goWithout(ctx, failed)
 	}
-	failedBefore, err := before.runOn(ctx, s.project.untouched())
+	failedBefore, err := before.runOn(ctx, s.project.Untouched())
 	switch {
 	case err != nil:
 		return err
-	case failedBefore == nil && fault != nil && (fault.kind == fullDisk || fault.kind == noNetwork):
-		return cmp.Or(s.stopOnce(fault, failed), error(&brokenSetup{failed})) // a cache may have served the base
+	case failedBefore == nil && fault != nil && (fault.Kind == FullDisk || fault.Kind == NoNetwork):
+		return cmp.Or(s.pool.StopOnce(fault, failed), error(&brokenSetup{failed})) // a cache may have served the base
 	case failedBefore == nil:
 		return &brokenSetup{failed}
 	case !s.isUsers(failed.Command):
 		return s.goWithout(ctx, failed)
-	case s.confined[failed.Command] && (fault == nil || fault.kind == writeDenied):
-		return s.keepBase(ctx, failed)
+	case deniedWrite:
+		return s.onOwnersFiles(ctx, failed)
 	}
 	return s.stop(fault, failed)
 }
@@ -237,7 +238,7 @@ func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
 func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err error) {
 	inForce := Texts(s.project.Commands().Setup)
 	for _, command := range s.commands {
-		_, known, err := s.project.installOf(ctx, command)
+		_, known, err := s.project.InstallOf(ctx, command)
 		if err != nil {
 			return nil, err
 		}
@@ -248,35 +249,59 @@ func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err erro
 	return commands, nil
 }
 
-// keepBase is for a setup of the user's that works only unconfined, and so cannot be repeated on unjudged edits.
-// The subtask goes on with its base's build, and the merge is the first to be built with its work.
-func (s setupPass) keepBase(ctx context.Context, failed journal.Check) error {
+// onOwnersFiles is for a setup of the user's that works only unconfined, and so cannot be run on a member's work.
+// What it makes of the owner's files serves, unless the work would make something else of it.
+func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) error {
+	owners := s.project.ownerFiles()
 	for _, command := range s.commands {
 		s.confined[command] = !s.isUsers(command)
 	}
-	again, err := s.runOn(ctx, s.place.Base)
+	if err := s.startAgain(ctx, owners); err != nil {
+		return err
+	}
+	again, err := s.runAll(ctx)
 	if err != nil {
 		return err
 	}
 	if again != nil {
 		return s.stop(nil, *again)
 	}
-	for _, command := range s.commands {
-		s.record.state(command).Builds = false
+	manifests, err := s.project.ChangedManifests(ctx, owners, s.place.Files)
+	if err != nil {
+		return err
 	}
-	if err := s.tree.Exclude(ctx, s.place.Base.Commit); err != nil {
+	builds := func(command string) bool { return s.record.state(command).Builds }
+	if len(manifests) > 0 || slices.ContainsFunc(s.commands, builds) {
+		const denied = "%s when it was confined, as it is on a member's work, so the work was not judged"
+		return engine.Halted(journal.Stopped, denied, failed).
+			Hint("its output is in %s", s.run.Path(failed.Log)).Hint("%s", confine.Hint)
+	}
+	if err := s.tree.Exclude(ctx, owners.Commit); err != nil {
 		return err
 	}
 	if err := s.tree.Reset(ctx, s.place.Files.Commit, s.head); err != nil {
 		return err
 	}
-	return s.run.Say(journal.Warned, "", "%s fails when it is confined, so subtasks are tested on what it made of their base, "+
-		"and only the merge on their own work; add what it writes to rules.writable", failed.Quoted())
+	const warning = "%s fails when it is confined, so the work is tested on what it installed for your own files; " +
+		"add what it writes to rules.writable"
+	return s.run.Say(journal.Warned, "", warning, failed.Quoted())
 }
 
-func (s setupPass) stop(fault *fault, failed journal.Check) error {
+// startAgain leaves these files, with new copies of the owner's and without anything that a member's code has written.
+func (s setupPass) startAgain(ctx context.Context, files git.Snapshot) error {
+	if err := s.tree.Reset(ctx, files.Commit, s.head); err != nil {
+		return err
+	}
+	if err := s.tree.Scrub(ctx); err != nil {
+		return err
+	}
+	*s.record = buildRecord{Setup: map[string]*setupState{}}
+	return s.bring(ctx, Place{Files: files, Base: s.place.Base}, s.record)
+}
+
+func (s setupPass) stop(fault *Fault, failed journal.Check) error {
 	if fault != nil {
-		return s.stopFor(fault, failed)
+		return s.pool.StopFor(fault, failed)
 	}
 	remedy := "mend project.setup in team.json"
 	if !s.isUsers(failed.Command) {

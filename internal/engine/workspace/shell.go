@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,52 +24,52 @@ const (
 	setupKind = "setup"
 )
 
-// shellCommand is a gate or a setup command, and how to run it.
-type shellCommand struct {
-	text, kind string
-	confined   bool
-	alone      bool     // with no other beside it
-	changed    []string // for a gate
-	lane       int      // tells apart the commands that run in one worktree at once
+// slowCommand is how long a gate or a setup must take for running gates sooner to pay.
+const slowCommand = 200 * time.Millisecond
 
-	name    string        // for the live views, in place of text
-	aside   string        // see journal.Activity
-	timeout time.Duration // in place of gate_timeout
+// Command is a shell command, and how to run it.
+type Command struct {
+	Text    string
+	Alone   bool     // with no other gate beside it
+	Changed []string // the work's files, which a gate is told
+
+	Name    string        // for the live views, in place of Text
+	Aside   string        // see journal.Activity
+	Timeout time.Duration // in place of gate_timeout
 }
 
-// shellResult is how a command ended, and who else was at work meanwhile.
-type shellResult struct {
+// shellCommand is a gate or a setup command.
+type shellCommand struct {
+	Command
+	kind     string
+	confined bool
+}
+
+// Result is how a command ended, and who else was at work meanwhile.
+type Result struct {
 	journal.Check
-	company
+	Company
 }
 
 // shell runs the command in the workspace, and saves its output in the run's folder.
-func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, error) {
+func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	r := w.run
 	process, confined, err := w.process(ctx, c)
 	if err != nil {
-		return shellResult{}, err
+		return Result{}, err
 	}
-	leave := func() company { return company{} }
-	if exclusive := r.Roster.Project.IsExclusive(c.text); exclusive || c.kind == gateKind {
-		alone := exclusive || c.alone || w.pool.takesTurns()
-		if alone && w.early {
-			return shellResult{}, errNotEarly
-		}
-		if alone {
-			w.pool.ahead.yield()
-		}
-		if leave, err = w.pool.turns.take(ctx, alone); err != nil {
-			return shellResult{}, err
+	leave := func() Company { return Company{} }
+	if exclusive := r.Roster.Project.IsExclusive(c.Text); exclusive || c.kind == gateKind {
+		alone := exclusive || c.Alone || w.pool.TakesTurns()
+		leave, err = w.pool.turns.take(ctx, alone)
+		if err != nil {
+			return Result{}, err
 		}
 	}
 	began, log := time.Now(), w.nextLog(c.kind)
-	if w.early && c.aside == "" {
-		c.aside = "ahead of need"
-	}
 	output := newOutput(r.Path(log))
 	process.Stdout, process.Stderr = output, output
-	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.name, c.text), Log: log, Aside: c.aside})
+	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.Name, c.Text), Log: log, Aside: c.Aside})
 	var exit proc.Exit
 	start := func() (err error) {
 		exit, err = process.Run(ctx)
@@ -80,13 +81,13 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 		err = start()
 	}
 	output.close()
-	result := shellResult{company: leave()}
+	result := Result{Company: leave()}
 	defer func() { r.Show(journal.Activity{Job: w.job, Log: log, Colour: result.Colour}) }()
 	if err != nil {
-		return result, fmt.Errorf("run the %s %q: %w", c.kind, c.text, err)
+		return result, fmt.Errorf("run the %s %q: %w", c.kind, c.Text, err)
 	}
 	result.Check = journal.Check{
-		Command: c.text, Colour: journal.Red, Exit: exit.Code, TimedOut: exit.TimedOut, Seconds: time.Since(began).Seconds(),
+		Command: c.Text, Colour: journal.Red, Exit: exit.Code, TimedOut: exit.TimedOut, Seconds: time.Since(began).Seconds(),
 		Log: log, Setup: c.kind == setupKind,
 	}
 	if time.Since(began) >= slowCommand {
@@ -94,7 +95,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (shellResult, err
 	}
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
-	} else if denial := confine.Denial(output.String()); confined && denial != "" && !w.early {
+	} else if denial := confine.Denial(output.String()); confined && denial != "" {
 		fmt.Fprintf(output, "\nteam: hint: %s\n", confine.HintFor(denial))
 		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
 			return result, err
@@ -112,53 +113,40 @@ func (w *Workspace) nextLog(kind string) string {
 		now = w.pool.lastLog.Add(time.Microsecond)
 	}
 	w.pool.lastLog = now
-	return filepath.Join("gates", filepath.Base(w.Dir), fmt.Sprintf("%s-%s.log", kind, now.Format("20060102-150405.000000")))
+	name := fmt.Sprintf("%s-%s.log", kind, now.Format("20060102-150405.000000"))
+	return filepath.Join("gates", filepath.Base(w.run.Worktree(w.job)), name)
 }
 
 // process readies the command, and reports whether the system will confine it.
 func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.Command, confined bool, err error) {
-	w.readying.Lock()
-	defer w.readying.Unlock()
 	r := w.run
 	process = proc.Command{
-		Argv: []string{"/bin/sh", "-c", "--", c.text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
-		Timeout: cmp.Or(c.timeout, time.Duration(r.Roster.Rules.GateTimeout)), Hold: r.Hold(),
-	}
-	if w.early && w.job == journal.Integration { // the checks of a subtask's tests are waited for as its gate is
-		process.Argv = append([]string{"nice"}, process.Argv...)
+		Argv: []string{"/bin/sh", "-c", "--", c.Text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
+		Timeout: cmp.Or(c.Timeout, time.Duration(r.Roster.Rules.GateTimeout)), Hold: r.Hold(),
 	}
 	if c.confined {
 		if confined, err = w.pool.guard(w.job, &process); err != nil {
 			return process, false, err
 		}
 	}
-	workEnv, err := w.workEnv(ctx, c.lane)
+	workEnv, err := w.WorkEnv(ctx)
 	if err != nil {
 		return process, false, err
 	}
 	process.Env = workEnv(process.Env)
 	if c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
-		suggested, err := w.project.isSuggested(ctx, c.text)
-		if err != nil {
-			return process, false, err
-		}
-		if suggested || w.trial != nil {
-			process.Env = proc.Setenv(process.Env, "CI=true") // without which some test scripts watch for changes, and never end
-		}
+		// Without it some test scripts watch for changes, and never end.
+		process.Env = proc.Setenv(process.Env, "CI=true")
 	}
 	if c.kind == gateKind {
 		// Python takes bytecode for current by the second, and we swap files under a gate faster than that.
-		process.Env, err = w.tellChanged(proc.Setenv(process.Env, "PYTHONDONTWRITEBYTECODE=1"), c.changed)
+		process.Env, err = w.tellChanged(proc.Setenv(process.Env, "PYTHONDONTWRITEBYTECODE=1"), c.Changed)
 	}
 	return process, confined, err
 }
 
 // WorkEnv returns what turns an environment of the owner's into that of whoever runs the project's code here.
 func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error) {
-	return w.workEnv(ctx, 0)
-}
-
-func (w *Workspace) workEnv(ctx context.Context, lane int) (func([]string) []string, error) {
 	installed, err := w.project.installed(ctx)
 	if err != nil {
 		return nil, err
@@ -167,7 +155,7 @@ func (w *Workspace) workEnv(ctx context.Context, lane int) (func([]string) []str
 	if err != nil {
 		return nil, err
 	}
-	port, err := w.port(lane)
+	port, err := w.port()
 	return func(env []string) []string { return proc.Setenv(local.Apply(env), "TEAM_PORT="+strconv.Itoa(port)) }, err
 }
 
@@ -177,8 +165,19 @@ func (pool *Pool) LogOf(check journal.Check) string {
 	return string(data)
 }
 
-// outputOf is the end of a failed command's output for a person, and the path of all of it.
-func (pool *Pool) outputOf(check journal.Check) string {
+// RelativeLog is LogOf without the folder of the clean checkout in its paths. That folder is gone, or holds
+// other files, by the time that a member reads of it.
+func (pool *Pool) RelativeLog(check journal.Check) string {
+	return withoutCheckout(pool.run.Worktrees, pool.LogOf(check))
+}
+
+func withoutCheckout(worktrees, output string) string {
+	checkout := regexp.MustCompile(regexp.QuoteMeta(filepath.Join(worktrees, checkPrefix)) + `\d+/`)
+	return checkout.ReplaceAllString(output, "")
+}
+
+// OutputOf is the end of a failed command's output for a person, and the path of all of it.
+func (pool *Pool) OutputOf(check journal.Check) string {
 	const most, width = 12, 200
 	all := strings.Split(strings.TrimSpace(sanitize.Text(pool.LogOf(check))), "\n")
 	all = slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })

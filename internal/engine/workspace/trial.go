@@ -44,7 +44,7 @@ func (t *Trial) Survey(ctx context.Context) (toolchain.Survey, error) {
 func (t *Trial) Prove(ctx context.Context, setup []string, gate string) (proofs []Proof, err error) {
 	w, place := t.space, Place{Files: t.Files, Base: t.Files}
 	passes := func(command shellCommand) bool {
-		var result shellResult
+		var result Result
 		w.Touch()
 		result, err = w.shell(ctx, command)
 		proofs = append(proofs, Proof{result.Check, w.pool.LogOf(result.Check)})
@@ -57,12 +57,12 @@ func (t *Trial) Prove(ctx context.Context, setup []string, gate string) (proofs 
 		return nil, err
 	}
 	for _, command := range setup {
-		if !passes(shellCommand{text: command, kind: setupKind}) {
+		if !passes(shellCommand{Command: Command{Text: command}, kind: setupKind}) {
 			return proofs, err
 		}
 	}
 	if err = w.tree.Exclude(ctx, t.Files.Commit); err == nil && gate != "" {
-		passes(shellCommand{text: gate, kind: gateKind, confined: true})
+		passes(shellCommand{Command: Command{Text: gate}, kind: gateKind, confined: true})
 	}
 	return proofs, err
 }

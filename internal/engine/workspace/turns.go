@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/journal"
 	"agent-team/internal/store"
 )
 
@@ -37,14 +38,14 @@ func newTurns(state, project string) *turns {
 	}
 }
 
-// company is who else was at work while a gate ran.
-type company struct {
-	gate   bool
-	worker <-chan struct{} // closed once one of the workers has ended; nil when there was none
+// Company is who else was at work while a gate ran.
+type Company struct {
+	Gate   bool
+	Worker <-chan struct{} // closed once one of the workers has ended; nil when there was none
 }
 
 // take waits for a gate's turn, and returns the function that ends it.
-func (t *turns) take(ctx context.Context, alone bool) (leave func() company, err error) {
+func (t *turns) take(ctx context.Context, alone bool) (leave func() Company, err error) {
 	lock := flock.New(t.file)
 	room, tryLock := int64(1), lock.TryRLockContext
 	if alone {
@@ -65,15 +66,15 @@ func (t *turns) take(ctx context.Context, alone bool) (leave func() company, err
 	t.gates++
 	t.gatesBegun++
 	crowded, begun, ended, workerEnded := t.gates > 1, t.gatesBegun, t.workersEnded, t.workerEnded
-	return func() company {
+	return func() Company {
 		defer t.queue.Release(room)
 		defer lock.Unlock()
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.gates--
-		with := company{gate: crowded || t.gatesBegun > begun}
+		with := Company{Gate: crowded || t.gatesBegun > begun}
 		if t.workers > 0 || t.workersEnded > ended {
-			with.worker = workerEnded
+			with.Worker = workerEnded
 		}
 		return with
 	}, nil
@@ -92,4 +93,21 @@ func (t *turns) working() (ended func()) {
 		close(t.workerEnded)
 		t.workerEnded = make(chan struct{})
 	}
+}
+
+const takeTurnsKey = "take-turns"
+
+// TakesTurns reports whether the run has seen that its gates disturb each other.
+func (pool *Pool) TakesTurns() bool {
+	_, seen := pool.run.Finished(takeTurnsKey)
+	return seen
+}
+
+// TakeTurnsAfter has gates run one at a time from now on, because this command was red only beside other work.
+func (pool *Pool) TakeTurnsAfter(red journal.Check) error {
+	return pool.run.AppendOnce(journal.Event{
+		Type: journal.Warned, Key: takeTurnsKey,
+		Text: red.Quoted() + " was red beside other work and is green alone, so gates take turns from now on; " +
+			`to avoid that, have the tests listen on $TEAM_PORT, or declare the gate "exclusive"`,
+	})
 }

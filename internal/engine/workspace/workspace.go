@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/roster"
 )
 
 // Workspace is one of a run's worktrees. It keeps one path for life, and is made when first needed.
@@ -30,13 +28,8 @@ type Workspace struct {
 	last      git.Snapshot // what it was last put at, or was last seen to hold
 	displaced git.Snapshot // what an earlier engine left in it, until a worker goes on with that or begins afresh
 
-	readying sync.Mutex // held while a command's files are written, since a merge's commands run at once
-
-	trial            *[]roster.Command // a setup that is being tried, in place of the project's
-	early            bool              // nothing waits for it, so a failure in it is neither tried again nor reported
-	pristine         bool              // nothing but its setup has run since it was scrubbed
-	installedForWork bool              // it serves for checks, and has had the installs of some work's manifests
-	installs         bool              // run the installs that a copy of the owner's folder would stand in for
+	isCheckout bool // it serves as a Checkout
+	installs   bool // run the installs that a copy of the owner's folder would stand in for
 }
 
 // Place is what a workspace must hold for a step.
@@ -44,10 +37,16 @@ type Place struct {
 	Files git.Snapshot
 	Base  git.Snapshot // its HEAD, so that a member's git diff shows the work so far; Files when zero
 	Built bool         // with the project's copied files and setup
-	For   []string     // files whose scoped setup it needs, besides those that differ from Base
+	Setup *Setup       // what builds it; nil for the setup that its job's work calls for
 
 	Probe     bool // the files are the work with a part altered, so what is installed for the work stays
 	ExpectRed bool // they are meant to fail, so a failure is neither tried again nor explained
+}
+
+// Setup is the commands that make a worktree able to build.
+type Setup struct {
+	Commands []string
+	Trial    bool // they are only being tried, so a failure is an answer and stops nothing
 }
 
 // Exists reports whether the worktree has been made.
@@ -70,7 +69,7 @@ func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error
 	case w.tree.Exists():
 		w.known = true
 		return nil
-	default: // it was cleaned away, which it is only with its partial work in the ref
+	default: // team clean removed the worktree, and does that only when the job's ref holds the partial work
 		if partial, err := w.run.Repo.Resolve(ctx, w.run.JobRef(w.job)); err == nil {
 			p.Files = partial
 		}
@@ -119,7 +118,7 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 }
 
 // Touch notes that something is about to run in the workspace.
-func (w *Workspace) Touch() { w.at, w.pristine = git.Snapshot{}, false }
+func (w *Workspace) Touch() { w.at = git.Snapshot{} }
 
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
 func (w *Workspace) Remake(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/verdict"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
@@ -48,6 +49,12 @@ func RuleOnFlags(
 		}
 	}
 	return unruled
+}
+
+// Unruled tells a judge why a pass that leaves these flags without a ruling does not count.
+func Unruled(ids []string) error {
+	const lacking = "it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`"
+	return fmt.Errorf(lacking, render.Few(ids), ids[0])
 }
 
 // failFor opens the finding for an unjustified flag, or reopens it if it is among the job's findings.

@@ -35,6 +35,9 @@ type dossier struct {
 	Handoff  string
 	SentBack string // the review that began this round
 	Gate     []workspace.GateOutput
+	Flags    []journal.Flag
+	Facts    []string
+	Probes   []workspace.GateOutput // the commands that raised flags
 	Diff     string
 }
 
@@ -73,6 +76,7 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	}
 	if d.Review != nil {
 		back.gate = rn.gate
+		d.Flags, d.Facts, d.Probes = rn.flags(), rn.facts, p.Probes(rn.flags())
 	}
 	d.Gate = p.Gate(back.gate)
 	for n, r := range rn.results {

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
-	"agent-team/internal/engine/workspace"
+	"agent-team/internal/engine/check"
+	"agent-team/internal/engine/deliver"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
+	"agent-team/internal/workflow/inspect"
 	"agent-team/internal/workflow/memory"
 )
 
@@ -30,72 +31,62 @@ func (rn *runner) finish(ctx context.Context) error {
 	} else if !rn.changed() {
 		return nil
 	}
-	gate, err := rn.finalGate(ctx)
-	switch {
-	case err != nil:
-		return err
-	case gate.Colour == journal.Red:
-		return rn.refuse(gate)
-	case gate.Colour != journal.Green:
-		doubts = append(doubts, "the gate "+workspace.Trouble(gate))
-	case len(gate.Checks) > 0:
-		if err := rn.flag(ctx, gate); err != nil {
-			return err
-		}
-	}
-	leaks, err := rn.trees.Project.Leaks(ctx, rn.run.Base, rn.head) // no stage rules on these, so the user must
-	if err != nil {
-		return err
-	}
-	err = rn.delivery.Produce(ctx, rn.head, journal.Result{
-		Message: rn.delivery.CommitMessage("", ""), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
-		Doubt: strings.Join(engine.Distinct(doubts, leaks, []string{rn.run.Doubt}), "; "),
-	})
-	if err != nil {
-		return err
-	}
-	return rn.delivery.Deliver(ctx, rn.space)
+	return rn.deliver(ctx, doubts)
 }
 
-// flag is the step that finds out whether the green gates run the work at all.
-func (rn *runner) flag(ctx context.Context, gate *journal.Gate) error {
-	_, err := engine.Effect{
-		Name: "flags", Inputs: []string{rn.head.Tree},
-		Do: func(engine.Scope) (journal.Event, error) {
-			gates := workspace.Gates{Commands: gate.Ran(), Space: rn.space, Place: workspace.Place{Files: rn.head, Base: rn.run.Base}}
-			flags, err := gates.Unexercised(ctx, rn.run.Base)
-			return journal.Event{Type: journal.Flagged, Flags: flags}, err
-		},
-	}.Take(rn.whole())
-	return err
+// deliver checks the files and makes them the result. A flag that no reviewer has found justified is one more doubt.
+func (rn *runner) deliver(ctx context.Context, doubts []string) error {
+	// A gate that was not green is tried again on each resume.
+	again := engine.Again{Tries: "final", If: func(event journal.Event) bool { return event.Gate.Colour != journal.Green }}
+	gate, err := rn.checks.GateInForce(ctx, rn.whole(), rn.subject(), again, nil)
+	if err != nil {
+		return err
+	}
+	checked, err := rn.checks.Check(ctx, rn.subject())
+	if err != nil {
+		return err
+	}
+	if _, passed := checked.Pass(checked.Doubts()); !passed {
+		return rn.refuse(checked)
+	}
+	if err := rn.inspect(ctx, gate); err != nil {
+		return err
+	}
+	for _, f := range rn.run.Job(journal.Integration).Flags {
+		if f.Ruling == journal.Needed || f.Ruling == journal.Unjustified {
+			doubts = append(doubts, "no reviewer has justified "+f.Kind+": "+f.Detail)
+		}
+	}
+	draft := deliver.Draft{Message: rn.delivery.CommitMessage("", ""), Doubts: doubts}
+	if err := rn.delivery.Produce(ctx, checked, rn.head, draft); err != nil {
+		return err
+	}
+	return rn.delivery.Deliver(ctx)
 }
 
 func (rn *runner) changed() bool { return rn.head.Tree != rn.run.Base.Tree }
 
-// gates are the project's, on the head. A command is tried on the base only once it is red, so that a green run pays for no baseline.
-func (rn *runner) gates() workspace.Gates {
-	gates := rn.trees.Project.Commands().Gates
-	return workspace.Gates{
-		Commands: engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration)), Paths: roster.Scopes(gates.Subtask, gates.Integration),
-		Space: rn.space, Place: workspace.Place{Files: rn.head, Base: rn.run.Base}, Clean: true, WithFound: true, WasRed: rn.space.WasRed,
-	}
+func (rn *runner) subject() check.Subject {
+	return check.Subject{Job: journal.Integration, Files: rn.head, Work: check.Whole()}
 }
 
-// finalGate has the last word on the files. One that was not green is tried again on each resume.
-func (rn *runner) finalGate(ctx context.Context) (*journal.Gate, error) {
-	gates := rn.gates()
-	gates.Again = engine.Again{Tries: "final", If: func(event journal.Event) bool { return event.Gate.Colour != journal.Green }}
-	return workspace.LastCheck(ctx, rn.whole(), gates, nil)
+// inspect finds what the work so far did to its own tests and gates.
+func (rn *runner) inspect(ctx context.Context, gate *journal.Gate) (err error) {
+	rn.facts, err = rn.inspector.Flag(ctx, rn.whole(), inspect.Work{Subject: rn.subject(), From: rn.run.Base}, gate)
+	return err
 }
 
-// refuse fails the run at a red gate. Reopening the work withdraws any unverified result from before a resume.
-func (rn *runner) refuse(gate *journal.Gate) error {
-	if _, err := rn.run.Append(journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &rn.run.Base, Work: &git.Merge{Snapshot: rn.head}}); err != nil {
+// refuse fails the run at a red check. Reopening the work withdraws any unverified result from before a resume.
+func (rn *runner) refuse(checked check.Outcome) error {
+	reopened := journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &rn.run.Base, Work: &git.Merge{Snapshot: rn.head}}
+	if _, err := rn.run.Append(reopened); err != nil {
 		return err
 	}
-	return engine.Halted(journal.Failed, "the gate is red: %s", workspace.Trouble(gate)).
-		Hint("its output is in %s", rn.run.Path(gate.LastCheck().Log)).
-		Hint("nothing was applied; the work is in %s", rn.run.JobRef(journal.Integration))
+	halt := engine.Halted(journal.Failed, "%s", checked.Trouble())
+	if culprit, isCommand := checked.Culprit(); isCommand {
+		halt = halt.Hint("its output is in %s", rn.run.Path(culprit.Log))
+	}
+	return halt.Hint("nothing was applied; the work is in %s", rn.run.JobRef(journal.Integration))
 }
 
 // lessons are what each stage said, and what the gates showed.

@@ -11,12 +11,14 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/inspect"
 	"agent-team/internal/workflow/memory"
 )
 
@@ -24,12 +26,13 @@ import (
 var Kind = workflow.Kind{Name: "pipeline", Pass: pass}
 
 type runner struct {
-	run      *engine.Run
-	calls    *call.Caller
-	trees    *workspace.Pool
-	delivery *deliver.Deliverer
-	chain    *journal.Pipeline
-	space    *workspace.Workspace
+	run       *engine.Run
+	calls     *call.Caller
+	checks    *check.Checker
+	inspector inspect.Inspector
+	delivery  *deliver.Deliverer
+	chain     *journal.Pipeline
+	space     *workspace.Workspace
 
 	memory       string // quoted
 	conversation string // what the first stage carries on
@@ -39,6 +42,7 @@ type runner struct {
 	results []result      // the latest of each stage
 	redo    []setback     // of each loop that is repeating, innermost last
 	gate    *journal.Gate // on the work before the reviewer whose turn it is
+	facts   []string      // about that work's tests
 }
 
 // result is what a stage gave.
@@ -56,8 +60,9 @@ type setback struct {
 
 func pass(ctx context.Context, p workflow.Parts) (err error) {
 	rn := &runner{
-		run: p.Run, calls: p.Calls, trees: p.Trees, delivery: p.Delivery,
-		chain: engine.Look(p.Run, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
+		run: p.Run, calls: p.Calls, checks: p.Checks, delivery: p.Delivery,
+		inspector: inspect.Inspector{Run: p.Run, Trees: p.Trees, Checks: p.Checks},
+		chain:     engine.Look(p.Run, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
 	}
 	rn.results = make([]result, len(rn.chain.Links))
 	notes := memory.Of(p.Run, p.Calls, rn.space, rn.chain.Name)

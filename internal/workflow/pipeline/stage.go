@@ -50,6 +50,9 @@ func (rn *runner) produce(ctx context.Context, scope engine.Scope, i int, ask ca
 	link := rn.chain.Links[i]
 	if link.Works {
 		ask.Mode = backend.Worker
+		if err := rn.checks.FindFor(ctx, rn.subject()); err != nil { // so that its setup is known
+			return nil, err
+		}
 	}
 	reply, err := rn.calls.Call(ctx, scope, "call", ask)
 	if err != nil {

@@ -14,9 +14,11 @@ import (
 	"agent-team/internal/view/report"
 )
 
-// runs are those of the chain that have a result.
+// runs are those of the chain whose result is on the branch or, until that is committed, that have a result.
 func (p *publisher) runs() []*runstate.State {
-	return slices.DeleteFunc(slices.Clone(p.chain), func(s *runstate.State) bool { return s.Result == nil })
+	return slices.DeleteFunc(slices.Clone(p.chain), func(s *runstate.State) bool {
+		return s.Result == nil || slices.Contains(p.branch.LeftOut, s.Start.Run)
+	})
 }
 
 func (p *publisher) doubts() (all []string) {

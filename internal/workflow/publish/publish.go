@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/deliver"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/github"
@@ -39,12 +40,13 @@ type Result struct {
 
 // publisher is one go at it.
 type publisher struct {
-	run   *engine.Run
-	gh    github.Client
-	chain []*runstate.State // the runs that this one follows, and last itself
-	wish  Wish
+	run      *engine.Run
+	delivery *deliver.Deliverer
+	gh       github.Client
+	chain    []*runstate.State // the runs that this one follows, and last itself
+	wish     Wish
 
-	branch  journal.Branching
+	branch  deliver.Committed
 	earlier journal.Publication // the chain's latest for this branch, or zero
 	target  target
 	pull    github.Pull // the one that is open already, or zero
@@ -53,7 +55,7 @@ type publisher struct {
 // Publish commits the result if need be, pushes it, and opens or updates its pull request.
 func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result, _ error) {
 	r := parts.Run
-	p := &publisher{run: r, wish: wish, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
+	p := &publisher{run: r, delivery: parts.Delivery, wish: wish, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
 	result, err := parts.Delivery.Result()
 	if err == nil {
 		p.chain, err = parts.Delivery.Chain()
@@ -163,7 +165,7 @@ func (p *publisher) projectTarget(ctx context.Context, name string) (t target, e
 }
 
 func (p *publisher) push(ctx context.Context) (err error) {
-	repo, t := p.run.Repo, p.target
+	t := p.target
 	if p.pull.Number == 0 {
 		if err := p.checkFirstPush(ctx); err != nil {
 			return err
@@ -175,7 +177,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 		}
 		p.pull.Draft = true
 	}
-	err = repo.Push(ctx, t.remote, p.branch.Commit, t.branch)
+	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).

@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
@@ -19,6 +20,7 @@ import (
 // Hearing is a verdict whose findings may have scripts, and how it was got.
 type Hearing struct {
 	Verdict *journal.Verdict
+	Subject check.Subject // that it is about
 	Call    call.Call
 	// Read turns a reply's reading into a verdict event, as it did for Verdict.
 	Read func(journal.Call, verdict.Reading) (journal.Event, error)
@@ -35,7 +37,7 @@ type Outcome struct {
 // Weigh runs the verdict's scripts. Where one does not show its finding and a rework would follow,
 // the judge sees the output once, and may change its verdict. A pass costs no further call.
 func (p Prover) Weigh(ctx context.Context, s engine.Scope, h Hearing) (Outcome, error) {
-	ran, err := p.runNew(ctx, s.In("look", 1), h.Call.Place, h.Verdict)
+	ran, err := p.runNew(ctx, s.In("look", 1), h.Subject, h.Verdict)
 	doubted := slices.DeleteFunc(slices.Clone(ran), func(f journal.Finding) bool {
 		return f.State != journal.Open || !f.Repro.Is(journal.NotReproduced) && !f.Repro.Is(journal.Broken)
 	})
@@ -47,7 +49,7 @@ func (p Prover) Weigh(ctx context.Context, s engine.Scope, h Hearing) (Outcome, 
 	if err != nil || v == nil {
 		return outcome(h.Verdict, ran), err
 	}
-	mended, err := p.runNew(ctx, second, h.Call.Place, v)
+	mended, err := p.runNew(ctx, second, h.Subject, v)
 	ran = ledger.After(ledger.After(ran, v), &journal.Verdict{Findings: mended})
 	return outcome(v, ran), err
 }

@@ -40,8 +40,10 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 	if err != nil || !rn.run.Review.Gates { // a script runs the change's code
 		return err
 	}
-	prover := repro.Prover{Run: rn.run, Calls: rn.calls, Trees: rn.trees}
-	_, err = prover.Weigh(ctx, scope, repro.Hearing{Verdict: judged.Verdict, Call: ask, Read: read, Strict: rn.run.Options.Strict})
+	prover := repro.Prover{Run: rn.run, Calls: rn.calls, Checks: rn.checks}
+	_, err = prover.Weigh(ctx, scope, repro.Hearing{
+		Verdict: judged.Verdict, Subject: rn.subject(job), Call: ask, Read: read, Strict: rn.run.Options.Strict,
+	})
 	return err
 }
 

@@ -8,16 +8,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
-	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
@@ -27,20 +26,21 @@ import (
 var Kind = workflow.Kind{Name: "review", Pass: pass, ReadOnly: true}
 
 type runner struct {
-	run   *engine.Run
-	calls *call.Caller
-	trees *workspace.Pool
-	jobs  []journal.JobID // one for each reviewer
-	panel *panel
-	place workspace.Place // the change, never built, with what it changes as HEAD
-	gate  *journal.Gate   // nil when none ran
+	run    *engine.Run
+	calls  *call.Caller
+	trees  *workspace.Pool
+	checks *check.Checker
+	jobs   []journal.JobID // one for each reviewer
+	panel  *panel
+	place  workspace.Place // the change, never built, with what it changes as HEAD
+	gate   *journal.Gate   // nil when none ran
 }
 
 // pass ends as failed when a finding is blocking.
 func pass(ctx context.Context, p workflow.Parts) error {
 	r := p.Run
 	rn := &runner{
-		run: r, calls: p.Calls, trees: p.Trees,
+		run: r, calls: p.Calls, trees: p.Trees, checks: p.Checks,
 		jobs: engine.Look(r, (*runstate.State).Reviewers), panel: engine.Look(r, panelOf),
 		place: workspace.Place{Files: r.Review.To, Base: r.Review.From},
 	}
@@ -70,29 +70,25 @@ func (rn *runner) pass(ctx context.Context) error {
 	return rn.conclude(cmp.Or(absences...))
 }
 
-// runGates has a checkout of its own, so that no reviewer sees what setup or project.copy brings.
+// runGates runs them in a clean checkout, so no reviewer sees what setup or project.copy brings.
 func (rn *runner) runGates(ctx context.Context) error {
 	if !rn.run.Review.Gates {
 		return nil
 	}
-	changed, err := rn.run.Changed(ctx, rn.run.Review.From, rn.run.Review.To)
+	subject := rn.subject(journal.ReviewGates)
+	list, err := rn.checks.Due(ctx, subject)
 	if err != nil {
 		return err
 	}
-	found, err := rn.trees.Project.FoundGates(ctx, changed) // in the files from before the change, which has no say
-	if err != nil {
-		return err
-	}
-	gates := rn.run.Roster.Project.Gates
-	commands := engine.Distinct(workspace.Texts(gates.Subtask), workspace.Texts(gates.Integration), found)
-	if len(commands) == 0 {
+	if len(rn.checks.Expected(nil, subject.Work, check.AnyFiles)) == 0 {
 		return rn.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
-	gate, err := workspace.Gate(ctx, rn.run.Scope(journal.ReviewGates).On(commands...), workspace.Gates{
-		Commands: commands, Paths: roster.Scopes(gates.Subtask, gates.Integration), Space: rn.trees.Workspace(journal.ReviewGates), Place: rn.place,
-	})
-	rn.gate = gate
+	rn.gate, err = rn.checks.Gate(ctx, rn.run.Scope(journal.ReviewGates).On(list.Texts()...), subject, engine.Again{})
 	return err
+}
+
+func (rn *runner) subject(job journal.JobID) check.Subject {
+	return check.Subject{Job: job, Files: rn.run.Review.To, Work: check.Whole()}
 }
 
 // hear gets the job's verdict. That nobody could give one is an absence, which the review outlives.
@@ -126,7 +122,7 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 
 // discard removes the checkouts, but for one whose reply is still to be weighed: only it can show that its reviewer made edits.
 func (rn *runner) discard(ctx context.Context) {
-	for _, job := range slices.Concat(rn.jobs, []journal.JobID{journal.ReviewGates}) {
+	for _, job := range rn.jobs {
 		unweighed := engine.Look(rn.run, func(s *runstate.State) bool {
 			return s.Last(job, journal.CallFinished).Seq > max(s.Last(job, journal.Judged).Seq, s.Last(job, journal.Unreadable).Seq)
 		})

@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
@@ -24,6 +25,8 @@ type planner struct {
 	shape    shape
 	space    *workspace.Workspace
 	agreed   *agreement
+	checks   *check.Checker
+	gates    *gatekeeper
 	briefs   *briefer
 	preparer *preparer
 

@@ -42,16 +42,6 @@ func (a *agreement) provable() (squads []squad.Squad) {
 	return squads
 }
 
-// acceptances are the squads' commands: all of them, or only those that could not be run on a half alone.
-func (a *agreement) acceptances(all bool) (commands []string) {
-	for _, sq := range a.provable() {
-		if status := a.run.Job(journal.SquadJob(sq.ID)).Status; all && status != journal.Unverified || status == journal.Skipped {
-			commands = append(commands, sq.Acceptance)
-		}
-	}
-	return commands
-}
-
 // fenced reports whether squads work side by side. One alone has no borders to keep.
 func (a *agreement) fenced() bool { return len(a.squads) > 1 }
 
@@ -96,7 +86,8 @@ func (a *agreement) managerOf(s plan.Subtask) string {
 	return squad.CrewFor(a.run.Roster, a.squadOf(s.Squad), s).Manager
 }
 
-// loneAcceptance is the command of a squad that works alone, or "". Its half is the whole, so the merge meets it.
+// loneAcceptance is the command of a squad that works alone, or "". All the work is that squad's,
+// so the command runs on the merge.
 func (a *agreement) loneAcceptance() string {
 	if len(a.squads) != 1 || len(a.lane(a.squads[0].ID)) == 0 {
 		return ""

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"agent-team/internal/engine"
-	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 )
 
@@ -19,43 +17,17 @@ type baseline struct {
 }
 
 // beginBaseline takes the baseline while the planner thinks. The function that it returns ends it, if it is still going.
-func (g *gatekeeper) beginBaseline(ctx context.Context, ahead *workspace.Ahead) (end func()) {
+func (g *gatekeeper) beginBaseline(ctx context.Context) (end func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	g.before = &baseline{done: make(chan struct{})}
 	go func() {
 		defer close(g.before.done)
-		g.before.err = ahead.WithBaseline(func(space *workspace.Workspace) (err error) {
-			g.before.gate, err = g.gateBase(ctx, space)
-			return err
-		})
+		g.before.gate, g.before.err = g.checks.Baseline(ctx)
 	}()
 	return func() {
 		cancel()
 		<-g.before.done
 	}
-}
-
-// takeBaseline is for a command that has nothing else to do meanwhile.
-func (g *gatekeeper) takeBaseline(ctx context.Context) (err error) {
-	g.before = &baseline{done: make(chan struct{})}
-	defer close(g.before.done)
-	g.before.gate, err = g.gateBase(ctx, g.space)
-	return err
-}
-
-func (g *gatekeeper) gateBase(ctx context.Context, space *workspace.Workspace) (*journal.Gate, error) {
-	if err := g.trees.Project.FindCommands(ctx); err != nil {
-		return nil, err
-	}
-	commands := unscoped(g.run.Roster.Project.Gates) // for the others, see wasRed
-	if len(commands) == 0 {
-		if _, ran := g.run.Scope(journal.Baseline).Finished("gate"); !ran {
-			return nil, nil
-		}
-	}
-	return workspace.Gate(ctx, g.run.Scope(journal.Baseline), workspace.Gates{
-		Commands: commands, Tolerated: commands, Space: space, Place: workspace.Place{Files: g.run.Base},
-	})
 }
 
 // awaitBaseline returns once a gate can count, or with why none can.
@@ -107,23 +79,8 @@ func (g *gatekeeper) onBase() *journal.Gate {
 // redCommands are the project's gates that were red before the run.
 func (g *gatekeeper) redCommands() []string { return g.onBase().Commands(journal.RedBefore) }
 
-// lacksBaseline reports whether the command is a gate of the project that has not been tried on the user's files:
-// a scoped one, or one that was added during the run.
-func (g *gatekeeper) lacksBaseline(command string) bool {
-	tried := slices.ContainsFunc(g.onBase().Checks, func(c journal.Check) bool { return c.Command == command })
-	return g.scopes()[command] != nil || !tried && slices.Contains(unscoped(g.run.Roster.Project.Gates), command)
-}
-
 // redBefore is the baseline with only the commands that were red.
 func (g *gatekeeper) redBefore() *journal.Gate {
 	passed := func(c journal.Check) bool { return c.Colour != journal.RedBefore }
 	return &journal.Gate{Checks: slices.DeleteFunc(slices.Clone(g.onBase().Checks), passed)}
-}
-
-// toleratedFor are the gates that are not held against the job. A subtask's own test is what it is there to turn green.
-func (g *gatekeeper) toleratedFor(j *job) []string {
-	if j.tolerated != nil {
-		return j.tolerated
-	}
-	return slices.DeleteFunc(g.redCommands(), func(command string) bool { return command == strings.TrimSpace(j.subtask.Test) })
 }

@@ -23,6 +23,9 @@ const (
 // A ticket with no subtask is the job's own to mend, unless it is undecided.
 func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.Ticket, undecided bool, err error) {
 	t = &journal.Ticket{From: j.Job, Dir: j.space.Dir}
+	if err := j.space.Enter(ctx, j.place()); err != nil { // for the ticket's reader, since the gate ran elsewhere
+		return t, false, err
+	}
 	var blame squad.Blame
 	if red := j.setback.Gate; red != nil {
 		blame, err = tk.readOutput(ctx, j, red.LastCheck(), t)
@@ -65,7 +68,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 
 func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check, t *journal.Ticket) (squad.Blame, error) {
 	files, err := tk.run.Repo.Files(ctx, j.head.Commit)
-	output := tk.briefs.trees.LogOf(check)
+	output := tk.trees.RelativeLog(check)
 	blame := squad.Assign(tk.agreed.squads, tk.agreed.plan.Contract, files, output)
 	t.Command, t.Output = check.Command, sanitize.Text(output[max(0, len(output)-ticketOutput):])
 	t.Files, t.Clauses = blame.Files, blame.Clauses

@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
@@ -28,6 +29,7 @@ type briefer struct {
 	space  *workspace.Workspace
 	agreed *agreement
 	gates  *gatekeeper
+	checks *check.Checker
 
 	past   *history.Stats // see pastRuns
 	memory string         // empty unless rules.memory is on
@@ -60,9 +62,11 @@ type tierHolder struct {
 }
 
 func (b *briefer) setting(p *workspace.Packet, seats ...string) setting {
+	gates := b.trees.Project.Commands().Gates
 	s := setting{
 		Task: strings.TrimSpace(b.run.Task), Wishes: b.wishes(), Prefix: b.run.Prefix, Policies: b.run.Roster.Policies, Rules: b.rules,
-		Gates: unscoped(b.trees.Project.Commands().Gates), Scoped: b.gates.scopes(), Memory: b.memory,
+		Gates: b.checks.Expected(nil, check.Whole(), check.NoFiles), Scoped: roster.Scopes(gates.Subtask, gates.Integration),
+		Memory:       b.memory,
 		Instructions: b.run.Roster.Instructions.For(seats...), Repros: b.trees.NoRepros() == "",
 		Attachments: p.Attachments(), Unattended: b.run.Options.Unattended,
 	}
@@ -79,7 +83,7 @@ func (b *briefer) wishes() []string {
 // planning is the setting with the executors that a plan's tiers would reach.
 func (b *briefer) planning(p *workspace.Packet, seats ...string) setting {
 	s := b.setting(p, seats...)
-	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.trees.Project.Dropped()}))
+	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.checks.Dropped()}))
 	s.Squads = b.agreed.selected
 	past := b.pastRuns()
 	for _, tier := range roster.Tiers() {
@@ -115,7 +119,15 @@ func (b *briefer) specDocument(s plan.Subtask) (string, error) {
 	return render.Text("SPEC", struct {
 		plan.Subtask
 		Gates []string
-	}{s, b.gates.subtaskGates(s)})
+	}{s, b.commandsOf(s)})
+}
+
+// commandsOf lists the commands that the subtask's gate may have. The subtask need not be of the agreed plan.
+func (b *briefer) commandsOf(s plan.Subtask) []string {
+	if !changesFiles(s) {
+		return nil
+	}
+	return b.checks.Expected(&plan.Plan{Subtasks: []plan.Subtask{s}}, b.shape.extentOf(s), check.AnyFiles)
 }
 
 func (b *briefer) planBrief(review *revision, problems error, continued bool) (workspace.Brief, error) {

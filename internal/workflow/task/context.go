@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -65,7 +66,7 @@ type attempt struct {
 func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, seats ...string) jobContext {
 	now := b.run.Job(j.Job)
 	c := jobContext{
-		setting: b.setting(p, seats...), Planned: b.shape.plans && j.Job != journal.Applying, Tested: len(j.gates) > 0,
+		setting: b.setting(p, seats...), Planned: b.shape.plans && j.Job != journal.Applying, Tested: len(b.commandsFor(j)) > 0,
 		Notes: engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
 		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket, Blamed: now.Blamed,
 		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
@@ -101,7 +102,7 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 			Merge git.Merge
 			Gates []string
 			Task  string // set when one side is the user's files
-		}{parts, j.conflicts, j.gates, b.taskOfApply(j)}))
+		}{parts, j.conflicts, b.commandsFor(j), b.taskOfApply(j)}))
 	} else {
 		c.Spec = p.Must(b.specDocument(j.subtask))
 	}
@@ -116,6 +117,14 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 	if unstated := squad.Unstated(clauses, j.subtask); len(unstated) > 0 {
 		c.Contract = p.Must(b.contractDocument(unstated))
 	}
+}
+
+// commandsFor lists the commands that the job's gate may have.
+func (b *briefer) commandsFor(j *job) []string {
+	if !j.craft().inFiles {
+		return nil
+	}
+	return b.checks.Expected(b.agreed.plan, j.work, check.AnyFiles)
 }
 
 func (b *briefer) taskOfApply(j *job) string {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -22,6 +23,7 @@ type executor struct {
 	run      *engine.Run
 	trees    *workspace.Pool
 	rules    roster.Rules
+	shape    shape
 	agreed   *agreement
 	gates    *gatekeeper
 	preparer *preparer
@@ -140,10 +142,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	}
 	j := &job{
 		step: journal.StepExecute, space: ex.preparer.ahead.Workspace(ctx, id), slot: slot, subtask: s, stood: now.Stood,
-		gates: ex.gates.subtaskGates(s),
-	}
-	if !changesFiles(s) {
-		j.gates = nil
+		work: ex.shape.extentOf(s),
 	}
 	if err := ex.opener.savePartial(ctx, id, j.space); err != nil {
 		return journal.Outcome{}, err
@@ -152,7 +151,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	if err != nil {
 		return journal.Outcome{}, err
 	}
-	defer ex.preparer.ahead.ReleaseChecks(id)
+	defer ex.trees.DropPrepared(id)
 	j.Scope = ex.run.Scope(id).On(base.Commit).In("round", now.Round)
 	if err := ex.opener.open(ctx, j, func() (opening, error) {
 		work, err := ex.opener.carry(ctx, ex.run.Job(id), base)
@@ -207,7 +206,7 @@ func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subt
 	}
 	merge := &job{
 		Scope: ex.run.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", ex.run.Job(journal.JobID(j.subtask.ID+":merge")).Round),
-		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, gates: ex.gates.subtaskGates(parts...),
+		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, work: check.Subtasks(idsOf(parts)...),
 	}
 	err := ex.opener.openMerge(ctx, merge, heads)
 	if err == nil && merge.needsReconciler() {
@@ -215,4 +214,11 @@ func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subt
 		err = ex.reworker.reconcile(ctx, merge, max(1, ex.rules.MaxReworkCycles))
 	}
 	return merge.head, err
+}
+
+func idsOf(subtasks []plan.Subtask) (ids []string) {
+	for _, s := range subtasks {
+		ids = append(ids, s.ID)
+	}
+	return ids
 }

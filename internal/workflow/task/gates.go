@@ -2,31 +2,29 @@ package task
 
 import (
 	"context"
-	"sync"
+	"slices"
 
 	"agent-team/internal/engine"
-	"agent-team/internal/engine/workspace"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/workflow/inspect"
 )
 
-// gatekeeper knows which gates are in force for a job, runs them, and finds out what they prove.
+// gatekeeper has a job's head checked, and notes in the job what came of it.
 type gatekeeper struct {
-	run    *engine.Run
-	trees  *workspace.Pool
-	shape  shape
-	space  *workspace.Workspace
-	agreed *agreement
+	run       *engine.Run
+	checks    *check.Checker
+	inspector inspect.Inspector
+	agreed    *agreement
 
-	before       *baseline
-	lateBaseline sync.Mutex // subtasks take turns in space, to try a gate on the base
+	before *baseline
 }
 
-// lastCheck reports whether the merge may be delivered as far as gates can tell. Nothing is delivered without it.
-func (g *gatekeeper) lastCheck(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
-	gates := g.gatesOf(j)
-	gates.Again = j.whileInDoubt()
-	gate, err := workspace.LastCheck(ctx, scope, gates, j.gate)
+// gateInForce reports whether the merge passes every command that is in force now. Its earlier gates may be of a time
+// when the roster or the plan asked for less, since a resume does not gate earlier attempts again.
+func (g *gatekeeper) gateInForce(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
+	gate, err := g.checks.GateInForce(ctx, scope, j.subject(), j.whileInDoubt(), j.gate)
 	if err != nil {
 		return false, err
 	}
@@ -47,24 +45,15 @@ func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 		}
 	}
 	gate, err := g.gate(ctx, j, j.Scope, again)
-	if err == nil {
-		err = g.flagMerge(ctx, j, gate)
+	if err != nil {
+		return false, err
 	}
+	ungated := slices.ContainsFunc(j.parts, func(s plan.Subtask) bool {
+		return changesFiles(s) && len(g.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+	})
+	all := inspect.Work{Subject: j.subject(), From: g.run.Base}
+	err = g.inspector.FlagMerge(ctx, j.Scope, all, gate, ungated)
 	return err == nil && gate.Colour != journal.Red, err
-}
-
-func (g *gatekeeper) subtaskGates(subtasks ...plan.Subtask) []string {
-	var tests []string
-	for _, s := range subtasks {
-		if changesFiles(s) {
-			tests = append(tests, s.Test)
-		}
-	}
-	gates := g.trees.Project.Commands().Gates
-	if g.shape.gatesAtOnce {
-		tests = append(tests, workspace.Texts(gates.Integration)...)
-	}
-	return engine.Distinct(tests, workspace.Texts(gates.Subtask))
 }
 
 // gate runs the job's gates on its head.
@@ -72,9 +61,7 @@ func (g *gatekeeper) gate(ctx context.Context, j *job, scope engine.Scope, again
 	if err := g.awaitBaseline(ctx); err != nil {
 		return nil, err
 	}
-	gates := g.gatesOf(j)
-	gates.Again = again
-	gate, err := workspace.Gate(ctx, scope, gates)
+	gate, err := g.checks.Gate(ctx, scope, j.subject(), again)
 	if err == nil {
 		j.gated(gate)
 	}
@@ -85,4 +72,10 @@ func (g *gatekeeper) gate(ctx context.Context, j *job, scope engine.Scope, again
 func (g *gatekeeper) confirm(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
 	gate, err := g.gate(ctx, j, scope, j.whileInDoubt())
 	return err == nil && gate.Colour != journal.Red, err
+}
+
+// flagWork finds what the job's work did to its own tests and gates, for its verifier.
+func (g *gatekeeper) flagWork(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (err error) {
+	j.facts, err = g.inspector.Flag(ctx, try, j.change(), gate)
+	return err
 }

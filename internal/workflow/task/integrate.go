@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
@@ -18,13 +18,14 @@ import (
 // integrator makes one result of the subtasks.
 type integrator struct {
 	run      *engine.Run
-	trees    *workspace.Pool
 	delivery *deliver.Deliverer
 	rules    roster.Rules
 	shape    shape
 	space    *workspace.Workspace
 	agreed   *agreement
+	checks   *check.Checker
 	gates    *gatekeeper
+	preparer *preparer
 	opener   *opener
 	verifier *verifier
 	reworker *reworker
@@ -38,6 +39,7 @@ func (in *integrator) integrate(ctx context.Context) error {
 		return err
 	}
 	sound, err := in.firstLook(ctx, j)
+	in.preparer.afterMergeGate()
 	if err == nil {
 		err = in.mendUntilPassed(ctx, j, sound)
 	}
@@ -63,25 +65,16 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := in.gates.mergeJob(in.run.Scope(journal.Integration).On(heads...).In("round", in.run.Job(journal.Integration).Round))
+	j := &job{
+		Scope: in.run.Scope(journal.Integration).On(heads...).In("round", in.run.Job(journal.Integration).Round),
+		step:  journal.StepReconcile, space: in.space, parts: in.agreed.plan.Ordered(), work: check.Whole(), isFinal: true,
+	}
 	return j, in.opener.openMerge(ctx, j, heads)
-}
-
-// mergeJob is the job that merges all the subtasks, with every gate that the result must pass.
-func (g *gatekeeper) mergeJob(scope engine.Scope) *job {
-	p := g.agreed.plan
-	j := &job{Scope: scope, step: journal.StepReconcile, space: g.space, parts: p.Ordered(), clean: true, tolerated: g.allRed()}
-	j.gates = engine.Distinct(
-		workspace.Texts(g.trees.Project.Commands().Gates.Integration), []string{p.IntegrationTest},
-		g.subtaskGates(p.Subtasks...), j.tolerated, g.agreed.acceptances(false), []string{g.agreed.loneAcceptance()},
-	)
-	return j
 }
 
 // firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.
 func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err error) {
 	if in.run.Job(j.Job).Retry.Mine {
-		in.addAcceptances(j)
 		return true, in.verifier.verifyMine(ctx, j)
 	}
 	sound, err = in.gates.gateMerge(ctx, j)
@@ -106,7 +99,6 @@ func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err er
 func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (err error) {
 	for round := 1; ; round++ {
 		if !sound {
-			in.addAcceptances(j)
 			if err := in.reworker.reconcile(ctx, j, in.rules.MaxReworkCycles); err != nil {
 				return err
 			}
@@ -118,7 +110,8 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 			sound, err = in.verifier.review(ctx, j, j.In("review", round))
 		}
 		if sound {
-			if err := in.polish(ctx, j); err != nil {
+			sound, err = in.polish(ctx, j, j.In("standing", round))
+			if err != nil {
 				return err
 			}
 		}
@@ -136,7 +129,7 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 
 // check reports whether the merge passes all that code can tell: every gate, and every script that was proved.
 func (in *integrator) check(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
-	green, err := in.gates.lastCheck(ctx, j, scope)
+	green, err := in.gates.gateInForce(ctx, j, scope)
 	if err != nil || !green {
 		return false, err
 	}
@@ -144,22 +137,19 @@ func (in *integrator) check(ctx context.Context, j *job, scope engine.Scope) (bo
 	return in.verifier.recheck(ctx, j, scope)
 }
 
-// polish is the strict round for the final review's minor findings.
-func (in *integrator) polish(ctx context.Context, j *job) error {
-	return in.reworker.polish(ctx, j, func(scope engine.Scope) (bool, error) {
-		in.addAcceptances(j)
-		return in.check(ctx, j, scope)
-	})
-}
-
-// addAcceptances is for a merge that somebody edits. They may touch any squad's half, so its proof no longer holds.
-func (in *integrator) addAcceptances(j *job) {
-	j.gates = engine.Distinct(j.gates, in.agreed.acceptances(true))
+// polish is the strict round for the final review's minor findings, and reports whether the merge may then be delivered.
+// A round that is set aside may have proved a defect that the work before it has too.
+func (in *integrator) polish(ctx context.Context, j *job, standing engine.Scope) (bool, error) {
+	err := in.reworker.polish(ctx, j, func(scope engine.Scope) (bool, error) { return in.check(ctx, j, scope) })
+	if err != nil || !j.polished {
+		return err == nil, err
+	}
+	return in.verifier.recheck(ctx, j, standing)
 }
 
 // produce makes the job's head the run's result, with every reason there is to doubt it.
 func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
-	doubts := []string{doubt, j.doubt(), in.run.Doubt}
+	doubts := []string{doubt}
 	for _, s := range in.agreed.withProofs().Subtasks {
 		if now := in.run.Job(journal.JobID(s.ID)); now.Status == journal.Unverified {
 			doubts = append(doubts, now.Reason)
@@ -169,8 +159,10 @@ func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
 	if !in.shape.reviews {
 		proposed = in.run.Job(quickSubtask).Message
 	}
-	return in.delivery.Produce(ctx, j.head, journal.Result{
-		Message: in.delivery.CommitMessage(proposed, in.agreed.plan.Summary),
-		Gates:   j.gate.Ran(), Tolerated: j.gate.Commands(journal.RedBefore), Doubt: strings.Join(engine.Distinct(doubts), "; "),
-	})
+	checked, err := in.checks.Check(ctx, j.subject())
+	if err != nil {
+		return err
+	}
+	message := in.delivery.CommitMessage(proposed, in.agreed.plan.Summary)
+	return in.delivery.Produce(ctx, checked, j.head, deliver.Draft{Message: message, Doubts: doubts})
 }

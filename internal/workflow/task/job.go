@@ -2,23 +2,26 @@ package task
 
 import (
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
+	"agent-team/internal/workflow/inspect"
 )
 
 // job is one line of work on its way to a verdict: a subtask, or a reconciliation.
 // Its fields follow from the steps so far, so a resume builds it again.
 type job struct {
 	engine.Scope
-	step      journal.Step // StepExecute or StepReconcile
-	space     *workspace.Workspace
-	slot      *slot // nil where nothing else runs
-	gates     []string
-	tolerated []string // gates that were red before the run; nil for those of the baseline
-	clean     bool     // the gates need a clean checkout
+	step    journal.Step // StepExecute or StepReconcile
+	space   *workspace.Workspace
+	slot    *slot        // nil where nothing else runs
+	work    check.Extent // whose work its head holds
+	isFinal bool         // no later gate will run on more work than this, so a gate that was red before leaves it in doubt
+	onto    git.Snapshot // of a merge with the user's files: those files
+	result  git.Snapshot // and the result that is laid on them
 
 	subtask plan.Subtask   // of an execution
 	parts   []plan.Subtask // of a reconciliation: those whose work was merged
@@ -44,6 +47,22 @@ type job struct {
 
 func (j *job) place() workspace.Place { return workspace.Place{Files: j.head, Base: j.base} }
 
+// subject is the job's head as a check sees it.
+func (j *job) subject() check.Subject {
+	s := check.Subject{Job: j.Job, Files: j.head, Work: j.work, Onto: j.onto, Of: j.result}
+	if !j.isFinal {
+		s.Base = j.base
+	}
+	return s
+}
+
+// change is what the job's own members have done, to be inspected.
+func (j *job) change() inspect.Work {
+	return inspect.Work{
+		Subject: j.subject(), From: j.base, IsMerge: j.step != journal.StepExecute, Conflicts: j.conflicts.Conflicts,
+	}
+}
+
 // contested reports whether the work is held up only by scripts that its executor disputes.
 func (j *job) contested() bool { return j.disputes && len(j.proved) > 0 && j.setback.Gate == nil }
 
@@ -57,7 +76,7 @@ func (j *job) gated(gate *journal.Gate) {
 
 // provesNothing reports whether the gate says nothing about the work. One that was red before the run is judged once, on the merged whole.
 func (j *job) provesNothing(gate *journal.Gate) bool {
-	return gate.Colour == journal.CannotRun || gate.Colour == journal.RedBefore && j.clean
+	return gate.Colour == journal.CannotRun || gate.Colour == journal.RedBefore && j.isFinal
 }
 
 // doubt is why the latest gate proves nothing about the job's head, or "".
@@ -65,7 +84,7 @@ func (j *job) doubt() string {
 	if j.gate == nil || !j.provesNothing(j.gate) {
 		return ""
 	}
-	return "the gate " + workspace.Trouble(j.gate)
+	return "the gate " + j.gate.Trouble()
 }
 
 // whileInDoubt has each resume run a gate again until it proves something.

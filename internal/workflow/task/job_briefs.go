@@ -107,13 +107,7 @@ func (b *briefer) verifyBrief(
 	if since != nil { // a settled flag is no news
 		d.Flags = slices.DeleteFunc(slices.Clone(d.Flags), func(f journal.Flag) bool { return f.Ruling == journal.Justified })
 	}
-	probes := &journal.Gate{}
-	for _, f := range d.Flags {
-		if f.Check != nil {
-			probes.Checks = append(probes.Checks, *f.Check)
-		}
-	}
-	d.Probes = p.Gate(probes)
+	d.Probes = p.Probes(d.Flags)
 	if since != nil {
 		d.Diff, d.Attempts = b.diff(ctx, p, "rework", *since, j.head), nil
 		return p.Brief("reverify", d)

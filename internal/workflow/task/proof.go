@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/journal"
 	"agent-team/internal/squad"
 )
@@ -14,8 +15,8 @@ import (
 func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome, error) {
 	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
 	j := &job{
-		Scope: ex.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.run.Job(id).Round), space: ex.trees.Workspace(id), clean: true,
-		gates: []string{sq.Acceptance},
+		Scope: ex.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.run.Job(id).Round), space: ex.trees.Workspace(id),
+		work: check.SquadHalf(sq.ID), isFinal: true,
 	}
 	if err := ex.opener.openMerge(ctx, j, heads); err != nil {
 		return journal.Outcome{}, err

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
@@ -23,13 +24,12 @@ import (
 
 // propose records all that the user would agree to with the plan, and returns it as the text of their request.
 func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan) (journal.Event, string, error) {
-	if err := pl.briefs.gates.awaitBaseline(ctx); err != nil { // only then are the commands known
+	if err := pl.gates.awaitBaseline(ctx); err != nil { // only then are the commands known
 		return journal.Event{}, "", err
 	}
-	commands := pl.trees.Project.Commands()
 	terms := journal.Proposal{
-		Setup: workspace.Texts(commands.Setup),
-		Gates: engine.Distinct(workspace.Texts(commands.Gates.Subtask), workspace.Texts(commands.Gates.Integration)),
+		Setup: workspace.Texts(pl.trees.Project.Commands().Setup),
+		Gates: pl.checks.Expected(nil, check.Whole(), check.AnyFiles),
 	}
 	proposed, err := engine.Step[journal.Event]{
 		Name: "proposal", Inputs: slices.Concat(terms.Setup, terms.Gates, []string{""}),

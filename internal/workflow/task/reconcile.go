@@ -6,7 +6,9 @@ import (
 	"errors"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
@@ -20,7 +22,7 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 	if err != nil {
 		return err
 	}
-	err = reconcile(ctx, p)
+	err = reconcile(ctx, p, result)
 	halt, halted := errors.AsType[*engine.Halt](err)
 	if err != nil && (!halted || halt.Status == journal.Stopped) {
 		return err
@@ -39,31 +41,37 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 	return halt
 }
 
-func reconcile(ctx context.Context, p workflow.Parts) error {
+func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) error {
 	f, r := newFlow(p), p.Run
 	f.agreed.plan = cmp.Or(engine.Look(r, (*runstate.State).Adopted), &plan.Plan{})
-	clash, err := p.Delivery.Clash(ctx)
+	to, err := reconcileTo(ctx, r)
+	if err != nil {
+		return err
+	}
+	clash, err := p.Delivery.Clash(ctx, to)
 	if err != nil || clash == nil {
 		return err
 	}
 	j := &job{
-		Scope: r.Scope(journal.Applying).On(clash.Files.Tree, clash.Merge.Tree).In("round", engine.Look(r, failedApplies)),
-		step:  journal.StepReconcile, space: p.Trees.Workspace(journal.Applying), parts: f.agreed.plan.Ordered(),
-		clean: true, gates: clash.Gates, tolerated: clash.Tolerated,
+		step: journal.StepReconcile, space: p.Trees.Workspace(journal.Applying), parts: f.agreed.plan.Ordered(),
+		work: check.Whole(), isFinal: true, result: result.Snapshot,
 	}
-	in := f.integrator
-	err = in.opener.open(ctx, j, func() (opening, error) {
+	j.Scope, j.onto, err = applyingScope(ctx, r, clash)
+	if err != nil {
+		return err
+	}
+	err = f.opener.open(ctx, j, func() (opening, error) {
 		return opening{base: clash.Merge.Snapshot, work: clash.Merge}, nil
 	})
 	if err != nil {
 		return err
 	}
-	sound, err := in.gates.gateMerge(ctx, j)
+	sound, err := f.gates.gateMerge(ctx, j)
 	if err == nil && sound {
-		sound, err = in.verifier.recheck(ctx, j, j.Scope)
+		sound, err = f.verifier.recheck(ctx, j, j.Scope)
 	}
 	if err == nil && !sound {
-		err = in.reworker.reconcile(ctx, j, max(1, f.rules.MaxReworkCycles))
+		err = f.reworker.reconcile(ctx, j, max(1, f.rules.MaxReworkCycles))
 	}
 	if halt, ok := errors.AsType[*engine.Halt](err); ok && halt.Status == journal.Failed {
 		return cmp.Or(settle(r, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
@@ -77,7 +85,41 @@ func reconcile(ctx context.Context, p workflow.Parts) error {
 	if err := settle(r, j.Job, outcome); err != nil {
 		return err
 	}
-	return p.Delivery.ApplyReconciled(ctx, deliver.Reconciled{Files: clash.Files, Merged: j.head})
+	return p.Delivery.ApplyReconciled(ctx, deliver.Reconciled{Files: j.onto, Merged: j.head}, to)
+}
+
+// reconcileTo is where the user stood when they asked for the reconciliation.
+// A request of format 1 does not say, and goes to where they stand now.
+func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error) {
+	asked := engine.Look(r, func(s *runstate.State) journal.Event { return s.Last("", journal.Reconciling) })
+	if asked.Destination != nil {
+		return *asked.Destination, nil
+	}
+	head, err := r.Repo.Head(ctx)
+	return journal.DestinationAt(head), err
+}
+
+// applyingScope returns the reconciliation's scope, and the user's files that it is of. One that was begun on this
+// result goes on, for a resume or while those files are the same. It cannot be found by making the merge again,
+// since git names fresh commits in the conflict markers.
+func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
+	state := engine.Look(r, func(s *runstate.State) runstate.State { return *s })
+	scopeOf := func(files, merge git.Snapshot) engine.Scope {
+		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(&state))
+	}
+	opened := state.Last(journal.Applying, journal.Opened)
+	if opened.Seq > state.Last("", journal.Produced).Seq {
+		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^") // a merge's parent is the files that it was laid on
+		if err != nil {
+			return engine.Scope{}, files, err
+		}
+		scope := scopeOf(files, *opened.Base)
+		isResume := opened.Seq > state.Last("", journal.Reconciling).Seq
+		if _, begun := scope.Finished("opened"); begun && (isResume || files.Tree == clash.Files.Tree) {
+			return scope, files, nil
+		}
+	}
+	return scopeOf(clash.Files, clash.Merge.Snapshot), clash.Files, nil
 }
 
 // failedApplies counts the reconciliations that failed. Asked again, the reconciler starts afresh.

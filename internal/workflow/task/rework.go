@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
@@ -32,6 +33,9 @@ type reworker struct {
 	briefs   *briefer
 	verifier *verifier
 	tickets  *ticketer
+	opener   *opener
+	preparer *preparer
+	checks   *check.Checker
 }
 
 // errStands says that the fix for a ticket changed nothing, so the subtask is as it was.
@@ -161,7 +165,7 @@ func whatIsWrong(r *engine.Run, j *job) string {
 	open := r.Job(j.Job).OpenFindings()
 	switch i := max(0, slices.IndexFunc(open, ledger.Blocks)); {
 	case j.setback.Gate != nil:
-		return "the gate is red: " + workspace.Trouble(j.setback.Gate)
+		return "the gate is red: " + j.setback.Gate.Trouble()
 	case len(j.setback.Conflicts) > 0:
 		return "conflicts remain in " + render.Few(j.setback.Conflicts)
 	case len(j.setback.Trespass) > 0:
@@ -197,6 +201,11 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
 	craft, place := j.craft(), j.place()
 	place.Built = craft.inFiles
+	if craft.inFiles { // so that the worker's setup is that of the project which it works in
+		if err := rw.checks.FindFor(ctx, j.subject()); err != nil {
+			return false, err
+		}
+	}
 	seat := j.seatOf(cmp.Or(turn.Tier, rw.run.Job(j.Job).Tier))
 	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
 		Step: j.step, Mode: craft.mode, Space: j.space, Place: place,
@@ -206,7 +215,7 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 			return pick, err
 		},
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
-			rw.verifier.preparer.whileWorking(j)
+			rw.preparer.whileWorking(j)
 			return rw.briefs.workBrief(ctx, j, seat, continued && j.briefed[member])
 		},
 	})

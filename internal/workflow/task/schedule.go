@@ -115,6 +115,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 			reasons = append(reasons, journal.JobID(s.ID).String()+": "+halt.Reason)
 		}
 		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
+		whole.Suspicions = engine.Distinct(whole.Suspicions, halt.Suspicions)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
 				whole.Hints = append(whole.Hints, waysOn(ex.run, journal.JobID(s.ID))...)

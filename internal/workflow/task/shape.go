@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
@@ -28,6 +29,14 @@ func shapeOf(r *engine.Run) shape {
 		return shape{gatesAtOnce: true}
 	}
 	return shape{plans: true, reviews: true}
+}
+
+// extentOf says whose work the subtask's gates take its head to hold.
+func (s shape) extentOf(subtask plan.Subtask) check.Extent {
+	if s.gatesAtOnce {
+		return check.Whole()
+	}
+	return check.Subtasks(subtask.ID)
 }
 
 func (pl *planner) quickPlan() (*plan.Plan, error) {

@@ -94,7 +94,7 @@ func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, err
 		warning := "the squads do not fit this plan, so it runs as one stream: " + err.Error()
 		routing = squad.Routing{Plan: &draft, Warnings: []string{warning}}
 	}
-	if len(pl.trees.Project.Commands().Gates.Integration) > 0 {
+	if len(pl.trees.Project.Commands().Gates.Integration)+len(pl.run.Options.Tests) > 0 {
 		routing.Warnings = slices.DeleteFunc(routing.Warnings, func(w string) bool { return w == squad.NoIntegration })
 	}
 	if len(pl.agreed.selected) < 2 && len(draft.Squads) == 0 {

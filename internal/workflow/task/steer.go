@@ -187,7 +187,7 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	case gate == nil:
 		return journal.Event{}, h.refuse("has work that its gates have not run on").Hint("let the run get that far; if it is stopped: team resume %s", id)
 	case gate.Colour == journal.Red:
-		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", workspace.Trouble(gate)).
+		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", gate.Trouble()).
 			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
 			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
 	}

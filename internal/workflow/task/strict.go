@@ -9,9 +9,9 @@ import (
 )
 
 // polish gives work that has passed one more round under --strict, for its minor findings. Work that then falls short
-// is set aside, so the round can only improve the job. check, if not nil, is a further test that the new work must pass.
-func (rw *reworker) polish(ctx context.Context, j *job, check func(engine.Scope) (bool, error)) error {
-	if !rw.run.Options.Strict || !j.craft().inFiles {
+// is set aside, so the round can only improve the job. further, if not nil, is another test that the new work must pass.
+func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scope) (bool, error)) error {
+	if !rw.run.Options.Strict || !j.craft().inFiles || j.polished {
 		return nil
 	}
 	scope := j.In("strict", 1)
@@ -34,8 +34,8 @@ func (rw *reworker) polish(ctx context.Context, j *job, check func(engine.Scope)
 	head, gate := j.head, j.gate
 	j.polished, j.setback = true, setback{}
 	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.Strict}, 1)
-	if passed && check != nil {
-		passed, err = check(scope)
+	if passed && further != nil {
+		passed, err = further(scope)
 	}
 	if err != nil || passed {
 		return err
@@ -50,7 +50,7 @@ func (rw *reworker) polish(ctx context.Context, j *job, check func(engine.Scope)
 				event.Text = "the strict round did not pass, so the work before it stands; the round's is in " +
 					rw.run.Ref(earlierName(tried))
 			}
-			if err := rw.verifier.opener.keepWork(ctx, j.Job, head); err != nil {
+			if err := rw.opener.keepWork(ctx, j.Job, head); err != nil {
 				return event, err
 			}
 			return event, j.space.Enter(ctx, j.place())

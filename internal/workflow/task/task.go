@@ -16,6 +16,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/inspect"
 	"agent-team/internal/workflow/repro"
 )
 
@@ -35,6 +36,10 @@ type flow struct {
 	agreed     *agreement
 	gates      *gatekeeper
 	briefs     *briefer
+	opener     *opener
+	preparer   *preparer
+	verifier   *verifier
+	reworker   *reworker
 	planner    *planner
 	executor   *executor
 	integrator *integrator
@@ -45,50 +50,53 @@ func newFlow(p workflow.Parts) *flow {
 	rules, shape := p.Run.Roster.Rules, shapeOf(p.Run)
 	space := p.Trees.Workspace(journal.Integration) // the run's own: the planner reads it, and results are merged in it
 	agreed := &agreement{run: p.Run}
-	gates := &gatekeeper{run: p.Run, trees: p.Trees, shape: shape, space: space, agreed: agreed}
+	inspector := inspect.Inspector{Run: p.Run, Trees: p.Trees, Checks: p.Checks}
+	gates := &gatekeeper{run: p.Run, checks: p.Checks, inspector: inspector, agreed: agreed}
 	briefs := &briefer{
-		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
+		run: p.Run, calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
 		agreed: agreed, gates: gates,
 	}
-	preparer := &preparer{run: p.Run, parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel), offered: map[string]offer{}}
 	opener := &opener{run: p.Run, agreed: agreed}
-	preparer.agreed, preparer.gates, preparer.opener = agreed, gates, opener
-	planner := &planner{
-		run: p.Run, calls: p.Calls, trees: p.Trees, rules: rules, shape: shape, space: space,
-		agreed: agreed, briefs: briefs, preparer: preparer,
+	preparer := &preparer{
+		run: p.Run, trees: p.Trees, checks: p.Checks, inspector: inspector, agreed: agreed, opener: opener,
+		parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel),
 	}
-	verifier := &verifier{run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer}
-	verifier.repros = repro.Prover{Run: p.Run, Calls: p.Calls, Trees: p.Trees}
-	tickets := &ticketer{run: p.Run, calls: p.Calls, agreed: agreed, briefs: briefs}
+	planner := &planner{
+		run: p.Run, calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
+		agreed: agreed, gates: gates, briefs: briefs, preparer: preparer,
+	}
+	verifier := &verifier{
+		run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer,
+		repros: repro.Prover{Run: p.Run, Calls: p.Calls, Checks: p.Checks},
+	}
+	tickets := &ticketer{run: p.Run, calls: p.Calls, trees: p.Trees, agreed: agreed, briefs: briefs}
 	reworker := &reworker{
-		run: p.Run, calls: p.Calls, rules: rules,
-		agreed: agreed, gates: gates, briefs: briefs, verifier: verifier, tickets: tickets,
+		run: p.Run, calls: p.Calls, checks: p.Checks, rules: rules,
+		agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer, verifier: verifier, tickets: tickets,
 	}
 	executor := &executor{
-		run: p.Run, trees: p.Trees, rules: rules,
+		run: p.Run, trees: p.Trees, rules: rules, shape: shape,
 		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
 	}
 	integrator := &integrator{
-		run: p.Run, trees: p.Trees, delivery: p.Delivery, rules: rules, shape: shape, space: space,
-		agreed: agreed, gates: gates, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
+		run: p.Run, checks: p.Checks, delivery: p.Delivery, rules: rules, shape: shape, space: space,
+		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
 	}
 	return &flow{
 		run: p.Run, calls: p.Calls, delivery: p.Delivery, rules: rules, space: space,
-		agreed: agreed, gates: gates, briefs: briefs, planner: planner, executor: executor, integrator: integrator,
+		agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer, verifier: verifier, reworker: reworker,
+		planner: planner, executor: executor, integrator: integrator,
 	}
 }
 
 func pass(ctx context.Context, p workflow.Parts) error {
 	f := newFlow(p)
-	preparer := f.planner.preparer
-	preparer.ahead = p.Trees.WorkAhead(ctx, preparer.parallel)
-	defer preparer.ahead.Close()
+	defer f.preparer.begin(ctx)()
 	return f.agreed.nameProved(f.runWithMemory(ctx))
 }
 
 func (f *flow) stages(ctx context.Context) error {
-	ahead := f.planner.preparer.ahead
-	defer f.gates.beginBaseline(ctx, ahead)()
+	defer f.gates.beginBaseline(ctx)()
 	var err error
 	if f.agreed.plan, err = f.planner.agree(ctx); err != nil { // the plan and its audit
 		return err
@@ -102,9 +110,8 @@ func (f *flow) stages(ctx context.Context) error {
 	if err := f.gates.awaitBaseline(ctx); err != nil {
 		return err
 	}
-	ahead.RemoveCheckers()
 	if err := f.integrator.integrate(ctx); err != nil {
 		return err
 	}
-	return f.delivery.Deliver(ctx, f.space)
+	return f.delivery.Deliver(ctx)
 }

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/runstate"
@@ -21,6 +22,7 @@ const ticketsPerDefect = 2
 type ticketer struct {
 	run    *engine.Run
 	calls  *call.Caller
+	trees  *workspace.Pool
 	agreed *agreement
 	briefs *briefer
 

@@ -73,7 +73,7 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 	if err := vf.gates.awaitBaseline(ctx); err != nil {
 		return false, err
 	}
-	vf.preparer.beforeGate(ctx, j, try)
+	vf.preparer.beforeGate(j, try)
 	defer func() { vf.preparer.afterVerdict(j, passed) }()
 	gate, err := vf.gates.gate(ctx, j, try, engine.Again{})
 	if err != nil || gate.Colour == journal.Red {
@@ -94,14 +94,7 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 
 // recheck reports whether no blocking finding's script reproduces on the job's head. A merge meets its parts' scripts too.
 func (vf *verifier) recheck(ctx context.Context, j *job, scope engine.Scope) (green bool, err error) {
-	var others []repro.Earlier
-	for _, s := range j.parts {
-		id := journal.JobID(s.ID)
-		for _, f := range vf.run.Job(id).Findings {
-			others = append(others, repro.Earlier{Finding: f, Job: id})
-		}
-	}
-	j.proved, err = vf.repros.Recheck(ctx, scope, j.place(), others)
+	j.proved, err = vf.repros.Recheck(ctx, scope, j.subject())
 	if len(j.proved) == 0 {
 		return err == nil, err
 	}
@@ -154,7 +147,9 @@ func (vf *verifier) judge(
 	if err != nil || judged.Verdict.Word == "unverified" || !j.craft().inFiles {
 		return judged.Verdict, err
 	}
-	hearing := repro.Hearing{Verdict: judged.Verdict, Call: ask, Read: read, Strict: vf.run.Options.Strict && !j.polished}
+	hearing := repro.Hearing{
+		Verdict: judged.Verdict, Subject: j.subject(), Call: ask, Read: read, Strict: vf.run.Options.Strict && !j.polished,
+	}
 	outcome, err := vf.repros.Weigh(ctx, scope, hearing)
 	j.proved = outcome.Proved
 	return outcome.Verdict, err
@@ -171,8 +166,7 @@ func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Read
 			ledger.Converge(v, earlier)
 		}
 		if v.Word == "pass" && len(unruled) > 0 {
-			return journal.Event{}, &call.Unclear{Why: fmt.Errorf(
-				"it passes the work without ruling on %s; give each a line such as `FLAG %s: justified|unjustified why`", render.Few(unruled), unruled[0])}
+			return journal.Event{}, &call.Unclear{Why: ledger.Unruled(unruled)}
 		}
 	}
 	now := ledger.After(earlier, v)

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +60,10 @@ team apply --reconcile`,
 			if _, err := p.Delivery.Result(); err != nil {
 				return err
 			}
-			_, err := r.Append(journal.Event{Type: journal.Reconciling})
+			head, err := r.Repo.Head(ctx)
+			if err == nil {
+				_, err = r.Append(journal.Event{Type: journal.Reconciling, Destination: new(journal.DestinationAt(head))})
+			}
 			return err
 		})
 	})
@@ -81,8 +85,10 @@ func (f applyFlags) check(branchGiven bool) error {
 }
 
 func (g Group) apply(ctx context.Context, r *engine.Run, f applyFlags) error {
-	parts := workflow.PartsOf(ctx, r)
-	parts.Delivery.UseRoster(g.rosterForApply(r))
+	parts, err := g.partsToDeliver(ctx, r)
+	if err != nil {
+		return err
+	}
 	var refusal error
 	switch {
 	case !f.partial || lookup.StateOf(r).Result != nil:
@@ -101,13 +107,23 @@ func (g Group) apply(ctx context.Context, r *engine.Run, f applyFlags) error {
 	return show.NeedsPerson(refusal)
 }
 
+// partsToDeliver readies an opened run for a delivery, with the gates that are in force now.
+func (g Group) partsToDeliver(ctx context.Context, r *engine.Run) (workflow.Parts, error) {
+	if err := r.Reload(g.rosterForApply(r)); err != nil {
+		return workflow.Parts{}, err
+	}
+	return workflow.PartsOf(ctx, r), nil
+}
+
 // rosterForApply returns the roster whose gates are now in force, or nil when only the run's own are known.
 func (g Group) rosterForApply(r *engine.Run) *roster.Roster {
 	current, err := g.Rosters.LoadFor(r.Repo)
 	if untrusted, ok := errors.AsType[*roster.Untrusted](err); ok && r.Roster != nil {
 		g.IO.Say("warning: %v; it is left out", untrusted)
-		recorded := *r.Roster // whose setup may be from that file, as it was when trusted
-		recorded.Project.Gates = untrusted.Without.Project.Gates
+		recorded := *r.Roster // whose commands may be from that file, as it was when trusted
+		gates, others := &recorded.Project.Gates, untrusted.Without.Project.Gates
+		gates.Subtask = slices.Concat(gates.Subtask, others.Subtask)
+		gates.Integration = slices.Concat(gates.Integration, others.Integration)
 		return &recorded
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -66,7 +67,7 @@ func (g Group) today(ctx context.Context, s *runstate.State) (*runstate.State, *
 		return s, s.Roster
 	}
 	if s.HasDelivery() {
-		if seen, err := s.WithCheckout(ctx, repo); err == nil {
+		if seen, err := engine.WithCheckout(ctx, repo, s); err == nil {
 			s = seen
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
-	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/publish"
 )
 
@@ -36,8 +35,10 @@ team pr RUN --branch fix/empty-list --draft`,
 			return err
 		}
 		defer r.Close()
-		parts := workflow.PartsOf(ctx, r)
-		parts.Delivery.UseRoster(g.rosterForApply(r))
+		parts, err := g.partsToDeliver(ctx, r)
+		if err != nil {
+			return err
+		}
 		wish.Message = message()
 		pull, err := publish.Publish(ctx, parts, wish)
 		switch {

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
@@ -28,7 +29,8 @@ func (g Group) undo(ctx context.Context, args []string, asJSON bool) error {
 		return err
 	}
 	defer r.Close()
-	err = show.NeedsPerson(deliver.New(r, workspace.NewPool(r)).Undo(ctx))
+	trees := workspace.NewPool(r)
+	err = show.NeedsPerson(deliver.New(r, trees, check.New(r, trees)).Undo(ctx))
 	if errors.Is(err, deliver.ErrNotApplied) {
 		g.IO.Say("run %s is not applied, so there is nothing to undo", r.Run)
 	} else if err != nil {

@@ -1,0 +1,149 @@
+// Package check decides what is verified. It owns which commands a tree must pass, runs them, and remembers the outcome.
+//
+// Due says what a tree must pass. No caller gives a list of its own: it only says whose work the tree holds.
+// A check runs that whole list, in order, in one clean checkout, and compares each failure with the base.
+// It is remembered whole, by tree, setup and list. Two callers who ask for the same share one run, so to work ahead
+// is only to ask sooner.
+//
+// A Pass is the only key to the user's files, a commit or a push. Only this package can make one.
+package check
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
+)
+
+// Checker checks the trees of one run.
+type Checker struct {
+	run     *engine.Run
+	trees   *workspace.Pool
+	flights flights
+	finding sync.Mutex // held while found commands are tried
+}
+
+// New runs nothing.
+func New(r *engine.Run, trees *workspace.Pool) *Checker {
+	return &Checker{run: r, trees: trees, flights: flights{byKey: map[string]*flight{}}}
+}
+
+// Subject is a tree to check, and whose work it holds.
+type Subject struct {
+	Job   journal.JobID // who asks
+	Files git.Snapshot
+	Work  Extent
+	// Base is the files without the work, where that is a subtask's and is not about to be delivered. Otherwise it is zero.
+	Base git.Snapshot
+	// Onto and Of are set when Files is the run's work, Of, laid on other files than those that it began from.
+	Onto, Of git.Snapshot
+}
+
+// Due returns what the subject must pass.
+func (c *Checker) Due(ctx context.Context, subject Subject) (List, error) {
+	list, _, err := c.due(ctx, subject)
+	return list, err
+}
+
+// Expected returns the commands that work of this extent will meet under the plan, for those who have yet to do it.
+// The plan may be nil.
+func (c *Checker) Expected(p *plan.Plan, work Extent, touched Touched) []string {
+	facts := engine.Look(c.run, factsOf)
+	facts.Plan, facts.Project = p, c.trees.Project.Commands().Gates
+	return Due(facts, work, touched).Texts()
+}
+
+func (c *Checker) due(ctx context.Context, subject Subject) (List, workspace.Reach, error) {
+	reach, err := c.reachOf(ctx, subject)
+	if err == nil {
+		err = c.find(ctx, reach)
+	}
+	if err == nil {
+		err = c.Inherit(ctx)
+	}
+	if err != nil {
+		return List{}, reach, err
+	}
+	facts := engine.Look(c.run, factsOf)
+	facts.Asker, facts.Project = subject.Job, c.trees.Project.Commands().Gates
+	facts.Replaced, err = c.trees.Project.OutdatedFinds(ctx, subject.Files)
+	if err != nil {
+		return List{}, reach, err
+	}
+	facts.Carried, err = c.stillCarried(ctx, subject, facts.Carried)
+	if err != nil {
+		return List{}, reach, err
+	}
+	list := Due(facts, subject.Work, Touching(reach.Changed))
+	for _, command := range list.Dropped {
+		const gone = "%s is not run, since the work removes what it was found from"
+		if err := c.run.Say(journal.Warned, "", gone, journal.Quote(command)); err != nil {
+			return list, reach, err
+		}
+	}
+	return list, reach, nil
+}
+
+// reachOf lists the files in which the subject differs from what the user has or, for a subtask, from its base.
+func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace.Reach, err error) {
+	from, to := c.usersFiles(), subject.Files
+	if subject.Work.kind == subtasks {
+		from, reach.Planned = subject.Base, c.plannedFiles(subject.Job)
+	}
+	var laid []string
+	if subject.Onto.Commit != "" {
+		to = subject.Of
+		laid, err = c.run.Changed(ctx, subject.Onto, subject.Files)
+	}
+	if err == nil {
+		reach.Changed, err = c.run.Changed(ctx, from, to)
+	}
+	reach.Changed = slices.Compact(slices.Sorted(slices.Values(append(reach.Changed, laid...))))
+	return reach, err
+}
+
+// usersFiles is the files without any of the work that the run would deliver or judge.
+func (c *Checker) usersFiles() git.Snapshot {
+	if c.run.Review != nil {
+		return c.run.Review.From
+	}
+	return c.run.Files()
+}
+
+func (c *Checker) plannedFiles(job journal.JobID) []string {
+	return engine.Look(c.run, func(s *runstate.State) []string {
+		if s.Plan == nil {
+			return nil
+		}
+		subtask, _ := s.Plan.Subtask(job.Subtask())
+		return subtask.Files
+	})
+}
+
+// factsOf reads what Due needs of the run itself.
+func factsOf(s *runstate.State) Facts {
+	facts := Facts{
+		Plan: s.Adopted(), Squads: s.Squads, Tests: s.Start.Options.Tests, IsReview: s.Start.Review != nil,
+		Findings: map[journal.JobID][]journal.Finding{},
+	}
+	if inherited, known := s.Finished(inheritedKey); known {
+		facts.Carried = inherited.Carried
+	}
+	for _, found := range s.Found {
+		if found.Failed == nil {
+			facts.Found = append(facts.Found, found.Test.Run)
+		}
+	}
+	for _, job := range s.JobIDs() {
+		if findings := s.Job(job).Findings; len(findings) > 0 {
+			facts.Findings[job] = findings
+		}
+	}
+	return facts
+}

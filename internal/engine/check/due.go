@@ -1,0 +1,244 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"agent-team/internal/journal"
+	"agent-team/internal/plan"
+	"agent-team/internal/roster"
+	"agent-team/internal/squad"
+)
+
+// Facts are all that decides what a tree must pass, besides whose work it holds and which files that touches.
+type Facts struct {
+	Project  roster.Gates      // as the roster is now, with the tests that the run has found
+	Found    []string          // those of them that were found, and passed before any change
+	Replaced map[string]string // found tests that the work has made impossible, each with its successor or ""
+
+	Plan    *plan.Plan // nil in a run that has none
+	Squads  []squad.Squad
+	Tests   []string // of --test
+	Carried []journal.Carried
+
+	Asker    journal.JobID
+	Findings map[journal.JobID][]journal.Finding
+	IsReview bool // the change is somebody else's, and nothing excuses a red gate
+}
+
+// Extent says whose work a tree holds.
+type Extent struct {
+	kind     extentKind
+	subtasks []string
+	squad    string
+	without  []string
+}
+
+type extentKind int
+
+const (
+	whole extentKind = iota
+	part
+	subtasks
+	squadHalf
+	noWork
+)
+
+// Whole is all of the run's work, with that of the runs which it follows, except those named.
+func Whole(without ...string) Extent { return Extent{kind: whole, without: without} }
+
+// Part is some of the run's subtasks, on their way to the user without the others.
+func Part(ids ...string) Extent { return Extent{kind: part, subtasks: ids} }
+
+// Subtasks is work that is not to be delivered yet: one subtask's, or a merge of those that another depends on.
+func Subtasks(ids ...string) Extent { return Extent{kind: subtasks, subtasks: ids} }
+
+// SquadHalf is the work of one squad alone.
+func SquadHalf(id string) Extent { return Extent{kind: squadHalf, squad: id} }
+
+// delivers reports whether such a tree is checked in order to reach the user.
+func (e Extent) delivers() bool { return e.kind == whole || e.kind == part }
+
+func (e Extent) holds(subtask string) bool {
+	return e.kind == whole || slices.Contains(e.subtasks, subtask)
+}
+
+// Touched reports whether the work touches the paths of a scoped command.
+type Touched func(roster.Paths) bool
+
+// Touching is for work that has changed these files.
+func Touching(changed []string) Touched { return func(p roster.Paths) bool { return p.Match(changed) } }
+
+// AnyFiles is for work that could still change anything.
+func AnyFiles(roster.Paths) bool { return true }
+
+// NoFiles leaves out every scoped command.
+func NoFiles(roster.Paths) bool { return false }
+
+// List is what a tree must pass: its commands in order, and then its scripts.
+type List struct {
+	Commands []Command
+	Scripts  []Script
+	Dropped  []string // the found tests that it would have had, but for Facts.Replaced
+}
+
+// Texts returns the text of the list's commands.
+func (l List) Texts() []string { return textsOf(l.Commands) }
+
+func textsOf(commands []Command) []string {
+	texts := make([]string, len(commands))
+	for i, c := range commands {
+		texts[i] = c.Run
+	}
+	return texts
+}
+
+// Command is one command of a List.
+type Command struct {
+	Run  string
+	Rule Rule
+	// Standing says that the command was in force before this run's work, so it can be run on the base.
+	Standing bool
+}
+
+// Rule says what becomes of a command that is red on the base too.
+type Rule int
+
+// The rules, from the mildest.
+const (
+	Guess     Rule = iota // nobody asked for it, so it is left out
+	Excusable             // it is not held against the work, which stays in doubt
+	Binding               // it is the work's to turn green
+)
+
+// Due lists what a tree must pass: the project's commands, the plan's, each subtask's, each squad's, those of
+// --test and those of the runs whose work it carries, and then every proved script.
+// A command that is due twice keeps its first place.
+func Due(f Facts, work Extent, touched Touched) List {
+	var l List
+	switch work.kind {
+	case squadHalf:
+		l.addAcceptances(f, func(sq squad.Squad) bool { return sq.ID == work.squad })
+		return l
+	case subtasks:
+		l.addProject(f, touched, f.Project.Subtask)
+	default:
+		l.addProject(f, touched, slices.Concat(f.Project.Subtask, f.Project.Integration))
+	}
+	if work.kind == noWork {
+		return l
+	}
+	l.addPlan(f, work)
+	if work.delivers() {
+		l.addAcceptances(f, func(sq squad.Squad) bool { return holdsLane(f.Plan, work, sq.ID) })
+		for _, test := range f.Tests {
+			l.add(Command{Run: test, Rule: Binding})
+		}
+		l.addCarried(f, work)
+	}
+	l.Scripts = dueScripts(f, work)
+	return l
+}
+
+// add appends the command. If the list has it already, the stricter rule holds.
+func (l *List) add(c Command) {
+	c.Run = strings.TrimSpace(c.Run)
+	if i := l.indexOf(c.Run); i >= 0 {
+		l.Commands[i].Rule = max(l.Commands[i].Rule, c.Rule)
+	} else if c.Run != "" {
+		l.Commands = append(l.Commands, c)
+	}
+}
+
+// addUnlessListed appends the command. If the list has it already, the rule there holds.
+func (l *List) addUnlessListed(c Command) {
+	if l.indexOf(strings.TrimSpace(c.Run)) < 0 {
+		l.add(c)
+	}
+}
+
+func (l *List) indexOf(run string) int {
+	return slices.IndexFunc(l.Commands, func(c Command) bool { return c.Run == run })
+}
+
+func (l *List) addProject(f Facts, touched Touched, commands []roster.Command) {
+	for _, c := range commands {
+		if c.Scoped() && !touched(c.Paths) {
+			continue
+		}
+		command := Command{Run: c.Run, Rule: Excusable, Standing: true}
+		if f.IsReview || slices.Contains(f.Found, c.Run) {
+			command.Rule = Binding
+		}
+		if successor, gone := f.Replaced[c.Run]; gone {
+			l.Dropped = append(l.Dropped, c.Run)
+			command = Command{Run: successor, Rule: Binding}
+		}
+		l.add(command)
+	}
+}
+
+func (l *List) addPlan(f Facts, work Extent) {
+	if f.Plan == nil {
+		return
+	}
+	// To name one of the project's commands binds only the subtask that is there to turn it green.
+	// On the whole that command is judged as the project's.
+	add := func(test string) {
+		if work.delivers() && isProjects(f, test) {
+			l.addUnlessListed(Command{Run: test, Rule: Excusable, Standing: true})
+		} else {
+			l.add(Command{Run: test, Rule: Binding})
+		}
+	}
+	// The plan's test of the whole may well need a subtask that is missing.
+	missing := func(s plan.Subtask) bool { return !work.holds(s.ID) }
+	if work.delivers() && !slices.ContainsFunc(f.Plan.Subtasks, missing) {
+		add(f.Plan.IntegrationTest)
+	}
+	for _, s := range f.Plan.Subtasks {
+		if work.holds(s.ID) && s.Kind != plan.Question {
+			add(s.Test)
+		}
+	}
+}
+
+func isProjects(f Facts, test string) bool {
+	same := func(c roster.Command) bool { return strings.TrimSpace(c.Run) == strings.TrimSpace(test) }
+	return slices.ContainsFunc(slices.Concat(f.Project.Subtask, f.Project.Integration), same)
+}
+
+func (l *List) addAcceptances(f Facts, wanted func(squad.Squad) bool) {
+	for _, sq := range f.Squads {
+		if !wanted(sq) {
+			continue
+		}
+		command := Command{Run: sq.Acceptance, Rule: Binding}
+		if len(f.Squads) == 1 && roster.IsBundledAcceptance(strings.TrimSpace(sq.Acceptance)) {
+			command.Rule, command.Standing = Guess, true
+		}
+		l.addUnlessListed(command)
+	}
+}
+
+// holdsLane reports whether the squad has subtasks that change files, and the work holds them all.
+func holdsLane(p *plan.Plan, work Extent, id string) bool {
+	if p == nil {
+		return false
+	}
+	lane := slices.DeleteFunc(slices.Clone(p.Subtasks), func(s plan.Subtask) bool {
+		return s.Squad != id || s.Kind == plan.Question
+	})
+	return len(lane) > 0 && !slices.ContainsFunc(lane, func(s plan.Subtask) bool { return !work.holds(s.ID) })
+}
+
+func (l *List) addCarried(f Facts, work Extent) {
+	for _, earlier := range f.Carried {
+		if slices.Contains(work.without, earlier.Run) {
+			continue
+		}
+		for _, run := range earlier.Commands {
+			l.addUnlessListed(Command{Run: run, Rule: Excusable, Standing: true})
+		}
+	}
+}

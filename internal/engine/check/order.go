@@ -1,0 +1,129 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+// order is one check, with all that its outcome depends on.
+type order struct {
+	job      journal.JobID
+	purpose  purpose
+	place    workspace.Place
+	commands []Command
+	changed  []string
+
+	// via are the places that the checkout is set up at before place. With none, it is set up at place alone.
+	via []workspace.Place
+	// prepared, if set, is a place whose setup makes the same as that of place, so a checkout that has it may serve.
+	prepared *workspace.Place
+
+	base  git.Snapshot // the files without the work
+	reach workspace.Reach
+	key   string
+}
+
+// purpose says what a red command means.
+type purpose int
+
+const (
+	ofWork      purpose = iota // the work is at fault, unless the base shows otherwise
+	ofBase                     // it was red before, and the commands after it are run too
+	ofMixture                  // the files are ones that nobody wrote, and should pass
+	ofBrokenOne                // the files are ones that nobody wrote, and are meant to fail
+)
+
+func (o order) isProbe() bool { return o.purpose == ofMixture || o.purpose == ofBrokenOne }
+
+// orderFor returns the check of the subject's commands, and its list.
+func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, error) {
+	list, reach, err := c.due(ctx, subject)
+	if err != nil {
+		return order{}, list, err
+	}
+	o := order{
+		job: subject.Job, commands: list.Commands, changed: reach.Changed, reach: reach,
+		base: c.trees.Project.Untouched(),
+	}
+	if subject.Base.Commit != "" {
+		o.base = subject.Base
+	}
+	o.place, err = c.placeAt(ctx, subject.Files, reach)
+	if err == nil {
+		err = c.route(ctx, &o, subject.Base.Commit != "")
+	}
+	return o, list, err
+}
+
+// route says how the order's checkout is set up, and gives the order its key. A subtask's is set up on its base
+// first, so that this can be done while its executor works. Whatever may be delivered is set up on its own files.
+func (c *Checker) route(ctx context.Context, o *order, fromBase bool) error {
+	start, err := c.startingPlace(ctx, o.job, o.base)
+	if err != nil {
+		return err
+	}
+	same, err := c.trees.Project.OnlyInstalls(ctx, start.Setup.Commands)
+	switch {
+	case same && slices.Equal(start.Setup.Commands, o.place.Setup.Commands):
+		o.prepared = &start
+	case fromBase:
+		o.via = append([]workspace.Place{start}, o.via...)
+	}
+	if err == nil {
+		o.key, err = c.keyOf(*o)
+	}
+	return err
+}
+
+// startingPlace is the job's base with the setup that is known before its work is.
+func (c *Checker) startingPlace(ctx context.Context, job journal.JobID, base git.Snapshot) (workspace.Place, error) {
+	return c.placeAt(ctx, base, workspace.Reach{Planned: c.plannedFiles(job)})
+}
+
+func (c *Checker) placeAt(ctx context.Context, files git.Snapshot, reach workspace.Reach) (workspace.Place, error) {
+	setup, err := c.trees.Project.SetupFor(ctx, files, reach)
+	return workspace.Place{Files: files, Built: true, Setup: &workspace.Setup{Commands: setup}}, err
+}
+
+// onBase returns the check of these commands on files that hold none of the work.
+func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace.Reach, commands []Command) (order, error) {
+	o := order{job: journal.Baseline, purpose: ofBase, base: base, reach: reach}
+	for _, command := range commands {
+		o.commands = append(o.commands, Command{Run: command.Run, Rule: Binding})
+	}
+	var err error
+	o.place, err = c.placeAt(ctx, base, reach)
+	if err == nil {
+		o.key, err = c.keyOf(o)
+	}
+	return o, err
+}
+
+// keyOf is the same for two orders only if they run the same commands, by the same rules, on the same files.
+func (c *Checker) keyOf(o order) (string, error) {
+	copied, err := c.trees.Project.CopyPatterns()
+	parts := []string{fmt.Sprint(o.purpose), strings.Join(copied, "\n"), strings.Join(o.changed, "\n")}
+	for _, place := range append(slices.Clone(o.via), o.place) {
+		parts = append(parts, place.Files.Tree, engine.Digest(place.Setup.Commands...))
+	}
+	for _, command := range o.commands {
+		parts = append(parts, command.Run)
+	}
+	return engine.Digest(parts...), err
+}
+
+// rules names how the order's red commands are judged. A green outcome is the same under any rules.
+func (o order) rules() string {
+	var rules []Rule
+	for _, command := range o.commands {
+		rules = append(rules, command.Rule)
+	}
+	return fmt.Sprint(rules)
+}

@@ -1,0 +1,180 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
+)
+
+const (
+	scriptTimeout = 2 * time.Minute
+	// maxScript is under what Linux allows one argument.
+	maxScript    = 100 << 10
+	scriptOutput = 4 << 10
+)
+
+// Tried is a script that is due, and how it came out on the subject's files.
+type Tried struct {
+	Script
+	Now *journal.Repro
+}
+
+// IsNews reports whether the finding does not have that outcome yet.
+func (t Tried) IsNews() bool { return t.Repro.Tree != t.Now.Tree }
+
+// Stands reports whether the script keeps the tree from being delivered: it shows its defect, or it has stopped
+// passing and no judge has seen that.
+func (t Tried) Stands() bool {
+	return t.Blocking && (t.Now.Is(journal.Reproduced) || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Mended))
+}
+
+// Scripts runs each script that is due on the subject's files, unless the journal says how it came out there.
+func (c *Checker) Scripts(ctx context.Context, subject Subject) ([]Tried, error) {
+	list, _, err := c.due(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	tried := make([]Tried, len(list.Scripts))
+	var unknown []journal.Finding
+	for i, script := range list.Scripts {
+		tried[i] = Tried{Script: script, Now: c.remembered(subject, script)}
+		if tried[i].Now == nil {
+			unknown = append(unknown, script.Finding)
+		}
+	}
+	ran, err := c.RunScripts(ctx, subject, unknown)
+	if err != nil || len(ran) == 0 {
+		return tried, err
+	}
+	event := journal.Event{Type: journal.Tested, Job: subject.Job}
+	for i := range tried {
+		if tried[i].Now == nil {
+			tried[i].Now, ran = ran[0].Repro, ran[1:]
+			event.Scripts = append(event.Scripts, *tried[i].Now)
+		}
+	}
+	_, err = c.run.Append(event)
+	return tried, err
+}
+
+func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
+	return engine.Look(c.run, func(s *runstate.State) *journal.Repro {
+		repro, known := s.ScriptOn(subject.Files.Tree, script.Repro.Script)
+		if !known {
+			return nil
+		}
+		if repro.Status == journal.NotReproduced { // it has been proved on other files since
+			repro.Status = journal.Mended
+		}
+		repro.Proved = true
+		return &repro
+	})
+}
+
+// RunScripts runs each finding's script on the subject's files, in a clean checkout that is set up as for a gate.
+// It returns the findings with how their scripts came out. A script that failed for a full disk gives a *Halt.
+func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []journal.Finding) ([]journal.Finding, error) {
+	findings = slices.Clone(findings)
+	why := c.trees.NoRepros()
+	var checkout *workspace.Checkout
+	var changed []string
+	if why == "" && len(findings) > 0 {
+		o, _, err := c.orderFor(ctx, subject)
+		if err == nil {
+			checkout, err = c.checkout(ctx, o, manner{})
+		}
+		if err != nil {
+			return nil, err
+		}
+		defer checkout.Release()
+		changed = o.changed
+		if checkout.BrokenSetup != nil {
+			why = checkout.BrokenSetup.String()
+		}
+	}
+	for i, f := range findings {
+		repro := &journal.Repro{
+			Script: f.Repro.Script, Status: journal.NotRun, Proved: f.Repro.Proved, Tree: subject.Files.Tree, Why: why,
+		}
+		findings[i].Repro = repro
+		if why != "" {
+			continue
+		}
+		if err := c.runScript(ctx, checkout, f.ID, changed, repro); err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+func (c *Checker) runScript(
+	ctx context.Context, checkout *workspace.Checkout, id string, changed []string, repro *journal.Repro,
+) error {
+	if len(repro.Script) > maxScript || strings.ContainsRune(repro.Script, 0) {
+		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it is not text of at most %d KB", maxScript>>10)
+		return nil
+	}
+	if err := checkout.Reset(ctx); err != nil { // so that it does not find what the script before it wrote
+		return err
+	}
+	limit := min(scriptTimeout, time.Duration(c.run.Roster.Rules.GateTimeout))
+	name := "the repro of " + id
+	result, err := checkout.Run(ctx, workspace.Command{
+		Text: repro.Script, Name: name, Aside: "a finding's script", Changed: changed, Timeout: limit,
+	})
+	if err != nil {
+		return err
+	}
+	if result.Colour != journal.Green {
+		fault, err := checkout.Diagnose(ctx, result.Check)
+		if err == nil && fault != nil && fault.Kind == workspace.FullDisk {
+			result.Command = name
+			err = c.trees.StopOnce(fault, result.Check)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	readScript(repro, result.Check, sanitize.Text(c.trees.RelativeLog(result.Check)), limit)
+	return nil
+}
+
+// readScript fills in what a script's end and output say.
+func readScript(repro *journal.Repro, end journal.Check, output string, limit time.Duration) {
+	defect := strings.LastIndex("\n"+output, "\nDEFECT:")
+	repro.Output = endOf(output, defect)
+	switch {
+	case end.TimedOut:
+		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it did not end within %s", limit)
+	case end.Exit == 0 && repro.Proved:
+		repro.Status = journal.Mended
+	case end.Exit == 0:
+		repro.Status = journal.NotReproduced
+	case defect >= 0:
+		repro.Status, repro.Proved = journal.Reproduced, true
+	default:
+		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it exited with %d, and no line begins with DEFECT:", end.Exit)
+	}
+}
+
+// endOf returns the end of output, with the line that begins at keep if that is further up. keep may be -1.
+func endOf(output string, keep int) string {
+	cut := len(output) - scriptOutput
+	if cut <= 0 {
+		return output
+	}
+	var line string
+	if keep >= 0 && keep < cut {
+		line, _, _ = strings.Cut(output[keep:], "\n")
+		line = sanitize.Line(line, scriptOutput) + "\n"
+	}
+	return line + "[…]\n" + strings.ToValidUTF8(output[cut:], "")
+}

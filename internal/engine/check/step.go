@@ -1,0 +1,120 @@
+package check
+
+import (
+	"context"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/sanitize"
+)
+
+const stepName = "gate"
+
+// Gate is the step that checks an attempt's commands. A resume takes the recorded gate even if other commands are in
+// force by then, since the calls that followed it are on record too. again says which gates a resume runs again.
+func (c *Checker) Gate(ctx context.Context, s engine.Scope, subject Subject, again engine.Again) (*journal.Gate, error) {
+	return gateStep([]string{subject.Files.Tree}, again, func() (journal.Event, error) {
+		o, _, err := c.orderFor(ctx, subject)
+		if err != nil {
+			return journal.Event{}, err
+		}
+		return c.eventFor(ctx, o)
+	}).Take(s)
+}
+
+// GateInForce is Gate for the commands that are in force now. It records nothing if known is that gate already.
+func (c *Checker) GateInForce(
+	ctx context.Context, s engine.Scope, subject Subject, again engine.Again, known *journal.Gate,
+) (*journal.Gate, error) {
+	o, _, err := c.orderFor(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	if known != nil && (known.Key == o.key || known.Key == o.key+o.rules()) {
+		return known, nil
+	}
+	return gateStep([]string{o.key}, again, func() (journal.Event, error) { return c.eventFor(ctx, o) }).Take(s)
+}
+
+// Baseline is the step that runs the roster's gates on the base, so that the planner knows which are red already.
+// It returns nil when there are none.
+func (c *Checker) Baseline(ctx context.Context) (*journal.Gate, error) {
+	if err := c.find(ctx, workspace.Reach{}); err != nil {
+		return nil, err
+	}
+	scope := c.run.Scope(journal.Baseline)
+	o, err := c.baseOrder(ctx, workspace.Reach{}, nil)
+	if _, ran := scope.Finished(stepName); err != nil || len(o.commands) == 0 && !ran {
+		return nil, err
+	}
+	run := func() (journal.Event, error) { return c.eventFor(ctx, o) }
+	return gateStep([]string{o.place.Files.Tree}, engine.Again{}, run).Take(scope)
+}
+
+func gateStep(inputs []string, again engine.Again, run func() (journal.Event, error)) engine.Step[*journal.Gate] {
+	return engine.Step[*journal.Gate]{
+		Name: stepName, Inputs: inputs, Again: again,
+		Do:     func(engine.Scope) (journal.Event, error) { return run() },
+		Result: func(event journal.Event) *journal.Gate { return event.Gate },
+	}
+}
+
+// eventFor returns the event that records the order's outcome.
+func (c *Checker) eventFor(ctx context.Context, o order) (journal.Event, error) {
+	if gate := c.onRecord(o); gate != nil && gate.Colour == journal.Red {
+		return journal.Event{Type: journal.Gated, Gate: gate, Text: "the files are the same, so the gate is still red"}, nil
+	}
+	gate, err := c.outcomeOf(ctx, o)
+	if err != nil {
+		return journal.Event{}, err
+	}
+	event := journal.Event{Type: journal.Gated, Gate: gate, Text: describe(gate)}
+	if culprit, failed := gate.Culprit(); failed {
+		event.Detail = c.trees.OutputOf(culprit)
+	}
+	return event, nil
+}
+
+func describe(gate *journal.Gate) string {
+	switch {
+	case len(gate.Checks) == 0:
+		return ""
+	case gate.Colour == journal.Red:
+		return "gate red: " + gate.Trouble()
+	case gate.Colour != journal.Green:
+		return "gate unverified: " + gate.Trouble()
+	}
+	var commands []string
+	for _, check := range gate.Checks {
+		command := sanitize.Line(check.Command, 80)
+		if check.Flaked != nil {
+			command += " (flaky: it was red at first)"
+		}
+		commands = append(commands, command)
+	}
+	return "gate green: " + strings.Join(commands, "; ")
+}
+
+// WorthAskingSooner reports whether to ask for a check before it is needed. That pays only when commands are slow,
+// and not when they must run one at a time, since it would then hold up a check that somebody is waiting for.
+func (c *Checker) WorthAskingSooner() bool {
+	return c.trees.HasSlowCommands() && !c.trees.TakesTurns() && !c.run.Roster.Project.HasExclusive()
+}
+
+// AskSooner checks the subject's commands, so that a step which needs them later finds them done or under way.
+// It gives up when ctx ends. That step meets and reports any error again.
+func (c *Checker) AskSooner(ctx context.Context, subject Subject) {
+	if o, _, err := c.orderFor(ctx, subject); err == nil {
+		_, _ = c.outcomeOf(ctx, o)
+	}
+}
+
+// Prepare has count checkouts set up on the job's base in the background, for the checks of its next attempt.
+func (c *Checker) Prepare(ctx context.Context, job journal.JobID, base git.Snapshot, count int) {
+	if place, err := c.startingPlace(ctx, job, base); err == nil && !c.trees.SharesSetup() {
+		c.trees.PrepareCheckouts(ctx, job, place, count)
+	}
+}

@@ -1,0 +1,65 @@
+package deliver
+
+import (
+	"context"
+
+	"agent-team/internal/engine/check"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+)
+
+// This file has every way in which work leaves a run. Each takes the pass for exactly the tree that leaves.
+// The linter keeps other files from the git commands that these call.
+
+// writeWork puts work in the user's files.
+func (dv *Deliverer) writeWork(ctx context.Context, pass check.Pass, d journal.Delivery) error {
+	if err := pass.Allows(d.After); err != nil {
+		return err
+	}
+	return dv.write(ctx, d)
+}
+
+// setRunBranch points the run's own branch at tip, which is the change of files as a commit that may be pushed.
+func (dv *Deliverer) setRunBranch(
+	ctx context.Context, pass check.Pass, files git.Snapshot, tip, previous string,
+) (name string, err error) {
+	if err := pass.Allows(files); err != nil {
+		return "", err
+	}
+	return dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, tip, previous)
+}
+
+// commitHere makes the planned commit on the user's own branch, and returns it.
+func (dv *Deliverer) commitHere(ctx context.Context, pass check.Pass, plan git.PlannedCommit, message string) (string, error) {
+	if err := pass.Allows(plan.Files); err != nil {
+		return "", err
+	}
+	hooks, cancel := dv.withinHookTime(ctx)
+	defer cancel()
+	return dv.run.Repo.CommitChange(hooks, plan.From, plan.To, message)
+}
+
+// commitThere commits the place's files on a branch that is not checked out. The user's hooks run in space.
+func (dv *Deliverer) commitThere(
+	ctx context.Context, pass check.Pass, space *workspace.Workspace, c pendingCommit, place workspace.Place,
+) error {
+	if err := pass.Allows(place.Files); err != nil {
+		return err
+	}
+	hooks, cancel := dv.withinHookTime(ctx)
+	defer cancel()
+	return space.CommitOn(hooks, c.Name, place, c.text)
+}
+
+// Push sends a commit to a remote's branch, and never by force.
+func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, branch string) error {
+	files, err := dv.run.Repo.Resolve(ctx, commit)
+	if err == nil {
+		err = pass.Allows(files)
+	}
+	if err != nil {
+		return err
+	}
+	return dv.run.Repo.Push(ctx, remote, files.Commit, branch)
+}

@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agent-team/internal/journal"
+)
+
+// Checkout is a clean worktree in which commands are run. It holds one tree, what its setup made of that, and what
+// earlier commands of the same list left. No member ever works in one.
+type Checkout struct {
+	// BrokenSetup is the setup command that the files made fail, or nil. With one, no command can be run.
+	BrokenSetup *journal.Check
+
+	space *Workspace
+	place Place
+}
+
+// Order says how a checkout is to be made.
+type Order struct {
+	Job journal.JobID
+	// Places are set up one after another, and commands run on the last. Each must name its Setup.
+	Places []Place
+	// Install runs the installs that a copy of the owner's folder would otherwise stand in for.
+	Install bool
+}
+
+// Checkout makes a clean checkout, which must be released.
+func (pool *Pool) Checkout(ctx context.Context, order Order) (*Checkout, error) {
+	w := pool.checkouts.takePrepared(ctx, order)
+	prepared := w != nil
+	if !prepared {
+		w = pool.checkouts.take(order.Job)
+	}
+	w.installs = order.Install
+	c := &Checkout{space: w, place: order.Places[len(order.Places)-1]}
+	var err error
+	if !prepared {
+		err = w.scrub(ctx, order.Places[0])
+	}
+	for _, place := range order.Places {
+		if UnlessBroken(err) == nil {
+			err = w.Enter(ctx, place)
+		}
+	}
+	if broken, ok := errors.AsType[*brokenSetup](err); ok {
+		c.BrokenSetup, err = &broken.check, nil
+	}
+	if err != nil {
+		pool.checkouts.discard(ctx, w) // what setup left may have filled the disk
+		return nil, err
+	}
+	return c, nil
+}
+
+// scrub leaves the place's files in the worktree and nothing else, not even ignored files.
+func (w *Workspace) scrub(ctx context.Context, p Place) error {
+	isNew := !w.tree.Exists()
+	w.known = !isNew // whatever it holds is nobody's work
+	p.Built = false
+	if err := w.Enter(ctx, p); err != nil || isNew {
+		return err
+	}
+	if err := w.forgetBuild(); err != nil {
+		return err
+	}
+	return w.tree.Scrub(ctx)
+}
+
+// Release gives the checkout up. It is scrubbed before its next use.
+func (c *Checkout) Release() { c.space.pool.checkouts.giveBack(c.space) }
+
+// Run runs one command, confined, on whatever the commands before it left.
+func (c *Checkout) Run(ctx context.Context, command Command) (Result, error) {
+	c.space.Touch()
+	return c.space.shell(ctx, shellCommand{Command: command, kind: gateKind, confined: true})
+}
+
+// Edited reports whether a command has changed a file of the tree.
+func (c *Checkout) Edited(ctx context.Context) bool {
+	return !c.space.tree.Holds(ctx, c.place.Files.Commit)
+}
+
+// PutBackEdits undoes changes to the tree's files, and keeps the files that commands have added.
+func (c *Checkout) PutBackEdits(ctx context.Context) error {
+	return c.space.tree.RestoreTracked(ctx, c.place.Files.Commit)
+}
+
+// Reset undoes changes to the tree's files, and removes added files that git does not ignore.
+func (c *Checkout) Reset(ctx context.Context) error {
+	return c.space.Enter(ctx, Place{Files: c.place.Files})
+}
+
+// Has reports whether the checkout has a file or a folder of this name.
+func (c *Checkout) Has(name string) bool { return c.space.has(name) }
+
+// Copied lists the setup commands that did not run, because a copy of the owner's folder stands in for them.
+func (c *Checkout) Copied() []string {
+	record := c.space.readBuild()
+	ran := func(command string) bool { return !record.state(command).Copied }
+	return slices.DeleteFunc(slices.Clone(c.place.Setup.Commands), ran)
+}
+
+// Diagnose returns the fault of the machine that a failed command points at, or nil.
+func (c *Checkout) Diagnose(ctx context.Context, failed journal.Check) (*Fault, error) {
+	fault, err := c.space.diagnose(ctx, failed)
+	if err == nil && fault == nil {
+		fault = c.space.skippedSetup()
+	}
+	return fault, err
+}
