@@ -36,7 +36,7 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 	if err != nil || earlier.IsApplied() {
 		return start, err
 	}
-	held, err := earlier.Held.Snapshot(ctx)
+	held, err := earlier.Held.AsWritten(ctx)
 	if err != nil {
 		return start, err
 	}

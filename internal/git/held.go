@@ -23,14 +23,13 @@ type Trail struct {
 
 // Held says for each path that a run changes which of its versions the user's files hold, under any edits of theirs.
 type Held struct {
-	versions *versions
-	entries  map[string]entry
+	versions  *versions
+	entries   map[string]entry
+	rewritten map[string]entry // what was written to the paths that Rewritten lists
 }
 
-// Held reads the user's files at the paths that the trail's work changes, and at no others.
-//
-// A file that was written counts as written until it is seen to be without the change, so a later edit
-// does not take it out. A file that was not written counts only when it is seen to contain the change.
+// Held reads the user's files at the paths that the trail's work changes.
+// A version counts only while the file is seen to contain it. That it was once written there proves nothing.
 func (r *Repo) Held(ctx context.Context, trail Trail) (*Held, error) {
 	v, err := r.readVersions(ctx, trail)
 	if err != nil {
@@ -52,14 +51,72 @@ func (r *Repo) Held(ctx context.Context, trail Trail) (*Held, error) {
 		return nil, err
 	}
 	r.setModesFromDisk(now)
-	held := &Held{versions: v, entries: map[string]entry{}}
-	for name := range latest {
-		held.entries[name], err = v.heldAt(ctx, name, now[name])
-		if err != nil {
-			return nil, err
+	h := &Held{versions: v, entries: map[string]entry{}, rewritten: map[string]entry{}}
+	err = v.settle(ctx, func() {
+		clear(h.rewritten)
+		for name := range latest {
+			held, written := v.heldAt(name, now[name])
+			h.entries[name] = held
+			if written != held {
+				h.rewritten[name] = written
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return h, h.followRenames(ctx, now)
+}
+
+// followRenames counts the written files that are gone when a merge finds their changes under other names.
+// One that the last write left deleted counts too, since a reconciler chose that.
+func (h *Held) followRenames(ctx context.Context, onDisk map[string]entry) error {
+	missing := maps.Clone(h.rewritten)
+	maps.DeleteFunc(missing, func(name string, _ entry) bool { return onDisk[name].exists() })
+	if len(missing) == 0 {
+		return nil
+	}
+	v := h.versions
+	without, err := h.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	with, err := h.snapshotWith(ctx, missing)
+	if err != nil {
+		return err
+	}
+	now, err := v.repo.Snapshot(ctx, v.Start.Commit)
+	if err != nil {
+		return err
+	}
+	merge, err := v.repo.Replay(ctx, now.Commit, without.Commit, with.Commit)
+	if err != nil {
+		return err
+	}
+	lacking, err := v.repo.compare(ctx, now.Commit, merge.Commit)
+	if err != nil {
+		return err
+	}
+	last := v.Writes[len(v.Writes)-1]
+	for _, d := range lacking {
+		if !missing[d.Path].exists() || v.at(last.After, d.Path).exists() {
+			return nil
 		}
 	}
-	return held, nil
+	for name, written := range missing {
+		h.entries[name] = written
+		delete(h.rewritten, name)
+	}
+	return nil
+}
+
+// Rewritten lists the files to which work was written, and that show neither that they hold it nor that they lack it.
+// That work does not count as held. A nil Held has none.
+func (h *Held) Rewritten() []string {
+	if h == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(h.rewritten))
 }
 
 // addSparse adds to found those of the paths that a sparse checkout leaves off the disk.
@@ -87,16 +144,25 @@ func (h *Held) Is(files Snapshot) bool {
 }
 
 // Snapshot is the trail's start with what is held, and without the user's later edits.
-func (h *Held) Snapshot(ctx context.Context) (Snapshot, error) {
-	v := h.versions
-	if h.Is(v.Start) {
-		return v.Start, nil
-	}
+func (h *Held) Snapshot(ctx context.Context) (Snapshot, error) { return h.snapshotWith(ctx, nil) }
+
+// AsWritten is Snapshot that takes the rewritten files for the user's rewording of the work.
+// It serves to build on their files as they are, and is no evidence that the work is there.
+func (h *Held) AsWritten(ctx context.Context) (Snapshot, error) {
+	return h.snapshotWith(ctx, h.rewritten)
+}
+
+func (h *Held) snapshotWith(ctx context.Context, more map[string]entry) (Snapshot, error) {
+	v, entries := h.versions, maps.Clone(h.entries)
+	maps.Copy(entries, more)
 	var changes []difference
-	for name, e := range h.entries {
+	for name, e := range entries {
 		if e != v.start[name] {
 			changes = append(changes, difference{Change: Change{Path: name}, from: v.start[name], to: e})
 		}
+	}
+	if len(changes) == 0 {
+		return v.Start, nil
 	}
 	return v.repo.commitWith(ctx, v.Start.Commit, changes, "What is applied")
 }

@@ -2,19 +2,13 @@ package git
 
 import (
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"agent-team/internal/proc"
 )
 
 // versions is what each snapshot of a trail has at the paths where any of them differs from the start.
 type versions struct {
 	Trail
-	repo    *Repo
+	*contents
 	head    Snapshot
 	start   map[string]entry
 	changed map[string]map[string]entry // by tree
@@ -22,7 +16,7 @@ type versions struct {
 
 func (r *Repo) readVersions(ctx context.Context, trail Trail) (*versions, error) {
 	v := &versions{
-		Trail: trail, repo: r, head: trail.Start,
+		Trail: trail, contents: r.contents(), head: trail.Start,
 		start: map[string]entry{}, changed: map[string]map[string]entry{trail.Start.Tree: {}},
 	}
 	all := slices.Clone(trail.Results)
@@ -62,139 +56,94 @@ func (v *versions) at(files Snapshot, name string) entry {
 	return v.start[name]
 }
 
-// heldAt returns the latest version of the work that the user's file, which is now, holds.
-func (v *versions) heldAt(ctx context.Context, name string, now entry) (entry, error) {
+// heldAt returns the latest version of the work that the user's file, which is now, is seen to hold. written is the
+// same, or else a later version that was written there, and of which the file no longer shows whether it is there.
+func (v *versions) heldAt(name string, now entry) (held, written entry) {
 	held, results := v.start[name], v.Results
+	var doubtful []entry // newest first
 	for i, w := range slices.Backward(v.Writes) {
-		stands, err := v.stands(ctx, i, name, now)
-		if err != nil {
-			return entry{}, err
+		seen := v.presence(i, name, now)
+		if seen == unclear {
+			doubtful = append(doubtful, v.at(w.Of, name))
 		}
-		if stands {
+		if seen == present {
 			held = v.at(w.Of, name)
 			results = results[max(0, len(results)-1):] // only the last can be newer than a write
 			break
 		}
 	}
 	for _, result := range results {
-		contained, err := v.repo.contains(ctx, now, held, v.at(result, name), besideEdits)
-		if err != nil {
-			return entry{}, err
-		}
-		if contained {
+		if v.contains(now, held, v.at(result, name)) {
 			held = v.at(result, name)
 		}
 	}
-	return held, nil
+	isLatest := len(results) > 0 && held != v.start[name] && held == v.at(results[len(results)-1], name)
+	if len(doubtful) == 0 || isLatest {
+		return held, held
+	}
+	return held, doubtful[0]
 }
 
-// stands reports whether write i brought a change to the file, and that change has not left it since.
-func (v *versions) stands(ctx context.Context, i int, name string, now entry) (bool, error) {
+// presence is what a file shows of a change that was written to it.
+type presence int
+
+const (
+	absent presence = iota
+	// unclear means that its lines have changed again. The user may have reworded the change,
+	// or have restored the file and then changed the same lines.
+	unclear
+	present
+)
+
+// presence says what the file, which is now, shows of the change that write i brought to it.
+func (v *versions) presence(i int, name string, now entry) presence {
 	w := v.Writes[i]
 	older := []entry{v.at(v.head, name), v.start[name]}
 	for _, earlier := range v.Writes[:i] {
 		older = append(older, v.at(earlier.After, name), v.at(earlier.Of, name))
 	}
-	from, to := v.at(w.Before, name), v.at(w.After, name)
-	if from == to { // any change that the work makes here was in the file already
-		from, to = older[len(older)-1], v.at(w.Of, name)
+	start, work, after := v.start[name], v.at(w.Of, name), v.at(w.After, name)
+	from, to := v.at(w.Before, name), after
+	if from == to { // the file had the work already, or a reconciler chose the user's side
+		if now == after && now.exists() && now != start {
+			return present
+		}
+		from, to = older[len(older)-1], work
 	}
 	older = append(older, from)
 	switch {
 	case from == to:
-		return false, nil
+		return absent
 	case now == to:
-		return true, nil
+		return present
 	case slices.Contains(older, now):
-		return false, nil
+		return absent
 	case now.id == to.id:
-		return true, nil
+		return present
 	case slices.ContainsFunc(older, func(e entry) bool { return e.id == now.id }):
-		return false, nil
+		return absent
+	// What earlier writes brought must be there too, unless a reconciler put the work in other words.
+	case v.contains(now, from, to) && (v.contains(now, start, work) || !v.contains(after, start, work)):
+		return present
+	case v.contains(now, to, from):
+		return absent
 	}
-	reverted, err := v.repo.contains(ctx, now, to, from, apartFromEdits)
-	return !reverted, err
+	return unclear
 }
 
-// standingPaths lists the paths that write i changed, and at which it stands in files.
-func (v *versions) standingPaths(ctx context.Context, i int, files Snapshot) ([]string, error) {
+// standingPaths lists the paths that write i changed, and that files is not seen to have without that change.
+func (v *versions) standingPaths(ctx context.Context, i int, files Snapshot) (paths []string, err error) {
 	if err := v.read(ctx, files); err != nil {
 		return nil, err
 	}
-	var paths []string
-	for name := range v.start {
-		if v.at(v.Writes[i].Before, name) == v.at(v.Writes[i].After, name) {
-			continue
+	w := v.Writes[i]
+	err = v.settle(ctx, func() {
+		paths = nil
+		for name := range v.start {
+			if v.at(w.Before, name) != v.at(w.After, name) && v.presence(i, name, v.at(files, name)) != absent {
+				paths = append(paths, name)
+			}
 		}
-		stands, err := v.stands(ctx, i, name, v.at(files, name))
-		if err != nil {
-			return nil, err
-		}
-		if stands {
-			paths = append(paths, name)
-		}
-	}
-	return paths, nil
-}
-
-// nearness is how close to a change other edits may be for a file to count as containing it.
-type nearness int
-
-const (
-	apartFromEdits nearness = iota // git merges the two with no conflict
-	besideEdits                    // other lines may touch those that the change adds
-)
-
-// contains reports whether now has the change between from and to: merging it in would change nothing.
-func (r *Repo) contains(ctx context.Context, now, from, to entry, near nearness) (bool, error) {
-	switch {
-	case from == to || now == to:
-		return true, nil
-	case now == from || !now.isRegular() || !to.isRegular() || from.exists() && !from.isRegular():
-		return false, nil
-	case from.exists() && from.mode != to.mode && now.mode != to.mode:
-		return false, nil
-	case now.id == to.id:
-		return true, nil
-	}
-	texts, err := r.readBlobs(ctx, []entry{now, from, to})
-	if err != nil {
-		return false, err
-	}
-	dir, err := os.MkdirTemp("", "team-merge-")
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	args := []string{"merge-file", "--stdout", "--quiet"}
-	// A union leaves the file as it is wherever the change only deletes, which proves nothing.
-	if near == besideEdits && addsLine(texts[1], texts[2]) {
-		args = append(args, "--union")
-	}
-	for i, name := range []string{"now", "from", "to"} {
-		file := filepath.Join(dir, name)
-		if err := os.WriteFile(file, []byte(texts[i]), 0o600); err != nil {
-			return false, err
-		}
-		args = append(args, file)
-	}
-	merged, err := r.git.config("merge.conflictStyle=merge").run(ctx, args...)
-	if _, unmerged := errors.AsType[*proc.ExitError](err); unmerged { // a conflict, or a binary file
-		return false, nil
-	}
-	return merged == texts[0], err
-}
-
-// addsLine reports whether to has a line that from lacks.
-func addsLine(from, to string) bool {
-	known := map[string]bool{}
-	for line := range strings.Lines(from) {
-		known[line] = true
-	}
-	for line := range strings.Lines(to) {
-		if !known[line] {
-			return true
-		}
-	}
-	return false
+	})
+	return paths, err
 }

@@ -88,8 +88,10 @@ func (s *State) NothingApplied() bool {
 	if len(s.Applied) > 0 && s.holds(s.lastDelivery().Of) { // even work that changes nothing
 		return false
 	}
-	return s.holds(s.Start.Files()) || s.holds(s.Start.Base)
+	return s.showsNothing() && len(s.Held.Rewritten()) == 0
 }
+
+func (s *State) showsNothing() bool { return s.holds(s.Start.Files()) || s.holds(s.Start.Base) }
 
 // AppliedPart names what the user's files hold of the run when that is neither its result nor nothing, or is "".
 func (s *State) AppliedPart() string {
@@ -98,6 +100,8 @@ func (s *State) AppliedPart() string {
 		return ""
 	case s.holds(last.Of):
 		return cmp.Or(last.Part, "an earlier result")
+	case s.showsNothing():
+		return ""
 	default:
 		return "a part of the result"
 	}

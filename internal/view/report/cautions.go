@@ -12,6 +12,10 @@ import (
 // cautions say what the owner must still do about the result, and last, how far no test vouches for it.
 func cautions(s *runstate.State) []string {
 	lines := []string{}
+	if rewritten := s.Held.Rewritten(); len(rewritten) > 0 {
+		const unclear = "its change was written to %s, but those lines have changed since: it does not count as applied"
+		lines = append(lines, fmt.Sprintf(unclear, render.Few(rewritten)))
+	}
 	if s.Result == nil {
 		return lines
 	}
