@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -51,6 +50,7 @@ type delivery struct {
 	resumed bool
 	changes []difference
 	raw     map[string]entry
+	modes   permissions // that the files of raw had, and their folders
 	deleted pathSet
 	staging string // holds the new files until they are moved into place
 }
@@ -78,6 +78,10 @@ func (r *Repo) changesOf(ctx context.Context, d Delivery) (changes []difference,
 func (d *delivery) run(ctx context.Context) (err error) {
 	d.changes, d.raw, err = d.repo.changesOf(ctx, d.Delivery)
 	if err != nil || len(d.changes) == 0 {
+		return err
+	}
+	d.modes, err = d.repo.readPermissions(ctx, d.Raw)
+	if err != nil {
 		return err
 	}
 	var deleted, written []string
@@ -202,11 +206,12 @@ func (d *delivery) place(c difference) error {
 	var err error
 	switch {
 	case old == nil:
-		err = os.MkdirAll(filepath.Dir(target), 0o777)
+		err = d.makeFolders(c.Path)
 	case old.IsDir():
 		err = removeEmpty(target)
-	case old.Mode().IsRegular():
-		err = keepPermissions(staged, old.Mode().Perm(), c)
+	}
+	if err == nil {
+		err = d.setPermissions(staged, old, c)
 	}
 	if err != nil {
 		return err
@@ -227,22 +232,6 @@ func removeEmpty(dir string) error {
 		}
 	}
 	return errors.Join(err, syscall.Rmdir(dir))
-}
-
-// keepPermissions gives staged the permissions of the file that it replaces, so that a private
-// file stays private. It becomes executable, or no longer so, only when the change says that.
-func keepPermissions(staged string, old fs.FileMode, c difference) error {
-	if !isRegular(staged) {
-		return nil
-	}
-	switch {
-	case c.from.mode == c.to.mode:
-	case c.to.mode != modeExecutable:
-		old &^= 0o111
-	case !isExecutable(old):
-		old |= old & 0o444 >> 2
-	}
-	return os.Chmod(staged, old)
 }
 
 // moveAcross replaces target atomically with a file from another file system.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 )
 
@@ -18,6 +19,7 @@ func (r *Repo) TakeBack(ctx context.Context, now Snapshot, trail Trail) (Reversa
 		return Reversal{}, err
 	}
 	without, raw := Merge{Snapshot: now}, map[string]entry{}
+	modes := permissions{}
 	for i, w := range slices.Backward(trail.Writes) {
 		standing, err := v.standingPaths(ctx, i, without.Snapshot)
 		if err != nil {
@@ -41,8 +43,13 @@ func (r *Repo) TakeBack(ctx context.Context, now Snapshot, trail Trail) (Reversa
 				raw[name] = originals[name]
 			}
 		}
+		earlier, err := r.readPermissions(ctx, w.Originals.Commit)
+		if err != nil {
+			return Reversal{}, err
+		}
+		maps.Copy(modes, earlier)
 	}
-	files, err := r.commitOnly(ctx, raw, "Files to put back")
+	files, err := r.commitOnly(ctx, raw, modes.message("Files to put back"))
 	return Reversal{without, files}, err
 }
 
