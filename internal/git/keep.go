@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agent-team/internal/store"
 )
 
 // Tips returns those of the commits that none of the others descends from, in their order.
@@ -36,6 +39,54 @@ const (
 	mostKeptFiles = 500
 	mostKeptBytes = 20 << 20
 )
+
+// unsavedFile lists the paths that NoteUnsaved was given, separated by NULs.
+func (w *Worktree) unsavedFile() string { return filepath.Join(w.state, "unsaved") }
+
+func (w *Worktree) notedUnsaved() ([]string, error) {
+	data, err := os.ReadFile(w.unsavedFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Split(string(data), "\x00"), err
+}
+
+// NoteUnsaved records that a member wrote these files and folders, and that no snapshot has them.
+func (w *Worktree) NoteUnsaved(paths []string) error {
+	noted, err := w.notedUnsaved()
+	if err != nil {
+		return err
+	}
+	noted = append(noted, paths...)
+	slices.Sort(noted)
+	return store.Write(w.unsavedFile(), []byte(strings.Join(slices.Compact(noted), "\x00")))
+}
+
+// Unsaved returns those of the noted paths that still hold a file which the user's checkout does not have too.
+func (w *Worktree) Unsaved() ([]string, error) {
+	noted, err := w.notedUnsaved()
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(noted, func(name string) bool {
+		if !exists(filepath.Join(w.Dir, name)) {
+			return true
+		}
+		files, err := filesIn(w.Dir, name)
+		return err == nil && !slices.ContainsFunc(files, w.hasOnlyCopy)
+	}), nil
+}
+
+// hasOnlyCopy reports whether the user's checkout lacks this file of the worktree. A link to the file is no copy.
+func (w *Worktree) hasOnlyCopy(name string) bool {
+	ours, theirs := filepath.Join(w.Dir, name), filepath.Join(w.repo.Root, name)
+	if target, err := os.Readlink(ours); err == nil {
+		other, _ := os.Readlink(theirs)
+		return other != target
+	}
+	info := w.repo.lstat(name)
+	return info == nil || !info.Mode().IsRegular() || !sameBytes(ours, theirs)
+}
 
 // SnapshotWith adds the regular files at or under these paths to a snapshot, ignored or not, byte for byte.
 func (w *Worktree) SnapshotWith(ctx context.Context, onto Snapshot, paths []string) (Snapshot, error) {

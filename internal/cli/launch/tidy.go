@@ -21,16 +21,20 @@ func (l Launcher) tidy(ctx context.Context, project string) {
 			continue
 		}
 		earlier, err := runstate.Read(dir)
-		if err != nil || !wasTaken(earlier.State) {
+		if err != nil || !mayBeTaken(earlier.State) {
 			continue
 		}
 		if r, err := engine.Open(ctx, l.place.World(nil), dir); err == nil {
-			_, _ = workspace.NewPool(r).Clean(ctx)
+			pool := workspace.NewPool(r)
+			if taken, _ := pool.ResultIsElsewhere(ctx); taken {
+				_, _ = pool.Clean(ctx)
+			}
 			r.Close()
 		}
 	}
 }
 
-func wasTaken(s *runstate.State) bool {
-	return s.Status == journal.Done && (s.IsApplied() || s.IsBranched())
+// mayBeTaken spares a look at the files and branches for a run that has never delivered anything.
+func mayBeTaken(s *runstate.State) bool {
+	return s.Status == journal.Done && (len(s.Applied) > 0 || s.Branching != nil)
 }

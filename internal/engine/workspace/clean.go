@@ -3,13 +3,16 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
@@ -73,11 +76,20 @@ func (w *Workspace) remove(ctx context.Context) error {
 	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()), os.RemoveAll(lentMark(w.Dir)))
 }
 
+// holdsNoWork reports whether the worktree of this name is one in which only the engine's commands run.
+func holdsNoWork(name string) bool {
+	prefixes := []string{"_check", "_repro-", "_find", "_part", "_branch", "_spare"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 // unsafe says what removing the worktree would lose, or "" for nothing.
 func (w *Workspace) unsafe(ctx context.Context) (string, error) {
-	name := filepath.Base(w.Dir)
-	if !w.tree.Exists() || strings.HasPrefix(name, reproPrefix) || strings.HasPrefix(name, checkPrefix) {
-		return "", nil // nobody has worked in it
+	if !w.tree.Exists() || holdsNoWork(filepath.Base(w.Dir)) {
+		return "", nil
+	}
+	if unsaved, err := w.tree.Unsaved(); err != nil || len(unsaved) > 0 {
+		const tooMuch = "it has the only copy of %s, which was too much for git; copy that to your files, or delete it"
+		return fmt.Sprintf(tooMuch, render.Few(unsaved)), err
 	}
 	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
 		return "it has edits inside a submodule", err

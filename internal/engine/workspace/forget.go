@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
@@ -36,10 +38,13 @@ func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
 		}
 	}
 	state := engine.Look(r, func(s *runstate.State) *runstate.State { return s })
+	if hidden, err := pool.hiddenOriginals(ctx, state, refs); err != nil || hidden != "" {
+		return hidden, err
+	}
 	if state.Result == nil {
 		return pool.unfinishedWork(ctx, state, refs)
 	}
-	if safe, err := pool.resultIsElsewhere(ctx, state); err != nil || safe {
+	if safe, err := pool.ResultIsElsewhere(ctx); err != nil || safe {
 		return "", err
 	}
 	return "its result, which is neither in your files nor on a branch of yours", nil
@@ -58,21 +63,61 @@ func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs ma
 	return "", nil
 }
 
-func (pool *Pool) resultIsElsewhere(ctx context.Context, s *runstate.State) (bool, error) {
-	seen, err := s.WithCheckout(ctx, pool.run.Repo)
-	if err != nil || seen.IsApplied() {
-		return true, err
+// hiddenOriginals names the user's own bytes that git's filters hid, and that only the run's refs still have.
+func (pool *Pool) hiddenOriginals(ctx context.Context, s *runstate.State, refs map[string]string) (string, error) {
+	before := map[string]git.Snapshot{} // by the tree of the originals
+	for _, e := range s.Events {
+		if e.Type == journal.Delivering {
+			before[e.Delivery.Originals.Tree] = e.Delivery.Before
+		}
 	}
-	commit := s.Commit
-	if s.IsBranched() {
-		commit = s.Branching.Commit
-	} else if !s.IsApplied() {
-		commit = "" // it is of an earlier result
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		if !strings.HasPrefix(ref, s.Start.Ref("originals/")) {
+			continue
+		}
+		originals, err := pool.run.Repo.Resolve(ctx, ref)
+		if err != nil {
+			return "", err
+		}
+		hidden, err := pool.run.Repo.OnlyInOriginals(ctx, originals, before[originals.Tree])
+		if err != nil || len(hidden) > 0 {
+			return "what a git filter hid of " + render.Few(hidden) + ", which is in " + ref, err
+		}
 	}
-	if _, gone := pool.run.Repo.Resolve(ctx, cmp.Or(commit, "-")); gone != nil {
-		return false, nil //nolint:nilerr // there is no such commit, or git has dropped it with its branch
+	return "", nil
+}
+
+// ResultIsElsewhere reports whether the run has a result, and each of its changes is seen in the user's files or in
+// the history of a branch of theirs.
+func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
+	s := engine.Look(pool.run, func(s *runstate.State) *runstate.State { return s })
+	if s.Result == nil {
+		return false, nil
 	}
-	return pool.run.Repo.OnABranch(ctx, commit)
+	held, err := pool.run.Repo.Held(ctx, s.Trail())
+	if err != nil || held.Is(s.Result.Snapshot) {
+		return err == nil, err
+	}
+	// The branch of any run goes when that run is forgotten, so it is no safe place.
+	branches := git.Branches{Except: "team[/-][0-9]*"}
+	tip, stays, err := pool.ownBranch(ctx, s.Result)
+	if err != nil {
+		return false, err
+	}
+	if stays {
+		branches.Also = tip
+	}
+	return held.RestIsOn(ctx, branches, s.Result.Snapshot)
+}
+
+// ownBranch returns the commit of the result's branch, or "", and whether the user has made that branch theirs.
+func (pool *Pool) ownBranch(ctx context.Context, result *journal.Result) (tip string, theirs bool, err error) {
+	tip, err = pool.run.Repo.Branch(ctx, result.Branch)
+	if err != nil || tip == "" {
+		return "", false, err
+	}
+	used, err := pool.run.Repo.CheckedOut(ctx, result.Branch)
+	return tip, used || tip != cmp.Or(result.Tip, result.Commit), err
 }
 
 // Erase removes the run's worktrees, its refs and its own branch, whatever they hold. A branch that the user has
@@ -90,9 +135,8 @@ func (pool *Pool) Erase(ctx context.Context) error {
 		if e.Type != journal.Produced {
 			continue
 		}
-		tip, err := r.Repo.Branch(ctx, e.Result.Branch)
-		used, usedErr := r.Repo.CheckedOut(ctx, e.Result.Branch)
-		if err = cmp.Or(err, usedErr); err == nil && !used && tip == cmp.Or(e.Result.Tip, e.Result.Commit) {
+		tip, theirs, err := pool.ownBranch(ctx, e.Result)
+		if err == nil && tip != "" && !theirs {
 			err = r.Repo.DeleteBranch(ctx, e.Result.Branch, tip)
 		}
 		if err != nil {

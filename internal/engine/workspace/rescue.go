@@ -57,7 +57,11 @@ func (w *Workspace) keepLeftOut(ctx context.Context, work git.Snapshot) error {
 	const warning = "written, but left out of the result as ignored or as brought by project.copy or setup: %s (%s)"
 	with, err := w.tree.SnapshotWith(ctx, work, left)
 	if errors.Is(err, git.ErrTooMuch) {
-		return w.run.Say(journal.Warned, w.job, warning, render.Few(left), "too much to keep, so it lasts only as long as "+w.Dir)
+		if err := w.tree.NoteUnsaved(left); err != nil {
+			return err
+		}
+		where := "too much to keep, so it lasts only as long as " + w.Dir
+		return w.run.Say(journal.Warned, w.job, warning, render.Few(left), where)
 	}
 	if err != nil {
 		return err
