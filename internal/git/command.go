@@ -63,13 +63,20 @@ func (c command) input(text string) command {
 	return c
 }
 
+// hooked are the subcommands that run the user's hooks. A killed git leaves its hook running, so they are supervised.
+var hooked = []string{"commit", "push"}
+
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {
 	tool := proc.Tool{Argv: slices.Concat([]string{"git"}, c.options, args), Dir: c.dir, Env: c.env}
 	if c.stdin != "" {
 		tool.Stdin = strings.NewReader(c.stdin)
 	}
-	out, err := tool.Output(ctx)
+	output := tool.Output
+	if slices.Contains(hooked, args[0]) {
+		output = tool.SupervisedOutput
+	}
+	out, err := output(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		exit.Name = "git " + args[0]
 	} else if errors.Is(err, fs.ErrNotExist) && isGone(c.dir) { // the system's error names git

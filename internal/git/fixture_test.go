@@ -12,6 +12,11 @@ import (
 	"agent-team/internal/proc"
 )
 
+func TestMain(m *testing.M) {
+	proc.Main()
+	os.Exit(m.Run())
+}
+
 // files maps paths to contents. A content of "-> x" is a link to x.
 type files map[string]string
 

@@ -40,7 +40,6 @@ func (e *ExitError) Error() string {
 // SIGTERM, which lets git remove its lock files. A hook or a filter that opens the
 // terminal fails at once; in a mere background group it would be stopped for ever.
 func (t Tool) Output(ctx context.Context) ([]byte, error) {
-	const keep = 4096
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, t.Env, t.Stdin, &stdout, &stderr
@@ -57,8 +56,24 @@ func (t Tool) Output(ctx context.Context) ([]byte, error) {
 		err = nil
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		end := stderr.Bytes()[max(0, stderr.Len()-keep):]
-		err = &ExitError{Name: t.Argv[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(string(end))}
+		err = t.failure(exit.ExitCode(), stderr.Bytes())
 	}
 	return stdout.Bytes(), err
+}
+
+// SupervisedOutput is Output for a tool that starts programs of the user's, such as hooks.
+// It runs as a Command, so none of them outlives the tool or a killed caller.
+func (t Tool) SupervisedOutput(ctx context.Context) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	exit, err := Command{Argv: t.Argv, Dir: t.Dir, Env: t.Env, Stdin: t.Stdin, Stdout: &stdout, Stderr: &stderr}.Run(ctx)
+	if err == nil && exit.Code != 0 {
+		err = t.failure(exit.Code, stderr.Bytes())
+	}
+	return stdout.Bytes(), err
+}
+
+func (t Tool) failure(code int, stderr []byte) *ExitError {
+	const keep = 4096
+	end := stderr[max(0, len(stderr)-keep):]
+	return &ExitError{Name: t.Argv[0], Code: code, Stderr: strings.TrimSpace(string(end))}
 }
