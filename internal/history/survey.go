@@ -8,7 +8,6 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/home"
 	"agent-team/internal/runstate"
-	"agent-team/internal/view/report"
 )
 
 // Survey says which runs to read.
@@ -16,11 +15,6 @@ type Survey struct {
 	Home    home.Dir
 	Project string // "" for every one
 	Limit   int    // on the runs, newest first; 0 for none
-}
-
-// Statuses returns where each run stands, newest first, and an error that names each journal that cannot be read.
-func (s Survey) Statuses() ([]report.Status, []error) {
-	return gather(s, "status", report.StatusOf)
 }
 
 // Stats adds up the runs, and returns an error that names each journal that cannot be read.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -13,10 +14,12 @@ import (
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/git"
 	"agent-team/internal/history"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 	"agent-team/internal/view/board"
-	"agent-team/internal/view/report"
 )
 
 // Group is what these commands use.
@@ -45,7 +48,7 @@ func (g Group) runsCommand() *cobra.Command {
 	asJSON := usage.JSONFlag(flags)
 	cmd.RunE = usage.WithContext(func(ctx context.Context, _ []string) error {
 		project := g.Place.ScopeOfRuns(ctx, *all)
-		list, skipped := history.Survey{Home: g.Place.Home, Project: project}.Statuses()
+		list, skipped := history.Survey{Home: g.Place.Home, Project: project}.List(g.checkoutReader(ctx))
 		g.IO.WarnSkipped(skipped)
 		if *asJSON {
 			return g.IO.PrintJSON(list)
@@ -56,15 +59,39 @@ func (g Group) runsCommand() *cobra.Command {
 	return cmd
 }
 
-func (g Group) printRuns(list []report.Status, project string) {
+// checkoutReader opens each project once, however many of its runs are looked for.
+func (g Group) checkoutReader(ctx context.Context) history.CheckoutReader {
+	var mu sync.Mutex
+	repos := map[string]*git.Repo{}
+	open := func(project string) (repo *git.Repo, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if repos[project] == nil {
+			repos[project], err = git.Open(ctx, project, g.Place.Env)
+		}
+		return repos[project], err
+	}
+	return func(s *runstate.State) (*runstate.State, error) {
+		repo, err := open(s.Start.Project)
+		if err != nil {
+			return nil, err
+		}
+		return s.WithCheckout(ctx, repo)
+	}
+}
+
+func (g Group) printRuns(list []history.Listed, project string) {
 	if len(list) == 0 {
 		g.IO.Say("no runs in %s", cmp.Or(project, "any project"))
 		return
 	}
 	rows := [][]string{{"RUN", "STATUS", "CALLS", "COST", "TASK"}}
+	unknown := 0
 	for _, s := range list {
-		status, task := string(s.Status), sanitize.Line(s.Title(), 60)
-		if s.Applied {
+		status, task := string(s.Status.Status), sanitize.Line(s.Title(), 60)
+		if s.Applied == nil {
+			unknown++
+		} else if *s.Applied {
 			status += ", applied"
 		}
 		if project == "" {
@@ -73,4 +100,8 @@ func (g Group) printRuns(list []report.Status, project string) {
 		rows = append(rows, []string{s.Run, status, fmt.Sprint(s.Calls), s.Cost(), task})
 	}
 	g.IO.PrintTable(rows)
+	if unknown > 0 {
+		g.IO.Say("%s not looked for in your files; to see whether one is applied: team status RUN",
+			render.Count(unknown, "result"))
+	}
 }
