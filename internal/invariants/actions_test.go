@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"agent-team/internal/testkit"
 )
@@ -20,11 +21,14 @@ type action struct {
 	own      bool // the person does it with an editor or git, so what it changes is not the product's doing
 }
 
-// Before there is a run, only "run" is taken. Actions that need a live run weigh more, since they are seldom possible.
+// While there is no run, only "run" is taken. Actions that need a live run weigh more, since they are seldom possible.
 var actions = []action{
 	{name: "resume", weight: 10, possible: inState("stopped", "unverified"), take: simply("resume")},
 	{name: "run", weight: 1, possible: isOver, take: (*model).startRun},
 	{name: "run --after", weight: 3, possible: isOver, take: (*model).followUp},
+	{name: "queue", weight: 10, possible: canQueue, take: (*model).queue},
+	{name: "review --fix", weight: 2, possible: canReview, take: (*model).reviewAndFix},
+	{name: "resume earlier", weight: 10, possible: waitsForEarlier, take: onEarlier("resume")},
 	{name: "let go", weight: 8, possible: isLive, take: (*model).letGo},
 	{name: "stop", weight: 16, possible: isLive, take: (*model).stop},
 	{name: "kill", weight: 12, possible: isLive, take: (*model).kill},
@@ -34,10 +38,16 @@ var actions = []action{
 	{name: "accept", weight: 6, possible: hasTrouble, take: (*model).accept},
 	{name: "replan", weight: 4, possible: hasPlan, take: (*model).replan},
 	{name: "apply", weight: 5, possible: inState("done", "unverified"), take: simply("apply")},
-	{name: "apply earlier", weight: 4, possible: hasEarlier, take: (*model).applyEarlier},
+	{name: "apply earlier", weight: 4, possible: hasEarlierResult, take: onEarlier("apply")},
+	{name: "apply --commit", weight: 2, possible: isUnapplied, take: simply("apply", "--commit")},
+	{name: "apply --reconcile", weight: 8, possible: isUnapplied, take: simply("apply", "--reconcile")},
+	{name: "apply --branch", weight: 3, possible: hasResult, take: (*model).applyOnBranch},
+	{name: "pr", weight: 4, possible: hasResult, take: (*model).openPullRequest},
 	{name: "apply --partial", weight: 6, possible: inState("failed", "stopped"), take: simply("apply", "--partial")},
 	{name: "undo", weight: 6, possible: hasDelivered, take: simply("undo")},
 	{name: "clean", weight: 3, possible: isOver, take: simply("clean")},
+	{name: "forget", weight: 2, possible: isOver, take: (*model).forgetLatest},
+	{name: "forget earlier", weight: 2, possible: hasEarlier, take: (*model).forgetEarlier},
 	{name: "change gates", weight: 3, possible: isOver, take: (*model).changeGates, own: true},
 	{name: "install lint", weight: 4, possible: lacksLinter, take: (*model).installLinter, own: true},
 	{name: "edit", weight: 4, possible: anyTime, take: (*model).edit, own: true},
@@ -45,6 +55,9 @@ var actions = []action{
 	{name: "commit", weight: 3, possible: isDirty, take: (*model).commit, own: true},
 	{name: "stash", weight: 2, possible: anyTime, take: (*model).stash, own: true},
 	{name: "restore", weight: 2, possible: isDirty, take: (*model).restore, own: true},
+	{name: "switch", weight: 4, possible: anyTime, take: (*model).switchBranch, own: true},
+	{name: "reset", weight: 2, possible: anyTime, take: (*model).reset, own: true},
+	{name: "merge", weight: 2, possible: anyTime, take: (*model).merge, own: true},
 }
 
 func actionNamed(name string) action {
@@ -61,12 +74,22 @@ func inState(states ...string) func(*model) bool {
 	return func(m *model) bool { return slices.Contains(states, m.run().status.Status) }
 }
 
-func hasPlan(m *model) bool { return m.story.Kind != pipeline }
+func hasPlan(m *model) bool { return m.run().kind != pipeline && m.run().status.Kind != "review" }
 
 func hasTrouble(m *model) bool { return hasUnpassed(m.run().status) }
 
-func hasEarlier(m *model) bool {
-	return len(m.runs) > 1 && isOver(m) && m.runs[len(m.runs)-2].status.hasResult()
+func hasResult(m *model) bool { return m.run().status.hasResult() }
+
+func isUnapplied(m *model) bool { return hasResult(m) && !m.run().status.Applied }
+
+func hasEarlier(m *model) bool { return len(m.runs) > 1 && isOver(m) }
+
+func (m *model) earlier() *run { return m.runs[len(m.runs)-2] }
+
+func hasEarlierResult(m *model) bool { return hasEarlier(m) && m.earlier().status.hasResult() }
+
+func waitsForEarlier(m *model) bool {
+	return hasEarlier(m) && m.run().status.Queued && m.run().after == m.earlier()
 }
 
 func hasDelivered(m *model) bool { return isOver(m) && len(m.run().delivered) > 0 }
@@ -89,41 +112,6 @@ func simply(command string, flags ...string) func(*model, step) {
 	}
 }
 
-func (m *model) startRun(s step) { m.newRun(s) }
-
-func (m *model) followUp(s step) { m.newRun(s, "--after", m.run().id) }
-
-func (m *model) newRun(s step, flags ...string) {
-	r := &run{plan: m.story.Plan, gates: m.gates, fixes: map[string]fix{}, delivered: map[string]*delivery{}}
-	if earlier := m.run(); earlier != nil {
-		r.disturbed = earlier.disturbed || len(flags) == 0
-	}
-	flags = append(flags, map[runKind][]string{
-		squads:   {"--squad", "api", "--squad", "web"},
-		quick:    {"--quick"},
-		pipeline: {"--pipeline", "programming"},
-	}[m.story.Kind]...)
-	if m.story.Hosted {
-		flags = append(flags, "--session")
-	}
-	if s.Variant%3 == noApply {
-		flags = append(flags, "--no-apply")
-	}
-	m.writePlan(r.plan)
-	m.runs = append(m.runs, r)
-	m.give(r, slices.Concat([]string{"run"}, flags, []string{"write"})...)
-	if m.command.code == wrongCall && len(m.runs) > 1 {
-		m.runs = m.runs[:len(m.runs)-1]
-		m.command.run = m.run()
-		m.writePlan(m.run().plan)
-		return
-	}
-	r.id = m.statusOf(r).Run
-}
-
-// noApply is the variant of a run that leaves its result on the branch.
-const noApply = 2
-
 func (m *model) letGo(step) {
 	m.note("the held call goes on")
 	m.release()
@@ -132,6 +120,10 @@ func (m *model) letGo(step) {
 
 func (m *model) stop(step) {
 	m.interrupt(func() { m.give(m.run(), "stop", m.run().id) })
+	if m.run().reconciling {
+		// A commit that is made again has another id only if the clock has moved on to another second.
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
 }
 
 func (m *model) kill(step) {
@@ -222,7 +214,6 @@ func (m *model) replan(s step) {
 	}
 	r.plan.Subtasks = subtasks
 	m.note("the next plan is %+v", r.plan)
-	m.writePlan(r.plan)
 	m.give(r, "replan", r.id, "change it")
 	if m.command.code == wrongCall {
 		r.plan = earlier
@@ -232,9 +223,46 @@ func (m *model) replan(s step) {
 	r.replanned = true
 }
 
-func (m *model) applyEarlier(step) {
-	earlier := m.runs[len(m.runs)-2]
-	m.give(earlier, "apply", earlier.id)
+// onEarlier gives a command that needs nothing but the run before the latest.
+func onEarlier(command string) func(*model, step) {
+	return func(m *model, _ step) { m.give(m.earlier(), command, m.earlier().id) }
+}
+
+// applyOnBranch mostly names the latest branch again, whatever has become of it.
+func (m *model) applyOnBranch(s step) {
+	if len(m.branches) == 0 || s.Variant%3 == 2 {
+		m.newBranchName()
+	}
+	m.give(m.run(), "apply", m.run().id, "--branch", m.branches[len(m.branches)-1])
+}
+
+func (m *model) newBranchName() string {
+	name := fmt.Sprintf("fix%d", len(m.branches)+1)
+	m.branches = append(m.branches, name)
+	return name
+}
+
+// asDraft is the variant of a pull request that may hold unverified work.
+const asDraft = 2
+
+func (m *model) openPullRequest(s step) {
+	args := []string{"pr", m.run().id, "--json"}
+	if s.Variant%3 == asDraft {
+		args = append(args, "--draft")
+	}
+	m.give(m.run(), args...)
+}
+
+func (m *model) forgetLatest(step) { m.forget(m.run()) }
+
+func (m *model) forgetEarlier(step) { m.forget(m.earlier()) }
+
+func (m *model) forget(r *run) {
+	m.command.kept = m.keptMarks()
+	m.give(r, "clean", "--forget", r.id)
+	if m.command.code == 0 {
+		m.drop(r)
+	}
 }
 
 var (
@@ -256,77 +284,27 @@ func hintedCommands(s status) [][]string {
 func (m *model) followHint(s step) {
 	commands := hintedCommands(m.run().status)
 	args := commands[s.Variant%len(commands)]
+	if i := slices.Index(args, "NAME"); i >= 0 {
+		args[i] = m.newBranchName()
+	}
 	if slices.Contains(args, "--mine") {
 		m.worktree(args[2]) // as that hint says first
 	}
+	about := m.run()
+	for _, r := range m.runs {
+		if slices.Contains(args, r.id) {
+			about = r
+		}
+	}
 	m.command.hinted = true
-	m.give(m.run(), args...)
-}
-
-var otherGates = []gates{{Integration: "forbid sloppy"}, {Subtask: "forbid sloppy"}, {Integration: "check mend"}, {}}
-
-func (m *model) changeGates(s step) {
-	m.gates = otherGates[s.Variant%len(otherGates)]
-	m.note("the roster's gates are now %+v", m.gates)
-	m.writeRoster(m.gates)
-}
-
-func (m *model) installLinter(step) {
-	m.note("lint is installed")
-	m.install("lint")
-}
-
-func (m *model) edit(s step) {
-	choices := []string{notesFile, notesFile, "draft.txt", sharedFile, fileOf("a"), fileOf("b")}
-	quality := "ok"
-	if s.Variant >= 10 {
-		quality = "red"
-	}
-	m.appendMark(m.project, choices[s.Variant%len(choices)], "", quality)
-}
-
-func (m *model) editWorktree(s step) {
-	if dir := m.worktree(m.target(s)); dir != "" {
-		m.appendMark(dir, fmt.Sprintf("aside%d.txt", m.handEdits), m.run().id, "ok")
-	}
-}
-
-// appendMark is the person's edit of a file, in a run's worktree or, with no run, in the checkout.
-func (m *model) appendMark(dir, file, run, quality string) string {
-	m.handEdits++
-	mark := fmt.Sprintf("mark.hand%d", m.handEdits)
-	path := filepath.Join(dir, file)
-	m.note("$ echo %s %s >>%s", mark, quality, path)
-	testkit.WriteFile(m.t, path, read(path)+mark+" "+quality+"\n")
-	m.written[mark] = write{run: run, file: file, byHand: true}
-	return mark
-}
-
-func (m *model) ownGit(args ...string) {
-	m.note("$ git %s", strings.Join(args, " "))
-	m.git(args...)
-}
-
-func (m *model) commit(s step) {
-	m.ownGit("add", "-A", "--", ".", ":!"+secretFile)
-	if s.Variant%4 != 3 { // otherwise the change stays staged
-		m.ownGit("commit", "-qm", "mine", "--allow-empty")
-	}
-}
-
-// stash brings back what was stashed, where that cannot conflict, and otherwise stashes.
-func (m *model) stash(step) {
-	switch stashed := m.git("stash", "list") != ""; {
-	case !stashed:
-		m.ownGit("stash", "-q")
-	case !isDirty(m) && m.git("rev-parse", "HEAD") == m.git("rev-parse", "stash^"):
-		m.ownGit("stash", "pop", "-q")
-	}
-}
-
-func (m *model) restore(s step) {
-	m.ownGit("restore", ".")
-	if s.Variant%2 == 1 {
-		m.ownGit("clean", "-qfd", "-e", secretFile)
+	switch {
+	case args[0] == "run" && slices.Contains(args, "--after"):
+		m.launch(m.newRun(s, about))
+	case args[0] == "run":
+		m.startRun(s)
+	case slices.Contains(args, "--forget"):
+		m.forget(about)
+	default:
+		m.give(about, args...)
 	}
 }

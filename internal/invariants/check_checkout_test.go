@@ -1,12 +1,11 @@
 package invariants
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
 
-// Invariants 4, 5 and 6: the owner's files and git.
+// Invariants 4 and 5: the owner's files.
 const (
 	saysApplied    rule = "4: status says applied, and the files lack the result"
 	saysNotApplied rule = "4: status says not applied, and the files hold the result"
@@ -15,38 +14,35 @@ const (
 	undoInexact    rule = "5: undo did not bring the bytes back"
 	undoRefused    rule = "5: undo is refused, though nobody has touched the run's files"
 	workTakenOut   rule = "5: earlier work was taken out unasked"
-	gitChanged     rule = "6: the owner's git was changed"
-	secretOnBranch rule = "6: an untracked file that no run changed is on a branch"
 )
 
 // checkApplied compares what the latest runs say with the marks of their results in the checkout.
 func (m *model) checkApplied(c change) {
-	if len(c.changedFiles()) > 0 && (c.action.own || c.command.name == "undo") {
-		m.run().disturbed = true
+	byOthers := c.action.own || c.command.name == "undo" || c.run.reconciling || m.story.Hook != ""
+	if len(c.changedFiles()) > 0 && byOthers {
+		for _, r := range m.runs {
+			r.disturbed = true
+		}
 	}
 	present := c.after.marks()
-	for _, r := range m.runs[max(0, len(m.runs)-2):] {
+	for _, r := range m.latestRuns() {
 		if !r.status.hasResult() {
 			continue
 		}
 		var missing []string
-		own := 0
-		for mark := range m.marksAt(r.status.Branch) {
-			if m.written[mark].run != r.id {
-				continue
-			}
-			own++
+		for mark := range r.result {
 			if !present[mark] {
 				missing = append(missing, m.written[mark].file)
 			}
 		}
-		applying := c.command.name == "apply" && r == c.run
+		applying := c.command.appliesToFiles() && r == c.run
 		switch {
-		case applying && c.command.code == 0 && missing != nil:
+		case applying && c.command.succeeded() && missing != nil:
 			m.violate(applyFellShort, "run %s, in %v", r.id, missing)
 		case r.status.Applied && missing != nil:
 			m.violate(saysApplied, "run %s, in %v", r.id, missing)
-		case !r.status.Applied && missing == nil && own > 0:
+		// The files may also hold a subtask that has since been dropped, which an apply would take out.
+		case !r.status.Applied && missing == nil && len(r.result) > 0 && len(r.dropped) == 0:
 			m.violate(saysNotApplied, "run %s", r.id)
 		}
 		if applying && !m.run().disturbed && strings.Contains(c.command.stderr, "your own edits conflict") {
@@ -71,7 +67,10 @@ func (m *model) checkUndo(c change) {
 	case c.command.name != "undo":
 		for _, path := range changed {
 			if delivered[path] == nil {
-				delivered[path] = &delivery{before: c.before[path]}
+				delivered[path] = &overwrite{before: c.before[path]}
+			}
+			if hooksLine.MatchString(c.after[path]) {
+				delivered[path].editedSince = true
 			}
 		}
 	case c.command.code == 0:
@@ -87,39 +86,13 @@ func (m *model) checkUndo(c change) {
 		}
 		clear(delivered)
 	default:
-		touched := false
+		// An undo may be refused on another branch than the one that was written to.
+		touched := slices.ContainsFunc(c.run.homes, func(h home) bool { return h.branch != c.gitAfter.branch })
 		for _, d := range delivered {
 			touched = touched || d.editedSince
 		}
 		if !touched {
 			m.violate(undoRefused, "%s", c.command.stderr)
 		}
-	}
-}
-
-// ownersGit describes all of the repository that is not the runs'.
-func (w *world) ownersGit() string {
-	refs := slices.DeleteFunc(strings.Split(w.git("show-ref", "--head"), "\n"), func(line string) bool {
-		return strings.Contains(line, " refs/team/") || strings.Contains(line, " refs/heads/team/")
-	})
-	return fmt.Sprintln(
-		refs,
-		w.git("ls-files", "--stage", "-v"),
-		read(w.path("project/.git/HEAD")),
-		read(w.path("project/.git/config")),
-		read(w.path("project/.git/logs/refs/stash")),
-		readFiles(w.path("project/.git/hooks")),
-	)
-}
-
-func (m *model) checkOwnersGit(c change) {
-	if c.action.own {
-		return
-	}
-	if now := m.ownersGit(); now != c.gitBefore {
-		m.violate(gitChanged, "it was\n%.600s\nand is\n%.600s", c.gitBefore, now)
-	}
-	if m.story.Secret && m.git("log", "--branches", "--format=%h", "--", secretFile) != "" {
-		m.violate(secretOnBranch, "%s", secretFile)
 	}
 }

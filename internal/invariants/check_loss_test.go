@@ -9,32 +9,55 @@ import (
 
 // Invariant 3: nothing that was written is dropped.
 const (
-	callLost      rule = "3: a member's work is in no file and no ref"
-	ignoredLost   rule = "3: a member's ignored file is gone"
-	handEditLost  rule = "3: the person's edit is in no file and no ref"
-	checkoutLost  rule = "3: the person's own line left the checkout"
-	outputLost    rule = "3: what a clean filter hides left the checkout, and is in no ref"
-	droppedUntold rule = "3: work was not carried forward, and nobody was told where it is"
+	callLost          rule = "3: a member's work is in no file and no ref"
+	ignoredLost       rule = "3: a member's ignored file is gone"
+	handEditLost      rule = "3: the person's edit is in no file and no ref"
+	checkoutLost      rule = "3: the person's own line left the checkout"
+	outputLost        rule = "3: what a clean filter hides left the checkout, and is in no ref"
+	onlyCopyForgotten rule = "3: clean --forget removed the only copy of some work"
+	droppedUntold     rule = "3: work was not carried forward, and nobody was told where it is"
 )
 
-// checkNothingLost looks for every mark in the checkout, the worktrees and the history of every ref.
-func (m *model) checkNothingLost(c change) {
-	if m.run().status.live() {
-		return
-	}
+// keptMarks are those in the checkout, the worktrees and the history of every ref.
+func (m *model) keptMarks() marks {
 	kept := marksIn(m.git("log", "--all", "--patch", "-m", "--format="))
-	maps.Copy(kept, c.after.marks())
+	maps.Copy(kept, readFiles(m.project).marks())
 	// Only the worktrees themselves count. A brief that quotes a line does not keep it.
 	worktrees, _ := filepath.Glob(m.path("state", "agent-team", "worktrees", "*", "*", ".git"))
 	for _, link := range worktrees {
 		maps.Copy(kept, readFiles(filepath.Dir(link)).marks())
 	}
+	return kept
+}
+
+// checkForgotten holds clean --forget to leaving a copy of all that was written in the run, or that it took out of
+// the checkout. From then on that copy is the person's to lose.
+func (m *model) checkForgotten(c change) {
+	if c.command.kept == nil {
+		return
+	}
+	kept := m.keptMarks()
+	for _, mark := range slices.Sorted(maps.Keys(c.command.kept)) {
+		if w := m.written[mark]; !kept[mark] && (w.run == c.run.id || mark == outputMark) {
+			m.violate(onlyCopyForgotten, "%s %s", mark, w.file)
+		}
+	}
+}
+
+// checkNothingLost looks for every mark of the runs that are not forgotten.
+func (m *model) checkNothingLost() {
+	if m.driven != nil {
+		return
+	}
+	kept := m.keptMarks()
 	for _, mark := range slices.Sorted(maps.Keys(m.written)) {
 		w := m.written[mark]
 		switch {
 		case kept[mark]:
 			continue
 		case w.run == "": // in the checkout, where checkCheckoutKept tells the product's doing from the person's
+		case !slices.ContainsFunc(m.runs, func(r *run) bool { return r.id == w.run }):
+			continue
 		case w.byHand:
 			m.violate(handEditLost, "%s in %s", mark, w.file)
 		case filepath.Ext(w.file) == ".local":

@@ -1,78 +1,12 @@
 package invariants
 
-import (
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+import "slices"
 
-	"agent-team/internal/testkit"
-)
-
-// Invariants 1 and 2: what a result holds, and what it has passed.
+// Invariant 2: what a result holds.
 const (
-	redOwnGate    rule = "1: delivered as verified, and a subtask's test is red"
-	redPlanGate   rule = "1: delivered as verified, and a gate of the whole is red"
-	redNewGate    rule = "1: delivered as verified, and a gate that was added during the run is red"
-	gateCannotRun rule = "1: delivered as verified, and a gate cannot run"
-	redPart       rule = "1: a part was delivered, and its test is red"
-	staleWork     rule = "2: the result lacks a subtask's current work"
-	mendDropped   rule = "2: the result lacks what was mended on an earlier merge"
+	staleWork   rule = "2: the result lacks a subtask's current work"
+	mendDropped rule = "2: the result lacks what was mended on an earlier merge"
 )
-
-// checkVerified runs every gate in force on a copy of what was just delivered, less the ignored files.
-func (m *model) checkVerified(c change) {
-	if c.action.own || c.command.name == "undo" || len(c.changedFiles()) == 0 {
-		return
-	}
-	whole := c.is.Status == "done" && c.is.Applied
-	part := strings.Split(c.is.AppliedPart, ", ")
-	clean := m.path("clean")
-	m.must(os.RemoveAll(clean))
-	for name, text := range c.after {
-		if filepath.Ext(name) != ".local" {
-			testkit.WriteFile(m.t, filepath.Join(clean, name), text)
-		}
-	}
-	const cannotRun = 127
-	for command, broken := range m.gatesInForce(c.run) {
-		code := m.execute(clean, "sh", "-c", command).code
-		switch subject := strings.Fields(command)[1]; {
-		case code == 0:
-		case whole && code == cannotRun:
-			m.violate(gateCannotRun, "%s", command)
-		case whole:
-			m.violate(broken, "%s", command)
-		case broken == redOwnGate && slices.Contains(part, subject):
-			m.violate(redPart, "%s exits %d", command, code)
-		}
-	}
-}
-
-// gatesInForce maps each command to the rule that is broken when it is red.
-func (m *model) gatesInForce(r *run) map[string]rule {
-	all := map[string]rule{}
-	for _, command := range nonEmpty(m.gates.Subtask, m.gates.Integration) {
-		all[command] = redPlanGate
-		if m.gates != r.gates {
-			all[command] = redNewGate
-		}
-	}
-	for _, squad := range r.status.Squads {
-		all[squadAcceptance[squad.ID]] = redPlanGate
-	}
-	// A pipeline has no plan, and a quick run has none until it is replanned.
-	if len(r.status.Subtasks) == 0 || r.status.Subtasks[0].ID == "task" {
-		return all
-	}
-	for _, command := range nonEmpty(r.plan.Integration) {
-		all[command] = redPlanGate
-	}
-	for _, s := range r.plan.Subtasks {
-		all[s.test()] = redOwnGate
-	}
-	return all
-}
 
 // checkCurrentWork looks in the result for the last finished work on each subtask, and for earlier mends.
 func (m *model) checkCurrentWork(c change, told outcome) {
@@ -85,14 +19,19 @@ func (m *model) checkCurrentWork(c change, told outcome) {
 	}
 	result := m.marksAt(c.is.Branch)
 	ids := []string{"programmer", "tester"}
-	if m.story.Kind != pipeline {
+	if r.kind != pipeline {
 		ids = nil
 		for _, s := range c.is.Subtasks {
 			ids = append(ids, s.ID)
 		}
 	}
 	for _, id := range ids {
-		if mark := m.latestWork(r, id); mark != "" && !result[mark] {
+		mark := m.latestWork(r, id)
+		if mark == "" || result[mark] {
+			continue
+		}
+		// A strict round that falls short is set aside, in a ref that the run names.
+		if !r.has("--strict") || !m.marksToldOf(told)[mark] {
 			m.violate(staleWork, "%s of %s", mark, id)
 		}
 	}

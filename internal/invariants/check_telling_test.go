@@ -3,6 +3,7 @@ package invariants
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,9 @@ const (
 	hintRefused   rule = "8: a hinted command is refused as a wrong call"
 	deadEnd       rule = "8: the hinted retry fails again without a call, and no fix by hand is offered"
 	panicked      rule = "8: the program panicked"
-	listIsBehind  rule = "9: the list of runs says what the journal has as applied, and not the checkout"
+	hopelessRetry rule = "8: a retry of the merge is hinted, where no reconciler may be called"
+	orphaned      rule = "8: a queued run has no way on, now that the run ahead of it is forgotten"
+	listClaims    rule = "9: the list of runs says applied, and the checkout does not"
 	viewsDiffer   rule = "9: two views of a run differ"
 	wrongExit     rule = "9: the exit code does not fit the status"
 	stopIsFailure rule = "9: a stage that was only stopped is shown as failed"
@@ -24,6 +27,12 @@ func (m *model) checkHasHint(c change) {
 	needsPerson := c.is.Status != "done" || c.is.Reason != ""
 	if needsPerson && len(c.is.Hints) == 0 {
 		m.violate(noHint, "%s: %s", c.is.Status, c.is.Reason)
+	}
+	if ahead := c.run.after; c.command.name == "resume" && c.is.Queued && ahead != nil && ahead.gone {
+		leadsOn := func(args []string) bool { return args[0] != "resume" && !slices.Contains(args, ahead.id) }
+		if !slices.ContainsFunc(hintedCommands(c.is), leadsOn) {
+			m.violate(orphaned, "%s: %v", c.is.Reason, c.is.Hints)
+		}
 	}
 }
 
@@ -41,6 +50,10 @@ func (m *model) checkHintFollowed(c change) {
 	})
 	if c.command.name == "retry" && unmoved && !byHand {
 		m.violate(deadEnd, "%s", c.is.Reason)
+	}
+	ofMerge := c.command.name == "retry" && c.command.target == "integration" && !c.command.has("--mine")
+	if ofMerge && unmoved && m.story.Reworks == 0 {
+		m.violate(hopelessRetry, "%s", c.is.Reason)
 	}
 }
 
@@ -71,6 +84,8 @@ func (s status) exitCode() int {
 	}
 }
 
+var reportsApplied = regexp.MustCompile(`\. Applied(\.| and committed)|, and applied\.`)
+
 // checkOneStory compares the status with the report, the list of runs, and the exit codes of the engine and of watch.
 func (m *model) checkOneStory(c change, watched outcome) {
 	var report status
@@ -81,17 +96,19 @@ func (m *model) checkOneStory(c change, watched outcome) {
 	if len(list) != 1 {
 		m.t.Fatalf("team runs lists run %s %d times", c.run.id, len(list))
 	}
-	if listed := &list[0]; listed.Applied != c.is.Applied || listed.AppliedPart != c.is.AppliedPart {
-		m.violate(listIsBehind, "it has applied=%t", listed.Applied)
-		listed.Applied, listed.AppliedPart = c.is.Applied, c.is.AppliedPart
+	// The list need not look at the checkout or its branches, so long as it claims nothing that they do not bear out.
+	listed := &list[0]
+	if listed.Applied && !c.is.Applied || listed.AppliedPart != "" && listed.AppliedPart != c.is.AppliedPart {
+		m.violate(listClaims, "it has applied=%t, applied_part=%q", listed.Applied, listed.AppliedPart)
 	}
+	listed.Applied, listed.AppliedPart, listed.CommitBranch = c.is.Applied, c.is.AppliedPart, c.is.CommitBranch
 	for name, view := range map[string]status{"report": report, "runs": list[0]} {
 		if got, want := fmt.Sprintf("%+v", view), fmt.Sprintf("%+v", c.is); got != want {
 			m.violate(viewsDiffer, "%s has\n%s\nand status\n%s", name, got, want)
 		}
 	}
 	text := m.team("report", c.run.id).stdout
-	if !strings.Contains(text, "**"+c.is.Status+"**") || strings.Contains(text, ". Applied.") != c.is.Applied {
+	if !strings.Contains(text, "**"+c.is.Status+"**") || reportsApplied.MatchString(text) != c.is.Applied {
 		m.violate(viewsDiffer, "the report begins %.300q", text)
 	}
 

@@ -25,12 +25,18 @@ func (m *model) check(c change) {
 	m.checkPaidOnce(c)     // 7
 	m.checkCheckoutKept(c) // 3 and 5
 	m.checkUndo(c)         // 5
-	m.checkVerified(c)     // 1
-	m.checkApplied(c)      // 4
-	m.checkHintFollowed(c) // 8
 	m.checkNoPanic(c)      // 8
-	m.checkNothingLost(c)  // 3
-	if c.is.live() {
+	m.checkHintFollowed(c) // 8
+	m.checkForgotten(c)    // 3
+	m.checkNothingLost()   // 3
+	for _, d := range m.deliveries(c) {
+		m.checkVerified(c, d)    // 1
+		m.checkDestination(c, d) // 6
+	}
+	m.checkApplied(c)   // 4
+	m.checkCommitted(c) // 4
+	m.wasSloppy = m.wasSloppy || c.after.have("sloppy")
+	if c.is.live() || c.run.gone {
 		return
 	}
 	told := m.team("watch", c.run.id)

@@ -16,11 +16,22 @@ const wrongCall = 2 // the exit code of a command that was refused, and changed 
 // give runs a team command about the run, and returns when the run has ended or is held.
 func (m *model) give(r *run, args ...string) {
 	m.note("$ team %s", strings.Join(args, " "))
-	m.command.name, m.command.run = args[0], r
+	m.command.name, m.command.args, m.command.run = args[0], args, r
 	if args[0] == "retry" || args[0] == "accept" {
 		m.command.target = args[2]
 	}
+	if args[0] == "accept" {
+		r.accepted = m.actions
+	}
+	if m.command.appliesToFiles() {
+		r.homes = append(r.homes, m.here())
+	}
+	r.reconciling = r.reconciling || m.command.has("--reconcile")
 	drives := m.command.drives()
+	if drives {
+		m.driven = r
+		m.writePlan(r.plan)
+	}
 	if drives && m.story.Hosted {
 		args = append(args, "--wait", "0")
 	}
@@ -38,7 +49,9 @@ func (m *model) give(r *run, args ...string) {
 	case m.story.Hosted:
 		m.engineSince = m.actions
 		m.command.outcome = m.team(args...)
-		m.settle()
+		if m.command.code != wrongCall {
+			m.settle()
+		}
 	default:
 		m.engineSince = m.actions
 		m.engine = m.start(m.project, append([]string{m.binary}, args...)...)
@@ -63,7 +76,7 @@ func (m *model) settle() {
 
 // held is the process id of the member or gate that is held, or 0.
 func (m *model) held() int {
-	text, whole := strings.CutSuffix(read(m.path("luck", "held")), "\n")
+	text, _, whole := strings.Cut(read(m.path("luck", "held")), "\n")
 	if !whole {
 		return 0
 	}
@@ -78,6 +91,9 @@ func (m *model) held() int {
 func (m *model) release() {
 	m.must(os.RemoveAll(m.path("luck", "held")))
 	m.leftRequest = false
+	if m.queued == nil {
+		m.unpark(m.run())
+	}
 }
 
 // interrupt ends the live engine by calling end, and returns when it and its held member are gone.
@@ -106,11 +122,30 @@ func (m *model) killEngine() {
 	m.must(syscall.Kill(pid, syscall.SIGKILL))
 }
 
-// statusOf asks for the latest run when r has no id yet.
 func (m *model) statusOf(r *run) status {
 	var s status
-	m.teamJSON(&s, nonEmpty("status", r.id)...)
+	m.teamJSON(&s, "status", r.id)
 	return s
+}
+
+// refresh asks where the run stands. A review gives way to the run that fixes its findings.
+func (m *model) refresh(r *run) {
+	if r.gone {
+		return
+	}
+	r.status = m.statusOf(r)
+	if r.status.FixRun != "" {
+		r.id = r.status.FixRun
+		m.ids = append(m.ids, r.id)
+		r.status = m.statusOf(r)
+	}
+	if r.status.Kind == "review" && !r.status.live() {
+		m.drop(r)
+	}
+	r.result = nil
+	if r.status.hasResult() {
+		r.result = m.writtenIn(r, m.marksAt(r.status.Branch))
+	}
 }
 
 // request is a call for the host session.

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"testing"
 
 	"agent-team/internal/testkit"
@@ -15,6 +16,11 @@ func (s step) on(target string) step {
 
 func (s step) variant(n int) step {
 	s.Variant = n
+	return s
+}
+
+func (s step) with(flags ...string) step {
+	s.Flags = flags
 	return s
 }
 
@@ -78,12 +84,12 @@ var examples = map[string]story{
 	"a run and its follow-up are applied in turn": {
 		Kind: quick, Plan: planOf("", checked("a")),
 		Steps: []step{
-			do("run").variant(noApply), do("run --after").variant(noApply), do("apply earlier"), do("apply"),
+			do("run").with("--no-apply"), do("run --after").with("--no-apply"), do("apply earlier"), do("apply"),
 		},
 	},
 	"a follow-up applies the run before it": {
 		Kind: quick, Plan: planOf("", checked("a")),
-		Steps: []step{do("run").variant(noApply), do("run --after"), do("apply earlier")},
+		Steps: []step{do("run").with("--no-apply"), do("run --after"), do("apply earlier")},
 	},
 	"a conflict that no reconciler has tried is mended by hand": {
 		Plan: planOf("",
@@ -94,7 +100,7 @@ var examples = map[string]story{
 	},
 	"a gate is added before the apply": {
 		Plan:  planOf("", checked("a")),
-		Steps: []step{do("run", always("execute-a", "sloppy")).variant(noApply), do("change gates"), do("apply")},
+		Steps: []step{do("run", always("execute-a", "sloppy")).with("--no-apply"), do("change gates"), do("apply")},
 	},
 	"a worktree is edited during its verification": {
 		Plan:  planOf("", checked("a")),
@@ -105,7 +111,7 @@ var examples = map[string]story{
 		Steps: []step{do("run", hold("execute-a")), do("replan").variant(changeGoal)},
 	},
 	"a pipeline's worker writes an ignored file": {
-		Kind: pipeline, Plan: planOf("", checked("a")), Gates: gates{Integration: "forbid red"},
+		Kind: pipeline, Plan: planOf("", checked("a")), Gates: onMerge("forbid red"),
 		Steps: []step{do("run", always("execute-a", "hidden"))},
 	},
 	"the merge is retried before there is a plan": {
@@ -129,10 +135,13 @@ var examples = map[string]story{
 func TestExamples(t *testing.T) {
 	testkit.Exhaustive(t)
 	t.Parallel()
-	for name, s := range examples {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			verify(t, s)
-		})
+	for _, group := range []map[string]story{examples, deliveryExamples} {
+		for name, s := range group {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				s.Kind = cmp.Or(s.Kind, planned)
+				verify(t, s, false)
+			})
+		}
 	}
 }

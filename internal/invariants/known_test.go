@@ -7,9 +7,7 @@ import (
 
 // knownViolations are faults of the product that are tolerated until they are mended. Whoever mends one removes its
 // line. Each shows in at least one of the examples; with -strict none is tolerated.
-var knownViolations = []violation{
-	{rule: listIsBehind},
-}
+var knownViolations []violation
 
 // isKnown reports whether the list has the rule, with a part of the detail or with none.
 func (v violation) isKnown() bool {

@@ -14,14 +14,15 @@ import (
 var (
 	firstSeed = flag.Int("first-seed", 1, "the seed of the first story that TestSeeds plays")
 	seeds     = flag.Int("seeds", defaultSeeds(), "how many stories TestSeeds plays")
+	shrinks   = flag.Bool("shrink", true, "shorten a drawn story that fails")
 	strict    = flag.Bool("strict", false, "fail on known violations too")
 )
 
 func defaultSeeds() int {
 	if testkit.IsExhaustive {
-		return 10
+		return 20
 	}
-	return 2
+	return 4
 }
 
 func TestSeeds(t *testing.T) {
@@ -29,7 +30,7 @@ func TestSeeds(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			verify(t, stories.Example(seed))
+			verify(t, stories.Example(seed), *shrinks)
 		})
 	}
 }
@@ -41,14 +42,17 @@ type ending struct {
 	told   string // the story and all that happened
 }
 
-// verify plays the story, and fails with the shortest form of it that breaks the same rule.
-func verify(t *testing.T, s story) {
+// verify plays the story, and fails with it or with the shortest form of it that breaks the same rule.
+func verify(t *testing.T, s story, shorten bool) {
 	end := play(t, s)
 	if end.broken == "" {
 		t.Log(end.told)
 		return
 	}
-	t.Errorf("invariant %s\n%s", end.broken, shrink(t, s, end).told)
+	if shorten {
+		end = shrink(t, s, end)
+	}
+	t.Errorf("invariant %s\n%s", end.broken, end.told)
 }
 
 // shrink leaves out each step but the first and the last, and then each step's luck, where the rule still breaks.
@@ -79,9 +83,9 @@ func play(t *testing.T, s story) ending {
 	m := &model{world: newWorld(t, s), gates: s.Gates, written: map[string]write{}}
 	defer m.finish()
 	var end ending
-	for i, next := range s.Steps {
+	for _, next := range s.Steps {
 		name := "run"
-		if i > 0 {
+		if m.run() != nil {
 			chosen := slices.IndexFunc(next.Do, func(name string) bool { return actionNamed(name).possible(m) })
 			if chosen < 0 {
 				continue
@@ -105,18 +109,28 @@ func (m *model) take(a action, s step) change {
 	m.actions++
 	m.command, m.found = command{}, nil
 	m.trace = append(m.trace, fmt.Sprintf("%d. %s, with the luck %v", m.actions, a.name, s.Luck))
-	c := change{action: a, before: readFiles(m.project), gitBefore: m.ownersGit()}
+	c := change{action: a, before: readFiles(m.project), gitBefore: m.readGit()}
 	m.setLuck(s.Luck)
 	a.take(m, s)
 
-	c.command, c.after = m.command, readFiles(m.project)
 	c.run = cmp.Or(m.command.run, m.run())
+	m.advanceQueue()
+
+	c.command, c.after, c.gitAfter = m.command, readFiles(m.project), m.readGit()
 	c.was = c.run.status
-	for _, r := range m.runs[max(0, len(m.runs)-2):] {
-		r.status = m.statusOf(r)
+	m.readLog()
+	for _, r := range slices.Clone(m.runs) {
+		if r == c.run || slices.Contains(m.latestRuns(), r) {
+			m.refresh(r)
+		}
 	}
 	c.is = c.run.status
-	m.readLog()
+	if m.driven != nil && (m.driven.gone || !m.driven.status.live()) {
+		m.driven = nil
+	}
+	if a.own {
+		m.lastOwn = m.actions
+	}
 	m.noteOutcome(c)
 	return c
 }
@@ -154,9 +168,15 @@ func (m *model) finish() {
 	if m.trace != nil {
 		m.t.Log(m.tell())
 	}
-	m.team("stop") // there is one only if the story ends on a live run
-	if m.engine != nil {
-		_ = m.engine.cmd.Process.Kill() // in case the stop failed; an error says that it has ended
-		<-m.engine.ended
+	for _, r := range slices.Backward(m.runs) {
+		if r.id == "" || r.status.Run == "" || r.status.live() || r == m.driven {
+			m.team(nonEmpty("stop", r.id)...)
+		}
+	}
+	for _, p := range []*process{m.queued, m.engine} {
+		if p != nil {
+			_ = p.cmd.Process.Kill() // in case the stop failed; an error says that it has ended
+			<-p.ended
+		}
 	}
 }

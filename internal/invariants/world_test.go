@@ -1,13 +1,10 @@
 package invariants
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,7 +18,8 @@ const (
 	notesFile    = "notes.txt"
 	notebookFile = "book.nb"
 	secretFile   = "secret.key"
-	mendFile     = "mend.txt" // what a reconciler or the person adds to a merge
+	privateFile  = "private.txt" // what the person commits on another branch
+	mendFile     = "mend.txt"    // what a reconciler or the person adds to a merge
 )
 
 // fileOf is the file that holds a subtask's work, as file_of in testdata/luck.sh says.
@@ -54,17 +52,20 @@ func newWorld(t testing.TB, s story) *world {
 	w := &world{t: t, story: s, binary: testkit.Binary(t, "team"), dir: testkit.TempDir(t)}
 	w.project = w.path("project")
 	w.env = testkit.Env(t,
-		"WORK="+w.dir, "SCRIPTS="+script(""), "AGENT_TEAM_HOME="+w.path("home"), "XDG_STATE_HOME="+w.path("state"))
+		"WORK="+w.dir, "SCRIPTS="+script(""), "AGENT_TEAM_HOME="+w.path("home"), "XDG_STATE_HOME="+w.path("state"),
+		"HOOK_QUALITY="+s.Hook)
 	for i, variable := range w.env {
-		if strings.HasPrefix(variable, "PATH=") {
-			w.env[i] += ":" + w.path("bin")
+		if folders, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			w.env[i] = "PATH=" + w.path("bin") + ":" + folders // first, so that no real gh or make is run
 		}
 	}
-	for _, folder := range []string{"bin", "luck", "marks"} {
+	for _, folder := range []string{"bin", "luck", "luck/queue", "marks"} {
 		w.must(os.Mkdir(w.path(folder), 0o755))
 	}
-	w.install("check")
-	w.install("forbid")
+	for _, tool := range []string{"check", "forbid", "build", "scan", "make"} {
+		w.install(tool)
+	}
+	w.must(os.Symlink(script("gh.sh"), w.path("bin", "gh")))
 	if !s.NoLinter {
 		w.install("lint")
 	}
@@ -78,7 +79,14 @@ func (w *world) makeProject() {
 	for _, name := range []string{sharedFile, notesFile, notebookFile, fileOf("a"), "web/page.txt"} {
 		w.write("project/"+name, "start ok\n")
 	}
-	w.write("project/.gitignore", "*.local\n")
+	w.write("project/.gitignore", "*.local\ndist/\nnode_modules/\n")
+	if w.story.Gates.equal(scannedPackages) {
+		w.write("project/package.json", "{}\n")
+		w.write("project/node_modules/built", "ok\n")
+	}
+	if w.story.Makefile != "" {
+		w.write(filepath.Join("project", w.story.Makefile, "Makefile"), "test:\n\tforbid sloppy\n")
+	}
 	w.write("project/.gitattributes", "*.nb filter=outputs\n")
 	w.git("init", "-q", "-b", "main")
 	w.git("config", "user.name", "User")
@@ -90,6 +98,11 @@ func (w *world) makeProject() {
 	w.git("add", "-A")
 	w.git("commit", "-qm", "start")
 	w.git("branch", "other")
+	w.git("init", "-q", "--bare", "--template=", w.path("remote"))
+	w.git("remote", "add", "origin", w.path("remote"))
+	if w.story.Hook != "" {
+		w.write("project/.git/hooks/pre-commit", read(script("hook.sh")))
+	}
 	if w.story.Secret {
 		w.write("project/"+secretFile, secretMark+"\n")
 	}
@@ -114,7 +127,10 @@ func (w *world) writeRoster(g gates) {
 	for id, acceptance := range squadAcceptance {
 		squads[id] = object{"owns": []string{id + "/**"}, "acceptance": acceptance}
 	}
-	project := object{"gates": object{"subtask": nonEmpty(g.Subtask), "integration": nonEmpty(g.Integration)}}
+	project := object{}
+	if len(g.all()) > 0 { // Even an empty list would keep a run from finding the project's tests.
+		project["gates"] = object{"subtask": inRoster(g.Subtask), "integration": inRoster(g.Integration)}
+	}
 	if w.story.Slow {
 		project["setup"] = "sleep 0.2"
 	}
@@ -128,6 +144,18 @@ func (w *world) writeRoster(g gates) {
 		"squads":  squads,
 		"project": project,
 	})
+}
+
+func inRoster(gates []gate) []object {
+	entries := []object{}
+	for _, g := range gates {
+		entry := object{"run": g.Run}
+		if g.Folder != "" {
+			entry["paths"] = []string{g.Folder + "/**"}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // writePlan sets what the planner answers from now on.
@@ -149,7 +177,7 @@ func (w *world) setLuck(all []luck) {
 	entries, err := os.ReadDir(w.path("luck"))
 	w.must(err)
 	for _, entry := range entries {
-		if entry.Name() != "held" && !strings.HasPrefix(entry.Name(), "used.") {
+		if entry.Name() != "held" && !entry.IsDir() && !strings.HasPrefix(entry.Name(), "used.") {
 			w.must(os.RemoveAll(w.path("luck", entry.Name())))
 		}
 	}
@@ -202,70 +230,6 @@ func readFiles(dir string) files {
 		return nil
 	})
 	return found
-}
-
-// outcome is how a command ended.
-type outcome struct {
-	args           []string
-	code           int
-	stdout, stderr string
-}
-
-// process is a command that has been started.
-type process struct {
-	cmd     *exec.Cmd
-	ended   chan struct{}
-	outcome outcome // once it has ended
-}
-
-func (w *world) start(dir string, argv ...string) *process {
-	var stdout, stderr bytes.Buffer
-	p := &process{cmd: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env = dir, w.env
-	p.cmd.Stdout, p.cmd.Stderr = &stdout, &stderr
-	w.must(p.cmd.Start())
-	go func() {
-		defer close(p.ended)
-		_ = p.cmd.Wait() // the exit code tells how it ended
-		p.outcome = outcome{argv[1:], p.cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
-	}()
-	return p
-}
-
-func (p *process) hasEnded() bool {
-	select {
-	case <-p.ended:
-		return true
-	default:
-		return false
-	}
-}
-
-func (w *world) execute(dir string, argv ...string) outcome {
-	p := w.start(dir, argv...)
-	defer func() { _ = p.cmd.Process.Kill() }() // it is still there only if the wait gave up
-	testkit.WaitFor(w.t, strings.Join(argv, " "), p.hasEnded)
-	return p.outcome
-}
-
-func (w *world) team(args ...string) outcome {
-	return w.execute(w.project, append([]string{w.binary}, args...)...)
-}
-
-// teamJSON decodes what a command that only looks prints.
-func (w *world) teamJSON(into any, args ...string) {
-	out := w.team(append(args, "--json")...)
-	if err := json.Unmarshal([]byte(out.stdout), into); err != nil || out.code != 0 {
-		w.t.Fatalf("team %v exits %d: %v\n%s", args, out.code, err, out.stderr)
-	}
-}
-
-func (w *world) git(args ...string) string {
-	out := w.execute(w.project, append([]string{"git"}, args...)...)
-	if out.code != 0 {
-		w.must(errors.New("git " + strings.Join(args, " ") + ": " + out.stderr))
-	}
-	return out.stdout
 }
 
 func (w *world) must(err error) {

@@ -26,3 +26,10 @@ file_of() {
 	*) echo "$1.txt" ;;
 	esac
 }
+
+# await_turn keeps a run that has left the queue at its first call or gate, so that one action sees one delivery.
+await_turn() {
+	[ -e "$WORK/luck/queue/$TEAM_RUN" ] || return 0
+	echo $$ >>"$WORK/luck/queue/arrived"
+	while [ -e "$WORK/luck/queue/$TEAM_RUN" ]; do sleep 0.02; done
+}

@@ -4,16 +4,20 @@
 #   began MARK RUN STEP SUBTASK ATTEMPT LUCK
 #   wrote MARK FILE
 #   flawless MARK    no gate has a reason to refuse the files that it leaves
+#   idle MARK        as the reconciler, it found no conflict and no flaw
+#   proved MARK      as a judge, it gave a blocking finding with repro.sh, which fails on the files that it saw
 #   ended MARK
 #
 # With HOSTED set, the test is playing the host session, and leaves the request open in place of a hold.
 # shellcheck source=/dev/null
 . "$SCRIPTS/luck.sh"
+await_turn
 
 # Quick runs and pipelines play the parts of a plan's first subtasks.
 step=$TEAM_STEP part=$TEAM_SUBTASK
 case $step:$part in
 *:task) part=a ;;
+review:reviewer-*) step=inspect part= ;;
 stage:planner) step=outline part= ;;
 stage:programmer) step=execute part=a ;;
 stage:tester) step=execute part=b ;;
@@ -31,9 +35,11 @@ append() {
 	log wrote "$mark" "$1"
 }
 
+conflicted() { grep -rl --exclude-dir=.git '^<<<<<<<' .; }
+
 # Both sides of a conflict are kept.
 resolve() {
-	grep -rl --exclude-dir=.git '^<<<<<<<' . | while read -r file; do
+	conflicted | while read -r file; do
 		kept=$(grep -v '^[<=>|]\{7\}' "$file")
 		echo "$kept" >"$file"
 	done
@@ -42,7 +48,7 @@ resolve() {
 flawed() { awk '{ last[FILENAME] = $NF } END { for (f in last) if (last[f] != "ok") print f }' ./*.txt ./*/*.txt; }
 
 case $luck in
-red | sloppy | broken | hidden) quality=$luck ;;
+red | sloppy | broken | hidden | buggy) quality=$luck ;;
 *) quality=ok ;;
 esac
 
@@ -51,6 +57,7 @@ execute)
 	resolve
 	append "$(file_of "$part")" "$quality"
 	if [ -s "$WORK/also/$part" ]; then append "$(cat "$WORK/also/$part")" ok; fi
+	if [ "$luck" = spoil ]; then append "$(file_of a)" red; fi
 	if [ "$luck" = hidden ]; then
 		echo "${mark}ignored" >>"$part.local"
 		log wrote "${mark}ignored" "$part.local"
@@ -58,9 +65,11 @@ execute)
 	if [ -z "$(flawed)" ]; then log flawless "$mark"; fi
 	;;
 reconcile)
+	if [ -z "$(conflicted)$(flawed)" ]; then log idle "$mark"; fi
 	resolve
 	for file in $(flawed); do append "${file#./}" "$quality"; done
 	append mend.txt "$quality"
+	if [ "$luck" = spoil ]; then append web/page.txt broken; fi
 	;;
 esac
 
@@ -70,12 +79,25 @@ hold:) hold ;;
 hold:*) exit 75 ;;
 esac
 
+# prove finds fault only with what the script shows. A pipeline's reviewer gives no scripts.
+prove() {
+	if [ "$TEAM_STEP" = stage ] || sh "$SCRIPTS/repro.sh" >/dev/null; then
+		echo 'VERDICT: pass'
+		return
+	fi
+	printf '%s\n' '- blocking: it is buggy' '```repro' "$(tail -n 1 "$SCRIPTS/repro.sh")" '```' 'VERDICT: fail'
+	log proved "$mark"
+}
+
 case $step:$luck in
 plan:*) cat "$WORK/plan.json" ;;
 audit:*) echo 'VERDICT: approve' ;;
 verify:fail | review:fail)
 	if [ "$TEAM_STEP" = stage ]; then echo 'VERDICT: CHANGES'; else echo 'VERDICT: fail'; fi
 	;;
+verify:prove | review:prove) prove ;;
+verify:minor | review:minor) printf '%s\n' '- minor: it could be neater' 'VERDICT: pass' ;;
+inspect:*) printf '%s\n' '- blocking: api/a.txt:1 is wrong' 'VERDICT: fail' ;;
 verify:* | review:*) echo 'VERDICT: pass' ;;
 decide:accept | decide:takeover) printf 'REASON: it will do\nVERDICT: %s\n' "$luck" ;;
 decide:*) echo 'VERDICT: abandon' ;;
