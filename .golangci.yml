@@ -58,6 +58,11 @@ linters:
                   &engine "!**/internal/engine/**"]
           deny:
             - pkg: agent-team/internal/engine
+        engine-draws-nothing:
+          files: ["**/internal/engine/**"]
+          deny:
+            - pkg: agent-team/internal/view
+              desc: the engine is handed what it needs of the views, in engine.World
         views:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine,
                   &views "!**/internal/{view,runstate,judge/ledger}/**"]

@@ -10,7 +10,6 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
-	"agent-team/internal/view/report"
 )
 
 // Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
@@ -63,9 +62,10 @@ func (r *Run) outcome(err error) journal.Outcome {
 	return o
 }
 
+// WriteReport saves the report of the run as it stands now.
 func (r *Run) WriteReport() error {
 	r.mu.Lock()
-	text, err := report.Markdown(r.state)
+	text, err := r.World.Report(r.state)
 	r.mu.Unlock()
 	if err != nil {
 		return err

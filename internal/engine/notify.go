@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -13,7 +12,6 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 	"agent-team/internal/sanitize"
-	"agent-team/internal/view/report"
 )
 
 // noticeTimeout is the longest that rules.on_finish can keep an engine from exiting.
@@ -57,7 +55,9 @@ func (r *Run) notice(ctx context.Context) {
 	if rules.OnFinish == "" {
 		return
 	}
-	status, err := json.Marshal(Look(r, report.StatusOf))
+	r.mu.Lock()
+	status, err := r.World.Status(r.state)
+	r.mu.Unlock()
 	said := proc.Tail{Limit: 500}
 	command := proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", rules.OnFinish}, Dir: r.Project,

@@ -35,6 +35,10 @@ type World struct {
 	Tell  func(journal.Event) // optional; gets each new event in order
 	// Summarize is optional. It gets the state so far and the Ended event about to be written, and returns its Summary.
 	Summarize func(*runstate.State, journal.Event) []byte
+	// Report returns the text of REPORT.md.
+	Report func(*runstate.State) (string, error)
+	// Status returns the JSON that rules.on_finish reads.
+	Status func(*runstate.State) ([]byte, error)
 }
 
 // Run is a run whose lock this process holds.

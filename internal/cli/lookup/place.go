@@ -3,6 +3,7 @@ package lookup
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"agent-team/internal/engine"
@@ -12,6 +13,8 @@ import (
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/runstate"
+	"agent-team/internal/view/report"
 )
 
 // Place is where a command was started.
@@ -43,8 +46,13 @@ func (p Place) ProjectIfAny(ctx context.Context) (*git.Repo, error) {
 
 // World is what an engine needs from this process. tell gets each new event.
 func (p Place) World(tell func(journal.Event)) engine.World {
-	return engine.World{Home: p.Home, State: p.State, Env: p.Env, Tell: tell, Summarize: history.Summarize}
+	return engine.World{
+		Home: p.Home, State: p.State, Env: p.Env, Tell: tell,
+		Summarize: history.Summarize, Report: report.Markdown, Status: statusJSON,
+	}
 }
+
+func statusJSON(s *runstate.State) ([]byte, error) { return json.Marshal(report.StatusOf(s)) }
 
 // RefuseToMember keeps a model that works in a run from widening its own authority.
 func (p Place) RefuseToMember(action string) error {
