@@ -60,6 +60,9 @@ type Event struct {
 	Activity    *Activity      `json:"activity,omitempty"`
 	Pipeline    *Pipeline      `json:"pipeline,omitempty"`
 	Memory      string         `json:"memory,omitempty"`
+	Trespass    []string       `json:"trespass,omitempty"` // other squads' files, whose changes the fence took out
+	Finders     []string       `json:"finders,omitempty"`  // the members who are to confirm the fix of their findings
+	FixRun      string         `json:"fix_run,omitempty"`  // the run that fixes a review's findings
 
 	Summary json.RawMessage `json:"summary,omitempty"` // of an Ended event: what lists of runs show; see package history
 }

@@ -55,6 +55,7 @@ func (r *Reader) line(data []byte, add func(Event)) error {
 	if json.Unmarshal(data, &e) != nil || e.Seq <= r.seq {
 		return nil //nolint:nilerr // a torn line costs that line alone
 	}
+	e.upgrade()
 	if e.Seq != r.seq+1 || !e.whole() {
 		return fmt.Errorf("is damaged: event %d is missing or incomplete", r.seq+1)
 	}

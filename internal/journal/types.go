@@ -12,7 +12,7 @@ var (
 	Noted      = declare("note", nothing)
 	Warned     = declare("warning", nothing)
 	Paused     = declare("paused", hasOutcome) // of which only RetryAt is set
-	FellBack   = declare("fallback", nothing)
+	FellBack   = declare("fallback", nothing)  // Finders
 	Detected   = declare("found", func(e Event) bool { return e.Found != nil })
 	Chained    = declare("pipeline", func(e Event) bool { return e.Pipeline != nil })
 	Remembered = declare("memory", nothing) // Memory: the notes as they were read or written
@@ -38,15 +38,15 @@ var (
 	// Opened has a job's Base, and as Work that base with any earlier work on it.
 	Opened  = declare("opened", func(e Event) bool { return e.Base != nil && e.Work != nil })
 	Tried   = declare("attempt", func(e Event) bool { return e.Turn != nil })
-	Saved   = declare("snapshot", func(e Event) bool { return e.Work != nil })
+	Saved   = declare("snapshot", func(e Event) bool { return e.Work != nil }) // Trespass
 	Gated   = declare("gate", func(e Event) bool { return e.Gate != nil })
 	Flagged = declare("flagged", nothing)                                        // Flags, and the Facts that are no cause for one
 	Judged  = declare("verdict", func(e Event) bool { return e.Verdict != nil }) // Work, when it goes back to that
 	Settled = declare("settled", hasOutcome)
 
-	Tested   = declare("repro", nothing)                                          // Findings: those whose scripts were run; Facts: the ids of the blocking ones that reproduce
-	SetAside = declare("set_aside", nothing)                                      // the job is again as it was before its Strict turn
-	Fixing   = declare("fixing", func(e Event) bool { return len(e.Facts) == 1 }) // of a review: the run that fixes its findings
+	Tested   = declare("repro", nothing)                                       // Findings: those whose scripts were run; Facts: the ids of the blocking ones that reproduce
+	SetAside = declare("set_aside", nothing)                                   // the job is again as it was before its Strict turn
+	Fixing   = declare("fixing", func(e Event) bool { return e.FixRun != "" }) // of a review: the run that fixes its findings
 
 	Told      = synced("told", hasSteer)
 	Wished    = declare("wished", hasSteer)

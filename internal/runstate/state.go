@@ -123,7 +123,7 @@ func (s *State) Add(e journal.Event) {
 			s.CleanGates = append(s.CleanGates, *e.Gate)
 		}
 	case journal.Fixing:
-		s.FixRun = e.Facts[0]
+		s.FixRun = e.FixRun
 	case journal.Concluded:
 		s.Answer = e.Call.Reply
 	case journal.Delivering:

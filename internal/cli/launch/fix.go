@@ -55,6 +55,6 @@ func createFix(ctx context.Context, review *engine.Run) (none workflow.Parts, _ 
 	if err != nil {
 		return none, err
 	}
-	_, err = review.Append(journal.Event{Type: journal.Fixing, Facts: []string{next.Run.Run}})
+	_, err = review.Append(journal.Event{Type: journal.Fixing, FixRun: next.Run.Run})
 	return next, err
 }

@@ -45,11 +45,11 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 				err = vf.opener.keepWork(ctx, j.Job, inside)
 			}
 			return journal.Event{
-				Type: journal.Saved, Work: new(asWork(inside)), Facts: paths,
+				Type: journal.Saved, Work: new(asWork(inside)), Trespass: paths,
 				Text: fmt.Sprintf("fence: it changed %s, which another squad owns; that is taken out", render.Few(paths)),
 			}, err
 		},
-		Result: func(event journal.Event) trespass { return trespass{event.Facts, event.Work} },
+		Result: func(event journal.Event) trespass { return trespass{event.Trespass, event.Work} },
 	}.Take(try)
 	if fenced.without != nil {
 		j.head = fenced.without.Snapshot

@@ -96,9 +96,9 @@ func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
 			if len(unable) > 0 {
 				event.Text = "another verifier confirms for " + render.Few(unable) + ", who is away or not independent of the fix"
 			}
-			event.Facts = slices.DeleteFunc(all, func(name string) bool { return slices.Contains(unable, name) })
+			event.Finders = slices.DeleteFunc(all, func(name string) bool { return slices.Contains(unable, name) })
 			return event, nil
 		},
-		Result: func(event journal.Event) []string { return event.Facts },
+		Result: func(event journal.Event) []string { return event.Finders },
 	}.Take(try)
 }
