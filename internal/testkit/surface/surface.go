@@ -16,6 +16,8 @@ import (
 	"agent-team/internal/testkit"
 )
 
+const growCommand = "go test ./internal/cli ./internal/journal ./internal/view/board -run TestSurface -grow-surface"
+
 var grow = flag.Bool("grow-surface", false, "add what is new to the files in testdata/surface")
 
 // Hold compares what there is now with the file of that name in testdata/surface. A line is added to one, and never leaves it.
@@ -39,22 +41,30 @@ func Hold(t *testing.T, name string, now []string) {
 	}
 	for _, line := range now {
 		if !slices.Contains(promised, line) {
-			t.Errorf("this is new: %s\nto promise it for good: go test ./internal/cli ./internal/view/board -run TestSurface -grow-surface", line)
+			t.Errorf("this is new: %s\nto promise it for good: %s", line, growCommand)
 		}
 	}
 }
 
 // Keys lists what is inside a value of type t.
-func Keys(path string, t reflect.Type) (lines []string) {
+func Keys(path string, t reflect.Type) []string { return keys(path, t, map[reflect.Type]string{}) }
+
+// keys is given the path of each type that it is inside, so that it ends at a type that holds itself.
+func keys(path string, t reflect.Type, inside map[reflect.Type]string) (lines []string) {
+	if outer, again := inside[t]; again {
+		return []string{"json " + path + " has the keys of " + outer}
+	}
 	fields := map[string]jsonField{}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return Keys(path, t.Elem())
+		return keys(path, t.Elem(), inside)
 	case reflect.Slice:
-		return Keys(path+"[]", t.Elem())
+		return keys(path+"[]", t.Elem(), inside)
 	case reflect.Map:
 		fields["*"] = jsonField{StructField: reflect.StructField{Type: t.Elem()}}
 	case reflect.Struct:
+		inside[t] = path
+		defer delete(inside, t)
 		fields = jsonFields(t)
 		if status, extends := t.FieldByName("Status"); extends && status.Anonymous {
 			lines = append(lines, "json "+path+" has the keys of status")
@@ -66,7 +76,8 @@ func Keys(path string, t reflect.Type) (lines []string) {
 		if f.optional {
 			kind = strings.TrimSuffix(kind, " or null") + ", or left out"
 		}
-		lines = slices.Concat(lines, []string{"json " + path + "." + key + ": " + kind}, Keys(path+"."+key, f.Type))
+		lines = append(lines, "json "+path+"."+key+": "+kind)
+		lines = append(lines, keys(path+"."+key, f.Type, inside)...)
 	}
 	return lines
 }
