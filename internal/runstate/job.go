@@ -21,6 +21,7 @@ type Job struct {
 	Conflicts []string        // that it was opened with
 	Round     int             // how often it has been reopened
 	Opened    int             // the round that Base and Head are of
+	Retried   bool            // a person began this round, to have the job done again
 	Retry     journal.Steer   // what the person who reopened it asked for
 	Ticket    *journal.Ticket // that reopened it
 	Pinned    bool            // a ticket has been at work: Base stays, whatever its dependencies have become

@@ -56,6 +56,7 @@ func (s *State) addSteer(e journal.Event) {
 		s.reopen(e.Job)
 		job := s.jobs[e.Job]
 		job.Retry, job.sentBack = *e.Steer, !e.Steer.Mine
+		job.Retried = !e.Steer.Mine
 		if e.Steer.Mine {
 			job.Head, job.Summary = e.Steer.Work, ""
 			job.addAccount(Account{Member: journal.Person, Text: "Mended by hand.", Changed: true})
@@ -145,7 +146,7 @@ func (s *State) newRound(ids ...journal.JobID) {
 		if job := s.jobs[id]; job != nil {
 			job.Outcome, job.Round = journal.Outcome{Status: journal.Pending}, job.Round+1
 			job.Retry, job.Overrule, job.Ticket, job.Pinned = journal.Steer{}, nil, nil, false
-			job.Stood, job.Waited = nil, false
+			job.Stood, job.Waited, job.Retried = nil, false, false
 		}
 	}
 	s.withdraw(func(open journal.Event) bool {

@@ -177,8 +177,13 @@ func whatIsWrong(r *engine.Run, j *job) string {
 }
 
 // reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
+// A person's retry gets one try, even where the rules allow none.
 func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
-	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: rw.run.Job(j.Job).Retry.Member}, limit-j.tries)
+	now := rw.run.Job(j.Job)
+	if now.Retried {
+		limit = max(limit, 1)
+	}
+	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.First, Member: now.Retry.Member}, limit-j.tries)
 	if err == nil && !passed && j.contested() {
 		passed, err = rw.settleDispute(ctx, j)
 	}

@@ -245,7 +245,12 @@ func waysToRedo(r *engine.Run, id journal.JobID) []string {
 		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", r.Run, id),
 		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", r.Run, id),
 	}
-	if r.Job(id).Head.Commit == "" { // it failed in the merge of its dependencies
+	subtask := engine.Look(r, func(s *runstate.State) plan.Subtask {
+		subtask, _ := s.Plan.Subtask(id.Subtask())
+		return subtask
+	})
+	// A job with no head failed in the merge of its dependencies. Like a question, it has no files to mend.
+	if r.Job(id).Head.Commit == "" || !changesFiles(subtask) {
 		return hints[:1]
 	}
 	return hints
@@ -264,8 +269,23 @@ func waysOn(r *engine.Run, id journal.JobID) (hints []string) {
 	if id == journal.Integration && slices.ContainsFunc(r.Job(id).Findings, ledger.Holds) {
 		hints = append(hints, fmt.Sprintf("overrule the finding's script: team accept %s %s --reason TEXT", run, id))
 	}
-	if id != journal.Integration && r.Job(id).LastGate().Colour != journal.Red {
+	if id != journal.Integration && mayBeAccepted(r, id) {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
 	}
 	return hints
+}
+
+// mayBeAccepted reports whether team accept would take the subtask's work.
+func mayBeAccepted(r *engine.Run, id journal.JobID) bool {
+	job := r.Job(id)
+	if job.LastGate().Colour == journal.Red || job.Attempts == 0 || job.Round != job.Opened {
+		return false
+	}
+	// Work reaches a verifier only once its conflict markers are gone.
+	cameBeforeVerifier := func(e journal.Event) bool {
+		return e.Type == journal.Judged && e.Verdict.Step == journal.StepVerify && e.Verdict.On.Tree == job.Head.Tree
+	}
+	return len(job.Conflicts) == 0 || engine.Look(r, func(s *runstate.State) bool {
+		return slices.ContainsFunc(s.Events, cameBeforeVerifier)
+	})
 }
