@@ -95,6 +95,7 @@ type Call struct {
 	Error     string        `json:"error,omitempty"`
 	Idle      bool          `json:"idle,omitempty"`      // a failed worker changed nothing, so it is no author
 	Untouched bool          `json:"untouched,omitempty"` // nor had anybody before it
+	Vanished  bool          `json:"vanished,omitempty"`  // its folder did, so its reply does not count
 }
 
 // Declined is the class of a request that the host handed back.

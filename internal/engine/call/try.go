@@ -30,10 +30,18 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	if why := cr.bench.Why(member); why != "" && member.MaxParallel > 0 && !member.Subagent() {
 		return journal.Event{}, &backend.Error{Class: benchedMeanwhile, Message: why}, nil
 	}
+	if earlier, _ := cr.unfinished(id); earlier.Vanished {
+		c.afresh = true // the member would take its earlier edits for done
+	}
 	call, text, err := cr.start(ctx, s, id, c, pick)
 	if err != nil {
 		return journal.Event{}, nil, err
 	}
+	folder, err := c.Space.Watch()
+	if err != nil {
+		return journal.Event{}, nil, err
+	}
+	defer folder.Close()
 	before, began := c.Space.At(), time.Now()
 	c.Space.Touch()
 	if !call.Confined {
@@ -46,6 +54,13 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
 	if err == nil || reply.Usage.Tokens() > 0 {
 		call.Usage, _ = cr.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
+	}
+	call.Vanished = folder.Vanished()
+	if call.Vanished {
+		if err := c.Space.StartOver(context.WithoutCancel(ctx), c.Place); err != nil {
+			return journal.Event{}, nil, err
+		}
+		call.Reply, err = reply.Text, withoutFolder(err)
 	}
 	if err == nil {
 		call.Reply = reply.Text
@@ -63,7 +78,11 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 		failure = &backend.Error{Class: backend.Interrupted, Message: "interrupted"}
 	}
 	call.Class, call.Error = failure.Class, failure.Message
-	if c.Mode == backend.Worker {
+	switch {
+	case c.Mode != backend.Worker:
+	case call.Vanished: // with all that the member wrote
+		call.Idle, call.Untouched = true, before.Tree == c.Place.Files.Tree
+	default:
 		// Partial work is kept, and stays in the worktree for whoever goes on.
 		after, err := c.Space.Snapshot(context.WithoutCancel(ctx), c.Place.Files, "Partial work of "+member.Name)
 		if err != nil {
@@ -80,6 +99,15 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 		err = context.Cause(ctx)
 	}
 	return journal.Event{}, failure, err
+}
+
+// withoutFolder is the failure of a call whose folder vanished. The member may have read no file, and has left none.
+// A failure with a cause of its own, such as a limit, stays as it is.
+func withoutFolder(err error) error {
+	if err != nil && asFailure(err).Class != backend.Failed {
+		return err
+	}
+	return &backend.Error{Class: backend.Failed, Message: "its folder vanished during the call"}
 }
 
 // start readies the worktree and the brief, and records that the call has begun.
@@ -117,6 +145,7 @@ func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, 
 }
 
 func (c Call) enter(ctx context.Context, goesOn bool) error {
+	c.Space.ForgetIfGone()
 	if c.Mode == backend.Worker {
 		return c.Space.EnterToWork(ctx, c.Place, goesOn)
 	}

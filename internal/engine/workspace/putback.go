@@ -26,6 +26,8 @@ func (w *Workspace) PutBack(ctx context.Context, s engine.Scope, p Place, member
 }
 
 // Edits lists the files in which the workspace differs from the place, after a call that was only to read it.
+// A worktree that is gone has none. It was there when the call ended, or the call would have failed, and
+// team clean removes it only when its files are in a snapshot.
 func (w *Workspace) Edits(ctx context.Context, p Place) ([]string, error) {
 	if !w.tree.Exists() {
 		return nil, nil
