@@ -137,7 +137,7 @@ func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed
 		return refused
 	})
 	if err != nil {
-		return err
+		return stopIfUnsettled(err)
 	}
 	record.Copies = engine.Distinct(record.Copies, copied)
 	found, err := w.project.surveyOf(ctx, w.project.untouched())

@@ -39,6 +39,7 @@ func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
 	if len(engine.Look(pool.run, (*runstate.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
 		err = errors.Join(err, os.RemoveAll(filepath.Join(pool.run.Worktrees, engine.RequestFolder)))
 	}
+	err = errors.Join(err, pool.Project.removeStock())
 	_ = os.Remove(pool.run.Worktrees) // it goes only when empty
 	return sweeps, err
 }

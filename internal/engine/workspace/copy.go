@@ -30,10 +30,18 @@ func (pr *Project) copyPatterns() ([]string, error) {
 	return slices.Concat(pr.run.Roster.Project.Copy, strings.Split(text, "\n")), nil
 }
 
+// keptFiles returns the run's copy of the owner's untracked files that match the patterns.
+func (pr *Project) keptFiles(ctx context.Context, installed *deps.Installed, patterns []string) (deps.Files, error) {
+	return installed.KeepFiles(ctx, "copy\n"+strings.Join(patterns, "\n"), func() ([]string, error) {
+		names, err := pr.run.Repo.Ignored(ctx, patterns)
+		return slices.DeleteFunc(names, installed.Holds), err // those come with the installed packages
+	})
+}
+
 // copyFiles brings the owner's untracked files that match the patterns.
 func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, patterns []string) error {
-	paths, err := w.run.Repo.Ignored(ctx, patterns)
-	if err != nil || len(paths) == 0 {
+	kept, err := w.project.keptFiles(ctx, installed, patterns)
+	if err != nil || len(kept.Names) == 0 {
 		return err
 	}
 	root, err := os.OpenRoot(w.Dir)
@@ -41,19 +49,19 @@ func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, pa
 		return err
 	}
 	defer root.Close()
-	for _, name := range paths {
-		if _, err := root.Lstat(name); err == nil || installed.Holds(name) {
-			continue // the snapshot brought it, or it came with the installed packages
+	for _, name := range kept.Names {
+		if _, err := root.Lstat(name); err == nil {
+			continue // the snapshot brought it
 		}
-		if err := w.copyInto(root, installed, name); err != nil {
+		if err := w.copyInto(root, installed, kept.Dir, name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *Workspace) copyInto(root *os.Root, installed *deps.Installed, name string) error {
-	source := filepath.Join(w.run.Project, name)
+func (w *Workspace) copyInto(root *os.Root, installed *deps.Installed, from, name string) error {
+	source := filepath.Join(from, name)
 	info, err := os.Lstat(source)
 	if err == nil {
 		err = root.MkdirAll(filepath.Dir(name), 0o755)
@@ -62,11 +70,11 @@ func (w *Workspace) copyInto(root *os.Root, installed *deps.Installed, name stri
 		return err
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := installed.LinkTarget(name, w.Dir)
+		target, err := os.Readlink(source)
 		if err != nil {
 			return err
 		}
-		return root.Symlink(target, name)
+		return root.Symlink(installed.LinkTarget(name, target, w.Dir), name)
 	}
 	data, err := os.ReadFile(source)
 	if err != nil {
@@ -110,18 +118,25 @@ type privateFile struct {
 func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
 	const shortest, largest = 6, 1 << 20 // a shorter text turns up by chance, and a larger file is data
 	patterns, err := pr.copyPatterns()
+	if err != nil || len(patterns) == 0 {
+		return nil, err
+	}
+	installed, err := pr.installed(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names, err := pr.run.Repo.Ignored(ctx, patterns)
-	if err != nil || len(names) == 0 {
+	kept, err := pr.keptFiles(ctx, installed, patterns)
+	if err != nil || len(kept.Names) == 0 {
 		return nil, err
 	}
 	held, err := pr.run.Repo.Files(ctx, pr.run.Base.Commit)
 	var files []privateFile
-	for _, name := range names {
+	for _, name := range kept.Names {
 		_, inGit := slices.BinarySearch(held, name)
-		source := filepath.Join(pr.run.Project, name)
+		source := filepath.Join(kept.Dir, name)
+		if _, err := os.Readlink(source); err == nil { // a relative link leads nowhere from the run's copy
+			source = filepath.Join(pr.run.Project, name)
+		}
 		info, statErr := os.Stat(source)
 		if inGit || statErr != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(pr.run.Project, name) {
 			continue

@@ -55,10 +55,11 @@ func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
 	if err != nil {
 		return nil, err
 	}
-	installed := deps.Find(ctx, pr.run.Project, files, pr.run.World.Env)
+	installed := deps.Find(ctx, pr.run.Project, files, pr.run.World.Env, pr.stock())
 	if ctx.Err() != nil { // it may have been cut short
 		return nil, context.Cause(ctx)
 	}
+	pr.run.OnClose(sync.OnceFunc(func() { pr.closeStock(installed) }))
 	pr.owned, pr.trees = installed, map[string]toolchain.Survey{}
 	return installed, nil
 }

@@ -19,69 +19,104 @@ import (
 
 // CopyTo gives the worktree each of the owner's files and folders that it lacks, and returns the folders' paths.
 // A folder appears whole or not at all: it is made in scratch, which must be on the worktree's file system.
-func (in *Installed) CopyTo(ctx context.Context, worktree, scratch string, except func(folder string) bool) (copied []string, err error) {
-	lacks := func(target string) bool {
-		parent := filepath.Dir(target)
-		return !exists(target) && isDir(parent) && resolve(parent) == parent // a member's link could lead anywhere
+// When the run has no whole copy of one and cannot get one, the error is an *Unsettled.
+func (in *Installed) CopyTo(
+	ctx context.Context, worktree, scratch string, except func(folder string) bool,
+) (copied []string, err error) {
+	if err := in.copyFilesTo(ctx, worktree); err != nil {
+		return nil, err
 	}
-	for _, name := range in.Files {
-		if target := filepath.Join(worktree, name); lacks(target) {
-			if err := copyFile(filepath.Join(in.root, name), target, false); err != nil {
-				return nil, err
-			}
-		}
-	}
-	move := in.mover(worktree)
+	move, staging := in.mover(worktree), filepath.Join(scratch, "copying")
+	defer os.RemoveAll(staging)
+	var unkept []*shelf
 	for _, f := range in.Folders {
-		target := filepath.Join(worktree, f.Path)
-		if !lacks(target) || except(f.Path) {
+		target, sh := filepath.Join(worktree, f.Path), in.stock.shelves[f.Path]
+		if !hasRoomFor(target) || except(f.Path) {
 			continue
 		}
-		if err := copyFolder(ctx, f.Source, target, filepath.Join(scratch, "copying"), move); err != nil {
+		fromOwner, err := sh.give(ctx, func(from string) error {
+			return (&copier{source: from, staging: staging, original: f.Source, move: move}).run(ctx)
+		})
+		if err == nil {
+			err = install(staging, target, worktree)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("copy %s: %w", f.Source, err)
 		}
-		for installed, source := range copiedPackages(filepath.Dir(target)) {
-			if err := errors.Join(os.RemoveAll(installed), os.Symlink(source, installed)); err != nil {
-				return nil, err
-			}
+		if fromOwner {
+			unkept = append(unkept, sh)
 		}
 		copied = append(copied, f.Path)
 	}
+	in.stock.fill(ctx, unkept)
 	return copied, nil
 }
 
-func copyFolder(ctx context.Context, source, target, staging string, move *mover) error {
-	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(filepath.Dir(staging), 0o700)); err != nil {
+// hasRoomFor reports whether target is missing from a folder that is no link. A member's link could lead anywhere.
+func hasRoomFor(target string) bool {
+	parent := filepath.Dir(target)
+	return !exists(target) && isDir(parent) && resolve(parent) == parent
+}
+
+func (in *Installed) copyFilesTo(ctx context.Context, worktree string) error {
+	kept, err := in.KeepFiles(ctx, installersFiles, func() ([]string, error) { return in.Files, nil })
+	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(staging)
-	c := &copier{source: source, staging: staging, move: move, virtualenv: isVirtualenv(source)}
-	c.folders, ctx = errgroup.WithContext(ctx)
-	c.folders.SetLimit(2 * runtime.NumCPU())
-	c.folders.Go(func() error { return c.folder(ctx, ".") })
-	if err := c.folders.Wait(); err != nil {
-		return err
+	for _, name := range kept.Names {
+		if target := filepath.Join(worktree, name); hasRoomFor(target) {
+			if err := copyFile(filepath.Join(kept.Dir, name), target, false); err != nil {
+				return err
+			}
+		}
 	}
-	for _, p := range copiedProjects(staging, move.worktree) {
+	return nil
+}
+
+// install moves a copied folder into the worktree, and has the project's own packages in it lead to the worktree's source.
+func install(staging, target, worktree string) error {
+	for _, p := range copiedProjects(staging, worktree) {
 		if err := p.makeEditable(); err != nil {
 			return err
 		}
 	}
-	if c.virtualenv { // so that git passes over it, whatever the project ignores
+	if isVirtualenv(staging) { // so that git passes over it, whatever the project ignores
 		ignore := filepath.Join(staging, ".gitignore")
 		if err := errors.Join(os.RemoveAll(ignore), os.WriteFile(ignore, []byte("*\n"), 0o644)); err != nil {
 			return err
 		}
 	}
-	return os.Rename(staging, target)
+	if err := os.Rename(staging, target); err != nil {
+		return err
+	}
+	for installed, source := range copiedPackages(filepath.Dir(target)) {
+		if err := errors.Join(os.RemoveAll(installed), os.Symlink(source, installed)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copier copies one installed folder.
 type copier struct {
 	source, staging string
-	virtualenv      bool
-	move            *mover
-	folders         *errgroup.Group
+	original        string // the owner's folder, which source is or is a copy of
+	move            *mover // nil leaves every path as it is
+
+	virtualenv bool
+	folders    *errgroup.Group
+}
+
+// run makes staging anew.
+func (c *copier) run(ctx context.Context) error {
+	if err := errors.Join(os.RemoveAll(c.staging), os.MkdirAll(filepath.Dir(c.staging), 0o700)); err != nil {
+		return err
+	}
+	c.virtualenv = isVirtualenv(c.source)
+	c.folders, ctx = errgroup.WithContext(ctx)
+	c.folders.SetLimit(2 * runtime.NumCPU())
+	c.folders.Go(func() error { return c.folder(ctx, ".") })
+	return c.folders.Wait()
 }
 
 // buildCaches are where tools keep, in node_modules, what they made of the owner's source.
@@ -108,11 +143,14 @@ func (c *copier) folder(ctx context.Context, name string) error {
 				err = c.folder(ctx, inside)
 			}
 		case entry.Type() == fs.ModeSymlink:
-			err = c.link(from, to)
-		case entry.Type().IsRegular() && c.mayNamePaths(inside):
+			err = c.link(inside)
+		case entry.Type().IsRegular() && c.move != nil && c.mayNamePaths(inside):
 			err = c.rewrite(from, to)
 		case entry.Type().IsRegular():
 			err = copyFile(from, to, c.virtualenv)
+		}
+		if errors.Is(err, fs.ErrNotExist) && strings.Contains(inside, bytecode) {
+			continue // the owner's Python has replaced it
 		}
 		if err != nil {
 			return err
@@ -121,12 +159,15 @@ func (c *copier) folder(ctx context.Context, name string) error {
 	return nil
 }
 
-func (c *copier) link(from, to string) error {
-	target, err := c.move.link(from)
+func (c *copier) link(name string) error {
+	target, err := os.Readlink(filepath.Join(c.source, name))
 	if err != nil {
 		return err
 	}
-	return os.Symlink(target, to)
+	if c.move != nil {
+		target = c.move.link(filepath.Join(c.original, name), target)
+	}
+	return os.Symlink(target, filepath.Join(c.staging, name))
 }
 
 // mayNamePaths reports whether an installer, and not a package's author, wrote the file: a launcher, a

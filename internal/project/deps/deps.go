@@ -2,6 +2,8 @@
 //
 // Folders such as node_modules and a virtualenv are copied, never linked, so nothing that runs in a
 // worktree can change the owner's. Wherever a copy or the environment names the checkout, it is made to name the worktree.
+//
+// A run keeps a copy of its own, its Stock, so that it does not depend on what the owner does to their folders meanwhile.
 package deps
 
 import (
@@ -29,16 +31,18 @@ type Installed struct {
 	spellings  []string // of root, as the owner's tools may have written it
 	pythonDirs []string // where a virtualenv may be; none in a project with no Python
 	programs   map[string]string
+	stock      *stock
 }
 
 // Folder is one folder of installed packages.
 type Folder struct {
-	Path   string // where a worktree has it, from its top
-	Source string // where the owner has it
+	Path   string `json:"path"`   // where a worktree has it, from its top
+	Source string `json:"source"` // where the owner has it
 }
 
 // Find looks at the checkout in root, whose files in git are files, as its owner does with env.
-func Find(ctx context.Context, root string, files, env []string) *Installed {
+// The result must be closed.
+func Find(ctx context.Context, root string, files, env []string, stock Stock) *Installed {
 	in := &Installed{
 		root: root, spellings: spellingsOf(root, proc.Getenv(env, "PWD")),
 		Python: toolchain.Owner{Virtualenv: map[string]string{}, Editable: map[string]bool{}},
@@ -54,6 +58,7 @@ func Find(ctx context.Context, root string, files, env []string) *Installed {
 	if slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) == ".py" }) {
 		in.findPython(ctx, files, env)
 	}
+	in.open(stock, files)
 	return in
 }
 
@@ -110,7 +115,8 @@ func (in *Installed) Holds(name string) bool {
 
 // Serves reports whether a copy of the owner's folder can stand for installing it.
 func (in *Installed) Serves(name string) bool {
-	return slices.ContainsFunc(in.Folders, func(f Folder) bool { return f.Path == name && !holdsLocalPackage(f.Source) })
+	sh := in.stock.shelves[name]
+	return sh != nil && !sh.last.Load().HoldsLocal
 }
 
 // HoldsSource reports whether an install has put a copy of the worktree's own source

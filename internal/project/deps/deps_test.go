@@ -52,13 +52,38 @@ func (f *fixture) asOwner(script string) string {
 	return f.shell(f.root, f.env, script)
 }
 
+func (f *fixture) check(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// stock is the same for each command of the fixture's run.
+func (f *fixture) stock() Stock {
+	dir := filepath.Dir(f.root)
+	return Stock{Dir: filepath.Join(dir, "stock"), Records: filepath.Join(dir, "records")}
+}
+
+// find begins a command.
+func (f *fixture) find() *Installed {
+	installed := Find(f.t.Context(), f.root, f.files, f.env, f.stock())
+	f.t.Cleanup(installed.Close)
+	return installed
+}
+
+func (f *fixture) copyTo(installed *Installed, worktree string) error {
+	_, err := installed.CopyTo(f.t.Context(), worktree, worktree+".env", func(string) bool { return false })
+	return err
+}
+
 // ready gives the worktree its copies, and returns its environment.
 func (f *fixture) ready() []string {
 	f.t.Helper()
-	installed := Find(f.t.Context(), f.root, f.files, f.env)
-	if _, err := installed.CopyTo(f.t.Context(), f.worktree, f.worktree+".env", func(string) bool { return false }); err != nil {
-		f.t.Fatal(err)
-	}
+	installed := f.find()
+	// An earlier worktree has the run make its own copy, so this one's has been through both.
+	f.check(f.copyTo(installed, testkit.TempDir(f.t)))
+	f.check(f.copyTo(installed, f.worktree))
 	local, err := installed.Local(f.worktree, f.worktree+".env")
 	if err != nil {
 		f.t.Fatal(err)

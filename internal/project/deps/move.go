@@ -2,7 +2,6 @@ package deps
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -70,28 +69,24 @@ func (m *mover) text(content string) string {
 	})
 }
 
-// link returns the target for the worktree's copy of one of the owner's links.
-func (m *mover) link(name string) (string, error) {
-	target, err := os.Readlink(name)
-	if err != nil {
-		return "", err
-	}
+// link returns the target for the worktree's copy of the owner's link at name, which leads to target.
+func (m *mover) link(name, target string) string {
 	if filepath.IsAbs(target) {
 		moved, _ := m.path(target)
-		return moved, nil
+		return moved
 	}
 	// A relative link stays as it is, unless it would lead elsewhere from the worktree.
 	absolute := filepath.Join(filepath.Dir(name), target)
 	moved, _ := m.path(absolute)
 	if copied, _ := m.path(name); filepath.Join(filepath.Dir(copied), target) == moved {
-		return target, nil
+		return target
 	}
-	return moved, nil
+	return moved
 }
 
 // LinkTarget returns the target for a worktree's copy of the link with this name in the checkout.
-func (in *Installed) LinkTarget(name, worktree string) (string, error) {
-	return in.mover(worktree).link(filepath.Join(in.root, name))
+func (in *Installed) LinkTarget(name, target, worktree string) string {
+	return in.mover(worktree).link(filepath.Join(in.root, name), target)
 }
 
 // startable mends a Python script whose first line names an interpreter that the kernel
