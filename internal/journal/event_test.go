@@ -34,7 +34,8 @@ func TestATypeNeedsEachPartOfItsPayload(t *testing.T) {
 		Opened: {"base", "work"}, Tried: {"turn"}, Saved: {"work"}, Gated: {"gate"}, Judged: {"verdict"},
 		Settled: {"outcome"}, Produced: {"result"}, Delivering: {"delivery"}, Committed: {"delivery"},
 		Branched: {"branching"}, Published: {"publication"},
-		Told: {"steer"}, Wished: {"steer"}, Replanned: {"steer"}, Reopened: {"steer", "job"}, Overruled: {"steer", "job"},
+		Told: {"steer"}, Wished: {"steer"}, Replanned: {"steer"},
+		Reopened: {"steer", "job"}, Overruled: {"steer", "job"},
 		Noted: nil, Warned: nil, Resumed: nil, Delivered: nil, "of-a-later-release": nil,
 	}
 	for kind, keys := range needs {

@@ -53,7 +53,7 @@ func TestReading(t *testing.T) {
 		{"a later release's type", firstLine + `{"seq":2,"type":"new","text":"a","more":1}` + "\n", "start a", ""},
 		{"a lost line", firstLine + note(3, "b"), "start", "event 2 is missing"},
 		{"a line that was damaged later", firstLine + torn + "\n" + note(3, "b"), "start", "event 2 is missing"},
-		{"a payload is missing", firstLine + `{"seq":2,"type":"gate"}` + "\n", "start", "event 2 is missing or incomplete"},
+		{"no payload", firstLine + `{"seq":2,"type":"gate"}` + "\n", "start", "event 2 is missing or incomplete"},
 		{"empty", "", "", "it has no first event"},
 		{"no start", note(1, "a"), "", "it does not begin with the start of a run"},
 		{"a newer format", strings.Replace(firstLine, `"version":1`, `"version":99`, 1), "", "has format 99"},

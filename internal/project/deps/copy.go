@@ -73,7 +73,7 @@ func (in *Installed) copyFilesTo(ctx context.Context, worktree string) error {
 	return nil
 }
 
-// install moves a copied folder into the worktree, and has the project's own packages in it lead to the worktree's source.
+// install moves a copied folder into the worktree, and has the project's own packages lead to the source there.
 func install(staging, target, worktree string) error {
 	for _, p := range copiedProjects(staging, worktree) {
 		if err := p.makeEditable(); err != nil {

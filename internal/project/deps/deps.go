@@ -3,7 +3,7 @@
 // Folders such as node_modules and a virtualenv are copied, never linked, so nothing that runs in a
 // worktree can change the owner's. Wherever a copy or the environment names the checkout, it is made to name the worktree.
 //
-// A run keeps a copy of its own, its Stock, so that it does not depend on what the owner does to their folders meanwhile.
+// A run keeps a copy of its own, its Stock, so that nothing which the owner does to their folders can spoil it.
 package deps
 
 import (

@@ -60,7 +60,8 @@ func (l listing) replaces(kept listing, follow bool) bool {
 // glance lists the top of the folder, and counts no files. manifests are paths of the owner's files.
 func glance(f Folder, manifests []string) listing {
 	l := listing{
-		Folder: f, Missing: !isDir(f.Source), Virtualenv: isVirtualenv(f.Source), HoldsLocal: holdsLocalPackage(f.Source),
+		Folder: f, Missing: !isDir(f.Source),
+		Virtualenv: isVirtualenv(f.Source), HoldsLocal: holdsLocalPackage(f.Source),
 	}
 	for _, dir := range append(sitePackages(f.Source), f.Source) {
 		entries, _ := os.ReadDir(dir) // one that cannot be read fails the copy
