@@ -9,8 +9,9 @@ import (
 
 // cloneFile shares blocks on APFS, and copies them to another volume.
 func cloneFile(from, to string) (fs.FileInfo, error) {
-	if unix.Clonefile(from, to, 0) != nil {
+	info, err := os.Stat(from) // first, so that a write during the copy shows as a change
+	if err != nil || unix.Clonefile(from, to, 0) != nil {
 		return copyBytes(from, to)
 	}
-	return os.Stat(from)
+	return info, nil
 }

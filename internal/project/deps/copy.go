@@ -34,7 +34,7 @@ func (in *Installed) CopyTo(
 		if !hasRoomFor(target) || except(f.Path) {
 			continue
 		}
-		fromOwner, err := sh.give(ctx, func(from string) error {
+		fromOwner, err := sh.give(ctx, func(from string) (tally, error) {
 			return (&copier{source: from, staging: staging, original: f.Source, move: move}).run(ctx)
 		})
 		if err == nil {
@@ -105,18 +105,20 @@ type copier struct {
 
 	virtualenv bool
 	folders    *errgroup.Group
+	seen       adder
 }
 
-// run makes staging anew.
-func (c *copier) run(ctx context.Context) error {
+// run makes staging anew. It returns the tally of the source's files, each as it was when it was read.
+func (c *copier) run(ctx context.Context) (tally, error) {
 	if err := errors.Join(os.RemoveAll(c.staging), os.MkdirAll(filepath.Dir(c.staging), 0o700)); err != nil {
-		return err
+		return tally{}, err
 	}
 	c.virtualenv = isVirtualenv(c.source)
 	c.folders, ctx = errgroup.WithContext(ctx)
 	c.folders.SetLimit(2 * runtime.NumCPU())
 	c.folders.Go(func() error { return c.folder(ctx, ".") })
-	return c.folders.Wait()
+	err := c.folders.Wait()
+	return c.seen.tally(), err
 }
 
 // buildCaches are where tools keep, in node_modules, what they made of the owner's source.
@@ -133,7 +135,6 @@ func (c *copier) folder(ctx context.Context, name string) error {
 	}
 	for _, entry := range entries {
 		inside := path.Join(name, entry.Name())
-		from, to := filepath.Join(c.source, inside), filepath.Join(c.staging, inside)
 		switch {
 		case ctx.Err() != nil:
 			err = context.Cause(ctx)
@@ -142,21 +143,47 @@ func (c *copier) folder(ctx context.Context, name string) error {
 			if !c.folders.TryGo(func() error { return c.folder(ctx, inside) }) {
 				err = c.folder(ctx, inside)
 			}
-		case entry.Type() == fs.ModeSymlink:
-			err = c.link(inside)
-		case entry.Type().IsRegular() && c.move != nil && c.mayNamePaths(inside):
-			err = c.rewrite(from, to)
-		case entry.Type().IsRegular():
-			err = copyFile(from, to, c.virtualenv)
-		}
-		if errors.Is(err, fs.ErrNotExist) && strings.Contains(inside, bytecode) {
-			continue // the owner's Python has replaced it
+		case entry.Type() == fs.ModeSymlink || entry.Type().IsRegular():
+			err = c.file(inside, entry)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// file copies a file or a link, and adds it to the tally.
+func (c *copier) file(name string, entry fs.DirEntry) error {
+	info, err := c.write(name, entry)
+	switch {
+	case isBytecode(name) && (err == nil || errors.Is(err, fs.ErrNotExist)): // the owner's Python may replace it
+		return nil
+	case err == nil:
+		c.seen.add(name, info.Size(), info.ModTime().UnixNano())
+	}
+	return err
+}
+
+// write makes the copy of a file or a link, and describes the source as it was before it was read.
+func (c *copier) write(name string, entry fs.DirEntry) (fs.FileInfo, error) {
+	from, to := filepath.Join(c.source, name), filepath.Join(c.staging, name)
+	isLink := entry.Type() == fs.ModeSymlink
+	if !isLink && (c.move == nil || !c.mayNamePaths(name)) {
+		info, err := cloneFile(from, to)
+		if err == nil && c.virtualenv {
+			err = keepTime(to, info)
+		}
+		return info, err
+	}
+	info, err := entry.Info()
+	switch {
+	case err != nil:
+		return nil, err
+	case isLink:
+		return info, c.link(name)
+	}
+	return info, c.rewrite(from, to)
 }
 
 func (c *copier) link(name string) error {
@@ -199,13 +226,18 @@ func (c *copier) rewrite(from, to string) error {
 	return os.WriteFile(to, []byte(startable(moved, c.move.worktree)), info.Mode().Perm())
 }
 
-// copyFile shares the file's blocks where the file system can. Python trusts its bytecode only while the source keeps its time.
-func copyFile(from, to string, keepTime bool) error {
+// copyFile shares the file's blocks where the file system can.
+func copyFile(from, to string, withTime bool) error {
 	info, err := cloneFile(from, to)
-	if err != nil || !keepTime {
+	if err != nil || !withTime {
 		return err
 	}
-	return os.Chtimes(to, time.Time{}, info.ModTime())
+	return keepTime(to, info)
+}
+
+// keepTime gives a copy the time of its source. Python trusts its bytecode only while the source keeps its time.
+func keepTime(to string, source fs.FileInfo) error {
+	return os.Chtimes(to, time.Time{}, source.ModTime())
 }
 
 // copyBytes creates to with the content and the permissions of from, which it describes.

@@ -76,7 +76,7 @@ func (in *Installed) copySet(ctx context.Context, list func() ([]string, error),
 func (in *Installed) stampOfFiles(names []string) (stamp uint64) {
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(in.root, name)); err == nil {
-			stamp += stampOf(name, info)
+			stamp += stampOf(name, info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	return stamp

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 )
 
 // listing is how one of the owner's folders looked at one moment.
@@ -85,41 +87,69 @@ func glance(f Folder, manifests []string) listing {
 // bytecode is the folder that Python writes whenever the owner runs it. A change there is no install.
 const bytecode = "__pycache__"
 
-// count tallies the files that a copy of the folder takes. It passes over those that vanish meanwhile.
+func isBytecode(name string) bool { return strings.Contains("/"+name+"/", "/"+bytecode+"/") }
+
+// count tallies the files that a copy of the folder takes. It passes over what it cannot read, which fails the copy.
 func count(dir string) tally {
-	var files, bytes atomic.Int64
-	var stamp atomic.Uint64
-	var folders errgroup.Group
-	folders.SetLimit(runtime.NumCPU())
-	var visit func(name string)
-	visit = func(name string) {
-		entries, _ := os.ReadDir(filepath.Join(dir, name)) // one that cannot be read fails the copy
-		for _, entry := range entries {
-			inside := path.Join(name, entry.Name())
-			switch {
-			case slices.Contains(buildCaches, inside) || entry.Name() == bytecode:
-			case entry.IsDir():
-				if !folders.TryGo(func() error { visit(inside); return nil }) {
-					visit(inside)
-				}
-			case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink:
-				if info, err := entry.Info(); err == nil {
-					files.Add(1)
-					bytes.Add(info.Size())
-					stamp.Add(stampOf(inside, info))
-				}
+	c := &counter{top: dir}
+	c.folders.SetLimit(runtime.NumCPU())
+	_ = c.folder(".")
+	_ = c.folders.Wait()
+	return c.seen.tally()
+}
+
+type counter struct {
+	top     string
+	folders errgroup.Group
+	seen    adder
+}
+
+// adder makes a tally of the files that several goroutines see.
+type adder struct {
+	files, bytes atomic.Int64
+	stamp        atomic.Uint64
+}
+
+func (a *adder) add(name string, size, modified int64) {
+	a.files.Add(1)
+	a.bytes.Add(size)
+	a.stamp.Add(stampOf(name, size, modified))
+}
+
+func (a *adder) tally() tally { return tally{a.files.Load(), a.bytes.Load(), a.stamp.Load()} }
+
+// folder counts the folder with this name inside the top. An executor may be waiting,
+// so each file is looked up in the open folder, and not by its whole path.
+func (c *counter) folder(name string) error {
+	dir, err := os.OpenFile(filepath.Join(c.top, name), os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(-1)
+	descriptor := int(dir.Fd())
+	for _, entry := range entries {
+		inside := path.Join(name, entry.Name())
+		var file unix.Stat_t
+		switch {
+		case slices.Contains(buildCaches, inside) || entry.Name() == bytecode:
+		case entry.IsDir():
+			if !c.folders.TryGo(func() error { return c.folder(inside) }) {
+				_ = c.folder(inside)
 			}
+		case !entry.Type().IsRegular() && entry.Type() != fs.ModeSymlink:
+		case unix.Fstatat(descriptor, entry.Name(), &file, unix.AT_SYMLINK_NOFOLLOW) == nil:
+			c.seen.add(inside, file.Size, file.Mtim.Nano())
 		}
 	}
-	visit(".")
-	_ = folders.Wait() // none of them fails
-	return tally{files.Load(), bytes.Load(), stamp.Load()}
+	return err
 }
 
 // stampOf changes when the file is written. The stamps of several files are added up, in any order.
-func stampOf(name string, info fs.FileInfo) uint64 {
+func stampOf(name string, size, modified int64) uint64 {
+	data := binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 256), modified), size)
 	hash := fnv.New64a()
-	fmt.Fprint(hash, info.ModTime().UnixNano(), info.Size(), name)
+	hash.Write(append(data, name...))
 	return hash.Sum64()
 }
 

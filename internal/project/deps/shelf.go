@@ -3,6 +3,7 @@ package deps
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -52,9 +53,12 @@ func newShelf(where Stock, f Folder, manifests []string) *shelf {
 	}
 }
 
+// stager copies a folder, and returns the tally of what it read.
+type stager func(from string) (tally, error)
+
 // give has stage copy a folder that is whole. That is the run's own, or the owner's when the run has yet to begin one.
 // stage may be called several times, and the last counts.
-func (sh *shelf) give(ctx context.Context, stage func(from string) error) (fromOwner bool, err error) {
+func (sh *shelf) give(ctx context.Context, stage stager) (fromOwner bool, err error) {
 	fromOwner = !sh.begun.Load() && !isDir(sh.dir)
 	if fromOwner {
 		err = sh.copyWhole(ctx, patience, stage)
@@ -67,7 +71,8 @@ func (sh *shelf) give(ctx context.Context, stage func(from string) error) (fromO
 	if err != nil || fromOwner {
 		return fromOwner, err
 	}
-	return false, stage(sh.dir)
+	_, err = stage(sh.dir)
+	return false, err
 }
 
 // keep makes the run's copy. One that an earlier command made stays, unless the owner's folder replaces it.
@@ -106,7 +111,7 @@ func (sh *shelf) isWhole() bool {
 func (sh *shelf) take(ctx context.Context, wait time.Duration) error {
 	staging := sh.dir + ".new"
 	defer os.RemoveAll(staging)
-	err := sh.copyWhole(ctx, wait, func(from string) error {
+	err := sh.copyWhole(ctx, wait, func(from string) (tally, error) {
 		return (&copier{source: from, staging: staging}).run(ctx)
 	})
 	if err == nil {
@@ -119,23 +124,27 @@ func (sh *shelf) take(ctx context.Context, wait time.Duration) error {
 }
 
 // copyWhole has stage copy the owner's folder, until that did not change meanwhile. It records what was copied.
-func (sh *shelf) copyWhole(ctx context.Context, wait time.Duration, stage func(from string) error) error {
+func (sh *shelf) copyWhole(ctx context.Context, wait time.Duration, stage stager) error {
 	deadline := time.Now().Add(wait)
-	before := sh.look()
-	if before.isPartOf(*sh.last.Load()) {
+	last := *sh.last.Load()
+	before := glance(sh.Folder, sh.manifests)
+	before.Tally = last.Tally // the files are counted as they are copied, which saves a walk
+	if before.isPartOf(last) {
 		return &Unsettled{Source: sh.Source, Lost: true}
 	}
 	for {
-		err := stage(sh.Source)
-		switch {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case count(sh.Source) != before.Tally: // a file that vanished has failed the copy, so err says nothing
-		case err != nil:
+		copied, err := stage(sh.Source)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a file that vanished is a change like any other
 			return err
+		}
+		after := sh.look()
+		switch {
+		case err != nil || after.Tally != copied:
+		case after.isPartOf(last):
+			return &Unsettled{Source: sh.Source, Lost: true}
 		default:
-			sh.last.Store(&before)
-			return store.WriteJSON(sh.record, before)
+			sh.last.Store(&after)
+			return store.WriteJSON(sh.record, after)
 		}
 		before, err = sh.awaitRest(ctx, before, deadline)
 		if err != nil {
@@ -163,9 +172,8 @@ func (sh *shelf) awaitRest(ctx context.Context, earlier listing, deadline time.T
 
 // look lists the owner's folder.
 func (sh *shelf) look() listing {
-	files := count(sh.Source) // first, so that a later count shows any change to what the glance saw
 	l := glance(sh.Folder, sh.manifests)
-	l.Tally = files
+	l.Tally = count(sh.Source)
 	return l
 }
 

@@ -148,11 +148,14 @@ func TestAFolderThatChangesWhileItIsCopied(t *testing.T) {
 				defer installed.Close()
 				var got string
 				copies := 0
-				_, err := installed.stock.shelves["node_modules"].give(t.Context(), func(from string) error {
+				sh := installed.stock.shelves["node_modules"]
+				_, err := sh.give(t.Context(), func(from string) (tally, error) {
+					staging := filepath.Join(f.worktree, "node_modules")
+					copied, err := (&copier{source: from, staging: staging}).run(t.Context())
+					got = packagesIn(staging)
 					copies++
-					got = packagesIn(from)
 					tt.meanwhile(f, copies)
-					return nil
+					return copied, err
 				})
 				if unsettled, ok := errors.AsType[*Unsettled](err); ok {
 					got, err = fmt.Sprint("lost: ", unsettled.Lost), nil
