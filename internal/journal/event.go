@@ -64,6 +64,9 @@ type Event struct {
 	Scripts     []Repro        `json:"scripts,omitempty"` // how each came out, on the tree that it names
 	Holding     []string       `json:"holding,omitempty"` // the ids of the blocking findings that reproduce
 	Destination *Destination   `json:"destination,omitempty"`
+	Trespass    []string       `json:"trespass,omitempty"` // other squads' files, whose changes the fence took out
+	Finders     []string       `json:"finders,omitempty"`  // the members who are to confirm the fix of their findings
+	FixRun      string         `json:"fix_run,omitempty"`  // the run that fixes a review's findings
 
 	Summary json.RawMessage `json:"summary,omitempty"` // of an Ended event: what lists of runs show; see package history
 }

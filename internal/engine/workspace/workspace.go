@@ -90,6 +90,7 @@ func (w *Workspace) Enter(ctx context.Context, p Place) error {
 }
 
 func (w *Workspace) put(ctx context.Context, p Place) error {
+	w.ForgetIfGone()
 	lent := w.isLent()
 	if w.at.Tree == p.Files.Tree && w.head == p.Base.Commit && !lent {
 		return nil

@@ -62,7 +62,7 @@ func (p Prover) Recheck(ctx context.Context, s engine.Scope, subject check.Subje
 			}
 			return event, nil
 		},
-		Result: func(event journal.Event) []string { return append(event.Holding, event.Facts...) },
+		Result: func(event journal.Event) []string { return event.Holding },
 	}.Take(s)
 }
 
