@@ -5,6 +5,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - forbidigo
     - misspell
     - revive
     - unconvert
@@ -48,13 +49,18 @@ linters:
           deny:
             - pkg: agent-team/internal/engine/call
             - pkg: agent-team/internal/engine/deliver
-        worktrees:
+        checks:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts,
+                  &checks "!**/internal/engine/check/**"]
+          deny:
+            - pkg: agent-team/internal/engine/check
+        worktrees:
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks,
                   &worktrees "!**/internal/engine/workspace/**"]
           deny:
             - pkg: agent-team/internal/engine/workspace
         engine:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees,
                   &engine "!**/internal/engine/**"]
           deny:
             - pkg: agent-team/internal/engine
@@ -64,30 +70,30 @@ linters:
             - pkg: agent-team/internal/view
               desc: the engine is handed what it needs of the views, in engine.World
         views:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine,
                   &views "!**/internal/{view,runstate,judge/ledger}/**"]
           deny:
             - pkg: agent-team/internal/view
             - pkg: agent-team/internal/runstate
             - pkg: agent-team/internal/judge/ledger
         events:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views,
                   &events "!**/internal/journal/**"]
           deny:
             - pkg: agent-team/internal/journal
         agents:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events,
                   &agents "!**/internal/agent/{*.go,channel/**}"]
           deny:
             - pkg: agent-team/internal/agent$
             - pkg: agent-team/internal/agent/channel
         backends:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents,
                   &backends "!**/internal/agent/backend/**"]
           deny:
             - pkg: agent-team/internal/agent/backend
         system:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents, *backends,
                   &system "!**/internal/{confine,git,github,proc,project/deps}/**"]
           deny:
             - pkg: agent-team/internal/confine
@@ -96,7 +102,7 @@ linters:
             - pkg: agent-team/internal/proc
             - pkg: agent-team/internal/project/deps
         data:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends, *system,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents, *backends, *system,
                   &data "!**/internal/{squad,roster,plan,judge,project}/**"]
           deny:
             - pkg: agent-team/internal/squad
@@ -106,9 +112,14 @@ linters:
             - pkg: agent-team/internal/project
         # What is left is in no layer, and may import nothing until it has one.
         unlayered:
-          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *worktrees, *engine, *views, *events, *agents, *backends, *system, *data,
+          files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents, *backends, *system, *data,
                   "!**/internal/{render,store,home,glob,skill,agent/catalog,sanitize,fail,version}/**"]
           deny: [{pkg: $gostd, desc: &place give this package a layer in .golangci.yml}, {pkg: agent-team, desc: *place}]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(git\.Repo\.(Deliver|FinishDelivery|SetBranch|CommitChange|Push)|workspace\.Workspace\.CommitOn|deliver\.Deliverer\.write)$
+          msg: work leaves a run only through internal/engine/deliver/exits.go, with a check's pass
     errcheck:
       exclude-functions:
         - fmt.Fprint
@@ -131,6 +142,8 @@ linters:
         - name: var-naming
   exclusions:
     rules:
+      - linters: [forbidigo]
+        path: (_test\.go|^internal/git/|^internal/engine/deliver/(exits|write|undo)\.go)
       - linters: [errcheck]
         source: '^\s*defer .*\b(Close|Remove|RemoveAll|Unlock)\('
 

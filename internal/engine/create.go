@@ -151,11 +151,11 @@ func fromUsersFiles(ctx context.Context, repo *git.Repo, start journal.Start) (j
 // keepStart makes what the run starts from safe under its refs.
 func (r *Run) keepStart(ctx context.Context, start journal.Start) error {
 	if start.Yours.Commit != "" {
-		if err := r.Keep(ctx, "yours", start.Yours); err != nil {
+		if err := r.Refs().Keep(ctx, "yours", start.Yours); err != nil {
 			return err
 		}
 	}
-	return r.Keep(ctx, "base", start.Base)
+	return r.Refs().Keep(ctx, "base", start.Base)
 }
 
 // newFolder makes a run's folder and returns its id. Ids sort by the time that they were made.
@@ -191,9 +191,9 @@ func (r *Run) recordStart(ctx context.Context, order Order, warnings []string) e
 			return err
 		}
 	}
-	tell := r.World.Tell
-	r.World.Tell = nil // Create has told the warnings
-	defer func() { r.World.Tell = tell }()
+	tell := r.tell
+	r.tell = nil // Create has told the warnings
+	defer func() { r.tell = tell }()
 	for _, warning := range warnings {
 		if _, err := r.Append(journal.Event{Type: journal.Warned, Text: warning}); err != nil {
 			return err

@@ -153,8 +153,8 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 const EarlierKey = "earlier-run"
 
 // Earlier is what that event says, or "".
-func (r *Run) Earlier() string {
-	return Look(r, func(s *runstate.State) string {
+func (j *Journal) Earlier() string {
+	return Look(j, func(s *runstate.State) string {
 		event, _ := s.Finished(EarlierKey)
 		return cmp.Or(event.Steer, &journal.Steer{}).Text
 	})

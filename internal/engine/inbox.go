@@ -146,7 +146,7 @@ func (r *Run) handle(ctx context.Context, m Message, stop context.CancelCauseFun
 		stop(errStopped)
 		return nil
 	case Reply:
-		return r.answer(ctx, m)
+		return r.Requests.answer(ctx, m)
 	default:
 		return r.steer(ctx, m)
 	}

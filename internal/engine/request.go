@@ -15,6 +15,14 @@ import (
 	"agent-team/internal/store"
 )
 
+// Requests are a run's questions to the host session and to the user, which wait for a reply from another command.
+type Requests struct {
+	log     *Journal
+	start   *journal.Start
+	notice  func(ctx context.Context, id string) // tells the user that the run waits for them
+	replies map[string]chan offer                // by request; guarded by the journal's lock
+}
+
 // offer is a reply on its way to the step that waits for it.
 type offer struct {
 	Message
@@ -22,8 +30,8 @@ type offer struct {
 }
 
 // OpenRequest returns the request that an earlier engine left open for this step.
-func (r *Run) OpenRequest(id string) (journal.Call, bool) {
-	open := Look(r, (*runstate.State).Requests)
+func (r *Requests) OpenRequest(id string) (journal.Call, bool) {
+	open := Look(r.log, (*runstate.State).Requests)
 	if i := slices.IndexFunc(open, func(e journal.Event) bool { return e.Call.ID == id }); i >= 0 {
 		return *open[i].Call, true
 	}
@@ -32,9 +40,9 @@ func (r *Run) OpenRequest(id string) (journal.Call, bool) {
 
 // Post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
 // It is for the function that AppendFrom calls.
-func (r *Run) Post(s *runstate.State, request *journal.Request, brief func() (string, error)) error {
+func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func() (string, error)) error {
 	request.ID = s.NextRequestID()
-	name := filepath.Join(r.Worktrees, RequestFolder, request.ID)
+	name := filepath.Join(r.start.Worktrees, RequestFolder, request.ID)
 	request.Brief, request.ReplyFile = name+".md", name+".reply"
 	text, err := brief()
 	if err != nil {
@@ -47,7 +55,7 @@ func (r *Run) Post(s *runstate.State, request *journal.Request, brief func() (st
 const RequestFolder = "_requests"
 
 // Await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
-func (r *Run) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
+func (r *Requests) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -74,9 +82,9 @@ func (r *Run) Await(ctx context.Context, request *journal.Request, check func(re
 	}
 }
 
-func (r *Run) repliesTo(id string) chan offer {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Requests) repliesTo(id string) chan offer {
+	r.log.mu.Lock()
+	defer r.log.mu.Unlock()
 	if r.replies[id] == nil {
 		r.replies[id] = make(chan offer)
 	}
@@ -84,7 +92,7 @@ func (r *Run) repliesTo(id string) chan offer {
 }
 
 // answer hands a reply to its step, and returns once the journal has it or it is refused.
-func (r *Run) answer(ctx context.Context, m Message) error {
+func (r *Requests) answer(ctx context.Context, m Message) error {
 	o, taken := offer{m, make(chan error, 1)}, false
 	for {
 		if !taken {
@@ -93,14 +101,14 @@ func (r *Run) answer(ctx context.Context, m Message) error {
 			}
 		}
 		stopping := ctx.Err() != nil
-		closed := Look(r, func(s *runstate.State) error { return CheckOpen(s, m.Request) })
+		closed := Look(r.log, func(s *runstate.State) error { return CheckOpen(s, m.Request) })
 		switch {
 		case closed != nil && taken:
 			return nil
 		case closed != nil:
 			return closed
 		case stopping:
-			return fail.Usage("the run stopped before it took the reply").Hint("%s", ResumeHint(r.Run))
+			return fail.Usage("the run stopped before it took the reply").Hint("%s", ResumeHint(r.start.Run))
 		case taken:
 			time.Sleep(time.Millisecond)
 			continue
@@ -118,11 +126,11 @@ func (r *Run) answer(ctx context.Context, m Message) error {
 
 // answerParked records the reply to a subtask's request while the plan is being revised, and reports whether it was one.
 // No step waits for it then, and whoever replies may be the planner that the work is waiting for.
-func (r *Run) answerParked(m Message) (parked bool, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	opened, open, _ := r.state.Request(m.Request)
-	if !open || !r.state.Replanning() || opened.Job.Subtask() == "" {
+func (r *Requests) answerParked(m Message) (parked bool, err error) {
+	r.log.mu.Lock()
+	defer r.log.mu.Unlock()
+	opened, open, _ := r.log.state.Request(m.Request)
+	if !open || !r.log.state.Replanning() || opened.Job.Subtask() == "" {
 		return false, nil
 	}
 	call := *opened.Call
@@ -133,7 +141,7 @@ func (r *Run) answerParked(m Message) (parked bool, err error) {
 	case strings.TrimSpace(m.Text) == "":
 		return true, emptyReply(m.Request)
 	}
-	_, err = r.appendLocked(event)
+	_, err = r.log.appendLocked(event)
 	return true, err
 }
 
@@ -172,15 +180,14 @@ type Question struct {
 }
 
 // AskPerson is a step that waits for the user's reply. It costs no call.
-func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
+func (r *Requests) AskPerson(ctx context.Context, s Scope, q Question) (string, error) {
 	const name = "reply"
 	return Step[string]{
 		Name:  name,
 		Again: Again{Tries: q.Tries, If: func(event journal.Event) bool { return q.Declines(event.Call.Reply) }},
 		Do: func(s Scope) (journal.Event, error) {
-			r := s.Run
 			call, open := r.OpenRequest(s.Key(name))
-			if !open && r.Options.Unattended {
+			if !open && r.start.Options.Unattended {
 				return journal.Event{}, Halted(journal.Stopped, "the step %s needs a person, and the run is --unattended", q.Step)
 			}
 			if !open {
@@ -189,7 +196,7 @@ func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
 					return journal.Event{}, err
 				}
 			}
-			r.noticeRequest(ctx, call.Request.ID)
+			r.notice(ctx, call.Request.ID)
 			_, err := r.Await(ctx, call.Request, func(reply string) (err error) {
 				if call.Reply = reply; q.Amend != nil {
 					call.Reply, err = q.Amend(reply)
@@ -205,13 +212,13 @@ func (s Scope) AskPerson(ctx context.Context, q Question) (string, error) {
 	}.Take(s)
 }
 
-func (r *Run) askPerson(job journal.JobID, call journal.Call, brief string) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if err := r.Post(r.state, call.Request, func() (string, error) { return brief, nil }); err != nil {
+func (r *Requests) askPerson(job journal.JobID, call journal.Call, brief string) error {
+	r.log.mu.Lock()
+	defer r.log.mu.Unlock()
+	if err := r.Post(r.log.state, call.Request, func() (string, error) { return brief, nil }); err != nil {
 		return err
 	}
-	_, err := r.appendLocked(journal.Event{
+	_, err := r.log.appendLocked(journal.Event{
 		Type: journal.Asked, Job: job, Call: &call, Text: fmt.Sprintf("%s: waiting for you (request %s)", call.Step, call.Request.ID),
 	})
 	return err

@@ -29,7 +29,7 @@ func (r *Run) Reload(current *roster.Roster) error {
 func (r *Run) Resume(options journal.Options) error {
 	r.Options = options
 	_, err := r.Append(journal.Event{Type: journal.Resumed, Options: &options, Text: "run " + r.Run + " resumed"})
-	if err == nil && !sameJSON(r.Roster, Look(r, func(s *runstate.State) *roster.Roster { return s.Roster })) {
+	if err == nil && !sameJSON(r.Roster, Look(r.Journal, func(s *runstate.State) *roster.Roster { return s.Roster })) {
 		text := "team.json has changed: using its members, limits and project commands, with the seats that the run began with"
 		_, err = r.Append(journal.Event{Type: journal.Staffed, Roster: r.Roster, Text: text})
 	}

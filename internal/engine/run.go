@@ -9,21 +9,16 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"agent-team/internal/git"
 	"agent-team/internal/home"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
-	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -41,27 +36,20 @@ type World struct {
 	Status func(*runstate.State) ([]byte, error)
 }
 
-// Run is a run whose lock this process holds.
+// Run is a run whose lock this process holds. Commands hold one, and hand each part the few pieces that it uses.
 type Run struct {
 	journal.Start
-	Dir      string
+	*Journal
 	Repo     *git.Repo
 	Roster   *roster.Roster
 	World    World
 	Checkout *Checkout
+	Requests *Requests
 
 	locks    *locks // nil in a run that is only viewed
 	steering steering
 	notices  notices
 	closing  []func()
-
-	liveSteps sync.Map // the keys of the steps that are being done
-
-	mu      sync.Mutex
-	log     *store.Log
-	state   *runstate.State
-	replies map[string]chan offer // by request
-	broken  error                 // the first failed append; nothing may follow a line that may be torn
 }
 
 // Open takes up the run in dir. It fails with ErrLive while another process drives it.
@@ -107,7 +95,8 @@ func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, 
 		held.release()
 		return nil, err
 	}
-	r := &Run{Dir: dir, World: world, locks: held, log: log, state: runstate.NewState(dir), replies: map[string]chan offer{}}
+	r := &Run{Journal: newJournal(world, log, runstate.NewState(dir)), World: world, locks: held}
+	r.Requests = &Requests{log: r.Journal, start: &r.Start, notice: r.noticeRequest, replies: map[string]chan offer{}}
 	r.Checkout = &Checkout{run: r}
 	return r, nil
 }
@@ -115,7 +104,7 @@ func lock(ctx context.Context, world World, dir string, handed *os.File) (*Run, 
 // View returns a run that takes no lock and can record nothing, for a command that only uses its worktrees.
 func View(ctx context.Context, world World, s *runstate.State) (*Run, error) {
 	repo, err := git.Open(ctx, s.Start.Project, world.Env)
-	return &Run{Start: s.Start, Dir: s.Dir, Repo: repo, Roster: s.Roster, World: world, state: s}, err
+	return &Run{Start: s.Start, Journal: newJournal(world, nil, s), Repo: repo, Roster: s.Roster, World: world}, err
 }
 
 // Hold is the file that each process of the run must keep open, so that a resume waits for it. A view has none.
@@ -138,123 +127,18 @@ func (r *Run) Close() {
 	r.locks.release()
 }
 
-// Append records an event, and returns it with its number.
-func (r *Run) Append(e journal.Event) (journal.Event, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.appendLocked(e)
+// Refs are the refs under which a run keeps its snapshots safe.
+type Refs struct {
+	repo  *git.Repo
+	start *journal.Start
 }
 
-// AppendFrom records the event that decide makes of the state, which nothing else changes in between.
-func (r *Run) AppendFrom(decide func(*runstate.State) (journal.Event, error)) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	e, err := decide(r.state)
-	if err == nil {
-		_, err = r.appendLocked(e)
-	}
-	return err
-}
-
-func (r *Run) appendLocked(e journal.Event) (journal.Event, error) {
-	if r.broken != nil {
-		return e, r.broken
-	}
-	e.Seq, e.Time = r.state.Seq()+1, time.Now().UTC()
-	if e.Type == journal.Ended && r.World.Summarize != nil {
-		e.Summary = r.World.Summarize(r.state, e)
-	}
-	err := r.log.Append(e)
-	if err == nil && e.Type.Synced() {
-		err = r.log.Sync()
-	}
-	if err != nil {
-		r.broken = fmt.Errorf("write the journal: %w", err)
-		return e, r.broken
-	}
-	r.state.Add(e)
-	if r.World.Tell != nil {
-		r.World.Tell(e)
-	}
-	return e, nil
-}
-
-// Say records a line for people, once for the run however often it is said.
-func (r *Run) Say(t journal.Type, job journal.JobID, format string, args ...any) error {
-	text := fmt.Sprintf(format, args...)
-	return r.AppendOnce(journal.Event{Type: t, Key: fmt.Sprintf("say/%s/%s", job, Digest(text)), Job: job, Text: text})
-}
-
-// AppendOnce records the event unless one with its key is on record. Several goroutines may offer the same.
-func (r *Run) AppendOnce(e journal.Event) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if _, recorded := r.state.Finished(e.Key); recorded {
-		return nil
-	}
-	_, err := r.appendLocked(e)
-	return err
-}
-
-// Finished returns the event with this key, if there is one.
-func (r *Run) Finished(key string) (journal.Event, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.state.Finished(key)
-}
-
-// Look returns what f reads from the run's state. What f returns must not be changed.
-func Look[T any](r *Run, f func(*runstate.State) T) T {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return f(r.state)
-}
-
-// Job returns where a job stands now.
-func (r *Run) Job(id journal.JobID) runstate.Job {
-	return Look(r, func(s *runstate.State) runstate.Job { return s.Job(id) })
-}
-
-// Stale reports whether the run has ended since e, which makes this resume a request to try again.
-func (r *Run) Stale(e journal.Event) bool {
-	return Look(r, func(s *runstate.State) bool { return s.Stale(e) })
-}
-
-// Path joins elements to the run's folder.
-func (r *Run) Path(elem ...string) string {
-	return filepath.Join(append([]string{r.Dir}, elem...)...)
-}
-
-// WriteFile saves a document in the run's folder. Each can be made again from the journal, so none is synced.
-func (r *Run) WriteFile(name, text string) error {
-	path := r.Path(name)
-	if err := store.MakeDir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	if old, err := os.ReadFile(path); err == nil && string(old) == text {
-		return nil
-	} else if !errors.Is(err, os.ErrNotExist) {
-		return store.Write(path, []byte(text))
-	}
-	return os.WriteFile(path, []byte(text), 0o600)
-}
+// Refs returns the run's.
+func (r *Run) Refs() Refs { return Refs{r.Repo, &r.Start} }
 
 // Keep makes the snapshot safe under the run's ref of that name.
-func (r *Run) Keep(ctx context.Context, name string, snapshot git.Snapshot) error {
-	return r.Repo.SetRef(ctx, r.Ref(name), snapshot.Commit)
-}
-
-// Changed lists the files that differ between two snapshots, deleted ones too.
-func (r *Run) Changed(ctx context.Context, from, to git.Snapshot) ([]string, error) {
-	if from.Tree == to.Tree {
-		return nil, nil
-	}
-	changes, err := r.Repo.Changes(ctx, from.Commit, to.Commit)
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths, err
+func (r Refs) Keep(ctx context.Context, name string, snapshot git.Snapshot) error {
+	return r.repo.SetRef(ctx, r.start.Ref(name), snapshot.Commit)
 }
 
 // Distinct joins lists of commands, without blanks and repeats.
@@ -266,10 +150,4 @@ func Distinct(lists ...[]string) []string {
 		}
 	}
 	return all
-}
-
-// Show tells the live views what a call or a job has turned to.
-func (r *Run) Show(a journal.Activity) {
-	a.What = sanitize.Line(a.What, 100)
-	_, _ = r.Append(journal.Event{Type: journal.Active, Activity: &a}) // a journal that cannot take it fails the next append too
 }

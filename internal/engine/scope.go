@@ -12,13 +12,13 @@ import (
 // Scope names the steps of one job. The same code asks for the same names on
 // every resume, which is how a finished step is found again.
 type Scope struct {
-	Run  *Run
+	Log  *Journal
 	Job  journal.JobID
 	path string
 }
 
 // Scope returns the top scope of a job.
-func (r *Run) Scope(job journal.JobID) Scope { return Scope{Run: r, Job: job, path: string(job)} }
+func (j *Journal) Scope(job journal.JobID) Scope { return Scope{Log: j, Job: job, path: string(job)} }
 
 // In returns a scope inside s, such as In("try", 2).
 func (s Scope) In(name string, n int) Scope {
@@ -36,7 +36,7 @@ func (s Scope) On(inputs ...string) Scope {
 func (s Scope) Key(name string) string { return s.path + "/" + name }
 
 // Finished returns the event of the step, if it has one.
-func (s Scope) Finished(name string) (journal.Event, bool) { return s.Run.Finished(s.Key(name)) }
+func (s Scope) Finished(name string) (journal.Event, bool) { return s.Log.Finished(s.Key(name)) }
 
 // Digest is a short name for the parts together.
 func Digest(parts ...string) string {

@@ -60,7 +60,7 @@ func (step Step[T]) latest(s Scope) (journal.Event, error) {
 		n++
 		try = s.In(again.Tries, n)
 		_, goesOn := try.Finished(step.Name)
-		if !goesOn && (!again.If(event) || !s.Run.Stale(event)) {
+		if !goesOn && (!again.If(event) || !s.Log.Stale(event)) {
 			return event, nil
 		}
 	}
@@ -80,16 +80,16 @@ func (step Step[T]) once(s Scope) (journal.Event, error) {
 		return event, nil
 	}
 	key := s.Key(step.Name)
-	if _, taken := s.Run.liveSteps.LoadOrStore(key, true); taken {
+	if _, taken := s.Log.liveSteps.LoadOrStore(key, true); taken {
 		return journal.Event{}, fmt.Errorf("a fault in team itself: two steps at once have the key %s", key)
 	}
-	defer s.Run.liveSteps.Delete(key)
+	defer s.Log.liveSteps.Delete(key)
 	event, err := step.Do(s)
 	if err != nil {
 		return event, err
 	}
 	event.Key, event.Job, event.Inputs = key, s.Job, inputs
-	return s.Run.Append(event)
+	return s.Log.Append(event)
 }
 
 // Record is a step that does nothing but record e. It returns the event as the journal has it.

@@ -17,7 +17,7 @@ func emptyScope(t *testing.T) Scope {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = log.Close() })
-	return (&Run{Dir: dir, log: log, state: runstate.NewState(dir)}).Scope("a")
+	return newJournal(World{}, log, runstate.NewState(dir)).Scope("a")
 }
 
 // saying is a step whose result is its text.
@@ -59,7 +59,7 @@ func TestAStepIsTriedAgainOnceForEachEnd(t *testing.T) {
 		return step
 	}
 	end := func() {
-		if _, err := s.Run.Append(journal.Event{Type: journal.Ended, Outcome: &journal.Outcome{Status: journal.Stopped}}); err != nil {
+		if _, err := s.Log.Append(journal.Event{Type: journal.Ended, Outcome: &journal.Outcome{Status: journal.Stopped}}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -71,7 +71,7 @@ func TestAStepIsTriedAgainOnceForEachEnd(t *testing.T) {
 	expect(t, s, again("good"), "good")
 	end()
 	expect(t, s, again("needless"), "good")
-	if _, found := s.Run.Finished("a/try3/say"); !found {
+	if _, found := s.Log.Finished("a/try3/say"); !found {
 		t.Error("the third try is not under its key")
 	}
 }

@@ -154,3 +154,16 @@ func (r *Repo) Diff(ctx context.Context, from, to string, format DiffFormat) (st
 	}
 	return diff, nil
 }
+
+// Changed lists the files that differ between two snapshots, deleted ones too.
+func (r *Repo) Changed(ctx context.Context, from, to Snapshot) ([]string, error) {
+	if from.Tree == to.Tree {
+		return nil, nil
+	}
+	changes, err := r.Changes(ctx, from.Commit, to.Commit)
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths, err
+}

@@ -24,7 +24,7 @@ import (
 func (l Launcher) attend(ctx context.Context, r *engine.Run) {
 	input, seen := bufio.NewReader(l.io.Stdin), ""
 	for ctx.Err() == nil {
-		call := engine.Look(r, show.PersonRequest)
+		call := engine.Look(r.Journal, show.PersonRequest)
 		if call == nil || call.Request.ID == seen {
 			select {
 			case <-ctx.Done():
@@ -44,7 +44,7 @@ func (l Launcher) attend(ctx context.Context, r *engine.Run) {
 			_, documents, _ := strings.Cut(string(brief), "\n# ")
 			fmt.Fprintf(l.io.Stderr, "\n# %s\n", sanitize.Text(documents))
 		}
-		for ctx.Err() == nil && engine.Look(r, show.PersonRequest) == call {
+		for ctx.Err() == nil && engine.Look(r.Journal, show.PersonRequest) == call {
 			text, err := l.askOnTerminal(ctx, r, call, input)
 			if err == nil && text != "" {
 				err = engine.Send(ctx, r.Dir, engine.Message{Kind: engine.Reply, Request: seen, Text: text})

@@ -20,7 +20,7 @@ func Drive(ctx context.Context, p workflow.Parts) (next workflow.Parts, err erro
 	}
 	r, own := p.Run, k.Pass
 	k.Pass = func(ctx context.Context, p workflow.Parts) error {
-		if engine.Look(r, func(s *runstate.State) bool { return s.Reconciling }) {
+		if engine.Look(r.Journal, func(s *runstate.State) bool { return s.Reconciling }) {
 			return task.Reconcile(ctx, p)
 		}
 		if err := r.Dequeue(ctx, task.After); err != nil {

@@ -135,7 +135,7 @@ func (f Finder) OpenToChange(ctx context.Context, id string) (*engine.Run, error
 
 // StateOf returns the state of a run to which nothing is appending.
 func StateOf(r *engine.Run) *runstate.State {
-	return engine.Look(r, func(s *runstate.State) *runstate.State { return s })
+	return engine.Look(r.Journal, func(s *runstate.State) *runstate.State { return s })
 }
 
 // WithCheckout reads from the user's files what is applied. A run outlives its project, so that may fail.

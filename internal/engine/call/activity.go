@@ -15,7 +15,7 @@ const (
 // showTools returns what records a call's current tool. It must be stopped before the call's end is recorded.
 func (cr *Caller) showTools(call string) *throttle {
 	return &throttle{
-		pass:  func(what string) { cr.run.Show(journal.Activity{Call: call, What: what}) },
+		pass:  func(what string) { cr.log.Show(journal.Activity{Call: call, What: what}) },
 		later: func(f func()) { time.AfterFunc(toolInterval, f) },
 	}
 }

@@ -17,7 +17,7 @@ import (
 // ask reaches the member, by whatever means it has.
 func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, call journal.Call, c Call, text wording) (backend.Reply, error) {
 	if call.Request != nil {
-		return cr.run.Await(ctx, call.Request, func(reply string) error {
+		return cr.requests.Await(ctx, call.Request, func(reply string) error {
 			if call.Reply = reply; c.Check == nil {
 				return nil
 			}
@@ -34,7 +34,7 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	}
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
-		Timeout: time.Duration(cr.run.Roster.Rules.CallTimeout), Hold: cr.run.Hold(), Confine: cr.memberPolicy(m),
+		Timeout: time.Duration(cr.team.Rules.CallTimeout), Hold: cr.hold, Confine: cr.memberPolicy(m),
 		Env: proc.Setenv(owner.In(env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
 	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
@@ -45,8 +45,8 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	tools := cr.showTools(call.ID)
 	defer tools.stop()
 	req.OnActivity = tools.offer
-	reply, err := agent.Ask(ctx, cr.run.World.Home, m, agent.Call{
-		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.run.Run, Brief: cr.run.Path(call.Brief),
+	reply, err := agent.Ask(ctx, cr.world.Home, m, agent.Call{
+		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.start.Run, Brief: cr.log.Path(call.Brief),
 	})
 	if err != nil && asFailure(err).Hint == confine.Hint {
 		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too

@@ -27,7 +27,7 @@ func Availability(ctx context.Context, r *roster.Roster, env []string, dir strin
 
 // Staff answers who can take a call now, passing over those in skip (member to reason).
 func (cr *Caller) Staff(skip map[string]string) roster.Staff {
-	return roster.Staff{Roster: cr.run.Roster, Hosted: cr.run.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
+	return roster.Staff{Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
 }
 
 // Bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.

@@ -30,7 +30,7 @@ func WithinLimits(s *runstate.State, rules roster.Rules) error {
 
 // waitsFor reports whether the run is to sleep until a limit resets. It never sleeps past its own time.
 func (cr *Caller) waitsFor(reset time.Time) bool {
-	return engine.Look(cr.run, func(s *runstate.State) bool {
+	return engine.Look(cr.log, func(s *runstate.State) bool {
 		o := s.Start.Options
 		return o.WaitForReset && (o.MaxTime == 0 || s.ActiveTime()+time.Until(reset) < o.MaxTime)
 	})
@@ -43,8 +43,8 @@ func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, er
 		cached := *cmp.Or(p.Cached, &p.Input)
 		usage.USD = new((float64(usage.Input)*p.Input + float64(usage.Cached)*cached + float64(usage.Output)*p.Output) / million)
 	}
-	if usage.USD == nil && engine.Look(cr.run, (*runstate.State).Budget) != nil && m.Backend() != roster.SessionBackend {
-		return usage, cr.run.Say(journal.Warned, "", "%s reports no cost, so the budget does not count its calls; where it reports tokens, give it a price in team.json", m.Name)
+	if usage.USD == nil && engine.Look(cr.log, (*runstate.State).Budget) != nil && m.Backend() != roster.SessionBackend {
+		return usage, cr.log.Say(journal.Warned, "", "%s reports no cost, so the budget does not count its calls; where it reports tokens, give it a price in team.json", m.Name)
 	}
 	return usage, nil
 }

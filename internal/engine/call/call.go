@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"strings"
 	"time"
 
@@ -20,13 +21,24 @@ import (
 
 // Caller makes the calls of one run.
 type Caller struct {
-	run   *engine.Run
-	trees *workspace.Pool
-	bench *Bench
+	log      *engine.Journal
+	start    *journal.Start
+	team     *roster.Roster
+	world    engine.World
+	checkout *engine.Checkout
+	requests *engine.Requests
+	hold     *os.File
+	trees    *workspace.Pool
+	bench    *Bench
 }
 
 // New returns a caller who knows of the members what bench does.
-func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller { return &Caller{r, trees, bench} }
+func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller {
+	return &Caller{
+		log: r.Journal, start: &r.Start, team: r.Roster, world: r.World, checkout: r.Checkout, requests: r.Requests, hold: r.Hold(),
+		trees: trees, bench: bench,
+	}
+}
 
 // Call is a question or a piece of work for whoever holds a seat.
 type Call struct {
@@ -108,12 +120,12 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 		}
 		c.afresh = false
 		if others := cr.bench.sideline(m, *failure); len(others) > 0 {
-			if err := cr.run.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
+			if err := cr.log.Say(journal.FellBack, "", "benched with %s, on the same account: %s", m.Name, strings.Join(others, ", ")); err != nil {
 				return journal.Event{}, err
 			}
 		}
 		// The bench lets a limited or busy member back in by itself. A host's subagent is not kept out by it.
-		if failure.Class != backend.Limited && !failure.Passing() || m.Subagent() && cr.run.Options.Session {
+		if failure.Class != backend.Limited && !failure.Passing() || m.Subagent() && cr.start.Options.Session {
 			skip[m.Name] = describe(failure)
 		}
 	}
@@ -123,7 +135,7 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 const benchedMeanwhile backend.Class = "benched"
 
 func (cr *Caller) waitUntil(ctx context.Context, s engine.Scope, reset time.Time, step journal.Step) error {
-	_, err := cr.run.Append(journal.Event{
+	_, err := cr.log.Append(journal.Event{
 		Type: journal.Paused, Job: s.Job, Outcome: &journal.Outcome{RetryAt: reset},
 		Text: fmt.Sprintf("%s: waiting until %s for a limit to reset", step, clock(reset)),
 	})
@@ -147,7 +159,7 @@ func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string
 	}
 	pick, err := c.Seat(staff)
 	if err == nil && pick.Fallback != "" {
-		err = cr.run.Say(journal.FellBack, s.Job, "%s", pick.Fallback)
+		err = cr.log.Say(journal.FellBack, s.Job, "%s", pick.Fallback)
 	}
 	return pick, err
 }
@@ -159,7 +171,7 @@ func Again(staff roster.Staff, name string, tier roster.Tier) (roster.Pick, bool
 }
 
 func (cr *Caller) unfinished(id string) (call journal.Call, found bool) {
-	found = engine.Look(cr.run, func(s *runstate.State) (ok bool) {
+	found = engine.Look(cr.log, func(s *runstate.State) (ok bool) {
 		call, ok = s.Unfinished(id)
 		return ok
 	})

@@ -15,7 +15,7 @@ func (cr *Caller) memberPolicy(m roster.Member) *confine.Policy {
 	p := cr.trees.Policy().Allow(m.Writable...)
 	switch {
 	case agent.OwnSandbox(m):
-		p.Unenforced = cr.run.Roster.Rules.Confine == roster.ConfineOff
+		p.Unenforced = cr.team.Rules.Confine == roster.ConfineOff
 	case !m.Confinable():
 		p.Unenforced = true
 	}
@@ -26,25 +26,25 @@ func (cr *Caller) memberPolicy(m roster.Member) *confine.Policy {
 // It does not where writable gives one of those away, or where the host session takes the call.
 func (cr *Caller) confines(m roster.Member, call journal.Call) bool {
 	p := cr.memberPolicy(m)
-	return call.Request == nil && p.Enforced() && p.Exposed(agent.Env(m, cr.run.World.Env)) == ""
+	return call.Request == nil && p.Enforced() && p.Exposed(agent.Env(m, cr.world.Env)) == ""
 }
 
 // WarnOfGaps says, once for the run, where confinement is less than the rules suggest.
 func (cr *Caller) WarnOfGaps() error {
-	if cr.run.Roster.Rules.Confine == roster.ConfineOff {
+	if cr.team.Rules.Confine == roster.ConfineOff {
 		return nil
 	}
 	if err := confine.Available(); err != nil {
-		return cr.run.Say(journal.Warned, "", "members and gates are not confined: %v", err)
+		return cr.log.Say(journal.Warned, "", "members and gates are not confined: %v", err)
 	}
 	shared := cr.trees.Policy()
-	if path := shared.Exposed(cr.run.World.Env); path != "" {
-		return cr.run.Say(journal.Warned, "", "rules.writable opens %s to members and gates, so no call counts as confined", path)
+	if path := shared.Exposed(cr.world.Env); path != "" {
+		return cr.log.Say(journal.Warned, "", "rules.writable opens %s to members and gates, so no call counts as confined", path)
 	}
 	var errs []error
-	for _, m := range cr.run.Roster.Members {
-		if path := shared.Allow(m.Writable...).Exposed(agent.Env(m, cr.run.World.Env)); path != "" && m.IsEnabled() {
-			errs = append(errs, cr.run.Say(journal.Warned, "", "the writable of %s opens %s, so its calls do not count as confined", m.Name, path))
+	for _, m := range cr.team.Members {
+		if path := shared.Allow(m.Writable...).Exposed(agent.Env(m, cr.world.Env)); path != "" && m.IsEnabled() {
+			errs = append(errs, cr.log.Say(journal.Warned, "", "the writable of %s opens %s, so its calls do not count as confined", m.Name, path))
 		}
 	}
 	return errors.Join(errs...)
@@ -53,8 +53,8 @@ func (cr *Caller) WarnOfGaps() error {
 // WarnOfSetups says, once for the run, what would surprise the owner in how the members' CLIs are set up, such as who pays.
 func (cr *Caller) WarnOfSetups() error {
 	var errs []error
-	for _, note := range agent.Notes(cr.run.Roster, cr.run.World.Env, cr.run.Project) {
-		errs = append(errs, cr.run.Say(journal.Warned, "", "%s: %s; %s", strings.Join(note.Members, ", "), note.Text, note.Fix))
+	for _, note := range agent.Notes(cr.team, cr.world.Env, cr.start.Project) {
+		errs = append(errs, cr.log.Say(journal.Warned, "", "%s: %s; %s", strings.Join(note.Members, ", "), note.Text, note.Fix))
 	}
 	return errors.Join(errs...)
 }

@@ -20,8 +20,8 @@ func (cr *Caller) hosted(m roster.Member, call journal.Call) bool {
 	if m.Backend() == roster.SessionBackend {
 		return true
 	}
-	return cr.run.Options.Session && m.Subagent() && isWork(call.Step, call.Mode) &&
-		!engine.Look(cr.run, func(s *runstate.State) bool { return s.Declined(call.Channel) })
+	return cr.start.Options.Session && m.Subagent() && isWork(call.Step, call.Mode) &&
+		!engine.Look(cr.log, func(s *runstate.State) bool { return s.Declined(call.Channel) })
 }
 
 // isWork reports whether a call makes something that a judge will check: an edit, or the answer to a question.

@@ -13,7 +13,7 @@ import (
 
 // warnOfImages says, once for the member, that it has been handed images which it may not see.
 func (cr *Caller) warnOfImages(m roster.Member, call journal.Call) error {
-	images := slices.DeleteFunc(slices.Clone(cr.run.Attachments), func(name string) bool {
+	images := slices.DeleteFunc(slices.Clone(cr.start.Attachments), func(name string) bool {
 		return !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(name)))
 	})
 	about := catalog.Named(m.Backend())
@@ -28,5 +28,5 @@ func (cr *Caller) warnOfImages(m roster.Member, call journal.Call) error {
 	default:
 		return nil
 	}
-	return cr.run.Say(journal.Warned, "", "%s "+why, m.Name, render.Few(images))
+	return cr.log.Say(journal.Warned, "", "%s "+why, m.Name, render.Few(images))
 }

@@ -85,7 +85,7 @@ func (cr *Caller) untilClear(ctx context.Context, s engine.Scope, name string, c
 				return doubt, err
 			}
 		}
-		if cr.run.Stale(doubt) {
+		if cr.log.Stale(doubt) {
 			continue
 		}
 		if unclear = doubt.Call.Member; complaints[unclear] != "" {

@@ -49,7 +49,7 @@ func (cr *Caller) backOff(ctx context.Context, s engine.Scope, step journal.Step
 		text = fmt.Sprintf("%s: %s starts a new conversation, with the whole brief", step, m.Name)
 	}
 	if text != "" {
-		if _, err := cr.run.Append(journal.Event{Type: journal.Noted, Job: s.Job, Text: text}); err != nil {
+		if _, err := cr.log.Append(journal.Event{Type: journal.Noted, Job: s.Job, Text: text}); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // member, so when that one fails the error is a *Halt. space is left with the run's latest files.
 func (cr *Caller) Summarize(ctx context.Context, s engine.Scope, space *workspace.Workspace, brief func(*workspace.Packet) (workspace.Brief, error)) (string, error) {
 	var asked string
-	place := workspace.Place{Files: cmp.Or(cr.run.Job(space.Job()).Head, cr.run.Base), Base: cr.run.Base}
+	place := workspace.Place{Files: cmp.Or(cr.log.Job(space.Job()).Head, cr.start.Base), Base: cr.start.Base}
 	reply, err := cr.Call(ctx, s, "summary", Call{
 		Step: journal.StepSummarize, Mode: backend.Consult, Space: space, Place: place, AnyFiles: true, Topic: engine.Digest(strings.TrimSuffix(s.Key(""), "/")),
 		Brief: func(string, bool) (workspace.Brief, error) { return brief(space.Packet()) },

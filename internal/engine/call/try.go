@@ -33,7 +33,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	if earlier, _ := cr.unfinished(id); earlier.Vanished {
 		c.afresh = true // the member would take its earlier edits for done
 	}
-	call, text, err := cr.start(ctx, s, id, c, pick)
+	call, text, err := cr.begin(ctx, s, id, c, pick)
 	if err != nil {
 		return journal.Event{}, nil, err
 	}
@@ -45,7 +45,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	before, began := c.Space.At(), time.Now()
 	c.Space.Touch()
 	if !call.Confined {
-		defer cr.run.Checkout.Watch(ctx, member.Name)()
+		defer cr.checkout.Watch(ctx, member.Name)()
 	}
 	if c.Mode == backend.Worker {
 		defer cr.trees.Working()()
@@ -95,7 +95,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	if ctx.Err() == nil {
 		failed.Text = fmt.Sprintf("%s: %s %s: %s", c.Step, member.Name, describe(failure), sanitize.Line(failure.Message, 300))
 	}
-	if _, err = cr.run.Append(failed); err == nil {
+	if _, err = cr.log.Append(failed); err == nil {
 		err = context.Cause(ctx)
 	}
 	return journal.Event{}, failure, err
@@ -110,15 +110,15 @@ func withoutFolder(err error) error {
 	return &backend.Error{Class: backend.Failed, Message: "its folder vanished during the call"}
 }
 
-// start readies the worktree and the brief, and records that the call has begun.
-func (cr *Caller) start(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Call, wording, error) {
+// begin readies the worktree and the brief, and records that the call has begun.
+func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Call, wording, error) {
 	member := pick.Member
 	earlier, again := cr.unfinished(id)
 	goesOn := again && c.Mode == backend.Worker
 	if err := workspace.UnlessBroken(c.enter(ctx, goesOn)); err != nil {
 		return earlier, wording{}, err
 	}
-	if call, open := cr.run.OpenRequest(id); open && call.Member == member.Name {
+	if call, open := cr.requests.OpenRequest(id); open && call.Member == member.Name {
 		return call, wording{}, nil
 	}
 	call := journal.Call{
@@ -158,7 +158,7 @@ func (cr *Caller) channel(s engine.Scope, c Call, member string) string {
 	if s.Job.Subtask() == "" {
 		job = ""
 	}
-	words := strings.Fields(strings.Join([]string{cr.run.Run, string(c.Step), job, c.Topic}, " "))
+	words := strings.Fields(strings.Join([]string{cr.start.Run, string(c.Step), job, c.Topic}, " "))
 	safe := strings.Map(func(r rune) rune {
 		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) || r == '-' || r == '_' {
 			return r
@@ -186,7 +186,7 @@ func (cr *Caller) compose(c Call, call journal.Call, goesOn bool, earlier journa
 	if err := c.Space.Hand(whole.Files); err != nil {
 		return text, err
 	}
-	if !c.afresh && engine.Look(cr.run, func(s *runstate.State) bool { return s.Spoken(call.Channel) }) {
+	if !c.afresh && engine.Look(cr.log, func(s *runstate.State) bool { return s.Spoken(call.Channel) }) {
 		news, err := c.Brief(call.Member, true)
 		if err == nil {
 			text.news, err = news.Text, c.Space.Hand(news.Files)
@@ -209,18 +209,18 @@ func asPrompt(text string) string {
 
 // record checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
 func (cr *Caller) record(job journal.JobID, call *journal.Call, brief string, guidance []string) error {
-	return cr.run.AppendFrom(func(s *runstate.State) (journal.Event, error) {
-		if err := WithinLimits(s, cr.run.Roster.Rules); err != nil {
+	return cr.log.AppendFrom(func(s *runstate.State) (journal.Event, error) {
+		if err := WithinLimits(s, cr.team.Rules); err != nil {
 			return journal.Event{}, err
 		}
 		if call.Attempt == 0 {
 			call.Attempt = s.Attempts(job, call.Step) + 1
 		}
 		call.Brief = filepath.Join("briefs", fmt.Sprintf("%03d-%s.md", s.Calls+1, call.Step))
-		err := cr.run.WriteFile(call.Brief, brief)
+		err := cr.log.WriteFile(call.Brief, brief)
 		text := fmt.Sprintf("%s: %s started", call.Step, call.Member)
 		if err == nil && call.Request != nil {
-			err = cr.run.Post(s, call.Request, hostedBrief{cr.run.Run, filepath.Base(call.Dir), call, guidance, brief}.text)
+			err = cr.requests.Post(s, call.Request, hostedBrief{cr.start.Run, filepath.Base(call.Dir), call, guidance, brief}.text)
 			text = fmt.Sprintf("%s: waiting for %s in the host session (request %s)", call.Step, call.Member, call.Request.ID)
 		}
 		return journal.Event{Type: journal.CallStarted, Job: job, Call: new(*call), Text: text}, err

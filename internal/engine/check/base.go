@@ -47,7 +47,7 @@ func (c *Checker) baseGate(ctx context.Context, reach workspace.Reach, more []Co
 }
 
 func (c *Checker) baseOrder(ctx context.Context, reach workspace.Reach, more []Command) (order, error) {
-	list := Due(Facts{Project: c.run.Roster.Project.Gates}, Extent{kind: noWork}, Touching(reach.Changed))
+	list := Due(Facts{Project: c.team.Project.Gates}, Extent{kind: noWork}, Touching(reach.Changed))
 	for _, command := range more {
 		list.addUnlessListed(command)
 	}

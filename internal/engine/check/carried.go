@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
@@ -17,7 +16,7 @@ const inheritedKey = "inherited"
 // Inherit records, once, what the work of the runs that this one follows must still pass.
 // It is copied, since those runs may be retried or forgotten later, while their work stays in this one's base.
 func (c *Checker) Inherit(ctx context.Context) error {
-	if _, known := c.run.Finished(inheritedKey); known || c.run.After == "" {
+	if _, known := c.log.Finished(inheritedKey); known || c.start.After == "" {
 		return nil
 	}
 	chain, err := c.chain()
@@ -32,7 +31,7 @@ func (c *Checker) Inherit(ctx context.Context) error {
 		if !delivered {
 			continue
 		}
-		absent, err := c.run.Repo.LacksChange(ctx, c.run.Base.Commit, earlier.Start.Base, files)
+		absent, err := c.repo.LacksChange(ctx, c.start.Base.Commit, earlier.Start.Base, files)
 		if err != nil {
 			return err
 		}
@@ -40,7 +39,7 @@ func (c *Checker) Inherit(ctx context.Context) error {
 			carried = append(carried, ownDemands(earlier, work))
 		}
 	}
-	return c.run.AppendOnce(journal.Event{Type: journal.Inherited, Key: inheritedKey, Carried: carried})
+	return c.log.AppendOnce(journal.Event{Type: journal.Inherited, Key: inheritedKey, Carried: carried})
 }
 
 // deliverableOf returns the work of the run that may have left it: its result, or else the part that was applied.
@@ -79,7 +78,7 @@ func ownDemands(s *runstate.State, work Extent) journal.Carried {
 // stillCarried leaves out each run whose work was in the user's files when this one began, and is not in those
 // that the subject is laid on. The user has undone it since, or the subject is a commit and they never committed it.
 func (c *Checker) stillCarried(ctx context.Context, subject Subject, carried []journal.Carried) ([]journal.Carried, error) {
-	if len(carried) == 0 || subject.Onto.Commit == "" || subject.Onto.Tree == c.run.Files().Tree {
+	if len(carried) == 0 || subject.Onto.Commit == "" || subject.Onto.Tree == c.start.Files().Tree {
 		return carried, nil
 	}
 	chain, err := c.chain()
@@ -90,11 +89,11 @@ func (c *Checker) stillCarried(ctx context.Context, subject Subject, carried []j
 		_, work, delivered := deliverableOf(earlier)
 		lacks := func(files git.Snapshot) (absent bool) {
 			if err == nil {
-				absent, err = c.run.Repo.LacksChange(ctx, files.Commit, earlier.Start.Base, work)
+				absent, err = c.repo.LacksChange(ctx, files.Commit, earlier.Start.Base, work)
 			}
 			return absent
 		}
-		if delivered && lacks(subject.Files) && lacks(subject.Onto) && !lacks(c.run.Files()) {
+		if delivered && lacks(subject.Files) && lacks(subject.Onto) && !lacks(c.start.Files()) {
 			carried = slices.DeleteFunc(slices.Clone(carried), func(d journal.Carried) bool { return d.Run == earlier.Start.Run })
 		}
 	}
@@ -103,6 +102,6 @@ func (c *Checker) stillCarried(ctx context.Context, subject Subject, carried []j
 
 // chain returns the runs that this one follows, oldest first, and last this one.
 func (c *Checker) chain() ([]*runstate.State, error) {
-	state := engine.Look(c.run, func(s *runstate.State) runstate.State { return *s })
+	state := c.log.State()
 	return state.Chain()
 }

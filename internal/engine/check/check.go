@@ -18,12 +18,16 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 )
 
 // Checker checks the trees of one run.
 type Checker struct {
-	run     *engine.Run
+	log     *engine.Journal
+	start   *journal.Start
+	repo    *git.Repo
+	team    *roster.Roster
 	trees   *workspace.Pool
 	flights flights
 	finding sync.Mutex // held while found commands are tried
@@ -31,7 +35,9 @@ type Checker struct {
 
 // New runs nothing.
 func New(r *engine.Run, trees *workspace.Pool) *Checker {
-	return &Checker{run: r, trees: trees, flights: flights{byKey: map[string]*flight{}}}
+	return &Checker{
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster,
+		trees: trees, flights: flights{byKey: map[string]*flight{}}}
 }
 
 // Subject is a tree to check, and whose work it holds.
@@ -54,7 +60,7 @@ func (c *Checker) Due(ctx context.Context, subject Subject) (List, error) {
 // Expected returns the commands that work of this extent will meet under the plan, for those who have yet to do it.
 // The plan may be nil.
 func (c *Checker) Expected(p *plan.Plan, work Extent, touched Touched) []string {
-	facts := engine.Look(c.run, factsOf)
+	facts := engine.Look(c.log, factsOf)
 	facts.Plan, facts.Project = p, c.trees.Project.Commands().Gates
 	return Due(facts, work, touched).Texts()
 }
@@ -70,7 +76,7 @@ func (c *Checker) due(ctx context.Context, subject Subject) (List, workspace.Rea
 	if err != nil {
 		return List{}, reach, err
 	}
-	facts := engine.Look(c.run, factsOf)
+	facts := engine.Look(c.log, factsOf)
 	facts.Asker, facts.Project = subject.Job, c.trees.Project.Commands().Gates
 	facts.Replaced, err = c.trees.Project.OutdatedFinds(ctx, subject.Files)
 	if err != nil {
@@ -83,7 +89,7 @@ func (c *Checker) due(ctx context.Context, subject Subject) (List, workspace.Rea
 	list := Due(facts, subject.Work, Touching(reach.Changed))
 	for _, command := range list.Dropped {
 		const gone = "%s is not run, since the work removes what it was found from"
-		if err := c.run.Say(journal.Warned, "", gone, journal.Quote(command)); err != nil {
+		if err := c.log.Say(journal.Warned, "", gone, journal.Quote(command)); err != nil {
 			return list, reach, err
 		}
 	}
@@ -99,10 +105,10 @@ func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace
 	var laid []string
 	if subject.Onto.Commit != "" {
 		to = subject.Of
-		laid, err = c.run.Changed(ctx, subject.Onto, subject.Files)
+		laid, err = c.repo.Changed(ctx, subject.Onto, subject.Files)
 	}
 	if err == nil {
-		reach.Changed, err = c.run.Changed(ctx, from, to)
+		reach.Changed, err = c.repo.Changed(ctx, from, to)
 	}
 	reach.Changed = slices.Compact(slices.Sorted(slices.Values(append(reach.Changed, laid...))))
 	return reach, err
@@ -110,14 +116,14 @@ func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace
 
 // usersFiles is the files without any of the work that the run would deliver or judge.
 func (c *Checker) usersFiles() git.Snapshot {
-	if c.run.Review != nil {
-		return c.run.Review.From
+	if c.start.Review != nil {
+		return c.start.Review.From
 	}
-	return c.run.Files()
+	return c.start.Files()
 }
 
 func (c *Checker) plannedFiles(job journal.JobID) []string {
-	return engine.Look(c.run, func(s *runstate.State) []string {
+	return engine.Look(c.log, func(s *runstate.State) []string {
 		if s.Plan == nil {
 			return nil
 		}

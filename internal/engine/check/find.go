@@ -19,7 +19,7 @@ func (c *Checker) find(ctx context.Context, reach workspace.Reach) error {
 	if err != nil {
 		return err
 	}
-	scope := func(p toolchain.Project) engine.Scope { return c.run.Scope(journal.Baseline).On(p.Dir, p.Family()) }
+	scope := func(p toolchain.Project) engine.Scope { return c.log.Scope(journal.Baseline).On(p.Dir, p.Family()) }
 	untried := slices.DeleteFunc(slices.Clone(suggested), func(p toolchain.Project) bool {
 		_, tried := scope(p).Finished("find")
 		return tried || !reach.Calls(p.Test)
@@ -147,7 +147,7 @@ func (c *Checker) sayFound() error {
 	if len(setup) > 0 {
 		text += " after " + strings.Join(engine.Distinct(setup), ", ")
 	}
-	return c.run.Say(journal.Noted, "", "%s, as found in the project; team init saves that", text)
+	return c.log.Say(journal.Noted, "", "%s, as found in the project; team init saves that", text)
 }
 
 // Dropped returns how the found commands that the run does not use have failed.

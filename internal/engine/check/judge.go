@@ -19,16 +19,16 @@ func (c *Checker) outcomeOf(ctx context.Context, o order) (*journal.Gate, error)
 		return gate, nil
 	}
 	return c.flights.share(ctx, request{
-		key: o.key + o.rules(), seq: engine.Look(c.run, (*runstate.State).Seq),
+		key: o.key + o.rules(), seq: engine.Look(c.log, (*runstate.State).Seq),
 		stands: func(began int) bool {
-			return !engine.Look(c.run, func(s *runstate.State) bool { return s.SteppedInSince(began) })
+			return !engine.Look(c.log, func(s *runstate.State) bool { return s.SteppedInSince(began) })
 		},
 		run: func(ctx context.Context) (*journal.Gate, error) { return c.judge(ctx, o) },
 	})
 }
 
 func (c *Checker) onRecord(o order) *journal.Gate {
-	return engine.Look(c.run, func(s *runstate.State) *journal.Gate {
+	return engine.Look(c.log, func(s *runstate.State) *journal.Gate {
 		if green := s.GateWith(o.key); green != nil {
 			return green
 		}
@@ -52,7 +52,7 @@ func (c *Checker) judge(ctx context.Context, o order) (*journal.Gate, error) {
 	}
 	if err == nil && slices.ContainsFunc(a.results, result.isLeftOut) {
 		const text = "the squad's bundled acceptance command cannot run here, or was red before, so it is left out"
-		err = c.run.AppendOnce(journal.Event{Type: journal.Warned, Key: "guess-left-out", Text: text})
+		err = c.log.AppendOnce(journal.Event{Type: journal.Warned, Key: "guess-left-out", Text: text})
 	}
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 			if err := c.awaitWorker(ctx, o.job, red.Worker); err != nil {
 				return a, err
 			}
-		case retries[red.Command] < c.run.Roster.Rules.GateRetries && o.purpose != ofBrokenOne:
+		case retries[red.Command] < c.team.Rules.GateRetries && o.purpose != ofBrokenOne:
 			retries[red.Command]++
 			crowded = nil
 		default:
@@ -110,7 +110,7 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 
 func (c *Checker) awaitWorker(ctx context.Context, job journal.JobID, ended <-chan struct{}) error {
 	const waiting = "the gate's port is taken: waiting for a worker, which may be holding it"
-	if err := c.run.Say(journal.Noted, job, waiting); err != nil {
+	if err := c.log.Say(journal.Noted, job, waiting); err != nil {
 		return err
 	}
 	select {

@@ -30,7 +30,7 @@ func (c *Checker) Check(ctx context.Context, subject Subject) (Outcome, error) {
 		event, err := c.eventFor(ctx, o)
 		if err == nil && len(o.commands) > 0 {
 			event.Job = subject.Job
-			_, err = c.run.Append(event)
+			_, err = c.log.Append(event)
 		}
 		if err != nil {
 			return Outcome{}, err

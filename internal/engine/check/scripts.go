@@ -61,12 +61,12 @@ func (c *Checker) Scripts(ctx context.Context, subject Subject) ([]Tried, error)
 			event.Scripts = append(event.Scripts, *tried[i].Now)
 		}
 	}
-	_, err = c.run.Append(event)
+	_, err = c.log.Append(event)
 	return tried, err
 }
 
 func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
-	return engine.Look(c.run, func(s *runstate.State) *journal.Repro {
+	return engine.Look(c.log, func(s *runstate.State) *journal.Repro {
 		repro, known := s.ScriptOn(subject.Files.Tree, script.Repro.Script)
 		if !known {
 			return nil
@@ -125,7 +125,7 @@ func (c *Checker) runScript(
 	if err := checkout.Reset(ctx); err != nil { // so that it does not find what the script before it wrote
 		return err
 	}
-	limit := min(scriptTimeout, time.Duration(c.run.Roster.Rules.GateTimeout))
+	limit := min(scriptTimeout, time.Duration(c.team.Rules.GateTimeout))
 	name := "the repro of " + id
 	result, err := checkout.Run(ctx, workspace.Command{
 		Text: repro.Script, Name: name, Aside: "a finding's script", Changed: changed, Timeout: limit,

@@ -45,7 +45,7 @@ func (c *Checker) Baseline(ctx context.Context) (*journal.Gate, error) {
 	if err := c.find(ctx, workspace.Reach{}); err != nil {
 		return nil, err
 	}
-	scope := c.run.Scope(journal.Baseline)
+	scope := c.log.Scope(journal.Baseline)
 	o, err := c.baseOrder(ctx, workspace.Reach{}, nil)
 	if _, ran := scope.Finished(stepName); err != nil || len(o.commands) == 0 && !ran {
 		return nil, err
@@ -101,7 +101,7 @@ func describe(gate *journal.Gate) string {
 // WorthAskingSooner reports whether to ask for a check before it is needed. That pays only when commands are slow,
 // and not when they must run one at a time, since it would then hold up a check that somebody is waiting for.
 func (c *Checker) WorthAskingSooner() bool {
-	return c.trees.HasSlowCommands() && !c.trees.TakesTurns() && !c.run.Roster.Project.HasExclusive()
+	return c.trees.HasSlowCommands() && !c.trees.TakesTurns() && !c.team.Project.HasExclusive()
 }
 
 // AskSooner checks the subject's commands, so that a step which needs them later finds them done or under way.

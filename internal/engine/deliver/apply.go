@@ -27,12 +27,12 @@ type application struct {
 // command is how the user tries the application again.
 func (dv *Deliverer) command(a application) string {
 	if a.part != "" {
-		return "team apply --partial " + dv.run.Run
+		return "team apply --partial " + dv.start.Run
 	}
 	if a.reconciled != nil {
-		return "team apply --reconcile " + dv.run.Run
+		return "team apply --reconcile " + dv.start.Run
 	}
-	return "team apply " + dv.run.Run
+	return "team apply " + dv.start.Run
 }
 
 func (dv *Deliverer) notApplied(format string, args ...any) *engine.Halt {
@@ -96,7 +96,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 
 // moved says how the user has left the application's destination, or is "".
 func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
-	head, err := dv.run.Repo.Head(ctx)
+	head, err := dv.repo.Head(ctx)
 	if err != nil || a.to.IsAt(head) {
 		return "", err
 	}
@@ -127,7 +127,7 @@ func (dv *Deliverer) writeChecked(
 		return dv.notApplied("%v", blocked).Hint("move those files aside, then: %s", dv.command(a))
 	}
 	if err == nil && a.part != "" && v.Trouble() != "" {
-		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())
+		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())
 	}
 	return err
 }
@@ -136,7 +136,7 @@ func (dv *Deliverer) writeChecked(
 func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a application) (journal.Delivery, error) {
 	now, merge, err := dv.layOnFiles(ctx, state, a.result.Snapshot)
 	if both := a.reconciled; err == nil && both != nil {
-		merge, err = dv.run.Repo.Replay(ctx, now.Commit, both.Files.Commit, both.Merged.Commit)
+		merge, err = dv.repo.Replay(ctx, now.Commit, both.Files.Commit, both.Merged.Commit)
 	}
 	if err != nil || len(merge.Conflicts) == 0 {
 		return journal.Delivery{Before: now, After: merge.Snapshot, Of: a.result.Snapshot, Part: a.part}, err
@@ -150,10 +150,10 @@ func (dv *Deliverer) layOnFiles(
 ) (now git.Snapshot, merge git.Merge, err error) {
 	held, err := state.Held.Snapshot(ctx)
 	if err == nil {
-		now, err = dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, held.Commit, work.Commit)
+		now, err = dv.repo.Snapshot(ctx, dv.start.Base.Commit, held.Commit, work.Commit)
 	}
 	if err == nil {
-		merge, err = dv.run.Repo.Replay(ctx, now.Commit, held.Commit, work.Commit)
+		merge, err = dv.repo.Replay(ctx, now.Commit, held.Commit, work.Commit)
 	}
 	return now, merge, err
 }
@@ -164,6 +164,6 @@ func (dv *Deliverer) forgetRemoved(state *runstate.State) error {
 		return nil
 	}
 	const text = "what was applied earlier is no longer in your files"
-	_, err := dv.run.Append(journal.Event{Type: journal.Delivered, Delivery: &journal.Delivery{}, Text: text})
+	_, err := dv.log.Append(journal.Event{Type: journal.Delivered, Delivery: &journal.Delivery{}, Text: text})
 	return err
 }

@@ -23,7 +23,7 @@ const branchWorktree = "_branch"
 
 // Chain returns the runs that this one follows, oldest first, and last this one as it stands now.
 func (dv *Deliverer) Chain() ([]*runstate.State, error) {
-	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
+	state := dv.log.State()
 	return state.Chain()
 }
 
@@ -35,9 +35,9 @@ func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (
 	if err != nil {
 		return Committed{}, err
 	}
-	a.to = dv.run.Destination()
-	if a.to.Branch != "" && !dv.run.Source.IsPull() {
-		tip, err := dv.run.Repo.Branch(ctx, a.to.Branch)
+	a.to = dv.start.Destination()
+	if a.to.Branch != "" && !dv.start.Source.IsPull() {
+		tip, err := dv.repo.Branch(ctx, a.to.Branch)
 		if err != nil {
 			return Committed{}, err
 		}
@@ -73,20 +73,20 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
 		halt := dv.notCommitted("%v", err) // the run itself has passed
-		halt.Hints = append(fail.Hints(err), "then: team apply "+dv.run.Run+" --branch NAME")
+		halt.Hints = append(fail.Hints(err), "then: team apply "+dv.start.Run+" --branch NAME")
 		return Committed{}, halt
 	}
 	c.Of = a.result.Snapshot
-	recorded := engine.Look(dv.run, func(s *runstate.State) *journal.Branching { return s.Branching })
+	recorded := engine.Look(dv.log, func(s *runstate.State) *journal.Branching { return s.Branching })
 	if err == nil && !reflect.DeepEqual(recorded, &c.Branching) {
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
-		_, err = dv.run.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
+		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
 	return Committed{c.Branching, pass}, err
 }
 
 func (dv *Deliverer) isLive() bool {
-	return engine.Look(dv.run, func(s *runstate.State) bool { return s.Status.Live() })
+	return engine.Look(dv.log, func(s *runstate.State) bool { return s.Status.Live() })
 }
 
 func (dv *Deliverer) notCommitted(format string, args ...any) *engine.Halt {
@@ -96,7 +96,7 @@ func (dv *Deliverer) notCommitted(format string, args ...any) *engine.Halt {
 
 // planCommit finds the commit's parent, and lays on it what it lacks of the chain's work.
 func (dv *Deliverer) planCommit(ctx context.Context, a application, name string) (c pendingCommit, err error) {
-	repo := dv.run.Repo
+	repo := dv.repo
 	chain, err := dv.Chain()
 	if err != nil {
 		return c, err
@@ -116,10 +116,10 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		switch conflicts := render.Few(merge.Conflicts); {
 		case err != nil:
 			return c, err
-		case conflicts != "" && step.run == dv.run.Run:
+		case conflicts != "" && step.run == dv.start.Run:
 			return c, dv.notCommitted("the change does not fit on %.12s alone: it conflicts in %s", tip, conflicts).
-				Hint("if it builds on edits of yours, commit those first, then: team apply %s --branch %s", dv.run.Run, name).
-				Hint("or take it into your files: team apply %s", dv.run.Run)
+				Hint("if it builds on edits of yours, commit those first, then: team apply %s --branch %s", dv.start.Run, name).
+				Hint("or take it into your files: team apply %s", dv.start.Run)
 		case conflicts != "":
 			c.LeftOut = engine.Distinct(c.LeftOut, []string{step.run})
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
@@ -130,7 +130,7 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 			return c, err
 		}
 	}
-	c.text = cmp.Or(a.message, dv.run.Options.Message, strings.Join(messages, "\n\n"))
+	c.text = cmp.Or(a.message, dv.start.Options.Message, strings.Join(messages, "\n\n"))
 	return c, nil
 }
 
@@ -139,7 +139,7 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 func (dv *Deliverer) findBranch(
 	ctx context.Context, a application, chain []*runstate.State, c *pendingCommit,
 ) (tip string, owner int, err error) {
-	tip, err = dv.run.Repo.Branch(ctx, c.Name)
+	tip, err = dv.repo.Branch(ctx, c.Name)
 	if err != nil {
 		return "", -1, err
 	}
@@ -149,7 +149,7 @@ func (dv *Deliverer) findBranch(
 			continue
 		}
 		named = cmp.Or(named, s)
-		if holds, err := engine.BranchHolds(ctx, dv.run.Repo, s); err != nil || holds {
+		if holds, err := engine.BranchHolds(ctx, dv.repo, s); err != nil || holds {
 			c.From, c.LeftOut, c.exists = s.Branching.From, s.Branching.LeftOut, true
 			return tip, i, err
 		}
@@ -162,7 +162,7 @@ func (dv *Deliverer) findBranch(
 		}
 		return tip, -1, err
 	}
-	if err := dv.run.Repo.CheckNewBranch(ctx, c.Name); err != nil {
+	if err := dv.repo.CheckNewBranch(ctx, c.Name); err != nil {
 		return "", -1, err
 	}
 	if a.to.Commit == "" {
@@ -174,7 +174,7 @@ func (dv *Deliverer) findBranch(
 // canGoOn reports whether a branch that the run named, and that lacks its recorded work, has nothing that is only
 // the user's: it is back where it began, the work was reverted on it, or a crash kept its commit out of the journal.
 func (dv *Deliverer) canGoOn(ctx context.Context, a application, s *runstate.State, tip string) (bool, error) {
-	repo := dv.run.Repo
+	repo := dv.repo
 	if a.to.Commit != "" {
 		if began, err := repo.Descends(ctx, a.to.Commit, tip); err != nil || began {
 			return began, err
@@ -225,7 +225,7 @@ func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCo
 		return v.pass, err
 	}
 	const commitFirst = "if the change needs files that you have not committed, commit them, then: team apply %s --branch %s"
-	return v.pass, dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v).Hint(commitFirst, dv.run.Run, c.Name)
+	return v.pass, dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v).Hint(commitFirst, dv.start.Run, c.Name)
 }
 
 // makeCommit returns the branch's new commit, and its pass. After a refusal the branch is as it was, or gone if it was new.
@@ -240,7 +240,7 @@ func (dv *Deliverer) makeCommit(
 	if err == nil {
 		return made.Commit, pass, nil
 	}
-	repo, ctx := dv.run.Repo, context.WithoutCancel(ctx)
+	repo, ctx := dv.repo, context.WithoutCancel(ctx)
 	tip, undone := repo.Branch(ctx, c.Name)
 	if undone == nil && c.exists {
 		undone = repo.MoveBranch(ctx, c.Name, c.parent.Commit, tip)
@@ -252,10 +252,10 @@ func (dv *Deliverer) makeCommit(
 
 // readyBranch makes the branch if it is new. adds says that a commit is to follow.
 func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool) error {
-	repo := dv.run.Repo
+	repo := dv.repo
 	if used, err := repo.CheckedOut(ctx, c.Name); err != nil || used && adds {
 		return cmp.Or[error](err, dv.notCommitted("the branch %s is checked out, and its files would not follow", c.Name).
-			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.run.Run))
+			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.start.Run))
 	}
 	if adds {
 		if err := repo.CheckIdentity(ctx); err != nil {
@@ -265,7 +265,7 @@ func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool
 	if c.exists {
 		return nil
 	}
-	if _, err := dv.run.Append(journal.Event{Type: journal.Branched, Branching: new(c.Branching)}); err != nil {
+	if _, err := dv.log.Append(journal.Event{Type: journal.Branched, Branching: new(c.Branching)}); err != nil {
 		return err
 	}
 	return repo.MoveBranch(ctx, c.Name, c.parent.Commit, "")
@@ -280,18 +280,18 @@ func (dv *Deliverer) runCommit(
 	if err := discard(); err != nil { // what a killed command left
 		return made, pass, err
 	}
-	defer func() { _ = discard() }()               // team clean removes one that stays
-	hooked, err := dv.run.Repo.HasCommitHooks(ctx) // they may need what setup installs
+	defer func() { _ = discard() }()           // team clean removes one that stays
+	hooked, err := dv.repo.HasCommitHooks(ctx) // they may need what setup installs
 	if err != nil {
 		return made, pass, err
 	}
 	err = dv.commitThere(ctx, pass, space, c, workspace.Place{Files: c.files, Base: c.parent, Built: hooked})
 	if err != nil && ctx.Err() == nil {
 		err = dv.notCommitted("%v", err).
-			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.run.Run, c.Name)
+			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.start.Run, c.Name)
 	}
 	if err == nil {
-		made, err = dv.run.Repo.Resolve(ctx, "refs/heads/"+c.Name)
+		made, err = dv.repo.Resolve(ctx, "refs/heads/"+c.Name)
 	}
 	if err == nil && pass.Allows(made) != nil {
 		pass, err = dv.checkBranch(ctx, a, c, made)

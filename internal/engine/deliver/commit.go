@@ -13,7 +13,6 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
-	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
 
@@ -26,11 +25,11 @@ func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	// Only the run's own change: the user may have edited or restored files between two deliveries.
 	before, after := applied[0].Before, applied[0].After
 	for _, d := range applied[1:] {
-		remaining, err := dv.run.Repo.Remaining(ctx, before.Commit, after.Commit, d.Before.Commit)
+		remaining, err := dv.repo.Remaining(ctx, before.Commit, after.Commit, d.Before.Commit)
 		if err != nil {
 			return err
 		}
-		merge, err := dv.run.Repo.Replay(ctx, remaining.Commit, d.Before.Commit, d.After.Commit)
+		merge, err := dv.repo.Replay(ctx, remaining.Commit, d.Before.Commit, d.After.Commit)
 		if err != nil {
 			return err
 		}
@@ -50,7 +49,7 @@ func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	if err != nil {
 		return err
 	}
-	_, err = dv.run.Append(journal.Event{
+	_, err = dv.log.Append(journal.Event{
 		Type: journal.Committed, Delivery: &journal.Delivery{Commit: commit}, Text: "committed as " + commit[:12],
 	})
 	return err
@@ -64,7 +63,7 @@ func onlyApplied(format string, args ...any) *engine.Halt {
 // commitChecked commits the change. The commit lacks the user's uncommitted files, and a hook may edit it,
 // so its tree is checked before, and again if it has come out otherwise.
 func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, after git.Snapshot) (string, error) {
-	plan, err := dv.run.Repo.PlanCommit(ctx, before.Commit, after.Commit)
+	plan, err := dv.repo.PlanCommit(ctx, before.Commit, after.Commit)
 	if err != nil {
 		return "", err
 	}
@@ -80,7 +79,7 @@ func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, a
 	if err != nil {
 		return "", err
 	}
-	made, err := dv.run.Repo.Resolve(ctx, commit)
+	made, err := dv.repo.Resolve(ctx, commit)
 	if err == nil && pass.Allows(made) != nil {
 		const edited = "a hook changed the commit: gating it"
 		_, err = dv.checkCommit(ctx, a, candidate{made, plan.Parent, edited}, "with what a hook changed")
@@ -95,7 +94,7 @@ func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate
 		err = dv.withOutput(onlyApplied("%s %s", how, v.Trouble()), v)
 	}
 	if err != nil {
-		err = cmp.Or(dv.run.Repo.Uncommit(context.WithoutCancel(ctx), c.files.Commit), err)
+		err = cmp.Or(dv.repo.Uncommit(context.WithoutCancel(ctx), c.files.Commit), err)
 	}
 	return v.pass, err
 }
@@ -103,14 +102,14 @@ func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate
 // uncommitted returns the deliveries that the user's branch does not hold. The journal's word on that counts only
 // while its commit is still there.
 func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error) {
-	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
-	head, err := dv.run.Repo.Head(ctx)
+	state := dv.log.State()
+	head, err := dv.repo.Head(ctx)
 	if err != nil || head.Commit == "" || len(state.Applied) == 0 {
 		return state.Applied, err
 	}
 	applied, newest := state.Applied, len(state.Applied)-2 // the last is left to CommitChange, which knows its own commit
 	if state.Commit != "" {
-		stands, err := dv.run.Repo.Descends(ctx, head.Commit, state.Commit)
+		stands, err := dv.repo.Descends(ctx, head.Commit, state.Commit)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +122,7 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 	}
 	for i := newest; i >= 0; i-- {
 		d := applied[i]
-		committed, err := dv.run.Repo.HasChange(ctx, head.Commit, d.Before, d.After)
+		committed, err := dv.repo.HasChange(ctx, head.Commit, d.Before, d.After)
 		if err != nil || committed && d.Before.Tree != d.After.Tree {
 			return applied[i+1:], err
 		}
@@ -133,11 +132,11 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 
 // CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
 func (dv *Deliverer) CommitMessage(proposed, summary string) string {
-	if message := cmp.Or(dv.run.Options.Message, proposed); message != "" {
+	if message := cmp.Or(dv.start.Options.Message, proposed); message != "" {
 		return strings.TrimSpace(sanitize.Text(message))
 	}
-	subject, body := render.Title(dv.run.Task), cmp.Or(summary, dv.run.Task)
-	if dv.run.Source != nil {
+	subject, body := render.Title(dv.start.Task), cmp.Or(summary, dv.start.Task)
+	if dv.start.Source != nil {
 		body = summary // the task quotes other people at length
 	}
 	message := sanitize.Line(subject, 72)
@@ -149,7 +148,7 @@ func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 
 // withinHookTime gives the user's hooks as long as a gate has.
 func (dv *Deliverer) withinHookTime(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := dv.run.Roster.Rules.GateTimeout
+	limit := dv.team.Rules.GateTimeout
 	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
 	return context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
 }

@@ -24,7 +24,7 @@ func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string
 	if a.part != "" {
 		return halt.Hint("%s, then: %s", aside, dv.command(a))
 	}
-	return halt.Hint("to have the two merged, gated and verified: team apply --reconcile %s", dv.run.Run).
+	return halt.Hint("to have the two merged, gated and verified: team apply --reconcile %s", dv.start.Run).
 		Hint("or %s, then: %s", aside, dv.command(a)).
 		Hint("or commit your files and resolve it yourself: git cherry-pick %s", a.result.Branch)
 }
@@ -33,28 +33,28 @@ func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string
 // It only words a message, so a run that cannot be read is passed over.
 func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 	const recent = 20
-	refs, _ := dv.run.Repo.Refs(ctx, "refs/team/*/deliveries/*")
+	refs, _ := dv.repo.Refs(ctx, "refs/team/*/deliveries/*")
 	var ids []string
 	for _, ref := range slices.Backward(slices.Sorted(maps.Keys(refs))) {
 		ids = engine.Distinct(ids, strings.Split(ref, "/")[2:3])
 	}
-	began := engine.Look(dv.run, func(s *runstate.State) journal.Event {
+	began := engine.Look(dv.log, func(s *runstate.State) journal.Event {
 		if dequeued := s.Last("", journal.Dequeued); dequeued.Seq > 0 {
 			return dequeued
 		}
 		return s.Events[0]
 	})
 	for _, id := range ids[:min(len(ids), recent)] {
-		other, err := runstate.Read(dv.run.Path("..", id))
-		if id == dv.run.Run || err != nil || len(other.Applied) == 0 || other.Last("", journal.Delivered).Time.Before(began.Time) {
+		other, err := runstate.Read(dv.log.Path("..", id))
+		if id == dv.start.Run || err != nil || len(other.Applied) == 0 || other.Last("", journal.Delivered).Time.Before(began.Time) {
 			continue
 		}
 		last := other.Applied[len(other.Applied)-1]
-		written, _ := dv.run.Changed(ctx, last.Before, last.After)
+		written, _ := dv.repo.Changed(ctx, last.Before, last.After)
 		if !slices.ContainsFunc(written, func(path string) bool { return slices.Contains(paths, path) }) {
 			continue
 		}
-		if seen, err := engine.WithCheckout(ctx, dv.run.Repo, other.State); err == nil && !seen.NothingApplied() {
+		if seen, err := engine.WithCheckout(ctx, dv.repo, other.State); err == nil && !seen.NothingApplied() {
 			return id
 		}
 	}
@@ -84,7 +84,7 @@ func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash,
 	}
 	if moved, err := dv.moved(ctx, application{to: to}); err != nil || moved != "" {
 		return nil, cmp.Or[error](err, dv.notApplied("%s", moved).
-			Hint("on the branch where you want it: team apply --reconcile %s", dv.run.Run))
+			Hint("on the branch where you want it: team apply --reconcile %s", dv.start.Run))
 	}
 	clash := &Clash{}
 	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, result.Snapshot)
@@ -96,7 +96,7 @@ type Reconciled struct{ Files, Merged git.Snapshot }
 
 // ApplyReconciled writes the merge in place of the result. It is one delivery like any other, so an undo takes all of it back.
 func (dv *Deliverer) ApplyReconciled(ctx context.Context, both Reconciled, to journal.Destination) error {
-	dv.run.Checkout.Wait() // or it would report our own writes
+	dv.checkout.Wait() // or it would report our own writes
 	a, err := dv.requested(ctx, "")
 	if err != nil {
 		return err

@@ -10,58 +10,68 @@ import (
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 )
 
 // Deliverer does that for one run.
 type Deliverer struct {
-	run    *engine.Run
-	trees  *workspace.Pool
-	checks *check.Checker
+	log      *engine.Journal
+	start    *journal.Start
+	repo     *git.Repo
+	refs     engine.Refs
+	team     *roster.Roster
+	checkout *engine.Checkout
+	trees    *workspace.Pool
+	checks   *check.Checker
 }
 
 // New writes nothing.
 func New(r *engine.Run, trees *workspace.Pool, checks *check.Checker) *Deliverer {
-	return &Deliverer{run: r, trees: trees, checks: checks}
+	return &Deliverer{
+		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster, checkout: r.Checkout,
+		trees: trees, checks: checks,
+	}
 }
 
 func (dv *Deliverer) result() *journal.Result {
-	return engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Result })
+	return engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Result })
 }
 
 // readCheckout returns the run's state with what the user's files hold of it now.
 func (dv *Deliverer) readCheckout(ctx context.Context) (*runstate.State, error) {
-	state := engine.Look(dv.run, func(s *runstate.State) runstate.State { return *s })
-	return engine.WithCheckout(ctx, dv.run.Repo, &state)
+	state := dv.log.State()
+	return engine.WithCheckout(ctx, dv.repo, state)
 }
 
 // note tells the user something each time that it happens.
 func (dv *Deliverer) note(text string) error {
-	_, err := dv.run.Append(journal.Event{Type: journal.Noted, Text: text})
+	_, err := dv.log.Append(journal.Event{Type: journal.Noted, Text: text})
 	return err
 }
 
 // Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
 func (dv *Deliverer) Deliver(ctx context.Context) error {
-	dv.run.Checkout.Wait() // or it would report our own writes
+	dv.checkout.Wait() // or it would report our own writes
 	result := dv.result()
 	if result == nil {
 		return engine.ErrSteered
 	}
 	if result.Doubt != "" {
 		return engine.Halted(journal.Unverified, "%s", result.Doubt).
-			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.run.Run)
+			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.start.Run)
 	}
-	a := application{result: *result, work: check.Whole(), to: dv.run.Destination()}
-	if name := dv.run.Options.ToBranch; name != "" {
+	a := application{result: *result, work: check.Whole(), to: dv.start.Destination()}
+	if name := dv.start.Options.ToBranch; name != "" {
 		_, err := dv.commitOnBranch(ctx, a, name)
 		return err
 	}
-	if dv.run.Options.NoApply || dv.run.Source.IsPull() {
+	if dv.start.Options.NoApply || dv.start.Source.IsPull() {
 		return nil
 	}
-	return dv.applyWhole(ctx, a, dv.run.Options.Commit || dv.run.Roster.Rules.Commit)
+	return dv.applyWhole(ctx, a, dv.start.Options.Commit || dv.team.Rules.Commit)
 }
 
 // Wish is what the user asks to have done with a result, besides or in place of applying it.
@@ -87,11 +97,11 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 	case err != nil && !halted:
 		return err
 	case a.result.Doubt == "":
-		return cmp.Or(dv.run.End(err, false), err)
+		return cmp.Or(dv.log.End(err, false), err)
 	case err == nil:
-		err = dv.run.Say(journal.Warned, "", "what was applied is unverified: %s", a.result.Doubt)
+		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", a.result.Doubt)
 	}
-	return cmp.Or(dv.run.WriteReport(), err)
+	return cmp.Or(dv.log.WriteReport(), err)
 }
 
 // requested returns the run's result on its way to where the user stands now, with this message unless it is "".
@@ -100,7 +110,7 @@ func (dv *Deliverer) requested(ctx context.Context, message string) (application
 	if err != nil {
 		return application{}, err
 	}
-	head, err := dv.run.Repo.Head(ctx)
+	head, err := dv.repo.Head(ctx)
 	return application{result: result, work: check.Whole(), to: journal.DestinationAt(head), message: message}, err
 }
 
@@ -109,11 +119,11 @@ func (dv *Deliverer) Result() (journal.Result, error) {
 	if result := dv.result(); result != nil {
 		return *result, nil
 	}
-	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.run.Run).
-		Hint("see why: team status %s", dv.run.Run).
-		Hint("to take the subtasks that have: team apply --partial %s", dv.run.Run)
-	if engine.Look(dv.run, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
-		err = err.Hint("%s", engine.ResumeHint(dv.run.Run))
+	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.start.Run).
+		Hint("see why: team status %s", dv.start.Run).
+		Hint("to take the subtasks that have: team apply --partial %s", dv.start.Run)
+	if engine.Look(dv.log, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
+		err = err.Hint("%s", engine.ResumeHint(dv.start.Run))
 	}
 	return journal.Result{}, err
 }

@@ -27,7 +27,7 @@ func (dv *Deliverer) setRunBranch(
 	if err := pass.Allows(files); err != nil {
 		return "", err
 	}
-	return dv.run.Repo.SetBranch(ctx, "team/"+dv.run.Run, tip, previous)
+	return dv.repo.SetBranch(ctx, "team/"+dv.start.Run, tip, previous)
 }
 
 // commitHere makes the planned commit on the user's own branch, and returns it.
@@ -37,7 +37,7 @@ func (dv *Deliverer) commitHere(ctx context.Context, pass check.Pass, plan git.P
 	}
 	hooks, cancel := dv.withinHookTime(ctx)
 	defer cancel()
-	return dv.run.Repo.CommitChange(hooks, plan.From, plan.To, message)
+	return dv.repo.CommitChange(hooks, plan.From, plan.To, message)
 }
 
 // commitThere commits the place's files on a branch that is not checked out. The user's hooks run in space.
@@ -54,12 +54,12 @@ func (dv *Deliverer) commitThere(
 
 // Push sends a commit to a remote's branch, and never by force.
 func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, branch string) error {
-	files, err := dv.run.Repo.Resolve(ctx, commit)
+	files, err := dv.repo.Resolve(ctx, commit)
 	if err == nil {
 		err = pass.Allows(files)
 	}
 	if err != nil {
 		return err
 	}
-	return dv.run.Repo.Push(ctx, remote, files.Commit, branch)
+	return dv.repo.Push(ctx, remote, files.Commit, branch)
 }

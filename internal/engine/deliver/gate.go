@@ -30,7 +30,7 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 	subject := check.Subject{Job: journal.Integration, Files: c.files, Work: a.work, Onto: c.onto, Of: a.result.Snapshot}
 	known, err := dv.checks.Knows(ctx, subject)
 	if err == nil && !known {
-		err = dv.run.Keep(ctx, "combined", c.files)
+		err = dv.refs.Keep(ctx, "combined", c.files)
 	}
 	if err == nil && !known && c.news != "" {
 		err = dv.note(c.news)
@@ -62,7 +62,7 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 // withOutput adds to the halt where the output of the command that failed is.
 func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
 	if culprit, ok := v.Culprit(); ok {
-		return halt.Hint("its output is in %s", dv.run.Path(culprit.Log))
+		return halt.Hint("its output is in %s", dv.log.Path(culprit.Log))
 	}
 	return halt
 }
@@ -78,14 +78,14 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 		halt = halt.Hint("mend or set aside those edits, then: %s", dv.command(a))
 	}
 	if a.part != "" {
-		return halt.Hint("to have the work mended, take the run to its end: team status %s", dv.run.Run)
+		return halt.Hint("to have the work mended, take the run to its end: team status %s", dv.start.Run)
 	}
 	culprit, isCommand := v.Culprit()
 	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
-		return halt.Hint("to have it mended, gated and verified: team apply --reconcile %s", dv.run.Run)
+		return halt.Hint("to have it mended, gated and verified: team apply --reconcile %s", dv.start.Run)
 	}
 	if culprit.Colour != journal.CannotRun {
-		halt = halt.Hint(`to have the work mended: team run --after %s "make the gates pass"`, dv.run.Run)
+		halt = halt.Hint(`to have the work mended: team run --after %s "make the gates pass"`, dv.start.Run)
 	}
 	return halt.Hint("that gate is new since the run; mend it or take it out of team.json, then: %s", dv.command(a))
 }

@@ -29,10 +29,10 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	if err != nil {
 		return err
 	}
-	if err := dv.run.Keep(ctx, "parts/"+work.Tree[:12], work); err != nil {
+	if err := dv.refs.Keep(ctx, "parts/"+work.Tree[:12], work); err != nil {
 		return err
 	}
-	head, err := dv.run.Repo.Head(ctx)
+	head, err := dv.repo.Head(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,11 +43,11 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	if err == nil && work.Tree != part.Work.Tree {
 		err = dv.note("the rest of what was applied earlier stays in your files")
 	}
-	if err == nil && dv.run.Doubt != "" {
+	if err == nil && dv.start.Doubt != "" {
 		const unverified = "what was applied holds the unverified result of an earlier run: %s"
-		err = dv.run.Say(journal.Warned, "", unverified, dv.run.Doubt)
+		err = dv.log.Say(journal.Warned, "", unverified, dv.start.Doubt)
 	}
-	return cmp.Or(err, dv.run.WriteReport())
+	return cmp.Or(err, dv.log.WriteReport())
 }
 
 // withApplied returns what the user's files hold of the run, with the part's subtasks brought up to date.
@@ -60,16 +60,16 @@ func (dv *Deliverer) withApplied(ctx context.Context, part Part) (git.Snapshot, 
 	if err != nil {
 		return git.Snapshot{}, err
 	}
-	earlier, err := dv.run.Repo.Remaining(ctx, dv.run.Files().Commit, part.Earlier.Commit, held.Commit)
+	earlier, err := dv.repo.Remaining(ctx, dv.start.Files().Commit, part.Earlier.Commit, held.Commit)
 	if err != nil {
 		return git.Snapshot{}, err
 	}
-	work, err := dv.run.Repo.Replay(ctx, held.Commit, earlier.Commit, part.Work.Commit)
+	work, err := dv.repo.Replay(ctx, held.Commit, earlier.Commit, part.Work.Commit)
 	if len(work.Conflicts) > 0 {
 		paths := render.Few(work.Conflicts)
 		err = dv.notApplied("the subtasks that passed conflict with what was applied earlier in %s", paths).
-			Hint("take the earlier work out: team undo %s", dv.run.Run).
-			Hint("then: team apply --partial %s", dv.run.Run)
+			Hint("take the earlier work out: team undo %s", dv.start.Run).
+			Hint("then: team apply --partial %s", dv.start.Run)
 	}
 	return work.Snapshot, err
 }

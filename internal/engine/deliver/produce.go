@@ -30,12 +30,12 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	}
 	result := journal.Result{
 		Message: draft.Message, Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
-		Doubt: strings.Join(engine.Distinct(draft.Doubts, []string{dv.run.Doubt}), "; "),
+		Doubt: strings.Join(engine.Distinct(draft.Doubts, []string{dv.start.Doubt}), "; "),
 	}
 	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
 		return nil
 	}
-	result.Snapshot, err = dv.commitOnce(ctx, "result", files.Tree, result.Message, dv.run.Files().Commit)
+	result.Snapshot, err = dv.commitOnce(ctx, "result", files.Tree, result.Message, dv.start.Files().Commit)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 		return err
 	}
 	var previous string
-	if earlier := engine.Look(dv.run, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
+	if earlier := engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
 		previous = cmp.Or(earlier.Tip, earlier.Commit)
 	}
 	result.Tip = tip.Commit
@@ -60,7 +60,7 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	if len(carried) > 0 {
 		text += ", which also carries your uncommitted " + strings.Join(carried, ", ")
 	}
-	_, err = dv.run.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
+	_, err = dv.log.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
 	return err
 }
 
@@ -69,15 +69,15 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 func (dv *Deliverer) branchCommit(
 	ctx context.Context, result journal.Result,
 ) (tip git.Snapshot, carried []string, err error) {
-	repo, start := dv.run.Repo, dv.run.Files()
-	if start.Commit == dv.run.Head {
+	repo, start := dv.repo, dv.start.Files()
+	if start.Commit == dv.start.Head {
 		return result.Snapshot, nil, nil
 	}
-	changed, err := dv.run.Changed(ctx, start, result.Snapshot)
+	changed, err := dv.repo.Changed(ctx, start, result.Snapshot)
 	if err != nil {
 		return tip, nil, err
 	}
-	parent, carried, err := repo.WithUncommitted(ctx, dv.run.Head, start.Commit, changed)
+	parent, carried, err := repo.WithUncommitted(ctx, dv.start.Head, start.Commit, changed)
 	if err != nil {
 		return tip, nil, err
 	}
@@ -92,18 +92,18 @@ func (dv *Deliverer) branchCommit(
 // commitOnce commits tree and keeps it under the run's ref of that name. A commit of
 // the same tree from before a crash is used again, so that the branch is still known to be the run's.
 func (dv *Deliverer) commitOnce(ctx context.Context, name, tree, message, parent string) (git.Snapshot, error) {
-	commit, err := dv.run.Repo.Resolve(ctx, dv.run.Ref(name))
+	commit, err := dv.repo.Resolve(ctx, dv.start.Ref(name))
 	if err == nil && commit.Tree == tree {
 		return commit, nil
 	}
 	if err == nil { // the journal names it, in an earlier result and in whatever was delivered of that
-		if err := dv.run.Keep(ctx, "earlier/"+commit.Commit[:12], commit); err != nil {
+		if err := dv.refs.Keep(ctx, "earlier/"+commit.Commit[:12], commit); err != nil {
 			return commit, err
 		}
 	}
-	commit, err = dv.run.Repo.CommitTree(ctx, tree, message, parent)
+	commit, err = dv.repo.CommitTree(ctx, tree, message, parent)
 	if err != nil {
 		return commit, err
 	}
-	return commit, dv.run.Keep(ctx, name, commit)
+	return commit, dv.refs.Keep(ctx, name, commit)
 }

@@ -35,12 +35,12 @@ func (dv *Deliverer) Undo(ctx context.Context) error {
 	}
 	if err == nil && state.Commit != "" {
 		const stays = "commit %.12s stays, since history is never rewritten; the undo is uncommitted"
-		err = dv.run.Say(journal.Noted, "", stays, state.Commit)
+		err = dv.log.Say(journal.Noted, "", stays, state.Commit)
 	}
 	if err != nil {
 		return err
 	}
-	return dv.run.WriteReport()
+	return dv.log.WriteReport()
 }
 
 // reverse returns the write that takes the run's change out of the user's files.
@@ -50,7 +50,7 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	case len(trail.Writes) == 0 && !state.IsApplied():
 		return journal.Delivery{}, ErrNotApplied
 	case len(trail.Writes) == 0: // it came by another way, such as a cherry-pick or a follow-up
-		trail.Writes = []git.Write{{Before: dv.run.Base, After: state.Result.Snapshot, Of: state.Result.Snapshot}}
+		trail.Writes = []git.Write{{Before: dv.start.Base, After: state.Result.Snapshot, Of: state.Result.Snapshot}}
 	case state.NothingApplied():
 		const absent = "not undone: the run's change is not in your files as they are now"
 		return journal.Delivery{}, fail.New(fail.NeedsPerson, absent).
@@ -60,15 +60,15 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	for _, w := range trail.Writes {
 		written = append(written, w.After.Commit)
 	}
-	now, err := dv.run.Repo.Snapshot(ctx, dv.run.Base.Commit, written...)
+	now, err := dv.repo.Snapshot(ctx, dv.start.Base.Commit, written...)
 	if err != nil {
 		return journal.Delivery{}, err
 	}
-	without, err := dv.run.Repo.TakeBack(ctx, now, trail)
+	without, err := dv.repo.TakeBack(ctx, now, trail)
 	if len(without.Conflicts) > 0 {
 		paths := strings.Join(without.Conflicts, ", ")
 		err = fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", paths).
-			Hint("see what the run changed: team diff %s", dv.run.Run)
+			Hint("see what the run changed: team diff %s", dv.start.Run)
 	}
 	return journal.Delivery{Before: now, After: without.Snapshot, Raw: without.Raw}, err
 }

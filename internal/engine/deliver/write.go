@@ -14,7 +14,7 @@ import (
 
 // takeCheckout locks the project for a delivery or an undo, and first completes one that a crash cut off.
 func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error) {
-	unlock, err = dv.run.Checkout.Lock(ctx)
+	unlock, err = dv.checkout.Lock(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -28,9 +28,9 @@ func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error
 // write changes the user's files. The journal hears of it first, so that a crash halfway can be finished.
 func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
 	// After descends from Before, so one ref keeps both.
-	err := dv.run.Keep(ctx, dv.numbered("deliveries"), d.After)
+	err := dv.refs.Keep(ctx, dv.numbered("deliveries"), d.After)
 	if err == nil && d.Raw.Commit != "" {
-		err = dv.run.Keep(ctx, dv.numbered("restores"), d.Raw)
+		err = dv.refs.Keep(ctx, dv.numbered("restores"), d.Raw)
 	}
 	if err != nil {
 		return err
@@ -39,13 +39,13 @@ func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
 	if err != nil {
 		return err
 	}
-	if _, err := dv.run.Append(journal.Event{Type: journal.Delivering, Delivery: &d}); err != nil {
+	if _, err := dv.log.Append(journal.Event{Type: journal.Delivering, Delivery: &d}); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	err = dv.run.Repo.Deliver(ctx, forGit(d))
+	err = dv.repo.Deliver(ctx, forGit(d))
 	if _, blocked := errors.AsType[*git.BlockedError](err); blocked {
-		_, unrecorded := dv.run.Append(journal.Event{Type: journal.Delivered})
+		_, unrecorded := dv.log.Append(journal.Event{Type: journal.Delivered})
 		return errors.Join(err, unrecorded)
 	} else if err != nil {
 		return err
@@ -59,27 +59,27 @@ func forGit(d journal.Delivery) git.Delivery {
 
 // numbered names a ref in the folder after the journal's last event.
 func (dv *Deliverer) numbered(folder string) string {
-	return fmt.Sprintf("%s/%d", folder, engine.Look(dv.run, (*runstate.State).Seq))
+	return fmt.Sprintf("%s/%d", folder, engine.Look(dv.log, (*runstate.State).Seq))
 }
 
 // keepOriginals saves the bytes that d replaces, and says where when no snapshot has them.
 func (dv *Deliverer) keepOriginals(ctx context.Context, d journal.Delivery) (git.Snapshot, error) {
-	originals, err := dv.run.Repo.Originals(ctx, forGit(d))
+	originals, err := dv.repo.Originals(ctx, forGit(d))
 	if err != nil || originals.Commit == "" {
 		return git.Snapshot{}, err
 	}
 	name := dv.numbered("originals")
-	err = dv.run.Keep(ctx, name, originals.Snapshot)
+	err = dv.refs.Keep(ctx, name, originals.Snapshot)
 	if err == nil && len(originals.Hidden) > 0 {
 		const hidden = "a git filter or line-ending setting hides bytes of %s, which writing there drops; " +
 			"to see a file as it was: git show %s:FILE"
-		err = dv.run.Say(journal.Warned, "", hidden, render.Few(originals.Hidden), dv.run.Ref(name))
+		err = dv.log.Say(journal.Warned, "", hidden, render.Few(originals.Hidden), dv.start.Ref(name))
 	}
 	return originals.Snapshot, err
 }
 
 func (dv *Deliverer) delivered(ctx context.Context, d journal.Delivery) error {
-	changes, err := dv.run.Repo.Changes(ctx, d.Before.Commit, d.After.Commit)
+	changes, err := dv.repo.Changes(ctx, d.Before.Commit, d.After.Commit)
 	if err != nil {
 		return err
 	}
@@ -89,13 +89,13 @@ func (dv *Deliverer) delivered(ctx context.Context, d journal.Delivery) error {
 	} else if d.Of.Commit == "" {
 		text = "undone: " + render.Count(len(changes), "file") + " put back"
 	}
-	_, err = dv.run.Append(journal.Event{Type: journal.Delivered, Delivery: &d, Text: text})
+	_, err = dv.log.Append(journal.Event{Type: journal.Delivered, Delivery: &d, Text: text})
 	return err
 }
 
 // finishDelivery completes a write that a crash cut off.
 func (dv *Deliverer) finishDelivery(ctx context.Context) error {
-	d := engine.Look(dv.run, func(s *runstate.State) *journal.Delivery { return s.InFlight })
+	d := engine.Look(dv.log, func(s *runstate.State) *journal.Delivery { return s.InFlight })
 	if d == nil {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (dv *Deliverer) finishDelivery(ctx context.Context) error {
 	if _, err := dv.keepOriginals(ctx, *d); err != nil {
 		return err
 	}
-	err := dv.run.Repo.FinishDelivery(ctx, forGit(*d))
+	err := dv.repo.FinishDelivery(ctx, forGit(*d))
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		const stuck = "a crash cut off the writing of your files, and it cannot be finished: %v"
 		return engine.Halted(journal.Done, stuck, blocked).Hint("move those files aside, then give the command again")

@@ -61,9 +61,9 @@ func (e *early[T]) wait() error {
 
 // WorkAhead lets the run keep this many checkouts ready. It must be closed before the next is made.
 func (pool *Pool) WorkAhead(ctx context.Context, most int) *Ahead {
-	left, _ := fs.Glob(os.DirFS(pool.run.Worktrees), sparePrefix+"*")
+	left, _ := fs.Glob(os.DirFS(pool.start.Worktrees), sparePrefix+"*")
 	for _, name := range left { // by an engine that was killed
-		_ = pool.run.Repo.Spare(filepath.Join(pool.run.Worktrees, name), "").Remove()
+		_ = pool.repo.Spare(filepath.Join(pool.start.Worktrees, name), "").Remove()
 	}
 	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most}
 	return pool.ahead
@@ -105,7 +105,7 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 }
 
 func (w *Workspace) setUpOnBase(ctx context.Context) error {
-	err := w.Enter(ctx, Place{Files: w.run.Base, Built: true})
+	err := w.Enter(ctx, Place{Files: w.start.Base, Built: true})
 	if err != nil {
 		_ = w.remove(context.WithoutCancel(ctx)) // what setup left may have filled the disk, and would pass for a person's edits
 	}
@@ -135,7 +135,7 @@ func (a *Ahead) change(edit func()) {
 func (a *Ahead) beginSpare() {
 	a.writing++
 	a.made++
-	spare := a.pool.run.Repo.Spare(filepath.Join(a.pool.run.Worktrees, fmt.Sprint(sparePrefix, a.made)), a.pool.run.Base.Commit)
+	spare := a.pool.repo.Spare(filepath.Join(a.pool.start.Worktrees, fmt.Sprint(sparePrefix, a.made)), a.pool.start.Base.Commit)
 	a.spares = append(a.spares, beginEarly(a.ctx, &a.working, spare, func(ctx context.Context) error {
 		defer a.change(func() { a.writing-- })
 		err := spare.Fill(ctx)
@@ -192,6 +192,6 @@ func (a *Ahead) Workspace(ctx context.Context, job journal.JobID) *Workspace {
 
 // SharesSetup reports whether a setup command is exclusive, so that what it does in one worktree may reach another.
 func (pool *Pool) SharesSetup() bool {
-	project := pool.run.Roster.Project
+	project := pool.team.Project
 	return slices.ContainsFunc(Texts(project.Setup), project.IsExclusive)
 }

@@ -14,8 +14,8 @@ import (
 
 // Attachments hands over the files that the user attached to the run, and returns their paths.
 func (p *Packet) Attachments() (paths []string) {
-	for _, name := range p.run.Attachments {
-		data, err := os.ReadFile(p.run.Path(journal.AttachmentFolder, name))
+	for _, name := range p.start.Attachments {
+		data, err := os.ReadFile(p.log.Path(journal.AttachmentFolder, name))
 		paths = append(paths, p.File(path.Join(journal.AttachmentFolder, name), p.Must(string(data), err)))
 	}
 	return paths
@@ -23,21 +23,21 @@ func (p *Packet) Attachments() (paths []string) {
 
 // CopiedAttachments says of each file that the work has made a copy of an attachment.
 func (pr *Project) CopiedAttachments(ctx context.Context, from, to git.Snapshot) (copies []string, err error) {
-	if len(pr.run.Attachments) == 0 {
+	if len(pr.start.Attachments) == 0 {
 		return nil, nil
 	}
-	attached := make([][]byte, len(pr.run.Attachments))
-	for i, name := range pr.run.Attachments {
-		if attached[i], err = os.ReadFile(pr.run.Path(journal.AttachmentFolder, name)); err != nil {
+	attached := make([][]byte, len(pr.start.Attachments))
+	for i, name := range pr.start.Attachments {
+		if attached[i], err = os.ReadFile(pr.log.Path(journal.AttachmentFolder, name)); err != nil {
 			return nil, err
 		}
 	}
-	changed, err := pr.run.Changed(ctx, from, to)
+	changed, err := pr.repo.Changed(ctx, from, to)
 	for _, name := range changed {
-		data, _ := pr.run.Repo.ReadFile(ctx, to.Commit, name) // a file that is gone is no copy
+		data, _ := pr.repo.ReadFile(ctx, to.Commit, name) // a file that is gone is no copy
 		i := slices.IndexFunc(attached, func(a []byte) bool { return len(data) > 0 && bytes.Equal(a, data) })
 		if i >= 0 {
-			copies = append(copies, fmt.Sprintf("%s is a copy of the attachment %s", name, pr.run.Attachments[i]))
+			copies = append(copies, fmt.Sprintf("%s is a copy of the attachment %s", name, pr.start.Attachments[i]))
 		}
 	}
 	return copies, err

@@ -140,7 +140,7 @@ func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) err
 // copyInstalled notes each install that a copy stands in for as done, on the owner's files.
 func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed, record *buildRecord) error {
 	copied, err := installed.CopyTo(ctx, w.Dir, w.scratch(), func(folder string) bool {
-		_, refused := w.run.Finished(noCopyKey(folder))
+		_, refused := w.log.Finished(noCopyKey(folder))
 		return refused
 	})
 	if err != nil {
@@ -152,7 +152,7 @@ func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed
 		if !slices.Contains(copied, install.Folder) || !installed.Serves(install.Folder) {
 			continue
 		}
-		for _, command := range append(Texts(w.run.Roster.Project.Setup), install.Command.Run) {
+		for _, command := range append(Texts(w.team.Project.Setup), install.Command.Run) {
 			if install.Is(command) {
 				record.Setup[command] = &setupState{On: w.project.ownerFiles(), Copied: true, Passed: true}
 			}
@@ -201,7 +201,7 @@ func (r Reach) Calls(c roster.Command) bool {
 func (pr *Project) SetupFor(ctx context.Context, files git.Snapshot, reach Reach) ([]string, error) {
 	var setup []string
 	// With no setup of the user's, nothing else would install what the work has added.
-	if project := pr.run.Roster.Project; project.Setup == nil && project.Detects() {
+	if project := pr.team.Project; project.Setup == nil && project.Detects() {
 		installs, _, err := pr.outdatedInstalls(ctx, files)
 		if err != nil {
 			return nil, err
@@ -231,7 +231,7 @@ func (pr *Project) OnlyInstalls(ctx context.Context, setup []string) (bool, erro
 }
 
 func (w *Workspace) plannedFiles() []string {
-	return engine.Look(w.run, func(s *runstate.State) []string {
+	return engine.Look(w.log, func(s *runstate.State) []string {
 		if s.Plan == nil {
 			return nil
 		}
@@ -286,14 +286,14 @@ func mustInstallKey(command string) string { return "must-install/" + engine.Dig
 
 // MustInstall reports whether the run has seen that a copy of the owner's folder cannot stand in for the command.
 func (pr *Project) MustInstall(command string) bool {
-	_, seen := pr.run.Finished(mustInstallKey(command))
+	_, seen := pr.log.Finished(mustInstallKey(command))
 	return seen
 }
 
 // RefuseCopies has every worktree run these installs from now on, because a gate failed on a copy and passes after them.
 func (pr *Project) RefuseCopies(installs []string, failed journal.Check) (err error) {
 	for _, command := range installs {
-		err = errors.Join(err, pr.run.AppendOnce(journal.Event{
+		err = errors.Join(err, pr.log.AppendOnce(journal.Event{
 			Type: journal.Noted, Key: mustInstallKey(command),
 			Text: "a copy of what you have installed does not pass " + failed.Quoted() +
 				", so each worktree runs " + journal.Quote(command),

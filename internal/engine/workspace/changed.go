@@ -21,9 +21,9 @@ const (
 // changed lists the work's files at the place: the job's own, and on the merge everybody's.
 func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
 	if w.job == journal.Integration {
-		p.Base = w.run.Files()
+		p.Base = w.start.Files()
 	}
-	return w.run.Changed(ctx, p.Base, p.Files)
+	return w.repo.Changed(ctx, p.Base, p.Files)
 }
 
 // tellChanged returns env with the changed files for a gate. A list that is too long is left out whole, since part of it would pass for all.
@@ -36,13 +36,13 @@ func (w *Workspace) tellChanged(env, changed []string) ([]string, error) {
 		lines.WriteString(path + "\n")
 	}
 	file := filepath.Join("gates", filepath.Base(w.Dir), "changed-files")
-	if err := w.run.WriteFile(file, lines.String()); err != nil {
+	if err := w.log.WriteFile(file, lines.String()); err != nil {
 		return nil, err
 	}
-	env = proc.Setenv(env, changedFileVariable+"="+w.run.Path(file))
+	env = proc.Setenv(env, changedFileVariable+"="+w.log.Path(file))
 	if lines.Len() <= maxChanged {
 		return proc.Setenv(env, changedVariable+"="+strings.TrimSuffix(lines.String(), "\n")), nil
 	}
-	return proc.Unsetenv(env, changedVariable), w.run.Say(journal.Warned, w.job,
+	return proc.Unsetenv(env, changedVariable), w.log.Say(journal.Warned, w.job,
 		"%d changed files are too many for %s, so gates get it unset; the file that %s names has them all", len(changed), changedVariable, changedFileVariable)
 }

@@ -57,7 +57,7 @@ func (cs *checkouts) take(job journal.JobID) *Workspace {
 
 // removeLeftovers removes the checkouts of an engine that was killed.
 func (cs *checkouts) removeLeftovers() {
-	names, _ := fs.Glob(os.DirFS(cs.pool.run.Worktrees), checkPrefix+"*") // the pattern is well formed
+	names, _ := fs.Glob(os.DirFS(cs.pool.start.Worktrees), checkPrefix+"*") // the pattern is well formed
 	for _, name := range names {
 		name, _, _ = strings.Cut(name, ".") // what follows a dot is a worktree's bookkeeping
 		cs.discard(context.Background(), cs.pool.Apart(journal.JobID(name), journal.Baseline))
@@ -163,6 +163,6 @@ func (pool *Pool) RemoveCheckouts() {
 	pool.RemoveIdleCheckouts()
 	cs.background.Wait()
 	if cs.made > 0 {
-		_ = os.Remove(pool.run.Worktrees) // it goes only when empty
+		_ = os.Remove(pool.start.Worktrees) // it goes only when empty
 	}
 }

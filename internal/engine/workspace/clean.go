@@ -37,19 +37,19 @@ func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
 		if err != nil {
 			return sweeps, err
 		}
-		sweeps = append(sweeps, Sweep{Run: pool.run.Run, Dir: w.Dir, Removed: reason == "", Reason: reason})
+		sweeps = append(sweeps, Sweep{Run: pool.start.Run, Dir: w.Dir, Removed: reason == "", Reason: reason})
 	}
-	if len(engine.Look(pool.run, (*runstate.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
-		err = errors.Join(err, os.RemoveAll(filepath.Join(pool.run.Worktrees, engine.RequestFolder)))
+	if len(engine.Look(pool.log, (*runstate.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
+		err = errors.Join(err, os.RemoveAll(filepath.Join(pool.start.Worktrees, engine.RequestFolder)))
 	}
 	err = errors.Join(err, pool.Project.removeStock())
-	_ = os.Remove(pool.run.Worktrees) // it goes only when empty
+	_ = os.Remove(pool.start.Worktrees) // it goes only when empty
 	return sweeps, err
 }
 
 // existing lists the run's worktrees that are on disk.
 func (pool *Pool) existing() (spaces []*Workspace, err error) {
-	entries, err := os.ReadDir(pool.run.Worktrees)
+	entries, err := os.ReadDir(pool.start.Worktrees)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -69,7 +69,7 @@ func (pool *Pool) existing() (spaces []*Workspace, err error) {
 // Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.
 func (w *Workspace) Discard(ctx context.Context) error {
 	err := w.remove(ctx)
-	_ = os.Remove(w.run.Worktrees) // it goes only when empty
+	_ = os.Remove(w.start.Worktrees) // it goes only when empty
 	return err
 }
 
@@ -95,7 +95,7 @@ func (w *Workspace) unsafe(ctx context.Context) (string, error) {
 	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
 		return "it has edits inside a submodule", err
 	}
-	if _, safe, err := w.inspect(ctx, w.run.Base); err != nil || !safe {
+	if _, safe, err := w.inspect(ctx, w.start.Base); err != nil || !safe {
 		return "it has changes that no ref holds", err
 	}
 	return "", nil

@@ -14,10 +14,10 @@ import (
 
 // Policy is what a gate and a member have in common. The worktree is for the caller to add.
 func (pool *Pool) Policy() confine.Policy {
-	rule := pool.run.Roster.Rules.Confine
+	rule := pool.team.Rules.Confine
 	return confine.Policy{
-		Writable:   pool.run.Roster.Rules.Writable,
-		Protected:  []string{pool.run.Project, pool.run.Repo.CommonDir, string(pool.run.World.Home), pool.run.Dir, pool.run.World.State, pool.run.Worktrees},
+		Writable:   pool.team.Rules.Writable,
+		Protected:  []string{pool.start.Project, pool.repo.CommonDir, string(pool.world.Home), pool.log.Dir, pool.world.State, pool.start.Worktrees},
 		Unenforced: rule == roster.ConfineOff || rule == roster.ConfineAuto && confine.Available() != nil,
 	}
 }
@@ -34,33 +34,33 @@ func (pool *Pool) guard(job journal.JobID, command *proc.Command) (enforced bool
 func (pool *Pool) GuardedEnv(job journal.JobID, dir string) ([]string, error) {
 	const file = "nopush.gitconfig"
 	// Each time, because git passes over a missing file without a word.
-	err := pool.run.WriteFile(file, git.NoPushConfig)
-	env := git.WithReadOnlyLFS(pool.run.Project, pool.childEnv(job, dir))
-	return pool.run.Repo.NoPush(env, pool.run.Path(file)), err
+	err := pool.log.WriteFile(file, git.NoPushConfig)
+	env := git.WithReadOnlyLFS(pool.start.Project, pool.childEnv(job, dir))
+	return pool.repo.NoPush(env, pool.log.Path(file)), err
 }
 
 // SayDenied tells the user of a write that may have failed only because of confinement.
 func (pool *Pool) SayDenied(job journal.JobID, who, denial string) error {
-	return pool.run.Say(journal.Warned, job, "%s said %q; %s", who, sanitize.Line(denial, 200), confine.HintFor(denial))
+	return pool.log.Say(journal.Warned, job, "%s said %q; %s", who, sanitize.Line(denial, 200), confine.HintFor(denial))
 }
 
 // childEnv is the environment of a member, a gate or a setup command in dir.
 func (pool *Pool) childEnv(job journal.JobID, dir string) []string {
-	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(pool.run.World.Env)), pool.run.Project)
-	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+pool.run.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
+	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(pool.world.Env)), pool.start.Project)
+	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+pool.start.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
 }
 
 // NoRepros says why this run cannot run a judge's script, or "" when it can.
 func (pool *Pool) NoRepros() string {
 	policy := pool.Policy()
-	switch rules := pool.run.Roster.Rules; {
+	switch rules := pool.team.Rules; {
 	case !rules.Repros:
 		return "rules.repros is false"
 	case rules.Confine == roster.ConfineOff:
 		return "rules.confine is off"
 	case confine.Available() != nil:
 		return "this machine cannot confine it"
-	case policy.Exposed(pool.run.World.Env) != "":
+	case policy.Exposed(pool.world.Env) != "":
 		return "rules.writable opens too much to confine it"
 	}
 	return ""

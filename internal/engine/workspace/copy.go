@@ -18,22 +18,22 @@ import (
 
 // CopyPatterns are those of project.copy and .worktreeinclude.
 func (pr *Project) CopyPatterns() ([]string, error) {
-	file, err := os.Open(filepath.Join(pr.run.Project, ".worktreeinclude"))
+	file, err := os.Open(filepath.Join(pr.start.Project, ".worktreeinclude"))
 	if err != nil {
-		return pr.run.Roster.Project.Copy, nil //nolint:nilerr // there need be none
+		return pr.team.Project.Copy, nil //nolint:nilerr // there need be none
 	}
 	defer file.Close()
 	text, err := sanitize.Read(file, 1<<20)
 	if err != nil {
 		return nil, fmt.Errorf(".worktreeinclude: %w", err)
 	}
-	return slices.Concat(pr.run.Roster.Project.Copy, strings.Split(text, "\n")), nil
+	return slices.Concat(pr.team.Project.Copy, strings.Split(text, "\n")), nil
 }
 
 // keptFiles returns the run's copy of the owner's untracked files that match the patterns.
 func (pr *Project) keptFiles(ctx context.Context, installed *deps.Installed, patterns []string) (deps.Files, error) {
 	return installed.KeepFiles(ctx, "copy\n"+strings.Join(patterns, "\n"), func() ([]string, error) {
-		names, err := pr.run.Repo.Ignored(ctx, patterns)
+		names, err := pr.repo.Ignored(ctx, patterns)
 		return slices.DeleteFunc(names, installed.Holds), err // those come with the installed packages
 	})
 }
@@ -89,9 +89,9 @@ func (pr *Project) Leaks(ctx context.Context, from, to git.Snapshot) ([]string, 
 	if err != nil || len(private) == 0 {
 		return nil, err
 	}
-	changed, err := pr.run.Changed(ctx, from, to)
+	changed, err := pr.repo.Changed(ctx, from, to)
 	read := func(at git.Snapshot, name string) []byte {
-		data, readErr := pr.run.Repo.ReadFile(ctx, at.Commit, name)
+		data, readErr := pr.repo.ReadFile(ctx, at.Commit, name)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}
@@ -129,16 +129,16 @@ func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
 	if err != nil || len(kept.Names) == 0 {
 		return nil, err
 	}
-	held, err := pr.run.Repo.Files(ctx, pr.run.Base.Commit)
+	held, err := pr.repo.Files(ctx, pr.start.Base.Commit)
 	var files []privateFile
 	for _, name := range kept.Names {
 		_, inGit := slices.BinarySearch(held, name)
 		source := filepath.Join(kept.Dir, name)
 		if _, err := os.Readlink(source); err == nil { // a relative link leads nowhere from the run's copy
-			source = filepath.Join(pr.run.Project, name)
+			source = filepath.Join(pr.start.Project, name)
 		}
 		info, statErr := os.Stat(source)
-		if inGit || statErr != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(pr.run.Project, name) {
+		if inGit || statErr != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(pr.start.Project, name) {
 			continue
 		}
 		data, _ := os.ReadFile(source) // what cannot be read was not copied either

@@ -111,7 +111,7 @@ func fullFolder(dirs ...string) string {
 // StopFor ends the run for a fault, at no cost in rework.
 func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {
 	return engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause).
-		Hint("its output is in %s", pool.run.Path(check.Log)).Hint("%s", f.Remedy)
+		Hint("its output is in %s", pool.log.Path(check.Log)).Hint("%s", f.Remedy)
 }
 
 // StopOnce is StopFor for a fault that may only have been read from the output, which can mislead.
@@ -130,7 +130,7 @@ func (pool *Pool) StopOnce(f *Fault, check journal.Check) error {
 
 // Overruled reports whether the run has stopped for the same uncertain fault before, and was resumed.
 func (pool *Pool) Overruled(f *Fault, check journal.Check) bool {
-	return !f.Certain && engine.Look(pool.run, func(s *runstate.State) bool { return s.StoppedOn(f.id(check)) })
+	return !f.Certain && engine.Look(pool.log, func(s *runstate.State) bool { return s.StoppedOn(f.id(check)) })
 }
 
 func (f *Fault) id(check journal.Check) string {
@@ -148,7 +148,7 @@ func (w *Workspace) skippedSetup() *Fault {
 		if state.Failed != nil {
 			return &Fault{
 				Kind: NotSetUp, Cause: fmt.Sprintf("%s, so what the work depends on may be missing", state.Failed),
-				Remedy: "see " + w.run.Path(state.Failed.Log) + ", and name a command that works as project.setup in team.json",
+				Remedy: "see " + w.log.Path(state.Failed.Log) + ", and name a command that works as project.setup in team.json",
 			}
 		}
 	}

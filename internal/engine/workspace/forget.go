@@ -18,7 +18,6 @@ import (
 
 // OnlyCopy says which work would be lost with the run, or "" for none.
 func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
-	r := pool.run
 	spaces, err := pool.existing()
 	if err != nil {
 		return "", err
@@ -28,16 +27,16 @@ func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
 			return "the worktree " + w.Dir + ", since " + why, err
 		}
 	}
-	refs, err := r.Repo.Refs(ctx, r.Ref(""))
+	refs, err := pool.repo.Refs(ctx, pool.start.Ref(""))
 	if err != nil {
 		return "", err
 	}
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if strings.HasPrefix(ref, r.Ref("kept/")) || strings.HasPrefix(ref, r.Ref("left-out/")) {
+		if strings.HasPrefix(ref, pool.start.Ref("kept/")) || strings.HasPrefix(ref, pool.start.Ref("left-out/")) {
 			return "the files in " + ref, nil
 		}
 	}
-	state := engine.Look(r, func(s *runstate.State) *runstate.State { return s })
+	state := engine.Look(pool.log, func(s *runstate.State) *runstate.State { return s })
 	if hidden, err := pool.hiddenOriginals(ctx, state, refs); err != nil || hidden != "" {
 		return hidden, err
 	}
@@ -55,7 +54,7 @@ func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs ma
 		if e.Type != journal.Opened || refs[s.Start.JobRef(e.Job)] == "" {
 			continue
 		}
-		work, err := pool.run.Repo.Resolve(ctx, s.Start.JobRef(e.Job))
+		work, err := pool.repo.Resolve(ctx, s.Start.JobRef(e.Job))
 		if err != nil || work.Tree != s.Job(e.Job).Base.Tree {
 			return "the work of " + e.Job.String(), err
 		}
@@ -75,11 +74,11 @@ func (pool *Pool) hiddenOriginals(ctx context.Context, s *runstate.State, refs m
 		if !strings.HasPrefix(ref, s.Start.Ref("originals/")) {
 			continue
 		}
-		originals, err := pool.run.Repo.Resolve(ctx, ref)
+		originals, err := pool.repo.Resolve(ctx, ref)
 		if err != nil {
 			return "", err
 		}
-		hidden, err := pool.run.Repo.OnlyInOriginals(ctx, originals, before[originals.Tree])
+		hidden, err := pool.repo.OnlyInOriginals(ctx, originals, before[originals.Tree])
 		if err != nil || len(hidden) > 0 {
 			return "what a git filter hid of " + render.Few(hidden) + ", which is in " + ref, err
 		}
@@ -90,11 +89,11 @@ func (pool *Pool) hiddenOriginals(ctx context.Context, s *runstate.State, refs m
 // ResultIsElsewhere reports whether the run has a result, and each of its changes is seen in the user's files or in
 // the history of a branch of theirs.
 func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
-	s := engine.Look(pool.run, func(s *runstate.State) *runstate.State { return s })
+	s := engine.Look(pool.log, func(s *runstate.State) *runstate.State { return s })
 	if s.Result == nil {
 		return false, nil
 	}
-	held, err := pool.run.Repo.Held(ctx, s.Trail())
+	held, err := pool.repo.Held(ctx, s.Trail())
 	if err != nil || held.Is(s.Result.Snapshot) {
 		return err == nil, err
 	}
@@ -112,18 +111,17 @@ func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
 
 // ownBranch returns the commit of the result's branch, or "", and whether the user has made that branch theirs.
 func (pool *Pool) ownBranch(ctx context.Context, result *journal.Result) (tip string, theirs bool, err error) {
-	tip, err = pool.run.Repo.Branch(ctx, result.Branch)
+	tip, err = pool.repo.Branch(ctx, result.Branch)
 	if err != nil || tip == "" {
 		return "", false, err
 	}
-	used, err := pool.run.Repo.CheckedOut(ctx, result.Branch)
+	used, err := pool.repo.CheckedOut(ctx, result.Branch)
 	return tip, used || tip != cmp.Or(result.Tip, result.Commit), err
 }
 
 // Erase removes the run's worktrees, its refs and its own branch, whatever they hold. A branch that the user has
 // moved or checked out is theirs, and stays.
 func (pool *Pool) Erase(ctx context.Context) error {
-	r := pool.run
 	spaces, err := pool.existing()
 	for _, w := range spaces {
 		err = errors.Join(err, w.remove(ctx))
@@ -131,17 +129,17 @@ func (pool *Pool) Erase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, e := range engine.Look(r, func(s *runstate.State) []journal.Event { return s.Events }) {
+	for _, e := range engine.Look(pool.log, func(s *runstate.State) []journal.Event { return s.Events }) {
 		if e.Type != journal.Produced {
 			continue
 		}
 		tip, theirs, err := pool.ownBranch(ctx, e.Result)
 		if err == nil && tip != "" && !theirs {
-			err = r.Repo.DeleteBranch(ctx, e.Result.Branch, tip)
+			err = pool.repo.DeleteBranch(ctx, e.Result.Branch, tip)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return cmp.Or(r.Repo.DeleteRefs(ctx, r.Ref("")), os.RemoveAll(r.Worktrees))
+	return cmp.Or(pool.repo.DeleteRefs(ctx, pool.start.Ref("")), os.RemoveAll(pool.start.Worktrees))
 }

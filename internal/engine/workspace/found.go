@@ -11,7 +11,7 @@ import (
 
 // finds reports whether the run looks for its project's commands itself.
 func (pr *Project) finds() bool {
-	return pr.run.Finds && pr.run.Roster.Project.Detects() && !pr.run.Roster.Project.HasCommands()
+	return pr.start.Finds && pr.team.Project.Detects() && !pr.team.Project.HasCommands()
 }
 
 // OutdatedFinds returns the found commands that no longer fit the files, because the work has deleted a manifest
@@ -21,7 +21,7 @@ func (pr *Project) OutdatedFinds(ctx context.Context, files git.Snapshot) (map[s
 	if len(kept) == 0 || files.Tree == pr.Untouched().Tree {
 		return nil, nil
 	}
-	changes, err := pr.run.Repo.Changes(ctx, pr.Untouched().Commit, files.Commit)
+	changes, err := pr.repo.Changes(ctx, pr.Untouched().Commit, files.Commit)
 	deletesManifest := func(c git.Change) bool {
 		return c.Status == 'D' && (toolchain.IsManifest(c.Path) || strings.HasSuffix(c.Path, "akefile"))
 	}

@@ -25,11 +25,11 @@ var (
 
 // missingFile returns the ignored file of the owner's checkout that a failed command seems to want and the worktree lacks, or "".
 func (w *Workspace) missingFile(ctx context.Context, command, output string) (string, error) {
-	ignored, err := w.run.Repo.IgnoredNames(ctx)
+	ignored, err := w.repo.IgnoredNames(ctx)
 	if err != nil {
 		return "", err
 	}
-	ignored = slices.DeleteFunc(ignored, func(name string) bool { return deps.IsInstalled(w.run.Project, name) })
+	ignored = slices.DeleteFunc(ignored, func(name string) bool { return deps.IsInstalled(w.start.Project, name) })
 	complaints := strings.Join(absenceWords.FindAllString(output, 50), "\n")
 	complaints = strings.ReplaceAll(complaints, w.Dir+"/", "")
 	if strings.TrimSpace(output) == "" { // such as test -f
@@ -55,8 +55,8 @@ func (w *Workspace) missingFile(ctx context.Context, command, output string) (st
 
 // programInCheckout returns the file of the checkout that the owner's PATH has for the name, or "".
 func (w *Workspace) programInCheckout(name string) string {
-	found, _ := proc.Find(filepath.Base(name), "", w.run.World.Env) // "" when there is none
-	if inside, ok := strings.CutPrefix(found, w.run.Project+"/"); ok && !deps.IsInstalled(w.run.Project, filepath.Dir(filepath.Dir(inside))) {
+	found, _ := proc.Find(filepath.Base(name), "", w.world.Env) // "" when there is none
+	if inside, ok := strings.CutPrefix(found, w.start.Project+"/"); ok && !deps.IsInstalled(w.start.Project, filepath.Dir(filepath.Dir(inside))) {
 		return inside
 	}
 	return ""
@@ -68,7 +68,7 @@ func (w *Workspace) ignoredFile(name, mention string) string {
 	mention = path.Clean("/" + strings.TrimRight(mention, "."))
 	if folder, isFolder := strings.CutSuffix(name, "/"); isFolder {
 		_, inside, found := strings.Cut(mention, "/"+path.Base(folder)+"/")
-		if _, err := os.Lstat(filepath.Join(w.run.Project, folder, inside)); found && err == nil {
+		if _, err := os.Lstat(filepath.Join(w.start.Project, folder, inside)); found && err == nil {
 			return path.Join(folder, inside)
 		}
 		return ""
@@ -87,11 +87,11 @@ func (w *Workspace) ignoredFile(name, mention string) string {
 
 // definesAnyOf reports whether the owner's dotenv file sets a variable that is otherwise unset, and whose absence the output complains of.
 func (w *Workspace) definesAnyOf(dotenv, output string) bool {
-	data, _ := os.ReadFile(filepath.Join(w.run.Project, dotenv)) // one that cannot be read sets nothing
+	data, _ := os.ReadFile(filepath.Join(w.start.Project, dotenv)) // one that cannot be read sets nothing
 	complaints := strings.Join(unsetWords.FindAllString(output, 50), "\n")
 	words := pathLike.FindAllString(strings.ReplaceAll(complaints, ".", " "), -1)
 	return slices.ContainsFunc(dotenvEntry.FindAllStringSubmatch(string(data), -1), func(entry []string) bool {
-		return strings.Contains(entry[1], "_") && !proc.AnySet(w.run.World.Env, entry[1]) && slices.Contains(words, entry[1])
+		return strings.Contains(entry[1], "_") && !proc.AnySet(w.world.Env, entry[1]) && slices.Contains(words, entry[1])
 	})
 }
 

@@ -13,7 +13,8 @@ import (
 	"sync"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
 	"agent-team/internal/project/guidance"
 	"agent-team/internal/store"
 )
@@ -27,15 +28,17 @@ type ownerFiles struct {
 // Owner is where members get the project's settings and instructions, so that no work can instruct its own judge.
 // The instructions are those of the base, and those that git ignores in the checkout.
 func (pool *Pool) Owner(ctx context.Context) (backend.Owner, error) {
-	owner := backend.Owner{Checkout: pool.run.Project, Kept: pool.run.Path("owner")}
+	owner := backend.Owner{Checkout: pool.start.Project, Kept: pool.log.Path("owner")}
 	pool.owner.Lock()
 	defer pool.owner.Unlock()
 	if pool.owner.kept {
 		return owner, nil
 	}
-	k := keeper{run: pool.run, owner: owner, base: pool.run.Base.Commit, tried: map[string]bool{}}
-	if pool.run.Review != nil {
-		k.base = pool.run.Review.From.Commit
+	k := keeper{
+		start: pool.start, repo: pool.repo,
+		owner: owner, base: pool.start.Base.Commit, tried: map[string]bool{}}
+	if pool.start.Review != nil {
+		k.base = pool.start.Review.From.Commit
 	}
 	if err := k.keepAll(ctx); err != nil {
 		return owner, fmt.Errorf("keep the project's instructions: %w", err)
@@ -46,7 +49,8 @@ func (pool *Pool) Owner(ctx context.Context) (backend.Owner, error) {
 
 // keeper fills the folder of an Owner.
 type keeper struct {
-	run   *engine.Run
+	start *journal.Start
+	repo  *git.Repo
 	owner backend.Owner
 	base  string // the commit from before the work
 
@@ -59,11 +63,11 @@ func (k *keeper) keepAll(ctx context.Context) (err error) {
 	if err := os.RemoveAll(k.owner.Kept); err != nil {
 		return err
 	}
-	if k.files, err = k.run.Repo.Files(ctx, k.base); err != nil {
+	if k.files, err = k.repo.Files(ctx, k.base); err != nil {
 		return err
 	}
-	if review := k.run.Review; review != nil {
-		if k.reviewed, err = k.run.Changed(ctx, review.From, review.To); err != nil {
+	if review := k.start.Review; review != nil {
+		if k.reviewed, err = k.repo.Changed(ctx, review.From, review.To); err != nil {
 			return err
 		}
 		if err := k.keepSettings(ctx); err != nil {
@@ -72,7 +76,7 @@ func (k *keeper) keepAll(ctx context.Context) (err error) {
 	}
 	names := slices.Clone(guidance.Names)
 	for _, folder := range guidance.RuleFolders {
-		names = append(names, guidance.Rules(k.run.Project, folder)...)
+		names = append(names, guidance.Rules(k.start.Project, folder)...)
 	}
 	for _, name := range k.files {
 		if guidance.IsInstruction(name) {
@@ -114,13 +118,13 @@ func (k *keeper) keep(ctx context.Context, name string) error {
 func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
 	for prefix := name; prefix != "."; prefix = path.Dir(prefix) { // a folder on the way may be a link
 		if _, inBase := slices.BinarySearch(k.files, prefix); inBase {
-			return k.run.Repo.ReadThroughLinks(ctx, k.base, name)
+			return k.repo.ReadThroughLinks(ctx, k.base, name)
 		}
 		if slices.Contains(k.reviewed, prefix) {
 			return nil, fs.ErrNotExist
 		}
 	}
-	file := filepath.Join(k.run.Project, name)
+	file := filepath.Join(k.start.Project, name)
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > guidance.MaxText || strings.HasPrefix(name, ".git/") {
 		return nil, fs.ErrNotExist
 	}
@@ -134,10 +138,10 @@ func (k *keeper) keepSettings(ctx context.Context) error {
 		if !slices.Contains(k.reviewed, name) {
 			continue
 		}
-		if _, err := k.run.Repo.ReadFile(ctx, k.run.Head, name); err != nil && !slices.Contains(k.files, name) {
+		if _, err := k.repo.ReadFile(ctx, k.start.Head, name); err != nil && !slices.Contains(k.files, name) {
 			continue // no commit has it
 		}
-		text, err := k.run.Repo.ReadThroughLinks(ctx, k.base, name)
+		text, err := k.repo.ReadThroughLinks(ctx, k.base, name)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			err = store.Write(k.owner.KeptSettings(name), text)
 		}

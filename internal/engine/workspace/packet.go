@@ -33,7 +33,9 @@ type Brief struct {
 
 // Packet gathers the material of one brief. What does not fit in the prompt is handed over as files; nothing is cut silently.
 type Packet struct {
-	run   *engine.Run
+	log   *engine.Journal
+	start *journal.Start
+	world engine.World
 	dir   string
 	files map[string]string
 	used  int
@@ -42,7 +44,9 @@ type Packet struct {
 
 // Packet starts a brief for a member that works here.
 func (w *Workspace) Packet() *Packet {
-	return &Packet{run: w.run, dir: w.Dir, files: map[string]string{}}
+	return &Packet{
+		log: w.log, start: w.start, world: w.world,
+		dir: w.Dir, files: map[string]string{}}
 }
 
 // Must returns text, and keeps err for Brief to return.
@@ -80,9 +84,9 @@ func (p *Packet) Quote(name, language, text string) string {
 // Skills returns the text of the named skills. One that is missing is a warning.
 func (p *Packet) Skills(names []string) (texts []string) {
 	for _, name := range names {
-		text, err := skill.Find(name, p.run.Project, proc.Getenv(p.run.World.Env, "HOME"))
+		text, err := skill.Find(name, p.start.Project, proc.Getenv(p.world.Env, "HOME"))
 		if err != nil {
-			p.Must("", p.run.Say(journal.Warned, "", "%v", err))
+			p.Must("", p.log.Say(journal.Warned, "", "%v", err))
 			continue
 		}
 		texts = append(texts, p.Quote("skill-"+name, "markdown", text))
@@ -104,11 +108,11 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 	}
 	outputs := make([]GateOutput, len(gate.Checks))
 	for i, check := range gate.Checks {
-		data, err := os.ReadFile(p.run.Path(check.Log))
+		data, err := os.ReadFile(p.log.Path(check.Log))
 		if err != nil {
 			data = []byte(err.Error()) // the colour is on record, and a lost log must not stop the run
 		}
-		data = []byte(withoutCheckout(p.run.Worktrees, string(data)))
+		data = []byte(withoutCheckout(p.start.Worktrees, string(data)))
 		outputs[i] = GateOutput{Check: check}
 		if len(data) > outputTail {
 			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))

@@ -3,19 +3,28 @@
 package workspace
 
 import (
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 )
 
 // Pool is the worktrees of one run, and what they share.
 type Pool struct {
 	Project *Project
 
-	run       *engine.Run
+	log       *engine.Journal
+	start     *journal.Start
+	repo      *git.Repo
+	refs      engine.Refs
+	team      *roster.Roster
+	world     engine.World
+	hold      *os.File
 	turns     *turns
 	ports     ports
 	owner     ownerFiles
@@ -29,11 +38,18 @@ type Pool struct {
 
 // NewPool creates nothing on disk.
 func NewPool(r *engine.Run) *Pool {
-	pool := &Pool{run: r, turns: newTurns(r.World.State, r.Project)}
-	pool.Project = &Project{run: r, pool: pool}
+	pool := &Pool{
+		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster, world: r.World, hold: r.Hold(),
+		turns: newTurns(r.World.State, r.Project),
+	}
+	pool.Project = &Project{
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster, world: r.World,
+		pool: pool,
+	}
 	pool.checkouts.pool, pool.checkouts.prepared = pool, map[journal.JobID][]preparation{}
 	r.OnClose(pool.RemoveCheckouts)
 	r.OnClose(pool.ports.release)
+	r.OnClose(sync.OnceFunc(pool.Project.closeStock))
 	return pool
 }
 
@@ -42,8 +58,11 @@ func (pool *Pool) Workspace(job journal.JobID) *Workspace { return pool.Apart(jo
 
 // Apart returns a worktree for the job that is not its usual one, and has this name.
 func (pool *Pool) Apart(name, job journal.JobID) *Workspace {
-	tree := pool.run.Repo.Worktree(pool.run.Worktree(name))
-	return &Workspace{Dir: tree.Dir, run: pool.run, pool: pool, project: pool.Project, job: job, tree: tree}
+	tree := pool.repo.Worktree(pool.start.Worktree(name))
+	return &Workspace{
+		Dir: tree.Dir, job: job, tree: tree, pool: pool, project: pool.Project,
+		log: pool.log, start: pool.start, repo: pool.repo, refs: pool.refs, team: pool.team, world: pool.world, hold: pool.hold,
+	}
 }
 
 // Working notes that a worker has begun, and returns the function that notes its end.

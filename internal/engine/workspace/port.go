@@ -37,7 +37,6 @@ type portRange struct {
 
 // port returns the first port of the worktree's range.
 func (w *Workspace) port() (int, error) {
-	r := w.run
 	w.pool.ports.mu.Lock()
 	defer w.pool.ports.mu.Unlock()
 	if mine, ok := w.pool.ports.held[w.Dir]; ok {
@@ -45,10 +44,10 @@ func (w *Workspace) port() (int, error) {
 	}
 	// team exec must give the range that a live engine holds for the worktree.
 	note := filepath.Join(w.scratch(), "port")
-	if text, err := os.ReadFile(note); err == nil && r.Hold() == nil && engine.Live(r.Dir) {
+	if text, err := os.ReadFile(note); err == nil && w.hold == nil && engine.Live(w.log.Dir) {
 		return strconv.Atoi(string(text))
 	}
-	mine, err := claimPorts(filepath.Join(r.World.State, "locks"), w.Dir)
+	mine, err := claimPorts(filepath.Join(w.world.State, "locks"), w.Dir)
 	if err != nil {
 		return 0, err
 	}

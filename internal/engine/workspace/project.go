@@ -18,8 +18,12 @@ import (
 
 // Project is what an engine has learned of the project's commands and packages. It looks once, and a resume looks again.
 type Project struct {
-	run  *engine.Run
-	pool *Pool
+	log   *engine.Journal
+	start *journal.Start
+	repo  *git.Repo
+	team  *roster.Roster
+	world engine.World
+	pool  *Pool
 
 	mu    sync.Mutex
 	owned *deps.Installed
@@ -28,18 +32,18 @@ type Project struct {
 
 // Untouched is the files before any of the work that the run judges.
 func (pr *Project) Untouched() git.Snapshot {
-	if pr.run.Review != nil {
-		return pr.run.Review.From
+	if pr.start.Review != nil {
+		return pr.start.Review.From
 	}
-	return pr.run.Base
+	return pr.start.Base
 }
 
 // ownerFiles is the files that the owner's installed packages are taken to be for.
 func (pr *Project) ownerFiles() git.Snapshot {
-	if pr.run.Review != nil {
-		return pr.run.Review.From
+	if pr.start.Review != nil {
+		return pr.start.Review.From
 	}
-	return cmp.Or(pr.run.Yours, pr.run.Files())
+	return cmp.Or(pr.start.Yours, pr.start.Files())
 }
 
 // installed returns what the owner has installed.
@@ -49,15 +53,14 @@ func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
 	if pr.owned != nil {
 		return pr.owned, nil
 	}
-	files, err := pr.run.Repo.Files(ctx, pr.Untouched().Commit)
+	files, err := pr.repo.Files(ctx, pr.Untouched().Commit)
 	if err != nil {
 		return nil, err
 	}
-	installed := deps.Find(ctx, pr.run.Project, files, pr.run.World.Env, pr.stock())
+	installed := deps.Find(ctx, pr.start.Project, files, pr.world.Env, pr.stock())
 	if ctx.Err() != nil { // it may have been cut short
 		return nil, context.Cause(ctx)
 	}
-	pr.run.OnClose(sync.OnceFunc(func() { pr.closeStock(installed) }))
 	pr.owned, pr.trees = installed, map[string]toolchain.Survey{}
 	return installed, nil
 }
@@ -73,9 +76,9 @@ func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Sur
 	if known, ok := pr.trees[at.Tree]; ok {
 		return known, nil
 	}
-	files, err := pr.run.Repo.Files(ctx, at.Commit)
+	files, err := pr.repo.Files(ctx, at.Commit)
 	found := toolchain.Find(files, func(path string) string {
-		data, readErr := pr.run.Repo.ReadFile(ctx, at.Commit, path)
+		data, readErr := pr.repo.ReadFile(ctx, at.Commit, path)
 		err = errors.Join(err, readErr)
 		return string(data)
 	}, installed.Python)
@@ -87,7 +90,7 @@ func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Sur
 
 // Commands is the project's setup and gates: the roster's or, where it has none, those that the run has found so far.
 func (pr *Project) Commands() roster.Project {
-	project := pr.run.Roster.Project
+	project := pr.team.Project
 	for _, found := range pr.FoundSoFar() {
 		project.Setup = withCommands(project.Setup, found.Setup...)
 		if found.Failed == nil {
@@ -102,7 +105,7 @@ func (pr *Project) FoundSoFar() []journal.Found {
 	if !pr.finds() {
 		return nil
 	}
-	return engine.Look(pr.run, func(s *runstate.State) []journal.Found { return s.Found })
+	return engine.Look(pr.log, func(s *runstate.State) []journal.Found { return s.Found })
 }
 
 // withCommands returns a copy of list that has each of more.
@@ -127,7 +130,7 @@ func Texts(list []roster.Command) []string {
 
 // ChangedManifests lists the manifests and lock files that differ between two snapshots.
 func (pr *Project) ChangedManifests(ctx context.Context, from, to git.Snapshot) ([]string, error) {
-	changed, err := pr.run.Changed(ctx, from, to)
+	changed, err := pr.repo.Changed(ctx, from, to)
 	return slices.DeleteFunc(changed, func(file string) bool { return !toolchain.IsManifest(file) }), err
 }
 
@@ -153,7 +156,7 @@ func (pr *Project) Updates(ctx context.Context, files git.Snapshot) (*journal.Up
 	for _, install := range installs {
 		update.Commands = append(update.Commands, install.Update)
 	}
-	for _, c := range pr.run.Roster.Project.Setup { // of a package manager that we do not know
+	for _, c := range pr.team.Project.Setup { // of a package manager that we do not know
 		if len(installs) == 0 && len(manifests) > 0 && (!c.Scoped() || c.Paths.Match(manifests)) {
 			update.Commands = append(update.Commands, c.Run)
 		}

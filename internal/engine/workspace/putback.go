@@ -39,7 +39,7 @@ func (w *Workspace) Edits(ctx context.Context, p Place) ([]string, error) {
 		}
 		return nil, err
 	}
-	return w.run.Changed(ctx, p.Files, found)
+	return w.repo.Changed(ctx, p.Files, found)
 }
 
 // Restore puts the workspace back after a judge or a gate has used it.

@@ -32,10 +32,10 @@ func (w *Workspace) rescue(ctx context.Context, likely git.Snapshot) error {
 		return err
 	}
 	name := "kept/" + found.Tree[:12]
-	if err := w.run.Keep(ctx, name, found); err != nil {
+	if err := w.refs.Keep(ctx, name, found); err != nil {
 		return err
 	}
-	return w.run.Say(journal.Warned, w.job, "the worktree held changes that are in no snapshot; they are kept in %s", w.run.Ref(name))
+	return w.log.Say(journal.Warned, w.job, "the worktree held changes that are in no snapshot; they are kept in %s", w.start.Ref(name))
 }
 
 // inspect snapshots the files as they are, and reports whether they are as likely, or one of the run's refs holds exactly those.
@@ -44,7 +44,7 @@ func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git
 	if err != nil || found.Tree == likely.Tree {
 		return found, true, err
 	}
-	trees, err := w.run.Repo.TreesOfRefs(ctx, w.run.Ref(""))
+	trees, err := w.repo.TreesOfRefs(ctx, w.start.Ref(""))
 	return found, slices.Contains(trees, found.Tree), err
 }
 
@@ -61,14 +61,14 @@ func (w *Workspace) keepLeftOut(ctx context.Context, work git.Snapshot) error {
 			return err
 		}
 		where := "too much to keep, so it lasts only as long as " + w.Dir
-		return w.run.Say(journal.Warned, w.job, warning, render.Few(left), where)
+		return w.log.Say(journal.Warned, w.job, warning, render.Few(left), where)
 	}
 	if err != nil {
 		return err
 	}
 	name := "left-out/" + with.Tree[:12]
-	if err := w.run.Keep(ctx, name, with); err != nil {
+	if err := w.refs.Keep(ctx, name, with); err != nil {
 		return err
 	}
-	return w.run.Say(journal.Warned, w.job, warning, render.Few(left), "kept in "+w.run.Ref(name))
+	return w.log.Say(journal.Warned, w.job, warning, render.Few(left), "kept in "+w.start.Ref(name))
 }

@@ -45,13 +45,13 @@ func (w *Workspace) Snapshot(ctx context.Context, parent git.Snapshot, message s
 		return snapshot, err
 	}
 	w.at, w.last, w.known = snapshot, snapshot, true
-	return snapshot, w.run.Repo.SetRef(ctx, w.run.JobRef(w.job), snapshot.Commit)
+	return snapshot, w.repo.SetRef(ctx, w.start.JobRef(w.job), snapshot.Commit)
 }
 
 // Take snapshots what a person made of the work in the workspace.
 func (w *Workspace) Take(ctx context.Context, work git.Snapshot) (git.Snapshot, error) {
 	if !w.tree.Exists() {
-		return work, fail.Usage("%s has no worktree", w.job).Hint("make it again, and mend the work there: team path %s %s", w.run.Run, w.job)
+		return work, fail.Usage("%s has no worktree", w.job).Hint("make it again, and mend the work there: team path %s %s", w.start.Run, w.job)
 	}
 	if stranded, err := w.tree.Stranded(ctx); err != nil || len(stranded) > 0 {
 		return work, cmp.Or[error](err, fail.Usage("%s is inside a submodule, which a run cannot deliver", render.Few(stranded)))

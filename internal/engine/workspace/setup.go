@@ -69,7 +69,7 @@ func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, recor
 }
 
 func (s setupPass) isUsers(command string) bool {
-	return slices.Contains(Texts(s.run.Roster.Project.Setup), command)
+	return slices.Contains(Texts(s.team.Project.Setup), command)
 }
 
 // runAll returns the first command that fails, or nil. It notes what each one builds.
@@ -129,7 +129,7 @@ func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) 
 	found, err := s.project.surveyOf(ctx, s.project.Untouched())
 	unwanted := slices.DeleteFunc(slices.Clone(s.record.Copies), func(folder string) bool {
 		return slices.ContainsFunc(found.Installs, func(install toolchain.Install) bool {
-			return install.Folder == folder && slices.ContainsFunc(Texts(s.run.Roster.Project.Setup), install.Is)
+			return install.Folder == folder && slices.ContainsFunc(Texts(s.team.Project.Setup), install.Is)
 		})
 	})
 	if err != nil || len(unwanted) == 0 {
@@ -146,7 +146,7 @@ func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) 
 		return failed, errors.Join(err, s.copyAgain(ctx))
 	}
 	for _, folder := range unwanted {
-		err = errors.Join(err, s.run.AppendOnce(journal.Event{Type: journal.Noted, Key: noCopyKey(folder)}))
+		err = errors.Join(err, s.log.AppendOnce(journal.Event{Type: journal.Noted, Key: noCopyKey(folder)}))
 	}
 	return nil, err
 }
@@ -220,7 +220,7 @@ func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 // goWithout leaves out a command that the user never asked for and that does not work here. The gates may pass without it.
 func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
 	s.record.state(failed.Command).Failed = &failed
-	if err := s.run.Say(journal.Warned, "", "%s, so the tests run without it, on what you have installed", failed); err != nil {
+	if err := s.log.Say(journal.Warned, "", "%s, so the tests run without it, on what you have installed", failed); err != nil {
 		return err
 	}
 	if err := s.copyAgain(ctx); err != nil {
@@ -274,7 +274,7 @@ func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) erro
 	if len(manifests) > 0 || slices.ContainsFunc(s.commands, builds) {
 		const denied = "%s when it was confined, as it is on a member's work, so the work was not judged"
 		return engine.Halted(journal.Stopped, denied, failed).
-			Hint("its output is in %s", s.run.Path(failed.Log)).Hint("%s", confine.Hint)
+			Hint("its output is in %s", s.log.Path(failed.Log)).Hint("%s", confine.Hint)
 	}
 	if err := s.tree.Exclude(ctx, owners.Commit); err != nil {
 		return err
@@ -284,7 +284,7 @@ func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) erro
 	}
 	const warning = "%s fails when it is confined, so the work is tested on what it installed for your own files; " +
 		"add what it writes to rules.writable"
-	return s.run.Say(journal.Warned, "", warning, failed.Quoted())
+	return s.log.Say(journal.Warned, "", warning, failed.Quoted())
 }
 
 // startAgain leaves these files, with new copies of the owner's and without anything that a member's code has written.
@@ -308,7 +308,7 @@ func (s setupPass) stop(fault *Fault, failed journal.Check) error {
 		remedy = "name a command that works as project.setup in team.json"
 	}
 	return engine.Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", failed).
-		Hint("its output is in %s", s.run.Path(failed.Log)).Hint("%s", remedy)
+		Hint("its output is in %s", s.log.Path(failed.Log)).Hint("%s", remedy)
 }
 
 // putBack clears up after a failure, and returns it. Otherwise a resume would take what setup left for a person's edits.

@@ -53,13 +53,12 @@ type Result struct {
 
 // shell runs the command in the workspace, and saves its output in the run's folder.
 func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
-	r := w.run
 	process, confined, err := w.process(ctx, c)
 	if err != nil {
 		return Result{}, err
 	}
 	leave := func() Company { return Company{} }
-	if exclusive := r.Roster.Project.IsExclusive(c.Text); exclusive || c.kind == gateKind {
+	if exclusive := w.team.Project.IsExclusive(c.Text); exclusive || c.kind == gateKind {
 		alone := exclusive || c.Alone || w.pool.TakesTurns()
 		leave, err = w.pool.turns.take(ctx, alone)
 		if err != nil {
@@ -67,9 +66,9 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 		}
 	}
 	began, log := time.Now(), w.nextLog(c.kind)
-	output := newOutput(r.Path(log))
+	output := newOutput(w.log.Path(log))
 	process.Stdout, process.Stderr = output, output
-	r.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.Name, c.Text), Log: log, Aside: c.Aside})
+	w.log.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.Name, c.Text), Log: log, Aside: c.Aside})
 	var exit proc.Exit
 	start := func() (err error) {
 		exit, err = process.Run(ctx)
@@ -82,7 +81,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	}
 	output.close()
 	result := Result{Company: leave()}
-	defer func() { r.Show(journal.Activity{Job: w.job, Log: log, Colour: result.Colour}) }()
+	defer func() { w.log.Show(journal.Activity{Job: w.job, Log: log, Colour: result.Colour}) }()
 	if err != nil {
 		return result, fmt.Errorf("run the %s %q: %w", c.kind, c.Text, err)
 	}
@@ -101,7 +100,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 			return result, err
 		}
 	}
-	return result, r.WriteFile(result.Log, output.String())
+	return result, w.log.WriteFile(result.Log, output.String())
 }
 
 // nextLog names a command's log after the time, and never gives a name twice.
@@ -114,15 +113,14 @@ func (w *Workspace) nextLog(kind string) string {
 	}
 	w.pool.lastLog = now
 	name := fmt.Sprintf("%s-%s.log", kind, now.Format("20060102-150405.000000"))
-	return filepath.Join("gates", filepath.Base(w.run.Worktree(w.job)), name)
+	return filepath.Join("gates", filepath.Base(w.start.Worktree(w.job)), name)
 }
 
 // process readies the command, and reports whether the system will confine it.
 func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.Command, confined bool, err error) {
-	r := w.run
 	process = proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", c.Text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
-		Timeout: cmp.Or(c.Timeout, time.Duration(r.Roster.Rules.GateTimeout)), Hold: r.Hold(),
+		Timeout: cmp.Or(c.Timeout, time.Duration(w.team.Rules.GateTimeout)), Hold: w.hold,
 	}
 	if c.confined {
 		if confined, err = w.pool.guard(w.job, &process); err != nil {
@@ -161,14 +159,14 @@ func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error
 
 // LogOf returns the command's output, or "" when its log is lost.
 func (pool *Pool) LogOf(check journal.Check) string {
-	data, _ := os.ReadFile(pool.run.Path(check.Log))
+	data, _ := os.ReadFile(pool.log.Path(check.Log))
 	return string(data)
 }
 
 // RelativeLog is LogOf without the folder of the clean checkout in its paths. That folder is gone, or holds
 // other files, by the time that a member reads of it.
 func (pool *Pool) RelativeLog(check journal.Check) string {
-	return withoutCheckout(pool.run.Worktrees, pool.LogOf(check))
+	return withoutCheckout(pool.start.Worktrees, pool.LogOf(check))
 }
 
 func withoutCheckout(worktrees, output string) string {
@@ -185,5 +183,5 @@ func (pool *Pool) OutputOf(check journal.Check) string {
 	for _, line := range all[max(0, len(all)-most):] {
 		fmt.Fprintf(&text, "| %.*s\n", width, line)
 	}
-	return text.String() + "all of its output: " + pool.run.Path(check.Log)
+	return text.String() + "all of its output: " + pool.log.Path(check.Log)
 }

@@ -14,10 +14,10 @@ import (
 // stock is where the run keeps its copy of what the owner has installed. The dot in the name tells it from a worktree.
 func (pr *Project) stock() deps.Stock {
 	return deps.Stock{
-		Dir:     filepath.Join(pr.run.Worktrees, "_installed.copy"),
-		Records: pr.run.Path("installed"),
+		Dir:     filepath.Join(pr.start.Worktrees, "_installed.copy"),
+		Records: pr.log.Path("installed"),
 		// What is left to gate is the result together with the owner's files.
-		Follow: engine.Look(pr.run, func(s *runstate.State) bool { return s.Result != nil }),
+		Follow: engine.Look(pr.log, func(s *runstate.State) bool { return s.Result != nil }),
 	}
 }
 
@@ -25,11 +25,14 @@ func (pr *Project) stock() deps.Stock {
 func (pr *Project) removeStock() error { return os.RemoveAll(pr.stock().Dir) }
 
 // closeStock leaves the copy for later commands only while the run has a worktree.
-func (pr *Project) closeStock(installed *deps.Installed) {
-	installed.Close()
+func (pr *Project) closeStock() {
+	if pr.owned == nil {
+		return
+	}
+	pr.owned.Close()
 	if spaces, err := pr.pool.existing(); err == nil && len(spaces) == 0 {
-		_ = pr.removeStock()            // team clean removes one that stays
-		_ = os.Remove(pr.run.Worktrees) // it goes only when empty
+		_ = pr.removeStock()              // team clean removes one that stays
+		_ = os.Remove(pr.start.Worktrees) // it goes only when empty
 	}
 }
 

@@ -17,6 +17,7 @@ type Trial struct {
 	Files git.Snapshot
 
 	space *Workspace
+	close func() // gives up the scratch run
 }
 
 // Proof is how one command of a trial ended.
@@ -31,7 +32,7 @@ func NewTrial(ctx context.Context, world engine.World, repo *git.Repo, team *ros
 	if err != nil {
 		return nil, err
 	}
-	return &Trial{Files: r.Base, space: NewPool(r).Workspace(journal.Integration)}, nil
+	return &Trial{Files: r.Base, space: NewPool(r).Workspace(journal.Integration), close: r.Close}, nil
 }
 
 // Survey reads the manifests among the user's files.
@@ -70,6 +71,6 @@ func (t *Trial) Prove(ctx context.Context, setup []string, gate string) (proofs 
 // Close removes the worktree, after an interruption too.
 func (t *Trial) Close(ctx context.Context) error {
 	err := t.space.tree.Remove(context.WithoutCancel(ctx))
-	t.space.run.Close()
-	return errors.Join(err, os.RemoveAll(t.space.run.Dir))
+	t.close()
+	return errors.Join(err, os.RemoveAll(t.space.log.Dir))
 }

@@ -99,13 +99,13 @@ const takeTurnsKey = "take-turns"
 
 // TakesTurns reports whether the run has seen that its gates disturb each other.
 func (pool *Pool) TakesTurns() bool {
-	_, seen := pool.run.Finished(takeTurnsKey)
+	_, seen := pool.log.Finished(takeTurnsKey)
 	return seen
 }
 
 // TakeTurnsAfter has gates run one at a time from now on, because this command was red only beside other work.
 func (pool *Pool) TakeTurnsAfter(red journal.Check) error {
-	return pool.run.AppendOnce(journal.Event{
+	return pool.log.AppendOnce(journal.Event{
 		Type: journal.Warned, Key: takeTurnsKey,
 		Text: red.Quoted() + " was red beside other work and is green alone, so gates take turns from now on; " +
 			`to avoid that, have the tests listen on $TEAM_PORT, or declare the gate "exclusive"`,

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 )
 
 // Workspace is one of a run's worktrees. It keeps one path for life, and is made when first needed.
@@ -15,7 +17,13 @@ import (
 type Workspace struct {
 	Dir string
 
-	run     *engine.Run
+	log     *engine.Journal
+	start   *journal.Start
+	repo    *git.Repo
+	refs    engine.Refs
+	team    *roster.Roster
+	world   engine.World
+	hold    *os.File
 	pool    *Pool
 	project *Project
 	job     journal.JobID
@@ -70,7 +78,7 @@ func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error
 		w.known = true
 		return nil
 	default: // team clean removed the worktree, and does that only when the job's ref holds the partial work
-		if partial, err := w.run.Repo.Resolve(ctx, w.run.JobRef(w.job)); err == nil {
+		if partial, err := w.repo.Resolve(ctx, w.start.JobRef(w.job)); err == nil {
 			p.Files = partial
 		}
 	}
@@ -123,6 +131,6 @@ func (w *Workspace) Touch() { w.at = git.Snapshot{} }
 
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
 func (w *Workspace) Remake(ctx context.Context) error {
-	job := w.run.Job(w.job)
+	job := w.log.Job(w.job)
 	return UnlessBroken(w.EnterToWork(ctx, Place{Files: job.Head, Base: job.Base, Built: true}, true))
 }

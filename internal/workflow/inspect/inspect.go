@@ -23,9 +23,18 @@ import (
 
 // Inspector inspects the work of one run.
 type Inspector struct {
-	Run    *engine.Run
-	Trees  *workspace.Pool
-	Checks *check.Checker
+	log    *engine.Journal
+	repo   *git.Repo
+	trees  *workspace.Pool
+	checks *check.Checker
+}
+
+// New runs nothing.
+func New(r *engine.Run, trees *workspace.Pool, checks *check.Checker) Inspector {
+	return Inspector{
+		log: r.Journal, repo: r.Repo,
+		trees: trees, checks: checks,
+	}
 }
 
 // Work is a change to inspect.
@@ -73,12 +82,12 @@ func (in Inspector) Flag(ctx context.Context, s engine.Scope, work Work, gate *j
 		for _, fact := range changes.Facts {
 			found.needsRuling(fact.Kind, fact.Detail)
 		}
-		leaks, err := in.Trees.Project.Leaks(ctx, work.From, work.Files)
+		leaks, err := in.trees.Project.Leaks(ctx, work.From, work.Files)
 		if err != nil {
 			return found, err
 		}
 		found.needsRuling(IgnoredFileCopied, leaks...)
-		copies, err := in.Trees.Project.CopiedAttachments(ctx, work.From, work.Files)
+		copies, err := in.trees.Project.CopiedAttachments(ctx, work.From, work.Files)
 		found.needsRuling(AttachmentCopied, copies...)
 		if err == nil && len(gate.Checks) > 0 && gate.Colour == journal.Green {
 			err = in.probe(ctx, changes, &found)
@@ -110,7 +119,7 @@ func (in Inspector) step(s engine.Scope, work Work, find func() (findings, error
 		Name: "flags", Inputs: []string{work.Files.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
 			found, err := find()
-			flags := ledger.NumberFlags(found.flags, in.Run.Job(s.Job).Raised)
+			flags := ledger.NumberFlags(found.flags, in.log.Job(s.Job).Raised)
 			lines := slices.Clone(found.facts)
 			for _, f := range flags {
 				lines = append(lines, fmt.Sprintf("flag %s %s: %s", f.ID, f.Kind, sanitize.Line(f.Detail, 300)))
@@ -130,12 +139,12 @@ type reading struct {
 }
 
 func (in Inspector) read(ctx context.Context, work Work, commands []string) (reading, error) {
-	changes, err := in.Run.Repo.Changes(ctx, work.From.Commit, work.Files.Commit)
+	changes, err := in.repo.Changes(ctx, work.From.Commit, work.Files.Commit)
 	read := func(at git.Snapshot, path string, exists bool) []byte {
 		if !exists {
 			return nil
 		}
-		data, readErr := in.Run.Repo.ReadFile(ctx, at.Commit, path)
+		data, readErr := in.repo.ReadFile(ctx, at.Commit, path)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}

@@ -36,7 +36,7 @@ func (in Inspector) probe(ctx context.Context, r reading, found *findings) error
 		found.flags = append(found.flags, journal.Flag{Kind: PassWithoutChange, Detail: detail})
 	case gate.Colour == journal.Red:
 		how := " fail without the change"
-		if tamper.OnlyFailsToBuild(in.Trees.LogOf(gate.LastCheck())) {
+		if tamper.OnlyFailsToBuild(in.trees.LogOf(gate.LastCheck())) {
 			how = " do not compile or load without the change, which does not show that they check what it does"
 		}
 		found.facts = append(found.facts, "the new tests in "+render.Few(m.paths)+how)
@@ -79,7 +79,7 @@ func (in Inspector) try(ctx context.Context, work Work, m mixture, failure error
 	if failure != nil || len(m.paths) == 0 {
 		return &journal.Gate{}, failure
 	}
-	return in.Checks.Probe(ctx, work.Subject, m.Probe)
+	return in.checks.Probe(ctx, work.Subject, m.Probe)
 }
 
 // withOriginals is the work with the tests that it has changed put back.
@@ -88,7 +88,7 @@ func (in Inspector) withOriginals(ctx context.Context, r reading) (m mixture, er
 	conflicted := func(path string) bool { return slices.Contains(r.work.Conflicts, path) }
 	m.paths = slices.DeleteFunc(slices.Clone(r.Restore), conflicted)
 	if len(m.paths) > 0 {
-		m.Files, err = in.Run.Repo.Overlay(ctx, r.work.Files.Commit, r.work.From.Commit, m.paths)
+		m.Files, err = in.repo.Overlay(ctx, r.work.Files.Commit, r.work.From.Commit, m.paths)
 	}
 	return m, err
 }
@@ -99,16 +99,16 @@ func (in Inspector) withoutChange(ctx context.Context, r reading) (m mixture, er
 		return m, nil
 	}
 	m.paths, m.ExpectRed = r.Added, true
-	m.Files, err = in.Run.Repo.Overlay(ctx, r.work.From.Commit, r.work.Files.Commit, m.paths)
+	m.Files, err = in.repo.Overlay(ctx, r.work.From.Commit, r.work.Files.Commit, m.paths)
 	return m, err
 }
 
 // spoiled is the work with each source file that it has changed made unparsable.
 func (in Inspector) spoiled(ctx context.Context, work Work, commands []string) (m mixture, err error) {
-	changed, err := in.Run.Changed(ctx, work.From, work.Files)
+	changed, err := in.repo.Changed(ctx, work.From, work.Files)
 	sources := slices.DeleteFunc(changed, func(name string) bool {
 		return !tamper.IsSource(name, commands, func() []byte {
-			data, readErr := in.Run.Repo.ReadFile(ctx, work.Files.Commit, name)
+			data, readErr := in.repo.ReadFile(ctx, work.Files.Commit, name)
 			if !errors.Is(readErr, fs.ErrNotExist) {
 				err = errors.Join(err, readErr)
 			}
@@ -119,14 +119,14 @@ func (in Inspector) spoiled(ctx context.Context, work Work, commands []string) (
 		return m, err
 	}
 	m.ExpectRed = true
-	m.Files, m.paths, err = in.Run.Repo.Overwrite(ctx, work.Files.Commit, sources, tamper.Unparsable)
+	m.Files, m.paths, err = in.repo.Overwrite(ctx, work.Files.Commit, sources, tamper.Unparsable)
 	return m, err
 }
 
 // AskSooner runs the probes that a green gate is sure to call for, so that Flag finds them done or under way.
 // It gives up when ctx ends. Flag meets and reports any error again.
 func (in Inspector) AskSooner(ctx context.Context, work Work) {
-	list, err := in.Checks.Due(ctx, work.Subject)
+	list, err := in.checks.Due(ctx, work.Subject)
 	if err != nil || len(list.Commands) == 0 {
 		return
 	}

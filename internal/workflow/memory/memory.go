@@ -27,6 +27,8 @@ type Memory struct {
 	calls *call.Caller
 	space *workspace.Workspace
 	file  file
+
+	checkout *engine.Checkout
 }
 
 // Lessons is what a run has to add.
@@ -37,7 +39,8 @@ type Lessons struct {
 
 // Of returns the project's memory of this name. The member that folds it stands in space.
 func Of(r *engine.Run, calls *call.Caller, space *workspace.Workspace, name string) Memory {
-	return Memory{r.Scope(journal.Remembering), calls, space, file{r.Project, path.Join(".team", "memory", name+".md")}}
+	notes := file{r.Project, path.Join(".team", "memory", name+".md")}
+	return Memory{r.Scope(journal.Remembering), calls, space, notes, r.Checkout}
 }
 
 // Recall is the step that reads the notes. It returns them quoted for a brief, or "".
@@ -49,7 +52,7 @@ func (m Memory) Recall() (string, error) {
 			if err != nil {
 				err = m.warn(err)
 			} else if len(text) > limit {
-				err = m.scope.Run.Say(journal.Warned, m.scope.Job, "%s is over %d bytes, so briefs carry only its beginning", m.file.path, limit)
+				err = m.scope.Log.Say(journal.Warned, m.scope.Job, "%s is over %d bytes, so briefs carry only its beginning", m.file.path, limit)
 			}
 			return journal.Event{Type: journal.Remembered, Memory: text}, err
 		},
@@ -78,14 +81,14 @@ func (m Memory) Keep(ctx context.Context, outcome error, lessons Lessons) error 
 }
 
 func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (journal.Event, error) {
-	r, done := scope.Run, journal.Event{Type: journal.Remembered, Text: "noted in " + m.file.path}
+	done := journal.Event{Type: journal.Remembered, Text: "noted in " + m.file.path}
 	var now, summary string
 	read := func() (err error) {
 		now, err = m.file.read()
 		return err
 	}
 	// First, so that a file which cannot be written costs no call.
-	err := r.Checkout.Use(ctx, read)
+	err := m.checkout.Use(ctx, read)
 	if err == nil && lessons.Story != "" {
 		summary, err = m.calls.Summarize(ctx, scope, m.space, func(p *workspace.Packet) (workspace.Brief, error) {
 			return p.Brief("remember", struct {
@@ -102,10 +105,10 @@ func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (
 	}
 	var log []string
 	for _, line := range lessons.Lines {
-		log = append(log, logPrefix+r.Run+": "+sanitize.Line(line, 240))
+		log = append(log, logPrefix+scope.Log.RunID()+": "+sanitize.Line(line, 240))
 	}
-	was := engine.Look(r, func(s *runstate.State) string { return s.Last(scope.Job, journal.Remembered).Memory })
-	err = r.Checkout.Use(ctx, func() error {
+	was := engine.Look(scope.Log, func(s *runstate.State) string { return s.Last(scope.Job, journal.Remembered).Memory })
+	err = m.checkout.Use(ctx, func() error {
 		if err := read(); err != nil {
 			return err
 		}
@@ -116,7 +119,7 @@ func (m Memory) fold(ctx context.Context, scope engine.Scope, lessons Lessons) (
 }
 
 func (m Memory) warn(err error) error {
-	return m.scope.Run.Say(journal.Warned, m.scope.Job, "going without %s: %v", m.file.path, err)
+	return m.scope.Log.Say(journal.Warned, m.scope.Job, "going without %s: %v", m.file.path, err)
 }
 
 func quote(text string) string {

@@ -52,13 +52,13 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	p, links := rn.space.Packet(), rn.chain.Links
 	d := dossier{
 		Link: links[i], Chain: rn.chain.Chain, Number: i + 1, Last: i == len(links)-1,
-		Task: rn.run.Task, Prefix: rn.run.Prefix, Policies: rn.run.Roster.Policies, Memory: rn.memory,
+		Task: rn.start.Task, Prefix: rn.start.Prefix, Policies: rn.team.Policies, Memory: rn.memory,
 	}
-	d.Instructions = rn.run.Roster.Instructions.For(links[i].Seat)
+	d.Instructions = rn.team.Instructions.For(links[i].Seat)
 	d.Attachments = p.Attachments()
 	d.Prompt = strings.TrimSpace(d.Prompt)
 	if d.Judges() && rn.changed() { // first, since it has the first claim on the room in the prompt
-		d.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, rn.run.Base.Commit, rn.head.Commit, git.ForReading)))
+		d.Diff = p.Quote("change.diff", "diff", p.Must(rn.repo.Diff(ctx, rn.start.Base.Commit, rn.head.Commit, git.ForReading)))
 	}
 	d.SkillTexts = p.Skills(d.Skills)
 	if i > 0 {
@@ -66,7 +66,7 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	} else if rn.conversation != "" {
 		d.Conversation = p.Quote("conversation.md", "markdown", rn.conversation)
 	}
-	if text := rn.run.Earlier(); text != "" && i == 0 {
+	if text := rn.log.Earlier(); text != "" && i == 0 {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
 	back := setback{reviewer: -1}
@@ -109,8 +109,8 @@ func (rn *runner) carryOn(ctx context.Context) (err error) {
 	if rn.conversation = rn.chain.Conversation; !rn.chain.Compact {
 		return nil
 	}
-	rn.conversation, err = rn.calls.Summarize(ctx, rn.run.Scope(journal.Compacting), rn.space, func(p *workspace.Packet) (workspace.Brief, error) {
-		return p.Brief("compact", struct{ Task, Conversation string }{rn.run.Task, p.Quote("conversation.md", "markdown", rn.chain.Conversation)})
+	rn.conversation, err = rn.calls.Summarize(ctx, rn.log.Scope(journal.Compacting), rn.space, func(p *workspace.Packet) (workspace.Brief, error) {
+		return p.Brief("compact", struct{ Task, Conversation string }{rn.start.Task, p.Quote("conversation.md", "markdown", rn.chain.Conversation)})
 	})
 	return err
 }

@@ -17,7 +17,7 @@ import (
 
 // finish makes the last result the answer, and gates and delivers the files if any changed.
 func (rn *runner) finish(ctx context.Context) error {
-	if err := rn.run.Conclude(rn.results[len(rn.results)-1].text); err != nil {
+	if err := rn.log.Conclude(rn.results[len(rn.results)-1].text); err != nil {
 		return err
 	}
 	var doubts []string
@@ -52,7 +52,7 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 	if err := rn.inspect(ctx, gate); err != nil {
 		return err
 	}
-	for _, f := range rn.run.Job(journal.Integration).Flags {
+	for _, f := range rn.log.Job(journal.Integration).Flags {
 		if f.Ruling == journal.Needed || f.Ruling == journal.Unjustified {
 			doubts = append(doubts, "no reviewer has justified "+f.Kind+": "+f.Detail)
 		}
@@ -64,7 +64,7 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 	return rn.delivery.Deliver(ctx)
 }
 
-func (rn *runner) changed() bool { return rn.head.Tree != rn.run.Base.Tree }
+func (rn *runner) changed() bool { return rn.head.Tree != rn.start.Base.Tree }
 
 func (rn *runner) subject() check.Subject {
 	return check.Subject{Job: journal.Integration, Files: rn.head, Work: check.Whole()}
@@ -72,21 +72,21 @@ func (rn *runner) subject() check.Subject {
 
 // inspect finds what the work so far did to its own tests and gates.
 func (rn *runner) inspect(ctx context.Context, gate *journal.Gate) (err error) {
-	rn.facts, err = rn.inspector.Flag(ctx, rn.whole(), inspect.Work{Subject: rn.subject(), From: rn.run.Base}, gate)
+	rn.facts, err = rn.inspector.Flag(ctx, rn.whole(), inspect.Work{Subject: rn.subject(), From: rn.start.Base}, gate)
 	return err
 }
 
 // refuse fails the run at a red check. Reopening the work withdraws any unverified result from before a resume.
 func (rn *runner) refuse(checked check.Outcome) error {
-	reopened := journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &rn.run.Base, Work: &git.Merge{Snapshot: rn.head}}
-	if _, err := rn.run.Append(reopened); err != nil {
+	reopened := journal.Event{Type: journal.Opened, Job: journal.Integration, Base: &rn.start.Base, Work: &git.Merge{Snapshot: rn.head}}
+	if _, err := rn.log.Append(reopened); err != nil {
 		return err
 	}
 	halt := engine.Halted(journal.Failed, "%s", checked.Trouble())
 	if culprit, isCommand := checked.Culprit(); isCommand {
-		halt = halt.Hint("its output is in %s", rn.run.Path(culprit.Log))
+		halt = halt.Hint("its output is in %s", rn.log.Path(culprit.Log))
 	}
-	return halt.Hint("nothing was applied; the work is in %s", rn.run.JobRef(journal.Integration))
+	return halt.Hint("nothing was applied; the work is in %s", rn.start.JobRef(journal.Integration))
 }
 
 // lessons are what each stage said, and what the gates showed.

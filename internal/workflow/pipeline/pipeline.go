@@ -16,6 +16,7 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/inspect"
@@ -26,7 +27,11 @@ import (
 var Kind = workflow.Kind{Name: "pipeline", Pass: pass}
 
 type runner struct {
-	run       *engine.Run
+	log       *engine.Journal
+	start     *journal.Start
+	repo      *git.Repo
+	team      *roster.Roster
+	requests  *engine.Requests
 	calls     *call.Caller
 	checks    *check.Checker
 	inspector inspect.Inspector
@@ -60,9 +65,10 @@ type setback struct {
 
 func pass(ctx context.Context, p workflow.Parts) (err error) {
 	rn := &runner{
-		run: p.Run, calls: p.Calls, checks: p.Checks, delivery: p.Delivery,
-		inspector: inspect.Inspector{Run: p.Run, Trees: p.Trees, Checks: p.Checks},
-		chain:     engine.Look(p.Run, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
+		log: p.Run.Journal, start: &p.Run.Start, repo: p.Run.Repo, team: p.Run.Roster, requests: p.Run.Requests,
+		calls: p.Calls, checks: p.Checks, delivery: p.Delivery,
+		inspector: inspect.New(p.Run, p.Trees, p.Checks),
+		chain:     engine.Look(p.Run.Journal, (*runstate.State).Pipeline), space: p.Trees.Workspace(journal.Integration), head: p.Run.Base,
 	}
 	rn.results = make([]result, len(rn.chain.Links))
 	notes := memory.Of(p.Run, p.Calls, rn.space, rn.chain.Name)
@@ -74,7 +80,7 @@ func pass(ctx context.Context, p workflow.Parts) (err error) {
 	if rn.chain.ReadOnly {
 		return outcome
 	}
-	return notes.Keep(ctx, outcome, engine.Look(p.Run, lessons))
+	return notes.Keep(ctx, outcome, engine.Look(p.Run.Journal, lessons))
 }
 
 func (rn *runner) pass(ctx context.Context) error {

@@ -48,7 +48,7 @@ func (rn *runner) flags() []journal.Flag {
 	if rn.gate == nil || rn.gate.Colour == journal.Red {
 		return nil
 	}
-	return rn.run.Job(journal.Integration).Flags
+	return rn.log.Job(journal.Integration).Flags
 }
 
 // read turns a reply into pass or fail. Anything unclear is neither, and is asked again.
@@ -61,7 +61,7 @@ func (rn *runner) read(i int, reply journal.Call) (journal.Event, error) {
 		reading.Verdict = "fail"
 	}
 	reading.Rulings = nil // a stage is shown no finding's id, so any that it uses are its own
-	earlier := rn.run.Job(rn.chain.Job(i)).Findings
+	earlier := rn.log.Job(rn.chain.Job(i)).Findings
 	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = rn.head
 	if unruled := ledger.RuleOnFlags(v, rn.flags(), reading.Flags, earlier); v.Word == "pass" && len(unruled) > 0 {

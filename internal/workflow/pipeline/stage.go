@@ -19,12 +19,12 @@ import (
 // play gives stage i one turn.
 func (rn *runner) play(ctx context.Context, i int) error {
 	rn.turn++
-	link, scope := rn.chain.Links[i], rn.run.Scope(rn.chain.Job(i)).In("turn", rn.turn)
+	link, scope := rn.chain.Links[i], rn.log.Scope(rn.chain.Job(i)).In("turn", rn.turn)
 	if err := rn.confirm(ctx, i); err != nil {
 		return err
 	}
 	ask := call.Call{
-		Step: journal.StepStage, Mode: backend.Consult, Space: rn.space, Place: workspace.Place{Files: rn.head, Base: rn.run.Base, Built: link.Works},
+		Step: journal.StepStage, Mode: backend.Consult, Space: rn.space, Place: workspace.Place{Files: rn.head, Base: rn.start.Base, Built: link.Works},
 		Topic: fmt.Sprint("turn", rn.turn), Web: link.Web,
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return cast(staff, rn.chain.Links, i, rn.players) },
 		Brief: func(string, bool) (workspace.Brief, error) { return rn.brief(ctx, i) },
@@ -66,11 +66,11 @@ func (rn *runner) produce(ctx context.Context, scope engine.Scope, i int, ask ca
 }
 
 // whole is this turn's scope for snapshots and gates, which belong to the worktree rather than to a stage.
-func (rn *runner) whole() engine.Scope { return rn.run.Scope(journal.Integration).In("turn", rn.turn) }
+func (rn *runner) whole() engine.Scope { return rn.log.Scope(journal.Integration).In("turn", rn.turn) }
 
 // players lists who has had a hand in stage i, with those who left partial work.
 func (rn *runner) players(i int) []string {
-	return engine.Distinct(rn.results[i].members, rn.run.Job(rn.chain.Job(i)).Authors())
+	return engine.Distinct(rn.results[i].members, rn.log.Job(rn.chain.Job(i)).Authors())
 }
 
 // stop names the stage in the halt that ends the run there.
@@ -80,17 +80,17 @@ func (rn *runner) stop(ctx context.Context, i int, err error) error {
 		return err
 	}
 	job, where := rn.chain.Job(i), fmt.Sprintf("stage %d (%s)", i+1, rn.chain.Links[i].Role)
-	failed := engine.Look(rn.run, func(s *runstate.State) bool {
+	failed := engine.Look(rn.log, func(s *runstate.State) bool {
 		return max(s.Last(job, journal.CallFailed).Seq, s.Last(job, journal.Unreadable).Seq) > s.Last(job, journal.Settled).Seq
 	})
 	if !failed || ctx.Err() != nil { // the user stopped it or set a limit, or there was nobody to begin with
 		halt.Reason = "at " + where + ": " + halt.Reason
 		return halt
 	}
-	channel := engine.Look(rn.run, func(s *runstate.State) string { return s.Last(job, journal.CallStarted).Call.Channel })
+	channel := engine.Look(rn.log, func(s *runstate.State) string { return s.Last(job, journal.CallStarted).Call.Channel })
 	cause := strings.TrimPrefix(halt.Reason, fmt.Sprintf("nobody is left to %s: ", journal.StepStage))
 	halt.Reason = fmt.Sprintf("%s failed on channel %s: %s", where, channel, cause)
-	if _, err := rn.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Failed, Reason: cause}}); err != nil {
+	if _, err := rn.log.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Failed, Reason: cause}}); err != nil {
 		return err
 	}
 	return halt
@@ -106,7 +106,7 @@ func (rn *runner) confirm(ctx context.Context, i int) error {
 		roster.Link
 		Number int
 		Task   string
-	}{link, i + 1, rn.run.Task})
+	}{link, i + 1, rn.start.Task})
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (rn *runner) confirm(ctx context.Context, i int) error {
 		yes, _ := agrees(reply)
 		return !yes
 	}
-	reply, err := rn.run.Scope(rn.chain.Job(i)).AskPerson(ctx, engine.Question{
+	reply, err := rn.requests.AskPerson(ctx, rn.log.Scope(rn.chain.Job(i)), engine.Question{
 		Step: journal.StepConfirm, Brief: brief, Tries: "confirm", Declines: declines,
 		Check: func(reply string) error {
 			_, err := agrees(reply)

@@ -30,12 +30,12 @@ func (p *publisher) doubts() (all []string) {
 
 // describe words the pull request: the subject of the branch's first commit, and each run's report.
 func (p *publisher) describe(ctx context.Context) (Result, error) {
-	out := Result{Run: p.run.Run, Branch: p.branch.Name, Commit: p.branch.Commit, Draft: p.wish.Draft}
+	out := Result{Run: p.start.Run, Branch: p.branch.Name, Commit: p.branch.Commit, Draft: p.wish.Draft}
 	first, err := p.firstCommit(ctx)
 	if err != nil {
 		return out, err
 	}
-	message, err := p.run.Repo.Message(ctx, first)
+	message, err := p.repo.Message(ctx, first)
 	if err != nil {
 		return out, err
 	}
@@ -52,7 +52,7 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 		}
 	}
 	body, err := render.Text("PULL", data)
-	world := p.run.World
+	world := p.world
 	private := report.PrivateFolders(world.Home, world.State, world.Env)
 	for _, s := range p.chain {
 		body = report.WithoutPaths(body, s)
@@ -66,7 +66,7 @@ func (p *publisher) firstCommit(ctx context.Context) (string, error) {
 	for _, s := range p.chain {
 		for _, e := range s.Events {
 			if b := e.Branching; b != nil && b.Name == p.branch.Name && b.Commit != "" {
-				if shared, _ := p.run.Repo.MergeBase(ctx, b.Commit, p.branch.Commit); shared == b.Commit {
+				if shared, _ := p.repo.MergeBase(ctx, b.Commit, p.branch.Commit); shared == b.Commit {
 					return b.Commit, nil
 				}
 			}

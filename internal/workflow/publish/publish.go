@@ -40,7 +40,10 @@ type Result struct {
 
 // publisher is one go at it.
 type publisher struct {
-	run      *engine.Run
+	log      *engine.Journal
+	start    *journal.Start
+	repo     *git.Repo
+	world    engine.World
 	delivery *deliver.Deliverer
 	gh       github.Client
 	chain    []*runstate.State // the runs that this one follows, and last itself
@@ -55,7 +58,9 @@ type publisher struct {
 // Publish commits the result if need be, pushes it, and opens or updates its pull request.
 func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result, _ error) {
 	r := parts.Run
-	p := &publisher{run: r, delivery: parts.Delivery, wish: wish, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
+	p := &publisher{
+		log: r.Journal, start: &r.Start, repo: r.Repo, world: r.World,
+		delivery: parts.Delivery, wish: wish, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
 	result, err := parts.Delivery.Result()
 	if err == nil {
 		p.chain, err = parts.Delivery.Chain()
@@ -105,11 +110,11 @@ func (p *publisher) branchName(ctx context.Context, message string) (string, err
 	}
 	subject, _, _ := strings.Cut(strings.ToLower(message), "\n")
 	words := strings.FieldsFunc(subject, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	name := strings.Join(append(words[:min(len(words), 6)], p.run.Run[len(p.run.Run)-3:]), "-")
-	if p.run.Repo.CheckNewBranch(ctx, "team/"+name) == nil {
+	name := strings.Join(append(words[:min(len(words), 6)], p.start.Run[len(p.start.Run)-3:]), "-")
+	if p.repo.CheckNewBranch(ctx, "team/"+name) == nil {
 		return "team/" + name, nil
 	}
-	return "team-" + p.run.Run + "-pr", context.Cause(ctx)
+	return "team-" + p.start.Run + "-pr", context.Cause(ctx)
 }
 
 // target is where the branch goes.
@@ -130,7 +135,7 @@ func (p *publisher) findTarget(ctx context.Context, name string) (err error) {
 		}
 	}
 	number := p.earlier.Number
-	if source := p.run.Source; source.IsPull() {
+	if source := p.start.Source; source.IsPull() {
 		p.target, number = target{repo: source.Repo, remote: source.Remote, branch: source.Branch}, source.Number
 	} else if p.target, err = p.projectTarget(ctx, name); err != nil {
 		return err
@@ -140,16 +145,16 @@ func (p *publisher) findTarget(ctx context.Context, name string) (err error) {
 	}
 	if p.pull, err = p.gh.Pull(ctx, p.target.repo, number); err == nil && p.pull.State != "open" {
 		closed := fail.New(fail.NeedsPerson, "pull request #%d is closed, so nothing was pushed", number)
-		if p.run.Source.IsPull() {
-			return closed.Hint("reopen it, or take the result into your files: team apply %s", p.run.Run)
+		if p.start.Source.IsPull() {
+			return closed.Hint("reopen it, or take the result into your files: team apply %s", p.start.Run)
 		}
-		return closed.Hint("to open another: team pr %s --branch NAME", p.run.Run)
+		return closed.Hint("to open another: team pr %s --branch NAME", p.start.Run)
 	}
 	return err
 }
 
 func (p *publisher) projectTarget(ctx context.Context, name string) (t target, err error) {
-	remotes, err := p.run.Repo.Remotes(ctx)
+	remotes, err := p.repo.Remotes(ctx)
 	if err == nil {
 		t.repo, t.defaultBranch, err = p.gh.Project(ctx)
 	}
@@ -181,7 +186,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).
-			Hint("merge them into that branch with git pull --no-rebase %s %s, then: team pr %s", t.remote, t.branch, p.run.Run)
+			Hint("merge them into that branch with git pull --no-rebase %s %s, then: team pr %s", t.remote, t.branch, p.start.Run)
 	}
 	return p.pushFailed(ctx, err)
 }
@@ -192,14 +197,14 @@ func (p *publisher) pushFailed(ctx context.Context, err error) error {
 	}
 	return fail.New(fail.NeedsPerson, "the push failed, and the result stays on branch %s: %w", p.branch.Name, err).
 		Hint("git cannot ask for a password here; to let it use gh's login: gh auth setup-git").
-		Hint("once that is mended: team pr %s", p.run.Run)
+		Hint("once that is mended: team pr %s", p.start.Run)
 }
 
 // checkFirstPush refuses to add to a remote branch that only happens to have the name.
 // One that holds a commit of the chain's is ours, from a command that was cut off, and may have its pull request.
 func (p *publisher) checkFirstPush(ctx context.Context) error {
 	t := p.target
-	there, err := p.run.Repo.RemoteBranch(ctx, t.remote, t.branch)
+	there, err := p.repo.RemoteBranch(ctx, t.remote, t.branch)
 	if err != nil || there == "" {
 		return p.pushFailed(ctx, err)
 	}
@@ -211,7 +216,7 @@ func (p *publisher) checkFirstPush(ctx context.Context) error {
 	}
 	if !ours {
 		return fail.New(fail.NeedsPerson, "%s has a branch %s already, so nothing was pushed", t.remote, t.branch).
-			Hint("give it another name: team pr %s --branch NAME", p.run.Run)
+			Hint("give it another name: team pr %s --branch NAME", p.start.Run)
 	}
 	p.pull, err = p.gh.PullOf(ctx, t.repo, t.head)
 	return err
@@ -247,7 +252,7 @@ func (p *publisher) propose(ctx context.Context, out Result) (published journal.
 	published.Repo, published.Branch = repo, p.branch.Name
 	published.Number, published.URL, published.Draft = pull.Number, pull.URL, pull.Draft
 	text := fmt.Sprintf("pull request #%d is %s, with %.12s", pull.Number, verb, p.branch.Commit)
-	_, err = p.run.Append(journal.Event{Type: journal.Published, Publication: &published, Text: text})
+	_, err = p.log.Append(journal.Event{Type: journal.Published, Publication: &published, Text: text})
 	return published, err
 }
 
@@ -262,10 +267,10 @@ func (p *publisher) baseBranch(ctx context.Context) (string, error) {
 	if from == "" || from == t.defaultBranch || t.baseRemote == "" {
 		return t.defaultBranch, nil
 	}
-	there, err := p.run.Repo.RemoteBranch(ctx, t.baseRemote, from)
+	there, err := p.repo.RemoteBranch(ctx, t.baseRemote, from)
 	if err != nil || there != "" {
 		return from, err
 	}
 	const unpushed = "your branch %s is not on %s, so the pull request is against %s and has that branch's commits too"
-	return t.defaultBranch, p.run.Say(journal.Warned, "", unpushed, from, t.baseRemote, t.defaultBranch)
+	return t.defaultBranch, p.log.Say(journal.Warned, "", unpushed, from, t.baseRemote, t.defaultBranch)
 }

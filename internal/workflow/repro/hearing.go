@@ -82,8 +82,8 @@ func (p Prover) askAgain(
 	ask.Brief = func(member string, continued bool) (workspace.Brief, error) {
 		return p.brief(s.Job, h.Call, doubted, member, continued)
 	}
-	judged, err := p.Calls.Judge(ctx, s, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
-		return h.readAgain(reply, p.Run.Job(s.Job).Findings)
+	judged, err := p.calls.Judge(ctx, s, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
+		return h.readAgain(reply, p.log.Job(s.Job).Findings)
 	})
 	halt, halted := errors.AsType[*engine.Halt](err)
 	if !halted || halt.Status == journal.Stopped && halt.RetryAt.IsZero() {
@@ -98,7 +98,7 @@ func (p Prover) askAgain(
 func (p Prover) brief(
 	job journal.JobID, first call.Call, doubted []journal.Finding, member string, continued bool,
 ) (workspace.Brief, error) {
-	others := slices.DeleteFunc(p.Run.Job(job).OpenFindings(), func(f journal.Finding) bool {
+	others := slices.DeleteFunc(p.log.Job(job).OpenFindings(), func(f journal.Finding) bool {
 		return slices.ContainsFunc(doubted, func(d journal.Finding) bool { return d.ID == f.ID })
 	})
 	look, err := first.Space.Packet().Brief("second-look", struct{ Doubted, Others []journal.Finding }{doubted, others})

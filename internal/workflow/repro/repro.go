@@ -18,9 +18,17 @@ import (
 
 // Prover runs the scripts of one run.
 type Prover struct {
-	Run    *engine.Run
-	Calls  *call.Caller
-	Checks *check.Checker
+	log    *engine.Journal
+	calls  *call.Caller
+	checks *check.Checker
+}
+
+// New runs nothing.
+func New(r *engine.Run, calls *call.Caller, checks *check.Checker) Prover {
+	return Prover{
+		log:   r.Journal,
+		calls: calls, checks: checks,
+	}
 }
 
 // runNew is the step that runs the scripts which came with a verdict. It returns the findings that have one.
@@ -36,7 +44,7 @@ func (p Prover) runNew(
 	return engine.Step[[]journal.Finding]{
 		Name: "repros", Inputs: []string{subject.Files.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			ran, err := p.Checks.RunScripts(ctx, subject, fresh)
+			ran, err := p.checks.RunScripts(ctx, subject, fresh)
 			return journal.Event{Type: journal.Tested, Findings: ran, Text: describe(ran)}, err
 		},
 		Result: func(event journal.Event) []journal.Finding { return event.Findings },
@@ -49,11 +57,11 @@ func (p Prover) Recheck(ctx context.Context, s engine.Scope, subject check.Subje
 	return engine.Step[[]string]{
 		Name: "recheck", Inputs: []string{subject.Files.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			tried, err := p.Checks.Scripts(ctx, subject)
+			tried, err := p.checks.Scripts(ctx, subject)
 			if err != nil {
 				return journal.Event{}, err
 			}
-			have := p.Run.Job(s.Job).Findings
+			have := p.log.Job(s.Job).Findings
 			event := newsOf(tried, s.Job, have)
 			for _, f := range ledger.After(have, &journal.Verdict{Findings: event.Findings}) {
 				if ledger.Holds(f) {

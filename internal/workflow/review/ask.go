@@ -21,7 +21,7 @@ import (
 // ask has one reviewer judge the change. Each has a checkout of its own, so an edit voids only the verdict of whoever made it.
 func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 	space := rn.trees.Workspace(job)
-	scope := rn.run.Scope(job)
+	scope := rn.log.Scope(job)
 	ask := call.Call{
 		Step: journal.StepReview, Mode: backend.Consult, Space: space, Place: rn.place, Unheard: journal.Unverified,
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return rn.panel.seat(staff, job) },
@@ -37,32 +37,31 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 		}
 		return read(reply, reading)
 	})
-	if err != nil || !rn.run.Review.Gates { // a script runs the change's code
+	if err != nil || !rn.start.Review.Gates { // a script runs the change's code
 		return err
 	}
-	prover := repro.Prover{Run: rn.run, Calls: rn.calls, Checks: rn.checks}
-	_, err = prover.Weigh(ctx, scope, repro.Hearing{
-		Verdict: judged.Verdict, Subject: rn.subject(job), Call: ask, Read: read, Strict: rn.run.Options.Strict,
+	_, err = rn.prover.Weigh(ctx, scope, repro.Hearing{
+		Verdict: judged.Verdict, Subject: rn.subject(job), Call: ask, Read: read, Strict: rn.start.Options.Strict,
 	})
 	return err
 }
 
 // brief is the same for every reviewer, and holds nothing that another has said.
 func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
-	from, to := rn.run.Review.From.Commit, rn.run.Review.To.Commit
+	from, to := rn.start.Review.From.Commit, rn.start.Review.To.Commit
 	data := struct {
 		Policies, Instructions []string
 		Repros                 bool
 		Gate                   []workspace.GateOutput
 		Commits, Diff          string
 	}{
-		Policies: rn.run.Roster.Policies, Instructions: rn.run.Roster.Instructions.For(roster.VerifierSeat),
-		Repros: rn.run.Review.Gates && rn.trees.NoRepros() == "", Gate: p.Gate(rn.gate),
+		Policies: rn.team.Policies, Instructions: rn.team.Instructions.For(roster.VerifierSeat),
+		Repros: rn.start.Review.Gates && rn.trees.NoRepros() == "", Gate: p.Gate(rn.gate),
 	}
 	// The diff has the first claim on the room in the prompt.
-	data.Diff = p.Quote("change.diff", "diff", p.Must(rn.run.Repo.Diff(ctx, from, to, git.ForReading)))
-	if !rn.run.Review.Uncommitted {
-		data.Commits = p.Quote("commits", "text", p.Must(rn.run.Repo.Messages(ctx, from, to)))
+	data.Diff = p.Quote("change.diff", "diff", p.Must(rn.repo.Diff(ctx, from, to, git.ForReading)))
+	if !rn.start.Review.Uncommitted {
+		data.Commits = p.Quote("commits", "text", p.Must(rn.repo.Messages(ctx, from, to)))
 	}
 	return p.Brief("review-change", data)
 }
@@ -71,10 +70,10 @@ func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Bri
 func (rn *runner) read(
 	ctx context.Context, job journal.JobID, reply journal.Call, reading verdict.Reading,
 ) (journal.Event, error) {
-	earlier := rn.run.Job(job).Findings
+	earlier := rn.log.Job(job).Findings
 	reading.Flags = nil // a review raises none
 	v := ledger.NewVerdict(reply, reading, earlier)
-	v.On = rn.run.Review.To
+	v.On = rn.start.Review.To
 	if v.Word == "fail" && !slices.ContainsFunc(ledger.After(earlier, v), ledger.Blocks) {
 		return journal.Event{}, &call.Unclear{Why: errors.New("the verdict is fail, yet every finding is labelled minor; change the verdict, or say which is blocking")}
 	}
@@ -91,7 +90,7 @@ func (rn *runner) read(
 }
 
 func (rn *runner) files(ctx context.Context) (verdict.Files, error) {
-	changes, err := rn.run.Repo.Changes(ctx, rn.run.Review.From.Commit, rn.run.Review.To.Commit)
+	changes, err := rn.repo.Changes(ctx, rn.start.Review.From.Commit, rn.start.Review.To.Commit)
 	if err != nil {
 		return verdict.Files{}, err
 	}
@@ -99,7 +98,7 @@ func (rn *runner) files(ctx context.Context) (verdict.Files, error) {
 	for _, change := range changes {
 		f.Changed = append(f.Changed, change.Path)
 	}
-	f.All, err = rn.run.Repo.Files(ctx, rn.run.Review.To.Commit)
+	f.All, err = rn.repo.Files(ctx, rn.start.Review.To.Commit)
 	f.All = append(f.All, f.Changed...) // with those that the change deletes
 	return f, err
 }

@@ -15,21 +15,28 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/repro"
 )
 
 // Kind is the kind of run that this package drives.
 var Kind = workflow.Kind{Name: "review", Pass: pass, ReadOnly: true}
 
 type runner struct {
-	run    *engine.Run
+	log    *engine.Journal
+	start  *journal.Start
+	repo   *git.Repo
+	team   *roster.Roster
 	calls  *call.Caller
 	trees  *workspace.Pool
 	checks *check.Checker
+	prover repro.Prover
 	jobs   []journal.JobID // one for each reviewer
 	panel  *panel
 	place  workspace.Place // the change, never built, with what it changes as HEAD
@@ -40,8 +47,9 @@ type runner struct {
 func pass(ctx context.Context, p workflow.Parts) error {
 	r := p.Run
 	rn := &runner{
-		run: r, calls: p.Calls, trees: p.Trees, checks: p.Checks,
-		jobs: engine.Look(r, (*runstate.State).Reviewers), panel: engine.Look(r, panelOf),
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster,
+		calls: p.Calls, trees: p.Trees, checks: p.Checks, prover: repro.New(r, p.Calls, p.Checks),
+		jobs: engine.Look(r.Journal, (*runstate.State).Reviewers), panel: engine.Look(r.Journal, panelOf),
 		place: workspace.Place{Files: r.Review.To, Base: r.Review.From},
 	}
 	defer rn.discard(context.WithoutCancel(ctx))
@@ -56,7 +64,7 @@ func (rn *runner) pass(ctx context.Context) error {
 		return err
 	}
 	var reviewers errgroup.Group
-	reviewers.SetLimit(rn.run.Roster.Rules.MaxParallel)
+	reviewers.SetLimit(rn.team.Rules.MaxParallel)
 	absences := make([]*engine.Halt, len(rn.jobs))
 	for i, job := range rn.jobs {
 		reviewers.Go(func() (err error) {
@@ -72,7 +80,7 @@ func (rn *runner) pass(ctx context.Context) error {
 
 // runGates runs them in a clean checkout, so no reviewer sees what setup or project.copy brings.
 func (rn *runner) runGates(ctx context.Context) error {
-	if !rn.run.Review.Gates {
+	if !rn.start.Review.Gates {
 		return nil
 	}
 	subject := rn.subject(journal.ReviewGates)
@@ -81,14 +89,14 @@ func (rn *runner) runGates(ctx context.Context) error {
 		return err
 	}
 	if len(rn.checks.Expected(nil, subject.Work, check.AnyFiles)) == 0 {
-		return rn.run.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
+		return rn.log.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
 	}
-	rn.gate, err = rn.checks.Gate(ctx, rn.run.Scope(journal.ReviewGates).On(list.Texts()...), subject, engine.Again{})
+	rn.gate, err = rn.checks.Gate(ctx, rn.log.Scope(journal.ReviewGates).On(list.Texts()...), subject, engine.Again{})
 	return err
 }
 
 func (rn *runner) subject(job journal.JobID) check.Subject {
-	return check.Subject{Job: job, Files: rn.run.Review.To, Work: check.Whole()}
+	return check.Subject{Job: job, Files: rn.start.Review.To, Work: check.Whole()}
 }
 
 // hear gets the job's verdict. That nobody could give one is an absence, which the review outlives.
@@ -99,18 +107,18 @@ func (rn *runner) hear(ctx context.Context, job journal.JobID) (absence *engine.
 	if !halted || halt.Status == journal.Stopped && halt.RetryAt.IsZero() {
 		return nil, err
 	}
-	_, err = rn.run.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
+	_, err = rn.log.Append(journal.Event{Type: journal.Settled, Job: job, Outcome: &journal.Outcome{Status: journal.Unverified, Reason: halt.Reason}})
 	return halt, err
 }
 
 func (rn *runner) conclude(absence *engine.Halt) error {
-	found := engine.Look(rn.run, report.ReviewOf)
+	found := engine.Look(rn.log, report.ReviewOf)
 	if len(found.Reviewers) == 0 {
 		absence.Reason = "nobody could review: " + absence.Reason
 		return absence
 	}
 	if len(found.Reviewers) < found.Asked {
-		if err := rn.run.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
+		if err := rn.log.Say(journal.Warned, "", "only %d of %d reviewers could review", len(found.Reviewers), found.Asked); err != nil {
 			return err
 		}
 	}
@@ -123,14 +131,14 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 // discard removes the checkouts, but for one whose reply is still to be weighed: only it can show that its reviewer made edits.
 func (rn *runner) discard(ctx context.Context) {
 	for _, job := range rn.jobs {
-		unweighed := engine.Look(rn.run, func(s *runstate.State) bool {
+		unweighed := engine.Look(rn.log, func(s *runstate.State) bool {
 			return s.Last(job, journal.CallFinished).Seq > max(s.Last(job, journal.Judged).Seq, s.Last(job, journal.Unreadable).Seq)
 		})
 		if unweighed {
 			continue
 		}
 		if err := rn.trees.Workspace(job).Discard(ctx); err != nil {
-			_ = rn.run.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
+			_ = rn.log.Say(journal.Warned, job, "%v", err) // a journal that cannot take it fails the record of the end too
 		}
 	}
 }

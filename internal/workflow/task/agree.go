@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
@@ -18,7 +19,11 @@ import (
 
 // planner gets a plan made, audited and agreed.
 type planner struct {
-	run      *engine.Run
+	log      *engine.Journal
+	start    *journal.Start
+	repo     *git.Repo
+	team     *roster.Roster
+	requests *engine.Requests
 	calls    *call.Caller
 	trees    *workspace.Pool
 	rules    roster.Rules
@@ -39,16 +44,16 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 	if !pl.shape.plans {
 		return pl.quickPlan()
 	}
-	if engine.Look(pl.run, func(s *runstate.State) bool { return s.Draft == nil }) {
+	if engine.Look(pl.log, func(s *runstate.State) bool { return s.Draft == nil }) {
 		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil) // for the time that the planner thinks
 	}
 	if err := pl.selectSquads(ctx); err != nil {
 		return nil, err
 	}
-	top := pl.run.Scope(journal.Planning)
+	top := pl.log.Scope(journal.Planning)
 	var d draft
 	var err error
-	if replans := engine.Look(pl.run, func(s *runstate.State) []journal.Event { return s.Replans }); len(replans) > 0 {
+	if replans := engine.Look(pl.log, func(s *runstate.State) []journal.Event { return s.Replans }); len(replans) > 0 {
 		last := replans[len(replans)-1]
 		top = top.In("replan", len(replans))
 		d, err = pl.askForPlan(ctx, top, "", &revision{Plan: last.Plan, Note: last.Steer.Text})
@@ -86,7 +91,7 @@ func (pl *planner) consult(ctx context.Context, scope engine.Scope, d draft) (_ 
 		settled.Questions = nil
 		d.Plan = &settled
 	}
-	if d, err = pl.audit(ctx, scope, d); err != nil || !pl.run.Options.Approve && len(d.Questions) == 0 {
+	if d, err = pl.audit(ctx, scope, d); err != nil || !pl.start.Options.Approve && len(d.Questions) == 0 {
 		return d, consent{}, err
 	}
 	answer, err = pl.askConsent(ctx, scope, d.Plan)

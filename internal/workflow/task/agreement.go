@@ -13,7 +13,8 @@ import (
 
 // agreement is what the work is done under. The planner fills it in, and the rest read it.
 type agreement struct {
-	run *engine.Run
+	log  *engine.Journal
+	team *roster.Roster
 
 	plan     *plan.Plan
 	squads   []squad.Squad // those that the plan uses
@@ -69,7 +70,7 @@ func (a *agreement) startsFrom(s plan.Subtask) (parts []plan.Subtask) {
 		part, _ := a.plan.Subtask(id)
 		parts = append(parts, part)
 	}
-	blamed := a.run.Job(journal.JobID(s.ID)).Blamed
+	blamed := a.log.Job(journal.JobID(s.ID)).Blamed
 	if len(blamed) == 0 {
 		return parts
 	}
@@ -83,7 +84,7 @@ func (a *agreement) startsFrom(s plan.Subtask) (parts []plan.Subtask) {
 
 // managerOf is the member who decides for the subtask's squad, or "".
 func (a *agreement) managerOf(s plan.Subtask) string {
-	return squad.CrewFor(a.run.Roster, a.squadOf(s.Squad), s).Manager
+	return squad.CrewFor(a.team, a.squadOf(s.Squad), s).Manager
 }
 
 // loneAcceptance is the command of a squad that works alone, or "". All the work is that squad's,
@@ -100,8 +101,8 @@ func (a *agreement) crewed(staff roster.Staff, j *job) roster.Staff {
 	if j.step != journal.StepExecute {
 		return staff
 	}
-	crew := squad.CrewFor(a.run.Roster, a.squadOf(j.subtask.Squad), j.subtask)
-	if staff.Workers, staff.Reviewers = crew.Workers, crew.Reviewers; a.run.Job(j.Job).Ticket != nil {
+	crew := squad.CrewFor(a.team, a.squadOf(j.subtask.Squad), j.subtask)
+	if staff.Workers, staff.Reviewers = crew.Workers, crew.Reviewers; a.log.Job(j.Job).Ticket != nil {
 		staff.Reviewers = engine.Distinct(crew.Testers, crew.Reviewers)
 	}
 	return staff
@@ -110,7 +111,7 @@ func (a *agreement) crewed(staff roster.Staff, j *job) roster.Staff {
 func (a *agreement) heads(subtasks []plan.Subtask) []string {
 	var commits []string
 	for _, s := range subtasks {
-		commits = append(commits, a.run.Job(journal.JobID(s.ID)).Head.Commit)
+		commits = append(commits, a.log.Job(journal.JobID(s.ID)).Head.Commit)
 	}
 	return commits
 }

@@ -15,7 +15,8 @@ import (
 
 // preparer has worktrees made, and asks for checks, before they are needed. None of it is a step.
 type preparer struct {
-	run       *engine.Run
+	log       *engine.Journal
+	repo      *git.Repo
 	trees     *workspace.Pool
 	checks    *check.Checker
 	inspector inspect.Inspector
@@ -52,7 +53,7 @@ func (pr *preparer) prepare(p *plan.Plan) {
 	var first []journal.JobID
 	for _, s := range p.Subtasks {
 		id := journal.JobID(s.ID)
-		if pr.run.Job(id).Head.Commit != "" {
+		if pr.log.Job(id).Head.Commit != "" {
 			continue
 		}
 		waiting++
@@ -152,7 +153,7 @@ func (pr *preparer) stopAsking(job journal.JobID) {
 func (pr *preparer) expectMerge() {
 	var heads []string
 	for _, s := range pr.agreed.plan.Subtasks {
-		job := pr.run.Job(journal.JobID(s.ID))
+		job := pr.log.Job(journal.JobID(s.ID))
 		if !changesFiles(s) {
 			continue
 		}
@@ -170,7 +171,7 @@ func (pr *preparer) expectMerge() {
 
 // checkMerge leaves any error, and any conflict, to the step that makes the merge.
 func (pr *preparer) checkMerge(ctx context.Context, heads []string) {
-	tips, err := pr.run.Repo.Tips(ctx, engine.Distinct(heads))
+	tips, err := pr.repo.Tips(ctx, engine.Distinct(heads))
 	if err != nil {
 		return
 	}

@@ -43,7 +43,7 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	}
 	// An earlier release may have taken a reply that this one cannot read. Where it made a plan of it, that stands.
 	_, agreed := scope.Finished("agreed")
-	reply, err := scope.AskPerson(ctx, engine.Question{
+	reply, err := pl.requests.AskPerson(ctx, scope, engine.Question{
 		Step: step, Brief: brief, Tries: "approval", Amend: amend,
 		Check: func(reply string) error {
 			answer, err := pl.readConsent(reply, p)
@@ -69,7 +69,7 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	case answer.cancel:
 		return answer, engine.Halted(journal.Stopped, "you cancelled it before any work began")
 	case len(answer.warnings) > 0:
-		err = pl.run.Say(journal.Warned, scope.Job, "the edited plan: %s", strings.Join(answer.warnings, "; "))
+		err = pl.log.Say(journal.Warned, scope.Job, "the edited plan: %s", strings.Join(answer.warnings, "; "))
 	}
 	return answer, err
 }

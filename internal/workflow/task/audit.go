@@ -83,7 +83,7 @@ func (pl *planner) askAuditor(
 	ctx context.Context, scope engine.Scope, d draft, auditor string, seen *plan.Plan,
 ) (*journal.Verdict, error) {
 	audit, err := pl.calls.Judge(ctx, scope, "audit", call.Call{
-		Step: journal.StepAudit, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
+		Step: journal.StepAudit, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.start.Base},
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
 			planner := d.author
 			if pick, err := pl.calls.Staff(nil).Orchestrator(); planner == "" && err == nil {
@@ -102,7 +102,7 @@ func (pl *planner) askAuditor(
 		if err != nil {
 			return journal.Event{}, &call.Unclear{Why: err}
 		}
-		v := ledger.NewVerdict(reply, reading, pl.run.Job(journal.Planning).Findings)
+		v := ledger.NewVerdict(reply, reading, pl.log.Job(journal.Planning).Findings)
 		for i, f := range v.Findings {
 			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
 			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {

@@ -43,7 +43,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 		return t, false, tk.addressSquad(ctx, t, c, c.owner, "whose own acceptance it is")
 	}
 	if t.FromSubtask() {
-		changed, err := tk.run.Changed(ctx, j.base, j.head)
+		changed, err := tk.repo.Changed(ctx, j.base, j.head)
 		its := func(file string) bool { return !squad.IsTest(file) && slices.Contains(changed, file) }
 		if err != nil || slices.ContainsFunc(blame.Files, its) {
 			return t, false, err
@@ -56,7 +56,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 	if err := tk.addressSquad(ctx, t, c, blame.Squad, why); err != nil || t.Subtask != "" {
 		return t, false, err
 	}
-	if last := engine.Look(tk.run, func(s *runstate.State) journal.Ticket { return s.OpenTicketOf(j.Job) }); last.Unaided > 0 {
+	if last := engine.Look(tk.log, func(s *runstate.State) journal.Ticket { return s.OpenTicketOf(j.Job) }); last.Unaided > 0 {
 		if tk.address(t, last.Subtask, "as the last one did"); t.Subtask != "" {
 			return t, false, nil
 		}
@@ -67,7 +67,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 }
 
 func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check, t *journal.Ticket) (squad.Blame, error) {
-	files, err := tk.run.Repo.Files(ctx, j.head.Commit)
+	files, err := tk.repo.Files(ctx, j.head.Commit)
 	output := tk.trees.RelativeLog(check)
 	blame := squad.Assign(tk.agreed.squads, tk.agreed.plan.Contract, files, output)
 	t.Command, t.Output = check.Command, sanitize.Text(output[max(0, len(output)-ticketOutput):])
@@ -78,7 +78,7 @@ func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check,
 // weighAttempt takes what the fence removed for a fix, if it edits files of a squad that the job builds on.
 // A new file there is no fix: the job is only out of bounds.
 func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
-	changes, err := tk.run.Repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
+	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
 	for _, change := range changes {
 		if err == nil && t.Subtask == "" && change.Status != 'A' {
 			t.Files = []string{change.Path}
@@ -88,7 +88,7 @@ func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *jo
 	if err != nil || t.Subtask == "" {
 		return err
 	}
-	diff, err := tk.run.Repo.Diff(ctx, j.head.Commit, j.setback.Unfenced.Commit, git.ForReading)
+	diff, err := tk.repo.Diff(ctx, j.head.Commit, j.setback.Unfenced.Commit, git.ForReading)
 	t.Files, t.Diff = j.setback.Trespass, sanitize.Text(diff[:min(len(diff), ticketDiff)])
 	return err
 }
@@ -101,8 +101,8 @@ func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c compl
 		return nil
 	}
 	for _, s := range slices.Backward(lane) {
-		job := tk.run.Job(journal.JobID(s.ID))
-		changed, err := tk.run.Changed(ctx, job.Base, job.Head)
+		job := tk.log.Job(journal.JobID(s.ID))
+		changed, err := tk.repo.Changed(ctx, job.Base, job.Head)
 		if err != nil || slices.ContainsFunc(changed, func(file string) bool { return slices.Contains(t.Files, file) }) {
 			tk.address(t, s.ID, why)
 			return err

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
@@ -21,7 +22,11 @@ import (
 
 // briefer writes what members read.
 type briefer struct {
-	run    *engine.Run
+	log    *engine.Journal
+	start  *journal.Start
+	repo   *git.Repo
+	team   *roster.Roster
+	world  engine.World
 	calls  *call.Caller
 	trees  *workspace.Pool
 	rules  roster.Rules
@@ -64,20 +69,20 @@ type tierHolder struct {
 func (b *briefer) setting(p *workspace.Packet, seats ...string) setting {
 	gates := b.trees.Project.Commands().Gates
 	s := setting{
-		Task: strings.TrimSpace(b.run.Task), Wishes: b.wishes(), Prefix: b.run.Prefix, Policies: b.run.Roster.Policies, Rules: b.rules,
+		Task: strings.TrimSpace(b.start.Task), Wishes: b.wishes(), Prefix: b.start.Prefix, Policies: b.team.Policies, Rules: b.rules,
 		Gates: b.checks.Expected(nil, check.Whole(), check.NoFiles), Scoped: roster.Scopes(gates.Subtask, gates.Integration),
 		Memory:       b.memory,
-		Instructions: b.run.Roster.Instructions.For(seats...), Repros: b.trees.NoRepros() == "",
-		Attachments: p.Attachments(), Unattended: b.run.Options.Unattended,
+		Instructions: b.team.Instructions.For(seats...), Repros: b.trees.NoRepros() == "",
+		Attachments: p.Attachments(), Unattended: b.start.Options.Unattended,
 	}
-	if text := b.run.Earlier(); text != "" {
+	if text := b.log.Earlier(); text != "" {
 		s.After = p.Quote("earlier-run", "markdown", text)
 	}
 	return s
 }
 
 func (b *briefer) wishes() []string {
-	return engine.Look(b.run, func(s *runstate.State) []string { return s.Wishes })
+	return engine.Look(b.log, func(s *runstate.State) []string { return s.Wishes })
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
@@ -109,7 +114,7 @@ func (b *briefer) planDocument(p *plan.Plan) (string, error) {
 		Wishes []string
 		*plan.Plan
 		Notes []journal.Finding
-	}{strings.TrimSpace(b.run.Task), b.wishes(), p, b.run.Job(journal.Planning).OpenFindings()})
+	}{strings.TrimSpace(b.start.Task), b.wishes(), p, b.log.Job(journal.Planning).OpenFindings()})
 }
 
 func (b *briefer) specDocument(s plan.Subtask) (string, error) {
@@ -156,11 +161,11 @@ func (b *briefer) auditBrief(p, seen *plan.Plan) (workspace.Brief, error) {
 		Findings  []journal.Finding
 		Replan    *replan
 		Seams     bool // the plan has a contract, or needs one
-	}{setting: b.planning(packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.run.Job(journal.Planning).OpenFindings()}
+	}{setting: b.planning(packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.log.Job(journal.Planning).OpenFindings()}
 	data.Seams = len(p.Contract) > 0 || len(p.Squads) > 1 || len(data.Squads) > 1
 	if seen != nil {
 		data.Continued, data.Plan = true, planJSON(p.Since(seen))
-	} else if before := engine.Look(b.run, (*runstate.State).Adopted); before != nil {
+	} else if before := engine.Look(b.log, (*runstate.State).Adopted); before != nil {
 		data.Replan = b.replan(p.Compare(before))
 	}
 	return packet.Brief("audit", data)
@@ -173,6 +178,6 @@ type replan struct {
 }
 
 func (b *briefer) replan(changes plan.Changes) *replan {
-	unfinished := func(id string) bool { return !b.run.Job(journal.JobID(id)).Status.Passed() }
+	unfinished := func(id string) bool { return !b.log.Job(journal.JobID(id)).Status.Passed() }
 	return &replan{changes, slices.DeleteFunc(slices.Clone(changes.Kept), unfinished)}
 }

@@ -64,10 +64,10 @@ type attempt struct {
 
 // contextOf is for a reader in these seats.
 func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, seats ...string) jobContext {
-	now := b.run.Job(j.Job)
+	now := b.log.Job(j.Job)
 	c := jobContext{
 		setting: b.setting(p, seats...), Planned: b.shape.plans && j.Job != journal.Applying, Tested: len(b.commandsFor(j)) > 0,
-		Notes: engine.Look(b.run, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
+		Notes: engine.Look(b.log, func(s *runstate.State) []string { return s.NotesFor(j.Job) }),
 		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket, Blamed: now.Blamed,
 		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
 	}
@@ -79,7 +79,7 @@ func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, se
 	if c.Fenced && c.Squad == nil && j.step == journal.StepExecute {
 		c.Owners = b.agreed.squads
 	}
-	if changes := engine.Look(b.run, func(s *runstate.State) *plan.Changes { return s.Changes }); changes != nil {
+	if changes := engine.Look(b.log, func(s *runstate.State) *plan.Changes { return s.Changes }); changes != nil {
 		c.Replan = b.replan(*changes)
 	}
 	if now.Was != nil && j.head.Tree != j.base.Tree {
@@ -131,7 +131,7 @@ func (b *briefer) taskOfApply(j *job) string {
 	if j.Job != journal.Applying {
 		return ""
 	}
-	return b.run.Task
+	return b.start.Task
 }
 
 // partsOf are the subtasks that were merged for the job, or that it depends on.
@@ -140,8 +140,8 @@ func (b *briefer) partsOf(j *job) []plan.Subtask {
 }
 
 func (b *briefer) part(ctx context.Context, p *workspace.Packet, s plan.Subtask, ticketed bool) part {
-	now := b.run.Job(journal.JobID(s.ID))
-	changed, err := b.run.Changed(ctx, now.Base, now.Head)
+	now := b.log.Job(journal.JobID(s.ID))
+	changed, err := b.repo.Changed(ctx, now.Base, now.Head)
 	told := part{
 		Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Built()), Changed: p.Must(render.Few(changed), err),
 	}

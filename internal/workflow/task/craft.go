@@ -43,11 +43,11 @@ func (ex *executor) conclude() (onlyQuestions bool, err error) {
 	}
 	var parts []string
 	for _, s := range questions {
-		text := strings.TrimSpace(ex.run.Job(journal.JobID(s.ID)).Summary)
+		text := strings.TrimSpace(ex.log.Job(journal.JobID(s.ID)).Summary)
 		if len(questions) > 1 {
 			text = "## " + s.Title + "\n\n" + text
 		}
 		parts = append(parts, text)
 	}
-	return len(questions) == len(ex.agreed.plan.Subtasks), ex.run.Conclude(strings.Join(parts, "\n\n"))
+	return len(questions) == len(ex.agreed.plan.Subtasks), ex.log.Conclude(strings.Join(parts, "\n\n"))
 }

@@ -31,7 +31,7 @@ type choices struct {
 
 // manager is the member who decides for the job's squad, or "". Nobody rules on their own work.
 func (rw *reworker) manager(j *job) string {
-	if name := rw.agreed.managerOf(j.subtask); !slices.Contains(rw.run.Job(j.Job).Authors(), name) {
+	if name := rw.agreed.managerOf(j.subtask); !slices.Contains(rw.log.Job(j.Job).Authors(), name) {
 		return name
 	}
 	return ""
@@ -49,7 +49,7 @@ func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *
 	open.Accept = gate.Colour != journal.Red && len(j.setback.Conflicts) == 0
 	decision, err := rw.calls.Judge(ctx, scope, "verdict", call.Call{
 		Step: journal.StepDecide, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
-		Seat:  givenTo(rw.manager(j), orchestratorSeat(rw.run.Job(j.Job).Authors())),
+		Seat:  givenTo(rw.manager(j), orchestratorSeat(rw.log.Job(j.Job).Authors())),
 		Brief: func(string, bool) (workspace.Brief, error) { return rw.briefs.decideBrief(ctx, j, gate, *open) },
 	}, func(reply journal.Call) (journal.Event, error) { return rw.readDecision(j, reply, *open) })
 	return decision.Verdict, err
@@ -111,7 +111,7 @@ func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.O
 	if err != nil || passed {
 		return j.outcome(journal.Verified, ""), err
 	}
-	return journal.Outcome{}, failed(rw.run, j, reason)
+	return journal.Outcome{}, failed(rw.log, j, reason)
 }
 
 func (rw *reworker) readDecision(j *job, reply journal.Call, open choices) (journal.Event, error) {
@@ -140,7 +140,7 @@ func (rw *reworker) readDecision(j *job, reply journal.Call, open choices) (jour
 	}
 	v := &journal.Verdict{Step: reply.Step, Member: reply.Member, Word: reading.Verdict, On: j.head, Reason: reading.Reason}
 	if accepts {
-		v.Findings = overridden(rw.run.Job(j.Job).Findings, reading.Reason)
+		v.Findings = overridden(rw.log.Job(j.Job).Findings, reading.Reason)
 	}
 	return ledger.Event(v), nil
 }

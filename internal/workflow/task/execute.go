@@ -20,7 +20,9 @@ import (
 
 // executor takes every subtask as far as it can go.
 type executor struct {
-	run      *engine.Run
+	log      *engine.Journal
+	start    *journal.Start
+	repo     *git.Repo
 	trees    *workspace.Pool
 	rules    roster.Rules
 	shape    shape
@@ -31,6 +33,8 @@ type executor struct {
 	verifier *verifier
 	reworker *reworker
 	tickets  *ticketer
+
+	onSteer func(listen func([]journal.JobID) bool) (remove func()) // see engine.Run.OnSteer
 }
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
@@ -45,7 +49,7 @@ func (ex *executor) execute(ctx context.Context) error {
 	}
 	scheduled, again := ex.agreed.withProofs(), newReopened()
 	ex.preparer.prepare(scheduled)
-	remove := ex.run.OnSteer(func(jobs []journal.JobID) bool {
+	remove := ex.onSteer(func(jobs []journal.JobID) bool {
 		id := jobs[0].Subtask()
 		again.add(append(scheduled.Dependents(id), id)...)
 		return id != ""
@@ -53,7 +57,7 @@ func (ex *executor) execute(ctx context.Context) error {
 	var rounds sync.Map // that each job was last taken up in
 	ended := schedule(ctx, scheduled, newSlots(ex.preparer.parallel), again, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
-		round := ex.run.Job(id).Round
+		round := ex.log.Job(id).Round
 		rounds.Store(s.ID, round)
 		var outcome journal.Outcome
 		var err error
@@ -74,10 +78,10 @@ func (ex *executor) execute(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if ex.run.Job(id).Round != round {
+		if ex.log.Job(id).Round != round {
 			return engine.ErrSteered // this outcome is of a round that a person has put behind it
 		}
-		return cmp.Or(settle(ex.run, id, outcome), err)
+		return cmp.Or(settle(ex.log, id, outcome), err)
 	})
 	if remove(); len(again.take()) > 0 {
 		return engine.ErrSteered
@@ -93,7 +97,7 @@ func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds 
 	ids := []string{raiser}
 	dependents := scheduled.Dependents(owner)
 	for _, s := range scheduled.Subtasks {
-		job := ex.run.Job(journal.JobID(s.ID))
+		job := ex.log.Job(journal.JobID(s.ID))
 		round, begun := rounds.Load(s.ID)
 		reopened := begun && round != job.Round
 		// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
@@ -109,7 +113,7 @@ func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds 
 
 // saveDropped puts the unfinished work of each subtask that a replan dropped in its ref.
 func (ex *executor) saveDropped(ctx context.Context) error {
-	changes := engine.Look(ex.run, func(s *runstate.State) *plan.Changes { return s.Changes })
+	changes := engine.Look(ex.log, func(s *runstate.State) *plan.Changes { return s.Changes })
 	for _, id := range cmp.Or(changes, &plan.Changes{}).Dropped {
 		if err := ex.opener.savePartial(ctx, journal.JobID(id), ex.trees.Workspace(journal.JobID(id))); err != nil {
 			return err
@@ -119,23 +123,23 @@ func (ex *executor) saveDropped(ctx context.Context) error {
 }
 
 // settle records where a job stands, unless that is on record already.
-func settle(r *engine.Run, id journal.JobID, outcome journal.Outcome) error {
-	if now := r.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
+func settle(log *engine.Journal, id journal.JobID, outcome journal.Outcome) error {
+	if now := log.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
 		return nil
 	}
 	text := string(outcome.Status)
 	if outcome.Reason != "" {
 		text += ": " + outcome.Reason
 	}
-	_, err := r.Append(journal.Event{Type: journal.Settled, Job: id, Outcome: &outcome, Text: text})
+	_, err := log.Append(journal.Event{Type: journal.Settled, Job: id, Outcome: &outcome, Text: text})
 	return err
 }
 
 // carryOut does one subtask, from the user's files plus the work that it depends on.
 func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
 	id := journal.JobID(s.ID)
-	now := ex.run.Job(id)
-	if now.Overrule == nil && !withHost(ex.run, id) { // an overrule needs no member, and so no turn
+	now := ex.log.Job(id)
+	if now.Overrule == nil && !withHost(ex.log, id) { // an overrule needs no member, and so no turn
 		if err := slot.wait(ctx); err != nil {
 			return journal.Outcome{}, err
 		}
@@ -152,9 +156,9 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 		return journal.Outcome{}, err
 	}
 	defer ex.trees.DropPrepared(id)
-	j.Scope = ex.run.Scope(id).On(base.Commit).In("round", now.Round)
+	j.Scope = ex.log.Scope(id).On(base.Commit).In("round", now.Round)
 	if err := ex.opener.open(ctx, j, func() (opening, error) {
-		work, err := ex.opener.carry(ctx, ex.run.Job(id), base)
+		work, err := ex.opener.carry(ctx, ex.log.Job(id), base)
 		return opening{base: base, work: work}, err
 	}); err != nil {
 		return journal.Outcome{}, err
@@ -188,24 +192,24 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 }
 
 // withHost reports whether the subtask has a request open. It has had its turn then, and its reply must not wait for another.
-func withHost(r *engine.Run, id journal.JobID) bool {
-	return slices.ContainsFunc(engine.Look(r, (*runstate.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
+func withHost(log *engine.Journal, id journal.JobID) bool {
+	return slices.ContainsFunc(engine.Look(log, (*runstate.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
 }
 
 // startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
 func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subtask) (git.Snapshot, error) {
-	if now := ex.run.Job(journal.JobID(j.subtask.ID)); now.Pinned {
+	if now := ex.log.Job(journal.JobID(j.subtask.ID)); now.Pinned {
 		return now.Base, nil
 	}
 	heads := ex.agreed.heads(parts)
 	switch len(heads) {
 	case 0:
-		return ex.run.Base, nil
+		return ex.start.Base, nil
 	case 1:
-		return ex.run.Job(journal.JobID(parts[0].ID)).Head, nil
+		return ex.log.Job(journal.JobID(parts[0].ID)).Head, nil
 	}
 	merge := &job{
-		Scope: ex.run.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", ex.run.Job(journal.JobID(j.subtask.ID+":merge")).Round),
+		Scope: ex.log.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", ex.log.Job(journal.JobID(j.subtask.ID+":merge")).Round),
 		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, work: check.Subtasks(idsOf(parts)...),
 	}
 	err := ex.opener.openMerge(ctx, merge, heads)

@@ -20,13 +20,13 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 	fenced, err := engine.Step[trespass]{
 		Name: "fence", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			changes, err := vf.run.Repo.Changes(ctx, j.base.Commit, j.head.Commit)
+			changes, err := vf.repo.Changes(ctx, j.base.Commit, j.head.Commit)
 			if err != nil {
 				return journal.Event{}, err
 			}
 			var files []string
 			if j.subtask.Squad == "" { // only then do its lanes depend on the tree
-				if files, err = vf.run.Repo.Files(ctx, j.base.Commit); err != nil {
+				if files, err = vf.repo.Files(ctx, j.base.Commit); err != nil {
 					return journal.Event{}, err
 				}
 			}
@@ -40,7 +40,7 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 			if len(paths) == 0 {
 				return journal.Event{Type: journal.Noted}, nil
 			}
-			inside, err := vf.run.Repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
+			inside, err := vf.repo.Overlay(ctx, j.head.Commit, j.base.Commit, paths)
 			if err == nil {
 				err = vf.opener.keepWork(ctx, j.Job, inside)
 			}

@@ -42,16 +42,16 @@ func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
 }
 
 // givenFindings are those that a review handed to the job.
-func givenFindings(r *engine.Run, id journal.JobID) []journal.Finding {
-	if event, _ := r.Finished(givenFindingsKey); event.Job == id {
+func givenFindings(log *engine.Journal, id journal.JobID) []journal.Finding {
+	if event, _ := log.Finished(givenFindingsKey); event.Job == id {
 		return event.Findings
 	}
 	return nil
 }
 
 // finders are the members who raised those.
-func finders(r *engine.Run, id journal.JobID) (names []string) {
-	for _, f := range givenFindings(r, id) {
+func finders(log *engine.Journal, id journal.JobID) (names []string) {
+	for _, f := range givenFindings(log, id) {
 		names = engine.Distinct(names, []string{f.By})
 	}
 	return names
@@ -76,7 +76,7 @@ func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, 
 
 // ableFinders is the step that leaves out the finders who cannot be called, or are not independent of the fix.
 func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
-	all := finders(vf.run, j.Job)
+	all := finders(vf.log, j.Job)
 	if len(all) == 0 {
 		return nil, nil
 	}
@@ -87,7 +87,7 @@ func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
 			var unable []string
 			for _, name := range all {
 				pick, _ := prefer(name, func(staff roster.Staff) (roster.Pick, error) {
-					return staff.Verifier(vf.run.Job(j.Job).Authors())
+					return staff.Verifier(vf.log.Job(j.Job).Authors())
 				})(vf.calls.Staff(nil))
 				if pick.Member.Name != name {
 					unable = append(unable, name)

@@ -13,7 +13,8 @@ import (
 
 // gatekeeper has a job's head checked, and notes in the job what came of it.
 type gatekeeper struct {
-	run       *engine.Run
+	log       *engine.Journal
+	start     *journal.Start
 	checks    *check.Checker
 	inspector inspect.Inspector
 	agreed    *agreement
@@ -49,9 +50,9 @@ func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 		return false, err
 	}
 	ungated := slices.ContainsFunc(j.parts, func(s plan.Subtask) bool {
-		return changesFiles(s) && len(g.run.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
+		return changesFiles(s) && len(g.log.Job(journal.JobID(s.ID)).LastGate().Checks) == 0
 	})
-	all := inspect.Work{Subject: j.subject(), From: g.run.Base}
+	all := inspect.Work{Subject: j.subject(), From: g.start.Base}
 	err = g.inspector.FlagMerge(ctx, j.Scope, all, gate, ungated)
 	return err == nil && gate.Colour != journal.Red, err
 }

@@ -12,7 +12,7 @@ func (b *briefer) pastRuns() *history.Stats {
 	if b.past != nil {
 		return b.past
 	}
-	stats, _ := history.Survey{Home: b.run.World.Home, Limit: recentRuns}.Stats() // team stats names damaged journals
+	stats, _ := history.Survey{Home: b.world.Home, Limit: recentRuns}.Stats() // team stats names damaged journals
 	b.past = &stats
 	return b.past
 }

@@ -17,7 +17,7 @@ import (
 
 // integrator makes one result of the subtasks.
 type integrator struct {
-	run      *engine.Run
+	log      *engine.Journal
 	delivery *deliver.Deliverer
 	rules    roster.Rules
 	shape    shape
@@ -47,14 +47,14 @@ func (in *integrator) integrate(ctx context.Context) error {
 	if !halted || halt.Status != journal.Failed {
 		return err
 	}
-	halt.Hints = append(halt.Hints, waysOn(in.run, j.Job)...)
+	halt.Hints = append(halt.Hints, waysOn(in.log, j.Job)...)
 	// Whoever mends it by hand must find the merge in the worktree, also where nothing has run on it.
-	if in.run.Job(j.Job).Status != journal.Failed {
+	if in.log.Job(j.Job).Status != journal.Failed {
 		if err := j.space.Enter(ctx, j.place()); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(settle(in.run, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
+	return cmp.Or(settle(in.log, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
 }
 
 func (in *integrator) open(ctx context.Context) (*job, error) {
@@ -66,7 +66,7 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 		return nil, err
 	}
 	j := &job{
-		Scope: in.run.Scope(journal.Integration).On(heads...).In("round", in.run.Job(journal.Integration).Round),
+		Scope: in.log.Scope(journal.Integration).On(heads...).In("round", in.log.Job(journal.Integration).Round),
 		step:  journal.StepReconcile, space: in.space, parts: in.agreed.plan.Ordered(), work: check.Whole(), isFinal: true,
 	}
 	return j, in.opener.openMerge(ctx, j, heads)
@@ -74,7 +74,7 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 
 // firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.
 func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err error) {
-	if in.run.Job(j.Job).Retry.Mine {
+	if in.log.Job(j.Job).Retry.Mine {
 		return true, in.verifier.verifyMine(ctx, j)
 	}
 	sound, err = in.gates.gateMerge(ctx, j)
@@ -151,13 +151,13 @@ func (in *integrator) polish(ctx context.Context, j *job, standing engine.Scope)
 func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
 	doubts := []string{doubt}
 	for _, s := range in.agreed.withProofs().Subtasks {
-		if now := in.run.Job(journal.JobID(s.ID)); now.Status == journal.Unverified {
+		if now := in.log.Job(journal.JobID(s.ID)); now.Status == journal.Unverified {
 			doubts = append(doubts, now.Reason)
 		}
 	}
-	proposed := in.run.Job(j.Job).Message
+	proposed := in.log.Job(j.Job).Message
 	if !in.shape.reviews {
-		proposed = in.run.Job(quickSubtask).Message
+		proposed = in.log.Job(quickSubtask).Message
 	}
 	checked, err := in.checks.Check(ctx, j.subject())
 	if err != nil {

@@ -15,7 +15,7 @@ func (b *briefer) diff(ctx context.Context, p *workspace.Packet, name string, fr
 	if from.Tree == to.Tree {
 		return ""
 	}
-	return p.Quote(name+".diff", "diff", p.Must(b.run.Repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
+	return p.Quote(name+".diff", "diff", p.Must(b.repo.Diff(ctx, from.Commit, to.Commit, git.ForReading)))
 }
 
 // workData is what an executor reads.
@@ -33,9 +33,9 @@ func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued 
 	p := j.space.Packet()
 	d := workData{
 		jobContext: b.contextOf(ctx, p, j, seat), Earlier: j.head.Tree != j.base.Tree, Kept: j.mend.Kept,
-		Strict: b.run.Options.Strict, Setback: j.setback, Gate: p.Gate(j.setback.Gate),
+		Strict: b.start.Options.Strict, Setback: j.setback, Gate: p.Gate(j.setback.Gate),
 	}
-	if last := b.run.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
+	if last := b.log.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
 		d.Gate = p.Gate(last) // of the round before a retry
 	}
 	if continued {
@@ -69,12 +69,12 @@ type commitStyle struct{ Subjects []string }
 // commitStyle returns nil when the user has given the message.
 func (b *briefer) commitStyle(ctx context.Context, p *workspace.Packet) *commitStyle {
 	const shown = 8
-	if b.run.Options.Message != "" {
+	if b.start.Options.Message != "" {
 		return nil
 	}
 	style := &commitStyle{}
-	if b.run.Head != "" {
-		subjects, err := b.run.Repo.Subjects(ctx, b.run.Head, shown)
+	if b.start.Head != "" {
+		subjects, err := b.repo.Subjects(ctx, b.start.Head, shown)
 		for _, subject := range subjects {
 			style.Subjects = append(style.Subjects, sanitize.Line(subject, 100))
 		}
@@ -84,7 +84,7 @@ func (b *briefer) commitStyle(ctx context.Context, p *workspace.Packet) *commitS
 }
 
 func (b *briefer) judgeData(ctx context.Context, p *workspace.Packet, j *job, seat string, gate *journal.Gate) judgeData {
-	now := b.run.Job(j.Job)
+	now := b.log.Job(j.Job)
 	return judgeData{
 		jobContext: b.contextOf(ctx, p, j, seat), Gate: p.Gate(gate), Mine: now.Retry.Mine && j.tries == 0,
 		Summary: p.Quote("summary", "text", now.Summary),
@@ -123,8 +123,8 @@ func (b *briefer) verifyBrief(
 
 // toConfirm are the open findings, and those that the member found in a review and only another has called fixed.
 func (b *briefer) toConfirm(j *job, member string) []journal.Finding {
-	given := givenFindings(b.run, j.Job)
-	return slices.DeleteFunc(slices.Clone(b.run.Job(j.Job).Findings), func(f journal.Finding) bool {
+	given := givenFindings(b.log, j.Job)
+	return slices.DeleteFunc(slices.Clone(b.log.Job(j.Job).Findings), func(f journal.Finding) bool {
 		its := slices.ContainsFunc(given, func(g journal.Finding) bool { return g.ID == f.ID && g.By == member })
 		return f.State != journal.Open && (f.State != journal.Fixed || !its)
 	})
@@ -139,7 +139,7 @@ func (b *briefer) decideBrief(ctx context.Context, j *job, gate *journal.Gate, o
 
 func (b *briefer) reviewBrief(ctx context.Context, j *job) (workspace.Brief, error) {
 	p := j.space.Packet()
-	d := b.judgeData(ctx, p, j, roster.OrchestratorSeat, b.run.Job(j.Job).LastGate())
-	d.Diff, d.Commit = b.diff(ctx, p, "result", b.run.Base, j.head), b.commitStyle(ctx, p)
+	d := b.judgeData(ctx, p, j, roster.OrchestratorSeat, b.log.Job(j.Job).LastGate())
+	d.Diff, d.Commit = b.diff(ctx, p, "result", b.start.Base, j.head), b.commitStyle(ctx, p)
 	return p.Brief("review", d)
 }

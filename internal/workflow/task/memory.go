@@ -18,12 +18,12 @@ func (f *flow) runWithMemory(ctx context.Context) (err error) {
 	if !f.rules.Memory {
 		return f.stages(ctx)
 	}
-	notes := memory.Of(f.run, f.calls, f.space, kindName)
+	notes := f.notes
 	if f.briefs.memory, err = notes.Recall(); err != nil {
 		return err
 	}
 	outcome := f.stages(ctx)
-	return notes.Keep(ctx, outcome, engine.Look(f.run, lessons))
+	return notes.Keep(ctx, outcome, engine.Look(f.log, lessons))
 }
 
 // lessons are the test commands that worked, and what the gates and the verifiers caught.

@@ -14,14 +14,14 @@ import (
 
 // currentWork returns commits that between them hold every subtask's work as it is now.
 func (op *opener) currentWork(ctx context.Context) ([]string, error) {
-	ticketed := slices.DeleteFunc(op.agreed.plan.Ordered(), func(s plan.Subtask) bool { return op.run.Job(journal.JobID(s.ID)).Ticket == nil })
+	ticketed := slices.DeleteFunc(op.agreed.plan.Ordered(), func(s plan.Subtask) bool { return op.log.Job(journal.JobID(s.ID)).Ticket == nil })
 	heads := engine.Distinct(op.agreed.heads(op.agreed.plan.Leaves()), op.agreed.heads(ticketed))
 	all := engine.Distinct(heads, op.agreed.heads(op.agreed.plan.Ordered()))
 	if len(all) == len(heads) {
 		return heads, nil
 	}
 	// A leaf holds the work that it depends on only as that was when the leaf began.
-	tips, err := op.run.Repo.Tips(ctx, all)
+	tips, err := op.repo.Tips(ctx, all)
 	return engine.Distinct(heads, tips), err
 }
 
@@ -30,7 +30,7 @@ func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
 	return op.open(ctx, j, func() (opening, error) {
 		whole, err := op.merge(ctx, heads)
 		opened := opening{base: whole.Snapshot, work: whole}
-		switch earlier := op.run.Job(j.Job); {
+		switch earlier := op.log.Job(j.Job); {
 		case err != nil:
 			return opened, err
 		case earlier.Retry.Mine:
@@ -46,9 +46,9 @@ func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
 }
 
 func (op *opener) merge(ctx context.Context, heads []string) (git.Merge, error) {
-	whole := asWork(op.run.Base)
+	whole := asWork(op.start.Base)
 	for _, head := range heads {
-		next, err := op.run.Repo.Merge(ctx, whole.Commit, head)
+		next, err := op.repo.Merge(ctx, whole.Commit, head)
 		if err != nil {
 			return whole, err
 		}
@@ -73,7 +73,7 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 			opened := opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Unproved: !passed && carried.Tree != whole.Tree}}
 			opened.work.Snapshot = carried.Snapshot
 			if passed {
-				opened.work.Conflicts, err = op.run.Repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
+				opened.work.Conflicts, err = op.repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
 			}
 			return opened, err
 		}
@@ -82,11 +82,11 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 			return opening{base: whole.Snapshot, work: carried, mend: &journal.Mend{Unproved: true}}, nil
 		}
 	}
-	kept := op.run.Ref(earlierName(earlier.Head))
-	if err := op.run.Keep(ctx, earlierName(earlier.Head), earlier.Head); err != nil {
+	kept := op.start.Ref(earlierName(earlier.Head))
+	if err := op.refs.Keep(ctx, earlierName(earlier.Head), earlier.Head); err != nil {
 		return opening{}, err
 	}
-	err := op.run.Say(journal.Warned, id, "what was mended on the earlier merge is not carried to this one; it is kept in %s", kept)
+	err := op.log.Say(journal.Warned, id, "what was mended on the earlier merge is not carried to this one; it is kept in %s", kept)
 	return opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Kept: kept}}, err
 }
 

@@ -14,7 +14,10 @@ import (
 
 // opener fixes what each job starts from, and keeps its earlier work.
 type opener struct {
-	run    *engine.Run
+	log    *engine.Journal
+	start  *journal.Start
+	repo   *git.Repo
+	refs   engine.Refs
 	agreed *agreement
 }
 
@@ -26,7 +29,7 @@ func (op *opener) carry(ctx context.Context, earlier runstate.Job, base git.Snap
 	case earlier.Base == base:
 		return git.Merge{Snapshot: earlier.Head}, nil
 	}
-	return op.run.Repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
+	return op.repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
 }
 
 // open is the step that fixes what a job starts from. The job's scope names what that depends on.
@@ -60,14 +63,14 @@ func (op *opener) open(ctx context.Context, j *job, start func() (opening, error
 
 // savePartial makes what a worker left unfinished the job's work, once a person has begun a new round, so that it is carried forward.
 func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *workspace.Workspace) error {
-	now := op.run.Job(id)
+	now := op.log.Job(id)
 	if !now.Unsaved || now.Round == now.Opened {
 		return nil
 	}
 	var partial git.Snapshot
 	var err error
 	if id == journal.Integration || !space.Exists() { // the run's own worktree may have served a planner since
-		partial, err = op.run.Repo.Resolve(ctx, op.run.JobRef(id))
+		partial, err = op.repo.Resolve(ctx, op.start.JobRef(id))
 	} else {
 		partial, err = space.Snapshot(ctx, now.Head, "Partial work of "+now.Executor)
 	}
@@ -78,27 +81,27 @@ func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *work
 	if partial.Tree != now.Head.Tree {
 		saved.Text = "the partial work of " + now.Executor + " is carried forward"
 		if _, planned := op.agreed.plan.Subtask(id.Subtask()); !planned && id != journal.Integration {
-			saved.Text = "the new plan drops it; the partial work of " + now.Executor + " is kept in " + op.run.JobRef(id)
+			saved.Text = "the new plan drops it; the partial work of " + now.Executor + " is kept in " + op.start.JobRef(id)
 		}
 	}
-	_, err = op.run.Append(saved)
+	_, err = op.log.Append(saved)
 	return err
 }
 
 // keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
 func (op *opener) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
-	if op.run.Job(id).Head.Commit != "" {
-		held, err := op.run.Repo.Resolve(ctx, op.run.JobRef(id))
+	if op.log.Job(id).Head.Commit != "" {
+		held, err := op.repo.Resolve(ctx, op.start.JobRef(id))
 		if held == work {
 			return nil
 		} else if err == nil {
-			err = op.run.Keep(ctx, earlierName(held), held)
+			err = op.refs.Keep(ctx, earlierName(held), held)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return op.run.Repo.SetRef(ctx, op.run.JobRef(id), work.Commit)
+	return op.repo.SetRef(ctx, op.start.JobRef(id), work.Commit)
 }
 
 // opening is what a job starts from.

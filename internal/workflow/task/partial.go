@@ -18,7 +18,7 @@ import (
 // ApplyPartial gates and applies the subtasks that passed, of a run that has no result. Its outcome stays.
 func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	f, r := newFlow(p), p.Run
-	f.agreed.plan = engine.Look(r, (*runstate.State).Adopted)
+	f.agreed.plan = engine.Look(r.Journal, (*runstate.State).Adopted)
 	parts := f.passedSubtasks()
 	if len(parts) == 0 {
 		return fail.Usage("no subtask of run %s has passed, so there is nothing to apply", r.Run).
@@ -48,7 +48,7 @@ func (f *flow) passedSubtasks() []plan.Subtask {
 	var parts []plan.Subtask
 	for _, s := range f.agreed.plan.Ordered() {
 		lacking := func(id string) bool { return !includes(parts, id) }
-		if f.run.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
+		if f.log.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
 			parts = append(parts, s)
 		}
 	}
@@ -61,7 +61,7 @@ func includes(subtasks []plan.Subtask, id string) bool {
 
 // lastApplied returns the commits of those of the subtasks that were applied before, as they were then.
 func (f *flow) lastApplied(subtasks []plan.Subtask) []string {
-	brought := engine.Look(f.run, func(s *runstate.State) map[journal.JobID]git.Snapshot { return s.Brought })
+	brought := engine.Look(f.log, func(s *runstate.State) map[journal.JobID]git.Snapshot { return s.Brought })
 	var commits []string
 	for _, s := range subtasks {
 		if commit := brought[journal.JobID(s.ID)].Commit; commit != "" {

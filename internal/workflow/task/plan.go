@@ -35,7 +35,7 @@ type draft struct {
 }
 
 func (pl *planner) firstPlan(ctx context.Context, scope engine.Scope) (draft, error) {
-	given := engine.Look(pl.run, func(s *runstate.State) *plan.Plan {
+	given := engine.Look(pl.log, func(s *runstate.State) *plan.Plan {
 		event, _ := s.Finished(givenPlanKey)
 		return event.Plan
 	})
@@ -57,7 +57,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 			}
 			for n := 1; n <= planTries; n++ {
 				reply, err := pl.calls.Call(ctx, scope.In("draft", n), "call", call.Call{
-					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.run.Base},
+					Step: journal.StepPlan, Mode: backend.Consult, Space: pl.space, Place: workspace.Place{Files: pl.start.Base},
 					Seat: givenTo(planner, roster.Staff.Orchestrator), Schema: plan.Schema(),
 					Check: func(reply journal.Call) error {
 						_, err := pl.readPlan(reply.Reply, before)
@@ -91,7 +91,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 
 func (pl *planner) readPlan(reply string, before *plan.Plan) (*plan.Plan, error) {
 	p, err := plan.ParseRevision(reply, before, pl.rules.MaxSubtasks)
-	if err == nil && pl.run.Options.Unattended && len(p.Subtasks) == 0 {
+	if err == nil && pl.start.Options.Unattended && len(p.Subtasks) == 0 {
 		return nil, plan.Problems{"nobody can answer questions: make the likeliest assumptions, state them in the summary, and give subtasks"}
 	}
 	return p, err
@@ -99,7 +99,7 @@ func (pl *planner) readPlan(reply string, before *plan.Plan) (*plan.Plan, error)
 
 // assume returns the plan without its questions, where nobody could answer them. The summary, and so the report, keeps them.
 func (pl *planner) assume(p *plan.Plan) *plan.Plan {
-	if !pl.run.Options.Unattended || len(p.Questions) == 0 || len(p.Subtasks) == 0 {
+	if !pl.start.Options.Unattended || len(p.Questions) == 0 || len(p.Subtasks) == 0 {
 		return p
 	}
 	guessed := *p
@@ -144,7 +144,7 @@ func (pl *planner) writePlan(p *plan.Plan) (digests map[string]string, err error
 	}
 	digests = map[string]string{}
 	for name, text := range documents {
-		if err := pl.run.WriteFile(name, text); err != nil {
+		if err := pl.log.WriteFile(name, text); err != nil {
 			return nil, err
 		}
 		digests[name] = engine.Digest(text)

@@ -15,7 +15,7 @@ import (
 func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome, error) {
 	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
 	j := &job{
-		Scope: ex.run.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.run.Job(id).Round), space: ex.trees.Workspace(id),
+		Scope: ex.log.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.log.Job(id).Round), space: ex.trees.Workspace(id),
 		work: check.SquadHalf(sq.ID), isFinal: true,
 	}
 	if err := ex.opener.openMerge(ctx, j, heads); err != nil {
@@ -39,7 +39,7 @@ func (a *agreement) nameProved(err error) error {
 	}
 	var halves []string
 	for _, sq := range a.provable() {
-		if a.run.Job(journal.SquadJob(sq.ID)).Status == journal.Verified {
+		if a.log.Job(journal.SquadJob(sq.ID)).Status == journal.Verified {
 			halves = append(halves, sq.ID+" is proved alone")
 		} else {
 			halves = append(halves, sq.ID+" is not proved")

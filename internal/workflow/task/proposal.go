@@ -64,8 +64,8 @@ func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan
 		Squads                          []squad.Squad
 		Specs                           []string
 	}{
-		Proposal: proposed.Proposal, Squads: proposed.Squads, Contested: engine.Look(pl.run, (*runstate.State).Contested),
-		File: pl.run.Path("plan.json"), Plan: packet.Must(pl.briefs.planDocument(proposed.Plan)),
+		Proposal: proposed.Proposal, Squads: proposed.Squads, Contested: engine.Look(pl.log, (*runstate.State).Contested),
+		File: pl.log.Path("plan.json"), Plan: packet.Must(pl.briefs.planDocument(proposed.Plan)),
 	}
 	if clauses := proposed.Plan.Contract; len(clauses) > 0 {
 		data.Contract = packet.Must(pl.briefs.contractDocument(clauses))
@@ -85,14 +85,14 @@ func (pl *planner) withEditsInPlace(reply string, shown *journal.Proposal) (stri
 		return reply, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(shown.Files)) {
-		path := pl.run.Path(name)
+		path := pl.log.Path(name)
 		data, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) || engine.Digest(string(data)) == shown.Files[name] {
 			continue
 		}
 		if name != planFile {
 			return "", fmt.Errorf("%s was edited, but it only shows the plan; make the change in %s or in a note, and delete that file",
-				path, pl.run.Path(planFile))
+				path, pl.log.Path(planFile))
 		}
 		if answer.edited != nil { // it is what they have chosen to send
 			continue

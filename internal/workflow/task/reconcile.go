@@ -43,7 +43,7 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 
 func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) error {
 	f, r := newFlow(p), p.Run
-	f.agreed.plan = cmp.Or(engine.Look(r, (*runstate.State).Adopted), &plan.Plan{})
+	f.agreed.plan = cmp.Or(engine.Look(r.Journal, (*runstate.State).Adopted), &plan.Plan{})
 	to, err := reconcileTo(ctx, r)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 		err = f.reworker.reconcile(ctx, j, max(1, f.rules.MaxReworkCycles))
 	}
 	if halt, ok := errors.AsType[*engine.Halt](err); ok && halt.Status == journal.Failed {
-		return cmp.Or(settle(r, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
+		return cmp.Or(settle(r.Journal, j.Job, journal.Outcome{Status: halt.Status, Reason: halt.Reason}), err)
 	} else if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	if j.tries > 0 {
 		outcome.Reason = "merged with your files by " + r.Job(j.Job).Executor + ", and passed by " + j.verifier
 	}
-	if err := settle(r, j.Job, outcome); err != nil {
+	if err := settle(r.Journal, j.Job, outcome); err != nil {
 		return err
 	}
 	return p.Delivery.ApplyReconciled(ctx, deliver.Reconciled{Files: j.onto, Merged: j.head}, to)
@@ -91,7 +91,7 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 // reconcileTo is where the user stood when they asked for the reconciliation.
 // A request of format 1 does not say, and goes to where they stand now.
 func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error) {
-	asked := engine.Look(r, func(s *runstate.State) journal.Event { return s.Last("", journal.Reconciling) })
+	asked := engine.Look(r.Journal, func(s *runstate.State) journal.Event { return s.Last("", journal.Reconciling) })
 	if asked.Destination != nil {
 		return *asked.Destination, nil
 	}
@@ -103,9 +103,9 @@ func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error
 // result goes on, for a resume or while those files are the same. It cannot be found by making the merge again,
 // since git names fresh commits in the conflict markers.
 func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
-	state := engine.Look(r, func(s *runstate.State) runstate.State { return *s })
+	state := r.State()
 	scopeOf := func(files, merge git.Snapshot) engine.Scope {
-		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(&state))
+		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(state))
 	}
 	opened := state.Last(journal.Applying, journal.Opened)
 	if opened.Seq > state.Last("", journal.Produced).Seq {

@@ -25,7 +25,8 @@ const higherTries = 2
 
 // reworker gives a job to members until it passes, or nobody is left.
 type reworker struct {
-	run      *engine.Run
+	log      *engine.Journal
+	start    *journal.Start
 	calls    *call.Caller
 	rules    roster.Rules
 	agreed   *agreement
@@ -90,7 +91,7 @@ func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, lim
 	for range limit {
 		j.tries++
 		try := j.In("try", j.tries)
-		if j.tries > 1 && j.slot != nil && !withHost(rw.run, j.Job) {
+		if j.tries > 1 && j.slot != nil && !withHost(rw.log, j.Job) {
 			if err := j.slot.requeue(ctx); err != nil {
 				return false, err
 			}
@@ -141,7 +142,7 @@ func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, s
 	return engine.Step[*journal.Turn]{
 		Name: string(kind),
 		Do: func(engine.Scope) (journal.Event, error) {
-			pick, err := seat(rw.calls.Staff(nil), rw.run.Job(j.Job))
+			pick, err := seat(rw.calls.Staff(nil), rw.log.Job(j.Job))
 			if err != nil {
 				return journal.Event{Type: journal.Noted, Text: fmt.Sprintf("no %s: %v", kind, err)}, context.Cause(ctx)
 			}
@@ -152,17 +153,17 @@ func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, s
 }
 
 // failed ends the job for this reason, with what is wrong with its head.
-func failed(r *engine.Run, j *job, reason string) *engine.Halt {
-	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(r, j))
+func failed(log *engine.Journal, j *job, reason string) *engine.Halt {
+	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(log, j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("the gate's output is in %s", r.Path(red.LastCheck().Log))
+		halt = halt.Hint("the gate's output is in %s", log.Path(red.LastCheck().Log))
 	}
 	return halt
 }
 
 // whatIsWrong says in one line why the job's head has not passed.
-func whatIsWrong(r *engine.Run, j *job) string {
-	open := r.Job(j.Job).OpenFindings()
+func whatIsWrong(log *engine.Journal, j *job) string {
+	open := log.Job(j.Job).OpenFindings()
 	switch i := max(0, slices.IndexFunc(open, ledger.Blocks)); {
 	case j.setback.Gate != nil:
 		return "the gate is red: " + j.setback.Gate.Trouble()
@@ -183,7 +184,7 @@ func whatIsWrong(r *engine.Run, j *job) string {
 // reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
 // A person's retry gets one try, even where the rules allow none.
 func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
-	now := rw.run.Job(j.Job)
+	now := rw.log.Job(j.Job)
 	if now.Retried {
 		limit = max(limit, 1)
 	}
@@ -198,8 +199,8 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 	if j.tries == 0 {
 		reason = "the work needs reconciling, and rules.max_rework_cycles allows no try"
 	}
-	return failed(rw.run, j, reason).
-		Hint("your files are untouched; the merged work is in %s", rw.run.JobRef(j.Job))
+	return failed(rw.log, j, reason).
+		Hint("your files are untouched; the merged work is in %s", rw.start.JobRef(j.Job))
 }
 
 // work gives the job to an executor for one turn, and takes its snapshot. It reports whether the work changed.
@@ -211,7 +212,7 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 			return false, err
 		}
 	}
-	seat := j.seatOf(cmp.Or(turn.Tier, rw.run.Job(j.Job).Tier))
+	seat := j.seatOf(cmp.Or(turn.Tier, rw.log.Job(j.Job).Tier))
 	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
 		Step: j.step, Mode: craft.mode, Space: j.space, Place: place,
 		Seat: func(staff roster.Staff) (roster.Pick, error) {
@@ -246,7 +247,7 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 }
 
 func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) (roster.Pick, error) {
-	now := rw.run.Job(j.Job)
+	now := rw.log.Job(j.Job)
 	if turn.Kind == journal.Rework || turn.Kind == journal.Strict {
 		turn.Member, turn.Tier = now.Executor, now.Tier
 	}
@@ -261,7 +262,7 @@ func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) 
 	}
 	staff = rw.agreed.crewed(staff, j)
 	apart := staff
-	if apart.Judges = finders(rw.run, j.Job); len(apart.Judges) > 0 {
+	if apart.Judges = finders(rw.log, j.Job); len(apart.Judges) > 0 {
 		if pick, err := apart.Executor(turn.Tier, now.Authors()); err == nil {
 			return pick, nil
 		}

@@ -95,7 +95,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	failed, passed := 0, 0
 	for _, s := range scheduled.Ordered() {
 		err := ended[s.ID]
-		if ex.run.Job(journal.JobID(s.ID)).Status.Passed() {
+		if ex.log.Job(journal.JobID(s.ID)).Status.Passed() {
 			passed++
 		}
 		if err == nil {
@@ -118,7 +118,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 		whole.Suspicions = engine.Distinct(whole.Suspicions, halt.Suspicions)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
-				whole.Hints = append(whole.Hints, waysOn(ex.run, journal.JobID(s.ID))...)
+				whole.Hints = append(whole.Hints, waysOn(ex.log, journal.JobID(s.ID))...)
 			}
 			if err := ex.skipDependents(s.ID); err != nil {
 				return err
@@ -130,11 +130,11 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hints = append(whole.Hints, "change the plan: team replan "+ex.run.Run+" TEXT")
+		whole.Hints = append(whole.Hints, "change the plan: team replan "+ex.start.Run+" TEXT")
 		if passed > 0 {
-			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+ex.run.Run)
+			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+ex.start.Run)
 		}
-		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+ex.run.Run)
+		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+ex.start.Run)
 	}
 	return &whole
 }
@@ -142,8 +142,8 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 func (ex *executor) skipDependents(id string) error {
 	for _, dependent := range ex.agreed.plan.Dependents(id) {
 		outcome := journal.Outcome{Status: journal.Skipped, Reason: "it depends on " + id + ", which failed"}
-		if job := journal.JobID(dependent); ex.run.Job(job).Status != journal.Skipped {
-			if err := settle(ex.run, job, outcome); err != nil {
+		if job := journal.JobID(dependent); ex.log.Job(job).Status != journal.Skipped {
+			if err := settle(ex.log, job, outcome); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,7 @@ type shape struct {
 
 // shapeOf leaves a quick run without plan, audit and final review, until the user asks for a plan.
 func shapeOf(r *engine.Run) shape {
-	replanned := engine.Look(r, func(s *runstate.State) bool { return len(s.Replans) > 0 })
+	replanned := engine.Look(r.Journal, func(s *runstate.State) bool { return len(s.Replans) > 0 })
 	if r.Options.Quick && !replanned {
 		return shape{gatesAtOnce: true}
 	}
@@ -45,9 +45,9 @@ func (pl *planner) quickPlan() (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{Subtasks: []plan.Subtask{{
-		ID: quickSubtask, Title: sanitize.Line(render.Title(pl.run.Task), 60), Tier: plan.Default, Goal: pl.run.Task, Acceptance: []string{strings.TrimSpace(criterion)},
+		ID: quickSubtask, Title: sanitize.Line(render.Title(pl.start.Task), 60), Tier: plan.Default, Goal: pl.start.Task, Acceptance: []string{strings.TrimSpace(criterion)},
 	}}}
-	if _, err := pl.run.Scope(journal.Planning).Record("quick", journal.Event{
+	if _, err := pl.log.Scope(journal.Planning).Record("quick", journal.Event{
 		Type: journal.Adopted, Plan: p,
 	}); err != nil {
 		return nil, err

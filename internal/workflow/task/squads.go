@@ -24,9 +24,9 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 			if err != nil {
 				return journal.Event{}, err
 			}
-			selection, err := squad.Select(pl.run.Roster, pl.run.Task, files, pl.run.Options.Squads)
+			selection, err := squad.Select(pl.team, pl.start.Task, files, pl.start.Options.Squads)
 			for _, warning := range selection.Warnings {
-				err = cmp.Or(err, pl.run.Say(journal.Warned, journal.Planning, "%s", warning))
+				err = cmp.Or(err, pl.log.Say(journal.Warned, journal.Planning, "%s", warning))
 			}
 			event := journal.Event{Type: journal.Noted, Squads: selection.Squads}
 			if len(selection.Squads) > 0 { // team squad explain has the evidence
@@ -35,9 +35,9 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 			return event, err
 		},
 		Result: func(event journal.Event) []squad.Squad { return event.Squads },
-	}.Take(pl.run.Scope(journal.Planning))
+	}.Take(pl.log.Scope(journal.Planning))
 	pl.agreed.selected = selected
-	for _, e := range engine.Look(pl.run, func(s *runstate.State) []journal.Event { return s.Events }) {
+	for _, e := range engine.Look(pl.log, func(s *runstate.State) []journal.Event { return s.Events }) {
 		if e.Type == journal.Redrawn {
 			pl.agreed.selected = e.Squads
 		}
@@ -59,10 +59,10 @@ func (pl *planner) redraw(scope engine.Scope, p *plan.Plan) error {
 
 // knownSquads are those whose seats and charters a person's plan can take by naming them.
 func (pl *planner) knownSquads() []squad.Squad {
-	proposed := engine.Look(pl.run, func(s *runstate.State) []squad.Squad { return s.Last(journal.Planning, journal.Proposed).Squads })
+	proposed := engine.Look(pl.log, func(s *runstate.State) []squad.Squad { return s.Last(journal.Planning, journal.Proposed).Squads })
 	known := slices.Concat(proposed, pl.agreed.selected)
-	for _, id := range pl.run.Roster.SquadIDs() {
-		known = append(known, squad.Squad{ID: id, Squad: pl.run.Roster.Squads[id]})
+	for _, id := range pl.team.SquadIDs() {
+		known = append(known, squad.Squad{ID: id, Squad: pl.team.Squads[id]})
 	}
 	return known
 }
@@ -70,7 +70,7 @@ func (pl *planner) knownSquads() []squad.Squad {
 // baseFiles lists the user's files, once for selection and routing.
 func (pl *planner) baseFiles(ctx context.Context) (_ []string, err error) {
 	if pl.files == nil {
-		pl.files, err = pl.run.Repo.Files(ctx, pl.run.Base.Commit)
+		pl.files, err = pl.repo.Files(ctx, pl.start.Base.Commit)
 	}
 	return pl.files, err
 }
@@ -94,7 +94,7 @@ func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, err
 		warning := "the squads do not fit this plan, so it runs as one stream: " + err.Error()
 		routing = squad.Routing{Plan: &draft, Warnings: []string{warning}}
 	}
-	if len(pl.trees.Project.Commands().Gates.Integration)+len(pl.run.Options.Tests) > 0 {
+	if len(pl.trees.Project.Commands().Gates.Integration)+len(pl.start.Options.Tests) > 0 {
 		routing.Warnings = slices.DeleteFunc(routing.Warnings, func(w string) bool { return w == squad.NoIntegration })
 	}
 	if len(pl.agreed.selected) < 2 && len(draft.Squads) == 0 {
@@ -107,7 +107,7 @@ func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, err
 func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event) error {
 	routing, err := pl.layOut(ctx, p)
 	for _, warning := range routing.Warnings {
-		err = cmp.Or(err, pl.run.Say(journal.Warned, journal.Planning, "%s", warning))
+		err = cmp.Or(err, pl.log.Say(journal.Warned, journal.Planning, "%s", warning))
 	}
 	event.Plan, event.Draft, event.Squads = routing.Plan, p, routing.Squads
 	event.Text = strings.TrimSpace(strings.Join(append([]string{event.Text}, routing.Notes...), "\n"))
@@ -121,7 +121,7 @@ func (pl *planner) freeze() error {
 	}
 	contract, err := pl.briefs.contractDocument(pl.agreed.plan.Contract)
 	if err == nil {
-		err = pl.run.WriteFile("CONTRACT.md", contract)
+		err = pl.log.WriteFile("CONTRACT.md", contract)
 	}
 	if err != nil {
 		return err
@@ -130,7 +130,7 @@ func (pl *planner) freeze() error {
 	if err != nil {
 		return err
 	}
-	return pl.run.WriteFile("squads.json", string(squads)+"\n")
+	return pl.log.WriteFile("squads.json", string(squads)+"\n")
 }
 
 func (b *briefer) contractDocument(clauses []plan.Clause) (string, error) {

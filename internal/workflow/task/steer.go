@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/plan"
@@ -30,7 +31,9 @@ const (
 // steer records a person's message. A message that does not fit the run's state is refused, and changes nothing.
 func steer(ctx context.Context, p workflow.Parts, m engine.Message) ([]journal.JobID, error) {
 	r := p.Run
-	h := steering{run: r, calls: p.Calls, trees: p.Trees, Message: m, plan: engine.Look(r, func(s *runstate.State) *plan.Plan { return s.Plan })}
+	h := steering{
+		log: r.Journal, start: &r.Start, repo: r.Repo,
+		calls: p.Calls, trees: p.Trees, Message: m, plan: engine.Look(r.Journal, func(s *runstate.State) *plan.Plan { return s.Plan })}
 	if m.Subtask != "" {
 		var err error
 		if h.id, err = FindJob(r.Run, h.plan, m.Subtask); err != nil {
@@ -52,7 +55,7 @@ func steer(ctx context.Context, p workflow.Parts, m engine.Message) ([]journal.J
 		event, err = h.tell()
 	case Replan:
 		h.id = journal.Planning
-		event = journal.Event{Type: journal.Replanned, Plan: engine.Look(r, func(s *runstate.State) *plan.Plan { return s.Draft }),
+		event = journal.Event{Type: journal.Replanned, Plan: engine.Look(r.Journal, func(s *runstate.State) *plan.Plan { return s.Draft }),
 			Steer: &journal.Steer{Text: m.Text}, Text: "the user asks for a new plan: " + h.quote()}
 	default:
 		err = fmt.Errorf("the running engine does not know the message %q", m.Kind)
@@ -88,7 +91,9 @@ func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
 }
 
 type steering struct {
-	run   *engine.Run
+	log   *engine.Journal
+	start *journal.Start
+	repo  *git.Repo
 	calls *call.Caller
 	trees *workspace.Pool
 	engine.Message
@@ -104,11 +109,11 @@ func (h steering) refuse(format string, args ...any) *fail.Error {
 }
 
 func (h steering) live() bool {
-	return engine.Look(h.run, func(s *runstate.State) bool { return s.Status.Live() })
+	return engine.Look(h.log, func(s *runstate.State) bool { return s.Status.Live() })
 }
 
 func (h steering) retry(ctx context.Context) (journal.Event, error) {
-	id, steer := h.run.Run, &journal.Steer{Text: h.Text, Member: h.Member, Mine: h.Mine}
+	id, steer := h.start.Run, &journal.Steer{Text: h.Text, Member: h.Member, Mine: h.Mine}
 	subtask, _ := h.plan.Subtask(h.id.Subtask())
 	waitsFor := subtask.DependsOn
 	if h.id == journal.Integration {
@@ -117,7 +122,7 @@ func (h steering) retry(ctx context.Context) (journal.Event, error) {
 		}
 	}
 	for _, other := range waitsFor {
-		if job := h.run.Job(journal.JobID(other)); !job.Status.Passed() && !job.Usable {
+		if job := h.log.Job(journal.JobID(other)); !job.Status.Passed() && !job.Usable {
 			return journal.Event{}, h.refuse("waits for %s, which is %s", other, job.Status).Hint("see what to do about that one: team status %s", id)
 		}
 	}
@@ -161,7 +166,7 @@ func (h steering) checkMember() error {
 }
 
 func (h steering) accept(ctx context.Context) (journal.Event, error) {
-	id := h.run.Run
+	id := h.start.Run
 	subtask, ok := h.plan.Subtask(h.id.Subtask())
 	test := strings.TrimSpace(subtask.Test)
 	var gate *journal.Gate
@@ -191,7 +196,7 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
 			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
 	}
-	if markers, err := h.run.Repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
+	if markers, err := h.repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
 		return journal.Event{}, err
 	} else if len(markers) > 0 {
 		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).Hint("have it tried again: team retry %s %s", id, h.id)
@@ -202,9 +207,9 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 func unproved(f journal.Finding) bool { return !ledger.Holds(f) }
 
 func (h steering) tell() (journal.Event, error) {
-	id := h.run.Run
+	id := h.start.Run
 	switch {
-	case engine.Look(h.run, func(s *runstate.State) bool { return s.Status == journal.Done }):
+	case engine.Look(h.log, func(s *runstate.State) bool { return s.Status == journal.Done }):
 		return journal.Event{}, fail.Usage("run %s is done, so nobody is left to tell", id).
 			Hint("change its plan: team replan %s TEXT", id).Hint("or follow it up: team run --after %s TASK", id)
 	case h.job.Status.Passed():
@@ -216,7 +221,7 @@ func (h steering) tell() (journal.Event, error) {
 // overrule closes the findings of a subtask that a person has accepted, and reports whether the acceptance stands.
 // When a dependency was reworked since, it holds for their work as it was laid on the new one, unless that conflicts.
 func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
-	parted, err := ex.run.Repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
+	parted, err := ex.repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
 	switch {
 	case err != nil:
 		return false, err
@@ -232,7 +237,7 @@ func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (st
 		Name: "overruled", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
 			v := &journal.Verdict{Step: journal.StepDecide, Member: journal.Person, Word: "accept", On: j.head, Reason: by.Text}
-			v.Findings = overridden(ex.run.Job(j.Job).Findings, by.Text)
+			v.Findings = overridden(ex.log.Job(j.Job).Findings, by.Text)
 			return journal.Event{Type: journal.Judged, Verdict: v, Work: new(asWork(j.head))}, nil
 		},
 	}.Take(j.Scope)
@@ -240,44 +245,44 @@ func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (st
 }
 
 // waysToRedo are the ways to have a job done again.
-func waysToRedo(r *engine.Run, id journal.JobID) []string {
+func waysToRedo(log *engine.Journal, id journal.JobID) []string {
 	hints := []string{
-		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", r.Run, id),
-		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", r.Run, id),
+		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", log.RunID(), id),
+		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", log.RunID(), id),
 	}
-	subtask := engine.Look(r, func(s *runstate.State) plan.Subtask {
+	subtask := engine.Look(log, func(s *runstate.State) plan.Subtask {
 		subtask, _ := s.Plan.Subtask(id.Subtask())
 		return subtask
 	})
 	// A job with no head failed in the merge of its dependencies. Like a question, it has no files to mend.
-	if r.Job(id).Head.Commit == "" || !changesFiles(subtask) {
+	if log.Job(id).Head.Commit == "" || !changesFiles(subtask) {
 		return hints[:1]
 	}
 	return hints
 }
 
 // waysOn names what a person can do about a job that failed, beginning with the subtask that an open ticket of its blames.
-func waysOn(r *engine.Run, id journal.JobID) (hints []string) {
-	run := r.Run
-	blamed := engine.Look(r, func(s *runstate.State) string { return s.OpenTicketOf(id).Subtask })
+func waysOn(log *engine.Journal, id journal.JobID) (hints []string) {
+	run := log.RunID()
+	blamed := engine.Look(log, func(s *runstate.State) string { return s.OpenTicketOf(id).Subtask })
 	if blamed != "" {
 		hints = append(hints, fmt.Sprintf("the evidence points at %s: team retry %s %[1]s --note TEXT", blamed, run))
 	}
-	if hints = append(hints, waysToRedo(r, id)...); r.Job(id).Head.Commit == "" {
+	if hints = append(hints, waysToRedo(log, id)...); log.Job(id).Head.Commit == "" {
 		return hints
 	}
-	if id == journal.Integration && slices.ContainsFunc(r.Job(id).Findings, ledger.Holds) {
+	if id == journal.Integration && slices.ContainsFunc(log.Job(id).Findings, ledger.Holds) {
 		hints = append(hints, fmt.Sprintf("overrule the finding's script: team accept %s %s --reason TEXT", run, id))
 	}
-	if id != journal.Integration && mayBeAccepted(r, id) {
+	if id != journal.Integration && mayBeAccepted(log, id) {
 		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
 	}
 	return hints
 }
 
 // mayBeAccepted reports whether team accept would take the subtask's work.
-func mayBeAccepted(r *engine.Run, id journal.JobID) bool {
-	job := r.Job(id)
+func mayBeAccepted(log *engine.Journal, id journal.JobID) bool {
+	job := log.Job(id)
 	if job.LastGate().Colour == journal.Red || job.Attempts == 0 || job.Round != job.Opened {
 		return false
 	}
@@ -285,7 +290,7 @@ func mayBeAccepted(r *engine.Run, id journal.JobID) bool {
 	cameBeforeVerifier := func(e journal.Event) bool {
 		return e.Type == journal.Judged && e.Verdict.Step == journal.StepVerify && e.Verdict.On.Tree == job.Head.Tree
 	}
-	return len(job.Conflicts) == 0 || engine.Look(r, func(s *runstate.State) bool {
+	return len(job.Conflicts) == 0 || engine.Look(log, func(s *runstate.State) bool {
 		return slices.ContainsFunc(s.Events, cameBeforeVerifier)
 	})
 }

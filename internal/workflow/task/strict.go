@@ -11,14 +11,14 @@ import (
 // polish gives work that has passed one more round under --strict, for its minor findings. Work that then falls short
 // is set aside, so the round can only improve the job. further, if not nil, is another test that the new work must pass.
 func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scope) (bool, error)) error {
-	if !rw.run.Options.Strict || !j.craft().inFiles || j.polished {
+	if !rw.start.Options.Strict || !j.craft().inFiles || j.polished {
 		return nil
 	}
 	scope := j.In("strict", 1)
 	minors, err := engine.Step[[]journal.Finding]{
 		Name: "minors", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			minors := slices.DeleteFunc(slices.Clone(rw.run.Job(j.Job).Findings), func(f journal.Finding) bool {
+			minors := slices.DeleteFunc(slices.Clone(rw.log.Job(j.Job).Findings), func(f journal.Finding) bool {
 				return f.Blocking || f.State != journal.Open && f.State != journal.Late
 			})
 			for i := range minors {
@@ -48,7 +48,7 @@ func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scop
 			event := journal.Event{Type: journal.SetAside}
 			if tried.Tree != head.Tree {
 				event.Text = "the strict round did not pass, so the work before it stands; the round's is in " +
-					rw.run.Ref(earlierName(tried))
+					rw.start.Ref(earlierName(tried))
 			}
 			if err := rw.opener.keepWork(ctx, j.Job, head); err != nil {
 				return event, err

@@ -17,6 +17,7 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
 	"agent-team/internal/workflow/inspect"
+	"agent-team/internal/workflow/memory"
 	"agent-team/internal/workflow/repro"
 )
 
@@ -28,10 +29,11 @@ var Kind = workflow.Kind{Name: kindName, Pass: pass, Steer: steer}
 
 // flow is one pass through the stages.
 type flow struct {
-	run        *engine.Run
+	log        *engine.Journal
 	calls      *call.Caller
 	delivery   *deliver.Deliverer
 	rules      roster.Rules
+	notes      memory.Memory
 	space      *workspace.Workspace
 	agreed     *agreement
 	gates      *gatekeeper
@@ -47,43 +49,60 @@ type flow struct {
 
 // newFlow gives each part of the work what it needs and no more, from the bottom up.
 func newFlow(p workflow.Parts) *flow {
-	rules, shape := p.Run.Roster.Rules, shapeOf(p.Run)
+	r := p.Run
+	rules, shape := r.Roster.Rules, shapeOf(r)
 	space := p.Trees.Workspace(journal.Integration) // the run's own: the planner reads it, and results are merged in it
-	agreed := &agreement{run: p.Run}
-	inspector := inspect.Inspector{Run: p.Run, Trees: p.Trees, Checks: p.Checks}
-	gates := &gatekeeper{run: p.Run, checks: p.Checks, inspector: inspector, agreed: agreed}
+	agreed := &agreement{log: r.Journal, team: r.Roster}
+	inspector := inspect.New(r, p.Trees, p.Checks)
+	gates := &gatekeeper{
+		log: r.Journal, start: &r.Start,
+		checks: p.Checks, inspector: inspector, agreed: agreed,
+	}
 	briefs := &briefer{
-		run: p.Run, calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster, world: r.World,
+		calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
 		agreed: agreed, gates: gates,
 	}
-	opener := &opener{run: p.Run, agreed: agreed}
+	opener := &opener{
+		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(),
+		agreed: agreed,
+	}
 	preparer := &preparer{
-		run: p.Run, trees: p.Trees, checks: p.Checks, inspector: inspector, agreed: agreed, opener: opener,
-		parallel: cmp.Or(p.Run.Options.Parallel, rules.MaxParallel),
+		log: r.Journal, repo: r.Repo,
+		trees: p.Trees, checks: p.Checks, inspector: inspector, agreed: agreed, opener: opener,
+		parallel: cmp.Or(r.Options.Parallel, rules.MaxParallel),
 	}
 	planner := &planner{
-		run: p.Run, calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster, requests: r.Requests,
+		calls: p.Calls, trees: p.Trees, checks: p.Checks, rules: rules, shape: shape, space: space,
 		agreed: agreed, gates: gates, briefs: briefs, preparer: preparer,
 	}
 	verifier := &verifier{
-		run: p.Run, calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer,
-		repros: repro.Prover{Run: p.Run, Calls: p.Calls, Checks: p.Checks},
+		log: r.Journal, start: &r.Start, repo: r.Repo,
+		calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer,
+		repros: repro.New(r, p.Calls, p.Checks),
 	}
-	tickets := &ticketer{run: p.Run, calls: p.Calls, trees: p.Trees, agreed: agreed, briefs: briefs}
+	tickets := &ticketer{
+		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster,
+		calls: p.Calls, trees: p.Trees, agreed: agreed, briefs: briefs,
+	}
 	reworker := &reworker{
-		run: p.Run, calls: p.Calls, checks: p.Checks, rules: rules,
+		log: r.Journal, start: &r.Start,
+		calls: p.Calls, checks: p.Checks, rules: rules,
 		agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer, verifier: verifier, tickets: tickets,
 	}
 	executor := &executor{
-		run: p.Run, trees: p.Trees, rules: rules, shape: shape,
+		log: r.Journal, start: &r.Start, repo: r.Repo,
+		trees: p.Trees, rules: rules, shape: shape, onSteer: r.OnSteer,
 		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
 	}
 	integrator := &integrator{
-		run: p.Run, checks: p.Checks, delivery: p.Delivery, rules: rules, shape: shape, space: space,
+		log: r.Journal, checks: p.Checks, delivery: p.Delivery, rules: rules, shape: shape, space: space,
 		agreed: agreed, gates: gates, preparer: preparer, opener: opener, verifier: verifier, reworker: reworker, tickets: tickets,
 	}
 	return &flow{
-		run: p.Run, calls: p.Calls, delivery: p.Delivery, rules: rules, space: space,
+		log: r.Journal, calls: p.Calls, delivery: p.Delivery, rules: rules, space: space,
+		notes:  memory.Of(r, p.Calls, space, kindName),
 		agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer, verifier: verifier, reworker: reworker,
 		planner: planner, executor: executor, integrator: integrator,
 	}

@@ -9,8 +9,10 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
@@ -20,7 +22,10 @@ const ticketsPerDefect = 2
 
 // ticketer sends a failure back to the subtask that is to blame.
 type ticketer struct {
-	run    *engine.Run
+	log    *engine.Journal
+	start  *journal.Start
+	repo   *git.Repo
+	team   *roster.Roster
 	calls  *call.Caller
 	trees  *workspace.Pool
 	agreed *agreement
@@ -105,7 +110,7 @@ func spansSquads(s plan.Subtask, upstream []plan.Subtask) bool {
 }
 
 func (tk *ticketer) earlier(t *journal.Ticket) journal.Ticket {
-	return engine.Look(tk.run, func(s *runstate.State) journal.Ticket { return s.TicketFor(*t) })
+	return engine.Look(tk.log, func(s *runstate.State) journal.Ticket { return s.TicketFor(*t) })
 }
 
 // withinBounds stops the run for a person once the ticket's side has had its attempts.
@@ -117,11 +122,11 @@ func (tk *ticketer) withinBounds(j *job, t *journal.Ticket) error {
 	const spent = "ticket %s has been to %s %d times, and %s, so it needs a person"
 	halt := engine.Halted(journal.Stopped, spent, earlier.ID, t.Subtask, earlier.Attempt, cause(j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("its output is in %s", tk.run.Path(red.LastCheck().Log))
+		halt = halt.Hint("its output is in %s", tk.log.Path(red.LastCheck().Log))
 	}
-	halt.Hints = append(halt.Hints, waysToRedo(tk.run, journal.JobID(t.Subtask))...)
+	halt.Hints = append(halt.Hints, waysToRedo(tk.log, journal.JobID(t.Subtask))...)
 	if t.FromSubtask() {
-		halt = halt.Hint("if the fault is in %s itself: team retry %s %[1]s --note TEXT", j.Job, tk.run.Run)
+		halt = halt.Hint("if the fault is in %s itself: team retry %s %[1]s --note TEXT", j.Job, tk.start.Run)
 	}
 	return halt
 }
@@ -160,7 +165,7 @@ func describeTicket(j *job, t *journal.Ticket) string {
 func (tk *ticketer) nextTicketID() string {
 	tk.ticketMu.Lock()
 	defer tk.ticketMu.Unlock()
-	for _, t := range engine.Look(tk.run, func(s *runstate.State) []journal.Ticket { return s.Tickets }) {
+	for _, t := range engine.Look(tk.log, func(s *runstate.State) []journal.Ticket { return s.Tickets }) {
 		var n int
 		_, _ = fmt.Sscanf(t.ID, "T%d", &n)
 		tk.lastTicket = max(tk.lastTicket, n)

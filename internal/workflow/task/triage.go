@@ -70,8 +70,8 @@ func (tk *ticketer) ranked(s plan.Subtask) []string {
 	if sq == nil {
 		return nil
 	}
-	failed := tk.run.Job(journal.JobID(s.ID))
-	ranked := slices.DeleteFunc(squad.Ranked(tk.run.Roster, *sq, s), func(name string) bool {
+	failed := tk.log.Job(journal.JobID(s.ID))
+	ranked := slices.DeleteFunc(squad.Ranked(tk.team, *sq, s), func(name string) bool {
 		_, err := tk.calls.Staff(nil).Worker(name, failed.Authors())
 		return err != nil || name == failed.Executor
 	})
@@ -99,18 +99,18 @@ func (tk *ticketer) triageBrief(
 		data.Job = j.Job.String()
 	}
 	if t.FromSubtask() {
-		data.Said = p.Quote("summary", "text", tk.run.Job(j.Job).Summary)
+		data.Said = p.Quote("summary", "text", tk.log.Job(j.Job).Summary)
 	}
 	if clauses := tk.agreed.plan.Contract; len(clauses) > 0 {
 		data.Contract = p.Must(tk.briefs.contractDocument(clauses))
 	}
-	tickets := engine.Look(tk.run, func(s *runstate.State) []journal.Ticket { return s.Tickets })
+	tickets := engine.Look(tk.log, func(s *runstate.State) []journal.Ticket { return s.Tickets })
 	for _, s := range c.suspects {
 		tried := slices.ContainsFunc(tickets, func(t journal.Ticket) bool { return t.Subtask == s.ID })
 		data.Suspects = append(data.Suspects, tk.briefs.part(ctx, p, s, tried))
 	}
 	for _, name := range ranked {
-		m, _ := tk.run.Roster.Member(name)
+		m, _ := tk.team.Member(name)
 		data.Ranked = append(data.Ranked, m)
 	}
 	return p.Brief("triage", data)

@@ -22,7 +22,9 @@ import (
 
 // verifier finds out whether a job's head passes.
 type verifier struct {
-	run      *engine.Run
+	log      *engine.Journal
+	start    *journal.Start
+	repo     *git.Repo
 	calls    *call.Caller
 	agreed   *agreement
 	gates    *gatekeeper
@@ -63,7 +65,7 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 		return false, err
 	}
 	if len(j.conflicts.Conflicts) > 0 {
-		if j.setback.Conflicts, err = vf.run.Repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
+		if j.setback.Conflicts, err = vf.repo.Unresolved(ctx, j.head.Commit, j.conflicts.Conflicts); err != nil {
 			return false, err
 		} else if len(j.setback.Conflicts) > 0 {
 			_, err := try.Record("markers", journal.Event{Type: journal.Noted, Text: "conflict markers remain in " + render.Few(j.setback.Conflicts)})
@@ -109,7 +111,7 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, n
 		Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Again: engine.Again{Tries: "verify", If: func(event journal.Event) bool { return event.Verdict.Word == "unverified" }},
 		Seat: prefer(name, func(staff roster.Staff) (roster.Pick, error) {
-			return vf.agreed.crewed(staff, j).Verifier(vf.run.Job(j.Job).Authors())
+			return vf.agreed.crewed(staff, j).Verifier(vf.log.Job(j.Job).Authors())
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			since, known := j.seen[member]
@@ -148,7 +150,7 @@ func (vf *verifier) judge(
 		return judged.Verdict, err
 	}
 	hearing := repro.Hearing{
-		Verdict: judged.Verdict, Subject: j.subject(), Call: ask, Read: read, Strict: vf.run.Options.Strict && !j.polished,
+		Verdict: judged.Verdict, Subject: j.subject(), Call: ask, Read: read, Strict: vf.start.Options.Strict && !j.polished,
 	}
 	outcome, err := vf.repros.Weigh(ctx, scope, hearing)
 	j.proved = outcome.Proved
@@ -157,11 +159,11 @@ func (vf *verifier) judge(
 
 // readVerdict checks a verifier's or a reviewer's reply against what is known of the job's head.
 func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Reading) (journal.Event, error) {
-	earlier := vf.run.Job(j.Job).Findings
+	earlier := vf.log.Job(j.Job).Findings
 	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = j.head
 	if reply.Step == journal.StepVerify {
-		unruled := ledger.RuleOnFlags(v, vf.run.Job(j.Job).Flags, reading.Flags, earlier)
+		unruled := ledger.RuleOnFlags(v, vf.log.Job(j.Job).Flags, reading.Flags, earlier)
 		if j.verifier != "" && (j.seen[j.verifier] != j.head || !j.craft().inFiles) {
 			ledger.Converge(v, earlier)
 		}
@@ -177,9 +179,9 @@ func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Read
 }
 
 func (vf *verifier) review(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
-	authors := vf.run.Job(j.Job).Authors()
+	authors := vf.log.Job(j.Job).Authors()
 	for _, s := range vf.agreed.plan.Subtasks {
-		authors = engine.Distinct(authors, vf.run.Job(journal.JobID(s.ID)).Authors())
+		authors = engine.Distinct(authors, vf.log.Job(journal.JobID(s.ID)).Authors())
 	}
 	v, err := vf.judge(ctx, j, scope, call.Call{
 		Step: journal.StepReview, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
@@ -193,7 +195,7 @@ func (vf *verifier) review(ctx context.Context, j *job, scope engine.Scope) (boo
 func (vf *verifier) verifyMine(ctx context.Context, j *job) error {
 	passed, err := vf.verify(ctx, j, j.In("mine", 1))
 	if err == nil && !passed {
-		return failed(vf.run, j, "your fix did not pass")
+		return failed(vf.log, j, "your fix did not pass")
 	}
 	return err
 }
