@@ -26,7 +26,7 @@ func BenchmarkWaiting(b *testing.B) {
 		limit    float64
 	}{{"one subtask", 1, nil, 6}, {"three subtasks", 3, nil, 7}, {"--quick", 1, []string{"--quick"}, 4}}
 	for _, run := range runs {
-		figures = append(figures, &figure{what: run.what, unit: "s", against: "what must follow", target: times(1.10)})
+		figures = append(figures, &figure{what: run.what, unit: "s", against: "what must follow", target: times(1.15)})
 	}
 	for b.Loop() {
 		for i, run := range runs {

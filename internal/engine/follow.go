@@ -141,7 +141,9 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if earlier.Status == journal.Done || earlier.Status == journal.Failed && earlier.Start.Review != nil {
+	// Its work passed alone and is red with the user's edits, so it would be red in this run too.
+	isRed := earlier.Reason != "" && earlier.Job(journal.Integration).LastGate().Colour == journal.Red
+	if earlier.Status == journal.Done && !isRed || earlier.Status == journal.Failed && earlier.Start.Review != nil {
 		return earlier.State, nil
 	}
 	id := earlier.Start.Run

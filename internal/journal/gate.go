@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agent-team/internal/git"
 	"agent-team/internal/roster"
 	"agent-team/internal/sanitize"
 )
@@ -79,6 +80,7 @@ type Check struct {
 	Log      string  `json:"log"`              // a file in the run's folder
 	Flaked   *Check  `json:"flaked,omitempty"` // the red run that came before this green one
 	Setup    bool    `json:"setup,omitempty"`  // the command is of the setup, so no gate could be run
+	From     string  `json:"from,omitempty"`   // the earlier run whose test it is
 }
 
 // Quote is a command as a message names it.
@@ -92,6 +94,9 @@ func (c Check) String() string {
 	command := c.Quoted()
 	if c.Setup {
 		command = "the setup " + command
+	}
+	if c.From != "" {
+		command += ", a test of run " + c.From + ","
 	}
 	switch {
 	case c.TimedOut:
@@ -119,4 +124,8 @@ type Carried struct {
 	Run      string    `json:"run"`
 	Commands []string  `json:"commands,omitempty"`
 	Findings []Finding `json:"findings,omitempty"` // those whose scripts were proved
+
+	Before  git.Snapshot `json:"before"` // with After, its change
+	After   git.Snapshot `json:"after"`
+	Brought bool         `json:"brought,omitempty"` // the user's files lacked it, so this run delivers it too
 }

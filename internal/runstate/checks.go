@@ -12,7 +12,7 @@ func (s *State) GateWith(key string) *journal.Gate {
 		if e.Type != journal.Gated || e.Gate.Key != key {
 			continue
 		}
-		if e.Gate.Colour == journal.Green || s.Status.Live() && !s.SteppedInSince(e.Seq) {
+		if e.Gate.Colour == journal.Green || s.isFresh(e) {
 			return e.Gate
 		}
 		return nil
@@ -34,21 +34,26 @@ func (s *State) SteppedInSince(seq int) bool {
 	return s.lastEnd > seq
 }
 
-// ScriptOn returns how the script came out on the tree, if it has been run there.
+// ScriptOn returns how the script came out on the tree, if it has been run there and that outcome still stands.
 func (s *State) ScriptOn(tree, script string) (journal.Repro, bool) {
-	isIt := func(r journal.Repro) bool { return r.Tree == tree && r.Script == script && r.Status != journal.NotRun }
 	for _, e := range slices.Backward(s.Events) {
-		if i := slices.IndexFunc(e.Scripts, isIt); i >= 0 {
-			return e.Scripts[i], true
-		}
+		tried := slices.Clone(e.Scripts)
 		for _, f := range e.Findings {
-			if f.Repro != nil && isIt(*f.Repro) {
-				return *f.Repro, true
+			if f.Repro != nil && e.Type == journal.Tested {
+				tried = append(tried, *f.Repro)
+			}
+		}
+		for _, r := range tried {
+			if r.Tree == tree && r.Script == script && r.Status != journal.NotRun {
+				return r, r.Is(journal.Mended) || r.Is(journal.NotReproduced) || s.isFresh(e)
 			}
 		}
 	}
 	return journal.Repro{}, false
 }
+
+// isFresh reports whether a failure that the event records may be taken as it is.
+func (s *State) isFresh(e journal.Event) bool { return s.Status.Live() && !s.SteppedInSince(e.Seq) }
 
 // StoppedOn reports whether the run has ever stopped on this suspicion.
 func (s *State) StoppedOn(suspicion string) bool {

@@ -54,6 +54,7 @@ func (c *Checker) attempt(ctx context.Context, o order, how manner) (attempt, er
 		if err == nil {
 			r.Result, err = checkout.Run(ctx, c.commandOf(o, command, how))
 		}
+		r.From = command.From
 		if err == nil && (r.Colour != journal.Green || how.watch != "") && o.purpose != ofBrokenOne {
 			r.fault, err = checkout.Diagnose(ctx, r.Check)
 		}
@@ -101,13 +102,14 @@ func (a attempt) trouble() (result, bool) {
 	return result{}, false
 }
 
-// of returns how the command ended. One that was not reached has no colour.
+// of returns how the command last ended. One that was not reached has no colour.
 func (a attempt) of(command string) result {
-	i := slices.IndexFunc(a.results, func(r result) bool { return r.Command == command })
-	if i < 0 {
-		return result{}
+	for _, r := range slices.Backward(a.results) {
+		if r.Command == command {
+			return r
+		}
 	}
-	return a.results[i]
+	return result{}
 }
 
 // isLeftOut reports whether the command was a guess that has turned out to say nothing about the work.

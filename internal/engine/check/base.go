@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 )
 
@@ -27,31 +28,43 @@ func (c *Checker) compare(ctx context.Context, o order, n int, failed journal.Ch
 		return journal.Red, nil
 	}
 	standing := slices.DeleteFunc(slices.Clone(o.commands), func(other Command) bool { return !other.Standing })
-	before, err := c.baseGate(ctx, o.reach, standing)
-	if err != nil || !slices.Contains(before.Commands(journal.RedBefore), command.Run) {
+	before, err := c.baseGate(ctx, o.innocent, o.reach, standing)
+	if err != nil || sameCommand(before.Checks, o.commands[:n+1]).Colour != journal.RedBefore {
 		return journal.Red, err
 	}
 	return journal.RedBefore, nil
 }
 
+// sameCommand finds the last of the commands among another list's checks. A list may have a command more than once,
+// so its second time is compared with its second time.
+func sameCommand(checks []journal.Check, commands []Command) journal.Check {
+	run := commands[len(commands)-1].Run
+	earlier := len(slices.DeleteFunc(textsOf(commands), func(text string) bool { return text != run })) - 1
+	same := slices.DeleteFunc(slices.Clone(checks), func(c journal.Check) bool { return c.Command != run })
+	if earlier >= len(same) {
+		return journal.Check{}
+	}
+	return same[earlier]
+}
+
 func isNotFound(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
 
-// baseGate is the check of the run's base with the project's commands for work of this reach, and then with more.
+// baseGate is the check of base with the project's commands for work of this reach, and then with more.
 // For most work that is the baseline, which is known already.
-func (c *Checker) baseGate(ctx context.Context, reach workspace.Reach, more []Command) (*journal.Gate, error) {
-	o, err := c.baseOrder(ctx, reach, more)
+func (c *Checker) baseGate(ctx context.Context, base git.Snapshot, reach workspace.Reach, more []Command) (*journal.Gate, error) {
+	o, err := c.baseOrder(ctx, base, reach, more)
 	if err != nil {
 		return nil, err
 	}
 	return c.outcomeOf(ctx, o)
 }
 
-func (c *Checker) baseOrder(ctx context.Context, reach workspace.Reach, more []Command) (order, error) {
+func (c *Checker) baseOrder(ctx context.Context, base git.Snapshot, reach workspace.Reach, more []Command) (order, error) {
 	list := Due(Facts{Project: c.team.Project.Gates}, Extent{kind: noWork}, Touching(reach.Changed))
 	for _, command := range more {
 		list.addUnlessListed(command)
 	}
-	return c.onBase(ctx, c.trees.Project.Untouched(), workspace.Reach{Changed: reach.Changed}, list.Commands)
+	return c.onBase(ctx, base, workspace.Reach{Changed: reach.Changed}, list.Commands)
 }
 
 // withoutWork runs the order's list, as far as its nth command, on the files without the work. It is not remembered,

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -19,27 +20,40 @@ func (c *Checker) Inherit(ctx context.Context) error {
 	if _, known := c.log.Finished(inheritedKey); known || c.start.After == "" {
 		return nil
 	}
-	chain, err := c.chain()
+	chain, err := c.log.State().Chain()
 	if err != nil {
 		return err
 	}
-	// The first run that can still be read knows of those before it.
-	oldest, _ := chain[0].Finished(inheritedKey)
-	carried := slices.Clone(oldest.Carried)
+	oldest, _ := chain[0].Finished(inheritedKey) // the first run that can still be read knows of those before it
+	candidates := slices.Clone(oldest.Carried)
 	for _, earlier := range chain[:len(chain)-1] {
-		work, files, delivered := deliverableOf(earlier)
-		if !delivered {
-			continue
+		if work, files, delivered := deliverableOf(earlier); delivered {
+			demands := ownDemands(earlier, work)
+			demands.Before, demands.After = earlier.Start.Base, files
+			candidates = append(candidates, demands)
 		}
-		absent, err := c.repo.LacksChange(ctx, c.start.Base.Commit, earlier.Start.Base, files)
+	}
+	event := journal.Event{Type: journal.Inherited, Key: inheritedKey}
+	for _, earlier := range candidates {
+		absent, err := c.lacks(ctx, c.start.Base, earlier)
+		if err == nil && !absent {
+			earlier.Brought, err = c.lacks(ctx, c.start.Files(), earlier)
+			event.Carried = append(event.Carried, earlier)
+		}
+		if err == nil && !absent {
+			name := "carried/" + earlier.Run
+			err = errors.Join(c.refs.Keep(ctx, name+"/before", earlier.Before), c.refs.Keep(ctx, name+"/after", earlier.After))
+		}
 		if err != nil {
 			return err
 		}
-		if !absent {
-			carried = append(carried, ownDemands(earlier, work))
-		}
 	}
-	return c.log.AppendOnce(journal.Event{Type: journal.Inherited, Key: inheritedKey, Carried: carried})
+	return c.log.AppendOnce(event)
+}
+
+// lacks reports whether the files hold none of the earlier run's work.
+func (c *Checker) lacks(ctx context.Context, files git.Snapshot, earlier journal.Carried) (bool, error) {
+	return c.repo.LacksChange(ctx, files.Commit, earlier.Before, earlier.After)
 }
 
 // deliverableOf returns the work of the run that may have left it: its result, or else the part that was applied.
@@ -81,27 +95,18 @@ func (c *Checker) stillCarried(ctx context.Context, subject Subject, carried []j
 	if len(carried) == 0 || subject.Onto.Commit == "" || subject.Onto.Tree == c.start.Files().Tree {
 		return carried, nil
 	}
-	chain, err := c.chain()
-	if err != nil {
-		return nil, err
-	}
-	for _, earlier := range chain[:len(chain)-1] {
-		_, work, delivered := deliverableOf(earlier)
-		lacks := func(files git.Snapshot) (absent bool) {
-			if err == nil {
-				absent, err = c.repo.LacksChange(ctx, files.Commit, earlier.Start.Base, work)
-			}
-			return absent
+	var still []journal.Carried
+	for _, earlier := range carried {
+		gone, err := c.lacks(ctx, subject.Onto, earlier)
+		if err == nil && gone && !earlier.Brought {
+			gone, err = c.lacks(ctx, subject.Files, earlier)
 		}
-		if delivered && lacks(subject.Files) && lacks(subject.Onto) && !lacks(c.start.Files()) {
-			carried = slices.DeleteFunc(slices.Clone(carried), func(d journal.Carried) bool { return d.Run == earlier.Start.Run })
+		if err != nil {
+			return nil, err
+		}
+		if !gone || earlier.Brought {
+			still = append(still, earlier)
 		}
 	}
-	return carried, err
-}
-
-// chain returns the runs that this one follows, oldest first, and last this one.
-func (c *Checker) chain() ([]*runstate.State, error) {
-	state := c.log.State()
-	return state.Chain()
+	return still, nil
 }

@@ -28,6 +28,7 @@ type Checker struct {
 	start   *journal.Start
 	repo    *git.Repo
 	team    *roster.Roster
+	refs    engine.Refs
 	trees   *workspace.Pool
 	flights flights
 	finding sync.Mutex // held while found commands are tried
@@ -36,7 +37,7 @@ type Checker struct {
 // New runs nothing.
 func New(r *engine.Run, trees *workspace.Pool) *Checker {
 	return &Checker{
-		log: r.Journal, start: &r.Start, repo: r.Repo, team: r.Roster,
+		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster,
 		trees: trees, flights: flights{byKey: map[string]*flight{}}}
 }
 

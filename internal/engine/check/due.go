@@ -99,6 +99,8 @@ type Command struct {
 	Rule Rule
 	// Standing says that the command was in force before this run's work, so it can be run on the base.
 	Standing bool
+	// From is the earlier run whose command it is, or "".
+	From string
 }
 
 // Rule says what becomes of a command that is red on the base too.
@@ -113,7 +115,8 @@ const (
 
 // Due lists what a tree must pass: the project's commands, the plan's, each subtask's, each squad's, those of
 // --test and those of the runs whose work it carries, and then every proved script.
-// A command that is due twice keeps its first place.
+// The project's lists are kept as they are written, since a command may be there to check what the one before it
+// built. Any other command that is listed already is not added again.
 func Due(f Facts, work Extent, touched Touched) List {
 	var l List
 	switch work.kind {
@@ -123,7 +126,7 @@ func Due(f Facts, work Extent, touched Touched) List {
 	case subtasks:
 		l.addProject(f, touched, f.Project.Subtask)
 	default:
-		l.addProject(f, touched, slices.Concat(f.Project.Subtask, f.Project.Integration))
+		l.addProject(f, touched, joined(f.Project.Subtask, f.Project.Integration))
 	}
 	if work.kind == noWork {
 		return l
@@ -140,12 +143,30 @@ func Due(f Facts, work Extent, touched Touched) List {
 	return l
 }
 
+// joined returns one list and then the other, without what the second only repeats of the first one's end.
+func joined(first, second []roster.Command) []roster.Command {
+	overlap := min(len(first), len(second))
+	for !slices.EqualFunc(first[len(first)-overlap:], second[:overlap], roster.Command.Equal) {
+		overlap--
+	}
+	return slices.Concat(first, second[overlap:])
+}
+
 // add appends the command. If the list has it already, the stricter rule holds.
 func (l *List) add(c Command) {
 	c.Run = strings.TrimSpace(c.Run)
-	if i := l.indexOf(c.Run); i >= 0 {
-		l.Commands[i].Rule = max(l.Commands[i].Rule, c.Rule)
-	} else if c.Run != "" {
+	if l.indexOf(c.Run) < 0 {
+		l.append(c)
+	}
+	for i, listed := range l.Commands {
+		if listed.Run == c.Run {
+			l.Commands[i].Rule = max(listed.Rule, c.Rule)
+		}
+	}
+}
+
+func (l *List) append(c Command) {
+	if c.Run = strings.TrimSpace(c.Run); c.Run != "" {
 		l.Commands = append(l.Commands, c)
 	}
 }
@@ -174,7 +195,7 @@ func (l *List) addProject(f Facts, touched Touched, commands []roster.Command) {
 			l.Dropped = append(l.Dropped, c.Run)
 			command = Command{Run: successor, Rule: Binding}
 		}
-		l.add(command)
+		l.append(command)
 	}
 }
 
@@ -237,8 +258,14 @@ func (l *List) addCarried(f Facts, work Extent) {
 		if slices.Contains(work.without, earlier.Run) {
 			continue
 		}
-		for _, run := range earlier.Commands {
-			l.addUnlessListed(Command{Run: run, Rule: Excusable, Standing: true})
+		// Where the user's files have that work, its test may be red by their own doing.
+		// Where only this run brings it, it must pass as this run's own.
+		command := Command{Rule: Excusable, Standing: true, From: earlier.Run}
+		if earlier.Brought {
+			command.Rule, command.Standing = Binding, false
+		}
+		for _, command.Run = range earlier.Commands {
+			l.addUnlessListed(command)
 		}
 	}
 }

@@ -93,6 +93,28 @@ func TestDue(t *testing.T) {
 			change: func(f *Facts) { *f = Facts{Tests: []string{"test-one"}, Carried: f.Carried} }, want: "test-one test-two?",
 		},
 		{
+			name: "a gate that the project lists again after a build runs again", work: Whole(),
+			change: func(f *Facts) {
+				*f = Facts{Project: roster.Gates{Subtask: f.Project.Subtask[:1], Integration: []roster.Command{{Run: "build"}, {Run: "unit"}}}}
+			},
+			want: "unit? build? unit?",
+		},
+		{
+			name: "but not twice in a row", work: Whole(),
+			change: func(f *Facts) {
+				*f = Facts{Project: roster.Gates{Subtask: f.Project.Subtask[:1], Integration: []roster.Command{{Run: "unit"}, {Run: "build"}}}}
+			},
+			want: "unit? build?",
+		},
+		{
+			name: "an earlier run's work that only this one brings must pass", work: Whole(),
+			change: func(f *Facts) {
+				f.Carried[1].Brought = true
+				*f = Facts{Carried: f.Carried}
+			},
+			want: "test-one? test-two",
+		},
+		{
 			name: "nothing excuses a review's gate", work: Whole(),
 			change: func(f *Facts) { *f = Facts{Project: f.Project, IsReview: true} }, want: "unit build lint",
 		},

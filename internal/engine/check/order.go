@@ -25,9 +25,12 @@ type order struct {
 	// prepared, if set, is a place whose setup makes the same as that of place, so a checkout that has it may serve.
 	prepared *workspace.Place
 
-	base  git.Snapshot // the files without the work
-	reach workspace.Reach
-	key   string
+	base git.Snapshot // the files without the work
+	// innocent is the files whose own failures are not held against the work. A subtask is not to mend what an earlier
+	// run brought. But what goes to the user must not break anything that passes in their files, whoever wrote it.
+	innocent git.Snapshot
+	reach    workspace.Reach
+	key      string
 }
 
 // purpose says what a red command means.
@@ -51,6 +54,10 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	o := order{
 		job: subject.Job, commands: list.Commands, changed: reach.Changed, reach: reach,
 		base: c.trees.Project.Untouched(),
+	}
+	o.innocent = o.base
+	if subject.Work.delivers() {
+		o.innocent = c.usersFiles()
 	}
 	if subject.Base.Commit != "" {
 		o.base = subject.Base
@@ -125,5 +132,5 @@ func (o order) rules() string {
 	for _, command := range o.commands {
 		rules = append(rules, command.Rule)
 	}
-	return fmt.Sprint(rules)
+	return engine.Digest(fmt.Sprint(rules), o.innocent.Tree)
 }

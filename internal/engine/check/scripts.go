@@ -28,7 +28,7 @@ type Tried struct {
 }
 
 // IsNews reports whether the finding does not have that outcome yet.
-func (t Tried) IsNews() bool { return t.Repro.Tree != t.Now.Tree }
+func (t Tried) IsNews() bool { return t.Repro.Tree != t.Now.Tree || t.Repro.Status != t.Now.Status }
 
 // Stands reports whether the script keeps the tree from being delivered: it shows its defect, or it has stopped
 // passing and no judge has seen that.

@@ -46,7 +46,7 @@ func (c *Checker) Baseline(ctx context.Context) (*journal.Gate, error) {
 		return nil, err
 	}
 	scope := c.log.Scope(journal.Baseline)
-	o, err := c.baseOrder(ctx, workspace.Reach{}, nil)
+	o, err := c.baseOrder(ctx, c.trees.Project.Untouched(), workspace.Reach{}, nil)
 	if _, ran := scope.Finished(stepName); err != nil || len(o.commands) == 0 && !ran {
 		return nil, err
 	}

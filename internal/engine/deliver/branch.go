@@ -112,7 +112,7 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 	c.files = c.parent
 	var messages []string
 	for _, step := range changesOf(chain, owner) {
-		merge, err := repo.Replay(ctx, c.files.Commit, step.from.Commit, step.result.Commit)
+		merge, err := dv.layOn(ctx, c.files, step)
 		switch conflicts := render.Few(merge.Conflicts); {
 		case err != nil:
 			return c, err
@@ -189,11 +189,22 @@ func (dv *Deliverer) canGoOn(ctx context.Context, a application, s *runstate.Sta
 	return repo.HasChange(ctx, tip, s.Start.Base, s.Result.Snapshot)
 }
 
+// layOn lays a run's change on files. If it conflicts there, the change as it was written to the user's files may fit,
+// since a reconciler may have merged it with edits that they have committed since.
+func (dv *Deliverer) layOn(ctx context.Context, files git.Snapshot, step change) (git.Merge, error) {
+	merge, err := dv.repo.Replay(ctx, files.Commit, step.from.Commit, step.result.Commit)
+	if err != nil || len(merge.Conflicts) == 0 || len(step.applied) != 1 || step.applied[0].Of != step.result.Snapshot {
+		return merge, err
+	}
+	return dv.repo.Replay(ctx, files.Commit, step.applied[0].Before.Commit, step.applied[0].After.Commit)
+}
+
 // change is what one run of a chain adds.
 type change struct {
-	run    string
-	from   git.Snapshot
-	result journal.Result
+	run     string
+	from    git.Snapshot
+	result  journal.Result
+	applied []journal.Delivery
 }
 
 // changesOf lists the chain's changes, without what the run at index owner has committed already. owner may be -1.
@@ -209,7 +220,7 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 		if i == owner {
 			changes, from = nil, s.Branching.Of
 		}
-		changes = append(changes, change{s.Start.Run, from, *s.Result})
+		changes = append(changes, change{s.Start.Run, from, *s.Result, s.Applied})
 	}
 	return slices.DeleteFunc(changes, func(c change) bool { return c.from.Tree == c.result.Tree })
 }
@@ -253,6 +264,10 @@ func (dv *Deliverer) makeCommit(
 // readyBranch makes the branch if it is new. adds says that a commit is to follow.
 func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool) error {
 	repo := dv.repo
+	// A killed command may have left its worktree, which has the branch checked out.
+	if err := dv.trees.Apart(branchWorktree, journal.Integration).Discard(ctx); err != nil {
+		return err
+	}
 	if used, err := repo.CheckedOut(ctx, c.Name); err != nil || used && adds {
 		return cmp.Or[error](err, dv.notCommitted("the branch %s is checked out, and its files would not follow", c.Name).
 			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.start.Run))
@@ -276,16 +291,12 @@ func (dv *Deliverer) runCommit(
 	ctx context.Context, a application, c pendingCommit, pass check.Pass,
 ) (made git.Snapshot, _ check.Pass, err error) {
 	space := dv.trees.Apart(branchWorktree, journal.Integration)
-	discard := func() error { return space.Discard(context.WithoutCancel(ctx)) }
-	if err := discard(); err != nil { // what a killed command left
-		return made, pass, err
-	}
-	defer func() { _ = discard() }()           // team clean removes one that stays
 	hooked, err := dv.repo.HasCommitHooks(ctx) // they may need what setup installs
 	if err != nil {
 		return made, pass, err
 	}
 	err = dv.commitThere(ctx, pass, space, c, workspace.Place{Files: c.files, Base: c.parent, Built: hooked})
+	_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
 	if err != nil && ctx.Err() == nil {
 		err = dv.notCommitted("%v", err).
 			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.start.Run, c.Name)
@@ -294,7 +305,19 @@ func (dv *Deliverer) runCommit(
 		made, err = dv.repo.Resolve(ctx, "refs/heads/"+c.Name)
 	}
 	if err == nil && pass.Allows(made) != nil {
-		pass, err = dv.checkBranch(ctx, a, c, made)
+		pass, err = dv.checkEdited(ctx, a, c, made)
 	}
 	return made, pass, err
+}
+
+// checkEdited checks a commit that a hook has edited. It is off the branch meanwhile, so that a crash cannot leave it there.
+func (dv *Deliverer) checkEdited(ctx context.Context, a application, c pendingCommit, made git.Snapshot) (check.Pass, error) {
+	if err := dv.repo.MoveBranch(ctx, c.Name, c.parent.Commit, made.Commit); err != nil {
+		return check.Pass{}, err
+	}
+	pass, err := dv.checkBranch(ctx, a, c, made)
+	if err != nil {
+		return pass, err
+	}
+	return pass, dv.advanceBranch(ctx, pass, c, made)
 }

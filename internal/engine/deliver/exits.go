@@ -52,6 +52,14 @@ func (dv *Deliverer) commitThere(
 	return space.CommitOn(hooks, c.Name, place, c.text)
 }
 
+// advanceBranch puts a commit that was taken off the branch for its check back on it.
+func (dv *Deliverer) advanceBranch(ctx context.Context, pass check.Pass, c pendingCommit, made git.Snapshot) error {
+	if err := pass.Allows(made); err != nil {
+		return err
+	}
+	return dv.repo.MoveBranch(ctx, c.Name, made.Commit, c.parent.Commit)
+}
+
 // Push sends a commit to a remote's branch, and never by force.
 func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, branch string) error {
 	files, err := dv.repo.Resolve(ctx, commit)

@@ -3,12 +3,16 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 // Part is the work of some of a run's subtasks.
@@ -25,7 +29,11 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 		return err
 	}
 	defer unlock()
-	work, err := dv.withApplied(ctx, part)
+	state, err := dv.readCheckout(ctx)
+	if err != nil {
+		return err
+	}
+	work, err := dv.withApplied(ctx, state, part)
 	if err != nil {
 		return err
 	}
@@ -37,7 +45,7 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 		return err
 	}
 	err = dv.apply(ctx, application{
-		result: journal.Result{Snapshot: work}, work: check.Part(part.Subtasks...),
+		result: journal.Result{Snapshot: work}, work: check.Part(engine.Distinct(part.Subtasks, stillApplied(state))...),
 		part: strings.Join(part.Subtasks, ", "), to: journal.DestinationAt(head),
 	})
 	if err == nil && work.Tree != part.Work.Tree {
@@ -51,11 +59,7 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 }
 
 // withApplied returns what the user's files hold of the run, with the part's subtasks brought up to date.
-func (dv *Deliverer) withApplied(ctx context.Context, part Part) (git.Snapshot, error) {
-	state, err := dv.readCheckout(ctx)
-	if err != nil {
-		return git.Snapshot{}, err
-	}
+func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, part Part) (git.Snapshot, error) {
 	held, err := state.Held.Snapshot(ctx)
 	if err != nil {
 		return git.Snapshot{}, err
@@ -72,4 +76,18 @@ func (dv *Deliverer) withApplied(ctx context.Context, part Part) (git.Snapshot, 
 			Hint("then: team apply --partial %s", dv.start.Run)
 	}
 	return work.Snapshot, err
+}
+
+// stillApplied lists the subtasks whose work an earlier apply has left in the user's files, so that it must still pass.
+// One whose spec has changed since is left out, because its test is for work that is not done yet.
+func stillApplied(state *runstate.State) (ids []string) {
+	if state.NothingApplied() {
+		return nil
+	}
+	for _, job := range slices.Sorted(maps.Keys(state.Brought)) {
+		if state.Job(job).Was == nil {
+			ids = append(ids, string(job))
+		}
+	}
+	return ids
 }

@@ -47,7 +47,7 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 			return out, err
 		}
 		data.Reports = append(data.Reports, text)
-		if source := s.Start.Source; source != nil && !source.IsPull() {
+		if source := s.Start.Source; source != nil && !source.IsPull() && p.isFirstFor(s) {
 			data.Closes = engine.Distinct(data.Closes, []string{p.reference(source)})
 		}
 	}
@@ -59,6 +59,15 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 	}
 	out.Body = shorten(report.WithoutPaths(body, p.chain[0], private...))
 	return out, err
+}
+
+// isFirstFor reports whether the run is the one that took on its issue. A follow-up has the issue too, but does not
+// close it without that run's work.
+func (p *publisher) isFirstFor(s *runstate.State) bool {
+	first := slices.IndexFunc(p.chain, func(other *runstate.State) bool {
+		return other.Result != nil && other.Start.Source != nil && *other.Start.Source == *s.Start.Source
+	})
+	return p.chain[first] == s
 }
 
 // firstCommit is the chain's first on the branch or, where the user has rewritten that, the branch's last.

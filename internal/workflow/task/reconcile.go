@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
@@ -100,7 +101,7 @@ func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error
 }
 
 // applyingScope returns the reconciliation's scope, and the user's files that it is of. One that was begun on this
-// result goes on, for a resume or while those files are the same. It cannot be found by making the merge again,
+// result goes on, for a resume or while the user has changed none of the files that it merges. It cannot be found by making the merge again,
 // since git names fresh commits in the conflict markers.
 func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
 	state := r.State()
@@ -115,11 +116,27 @@ func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (en
 		}
 		scope := scopeOf(files, *opened.Base)
 		isResume := opened.Seq > state.Last("", journal.Reconciling).Seq
-		if _, begun := scope.Finished("opened"); begun && (isResume || files.Tree == clash.Files.Tree) {
+		_, begun := scope.Finished("opened")
+		if begun && (isResume || files.Tree == clash.Files.Tree) {
 			return scope, files, nil
+		}
+		if begun && opened.Seq > state.Last(journal.Applying, journal.Settled).Seq {
+			if apart, err := editedApart(ctx, r, files, clash); err != nil || apart {
+				return scope, files, err
+			}
 		}
 	}
 	return scopeOf(clash.Files, clash.Merge.Snapshot), clash.Files, nil
+}
+
+// editedApart reports whether the user has, since files, edited nothing that the result changes.
+func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *deliver.Clash) (bool, error) {
+	edited, err := r.Repo.Changed(ctx, files, clash.Files)
+	if err != nil {
+		return false, err
+	}
+	merged, err := r.Repo.Changed(ctx, r.Files(), r.State().Result.Snapshot)
+	return !slices.ContainsFunc(edited, func(file string) bool { return slices.Contains(merged, file) }), err
 }
 
 // failedApplies counts the reconciliations that failed. Asked again, the reconciler starts afresh.

@@ -157,6 +157,10 @@ func failed(log *engine.Journal, j *job, reason string) *engine.Halt {
 	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(log, j))
 	if red := j.setback.Gate; red != nil {
 		halt = halt.Hint("the gate's output is in %s", log.Path(red.LastCheck().Log))
+		if earlier := red.LastCheck().From; earlier != "" {
+			const outdated = "if the task is to change what that test checks: team apply %s, then run the task without --after"
+			halt = halt.Hint(outdated, earlier)
+		}
 	}
 	return halt
 }

@@ -20,6 +20,7 @@ import (
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 )
 
 type forgetFlags struct {
@@ -124,6 +125,11 @@ func (g Group) forgetRun(ctx context.Context, dir string, force bool) error {
 	}
 	if err == nil {
 		defer r.Close()
+		if follower := g.queuedBehind(r); follower != "" && !force {
+			return fail.New(fail.NeedsPerson, "run %s is queued behind run %s, and has yet to take over its tests", follower, id).
+				Hint("go on with that one first: team resume %s", follower).
+				Hint("or forget it too: team clean --forget %s", follower)
+		}
 		if err := eraseFromProject(ctx, r, force); err != nil {
 			return err
 		}
@@ -143,6 +149,22 @@ func (g Group) forgetRun(ctx context.Context, dir string, force bool) error {
 		return err
 	}
 	return os.RemoveAll(dir)
+}
+
+// queuedBehind names a run that still waits for this one's result, or is "".
+func (g Group) queuedBehind(r *engine.Run) string {
+	if r.State().Result == nil {
+		return ""
+	}
+	for dir, err := range history.All(g.Place.Home, r.Project) {
+		if start, unreadable := journal.ReadStart(dir); err != nil || unreadable != nil || start.After != r.Run {
+			continue
+		}
+		if follower, err := runstate.Read(dir); err == nil && follower.Start.Queued {
+			return follower.Start.Run
+		}
+	}
+	return ""
 }
 
 func eraseFromProject(ctx context.Context, r *engine.Run, force bool) error {
