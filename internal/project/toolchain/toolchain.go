@@ -19,6 +19,8 @@ type Project struct {
 	Setup []roster.Command
 	Test  roster.Command
 	Else  *Project // another way to test it, for when this one does not pass
+
+	Sources roster.Paths // the source and test files that Test is about, such as web/**/*.ts
 }
 
 // Family is the tool, with one name for all that test Python: which of those it is depends on the owner's machine.
@@ -52,11 +54,25 @@ type Survey struct {
 	Projects []Project
 	Installs []Install // also of projects that have no tests
 	Notes    []string  // why a manifest gave no project
+	Checks   []Check   // in the order to run them
+
+	TestFiles []string // in any language, by common naming; not vendored code, examples or fixtures
+	Uncovered []string // test files that no project covers, and CI files whose tests or checks no rule could use
+	Inputs    []string // what a model would read to propose commands: CI files, guidance and build files
+}
+
+// Check is a check of lint, format or types that the project declares.
+type Check struct {
+	Dir     string
+	Setup   []roster.Command
+	Command roster.Command // scoped to Dir, as a project's Test is
+	From    string         // the file that declares it
 }
 
 // Find surveys the files, which are paths from the top of the repository. read returns "" for what it cannot read.
 func Find(files []string, read func(path string) string, owner Owner) Survey {
-	t := &tree{files: slices.Sorted(slices.Values(files)), read: read, owner: owner}
+	t := &tree{files: slices.Sorted(slices.Values(files)), read: remembering(read), owner: owner}
+	t.findTestFiles()
 	t.golang()
 	t.node()
 	t.python()
@@ -64,7 +80,22 @@ func Find(files []string, read func(path string) string, owner Owner) Survey {
 	t.maven()
 	t.gradle()
 	t.makefiles() // last, since it looks at what the others found
+	t.cover()
+	t.findInputs()
 	return t.Survey
+}
+
+// remembering returns a read that asks for each file once, since each may cost a process.
+func remembering(read func(path string) string) func(path string) string {
+	texts := map[string]string{}
+	return func(path string) string {
+		text, known := texts[path]
+		if !known {
+			text = read(path)
+			texts[path] = text
+		}
+		return text
+	}
 }
 
 type tree struct {
