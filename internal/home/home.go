@@ -2,6 +2,7 @@
 package home
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,6 +43,11 @@ func (d Dir) Logs() string { return d.Path("logs") }
 
 // Runs holds a folder for each run.
 func (d Dir) Runs() string { return d.Path("runs") }
+
+// Project holds what runs have learned of the project whose checkout is at root.
+func (d Dir) Project(root string) string {
+	return d.Path("projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))))
+}
 
 // State is the folder for worktrees, outside the home and every project.
 func State() string { return filepath.Join(xdg.StateHome, "agent-team") }

@@ -60,6 +60,7 @@ type Event struct {
 	Activity    *Activity      `json:"activity,omitempty"`
 	Pipeline    *Pipeline      `json:"pipeline,omitempty"`
 	Memory      string         `json:"memory,omitempty"`
+	Suggestions []Suggestion   `json:"suggestions,omitempty"`
 	Carried     []Carried      `json:"carried,omitempty"`
 	Scripts     []Repro        `json:"scripts,omitempty"` // how each came out, on the tree that it names
 	Holding     []string       `json:"holding,omitempty"` // the ids of the blocking findings that reproduce

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agent-team/internal/git"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/sanitize"
 )
@@ -26,6 +27,7 @@ type Gate struct {
 	Key    string  `json:"key,omitempty"` // a digest of the tree, its setup and the whole list of commands
 	Colour Colour  `json:"colour"`
 	Checks []Check `json:"checks,omitempty"`
+	Clean  bool    `json:"clean,omitempty"` // only in stored runs of format 1, where some gates ran in a member's worktree
 }
 
 // Commands returns those of the gate's commands that have this colour. The gate may be nil.
@@ -39,6 +41,19 @@ func (g *Gate) Commands(colour Colour) (commands []string) {
 		}
 	}
 	return commands
+}
+
+// OldFailures names the tests that failed in the gate and were excused. The gate may be nil.
+func (g *Gate) OldFailures() (names []string) {
+	if g == nil {
+		return nil
+	}
+	for _, check := range g.Checks {
+		if check.Colour == Green {
+			names = append(names, check.Tests.OldFailures()...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // Ran returns the commands that were run.
@@ -77,10 +92,12 @@ type Check struct {
 	Exit     int     `json:"exit"`
 	TimedOut bool    `json:"timed_out,omitempty"`
 	Seconds  float64 `json:"seconds"`
-	Log      string  `json:"log"`              // a file in the run's folder
-	Flaked   *Check  `json:"flaked,omitempty"` // the red run that came before this green one
-	Setup    bool    `json:"setup,omitempty"`  // the command is of the setup, so no gate could be run
-	From     string  `json:"from,omitempty"`   // the earlier run whose test it is
+	Log      string  `json:"log"`                // a file in the run's folder
+	Flaked   *Check  `json:"flaked,omitempty"`   // the red run that came before this green one
+	Setup    bool    `json:"setup,omitempty"`    // the command is of the setup, so no gate could be run
+	From     string  `json:"from,omitempty"`     // the earlier run whose test it is
+	Tests    *Tests  `json:"tests,omitempty"`    // nil when no test runner was recognised
+	Rewrites bool    `json:"rewrites,omitempty"` // it is a check that passed only by changing files
 }
 
 // Quote is a command as a message names it.
@@ -101,6 +118,12 @@ func (c Check) String() string {
 	switch {
 	case c.TimedOut:
 		return command + " timed out"
+	case c.Rewrites:
+		return command + " changes files, where it should find them as it wants them"
+	case c.Exit == 0 && c.Tests.TestedNothing():
+		return command + " ran no test"
+	case c.Colour == Red && c.Tests != nil && len(c.Tests.New) > 0:
+		return fmt.Sprintf("%s exited with %d, failing %s", command, c.Exit, sanitize.Line(render.Few(c.Tests.New), 300))
 	case c.Colour == RedBefore:
 		return fmt.Sprintf("%s is red (exit %d), as it was before the run", command, c.Exit)
 	case c.Colour == CannotRun:
@@ -110,13 +133,19 @@ func (c Check) String() string {
 	}
 }
 
-// Found is the commands of one project in the repository, which the run found itself and tried before any change.
+// Found is a test or a check of one project in the repository, which the run found itself and tried before any change.
 type Found struct {
-	Dir    string            `json:"dir"`
-	Setup  []roster.Command  `json:"setup,omitempty"`  // those that the run uses
-	Copies map[string]string `json:"copies,omitempty"` // by command, the owner's folder that stood in for it
-	Test   roster.Command    `json:"test"`
-	Failed *Check            `json:"failed,omitempty"` // why the run does not use Test
+	Dir     string            `json:"dir"`
+	Family  string            `json:"family,omitempty"` // with Dir, it tells this from the others
+	IsCheck bool              `json:"is_check,omitempty"`
+	Setup   []roster.Command  `json:"setup,omitempty"`  // those that the run uses
+	Copies  map[string]string `json:"copies,omitempty"` // by command, the owner's folder that stood in for it
+	Test    roster.Command    `json:"test"`
+	Trial   *Check            `json:"trial,omitempty"` // how Test came out, if it is of use
+
+	Failed  *Check       `json:"failed,omitempty"` // how it came out otherwise
+	Why     string       `json:"why,omitempty"`    // that, with its cause and cure as far as they are known
+	Sources roster.Paths `json:"sources,omitzero"` // the files for which Test is due although it failed
 }
 
 // Carried is what an earlier run's work must still pass, in a run whose base holds that work.

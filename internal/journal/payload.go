@@ -213,13 +213,15 @@ type Outcome struct {
 // Result is the run's whole change, as one commit on the base.
 type Result struct {
 	git.Snapshot
-	Branch    string   `json:"branch"`
-	Tip       string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
-	Message   string   `json:"message"`
-	Gates     []string `json:"gates,omitempty"`     // the commands that it was checked with
-	Tolerated []string `json:"tolerated,omitempty"` // those of them that are red, and were before the run
-	Doubt     string   `json:"doubt,omitempty"`     // why it is unverified
-	Update    *Update  `json:"update,omitempty"`
+	Branch      string   `json:"branch"`
+	Tip         string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
+	Message     string   `json:"message"`
+	Gates       []string `json:"gates,omitempty"`        // the commands that it was checked with
+	Tolerated   []string `json:"tolerated,omitempty"`    // those of them that are red, and were before the run
+	Doubt       string   `json:"doubt,omitempty"`        // why it is unverified
+	OldFailures []string `json:"old_failures,omitempty"` // the tests that fail, and did before the run
+	LeftOut     []string `json:"left_out,omitempty"`     // why each check of the project's that was not run is left out
+	Update      *Update  `json:"update,omitempty"`
 }
 
 // Update is what the owner must run once they have a result that changes what the project depends on.

@@ -14,6 +14,7 @@ var (
 	Paused     = declare("paused", hasOutcome) // of which only RetryAt is set
 	FellBack   = declare("fallback", nothing)  // Finders
 	Detected   = declare("found", func(e Event) bool { return e.Found != nil })
+	Suggested  = declare("suggested", nothing) // Suggestions
 	Inherited  = declare("inherited", nothing) // Carried
 	Chained    = declare("pipeline", func(e Event) bool { return e.Pipeline != nil })
 	Remembered = declare("memory", nothing) // Memory: the notes as they were read or written

@@ -16,7 +16,7 @@ import (
 var all = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"fence": Fence, "item": item, "sublist": sublist, "prose": prose, "cell": cell,
-		"code": code, "join": strings.Join, "count": Count, "seconds": Seconds,
+		"code": code, "join": strings.Join, "count": Count, "few": Few, "seconds": Seconds,
 	}).ParseFS(agentteam.Templates, "templates/*.md", "templates/prompts/*.md")
 })
 

@@ -13,7 +13,8 @@ type Command struct {
 	Run   string `json:"run"`
 	Paths Paths  `json:"paths,omitzero"` // none for a command that serves all work
 
-	Exclusive bool `json:"exclusive,omitzero"` // no other gate or setup command runs beside it
+	Exclusive bool  `json:"exclusive,omitzero"` // no other gate or setup command runs beside it
+	JUnit     Paths `json:"junit,omitzero"`     // the reports that it writes
 }
 
 // commandObject is Command without its methods.
@@ -42,7 +43,7 @@ func (c Command) Equal(other Command) bool {
 // MarshalJSON writes the shorter form, and leaves && readable.
 func (c Command) MarshalJSON() ([]byte, error) {
 	var value any = c.Run
-	if c.Scoped() || c.Exclusive {
+	if c.Scoped() || c.Exclusive || len(c.JUnit) > 0 {
 		value = commandObject(c)
 	}
 	var out bytes.Buffer
@@ -94,5 +95,6 @@ func (l *loader) decodeCommand(n node, c *Command) {
 		l.refuse(n.key+".paths", "name at least one path, or leave the key out for a command that always runs")
 	}
 	l.validateGlobs(n.key+".paths", c.Paths)
+	l.validateGlobs(n.key+".junit", c.JUnit)
 	l.forget(n.key) // a list is one value, with one origin
 }

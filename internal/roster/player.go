@@ -38,6 +38,12 @@ func (s Staff) Summarizer() (Pick, error) {
 	return s.first("summarizer", append(s.fromTiers(Trivial.search()), spares(s.Roster.Members)...), s.cannotJudge(nil))
 }
 
+// Surveyor picks a member to read a project's build files. Like the summarizer, it is never the host session.
+func (s Staff) Surveyor() (Pick, error) {
+	s.working = false
+	return s.first("surveyor", append(s.fromTiers(Default.search()), spares(s.Roster.Members)...), s.cannotJudge(nil))
+}
+
 // cast lists who may play the stage, in order. A member named outright has no fallback.
 func (s Staff) cast(k Link) []candidate {
 	r := s.Roster

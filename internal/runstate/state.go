@@ -24,21 +24,22 @@ type State struct {
 	journal.Outcome
 	Steering
 
-	Plan      *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
-	Draft     *plan.Plan // the latest, as its author wrote it
-	Squads    []squad.Squad
-	Tickets   []journal.Ticket
-	Found     []journal.Found
-	FixRun    string                         // of a review: the run that fixes its findings
-	Answer    string                         // of a run that was asked one
-	Result    *journal.Result                // nil until there is one, and once more work makes it out of date
-	Branch    *journal.Result                // what the run's branch was last set to
-	Applied   []journal.Delivery             // those that were not undone, oldest first
-	Brought   map[journal.JobID]git.Snapshot // each subtask's work as those last brought it
-	Held      *git.Held                      // what the user's files hold; nil except in a state from Seen
-	InFlight  *journal.Delivery              // begun and not known to have finished
-	Commit    string                         // the commit that --commit made
-	Committed int                            // how many of Applied are in a commit
+	Plan        *plan.Plan // the one that the jobs are of or, before any was adopted, the latest draft
+	Draft       *plan.Plan // the latest, as its author wrote it
+	Squads      []squad.Squad
+	Tickets     []journal.Ticket
+	Found       []journal.Found
+	Suggestions []journal.Suggestion
+	FixRun      string                         // of a review: the run that fixes its findings
+	Answer      string                         // of a run that was asked one
+	Result      *journal.Result                // nil until there is one, and once more work makes it out of date
+	Branch      *journal.Result                // what the run's branch was last set to
+	Applied     []journal.Delivery             // those that were not undone, oldest first
+	Brought     map[journal.JobID]git.Snapshot // each subtask's work as those last brought it
+	Held        *git.Held                      // what the user's files hold; nil except in a state from Seen
+	InFlight    *journal.Delivery              // begun and not known to have finished
+	Commit      string                         // the commit that --commit made
+	Committed   int                            // how many of Applied are in a commit
 
 	Branching   *journal.Branching   // the latest
 	Publication *journal.Publication // likewise
@@ -109,7 +110,13 @@ func (s *State) Add(e journal.Event) {
 			s.Plan, s.Squads = e.Plan, e.Squads
 		}
 	case journal.Detected:
+		// A later try takes the place of one that failed.
+		s.Found = slices.DeleteFunc(slices.Clone(s.Found), func(f journal.Found) bool {
+			return f.Failed != nil && f.Dir == e.Found.Dir && (f.Family == e.Found.Family || f.Test.Run == e.Found.Test.Run)
+		})
 		s.Found = append(s.Found, *e.Found)
+	case journal.Suggested:
+		s.Suggestions = e.Suggestions
 	case journal.Ticketed:
 		s.addTicket(*e.Ticket, e.Job)
 	case journal.CallStarted, journal.CallFinished, journal.CallFailed:

@@ -19,7 +19,7 @@ func (cr *Caller) warnOfImages(m roster.Member, call journal.Call) error {
 	about := catalog.Named(m.Backend())
 	var why string
 	switch {
-	case len(images) == 0 || call.Request != nil || call.Step == journal.StepSummarize:
+	case len(images) == 0 || call.Request != nil || call.Step == journal.StepSummarize || call.Step == journal.StepDiscover:
 		return nil
 	case m.External() || about.Agent != "" || m.Endpoint != nil:
 		why = "may not be able to see %s: that depends on its program and its model"

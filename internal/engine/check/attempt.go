@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,6 +15,8 @@ type manner struct {
 	install bool   // it runs the installs that a copy of the owner's folder would stand in for
 	putBack bool   // what a command changes in the tree's files is undone before the next
 	watch   string // a file to look for once the commands have run
+
+	earlier map[string]journal.Check // by command, how it first failed on these files
 }
 
 // attempt is one run of a list from the top, in one clean checkout.
@@ -29,6 +32,7 @@ type result struct {
 	workspace.Result
 	rule  Rule
 	fault *workspace.Fault // that its output points at
+	added bool             // a test that the work added has failed, which no second run can take back
 }
 
 // attempt runs the order's commands, as far as the first that the work is to blame for.
@@ -40,27 +44,20 @@ func (c *Checker) attempt(ctx context.Context, o order, how manner) (attempt, er
 	defer checkout.Release()
 	if broken := checkout.BrokenSetup; broken != nil {
 		fault, err := checkout.Diagnose(ctx, *broken)
-		return attempt{results: []result{{workspace.Result{Check: *broken}, Binding, fault}}}, err
+		return attempt{results: []result{{Result: workspace.Result{Check: *broken}, rule: Binding, fault: fault}}}, err
 	}
 	a := attempt{copied: checkout.Copied()}
-	for i, command := range o.commands {
+	for i := range o.commands {
 		if i > 0 && checkout.Edited(ctx) {
 			a.edited = true
 			if how.putBack {
 				err = checkout.PutBackEdits(ctx)
 			}
 		}
-		r := result{rule: command.Rule}
-		if err == nil {
-			r.Result, err = checkout.Run(ctx, c.commandOf(o, command, how))
+		if err != nil {
+			return a, err
 		}
-		r.From = command.From
-		if err == nil && (r.Colour != journal.Green || how.watch != "") && o.purpose != ofBrokenOne {
-			r.fault, err = checkout.Diagnose(ctx, r.Check)
-		}
-		if err == nil && r.Colour != journal.Green {
-			r.Colour, err = c.compare(ctx, o, i, r.Check)
-		}
+		r, err := c.runOne(ctx, checkout, o, i, how)
 		if err != nil {
 			return a, err
 		}
@@ -84,18 +81,44 @@ func (c *Checker) checkout(ctx context.Context, o order, how manner) (*workspace
 	return c.trees.Checkout(ctx, workspace.Order{Job: o.job, Places: places, Install: how.install})
 }
 
-func (c *Checker) commandOf(o order, command Command, how manner) workspace.Command {
-	run := workspace.Command{Text: command.Run, Alone: how.alone, Changed: o.changed}
+// runOne runs the order's nth command, and gives it its colour.
+func (c *Checker) runOne(ctx context.Context, checkout *workspace.Checkout, o order, n int, how manner) (r result, err error) {
+	command := o.commands[n]
+	run := workspace.Command{
+		Text: cmp.Or(o.narrowed[command.Run], command.Run), Alone: how.alone, Changed: o.changed, JUnit: command.JUnit,
+	}
 	if o.isProbe() {
 		run.Aside = "on other files, to see what the tests prove"
 	}
-	return run
+	watchesEdits := command.IsCheck && !checkout.Edited(ctx)
+	r.Result, err = checkout.Run(ctx, run)
+	if err != nil {
+		return r, err
+	}
+	r.Command, r.From, r.rule = command.Run, command.From, command.Rule
+	r.Rewrites = r.Colour == journal.Green && watchesEdits && checkout.Edited(ctx)
+	wantsTests := o.needsTests || command.Rule == Binding && o.purpose == ofWork
+	if r.Rewrites || wantsTests && r.Tests.TestedNothing() {
+		r.Colour = journal.Red
+	}
+	if r.Rewrites { // the commands after it are to see the files as they would be delivered
+		err = checkout.PutBackEdits(ctx)
+	}
+	if err == nil && (r.Exit != 0 || r.TimedOut || how.watch != "") && o.purpose != ofBrokenOne {
+		r.fault, err = checkout.Diagnose(ctx, r.Check)
+	}
+	if err == nil && r.Colour != journal.Green {
+		err = c.compare(ctx, o, n, &r, how.earlier[command.Run])
+	}
+	return r, err
 }
 
-// trouble returns the last command that ran and failed, if there is one.
-func (a attempt) trouble() (result, bool) {
+// trouble returns the last command that ran and failed, if there is one. On the base that includes one with named
+// failures, since they would excuse the same in the work.
+func (a attempt) trouble(o order) (result, bool) {
 	for _, r := range slices.Backward(a.results) {
-		if r.Colour == journal.Red || r.Colour == journal.RedBefore {
+		isRed := r.Colour == journal.Red || r.Colour == journal.RedBefore
+		if isRed || o.purpose == ofBase && len(r.Tests.OldFailures()) > 0 {
 			return r, true
 		}
 	}

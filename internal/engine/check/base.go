@@ -7,32 +7,99 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/project/results"
 )
 
 // compare gives the order's nth command, which has failed, its colour. That is red unless the base shows otherwise.
-func (c *Checker) compare(ctx context.Context, o order, n int, failed journal.Check) (journal.Colour, error) {
-	switch {
-	case o.purpose == ofBase && isNotFound(failed):
-		return journal.CannotRun, nil
-	case o.purpose == ofBase:
-		return journal.RedBefore, nil
+// earlier is how it failed in the attempt before this one, or zero.
+func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlier journal.Check) error {
+	command, report := o.commands[n], c.trees.ReportOf(r.Check)
+	if o.purpose == ofBase {
+		colourOnBase(&r.Check, report)
+		return nil
 	}
-	command := o.commands[n]
-	if isNotFound(failed) { // that is the work's fault, unless the command was not there before either
+	if isNotFound(r.Check) { // that is the work's fault, unless the command was not there before either
 		before, err := c.withoutWork(ctx, o, n, "")
 		if err != nil || before.of(command.Run).Colour == journal.CannotRun {
-			return journal.CannotRun, err
+			r.Colour = journal.CannotRun
+			return err
 		}
 	}
-	if command.Rule == Binding {
-		return journal.Red, nil
+	if command.Rule >= Planned && (!isFinished(report) || r.Exit == 0) { // nothing could excuse it
+		return nil
 	}
-	standing := slices.DeleteFunc(slices.Clone(o.commands), func(other Command) bool { return !other.Standing })
-	before, err := c.baseGate(ctx, o.innocent, o.reach, standing)
-	if err != nil || sameCommand(before.Checks, o.commands[:n+1]).Colour != journal.RedBefore {
-		return journal.Red, err
+	before, err := c.onInnocent(ctx, o, n)
+	if err != nil {
+		return err
 	}
-	return journal.RedBefore, nil
+	if r.Exit == 0 && !r.TimedOut {
+		r.Colour = colourOfEmptyPass(command, r.Check, before)
+		return nil
+	}
+	w := weigh(evidence{
+		now: report, earlier: c.trees.ReportOf(earlier), changed: o.changed,
+		before: c.trees.ReportOf(before), redBefore: before.Exit != 0 && before.Colour != journal.CannotRun || before.TimedOut,
+	})
+	if command.Rule == Binding && len(w.old) > 0 {
+		w.blame, w.new, w.old = theWork, append(w.new, w.old...), nil
+	}
+	if r.Tests != nil {
+		r.Tests.New, r.Tests.Old, r.Tests.Flaky = w.new, w.old, w.flaky
+	}
+	r.added = w.added
+	switch {
+	case w.blame == nobody:
+		r.Colour = journal.Green
+	case w.blame == cannotTell && command.Rule < Planned:
+		r.Colour = journal.RedBefore
+	}
+	return nil
+}
+
+// colourOnBase colours a command that has failed before any work. One whose tests ran to their end is green, with
+// its failures as old ones.
+func colourOnBase(check *journal.Check, report *results.Report) {
+	switch {
+	case isNotFound(*check) || check.Exit == 0 && check.Tests.TestedNothing():
+		check.Colour = journal.CannotRun
+	case isFinished(report) && report.Passed > 0 && report.Failed > 0:
+		check.Colour = journal.Green
+		for _, test := range failuresOf(report) {
+			check.Tests.Old = append(check.Tests.Old, test.Name)
+		}
+	default:
+		check.Colour = journal.RedBefore
+	}
+}
+
+// colourOfEmptyPass colours a command that exited 0, but ran no test or passed by rewriting files.
+func colourOfEmptyPass(command Command, now, before journal.Check) journal.Colour {
+	switch {
+	case now.Rewrites && before.Colour != journal.Green:
+		return journal.RedBefore
+	case now.Rewrites || !before.Tests.TestedNothing():
+		return journal.Red
+	case command.IsFound: // its part of the project has no tests, and it still shows that the code builds
+		return journal.Green
+	}
+	return journal.CannotRun
+}
+
+// onInnocent returns how the order's nth command comes out on the files whose failures are not the work's.
+// That was seen by this process, unless it was wholly green.
+func (c *Checker) onInnocent(ctx context.Context, o order, n int) (journal.Check, error) {
+	command := o.commands[n]
+	if tried, fresh := c.freshTrials.Load(command.Run); fresh && o.innocent.Tree == c.trees.Project.Untouched().Tree {
+		return tried.(journal.Check), nil
+	}
+	// A found command needs no other. Any other may need what the project's commands before it build.
+	needless := func(other Command) bool { return command.IsFound || other.IsFound || !other.Standing }
+	list := append(slices.DeleteFunc(slices.Clone(o.commands[:n]), needless), command)
+	before, err := c.baseGate(ctx, o.innocent, o.reach, list)
+	if err != nil {
+		return journal.Check{}, err
+	}
+	return sameCommand(before.Checks, o.commands[:n+1]), nil
 }
 
 // sameCommand finds the last of the commands among another list's checks. A list may have a command more than once,
@@ -49,8 +116,8 @@ func sameCommand(checks []journal.Check, commands []Command) journal.Check {
 
 func isNotFound(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
 
-// baseGate is the check of base with the project's commands for work of this reach, and then with more.
-// For most work that is the baseline, which is known already.
+// baseGate is the check of base with the roster's gates for work of this reach, and then with those of more
+// that they lack. For most work that is the baseline, which is known already.
 func (c *Checker) baseGate(ctx context.Context, base git.Snapshot, reach workspace.Reach, more []Command) (*journal.Gate, error) {
 	o, err := c.baseOrder(ctx, base, reach, more)
 	if err != nil {
@@ -60,11 +127,12 @@ func (c *Checker) baseGate(ctx context.Context, base git.Snapshot, reach workspa
 }
 
 func (c *Checker) baseOrder(ctx context.Context, base git.Snapshot, reach workspace.Reach, more []Command) (order, error) {
-	list := Due(Facts{Project: c.team.Project.Gates}, Extent{kind: noWork}, Touching(reach.Changed))
+	facts := Facts{Project: c.team.Project.Gates}
+	list := Due(facts, Extent{kind: noWork}, Touching(reach.Changed))
 	for _, command := range more {
 		list.addUnlessListed(command)
 	}
-	return c.onBase(ctx, base, workspace.Reach{Changed: reach.Changed}, list.Commands)
+	return c.onBase(ctx, base, reach, list.Commands)
 }
 
 // withoutWork runs the order's list, as far as its nth command, on the files without the work. It is not remembered,
@@ -82,10 +150,10 @@ func (c *Checker) withoutWork(ctx context.Context, o order, n int, watch string)
 func (c *Checker) blameMachine(ctx context.Context, o order, a attempt) error {
 	for n, r := range a.results {
 		f := r.fault
-		if f == nil || r.Setup || r.isLeftOut() && r.Colour == journal.CannotRun || c.trees.Overruled(f, r.Check) {
+		if f == nil || r.Setup || r.isLeftOut() && (r.Colour == journal.CannotRun || o.commands[n].IsCheck) || c.trees.Overruled(f, r.Check) {
 			continue
 		}
-		// A command that is only in doubt costs no rework as it is, and the run still gets its result.
+		// A command that is in doubt or excused costs no rework as it is, and the run still gets its result.
 		if r.Colour != journal.Red && f.Kind != workspace.FullDisk && f.Kind != workspace.MissingFile {
 			continue
 		}

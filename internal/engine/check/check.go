@@ -10,6 +10,7 @@ package check
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -31,14 +32,18 @@ type Checker struct {
 	refs    engine.Refs
 	trees   *workspace.Pool
 	flights flights
-	finding sync.Mutex // held while found commands are tried
+
+	tests, checks finder
+	freshTrials   sync.Map // by found command, how it came out on the untouched files in this process
+	trialsDir     string
 }
 
 // New runs nothing.
 func New(r *engine.Run, trees *workspace.Pool) *Checker {
 	return &Checker{
 		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster,
-		trees: trees, flights: flights{byKey: map[string]*flight{}}}
+		trees: trees, trialsDir: filepath.Join(r.World.Home.Project(r.Project), "trials"),
+		flights: flights{byKey: map[string]*flight{}}}
 }
 
 // Subject is a tree to check, and whose work it holds.
@@ -61,8 +66,8 @@ func (c *Checker) Due(ctx context.Context, subject Subject) (List, error) {
 // Expected returns the commands that work of this extent will meet under the plan, for those who have yet to do it.
 // The plan may be nil.
 func (c *Checker) Expected(p *plan.Plan, work Extent, touched Touched) []string {
-	facts := engine.Look(c.log, factsOf)
-	facts.Plan, facts.Project = p, c.trees.Project.Commands().Gates
+	facts := c.facts()
+	facts.Plan = p
 	return Due(facts, work, touched).Texts()
 }
 
@@ -77,8 +82,15 @@ func (c *Checker) due(ctx context.Context, subject Subject) (List, workspace.Rea
 	if err != nil {
 		return List{}, reach, err
 	}
-	facts := engine.Look(c.log, factsOf)
-	facts.Asker, facts.Project = subject.Job, c.trees.Project.Commands().Gates
+	facts := c.facts()
+	facts.Asker = subject.Job
+	survey, err := c.trees.Project.Survey(ctx)
+	if err != nil {
+		return List{}, reach, err
+	}
+	for _, check := range survey.Checks { // team init may have saved them among the roster's gates
+		facts.Checks = append(facts.Checks, check.Command.Run)
+	}
 	facts.Replaced, err = c.trees.Project.OutdatedFinds(ctx, subject.Files)
 	if err != nil {
 		return List{}, reach, err
@@ -133,6 +145,18 @@ func (c *Checker) plannedFiles(job journal.JobID) []string {
 	})
 }
 
+func (c *Checker) facts() Facts {
+	facts := engine.Look(c.log, factsOf)
+	facts.Project = c.trees.Project.Commands().Gates
+	for _, found := range c.trees.Project.FoundSoFar() {
+		facts.Found = append(facts.Found, found.Test.Run)
+		if found.IsCheck {
+			facts.Checks = append(facts.Checks, found.Test.Run)
+		}
+	}
+	return facts
+}
+
 // factsOf reads what Due needs of the run itself.
 func factsOf(s *runstate.State) Facts {
 	facts := Facts{
@@ -141,11 +165,6 @@ func factsOf(s *runstate.State) Facts {
 	}
 	if inherited, known := s.Finished(inheritedKey); known {
 		facts.Carried = inherited.Carried
-	}
-	for _, found := range s.Found {
-		if found.Failed == nil {
-			facts.Found = append(facts.Found, found.Test.Run)
-		}
 	}
 	for _, job := range s.JobIDs() {
 		if findings := s.Job(job).Findings; len(findings) > 0 {

@@ -13,7 +13,8 @@ import (
 // Facts are all that decides what a tree must pass, besides whose work it holds and which files that touches.
 type Facts struct {
 	Project  roster.Gates      // as the roster is now, with the tests that the run has found
-	Found    []string          // those of them that were found, and passed before any change
+	Found    []string          // those of them that were found
+	Checks   []string          // the project's linters, formatters and type checks
 	Replaced map[string]string // found tests that the work has made impossible, each with its successor or ""
 
 	Plan    *plan.Plan // nil in a run that has none
@@ -23,7 +24,7 @@ type Facts struct {
 
 	Asker    journal.JobID
 	Findings map[journal.JobID][]journal.Finding
-	IsReview bool // the change is somebody else's, and nothing excuses a red gate
+	IsReview bool // the change is somebody else's, so a red gate is never left in doubt
 }
 
 // Extent says whose work a tree holds.
@@ -101,16 +102,23 @@ type Command struct {
 	Standing bool
 	// From is the earlier run whose command it is, or "".
 	From string
+
+	IsFound bool // the run found it, and it needs no other command before it
+	IsCheck bool // it runs no test, and must change no file
+	ByModel bool // a plan named it
+	JUnit   []string
 }
 
-// Rule says what becomes of a command that is red on the base too.
+// Rule says what becomes of a command that is red on the base too. Under all but Binding it is green if its
+// failures can be compared by name, and none is new.
 type Rule int
 
 // The rules, from the mildest.
 const (
 	Guess     Rule = iota // nobody asked for it, so it is left out
 	Excusable             // it is not held against the work, which stays in doubt
-	Binding               // it is the work's to turn green
+	Planned               // it is the work's to turn green
+	Binding               // the user asks for it to be wholly green
 )
 
 // Due lists what a tree must pass: the project's commands, the plan's, each subtask's, each squad's, those of
@@ -125,6 +133,10 @@ func Due(f Facts, work Extent, touched Touched) List {
 		return l
 	case subtasks:
 		l.addProject(f, touched, f.Project.Subtask)
+		if f.Plan != nil && len(f.Plan.Subtasks) == 1 { // its work is the whole, so its executor should see what is red
+			isFound := func(c roster.Command) bool { return slices.Contains(f.Found, c.Run) }
+			l.addProject(f, touched, slices.DeleteFunc(slices.Clone(f.Project.Integration), func(c roster.Command) bool { return !isFound(c) }))
+		}
 	default:
 		l.addProject(f, touched, joined(f.Project.Subtask, f.Project.Integration))
 	}
@@ -187,13 +199,19 @@ func (l *List) addProject(f Facts, touched Touched, commands []roster.Command) {
 		if c.Scoped() && !touched(c.Paths) {
 			continue
 		}
-		command := Command{Run: c.Run, Rule: Excusable, Standing: true}
-		if f.IsReview || slices.Contains(f.Found, c.Run) {
-			command.Rule = Binding
+		command := Command{
+			Run: c.Run, Rule: Excusable, Standing: true, JUnit: c.JUnit,
+			IsFound: slices.Contains(f.Found, c.Run), IsCheck: slices.Contains(f.Checks, c.Run),
+		}
+		switch {
+		case command.IsFound && command.IsCheck:
+			command.Rule = Guess
+		case f.IsReview && !command.IsFound:
+			command.Rule = Planned
 		}
 		if successor, gone := f.Replaced[c.Run]; gone {
 			l.Dropped = append(l.Dropped, c.Run)
-			command = Command{Run: successor, Rule: Binding}
+			command = Command{Run: successor, Rule: Planned}
 		}
 		l.append(command)
 	}
@@ -209,7 +227,7 @@ func (l *List) addPlan(f Facts, work Extent) {
 		if work.delivers() && isProjects(f, test) {
 			l.addUnlessListed(Command{Run: test, Rule: Excusable, Standing: true})
 		} else {
-			l.add(Command{Run: test, Rule: Binding})
+			l.add(Command{Run: test, Rule: Planned, ByModel: true})
 		}
 	}
 	// The plan's test of the whole may well need a subtask that is missing.
@@ -234,7 +252,7 @@ func (l *List) addAcceptances(f Facts, wanted func(squad.Squad) bool) {
 		if !wanted(sq) {
 			continue
 		}
-		command := Command{Run: sq.Acceptance, Rule: Binding}
+		command := Command{Run: sq.Acceptance, Rule: Planned}
 		if len(f.Squads) == 1 && roster.IsBundledAcceptance(strings.TrimSpace(sq.Acceptance)) {
 			command.Rule, command.Standing = Guess, true
 		}
@@ -260,9 +278,9 @@ func (l *List) addCarried(f Facts, work Extent) {
 		}
 		// Where the user's files have that work, its test may be red by their own doing.
 		// Where only this run brings it, it must pass as this run's own.
-		command := Command{Rule: Excusable, Standing: true, From: earlier.Run}
+		command := Command{Rule: Excusable, Standing: true, From: earlier.Run, ByModel: true}
 		if earlier.Brought {
-			command.Rule, command.Standing = Binding, false
+			command.Rule, command.Standing = Planned, false
 		}
 		for _, command.Run = range earlier.Commands {
 			l.addUnlessListed(command)

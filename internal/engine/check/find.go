@@ -4,128 +4,246 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/project/toolchain"
+	"agent-team/internal/roster"
 )
 
-// find tries the commands that the project's manifests suggest, unless the roster has its own. Each project in the
-// repository has a step, which keeps its commands only if they pass on the untouched files. A project in a sub-folder
-// waits until some work reaches that folder.
-func (c *Checker) find(ctx context.Context, reach workspace.Reach) error {
-	suggested, err := c.trees.Project.Suggested(ctx)
-	if err != nil {
-		return err
-	}
-	scope := func(p toolchain.Project) engine.Scope { return c.log.Scope(journal.Baseline).On(p.Dir, p.Family()) }
-	untried := slices.DeleteFunc(slices.Clone(suggested), func(p toolchain.Project) bool {
-		_, tried := scope(p).Finished("find")
-		return tried || !reach.Calls(p.Test)
-	})
-	if len(untried) == 0 {
-		return nil
-	}
-	c.finding.Lock()
-	defer c.finding.Unlock()
-	for _, p := range untried {
-		find := engine.Effect{Name: "find", Do: func(engine.Scope) (journal.Event, error) { return c.tryProject(ctx, p) }}
-		if _, err := find.Take(scope(p)); err != nil {
-			return err
-		}
-	}
-	return c.sayFound()
+// finder keeps track of the suggested commands of one kind that this process has dealt with.
+type finder struct {
+	sync.Mutex // held while they are tried
+	done       sync.Map
 }
 
-// FindFor tries the suggested commands of each project in the repository that is reached by the work
-// that the subject holds, or that its plan expects.
+// FindFor tries the tests that the project's files suggest for the subject's work, or for what its plan expects.
 func (c *Checker) FindFor(ctx context.Context, subject Subject) error {
 	reach, err := c.reachOf(ctx, subject)
 	if err != nil {
 		return err
 	}
-	return c.find(ctx, reach)
+	return c.findTests(ctx, reach)
 }
 
-// tryProject takes the first of the project's ways that passes. With none, it keeps a setup that was of use.
-func (c *Checker) tryProject(ctx context.Context, p toolchain.Project) (journal.Event, error) {
-	var dropped *journal.Found
-	var cause *workspace.Fault
+// find tries the suggested commands on the untouched files, unless the roster has commands of its own.
+// Those of a project in a sub-folder wait until some work reaches that folder.
+func (c *Checker) find(ctx context.Context, reach workspace.Reach) error {
+	if err := c.findTests(ctx, reach); err != nil {
+		return err
+	}
+	suggested, err := c.trees.Project.Suggested(ctx)
+	if err != nil {
+		return err
+	}
+	var checks []toolchain.Project
+	for _, check := range suggested.Checks {
+		checks = append(checks, toolchain.Project{Tool: check.Command.Run, Dir: check.Dir, Setup: check.Setup, Test: check.Command})
+	}
+	return c.tryEach(&c.checks, checks, reach, func(p toolchain.Project) (journal.Event, error) { return c.tryCheck(ctx, p) })
+}
+
+func (c *Checker) findTests(ctx context.Context, reach workspace.Reach) error {
+	suggested, err := c.trees.Project.Suggested(ctx)
+	if err != nil {
+		return err
+	}
+	return c.tryEach(&c.tests, suggested.Projects, reach, func(p toolchain.Project) (journal.Event, error) {
+		hasTests := p.Sources == nil || p.Sources.Match(suggested.TestFiles) // a proposed command has no sources
+		return c.tryProject(ctx, p, hasTests)
+	})
+}
+
+// tryEach has a step for each project that the work reaches. A resume tries again what did not work.
+func (c *Checker) tryEach(
+	f *finder, projects []toolchain.Project, reach workspace.Reach, try func(toolchain.Project) (journal.Event, error),
+) error {
+	name := func(p toolchain.Project) string { return engine.Digest(p.Dir, p.Family()) }
+	isSettled := func(p toolchain.Project) bool {
+		_, done := f.done.Load(name(p))
+		return done || !reach.Calls(p.Test)
+	}
+	if !slices.ContainsFunc(projects, func(p toolchain.Project) bool { return !isSettled(p) }) {
+		return nil
+	}
+	f.Lock()
+	defer f.Unlock()
+	for _, p := range projects {
+		if isSettled(p) {
+			continue
+		}
+		_, err := engine.Effect{
+			Name:  "find",
+			Again: engine.Again{Tries: "again", AfterFirst: true, If: func(e journal.Event) bool { return mayBeMended(e.Found) }},
+			Do: func(engine.Scope) (journal.Event, error) {
+				event, err := try(p)
+				if err == nil {
+					event.Found.Family = p.Family()
+				}
+				return event, err
+			},
+		}.Take(c.log.Scope(journal.Baseline).On(p.Dir, p.Family()))
+		if err != nil {
+			return err
+		}
+		f.done.Store(name(p), true)
+	}
+	return c.sayFound(f == &c.checks)
+}
+
+// mayBeMended reports whether the found command failed in a way that installing something could mend.
+func mayBeMended(found *journal.Found) bool {
+	failed := found.Failed
+	return failed != nil && !failed.TimedOut && (!found.IsCheck || failed.Setup || failed.Colour == journal.CannotRun)
+}
+
+// tryProject takes the first of the project's ways in which its tests run to their end, whether all pass or not.
+// With none, it keeps a setup that was of use.
+func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests bool) (journal.Event, error) {
 	for _, way := range p.Ways() {
-		a, err := c.tryWay(ctx, way)
+		if t, known := c.recallTrial(c.trialPlace(way.Setup), way.Test.Run); known {
+			return c.kept(ctx, way, t.Check, t.Copied)
+		}
+	}
+	var dropped *journal.Found
+	for _, way := range p.Ways() {
+		a, err := c.tryWay(ctx, way, Command{Run: way.Test.Run, Rule: Binding}, hasTests)
 		if err != nil {
 			return journal.Event{}, err
 		}
-		found, last := &journal.Found{Dir: p.Dir, Setup: way.Setup, Test: way.Test}, a.results[len(a.results)-1]
+		last := a.results[len(a.results)-1]
 		if last.Colour == journal.Green {
-			found.Copies, err = c.foldersOf(ctx, a.copied)
-			return journal.Event{Type: journal.Detected, Found: found}, err
+			return c.kept(ctx, way, last.Check, a.copied)
 		}
-		if last.Colour == journal.RedBefore {
-			last.Colour = journal.Red
+		found := failedTrial(way, last)
+		if hasTests && !last.TimedOut {
+			found.Sources = p.Sources
 		}
-		found.Failed = &last.Check
 		if last.Setup || !way.SetUpDespite(last.Exit) {
 			found.Setup = nil
 		}
 		if dropped == nil || dropped.Setup == nil && found.Setup != nil {
-			dropped, cause = found, last.fault
+			dropped = found
 		}
-		if last.TimedOut {
-			break // another way would take as long
+		if last.TimedOut || last.Tests != nil && last.Tests.Passed > 0 {
+			break // another way would take as long, or would run the same tests
 		}
 	}
-	return c.dropped(dropped, cause)
+	text := "found " + journal.Quote(dropped.Test.Run) + ", which does not pass before any change: " + dropped.Why
+	return journal.Event{Type: journal.Detected, Found: dropped, Text: text, Detail: c.trees.OutputOf(*dropped.Failed)}, nil
 }
 
-func (c *Checker) tryWay(ctx context.Context, way toolchain.Project) (attempt, error) {
+// tryCheck keeps a declared check only if it passes before any change.
+func (c *Checker) tryCheck(ctx context.Context, check toolchain.Project) (journal.Event, error) {
 	base := c.trees.Project.Untouched()
+	inForce, err := c.trees.Project.SetupFor(ctx, base, workspace.Reach{Planned: []string{check.Dir + "/**"}})
+	if err != nil {
+		return journal.Event{}, err
+	}
+	way := check
+	way.Setup = nil
+	for _, command := range engine.Distinct(inForce, workspace.Texts(check.Setup)) {
+		way.Setup = append(way.Setup, roster.Command{Run: command})
+	}
+	found := &journal.Found{Dir: check.Dir, Setup: check.Setup, Test: check.Test, IsCheck: true}
+	if _, known := c.recallTrial(c.trialPlace(way.Setup), way.Test.Run); known {
+		return journal.Event{Type: journal.Detected, Found: found}, nil
+	}
+	a, err := c.tryWay(ctx, way, Command{Run: way.Test.Run, Rule: Binding, IsCheck: true}, false)
+	if err != nil {
+		return journal.Event{}, err
+	}
+	last := a.results[len(a.results)-1]
+	if last.Colour == journal.Green {
+		return journal.Event{Type: journal.Detected, Found: found}, nil
+	}
+	found = failedTrial(check, last)
+	found.IsCheck, found.Setup = true, nil
+	return journal.Event{Type: journal.Detected, Found: found, Text: "the project's check is left out: " + found.Why}, nil
+}
+
+func (c *Checker) trialPlace(setup []roster.Command) workspace.Place {
+	trial := &workspace.Setup{Commands: workspace.Texts(setup), Trial: true}
+	return workspace.Place{Files: c.trees.Project.Untouched(), Built: true, Setup: trial}
+}
+
+// tryWay runs one suggested command on the untouched files. A missing ignored file or a full disk stops the run,
+// since no other way would help, and a test that needs the file must not pass for an old failure.
+func (c *Checker) tryWay(ctx context.Context, way toolchain.Project, command Command, hasTests bool) (attempt, error) {
+	place := c.trialPlace(way.Setup)
 	o := order{
-		job: journal.Baseline, purpose: ofBase, base: base, commands: []Command{{Run: way.Test.Run, Rule: Binding}},
-		place: workspace.Place{
-			Files: base, Built: true, Setup: &workspace.Setup{Commands: workspace.Texts(way.Setup), Trial: true},
-		},
+		job: journal.Baseline, purpose: ofBase, base: place.Files, place: place,
+		commands: []Command{command}, needsTests: hasTests,
+	}
+	what := strings.Join(append(quoted(way.Setup), journal.Quote(command.Run)), ", then ")
+	if err := c.log.Say(journal.Noted, "", "trying %s on your files as they are", what); err != nil {
+		return attempt{}, err
 	}
 	a, err := c.withRetries(ctx, o, manner{})
-	if err != nil {
-		return a, err
+	if err == nil && !command.IsCheck {
+		err = c.stopForFiles(a)
 	}
-	return c.withInstall(ctx, o, a)
+	if err == nil && !command.IsCheck {
+		a, err = c.withInstall(ctx, o, a)
+	}
+	if err == nil && a.of(command.Run).Colour != "" {
+		c.freshTrials.Store(command.Run, a.of(command.Run).Check)
+		c.rememberTrial(place, a.of(command.Run).Check, a.copied)
+	}
+	return a, err
 }
 
-// foldersOf maps each of the installs to the owner's folder that stood in for it.
-func (c *Checker) foldersOf(ctx context.Context, installs []string) (map[string]string, error) {
-	folders := map[string]string{}
-	for _, command := range installs {
+func (c *Checker) stopForFiles(a attempt) error {
+	last := a.results[len(a.results)-1]
+	if f := last.fault; f != nil && (f.Kind == workspace.FullDisk || f.Kind == workspace.MissingFile) {
+		last.Colour = journal.Red
+		return c.trees.StopOnce(f, last.Check)
+	}
+	return nil
+}
+
+func (c *Checker) kept(ctx context.Context, way toolchain.Project, check journal.Check, copied []string) (journal.Event, error) {
+	found := &journal.Found{Dir: way.Dir, Setup: way.Setup, Test: way.Test, Trial: &check, Copies: map[string]string{}}
+	for _, command := range copied {
 		install, _, err := c.trees.Project.InstallOf(ctx, command)
 		if err != nil {
-			return nil, err
+			return journal.Event{}, err
 		}
-		folders[command] = install.Folder
+		found.Copies[command] = install.Folder
 	}
-	return folders, nil
+	return journal.Event{Type: journal.Detected, Found: found}, nil
 }
 
-// dropped is the event that says why a found command is not used. fault may be nil.
-func (c *Checker) dropped(found *journal.Found, fault *workspace.Fault) (journal.Event, error) {
-	failed := *found.Failed
-	why := failed.String()
+func failedTrial(way toolchain.Project, last result) *journal.Found {
+	if last.Colour == journal.RedBefore {
+		last.Colour = journal.Red
+	}
+	found := &journal.Found{Dir: way.Dir, Setup: way.Setup, Test: way.Test, Failed: &last.Check, Why: last.String()}
 	switch {
-	case fault != nil && fault.Kind == workspace.FullDisk: // that says nothing about the command
-		return journal.Event{}, c.trees.StopFor(fault, failed)
-	case fault != nil:
-		why += ": " + fault.Cause + "; " + fault.Remedy
+	case last.fault != nil:
+		found.Why += ": " + last.fault.Cause + "; " + last.fault.Remedy
+	case last.Tests != nil && last.Tests.Unfinished != "":
+		found.Why += ": " + last.Tests.Unfinished
 	}
-	return journal.Event{
-		Type: journal.Detected, Found: found, Detail: c.trees.OutputOf(failed),
-		Text: "found " + journal.Quote(found.Test.Run) + " and will not use it, since it does not pass before any change: " + why,
-	}, nil
+	return found
 }
 
-func (c *Checker) sayFound() error {
-	var copies, setup, tests []string
+func quoted(commands []roster.Command) (texts []string) {
+	for _, command := range commands {
+		texts = append(texts, journal.Quote(command.Run))
+	}
+	return texts
+}
+
+// sayFound names the tests, or else the checks, that the run has found and will use.
+func (c *Checker) sayFound(checks bool) error {
+	var copies, setup, commands []string
 	for _, found := range c.trees.Project.FoundSoFar() {
+		if found.IsCheck != checks {
+			continue
+		}
 		for _, command := range found.Setup {
 			if folder := found.Copies[command.Run]; folder != "" {
 				copies = append(copies, folder)
@@ -134,13 +252,16 @@ func (c *Checker) sayFound() error {
 			}
 		}
 		if found.Failed == nil {
-			tests = append(tests, journal.Quote(found.Test.Run))
+			commands = append(commands, journal.Quote(found.Test.Run))
 		}
 	}
-	if len(tests) == 0 {
+	if len(commands) == 0 {
 		return nil
 	}
-	text := "testing with " + strings.Join(tests, ", ")
+	if checks {
+		return c.log.Say(journal.Noted, "", "checking with %s, as the project declares", strings.Join(commands, ", "))
+	}
+	text := "testing with " + strings.Join(commands, ", ")
 	if len(copies) > 0 {
 		text += " and a copy of your " + strings.Join(engine.Distinct(copies), ", ")
 	}
@@ -150,12 +271,31 @@ func (c *Checker) sayFound() error {
 	return c.log.Say(journal.Noted, "", "%s, as found in the project; team init saves that", text)
 }
 
-// Dropped returns how the found commands that the run does not use have failed.
-func (c *Checker) Dropped() (checks []journal.Check) {
+// Broken returns how the found tests that do not run to their end before any change have failed.
+func (c *Checker) Broken() (checks []journal.Check) {
 	for _, found := range c.trees.Project.FoundSoFar() {
-		if found.Failed != nil {
+		if found.Failed != nil && !found.IsCheck {
 			checks = append(checks, *found.Failed)
 		}
 	}
 	return checks
+}
+
+// Likely returns the commands that the project's files suggest for any work, and that have yet to be tried.
+func (c *Checker) Likely(ctx context.Context) (commands []string, err error) {
+	suggested, err := c.trees.Project.Suggested(ctx)
+	tried := c.trees.Project.FoundSoFar()
+	add := func(dir, family string, command roster.Command) {
+		isIt := func(f journal.Found) bool { return f.Dir == dir && f.Family == family }
+		if !command.Scoped() && !slices.ContainsFunc(tried, isIt) {
+			commands = append(commands, command.Run)
+		}
+	}
+	for _, check := range suggested.Checks {
+		add(check.Dir, check.Command.Run, check.Command)
+	}
+	for _, p := range suggested.Projects {
+		add(p.Dir, p.Family(), p.Test)
+	}
+	return commands, err
 }

@@ -29,7 +29,11 @@ func (c *Checker) outcomeOf(ctx context.Context, o order) (*journal.Gate, error)
 
 func (c *Checker) onRecord(o order) *journal.Gate {
 	return engine.Look(c.log, func(s *runstate.State) *journal.Gate {
-		if green := s.GateWith(o.key); green != nil {
+		green := s.GateWith(o.key)
+		if o.purpose == ofBase && len(green.OldFailures()) > 0 { // an excuse is always confirmed afresh
+			return nil
+		}
+		if green != nil {
 			return green
 		}
 		return s.GateWith(o.key + o.rules())
@@ -50,20 +54,38 @@ func (c *Checker) judge(ctx context.Context, o order) (*journal.Gate, error) {
 	if err == nil && o.purpose != ofBrokenOne {
 		err = c.blameMachine(ctx, o, a)
 	}
-	if err == nil && slices.ContainsFunc(a.results, result.isLeftOut) {
-		const text = "the squad's bundled acceptance command cannot run here, or was red before, so it is left out"
-		err = c.log.AppendOnce(journal.Event{Type: journal.Warned, Key: "guess-left-out", Text: text})
-	}
 	if err != nil {
 		return nil, err
 	}
-	return a.gate(o), nil
+	gate := a.gate(o)
+	for _, r := range a.results {
+		if (o.purpose == ofBase || gate.Colour == journal.Green && o.purpose == ofWork && len(o.via) == 0) && c.isProjects(r.Command) {
+			c.rememberTrial(o.place, r.Check, a.copied)
+		}
+	}
+	return gate, c.sayLeftOut(o, a)
+}
+
+func (c *Checker) isProjects(command string) bool {
+	return isProjects(Facts{Project: c.trees.Project.Commands().Gates}, command)
+}
+
+func (c *Checker) sayLeftOut(o order, a attempt) error {
+	for n, r := range a.results {
+		if !r.isLeftOut() || o.commands[n].IsCheck {
+			continue
+		}
+		const text = "the squad's bundled acceptance command cannot run here, or was red before, so it is left out"
+		return c.log.AppendOnce(journal.Event{Type: journal.Warned, Key: "guess-left-out", Text: text})
+	}
+	return nil
 }
 
 // withRetries begins the list again while something other than the files may have made a command red:
 // other gates, a worker that holds its port, or chance. A command that passes in the end is marked as flaky.
 func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt, error) {
 	firstRed, retries := map[string]journal.Check{}, map[string]int{}
+	how.earlier = firstRed
 	var crowded *journal.Check // the command that was red in company
 	for {
 		a, err := c.attempt(ctx, o, how)
@@ -71,16 +93,16 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 			return a, err
 		}
 		for i, r := range a.results {
-			if red, was := firstRed[r.Command]; was && r.Colour == journal.Green {
+			if red, was := firstRed[r.Command]; was && r.Colour == journal.Green && r.passesMore(red) {
 				a.results[i].Flaked = &red
 			}
 		}
-		if crowded != nil && a.of(crowded.Command).Colour == journal.Green {
+		if crowded != nil && a.of(crowded.Command).Flaked != nil {
 			if err := c.trees.TakeTurnsAfter(*crowded); err != nil {
 				return a, err
 			}
 		}
-		red, failed := a.trouble()
+		red, failed := a.trouble(o)
 		if !failed || red.Setup {
 			return a, nil
 		}
@@ -91,11 +113,12 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 		switch {
 		case !how.alone && (portTaken || red.Gate && o.purpose != ofBrokenOne):
 			how.alone, crowded = true, &red.Check
+			retries[red.Command]++ // this is its second run too
 		case portTaken && red.Worker != nil:
 			if err := c.awaitWorker(ctx, o.job, red.Worker); err != nil {
 				return a, err
 			}
-		case retries[red.Command] < c.team.Rules.GateRetries && o.purpose != ofBrokenOne:
+		case retries[red.Command] < c.team.Rules.GateRetries && o.purpose != ofBrokenOne && red.mayBeChance():
 			retries[red.Command]++
 			crowded = nil
 		default:
@@ -106,6 +129,19 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 			firstRed[red.Command] = red.Check
 		}
 	}
+}
+
+// mayBeChance reports whether the work is about to be blamed for a failure that a second run could take back.
+func (r result) mayBeChance() bool {
+	return r.Colour == journal.Red && !r.added && !r.TimedOut && r.Exit != 0 && !isNotFound(r.Check)
+}
+
+// passesMore reports whether a green result lacks some failure that an earlier run of the same command had.
+func (r result) passesMore(earlier journal.Check) bool {
+	if r.Exit == 0 || earlier.Tests == nil || earlier.Tests.Unfinished != "" {
+		return true
+	}
+	return len(earlier.Tests.New) > 0 || r.Tests.Failed < earlier.Tests.Failed
 }
 
 func (c *Checker) awaitWorker(ctx context.Context, job journal.JobID, ended <-chan struct{}) error {
@@ -123,6 +159,7 @@ func (c *Checker) awaitWorker(ctx context.Context, job journal.JobID, ended <-ch
 
 // withInstall is for a command that fails before any change, where a copy of the owner's folder stood in for an install.
 // That folder may be out of date, or the install may do more than fill it. If it helps, the whole run installs.
+// A command whose tests ran to their end is green on the base, so a failed assertion never leads here.
 func (c *Checker) withInstall(ctx context.Context, o order, first attempt) (attempt, error) {
 	i := slices.IndexFunc(first.results, func(r result) bool { return r.Colour != journal.Green })
 	isUntouched := o.place.Files.Tree == c.trees.Project.Untouched().Tree && !o.isProbe()

@@ -19,6 +19,10 @@ type order struct {
 	place    workspace.Place
 	commands []Command
 	changed  []string
+	// needsTests says that a command in which no test ran has failed.
+	needsTests bool
+	// narrowed has, for some of a probe's commands, what is run in their place.
+	narrowed map[string]string
 
 	// via are the places that the checkout is set up at before place. With none, it is set up at place alone.
 	via []workspace.Place
@@ -62,7 +66,10 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	if subject.Base.Commit != "" {
 		o.base = subject.Base
 	}
-	o.place, err = c.placeAt(ctx, subject.Files, reach)
+	o.needsTests, err = c.needsTests(ctx, subject.Files, reach.Changed)
+	if err == nil {
+		o.place, err = c.placeAt(ctx, subject.Files, reach)
+	}
 	if err == nil {
 		err = c.route(ctx, &o, subject.Base.Commit != "")
 	}
@@ -103,7 +110,7 @@ func (c *Checker) placeAt(ctx context.Context, files git.Snapshot, reach workspa
 func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace.Reach, commands []Command) (order, error) {
 	o := order{job: journal.Baseline, purpose: ofBase, base: base, reach: reach}
 	for _, command := range commands {
-		o.commands = append(o.commands, Command{Run: command.Run, Rule: Binding})
+		o.commands = append(o.commands, Command{Run: command.Run, Rule: Binding, JUnit: command.JUnit, IsCheck: command.IsCheck})
 	}
 	var err error
 	o.place, err = c.placeAt(ctx, base, reach)
@@ -116,17 +123,18 @@ func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace
 // keyOf is the same for two orders only if they run the same commands, by the same rules, on the same files.
 func (c *Checker) keyOf(o order) (string, error) {
 	copied, err := c.trees.Project.CopyPatterns()
-	parts := []string{fmt.Sprint(o.purpose), strings.Join(copied, "\n"), strings.Join(o.changed, "\n")}
+	parts := []string{fmt.Sprint(o.purpose, o.needsTests), strings.Join(copied, "\n"), strings.Join(o.changed, "\n")}
 	for _, place := range append(slices.Clone(o.via), o.place) {
 		parts = append(parts, place.Files.Tree, engine.Digest(place.Setup.Commands...))
 	}
 	for _, command := range o.commands {
-		parts = append(parts, command.Run)
+		parts = append(parts, command.Run, o.narrowed[command.Run], fmt.Sprint(command.JUnit, command.Rule == Binding))
 	}
 	return engine.Digest(parts...), err
 }
 
-// rules names how the order's red commands are judged. A green outcome is the same under any rules.
+// rules names how the order's red commands are judged. A green outcome is the same under any rules
+// but Binding, which the key has.
 func (o order) rules() string {
 	var rules []Rule
 	for _, command := range o.commands {

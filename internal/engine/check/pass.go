@@ -12,8 +12,10 @@ import (
 
 // Outcome is how a tree that is on its way to the user has fared with all that is due.
 type Outcome struct {
-	gate   *journal.Gate
-	defect *Tried // the first script that stands against it
+	gate     *journal.Gate
+	defect   *Tried // the first script that stands against it
+	untested bool   // the project has tests and its source has changed, but none was run
+	leftOut  []string
 }
 
 // Check runs all that is due on the subject and not known yet, and records it.
@@ -44,12 +46,36 @@ func (c *Checker) Check(ctx context.Context, subject Subject) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome := Outcome{gate: gate}
+	outcome := Outcome{gate: gate, leftOut: c.leftOut(o, gate)}
 	if i := slices.IndexFunc(tried, Tried.Stands); i >= 0 {
 		outcome.defect = &tried[i]
 	}
-	return outcome, nil
+	outcome.untested, err = c.isUntested(ctx, o, gate)
+	return outcome, err
 }
+
+// leftOut says of each check that the project declares for this work, and that has no part in the gate, why not.
+func (c *Checker) leftOut(o order, gate *journal.Gate) (reasons []string) {
+	for _, found := range c.trees.Project.FoundSoFar() {
+		switch {
+		case !found.IsCheck || !o.reach.Calls(found.Test) || slices.Contains(gate.Ran(), found.Test.Run):
+		case found.Failed != nil:
+			reasons = append(reasons, found.Why)
+		case gate.Colour != journal.Red:
+			reasons = append(reasons, journal.Quote(found.Test.Run)+" does not pass without the change either")
+		}
+	}
+	return reasons
+}
+
+// LeftOut says why each of the project's checks that was not held against the tree is left out.
+func (o Outcome) LeftOut() []string { return o.leftOut }
+
+// IsUntested reports whether the project has tests, and none has run on a change to its source.
+func (o Outcome) IsUntested() bool { return o.untested }
+
+// Untested is the doubt about such a tree.
+const Untested = "the project has tests, and none ran on this change"
 
 // Knows reports whether Check would run nothing on the subject.
 func (c *Checker) Knows(ctx context.Context, subject Subject) (bool, error) {
@@ -72,6 +98,8 @@ func (o Outcome) Trouble() string {
 		return fmt.Sprintf("the script of finding %s no longer passes: %s", o.defect.Name(), o.defect.Now.Why)
 	case o.gate.Colour != journal.Green:
 		return fmt.Sprintf("the gate is %s: %s", o.gate.Colour, o.gate.Trouble())
+	case o.untested:
+		return Untested
 	}
 	return ""
 }
@@ -100,11 +128,12 @@ func (p Pass) Allows(files git.Snapshot) error {
 type Waiver struct {
 	RedBefore []string // the commands that may be red, if they are red on the base too
 	CannotRun bool     // a command may be missing, if it is missing on the base too
+	Untested  bool     // no test need have run
 }
 
 // Pass returns the tree's pass, if it has passed all that is due but for what is waived.
 func (o Outcome) Pass(waived Waiver) (Pass, bool) {
-	if o.gate == nil || o.defect != nil {
+	if o.gate == nil || o.defect != nil || o.untested && !waived.Untested {
 		return Pass{}, false
 	}
 	for _, check := range o.gate.Checks {
@@ -121,5 +150,6 @@ func (o Outcome) Pass(waived Waiver) (Pass, bool) {
 
 // Doubts is the waiver that the outcome needs, for a caller who tells the user of them.
 func (o Outcome) Doubts() Waiver {
-	return Waiver{RedBefore: o.gate.Commands(journal.RedBefore), CannotRun: len(o.gate.Commands(journal.CannotRun)) > 0}
+	cannotRun := len(o.gate.Commands(journal.CannotRun)) > 0
+	return Waiver{RedBefore: o.gate.Commands(journal.RedBefore), CannotRun: cannotRun, Untested: o.untested}
 }

@@ -127,7 +127,7 @@ func (c *Checker) runScript(
 	}
 	limit := min(scriptTimeout, time.Duration(c.team.Rules.GateTimeout))
 	name := "the repro of " + id
-	result, err := checkout.Run(ctx, workspace.Command{
+	result, err := checkout.RunScript(ctx, workspace.Command{
 		Text: repro.Script, Name: name, Aside: "a finding's script", Changed: changed, Timeout: limit,
 	})
 	if err != nil {

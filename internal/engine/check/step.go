@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/sanitize"
 )
 
@@ -50,8 +51,27 @@ func (c *Checker) Baseline(ctx context.Context) (*journal.Gate, error) {
 	if _, ran := scope.Finished(stepName); err != nil || len(o.commands) == 0 && !ran {
 		return nil, err
 	}
-	run := func() (journal.Event, error) { return c.eventFor(ctx, o) }
+	run := func() (journal.Event, error) {
+		if gate := c.recallGate(o); gate != nil {
+			return journal.Event{Type: journal.Gated, Gate: gate, Text: describe(gate) + ", as an earlier run saw"}, nil
+		}
+		return c.eventFor(ctx, o)
+	}
 	return gateStep([]string{o.place.Files.Tree}, engine.Again{}, run).Take(scope)
+}
+
+// recallGate returns the order's gate if earlier runs have tried all its commands on these files, and otherwise nil.
+// It has no key, so no check takes it for its own.
+func (c *Checker) recallGate(o order) *journal.Gate {
+	gate := &journal.Gate{Tree: o.place.Files.Tree, Colour: journal.Green}
+	for _, command := range o.commands {
+		t, known := c.recallTrial(o.place, command.Run)
+		if !known {
+			return nil
+		}
+		gate.Checks = append(gate.Checks, t.Check)
+	}
+	return gate
 }
 
 func gateStep(inputs []string, again engine.Again, run func() (journal.Event, error)) engine.Step[*journal.Gate] {
@@ -92,6 +112,9 @@ func describe(gate *journal.Gate) string {
 		command := sanitize.Line(check.Command, 80)
 		if check.Flaked != nil {
 			command += " (flaky: it was red at first)"
+		}
+		if old := check.Tests.OldFailures(); len(old) > 0 {
+			command += " (but for " + render.Count(len(old), "old failure") + ")"
 		}
 		commands = append(commands, command)
 	}

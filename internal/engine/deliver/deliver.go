@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
@@ -60,8 +61,11 @@ func (dv *Deliverer) Deliver(ctx context.Context) error {
 		return engine.ErrSteered
 	}
 	if result.Doubt != "" {
-		return engine.Halted(journal.Unverified, "%s", result.Doubt).
-			Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.start.Run)
+		halt := engine.Halted(journal.Unverified, "%s", result.Doubt)
+		if strings.Contains(result.Doubt, check.Untested) {
+			halt = halt.Hint("%s", NameTests)
+		}
+		return halt.Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.start.Run)
 	}
 	a := application{result: *result, work: check.Whole(), to: dv.start.Destination()}
 	if name := dv.start.Options.ToBranch; name != "" {

@@ -52,11 +52,12 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 func (a application) waiver(outcome check.Outcome) check.Waiver {
 	switch {
 	case a.part != "": // a part has had no check of its own yet, so the user is told afterwards
-		return check.Waiver{RedBefore: outcome.Doubts().RedBefore}
+		return check.Waiver{RedBefore: outcome.Doubts().RedBefore, Untested: true}
 	case a.result.Doubt != "":
-		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true}
+		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true, Untested: true}
 	}
-	return check.Waiver{}
+	// A result that no command ran on has said so, even one from a release in which that was no doubt.
+	return check.Waiver{Untested: len(a.result.Gates) == 0}
 }
 
 // withOutput adds to the halt where the output of the command that failed is.
@@ -80,6 +81,9 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	if a.part != "" {
 		return halt.Hint("to have the work mended, take the run to its end: team status %s", dv.start.Run)
 	}
+	if v.IsUntested() {
+		return halt.Hint("%s", NameTests)
+	}
 	culprit, isCommand := v.Culprit()
 	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
 		return halt.Hint("to have it mended, gated and verified: team apply --reconcile %s", dv.start.Run)
@@ -89,3 +93,7 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	}
 	return halt.Hint("that gate is new since the run; mend it or take it out of team.json, then: %s", dv.command(a))
 }
+
+// NameTests is the cure for a project none of whose tests ran.
+const NameTests = `name the command that runs them in .team/team.json, as {"project": {"gates": {"subtask": "COMMAND"}}}, ` +
+	"then: team trust"

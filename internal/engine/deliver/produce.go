@@ -28,7 +28,11 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	if gate.Colour != journal.Green {
 		draft.Doubts = append(draft.Doubts, "the gate "+gate.Trouble())
 	}
+	if checked.IsUntested() {
+		draft.Doubts = append(draft.Doubts, check.Untested)
+	}
 	result := journal.Result{
+		OldFailures: gate.OldFailures(), LeftOut: checked.LeftOut(),
 		Message: draft.Message, Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
 		Doubt: strings.Join(engine.Distinct(draft.Doubts, []string{dv.start.Doubt}), "; "),
 	}

@@ -75,6 +75,12 @@ func (c *Checkout) Release() { c.space.pool.checkouts.giveBack(c.space) }
 // Run runs one command, confined, on whatever the commands before it left.
 func (c *Checkout) Run(ctx context.Context, command Command) (Result, error) {
 	c.space.Touch()
+	return c.space.runGate(ctx, command)
+}
+
+// RunScript is Run for a judge's script, in whose output no tests are looked for.
+func (c *Checkout) RunScript(ctx context.Context, command Command) (Result, error) {
+	c.space.Touch()
 	return c.space.shell(ctx, shellCommand{Command: command, kind: gateKind, confined: true})
 }
 

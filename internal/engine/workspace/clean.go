@@ -74,12 +74,12 @@ func (w *Workspace) Discard(ctx context.Context) error {
 }
 
 func (w *Workspace) remove(ctx context.Context) error {
-	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()), os.RemoveAll(lentMark(w.Dir)))
+	return errors.Join(w.tree.Remove(ctx), w.forgetBuild(), os.RemoveAll(w.scratch()), os.RemoveAll(w.reportsDir()), os.RemoveAll(lentMark(w.Dir)))
 }
 
 // holdsNoWork reports whether the worktree of this name is one in which only the engine's commands run.
 func holdsNoWork(name string) bool {
-	prefixes := []string{"_check", "_repro-", "_find", "_part", "_branch", "_spare"}
+	prefixes := []string{"_check", "_repro-", "_find", "_discover", "_part", "_branch", "_spare"}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

@@ -23,8 +23,11 @@ func (pool *Pool) Policy() confine.Policy {
 }
 
 // guard readies a gate, or a command that runs as one, in the job's worktree.
-func (pool *Pool) guard(job journal.JobID, command *proc.Command) (enforced bool, err error) {
+func (pool *Pool) guard(job journal.JobID, command *proc.Command, reports string) (enforced bool, err error) {
 	p := pool.Policy().WorkIn(command.Dir)
+	if reports != "" {
+		p = p.Allow(reports)
+	}
 	command.Guard = p
 	command.Env, err = pool.GuardedEnv(job, command.Dir)
 	return p.Enforced(), err

@@ -21,7 +21,7 @@ func Exec(ctx context.Context, world engine.World, s *runstate.State, job journa
 	w := NewPool(r).Workspace(job)
 	defer w.pool.ports.release()
 	command.Dir = w.Dir
-	confined, err := w.pool.guard(job, &command)
+	confined, err := w.pool.guard(job, &command, "")
 	if err != nil {
 		return exit, "", err
 	}

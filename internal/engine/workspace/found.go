@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/git"
+	"agent-team/internal/journal"
 	"agent-team/internal/project/toolchain"
+	"agent-team/internal/roster"
+	"agent-team/internal/runstate"
 )
 
 // finds reports whether the run looks for its project's commands itself.
@@ -29,7 +33,11 @@ func (pr *Project) OutdatedFinds(ctx context.Context, files git.Snapshot) (map[s
 		return nil, err
 	}
 	now, err := pr.surveyOf(ctx, files)
+	now = WithSuggestions(now, engine.Look(pr.log, func(s *runstate.State) []journal.Suggestion { return s.Suggestions }))
 	var suggested []string
+	for _, check := range now.Checks {
+		suggested = slices.Concat(suggested, Texts(check.Setup), []string{check.Command.Run})
+	}
 	for _, p := range now.Projects {
 		for _, way := range p.Ways() {
 			suggested = slices.Concat(suggested, Texts(way.Setup), []string{way.Test.Run})
@@ -43,18 +51,45 @@ func (pr *Project) OutdatedFinds(ctx context.Context, files git.Snapshot) (map[s
 			}
 		}
 		successor := slices.IndexFunc(now.Projects, func(p toolchain.Project) bool { return p.Dir == found.Dir })
-		if _, gone := outdated[found.Test.Run]; gone && successor >= 0 {
+		if _, gone := outdated[found.Test.Run]; gone && successor >= 0 && !found.IsCheck {
 			outdated[found.Test.Run] = now.Projects[successor].Test.Run
 		}
 	}
 	return outdated, err
 }
 
-// Suggested returns the projects whose manifests suggest commands, or none if the run does not look for any.
-func (pr *Project) Suggested(ctx context.Context) ([]toolchain.Project, error) {
+// Survey is what the manifests of the untouched project say.
+func (pr *Project) Survey(ctx context.Context) (toolchain.Survey, error) {
+	return pr.surveyOf(ctx, pr.Untouched())
+}
+
+// Suggested is the survey with the commands that a member has proposed, or nothing if the run looks for no commands.
+func (pr *Project) Suggested(ctx context.Context) (toolchain.Survey, error) {
 	if !pr.finds() {
-		return nil, nil
+		return toolchain.Survey{}, nil
 	}
-	found, err := pr.surveyOf(ctx, pr.Untouched())
-	return found.Projects, err
+	survey, err := pr.Survey(ctx)
+	proposed := engine.Look(pr.log, func(s *runstate.State) []journal.Suggestion { return s.Suggestions })
+	return WithSuggestions(survey, proposed), err
+}
+
+// WithSuggestions returns the survey with the proposed commands that it lacks.
+func WithSuggestions(survey toolchain.Survey, proposed []journal.Suggestion) toolchain.Survey {
+	known := survey.Commands()
+	for _, s := range proposed {
+		if slices.Contains(known, s.Run) {
+			continue
+		}
+		var setup []roster.Command
+		for _, command := range s.Setup {
+			setup = append(setup, roster.Command{Run: command})
+		}
+		command := roster.Command{Run: s.Run}
+		if s.IsCheck {
+			survey.Checks = append(slices.Clip(survey.Checks), toolchain.Check{Dir: ".", Setup: setup, Command: command})
+		} else {
+			survey.Projects = append(slices.Clip(survey.Projects), toolchain.Project{Tool: s.Run, Dir: ".", Setup: setup, Test: command})
+		}
+	}
+	return survey
 }

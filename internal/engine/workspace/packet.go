@@ -97,8 +97,8 @@ func (p *Packet) Skills(names []string) (texts []string) {
 // GateOutput is one gate command as a brief shows it.
 type GateOutput struct {
 	journal.Check
-	Output string // its end, in a fence
-	Whole  string // the file with all of it, when the end is not all
+	Output string // its new failures or else its end, in a fence
+	Whole  string // the file with all of it, when that is not all
 }
 
 // Gate returns the gate's commands with the end of their output.
@@ -114,7 +114,14 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 		}
 		data = []byte(withoutCheckout(p.start.Worktrees, string(data)))
 		outputs[i] = GateOutput{Check: check}
-		if len(data) > outputTail {
+		failures := withoutCheckout(p.start.Worktrees, newFailures(readReport(p.log.Dir, check), check, outputTail))
+		switch {
+		case check.Colour == journal.Green && check.Tests != nil && !check.Tests.TestedNothing():
+			data = nil // its counts say it all
+		case failures != "":
+			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
+			data = []byte(failures)
+		case len(data) > outputTail:
 			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
 			data = data[len(data)-outputTail:]
 		}

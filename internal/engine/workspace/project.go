@@ -91,12 +91,20 @@ func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Sur
 // Commands is the project's setup and gates: the roster's or, where it has none, those that the run has found so far.
 func (pr *Project) Commands() roster.Project {
 	project := pr.team.Project
+	var checks, tests []roster.Command
 	for _, found := range pr.FoundSoFar() {
 		project.Setup = withCommands(project.Setup, found.Setup...)
-		if found.Failed == nil {
-			project.Gates.Integration = withCommands(project.Gates.Integration, found.Test)
+		switch {
+		case found.Failed == nil && found.IsCheck:
+			checks = append(checks, found.Test)
+		case found.Failed == nil:
+			tests = append(tests, found.Test)
+		case found.Sources != nil: // work on its sources is in doubt unless it makes these tests run
+			tests = append(tests, roster.Command{Run: found.Test.Run, Paths: found.Sources})
 		}
 	}
+	// The checks go first, so that they find nothing which the tests leave behind.
+	project.Gates.Integration = withCommands(project.Gates.Integration, slices.Concat(checks, tests)...)
 	return project
 }
 

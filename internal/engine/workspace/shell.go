@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/results"
 	"agent-team/internal/sanitize"
 )
 
@@ -32,6 +33,7 @@ type Command struct {
 	Text    string
 	Alone   bool     // with no other gate beside it
 	Changed []string // the work's files, which a gate is told
+	JUnit   []string // globs of the reports that a gate says it writes
 
 	Name    string        // for the live views, in place of Text
 	Aside   string        // see journal.Activity
@@ -43,6 +45,7 @@ type shellCommand struct {
 	Command
 	kind     string
 	confined bool
+	reports  string // the folder for its test runners' reports, or ""
 }
 
 // Result is how a command ended, and who else was at work meanwhile.
@@ -123,7 +126,7 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		Timeout: cmp.Or(c.Timeout, time.Duration(w.team.Rules.GateTimeout)), Hold: w.hold,
 	}
 	if c.confined {
-		if confined, err = w.pool.guard(w.job, &process); err != nil {
+		if confined, err = w.pool.guard(w.job, &process, c.reports); err != nil {
 			return process, false, err
 		}
 	}
@@ -132,6 +135,9 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		return process, false, err
 	}
 	process.Env = workEnv(process.Env)
+	if c.reports != "" {
+		process.Env = proc.Setenv(process.Env, results.Env(process.Env, c.reports)...)
+	}
 	if c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
 		// Without it some test scripts watch for changes, and never end.
 		process.Env = proc.Setenv(process.Env, "CI=true")

@@ -7,6 +7,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 )
 
 // cautions say what the owner must still do about the result, and last, how far no test vouches for it.
@@ -22,6 +23,12 @@ func cautions(s *runstate.State) []string {
 	if update := s.Result.Update; update != nil {
 		lines = append(lines, fmt.Sprintf("the result changes %s; to install what it needs, run: %s",
 			render.Few(update.Manifests), strings.Join(update.Commands, "; ")))
+	}
+	if old := s.Result.OldFailures; len(old) > 0 {
+		lines = append(lines, fmt.Sprintf("failing before the run, and still: %s", nameMany(old)))
+	}
+	for _, why := range s.Result.LeftOut {
+		lines = append(lines, "a check of the project's was left out: "+why)
 	}
 	if len(s.Result.Gates) == 0 {
 		return append(lines, "not tested: no command ran on this result; name one with --test CMD, or in project.gates")
@@ -40,4 +47,14 @@ func cautions(s *runstate.State) []string {
 		}
 	}
 	return lines
+}
+
+// nameMany lists enough names to act on, and counts the rest.
+func nameMany(names []string) string {
+	const most = 20
+	text := sanitize.Flat(strings.Join(names[:min(len(names), most)], ", "))
+	if len(names) > most {
+		text += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return text
 }

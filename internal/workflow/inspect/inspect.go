@@ -18,6 +18,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/tamper"
+	"agent-team/internal/render"
 	"agent-team/internal/sanitize"
 )
 
@@ -42,6 +43,7 @@ type Work struct {
 	check.Subject
 	From git.Snapshot // the files without it
 
+	OwnTest   string   // the command that its plan names for it, or ""
 	IsMerge   bool     // it only mends a merge, so a test that it adds need not fail without it
 	Conflicts []string // the files of From that hold conflict markers
 }
@@ -53,6 +55,8 @@ const (
 	IgnoredFileCopied = "ignored_file_copied"
 	AttachmentCopied  = "attachment_copied"
 	OriginalTestsFail = "original_tests_fail"
+	OldFailure        = "old_failure"
+	TestMissing       = "test_missing"
 	PassWithoutChange = "new_tests_pass_without_change"
 )
 
@@ -82,6 +86,7 @@ func (in Inspector) Flag(ctx context.Context, s engine.Scope, work Work, gate *j
 		for _, fact := range changes.Facts {
 			found.needsRuling(fact.Kind, fact.Detail)
 		}
+		in.flagResults(work, gate, &found)
 		leaks, err := in.trees.Project.Leaks(ctx, work.From, work.Files)
 		if err != nil {
 			return found, err
@@ -96,10 +101,11 @@ func (in Inspector) Flag(ctx context.Context, s engine.Scope, work Work, gate *j
 	})
 }
 
-// FlagMerge is Flag for a merge that nobody has edited, whose parts were inspected already. It flags flaky gates and,
-// with ungated, whether the gates run the work at all. It records nothing when it has nothing to look for.
+// FlagMerge is Flag for a merge that nobody has edited, whose parts were inspected already. It flags flaky gates,
+// missing tests and, with ungated, whether the gates run the work at all. It records nothing when it has nothing to look for.
 func (in Inspector) FlagMerge(ctx context.Context, s engine.Scope, work Work, gate *journal.Gate, ungated bool) error {
 	found := findings{flags: flaky(gate)}
+	in.flagResults(work, gate, &found)
 	probes := ungated && gate.Colour == journal.Green && len(gate.Checks) > 0
 	if len(found.flags) == 0 && !probes {
 		return nil
@@ -165,6 +171,9 @@ func flaky(gate *journal.Gate) (flags []journal.Flag) {
 	for _, c := range gate.Checks {
 		if c.Flaked != nil {
 			detail := c.Quoted() + " was red, and then green on the same files"
+			if red := c.Flaked.Tests; red != nil && len(red.New) > 0 {
+				detail += ": " + render.Few(engine.Distinct(red.New, c.Tests.FlakyOnes()))
+			}
 			flags = append(flags, journal.Flag{Kind: Flaky, Check: c.Flaked, Detail: detail})
 		}
 	}

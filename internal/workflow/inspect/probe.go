@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/tamper"
 	"agent-team/internal/render"
+	"agent-team/internal/squad"
 )
 
 // mixture is a tree that nobody wrote, and the files in which it is not what it was made of. With none it is no use.
@@ -67,9 +68,13 @@ func (in Inspector) probeOriginals(ctx context.Context, r reading, found *findin
 func (in Inspector) probeExercised(ctx context.Context, work Work, commands []string, found *findings) error {
 	m, err := in.spoiled(ctx, work, commands)
 	gate, err := in.try(ctx, work, m, err)
+	if err == nil && gate.Colour == journal.Green && len(m.Only) > 0 { // some other test may run it
+		m.Only = nil
+		gate, err = in.try(ctx, work, m, nil)
+	}
 	if err == nil && gate.Colour == journal.Green {
 		const green = "the gate is still green with %s made unparsable, so it does not run this change"
-		found.flags = append(found.flags, journal.Flag{Kind: journal.NotExercised, Detail: fmt.Sprintf(green, render.Few(m.paths))})
+		found.needsRuling(journal.NotExercised, fmt.Sprintf(green, render.Few(m.paths)))
 	}
 	return err
 }
@@ -79,7 +84,22 @@ func (in Inspector) try(ctx context.Context, work Work, m mixture, failure error
 	if failure != nil || len(m.paths) == 0 {
 		return &journal.Gate{}, failure
 	}
+	gate, err := in.checks.Probe(ctx, work.Subject, m.Probe)
+	if err != nil || len(m.Only) == 0 || !slices.ContainsFunc(gate.Checks, foundNoTest) {
+		return gate, err
+	}
+	m.Only = nil // those files are only helpers of the tests
 	return in.checks.Probe(ctx, work.Subject, m.Probe)
+}
+
+func foundNoTest(c journal.Check) bool {
+	const pytestFoundNone = 5
+	return c.Tests.TestedNothing() && c.Tests.Failed == 0 && (c.Exit == 0 || c.Exit == pytestFoundNone)
+}
+
+// testsAmong returns those of the paths that are tests.
+func testsAmong(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !squad.IsTest(path) })
 }
 
 // withOriginals is the work with the tests that it has changed put back.
@@ -87,6 +107,9 @@ func (in Inspector) try(ctx context.Context, work Work, m mixture, failure error
 func (in Inspector) withOriginals(ctx context.Context, r reading) (m mixture, err error) {
 	conflicted := func(path string) bool { return slices.Contains(r.work.Conflicts, path) }
 	m.paths = slices.DeleteFunc(slices.Clone(r.Restore), conflicted)
+	if tests := testsAmong(m.paths); len(tests) == len(m.paths) { // any other file may concern every test
+		m.Only = tests
+	}
 	if len(m.paths) > 0 {
 		m.Files, err = in.repo.Overlay(ctx, r.work.Files.Commit, r.work.From.Commit, m.paths)
 	}
@@ -98,7 +121,7 @@ func (in Inspector) withoutChange(ctx context.Context, r reading) (m mixture, er
 	if len(r.Added) == 0 || r.changed == len(r.Added) || r.work.IsMerge {
 		return m, nil
 	}
-	m.paths, m.ExpectRed = r.Added, true
+	m.paths, m.Only, m.ExpectRed = r.Added, testsAmong(r.Added), true
 	m.Files, err = in.repo.Overlay(ctx, r.work.From.Commit, r.work.Files.Commit, m.paths)
 	return m, err
 }
@@ -106,6 +129,7 @@ func (in Inspector) withoutChange(ctx context.Context, r reading) (m mixture, er
 // spoiled is the work with each source file that it has changed made unparsable.
 func (in Inspector) spoiled(ctx context.Context, work Work, commands []string) (m mixture, err error) {
 	changed, err := in.repo.Changed(ctx, work.From, work.Files)
+	m.Only = testsAmong(changed)
 	sources := slices.DeleteFunc(changed, func(name string) bool {
 		return !tamper.IsSource(name, commands, func() []byte {
 			data, readErr := in.repo.ReadFile(ctx, work.Files.Commit, name)

@@ -19,8 +19,10 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/discover"
 	"agent-team/internal/workflow/inspect"
 	"agent-team/internal/workflow/memory"
+	"agent-team/internal/workflow/untested"
 )
 
 // Kind is the kind of run that this package drives.
@@ -75,6 +77,14 @@ func pass(ctx context.Context, p workflow.Parts) (err error) {
 	rn.memory, err = notes.Recall()
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(rn.chain.Links, func(link roster.Link) bool { return link.Works }) {
+		if err := discover.Commands(ctx, p); err != nil {
+			return err
+		}
+		if err := untested.Stop(ctx, rn.log, rn.checks, untested.Work{Task: rn.start.Task}); err != nil {
+			return err
+		}
 	}
 	outcome := rn.pass(ctx)
 	if rn.chain.ReadOnly {

@@ -22,6 +22,7 @@ import (
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/discover"
 	"agent-team/internal/workflow/repro"
 )
 
@@ -51,6 +52,11 @@ func pass(ctx context.Context, p workflow.Parts) error {
 		calls: p.Calls, trees: p.Trees, checks: p.Checks, prover: repro.New(r, p.Calls, p.Checks),
 		jobs: engine.Look(r.Journal, (*runstate.State).Reviewers), panel: engine.Look(r.Journal, panelOf),
 		place: workspace.Place{Files: r.Review.To, Base: r.Review.From},
+	}
+	if r.Review.Gates {
+		if err := discover.Commands(ctx, p); err != nil {
+			return err
+		}
 	}
 	defer rn.discard(context.WithoutCancel(ctx))
 	return rn.pass(ctx)

@@ -93,9 +93,9 @@ func (pl *planner) askAuditor(
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			if continued && member == auditor {
-				return pl.briefs.auditBrief(d.Plan, seen)
+				return pl.briefs.auditBrief(ctx, d.Plan, seen)
 			}
-			return pl.briefs.auditBrief(d.Plan, nil)
+			return pl.briefs.auditBrief(ctx, d.Plan, nil)
 		},
 	}, func(reply journal.Call) (journal.Event, error) {
 		reading, err := verdict.Read(reply.Reply, "approve", "revise")

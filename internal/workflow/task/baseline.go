@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/workflow/untested"
 )
 
 // baseline is the project's own gates on the user's files, so that nobody is blamed for one that was red already.
@@ -81,6 +82,25 @@ func (g *gatekeeper) redCommands() []string { return g.onBase().Commands(journal
 
 // redBefore is the baseline with only the commands that were red.
 func (g *gatekeeper) redBefore() *journal.Gate {
-	passed := func(c journal.Check) bool { return c.Colour != journal.RedBefore }
+	passed := func(c journal.Check) bool { return c.Colour != journal.RedBefore && len(c.Tests.OldFailures()) == 0 }
 	return &journal.Gate{Checks: slices.DeleteFunc(slices.Clone(g.onBase().Checks), passed)}
+}
+
+// stopIfUntestable stops, before any executor is paid, a run whose result could not be tested.
+func (g *gatekeeper) stopIfUntestable(ctx context.Context) error {
+	work := untested.Work{Task: g.start.Task}
+	p := g.agreed.plan
+	work.Tests = []string{p.IntegrationTest}
+	for _, s := range p.Subtasks {
+		if changesFiles(s) {
+			work.Files, work.Tests = append(work.Files, s.Files...), append(work.Tests, s.Test)
+		}
+	}
+	if !slices.ContainsFunc(p.Subtasks, changesFiles) {
+		return nil
+	}
+	if g.baselineKnown() {
+		work.Baseline = g.before.gate
+	}
+	return untested.Stop(ctx, g.log, g.checks, work)
 }

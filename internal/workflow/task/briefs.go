@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -86,9 +87,12 @@ func (b *briefer) wishes() []string {
 }
 
 // planning is the setting with the executors that a plan's tiers would reach.
-func (b *briefer) planning(p *workspace.Packet, seats ...string) setting {
+func (b *briefer) planning(ctx context.Context, p *workspace.Packet, seats ...string) setting {
 	s := b.setting(p, seats...)
-	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.checks.Dropped()}))
+	likely, err := b.checks.Likely(ctx) // the planner does not wait for their trial
+	s.Gates = engine.Distinct(s.Gates, likely)
+	p.Must("", err)
+	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.checks.Broken()}))
 	s.Squads = b.agreed.selected
 	past := b.pastRuns()
 	for _, tier := range roster.Tiers() {
@@ -135,7 +139,7 @@ func (b *briefer) commandsOf(s plan.Subtask) []string {
 	return b.checks.Expected(&plan.Plan{Subtasks: []plan.Subtask{s}}, b.shape.extentOf(s), check.AnyFiles)
 }
 
-func (b *briefer) planBrief(review *revision, problems error, continued bool) (workspace.Brief, error) {
+func (b *briefer) planBrief(ctx context.Context, review *revision, problems error, continued bool) (workspace.Brief, error) {
 	packet := b.space.Packet()
 	data := struct {
 		setting
@@ -144,7 +148,7 @@ func (b *briefer) planBrief(review *revision, problems error, continued bool) (w
 		Audit     *journal.Verdict
 		Note      string
 		Plan      string
-	}{setting: b.planning(packet, roster.OrchestratorSeat, roster.PlannerSeat), Continued: continued, Problems: problems}
+	}{setting: b.planning(ctx, packet, roster.OrchestratorSeat, roster.PlannerSeat), Continued: continued, Problems: problems}
 	if review != nil && review.Plan != nil {
 		data.Audit, data.Note, data.Plan = review.Audit, review.Note, planJSON(review.Plan)
 	}
@@ -152,7 +156,7 @@ func (b *briefer) planBrief(review *revision, problems error, continued bool) (w
 }
 
 // auditBrief shows the plan or, to an auditor that has seen an earlier one, what differs from that.
-func (b *briefer) auditBrief(p, seen *plan.Plan) (workspace.Brief, error) {
+func (b *briefer) auditBrief(ctx context.Context, p, seen *plan.Plan) (workspace.Brief, error) {
 	packet := b.space.Packet()
 	data := struct {
 		setting
@@ -161,7 +165,7 @@ func (b *briefer) auditBrief(p, seen *plan.Plan) (workspace.Brief, error) {
 		Findings  []journal.Finding
 		Replan    *replan
 		Seams     bool // the plan has a contract, or needs one
-	}{setting: b.planning(packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.log.Job(journal.Planning).OpenFindings()}
+	}{setting: b.planning(ctx, packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.log.Job(journal.Planning).OpenFindings()}
 	data.Seams = len(p.Contract) > 0 || len(p.Squads) > 1 || len(data.Squads) > 1
 	if seen != nil {
 		data.Continued, data.Plan = true, planJSON(p.Since(seen))

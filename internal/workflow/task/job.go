@@ -60,6 +60,7 @@ func (j *job) subject() check.Subject {
 func (j *job) change() inspect.Work {
 	return inspect.Work{
 		Subject: j.subject(), From: j.base, IsMerge: j.step != journal.StepExecute, Conflicts: j.conflicts.Conflicts,
+		OwnTest: j.subtask.Test,
 	}
 }
 

@@ -64,7 +64,7 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 						return err
 					},
 					Brief: func(_ string, continued bool) (workspace.Brief, error) {
-						return pl.briefs.planBrief(review, problems, continued)
+						return pl.briefs.planBrief(ctx, review, problems, continued)
 					},
 				})
 				if err != nil {

@@ -16,6 +16,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/discover"
 	"agent-team/internal/workflow/inspect"
 	"agent-team/internal/workflow/memory"
 	"agent-team/internal/workflow/repro"
@@ -109,6 +110,9 @@ func newFlow(p workflow.Parts) *flow {
 }
 
 func pass(ctx context.Context, p workflow.Parts) error {
+	if err := discover.Commands(ctx, p); err != nil { // first, so that the planner is told them
+		return err
+	}
 	f := newFlow(p)
 	defer f.preparer.begin(ctx)()
 	return f.agreed.nameProved(f.runWithMemory(ctx))
@@ -118,6 +122,9 @@ func (f *flow) stages(ctx context.Context) error {
 	defer f.gates.beginBaseline(ctx)()
 	var err error
 	if f.agreed.plan, err = f.planner.agree(ctx); err != nil { // the plan and its audit
+		return err
+	}
+	if err := f.gates.stopIfUntestable(ctx); err != nil {
 		return err
 	}
 	if err := f.executor.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes

@@ -162,14 +162,12 @@ func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Read
 	earlier := vf.log.Job(j.Job).Findings
 	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = j.head
-	if reply.Step == journal.StepVerify {
-		unruled := ledger.RuleOnFlags(v, vf.log.Job(j.Job).Flags, reading.Flags, earlier)
-		if j.verifier != "" && (j.seen[j.verifier] != j.head || !j.craft().inFiles) {
-			ledger.Converge(v, earlier)
-		}
-		if v.Word == "pass" && len(unruled) > 0 {
-			return journal.Event{}, &call.Unclear{Why: ledger.Unruled(unruled)}
-		}
+	unruled := ledger.RuleOnFlags(v, vf.log.Job(j.Job).Flags, reading.Flags, earlier)
+	if reply.Step == journal.StepVerify && j.verifier != "" && (j.seen[j.verifier] != j.head || !j.craft().inFiles) {
+		ledger.Converge(v, earlier)
+	}
+	if v.Word == "pass" && len(unruled) > 0 {
+		return journal.Event{}, &call.Unclear{Why: ledger.Unruled(unruled)}
 	}
 	now := ledger.After(earlier, v)
 	if i := slices.IndexFunc(now, ledger.Blocks); v.Word == "pass" && i >= 0 {

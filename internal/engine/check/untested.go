@@ -1,0 +1,134 @@
+package check
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/tamper"
+	"agent-team/internal/render"
+)
+
+// TestFiles lists the tests of the untouched project. With project.detect off, the run looks for none.
+func (c *Checker) TestFiles(ctx context.Context) ([]string, error) {
+	if !c.start.Finds || !c.team.Project.Detects() {
+		return nil, nil
+	}
+	survey, err := c.trees.Project.Survey(ctx)
+	return survey.TestFiles, err
+}
+
+// needsTests reports whether the project has tests, and the changed files include its source or its tests.
+func (c *Checker) needsTests(ctx context.Context, files git.Snapshot, changed []string) (bool, error) {
+	tests, err := c.TestFiles(ctx)
+	if err != nil || len(tests) == 0 {
+		return false, err
+	}
+	return slices.ContainsFunc(changed, func(name string) bool {
+		return slices.Contains(tests, name) || tamper.IsSource(name, nil, func() []byte {
+			data, _ := c.repo.ReadFile(ctx, files.Commit, name) // a file that is gone is no script
+			return data
+		})
+	}), nil
+}
+
+// ranTests reports whether a green command has run any of the project's tests. Where its output cannot be read,
+// a command of the user's or the project's is taken at its word, and a model's only if it names a test.
+func ranTests(check journal.Check, command Command, testFiles []string) bool {
+	switch {
+	case check.Tests != nil:
+		return check.Tests.Passed > 0
+	case command.IsCheck:
+		return false
+	}
+	return !command.ByModel || namesATest(command.Run, testFiles)
+}
+
+func namesATest(command string, testFiles []string) bool {
+	return slices.ContainsFunc(testFiles, func(file string) bool {
+		folder := path.Dir(file)
+		return strings.Contains(command, path.Base(file)) || folder != "." && strings.Contains(command, folder+"/")
+	})
+}
+
+// isUntested reports whether the order needs tests, and its green gate has run none.
+func (c *Checker) isUntested(ctx context.Context, o order, gate *journal.Gate) (bool, error) {
+	if !o.needsTests || gate.Colour != journal.Green {
+		return false, nil
+	}
+	tests, err := c.TestFiles(ctx)
+	return !slices.ContainsFunc(gate.Checks, func(check journal.Check) bool {
+		i := slices.IndexFunc(o.commands, func(command Command) bool { return command.Run == check.Command })
+		return i >= 0 && ranTests(check, o.commands[i], tests)
+	}), err
+}
+
+// Untestable says why none of the project's tests can be run, before any work is done. It is "" if some can, or if
+// the project has none. planned are the files that the work is expected to change, and tests the plan's commands.
+// baseline is nil unless the roster has gates, and they have been run.
+func (c *Checker) Untestable(ctx context.Context, planned, tests []string, baseline *journal.Gate) (string, error) {
+	files, err := c.TestFiles(ctx)
+	if err != nil || len(files) == 0 || len(c.start.Options.Tests) > 0 {
+		return "", err
+	}
+	reach := workspace.Reach{Planned: planned}
+	if err := c.findTests(ctx, reach); err != nil {
+		return "", err
+	}
+	cause, err := c.whyNoTestRuns(ctx, files, baseline)
+	if err != nil || cause == "" {
+		return "", err
+	}
+	var commands []Command
+	for _, test := range tests {
+		commands = append(commands, Command{Run: test, ByModel: true})
+	}
+	gate, err := c.baseGate(ctx, c.trees.Project.Untouched(), reach, commands)
+	if err != nil {
+		return "", err
+	}
+	for _, check := range gate.Checks {
+		if slices.Contains(tests, check.Command) && check.Colour != journal.CannotRun && ranTests(check, Command{ByModel: true, Run: check.Command}, files) {
+			return "", nil
+		}
+	}
+	return cause, nil
+}
+
+func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *journal.Gate) (string, error) {
+	if gates := c.team.Project.Gates; len(gates.Subtask)+len(gates.Integration) > 0 {
+		isScoped := len(gates.Subtask)+len(gates.Integration) > len(baseline.Commands(journal.CannotRun))
+		if baseline == nil || isScoped {
+			return "", nil
+		}
+		return baseline.Trouble(), nil
+	}
+	suggested, err := c.trees.Project.Suggested(ctx)
+	if err != nil {
+		return "", err
+	}
+	var causes []string
+	tried := 0
+	for _, found := range c.trees.Project.FoundSoFar() {
+		switch {
+		case found.IsCheck:
+			continue
+		case found.Failed != nil:
+			causes = append(causes, found.Why)
+		case found.Trial == nil || !found.Trial.Tests.TestedNothing():
+			return "", nil
+		}
+		tried++
+	}
+	switch {
+	case tried < len(suggested.Projects): // the work may yet reach one that has not been tried
+		return "", nil
+	case len(causes) == 0:
+		return "no command was found that runs " + render.Few(files), nil
+	}
+	return strings.Join(causes, "; "), nil
+}

@@ -1,0 +1,119 @@
+package check
+
+import (
+	"slices"
+
+	"agent-team/internal/project/results"
+)
+
+// blame says who is at fault for a red command.
+type blame int
+
+const (
+	theWork    blame = iota
+	nobody           // each failure is named, and failed on the base too or is flaky
+	cannotTell       // the base is red too, in a way that cannot be compared
+)
+
+// evidence is all that is known of a red command. A report is nil when the output could not be read.
+type evidence struct {
+	now     *results.Report
+	earlier *results.Report // of the run before this one on the same files, if that was red too
+	changed []string        // the work's files
+
+	before    *results.Report // of the base
+	redBefore bool
+}
+
+// weighing is what the evidence shows.
+type weighing struct {
+	blame           blame
+	new, old, flaky []string
+	added           bool // one of the new failures is of a test that the work added
+}
+
+// weigh judges a red command test by test. It is excused only if it ran to its end, some test passed, and each
+// failure is named and is not new. A crash, a build error or output that cannot be read excuses nothing.
+func weigh(e evidence) weighing {
+	var w weighing
+	surelyNew := false
+	for _, test := range failuresOf(e.now) {
+		was := statusIn(e.before, test.Name)
+		added := e.isAdded(test)
+		switch {
+		case was == results.Failed:
+			w.old = append(w.old, test.Name)
+		case !added && isFinished(e.earlier) && statusIn(e.earlier, test.Name) != results.Failed:
+			w.flaky = append(w.flaky, test.Name)
+		default:
+			w.new = append(w.new, test.Name)
+			w.added = w.added || added
+			surelyNew = surelyNew || added || was == results.Passed
+		}
+	}
+	switch {
+	case isFinished(e.now) && e.now.Passed > 0 && len(w.new) == 0 && len(w.old)+len(w.flaky) > 0:
+		w.blame = nobody
+	case !e.redBefore || surelyNew:
+		w.blame = theWork
+	case isFinished(e.before) && (len(w.new) > 0 || !isFinished(e.now) || e.before.Passed > 0):
+		w.blame = theWork // the base ran to its end, and the work does worse
+	default:
+		w.blame = cannotTell
+	}
+	return w
+}
+
+// isAdded reports whether the base lacks the test. Where its runner names only failures, a test in a file that the
+// work has changed is taken to be new.
+func (e evidence) isAdded(test results.Test) bool {
+	switch {
+	case statusIn(e.before, test.Name) != "":
+		return false
+	case isFinished(e.before) && e.before.NamesAll:
+		return true
+	}
+	return slices.Contains(e.changed, test.File)
+}
+
+func isFinished(r *results.Report) bool { return r != nil && r.Unfinished == "" }
+
+func failuresOf(r *results.Report) []results.Test {
+	if r == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Tests), func(t results.Test) bool { return t.Status != results.Failed })
+}
+
+// statusIn returns "" for a test that the report does not name.
+func statusIn(r *results.Report, name string) results.Status {
+	if r == nil {
+		return ""
+	}
+	if i := slices.IndexFunc(r.Tests, func(t results.Test) bool { return t.Name == name }); i >= 0 {
+		return r.Tests[i].Status
+	}
+	return ""
+}
+
+// lostTests lists the tests that passed before, and are now missing or skipped. Where the runner names only failures,
+// only their number is known.
+func lostTests(before, now *results.Report) (names []string, count int) {
+	if !isFinished(before) || !isFinished(now) {
+		return nil, 0
+	}
+	if !before.NamesAll || !now.NamesAll {
+		fewer := before.Passed + before.Failed - now.Passed - now.Failed
+		return nil, max(0, fewer, now.Skipped-before.Skipped)
+	}
+	ran := map[string]bool{}
+	for _, test := range now.Tests {
+		ran[test.Name] = test.Status != results.Skipped
+	}
+	for _, test := range before.Tests {
+		if test.Status == results.Passed && !ran[test.Name] {
+			names = append(names, test.Name)
+		}
+	}
+	return names, len(names)
+}
