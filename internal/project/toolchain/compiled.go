@@ -23,7 +23,7 @@ var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[\].]`)
 func (t *tree) cargo() {
 	var workspaces []string
 	for _, dir := range t.dirs("Cargo.toml") {
-		setup, test := "cargo fetch", "cargo test"
+		setup, test := "cargo fetch", "cargo test --no-fail-fast"
 		if cargoWorkspace.MatchString(t.text(dir, "Cargo.toml")) {
 			workspaces, test = append(workspaces, dir), test+" --workspace"
 		} else if nearest(workspaces, dir) != "" {
@@ -39,11 +39,6 @@ func (t *tree) cargo() {
 	}
 }
 
-// makeRule returns the rule of a target with its recipe, or "".
-func makeRule(makefile, target string) string {
-	return regexp.MustCompile(`(?m)^(?:[\w./-]+ +)*` + target + `(?: +[\w./-]+)* *::?(?:[^=:\n].*)?$(?:\n\t.*)*`).FindString(makefile)
-}
-
 // onlyMakeBuilds reports whether the folder holds C or C++, and no project that another tool tests.
 func (t *tree) onlyMakeBuilds(dir string) bool {
 	compiled := func(file string) bool {
@@ -53,38 +48,102 @@ func (t *tree) onlyMakeBuilds(dir string) bool {
 	return slices.ContainsFunc(t.files, compiled) && !slices.ContainsFunc(t.Projects, tested)
 }
 
-// makefiles takes a test or check target, unless it runs the tests that were found beside it.
-// C or C++ with neither target must at least compile.
-func (t *tree) makefiles() {
-	names := []string{"GNUmakefile", "makefile", "Makefile"}
+// addBuild takes a project that has no tests, and must at least compile.
+func (t *tree) addBuild(tool, dir, command string) {
+	p := newProject(tool, dir, "", command)
+	p.onlyBuilds = true
+	t.Projects = append(t.Projects, p)
+}
+
+// cmake takes each outermost project. The test configures too, since a list of sources may come from a glob.
+func (t *tree) cmake() {
 	var taken []string
-	for _, dir := range t.dirs(names...) {
-		text, target := t.text(dir, names...), "test"
-		if makeRule(text, target) == "" {
-			target = "check"
-		}
-		rule := makeRule(text, target)
-		switch {
-		case nearest(taken, dir) != "":
-			continue // an outer target is trusted to reach it
-		case rule == "" && t.onlyMakeBuilds(dir):
-			taken = append(taken, dir)
-			t.add("make", dir, "", "make")
-			continue
-		case rule == "":
-			t.note(dir, "Makefile", "has no test or check target")
+	for _, dir := range t.dirs("CMakeLists.txt") {
+		top := t.text(dir, "CMakeLists.txt")
+		if nearest(taken, dir) != "" || !strings.Contains(strings.ToLower(top), "project") {
 			continue
 		}
 		taken = append(taken, dir)
-		found, repeats := Project{Tool: "make", Dir: dir, Test: in(dir, "make "+target)}, false
-		for _, other := range t.Projects {
-			if other.Dir == dir {
-				found.Setup = slices.Concat(found.Setup, other.Setup)
-				repeats = repeats || strings.Contains(rule, other.Tool+" test") || strings.Contains(rule, "pytest") && strings.HasSuffix(other.Test.Run, "pytest")
-			}
+		folder := "build"
+		if t.isOwnFolder(path.Join(dir, folder)) || t.has(dir, folder) {
+			folder = "build-cmake"
 		}
-		if !repeats {
-			t.Projects = append(t.Projects, found)
+		configure := "cmake -S . -B " + folder
+		for _, option := range regexp.MustCompile(testOption).FindAllStringSubmatch(top, -1) {
+			configure += " -D" + option[1] + "=ON"
+		}
+		build := configure + " && cmake --build " + folder + " -j 4"
+		lists := top + t.textOfAll(dir, "test*/CMakeLists.txt", "cmake/*.cmake")
+		isPartOfAnother := slices.ContainsFunc(t.Projects, func(p Project) bool {
+			return strings.HasPrefix(prefix(dir), prefix(p.Dir))
+		})
+		switch {
+		case regexp.MustCompile(`(?i)enable_testing|include *\( *CTest|add_test`).MatchString(lists):
+			t.add("cmake", dir, "", build+" && ctest --test-dir "+folder+" --output-on-failure")
+		case isPartOfAnother || t.has(dir, strings.Fields(makefileNames)...):
+			t.note(dir, "CMakeLists.txt", "declares no tests")
+		default:
+			t.addBuild("cmake", dir, build)
 		}
 	}
+}
+
+// testOption matches a switch such as ACME_BUILD_TESTS that is off unless it is asked for.
+const testOption = `(?i)option *\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?|[a-z0-9]+_TESTS?)` +
+	`\s+"[^"]*"\s*(?:OFF\s*)?\)`
+
+// makefiles takes a test or check target, unless it runs the tests that were found beside it.
+// C or C++ with neither target must at least compile.
+func (t *tree) makefiles() {
+	var taken []string
+	for _, dir := range t.dirs(strings.Fields(makefileNames)...) {
+		if nearest(taken, dir) != "" {
+			continue // an outer target is trusted to reach it
+		}
+		target := t.testTarget(dir)
+		switch {
+		case target != nil:
+			taken = append(taken, dir)
+			t.addMake(target)
+		case t.onlyMakeBuilds(dir):
+			taken = append(taken, dir)
+			t.addBuild("make", dir, "make")
+		default:
+			t.note(dir, "Makefile", "has no test or check target")
+		}
+	}
+}
+
+// testTarget returns nil if there is none. A target that only lints is left to the checks.
+func (t *tree) testTarget(dir string) *recipe {
+	for _, name := range []string{"test", "check"} {
+		for _, target := range t.book.followMake(call{dir: dir, args: plain("make " + name)}) {
+			calls := slices.DeleteFunc(target.leaves(), isGlue)
+			doesMore := slices.ContainsFunc(calls, func(c call) bool { return !isLintOrHooks(c) })
+			if doesMore || len(calls) == 0 {
+				return target
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tree) addMake(target *recipe) {
+	command := target.command
+	if slices.ContainsFunc(target.steps, func(s step) bool { return isOneOf(s.program(), "make gmake") }) {
+		command = "make -k " + target.name // so that one target's failure does not hide the others
+	}
+	found := newProject("make", target.dir, "", command)
+	for _, other := range t.Projects {
+		if other.Dir != target.dir {
+			continue
+		}
+		repeats := func(c call) bool { return isTest(c) && familyOf(runnerOf(c)) == familyOf(other.Family()) }
+		namesScript := func(s step) bool { return strings.HasPrefix(s.String(), other.Tool+" test") }
+		if slices.ContainsFunc(target.leaves(), repeats) || slices.ContainsFunc(target.steps, namesScript) {
+			return
+		}
+		found.Setup = slices.Concat(found.Setup, other.Setup)
+	}
+	t.Projects = append(t.Projects, found)
 }

@@ -41,6 +41,9 @@ func sourcesOf(family string) []string {
 func (t *tree) cover() {
 	for i := range t.Projects {
 		p := &t.Projects[i]
+		if p.onlyBuilds {
+			continue
+		}
 		var sources roster.Paths
 		for _, extension := range sourcesOf(p.Family()) {
 			sources = append(sources, strings.TrimPrefix(roster.Below(p.Dir), "./")+"/*."+extension)
@@ -51,7 +54,8 @@ func (t *tree) cover() {
 	}
 	for _, file := range t.TestFiles {
 		covers := func(p Project) bool {
-			return strings.HasPrefix(file, prefix(p.Dir)) && slices.Contains(sourcesOf(p.Family()), extension(file))
+			isInside := strings.HasPrefix(file, prefix(p.Dir))
+			return isInside && !p.onlyBuilds && slices.Contains(sourcesOf(p.Family()), extension(file))
 		}
 		if !slices.ContainsFunc(t.Projects, covers) {
 			t.Uncovered = append(t.Uncovered, file)
@@ -63,7 +67,9 @@ func extension(file string) string { return strings.TrimPrefix(path.Ext(file), "
 
 func (t *tree) findTestFiles() {
 	for _, file := range t.files {
-		if !isNamedAsTest(file) || foreign.MatchString(strings.ReplaceAll(file, "__tests__/", "")) {
+		// Below src/test, folders such as com/example are the names of packages.
+		place, _, _ := strings.Cut(strings.ReplaceAll(file, "__tests__/", ""), "src/test/")
+		if !isNamedAsTest(file) || foreign.MatchString(place) || strings.Contains(file, "src/test/resources/") {
 			continue
 		}
 		// Django gives each new app a tests.py with no test in it, and a test.py is often a script.
@@ -77,6 +83,9 @@ func (t *tree) findTestFiles() {
 func isNamedAsTest(file string) bool {
 	kind := extension(file)
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if !strings.Contains(file, "est") && !strings.Contains(file, "pec") && !isOneOf(kind, "t bats") {
+		return false // which spares most files the rest
+	}
 	folders := strings.Split(path.Dir(file), "/")
 	switch {
 	case kind == "go":
@@ -137,11 +146,12 @@ const (
 )
 
 func (t *tree) findInputs() {
+	builds, services := strings.Fields(buildFiles), strings.Fields(otherCIFiles)
 	for _, file := range t.files {
 		name := path.Base(file)
-		isBuild := isOneOf(name, buildFiles) || isOneOf(extension(file), "sln csproj fsproj cabal")
+		isBuild := slices.Contains(builds, name) || isOneOf(extension(file), "sln csproj fsproj cabal")
 		switch {
-		case isWorkflow(file) || file == gitlabFile || isOneOf(file, otherCIFiles):
+		case isWorkflow(file) || file == gitlabFile || slices.Contains(services, file):
 		case isOneOf(name, guidanceFiles) && isOneOf(path.Dir(file), ". .github docs"):
 		case isBuild && !foreign.MatchString(file):
 		default:
@@ -154,6 +164,7 @@ func (t *tree) findInputs() {
 const gitlabFile = ".gitlab-ci.yml"
 
 func isWorkflow(file string) bool {
-	return isOneOf(path.Dir(file), ".github/workflows .gitea/workflows .forgejo/workflows") &&
+	return strings.HasPrefix(file, ".") &&
+		isOneOf(path.Dir(file), ".github/workflows .gitea/workflows .forgejo/workflows") &&
 		isOneOf(extension(file), "yml yaml")
 }

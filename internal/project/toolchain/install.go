@@ -3,6 +3,7 @@ package toolchain
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agent-team/internal/roster"
@@ -17,6 +18,14 @@ type Install struct {
 	Folder  string // such as "web/node_modules"
 
 	manifest *regexp.Regexp
+	earlier  string // the command as an earlier release wrote it, if that is more than uvKeep away
+}
+
+func (i Install) family() string {
+	if i.manifest == nodeManifest {
+		return "node"
+	}
+	return "python"
 }
 
 // The files that say what is installed, or from which an install generates code.
@@ -31,7 +40,9 @@ var (
 
 // Is reports whether a command of the roster's is this install, as this release or an earlier one writes it.
 func (i Install) Is(command string) bool {
-	return command == i.Command.Run || command == strings.Replace(i.Command.Run, uvKeep, "", 1)
+	return slices.ContainsFunc([]string{i.Command.Run, i.earlier}, func(text string) bool {
+		return text != "" && (command == text || command == strings.Replace(text, uvKeep, "", 1))
+	})
 }
 
 // Reads reports whether a change to the file may change what the command installs.

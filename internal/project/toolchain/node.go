@@ -1,7 +1,9 @@
 package toolchain
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,33 +14,43 @@ import (
 func (t *tree) node() {
 	var workspaces []string
 	tested := map[string]bool{}
+	t.nodeTops = map[string]string{}
 	for _, dir := range t.dirs("package.json") {
 		text := t.packageJSON(dir)
 		manifest, top := gjson.Parse(text), dir
 		outer := nearest(workspaces, dir)
-		if outer != "" && !t.has(dir, "package-lock.json", "pnpm-lock.yaml", "yarn.lock") {
+		if outer != "" && !t.has(dir, "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb") {
 			top = outer
 		} else if manifest.Get("workspaces").Exists() || t.has(dir, "pnpm-workspace.yaml") {
 			workspaces = append(workspaces, dir)
 		}
 		tool, install := t.nodeManager(top)
+		t.nodeTops[dir] = top
 		if top == dir && install != "" {
 			t.Installs = append(t.Installs, Install{
 				Command: in(dir, install), Update: in(dir, tool+" install").Run,
 				Dir: dir, Folder: path.Join(dir, "node_modules"), manifest: nodeManifest,
 			})
 		}
-		switch script := strings.TrimSpace(manifest.Get("scripts.test").Str); {
+		script := strings.TrimSpace(manifest.Get("scripts.test").Str)
+		hasNoScript := script == "" || strings.Contains(script, "no test specified")
+		isBuiltIn := hasNoScript && tool == "bun" && !slices.Contains(workspaces, dir) &&
+			t.hasTests(dir, ".", nodeSources...)
+		switch {
 		case tested[top]:
 		case !gjson.Valid(text):
 			t.note(dir, "package.json", "is not valid JSON")
-		case script == "":
+		case script == "" && !isBuiltIn:
 			t.note(dir, "package.json", "has no test script")
-		case strings.Contains(script, "no test specified"):
+		case hasNoScript && !isBuiltIn:
 			t.note(dir, "package.json", "has only npm's placeholder for a test script")
 		default:
 			tested[dir] = true
-			found := Project{Tool: tool, Dir: dir, Setup: setupIn(top, install), Test: in(dir, tool+" test")}
+			test := "bun test"
+			if !isBuiltIn {
+				test = t.nodeTest(tool, dir)
+			}
+			found := Project{Tool: tool, Dir: dir, Setup: setupIn(top, install), Test: in(dir, test)}
 			found.Test.Paths = in(top, "").Paths // a change to any package of a workspace can break this one
 			if build := t.nodeBuild(tool, top, slices.Contains(workspaces, top)); build != "" {
 				built := found
@@ -48,6 +60,68 @@ func (t *tree) node() {
 			t.Projects = append(t.Projects, found)
 		}
 	}
+}
+
+// nodeTest runs the test script. If that would stop early, at the first failure or for a linter that it also runs,
+// the runner is started by itself. The linter is then one of the checks.
+func (t *tree) nodeTest(tool, dir string) string {
+	command := tool + " test"
+	if tool == "bun" {
+		command = "bun run test" // "bun test" is its own runner
+	}
+	script := t.book.inline(dir, command)
+	declared, _, isSole := t.book.soleTest(script)
+	if !isSole || declared.dir != dir || declared.isOpen || strings.Contains(declared.String(), "npm_") {
+		return command
+	}
+	runner := withoutBail(declared)
+	settings := t.text(dir, strings.Fields(runnerSettings[runnerOf(runner)])...)
+	if regexp.MustCompile(`\bbail["']?\s*:\s*(true|[1-9])`).MatchString(settings) {
+		flag := "--bail=0"
+		if runnerOf(runner) == "mocha" {
+			flag = "--no-bail"
+		}
+		runner.args = append(runner.args, plain(flag)...)
+	}
+	if slices.Equal(runner.args, declared.args) && !slices.ContainsFunc(script.leaves(), isLint) {
+		return command
+	}
+	return t.book.outsideScript(runner)
+}
+
+// outsideScript returns a command for a call from a package's script, which finds the installed programs by name.
+func (b *cookbook) outsideScript(c call) string {
+	first := slices.Concat(c.wrapper, c.args)[0].text
+	if strings.Contains(first, "/") || isOneOf(first, "node bun npx pnpm yarn bunx") {
+		return c.String()
+	}
+	return join(strings.Join(c.env, " "), b.nodeExec(c.dir), written(c.wrapper), written(c.args))
+}
+
+// nodeExec returns what starts an installed program, and installs none.
+func (b *cookbook) nodeExec(dir string) string {
+	for ; ; dir = path.Dir(dir) {
+		switch {
+		case b.exists(dir, []string{".yarnrc.yml"}): // there may be no node_modules
+			return "yarn exec"
+		case b.exists(dir, []string{"bunfig.toml", "bun.lock", "bun.lockb"}):
+			return "bun x --no-install"
+		case dir == path.Dir(dir):
+			return "npx --no-install"
+		}
+	}
+}
+
+// nodeTop returns the folder where the packages of the one in dir are installed.
+func (t *tree) nodeTop(dir string) string { return cmp.Or(t.nodeTops[dir], dir) }
+
+func (t *tree) nodeTool(dir string) string {
+	tool, _ := t.nodeManager(t.nodeTop(dir))
+	return tool
+}
+
+func (t *tree) nodeDependencies(dir string) string {
+	return gjson.Get(t.packageJSON(dir), "[dependencies,devDependencies]").Raw
 }
 
 func (t *tree) packageJSON(dir string) string {
@@ -74,7 +148,14 @@ func (t *tree) nodeManager(dir string) (tool, install string) {
 	tool, version, _ := strings.Cut(manifest.Get("packageManager").Str, "@")
 	pnpm := tool == "pnpm" || tool == "" && t.has(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml")
 	yarn := tool == "yarn" || tool == "" && t.has(dir, "yarn.lock")
+	locksBun := t.has(dir, "bun.lock", "bun.lockb")
+	bun := tool == "bun" || tool == "" && !pnpm && !yarn && !t.has(dir, "package-lock.json") &&
+		(locksBun || t.has(dir, "bunfig.toml") || strings.HasPrefix(manifest.Get("scripts.test").Str, "bun "))
 	switch {
+	case bun && locksBun:
+		return "bun", "bun install --frozen-lockfile"
+	case bun:
+		return "bun", "bun install --no-save"
 	case pnpm && t.has(dir, "pnpm-lock.yaml"):
 		return "pnpm", "pnpm install --frozen-lockfile"
 	case pnpm:

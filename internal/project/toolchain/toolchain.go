@@ -20,7 +20,9 @@ type Project struct {
 	Test  roster.Command
 	Else  *Project // another way to test it, for when this one does not pass
 
-	Sources roster.Paths // the source and test files that Test is about, such as web/**/*.ts
+	Sources roster.Paths // the source and test files that Test is about, such as web/**/*.ts; none if it only builds
+
+	onlyBuilds bool
 }
 
 // Family is the tool, with one name for all that test Python: which of those it is depends on the owner's machine.
@@ -71,7 +73,14 @@ type Check struct {
 
 // Find surveys the files, which are paths from the top of the repository. read returns "" for what it cannot read.
 func Find(files []string, read func(path string) string, owner Owner) Survey {
-	t := &tree{files: slices.Sorted(slices.Values(files)), read: remembering(read), owner: owner}
+	t := &tree{files: slices.Sorted(slices.Values(files)), owner: owner}
+	t.read = remembering(func(file string) string {
+		if !t.has(".", file) {
+			return ""
+		}
+		return read(file)
+	})
+	t.book = newCookbook(t.read)
 	t.findTestFiles()
 	t.golang()
 	t.node()
@@ -79,9 +88,12 @@ func Find(files []string, read func(path string) string, owner Owner) Survey {
 	t.cargo()
 	t.maven()
 	t.gradle()
+	t.ruby()
+	t.cmake()
 	t.makefiles() // last, since it looks at what the others found
 	t.cover()
 	t.findInputs()
+	t.checks()
 	return t.Survey
 }
 
@@ -103,6 +115,9 @@ type tree struct {
 	files []string
 	read  func(path string) string
 	owner Owner
+	book  *cookbook
+
+	nodeTops map[string]string // the top of each package's workspace
 }
 
 func (t *tree) has(dir string, names ...string) bool {
@@ -117,6 +132,24 @@ func (t *tree) text(dir string, names ...string) (text string) {
 	for _, name := range names {
 		if t.has(dir, name) {
 			text += t.read(path.Join(dir, name)) + "\n"
+		}
+	}
+	return text
+}
+
+// textOfAll joins the files of the folder that match one of the patterns.
+func (t *tree) textOfAll(dir string, patterns ...string) (text string) {
+	start, _ := slices.BinarySearch(t.files, prefix(dir))
+	for _, file := range t.files[start:] {
+		inside, isInside := strings.CutPrefix(file, prefix(dir))
+		if !isInside {
+			break
+		}
+		for _, pattern := range patterns {
+			matches, _ := path.Match(pattern, inside) // the patterns are constants
+			if matches {
+				text += t.read(file) + "\n"
+			}
 		}
 	}
 	return text
@@ -187,3 +220,9 @@ func (t *tree) add(tool, dir, setup, test string) {
 }
 
 func (t *tree) note(dir, file, why string) { t.Notes = append(t.Notes, path.Join(dir, file)+" "+why) }
+
+// isOwnFolder reports whether the repository has the folder, with the project's own code in it.
+func (t *tree) isOwnFolder(dir string) bool {
+	at, _ := slices.BinarySearch(t.files, prefix(dir))
+	return at < len(t.files) && strings.HasPrefix(t.files[at], prefix(dir)) && !foreign.MatchString(prefix(dir))
+}
