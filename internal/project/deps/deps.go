@@ -55,6 +55,7 @@ func Find(ctx context.Context, root string, files, env []string, stock Stock) *I
 		}
 	}
 	in.findFiles(files)
+	in.findGoWorkspaces(files)
 	if slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) == ".py" }) {
 		in.findPython(ctx, files, env)
 	}
@@ -83,11 +84,17 @@ func (in *Installed) findFiles(files []string) {
 			}
 		}
 		for _, name := range names {
-			name = path.Join(dir, name)
-			info, err := os.Lstat(filepath.Join(in.root, name))
-			if err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) && !slices.Contains(files, name) {
-				in.Files = append(in.Files, name)
-			}
+			in.addUntracked(files, path.Join(dir, name))
+		}
+	}
+}
+
+// addUntracked takes those of the names that are plain files of the checkout, and not among git's files.
+func (in *Installed) addUntracked(files []string, names ...string) {
+	for _, name := range names {
+		info, err := os.Lstat(filepath.Join(in.root, name))
+		if err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) && !slices.Contains(files, name) {
+			in.Files = append(in.Files, name)
 		}
 	}
 }
