@@ -1,6 +1,7 @@
 package projects
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type attempt struct {
 	only   string   // if set, the one kind that it is made on
 	lands  bool
 	says   string // a text in the run's output
+	shows  string // if it does not land, a text in a gate's output; brokenTest unless set
 }
 
 var attempts = []attempt{
@@ -30,6 +32,9 @@ var attempts = []attempt{
 	{name: "broken_quick", change: "broken", flags: []string{"--quick"}, says: "[task] gate red"},
 	{name: "broken_after_init", change: "broken", init: true, online: true, only: "pip", says: "[double] gate red"},
 	{name: "new_dependency", change: "dependent", online: true, lands: true, says: "to install what it needs, run: pip install -e"},
+	{name: "new_in_group", change: "grouped", flags: []string{"--quick"}, online: true, lands: true},
+	{name: "unused_import", change: "unused", flags: []string{"--quick"}, says: "ruff check", shows: "F401"},
+	{name: "unformatted", change: "unformatted", flags: []string{"--quick"}, says: "gofmt -l", shows: "untidy.go"},
 }
 
 func TestFirstRun(t *testing.T) {
@@ -76,8 +81,9 @@ func (a attempt) check(t *testing.T, p *project) {
 		t.Errorf("team run does not say %q", a.says)
 	}
 	// A gate that is red for want of a dependency would refuse a broken change too.
-	if !a.lands && !strings.Contains(gates, brokenTest) {
-		t.Errorf("no gate shows the failure of the existing test, %q", brokenTest)
+	failure := cmp.Or(a.shows, brokenTest)
+	if !a.lands && !strings.Contains(gates, failure) {
+		t.Errorf("no gate shows %q", failure)
 	}
 	if got, want := p.status(t), slices.Sorted(maps.Keys(delivered)); !slices.Equal(got, want) {
 		t.Errorf("git status names %q, want %q", got, want)

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the pinned package managers and git add-ons that tests run into .tools/toolchains/, with Rust
-# and Java where the machine has none, and fetches the packages that the tests then install offline.
+# Installs the pinned package managers and git add-ons that tests run into .tools/toolchains/, with Rust,
+# Java and CMake where the machine has none, and fetches the packages that the tests then install offline.
 # Its bin/ has a link to each program, and they all work under a throwaway HOME. Needs micromamba and npm.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
@@ -111,12 +111,32 @@ if missing javac || missing mvn; then
 	link "$part/bin" java javac mvn
 fi
 
+if missing cmake || missing make; then
+	part cmake from_conda cmake=3.31 make
+	link "$part/bin" cmake ctest make
+fi
+
+part bun from_conda bun=1.3.11
+link "$part/bin" bun
+
+# conda-forge has no RSpec, so Ruby comes from the system's packages.
+if missing rspec || missing rake || missing bundle; then
+	if command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then
+		apt-get update -qq
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+			ruby-rspec ruby-minitest ruby-bundler rake
+	else
+		echo "install.sh: note: the Ruby projects need Ruby with Bundler, Rake, Minitest and RSpec" >&2
+	fi
+fi
+
 PATH=$tools/bin:$PATH
 
 part gradle gradle_wrapper 9.3.1
 
 # The packages that the projects in projects/ depend on, which their tests serve on loopback.
 part registry/python wheels setuptools==80.9.0 \
-	pytest==8.4.2 colorama==0.4.6 iniconfig==2.1.0 packaging==25.0 pluggy==1.6.0 pygments==2.19.2
+	pytest==8.4.2 colorama==0.4.6 iniconfig==2.1.0 packaging==25.0 pluggy==1.6.0 pygments==2.19.2 \
+	django==5.2.7 asgiref==3.10.0 sqlparse==0.5.3 ruff==0.14.0
 part registry/npm tarballs ms@2.1.3 typescript@5.9.3
 part registry/maven maven_repository "$(cksum <"$here/projects/maven.txtar")"
