@@ -99,6 +99,11 @@ jobs:
 			[]string{"mypy a b"},
 		},
 		{
+			"a function's arguments are not the script's",
+			files{ciFile: job("run: sh all.sh src"), "all.sh": "one() { shfmt -d \"$1\"; }\nmypy \"$1\"\n"},
+			[]string{`mypy "src"`},
+		},
+		{
 			"files from another program",
 			files{"Makefile": "fmt:\n\tgit ls-files '*.c' | xargs clang-format -i\n\tfind . -name '*.sh' -exec shfmt -w {} \\;\n"},
 			[]string{"git ls-files '*.c' | xargs clang-format --dry-run --Werror", "find . -name '*.sh' -exec shfmt -d {} +"},

@@ -210,6 +210,12 @@ func (r *scriptReader) statement(s source, stmt *syntax.Stmt, around call) {
 		r.isChain = false
 		r.assign(s, command.Args)
 		r.within(s, command, call{isInner: true})
+	case *syntax.FuncDecl: // it has arguments of its own
+		r.isChain = false
+		outer := maps.Clone(r.variables)
+		maps.Copy(r.variables, map[string]string{"1": unknownValue, "@": unknownValue, "*": unknownValue})
+		r.within(s, command, around)
+		r.variables = outer
 	default:
 		r.isChain = false
 		r.within(s, command, around)
