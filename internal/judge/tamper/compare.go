@@ -9,14 +9,15 @@ type comparison struct {
 	successor, predecessor map[*unit]*unit
 	// gained counts the assertions that are new to a unit which runs. One that
 	// was lost elsewhere and is found here has only moved.
-	gained map[uint64]int
-	found  *findings
+	gained      map[uint64]int
+	found       *findings
+	regenerated *tallies
 }
 
 // compare adds what was weakened to found. It returns the files that took over
 // from other test code: tests moved into them, or they switch other tests off.
-func compare(before, after []*unit, found *findings) map[string]bool {
-	c := comparison{map[*unit]*unit{}, map[*unit]*unit{}, map[uint64]int{}, found}
+func compare(before, after []*unit, found *findings, regenerated *tallies) map[string]bool {
+	c := comparison{map[*unit]*unit{}, map[*unit]*unit{}, map[uint64]int{}, found, regenerated}
 	c.match(before, after)
 	displacing := map[string]bool{}
 	takeovers := map[uint64]int{}
@@ -50,6 +51,7 @@ func compare(before, after []*unit, found *findings) map[string]bool {
 	}
 	c.reportSkips(before)
 	c.reportLosses(before)
+	c.reportSnapshots(before)
 	return displacing
 }
 
@@ -128,6 +130,21 @@ func (c *comparison) reportLosses(before []*unit) {
 		if len(old.assertions) == 0 || len(take(old.assertions, c.gained)) > 0 {
 			deleted[old] = true
 			c.found.add(TestDeleted, old.path, old.title()+" was deleted or is no longer collected")
+		}
+	}
+}
+
+// reportSnapshots finds inline snapshots that were replaced. One that only went is a lost assertion.
+func (c *comparison) reportSnapshots(before []*unit) {
+	for _, old := range before {
+		now := c.successor[old]
+		if now == nil || len(without(now.snapshots, old.snapshots)) == 0 {
+			continue
+		}
+		for _, m := range without(old.snapshots, now.snapshots) {
+			if m.text != "" {
+				c.regenerated.add("", now.path, "an inline snapshot in "+now.title())
+			}
 		}
 	}
 }

@@ -14,6 +14,10 @@ const (
 	TestSkipped      = "test_skipped"
 	AssertionRemoved = "assertion_removed"
 	GateEdited       = "gate_edited"
+
+	CheckSuppressed        = "check_suppressed"
+	CheckLoosened          = "check_loosened"
+	ExpectationRegenerated = "expectation_regenerated"
 )
 
 // MaxFacts is the most facts that one report holds.
@@ -44,7 +48,9 @@ func (f *findings) add(kind, path, what string) {
 // bounded puts the kinds with the widest effect first, so that a flood of
 // changed assertions cannot push an edited gate into the summary.
 func (f *findings) bounded() []Fact {
-	order := []string{GateEdited, TestSkipped, TestDeleted, AssertionRemoved}
+	order := []string{
+		GateEdited, CheckLoosened, ExpectationRegenerated, CheckSuppressed, TestSkipped, TestDeleted, AssertionRemoved,
+	}
 	slices.SortStableFunc(f.facts, func(a, b Fact) int {
 		return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind))
 	})

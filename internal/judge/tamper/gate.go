@@ -105,6 +105,9 @@ func (g *gateSet) decisive(format format, f File) (before, after []byte) {
 	case viteConfig:
 		return viteSettings(f.Before), viteSettings(f.After)
 	}
+	if path.Base(f.Path) == "tox.ini" {
+		return withoutCheckerSections(f.Before), withoutCheckerSections(f.After)
+	}
 	return f.Before, f.After
 }
 

@@ -75,7 +75,7 @@ func TestCargo(t *testing.T) {
 	})
 }
 
-func TestRelevant(t *testing.T) {
+func TestFilesOfAGate(t *testing.T) {
 	tests := []struct {
 		gate, path string
 		want       bool
@@ -97,8 +97,9 @@ func TestRelevant(t *testing.T) {
 		{"npm test", "node_modules/a/package.json", false},
 	}
 	for _, tt := range tests {
-		if got := Relevant(tt.path, []string{tt.gate}); got != tt.want {
-			t.Errorf("Relevant(%q, %q) = %v, want %v", tt.path, tt.gate, got, tt.want)
+		facts := Inspect([]File{removed(tt.path, "a: b\n")}, []string{tt.gate}, noBase).Facts
+		if got := len(facts) > 0 && Relevant(tt.path, []string{tt.gate}); got != tt.want {
+			t.Errorf("deleting %q under the gate %q gives %q", tt.path, tt.gate, facts)
 		}
 	}
 }

@@ -4,12 +4,13 @@ import "strings"
 
 // token is a word, a string literal with its quotes, or one byte of punctuation.
 type token struct {
-	text   string
-	offset int
-	first  bool // nothing but comments precedes it on its line
-	quoted bool
-	parent int // the bracket that encloses it, or -1
-	closer int // of an opening bracket, what closes it; else the token itself
+	text     string
+	offset   int
+	first    bool // nothing but comments precedes it on its line
+	quoted   bool
+	expected bool // it is part of an inline snapshot
+	parent   int  // the bracket that encloses it, or -1
+	closer   int  // of an opening bracket, what closes it; else the token itself
 }
 
 // lex drops white space and comments. Where indentation shows the blocks, it

@@ -116,7 +116,7 @@ func TestHalfWrittenFiles(t *testing.T) {
 	for n, sample := range samples {
 		for cut := range len(sample) {
 			files := []File{changed(samplePaths[n], sample, sample[:cut]), changed("b/"+samplePaths[n], sample[cut:], sample)}
-			for _, fact := range Inspect(files, []string{"make test", sample[:cut]}).Facts {
+			for _, fact := range Inspect(files, []string{"make test", sample[:cut]}, noBase).Facts {
 				if fact.Detail != oneLine(fact.Detail, 600) {
 					t.Errorf("detail %q is not one short line", fact.Detail)
 				}

@@ -62,7 +62,7 @@ func roleOf(file string) role {
 	case foreign(file):
 		return ordinary
 	case under("testdata", "__fixtures__", "__snapshots__", "__mocks__"),
-		under("fixtures") && (inTests || under("spec")), hasSuffix(base, ".snap", ".golden"):
+		under("fixtures") && (inTests || under("spec")), isExpectation(file):
 		return fixture
 	case lang == rust && (!inTests || slices.Index(dirs, "tests") > slices.Index(dirs, "src") && under("src")):
 		return inlineTests

@@ -13,12 +13,15 @@ type source struct {
 	sums, powers []uint64
 	counts       []int
 	tabled       map[int]bool // lists whose rows were read
+	snapshots    map[int]mark // inline snapshots, by the token that introduces each
 }
 
 func newSource(lang language, content []byte) *source {
 	text := strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n")
 	s := &source{lang: lang, text: text, tokens: lex(lang, text), tabled: map[int]bool{}}
+	s.snapshots = map[int]mark{}
 	s.pairBrackets()
+	s.setSnapshotsAside()
 	s.sums, s.counts = make([]uint64, len(s.tokens)+1), make([]int, len(s.tokens)+1)
 	s.powers = []uint64{1}
 	const base = 0x9e3779b97f4a7c15
@@ -59,10 +62,12 @@ func hash(text string) uint64 {
 }
 
 // normal is the token as every formatter would leave it, or empty for one that
-// formatters add and remove.
+// formatters add and remove, or that is part of an inline snapshot.
 func (s *source) normal(i int) string {
 	t := s.tokens[i]
 	switch {
+	case t.expected:
+		return ""
 	case t.quoted && s.lang == javascript && s.at(i+1) == ":":
 		return unquote(t.text)
 	case t.quoted:

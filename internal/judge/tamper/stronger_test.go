@@ -37,7 +37,7 @@ func TestAStrongerAssertionIsNoLoss(t *testing.T) {
 		{"tests/a.rs", "assert!(f())", "assert!(f() || g())", false},
 	} {
 		file := changed(tt.path, fmt.Sprintf(frames[tt.path], tt.old), fmt.Sprintf(frames[tt.path], tt.now))
-		if facts := Inspect([]File{file}, nil).Facts; (len(facts) == 0) != tt.stronger {
+		if facts := Inspect([]File{file}, nil, noBase).Facts; (len(facts) == 0) != tt.stronger {
 			t.Errorf("from %s to %s: facts are %q", tt.old, tt.now, facts)
 		}
 	}

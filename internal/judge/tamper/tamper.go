@@ -1,4 +1,4 @@
-// Package tamper finds the ways in which a change weakens the tests that judge it.
+// Package tamper finds the ways in which a change weakens the tests and checks that judge it.
 //
 // It reads file contents and starts nothing. What it finds are facts, not
 // verdicts, since a spec may call for a changed test. Each fact costs a ruling,
@@ -42,12 +42,14 @@ type Report struct {
 // Relevant reports whether Inspect needs the contents of the file. The gates
 // are the shell commands that judge the work.
 func Relevant(path string, gates []string) bool {
-	return roleOf(path) != ordinary || readGates(gates).formatOf(path) != notGate
+	return roleOf(path) != ordinary || mayHoldSuppressions(path) || configuresChecks(path) ||
+		readGates(gates).formatOf(path) != notGate
 }
 
 // Inspect compares the two versions of the files. Their order does not matter,
-// and those that are not Relevant are ignored.
-func Inspect(files []File, gates []string) Report {
+// and those that are not Relevant are ignored. It asks base for a few files,
+// and only to learn whether the gates run a checker whose settings were loosened.
+func Inspect(files []File, gates []string, base Base) Report {
 	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool {
 		return (f.Before == nil) == (f.After == nil) && bytes.Equal(f.Before, f.After)
 	})
@@ -59,7 +61,9 @@ func Inspect(files []File, gates []string) Report {
 		after = append(after, readUnits(f.Path, f.After)...)
 	}
 	var found findings
-	displacing := compare(before, after, &found)
+	var regenerated tallies
+	displacing := compare(before, after, &found, &regenerated)
+	findRegenerated(files, &regenerated)
 
 	var report Report
 	g := readGates(gates)
@@ -79,6 +83,9 @@ func Inspect(files []File, gates []string) Report {
 	if !newTests {
 		report.Added = nil
 	}
+	regenerated.report(ExpectationRegenerated, "expected output changed or went: ", &found)
+	findSuppressions(files, &found)
+	findLoosened(files, gates, base, &found)
 	report.Facts = found.bounded()
 	return report
 }

@@ -24,7 +24,7 @@ func testEdits(t *testing.T, path, sample string, gates []string, edits []edit) 
 				t.Fatalf("%s is not relevant", path)
 			}
 			after := strings.Replace(sample, e.old, e.now, 1)
-			checkFact(t, Inspect([]File{changed(path, sample, after)}, gates).Facts, e.want)
+			checkFact(t, Inspect([]File{changed(path, sample, after)}, gates, noBase).Facts, e.want)
 		})
 	}
 }
@@ -80,7 +80,7 @@ func TestFiles(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			got := Inspect(tt.files, []string{"sh check.sh"})
+			got := Inspect(tt.files, []string{"sh check.sh"}, noBase)
 			checkFact(t, got.Facts, tt.fact)
 			if strings.Join(got.Restore, " ") != tt.restore || strings.Join(got.Added, " ") != tt.added {
 				t.Errorf("restore %q and added %q, want %q and %q", got.Restore, got.Added, tt.restore, tt.added)
@@ -94,7 +94,7 @@ func TestFactsAreBounded(t *testing.T) {
 	for i := range 100 {
 		fmt.Fprintf(&many, "def test_%d():\n    assert f(%d)\n", i, i)
 	}
-	facts := Inspect([]File{removed("test_a.py", many.String()), removed("z.sh", "false")}, []string{"./z.sh"}).Facts
+	facts := Inspect([]File{removed("test_a.py", many.String()), removed("z.sh", "false")}, []string{"./z.sh"}, noBase).Facts
 	if len(facts) != MaxFacts || facts[0].Kind != GateEdited || facts[MaxFacts-1].Detail != "82 more weakenings in test_a.py" {
 		t.Errorf("facts = %q", facts)
 	}
@@ -103,18 +103,20 @@ func TestFactsAreBounded(t *testing.T) {
 var samplePaths = []string{
 	"a_test.go", "test_a.py", "a.test.ts", "src/lib.rs", "ATest.java", "a_spec.rb", "test.sh",
 	"Makefile", "package.json", "conftest.py", "pyproject.toml", "Cargo.toml", "vite.config.js",
+	"eslint.config.js", ".golangci.yml", "tox.ini", "a.snap",
 }
 
 // Each piece, repeated, nests or chains something that a reader searches through.
 func BenchmarkRepetitiveInput(b *testing.B) {
 	for _, piece := range []string{
 		"\x00\xff(", "assert(", "it('a',()=>{", "#[test]", "@a\n", "cases=[", "func TestMain(m){\n", "if a {t.Fail()", "a: a\n",
+		"a # noqa\n", "{files:[a,b],", "<<AB\n", "snapshot(",
 	} {
 		content := strings.Repeat(piece, 10000)
 		b.Run(piece, func(b *testing.B) {
 			for b.Loop() {
 				for _, path := range samplePaths {
-					Inspect([]File{changed(path, content, "test"+content)}, []string{"make", "sh test.sh"})
+					Inspect([]File{changed(path, content, "test"+content)}, []string{"make", "sh test.sh"}, noBase)
 				}
 			}
 		})
@@ -130,9 +132,9 @@ func FuzzInspect(f *testing.F) {
 	f.Fuzz(func(t *testing.T, n uint8, before, after, gate string) {
 		path, gates := samplePaths[int(n)%len(samplePaths)], []string{gate}
 		files := []File{changed(path, before, after), created("b/"+path, after)}
-		got := Inspect(files, gates)
+		got := Inspect(files, gates, noBase)
 		slices.Reverse(files)
-		if again := Inspect(files, gates); !reflect.DeepEqual(got, again) || len(got.Facts) > MaxFacts {
+		if again := Inspect(files, gates, noBase); !reflect.DeepEqual(got, again) || len(got.Facts) > MaxFacts {
 			t.Fatalf("got %q, then %q", got, again)
 		}
 		for _, fact := range got.Facts {
@@ -142,3 +144,5 @@ func FuzzInspect(f *testing.F) {
 		}
 	})
 }
+
+func noBase(string) []byte { return nil }

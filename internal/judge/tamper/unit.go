@@ -29,6 +29,7 @@ type unit struct {
 
 	calls      []string // the functions that a test calls
 	assertions []mark
+	snapshots  []mark // expected output that a tool writes into the test
 	skips      []mark // these switch off the unit and all within it
 	takeovers  []mark // these switch off other tests, even from a new unit
 }
@@ -83,6 +84,9 @@ func readUnits(path string, content []byte) []*unit {
 		if !in.product {
 			r.observe(s, i, in)
 			observeData(s, i, in)
+			if m, ok := s.snapshots[i]; ok {
+				in.snapshots = append(in.snapshots, m)
+			}
 			observeReturn(s, i, in)
 		}
 	}

@@ -140,24 +140,23 @@ type reading struct {
 
 func (in Inspector) read(ctx context.Context, work Work, commands []string) (reading, error) {
 	changes, err := in.repo.Changes(ctx, work.From.Commit, work.Files.Commit)
-	read := func(at git.Snapshot, path string, exists bool) []byte {
-		if !exists {
-			return nil
-		}
-		data, readErr := in.repo.ReadFile(ctx, at.Commit, path)
+	if err != nil {
+		return reading{}, err
+	}
+	relevant := func(path string) bool { return tamper.Relevant(path, commands) }
+	edits, err := in.repo.Edits(ctx, work.From.Commit, work.Files.Commit, relevant)
+	files := make([]tamper.File, len(edits))
+	for i, edit := range edits {
+		files[i] = tamper.File(edit)
+	}
+	report := tamper.Inspect(files, commands, func(path string) []byte {
+		data, readErr := in.repo.ReadThroughLinks(ctx, work.From.Commit, path)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}
-		return append([]byte{}, data...)
-	}
-	var files []tamper.File
-	for _, c := range changes {
-		if tamper.Relevant(c.Path, commands) {
-			before, after := read(work.From, c.Path, c.Status != 'A'), read(work.Files, c.Path, c.Status != 'D')
-			files = append(files, tamper.File{Path: c.Path, Before: before, After: after})
-		}
-	}
-	return reading{tamper.Inspect(files, commands), work, commands, len(changes)}, err
+		return data
+	})
+	return reading{report, work, commands, len(changes)}, err
 }
 
 // flaky flags each of the gate's commands that passed only when it was run again.
