@@ -2,6 +2,8 @@
 package home
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,6 +44,12 @@ func (d Dir) Logs() string { return d.Path("logs") }
 
 // Runs holds a folder for each run.
 func (d Dir) Runs() string { return d.Path("runs") }
+
+// Project holds what is remembered about the checkout whose top is root.
+func (d Dir) Project(root string) string {
+	sum := sha256.Sum256([]byte(filepath.Clean(root)))
+	return d.Path("projects", hex.EncodeToString(sum[:16]))
+}
 
 // State is the folder for worktrees, outside the home and every project.
 func State() string { return filepath.Join(xdg.StateHome, "agent-team") }
