@@ -98,6 +98,9 @@ fi
 part github from_conda gh=2.102.0 actionlint=1.7.12 jq
 link "$part/bin" gh actionlint jq
 
+part environments from_conda direnv=2.37.1 mise=2026.4.3
+link "$part/bin" direnv mise
+
 part pnpm from_npm pnpm@10.34.10
 link "$part/node_modules/.bin" pnpm
 

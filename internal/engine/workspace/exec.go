@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/deps"
 	"agent-team/internal/runstate"
 )
 
@@ -25,7 +26,7 @@ func Exec(ctx context.Context, world engine.World, s *runstate.State, job journa
 	if err != nil {
 		return exit, "", err
 	}
-	workEnv, err := w.WorkEnv(ctx)
+	workEnv, err := w.envAllowing(ctx, deps.AnyVersion)
 	if err != nil {
 		return exit, "", err
 	}

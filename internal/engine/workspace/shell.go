@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/deps"
 	"agent-team/internal/sanitize"
 )
 
@@ -127,7 +128,11 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 			return process, false, err
 		}
 	}
-	workEnv, err := w.WorkEnv(ctx)
+	versions := deps.OwnersVersion
+	if c.confined {
+		versions = deps.AnyVersion
+	}
+	workEnv, err := w.envAllowing(ctx, versions)
 	if err != nil {
 		return process, false, err
 	}
@@ -145,6 +150,11 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 
 // WorkEnv returns what turns an environment of the owner's into that of whoever runs the project's code here.
 func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error) {
+	return w.envAllowing(ctx, deps.OwnersVersion)
+}
+
+// envAllowing is WorkEnv in which direnv and mise accept these versions of the files that the owner has allowed.
+func (w *Workspace) envAllowing(ctx context.Context, versions deps.Versions) (func([]string) []string, error) {
 	installed, err := w.project.installed(ctx)
 	if err != nil {
 		return nil, err
@@ -153,8 +163,13 @@ func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error
 	if err != nil {
 		return nil, err
 	}
+	variables, err := installed.Allow(w.Dir, w.scratch(), versions)
+	if err != nil {
+		return nil, err
+	}
 	port, err := w.port()
-	return func(env []string) []string { return proc.Setenv(local.Apply(env), "TEAM_PORT="+strconv.Itoa(port)) }, err
+	variables = append(variables, "TEAM_PORT="+strconv.Itoa(port))
+	return func(env []string) []string { return proc.Setenv(local.Apply(env), variables...) }, err
 }
 
 // LogOf returns the command's output, or "" when its log is lost.

@@ -31,6 +31,7 @@ type Installed struct {
 	spellings  []string // of root, as the owner's tools may have written it
 	pythonDirs []string // where a virtualenv may be; none in a project with no Python
 	programs   map[string]string
+	allowed    allowances
 	stock      *stock
 }
 
@@ -48,6 +49,7 @@ func Find(ctx context.Context, root string, files, env []string, stock Stock) *I
 		Python: toolchain.Owner{Virtualenv: map[string]string{}, Editable: map[string]bool{}},
 	}
 	in.programs = in.linkedPrograms(env)
+	in.allowed = findAllowed(ctx, root, files, env)
 	for _, file := range files {
 		if path.Base(file) == "package.json" && !strings.Contains("/"+file, "/node_modules/") {
 			name := path.Join(path.Dir(file), "node_modules")
