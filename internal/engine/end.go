@@ -30,7 +30,7 @@ func (j *Journal) outcome(err error) journal.Outcome {
 	o := journal.Outcome{Status: journal.Stopped, Reason: err.Error(), Hints: fail.Hints(err), Exit: fail.NeedsPerson}
 	if halt, ok := errors.AsType[*Halt](err); ok {
 		o.Status, o.RetryAt, o.Hints = halt.Status, halt.RetryAt, halt.Hints
-		o.Suspicions = halt.Suspicions
+		o.Suspicions, o.ToCopy = halt.Suspicions, halt.ToCopy
 	} else if errors.Is(err, context.Canceled) {
 		o.Reason, o.Exit = "interrupted", fail.Interrupted
 	}

@@ -15,6 +15,7 @@ type Halt struct {
 	Hints   []string
 
 	Suspicions []string // see journal.Outcome
+	ToCopy     []string // see journal.Outcome
 }
 
 func (h *Halt) Error() string { return h.Reason }

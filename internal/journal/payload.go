@@ -208,6 +208,8 @@ type Outcome struct {
 	// Suspicions name the faults of the machine that the run stopped for, and that it only read from a command's output.
 	// To resume is to say that they are mended or were misread, so none stops the run twice.
 	Suspicions []string `json:"suspicions,omitempty"`
+	// ToCopy names the ignored files of the checkout that the run stopped for, and that worktrees could be given.
+	ToCopy []string `json:"to_copy,omitempty"`
 }
 
 // Result is the run's whole change, as one commit on the base.

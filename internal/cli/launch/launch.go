@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/show"
 	"agent-team/internal/engine"
+	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
@@ -80,7 +81,8 @@ func (l Launcher) launch(ctx context.Context, p workflow.Parts, opts Options) er
 
 // attended drives the run in this process, and then any run that follows from it.
 func (l Launcher) attended(ctx context.Context, p workflow.Parts, asJSON bool) error {
-	defer p.Run.Close()
+	closeRun := sync.OnceFunc(p.Run.Close)
+	defer closeRun()
 	next, err := l.drive(ctx, p)
 	if next.Run != nil {
 		defer next.Run.Close()
@@ -89,13 +91,35 @@ func (l Launcher) attended(ctx context.Context, p workflow.Parts, asJSON bool) e
 		return err
 	}
 	if next.Run == nil {
-		return show.Conclude(l.io, lookup.StateOf(p.Run), asJSON)
+		closeRun() // so that a question which nobody answers keeps no other command from the run
+		return l.conclude(ctx, p.Run, asJSON)
 	}
 	if !asJSON {
 		show.Standing(l.io, report.StatusOf(lookup.StateOf(p.Run)))
 	}
-	p.Run.Close()
+	closeRun()
 	return l.attended(ctx, next, asJSON)
+}
+
+// conclude shows how the closed run has ended, unless the user mends what stopped it and so has it go on.
+func (l Launcher) conclude(ctx context.Context, r *engine.Run, asJSON bool) error {
+	state := lookup.StateOf(r)
+	agreed, err := l.offerCopies(ctx, r.World.Home, state)
+	if err != nil {
+		return err
+	}
+	if !agreed {
+		return show.Conclude(l.io, state, asJSON)
+	}
+	r, err = engine.Open(ctx, r.World, r.Dir)
+	if err != nil {
+		return err
+	}
+	if now := lookup.StateOf(r); now.Status != journal.Stopped { // another command has taken it on meanwhile
+		r.Close()
+		return show.Conclude(l.io, now, asJSON)
+	}
+	return l.Resume(ctx, r, Options{JSON: asJSON}, func(workflow.Parts) error { return nil })
 }
 
 func (l Launcher) drive(ctx context.Context, p workflow.Parts) (next workflow.Parts, err error) {

@@ -16,18 +16,23 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// CopyPatterns are those of project.copy and .worktreeinclude.
+// CopyPatterns are those of the files that the owner agreed to, of project.copy and of .worktreeinclude.
 func (pr *Project) CopyPatterns() ([]string, error) {
+	answers, err := ReadCopyAnswers(pr.world.Home, pr.start.Project)
+	if err != nil {
+		return nil, err
+	}
+	patterns := slices.Concat(answers.patterns(), pr.team.Project.Copy)
 	file, err := os.Open(filepath.Join(pr.start.Project, ".worktreeinclude"))
 	if err != nil {
-		return pr.team.Project.Copy, nil //nolint:nilerr // there need be none
+		return patterns, nil //nolint:nilerr // there need be none
 	}
 	defer file.Close()
 	text, err := sanitize.Read(file, 1<<20)
 	if err != nil {
 		return nil, fmt.Errorf(".worktreeinclude: %w", err)
 	}
-	return slices.Concat(pr.team.Project.Copy, strings.Split(text, "\n")), nil
+	return slices.Concat(patterns, strings.Split(text, "\n")), nil
 }
 
 // keptFiles returns the run's copy of the owner's untracked files that match the patterns.

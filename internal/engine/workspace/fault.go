@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,8 +23,12 @@ import (
 type Fault struct {
 	Kind          FaultKind
 	Cause, Remedy string
-	File          string // of MissingFile
-	Certain       bool   // we saw it ourselves, and did not only read of it in the output
+	Files         []string // of MissingFile; a folder's name ends in a slash
+	File          string   // the first of them
+	Certain       bool     // we saw it ourselves, and did not only read of it in the output
+
+	subject string // tells it from other faults of its kind, where File does not
+	guessed bool   // nothing in the output points at it, so it is the same fault whichever command fails
 }
 
 // FaultKind tells faults apart.
@@ -36,6 +42,8 @@ const (
 	NoNetwork
 	WriteDenied
 	NotSetUp
+	MissingModule // Python lacks a tool, or a package that the project requires
+	NotAllowed    // direnv or mise refuses a file of the project
 )
 
 // How programs word these faults.
@@ -45,38 +53,89 @@ var (
 	portNumber    = regexp.MustCompile(`(?i)(?::|port |', )(\d{2,5})\b`)
 	networkWords  = regexp.MustCompile(`(?i).*(\bENOTFOUND\b|EAI_AGAIN|ENETUNREACH|network is unreachable|could(n't| not) resolve host|` +
 		`failure in name resolution|name or service not known|no such host|UnknownHostException|\bdns error).*`)
+	direnvRefusal = regexp.MustCompile(`direnv: error (.+) is blocked`)
+	miseRefusal   = regexp.MustCompile(`Config files? (?:in )?(.+) (?:are|is) not trusted`)
 )
 
 // diagnose returns the fault that a failed command's output points at, or nil.
 func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, error) {
-	output := w.pool.LogOf(check)
+	output := sanitize.Text(w.pool.LogOf(check)) // colours would split its words
 	if full := fullFolder(w.Dir, os.TempDir()); full != "" {
 		return &Fault{Kind: FullDisk, Cause: "the disk of " + full + " is full", Remedy: "free some space, as team clean does", Certain: true}, nil
 	}
 	if fullDiskWords.MatchString(output) {
 		return &Fault{Kind: FullDisk, Cause: "a disk was full", Remedy: "free some space, as team clean does"}, nil
 	}
-	file, err := w.missingFile(ctx, check.Command, output)
-	if err != nil || file != "" {
-		return &Fault{
-			Kind: MissingFile, File: file, Cause: "it needs " + file + ", which your checkout has and git ignores",
-			Remedy: fmt.Sprintf(`to give worktrees a copy, add %q to project.copy in .team/team.json, then: team trust`, file),
-		}, err
+	if fault := w.refusal(output); fault != nil {
+		return fault, nil
 	}
+	ignored, err := w.newSearch(ctx, check, output)
+	if err != nil {
+		return nil, err
+	}
+	files, err := ignored.named()
+	if err != nil {
+		return nil, err
+	}
+	if len(files) > 0 {
+		return missingFault("needs", files), nil
+	}
+	fault, err := w.missingModule(ctx, output)
+	if err != nil || fault != nil {
+		return fault, err
+	}
+	if fault := accessFault(output); fault != nil || w.skippedSetup() != nil {
+		return fault, nil
+	}
+	files, err = ignored.guessed()
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	fault = missingFault("may need", files)
+	fault.guessed = true
+	return fault, nil
+}
+
+// refusal is the fault of a command that direnv or mise would not serve in this worktree, or nil.
+func (w *Workspace) refusal(output string) *Fault {
+	allow, match := "direnv allow", direnvRefusal.FindStringSubmatch(output)
+	if match == nil {
+		allow, match = "mise trust", miseRefusal.FindStringSubmatch(output)
+	}
+	if match == nil {
+		return nil
+	}
+	// The start of the path may be written as ~, or with its links followed.
+	_, file, inside := strings.Cut(match[1], filepath.Join(filepath.Base(w.start.Worktrees), filepath.Base(w.Dir))+"/")
+	if !inside {
+		return nil
+	}
+	tool, _, _ := strings.Cut(allow, " ")
+	return &Fault{
+		Kind: NotAllowed, Cause: tool + " refuses " + file, subject: file,
+		Remedy: fmt.Sprintf("worktrees may use it once your checkout may; there, run: %s %q", allow, file),
+	}
+}
+
+// accessFault is the fault of a command that could not have a port, the network or a write, or nil.
+func accessFault(output string) *Fault {
 	if line := portWords.FindString(output); line != "" {
-		return portFault(line), nil
+		return portFault(line)
 	}
 	if line := networkWords.FindString(output); line != "" {
-		return &Fault{Kind: NoNetwork, Cause: "it cannot reach the network: " + excerpt(line), Remedy: "connect, or install what it fetches"}, nil
+		return &Fault{
+			Kind: NoNetwork, Cause: "it cannot reach the network: " + excerpt(line),
+			Remedy: "connect, or install what it fetches",
+		}
 	}
 	if line := confine.Denial(output); line != "" && strings.Contains(output, confine.HintFor(line)) {
 		cause, remedy := "it was denied a write: ", confine.HintFor(line)
 		if remedy != confine.Hint {
 			cause = "it could not start its own sandbox: "
 		}
-		return &Fault{Kind: WriteDenied, Cause: cause + excerpt(line), Remedy: remedy}, nil
+		return &Fault{Kind: WriteDenied, Cause: cause + excerpt(line), Remedy: remedy}
 	}
-	return nil, nil
+	return nil
 }
 
 func portFault(line string) *Fault {
@@ -110,8 +169,9 @@ func fullFolder(dirs ...string) string {
 
 // StopFor ends the run for a fault, at no cost in rework.
 func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {
-	return engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause).
-		Hint("its output is in %s", pool.log.Path(check.Log)).Hint("%s", f.Remedy)
+	halt := engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause)
+	halt.ToCopy = slices.DeleteFunc(slices.Clone(f.Files), isBuilt)
+	return halt.Hint("its output is in %s", pool.log.Path(check.Log)).Hint("%s", f.Remedy)
 }
 
 // StopOnce is StopFor for a fault that may only have been read from the output, which can mislead.
@@ -134,7 +194,10 @@ func (pool *Pool) Overruled(f *Fault, check journal.Check) bool {
 }
 
 func (f *Fault) id(check journal.Check) string {
-	return engine.Digest(check.Command, strconv.Itoa(int(f.Kind)), f.File)
+	if f.guessed {
+		return engine.Digest(f.Files...)
+	}
+	return engine.Digest(check.Command, strconv.Itoa(int(f.Kind)), f.File+f.subject)
 }
 
 // PortWasTaken reports whether a failed command's output says that its port was in use.

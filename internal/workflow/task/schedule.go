@@ -116,6 +116,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 		}
 		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
 		whole.Suspicions = engine.Distinct(whole.Suspicions, halt.Suspicions)
+		whole.ToCopy = engine.Distinct(whole.ToCopy, halt.ToCopy)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
 				whole.Hints = append(whole.Hints, waysOn(ex.log, journal.JobID(s.ID))...)

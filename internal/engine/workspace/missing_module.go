@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agent-team/internal/git"
+	"agent-team/internal/project/toolchain"
+)
+
+var noModuleWords = regexp.MustCompile(`(?m)No module named '?(\w+)'?\r?$`)
+
+// pythonTools are modules that people install without listing them anywhere.
+var pythonTools = []string{
+	"pytest", "nose2", "tox", "nox", "coverage", "mypy", "pyright", "ruff", "flake8", "pylint", "black", "isort",
+}
+
+// missingModule is the fault of a Python that lacks a tool or a requirement of the project, or nil.
+// Any other module may be one that the work was to write, or imports without declaring it.
+func (w *Workspace) missingModule(ctx context.Context, output string) (*Fault, error) {
+	match := noModuleWords.FindStringSubmatch(output)
+	if match == nil || w.skippedSetup() != nil { // a setup that failed is the deeper cause
+		return nil, nil
+	}
+	module := match[1]
+	if !slices.Contains(pythonTools, module) {
+		required, err := w.project.requires(ctx, module)
+		if err != nil || !required {
+			return nil, err
+		}
+	}
+	const remedy = "install %s where you run the tests, or name a command that installs it as project.setup in team.json"
+	return &Fault{
+		Kind: MissingModule, Cause: "its Python has no module " + module, Remedy: fmt.Sprintf(remedy, module),
+		subject: module,
+	}, nil
+}
+
+// requires reports whether a manifest of the untouched project lists a package of the module's name.
+func (pr *Project) requires(ctx context.Context, module string) (bool, error) {
+	var anyCase strings.Builder
+	for _, letter := range strings.ToLower(module) {
+		anyCase.WriteString("[" + strings.Replace(string(letter), "_", "-", 1) + strings.ToUpper(string(letter)) + "]")
+	}
+	// The first form is a line of requirements.txt, and the second an item of a list.
+	requirement := `^ *` + anyCase.String() + ` *([<>=~!;[]|$)|(^|[[,]) *["']` + anyCase.String() + ` *[<>=~!;["']`
+	matches, err := pr.repo.Grep(ctx, pr.Untouched().Commit, []string{requirement})
+	isOwn := regexp.MustCompile(`packages|modules|include|source|paths|:\w+["']`) // as in a list of what to ship
+	return slices.ContainsFunc(matches, func(m git.Match) bool {
+		return toolchain.IsManifest(m.File) && path.Ext(m.File) != ".json" && !isOwn.MatchString(m.Text)
+	}), err
+}
