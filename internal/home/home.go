@@ -3,6 +3,7 @@ package home
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -44,9 +45,10 @@ func (d Dir) Logs() string { return d.Path("logs") }
 // Runs holds a folder for each run.
 func (d Dir) Runs() string { return d.Path("runs") }
 
-// Project holds what runs have learned of the project whose checkout is at root.
+// Project holds what is remembered about the checkout whose top is root.
 func (d Dir) Project(root string) string {
-	return d.Path("projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))))
+	sum := sha256.Sum256([]byte(filepath.Clean(root)))
+	return d.Path("projects", hex.EncodeToString(sum[:16]))
 }
 
 // State is the folder for worktrees, outside the home and every project.
