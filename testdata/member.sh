@@ -64,5 +64,6 @@ stage)
 	;;
 summarize) echo '- a lesson' ;;
 decide) echo 'VERDICT: abandon' ;;
+discover) echo 'TEST: none' ;;
 *) exit 1 ;;
 esac

@@ -303,7 +303,7 @@ func TestFullDisk(t *testing.T) {
 			// A worker's variables that point into the project are moved to its worktree, so the path is spelled out.
 			fill := `head -c 16777216 /dev/zero >"$WORK/` + disk + `/filler" 2>/dev/null`
 			w.write("script/execute", `echo work >a.txt; [ -e "$WORK/filled" ] || `+fill+`; signal filled; seq 40000`)
-			shell, cause := append(private, "sh"), "(?i)no space left on device|out of diskspace"
+			shell, cause := append(private, "sh"), "(?i)no space left on device|out of diskspace|disk of .* is full"
 			prepare := `mkdir -p "$DISK"; cp -a "$DISK" "$WORK/copy"; mount -t tmpfs -o size=4m none "$DISK"; cp -a "$WORK/copy/." "$DISK"; limit=:`
 			if !tmpfs {
 				if disk != "home" {

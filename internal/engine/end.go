@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
+	"agent-team/internal/store"
 )
 
 // End records the outcome that err stands for, nil being done, and writes the report.
@@ -33,6 +34,8 @@ func (j *Journal) outcome(err error) journal.Outcome {
 		o.Suspicions, o.ToCopy = halt.Suspicions, halt.ToCopy
 	} else if errors.Is(err, context.Canceled) {
 		o.Reason, o.Exit = "interrupted", fail.Interrupted
+	} else if full := store.FullFolder(j.Dir, Look(j, projectOf)); full != "" { // git does not always say so
+		o.Hints = append(slices.Clip(o.Hints), "the disk of "+full+" is full; free some space, as team clean does")
 	}
 	switch o.Status {
 	case journal.Failed:
@@ -42,6 +45,8 @@ func (j *Journal) outcome(err error) journal.Outcome {
 	}
 	return o
 }
+
+func projectOf(s *runstate.State) string { return s.Start.Project }
 
 // WriteReport saves the report of the run as it stands now.
 func (j *Journal) WriteReport() error {

@@ -7,7 +7,6 @@ import (
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
-	"agent-team/internal/project/results"
 )
 
 // compare gives the order's nth command, which has failed, its colour. That is red unless the base shows otherwise.
@@ -15,7 +14,7 @@ import (
 func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlier journal.Check) error {
 	command, report := o.commands[n], c.trees.ReportOf(r.Check)
 	if o.purpose == ofBase {
-		colourOnBase(&r.Check, report)
+		c.colourOnBase(&r.Check)
 		return nil
 	}
 	if isNotFound(r.Check) { // that is the work's fault, unless the command was not there before either
@@ -56,20 +55,13 @@ func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlie
 	return nil
 }
 
-// colourOnBase colours a command that has failed before any work. One whose tests ran to their end is green, with
-// its failures as old ones.
-func colourOnBase(check *journal.Check, report *results.Report) {
-	switch {
-	case isNotFound(*check) || check.Exit == 0 && check.Tests.TestedNothing():
+func (c *Checker) colourOnBase(check *journal.Check) {
+	if isNotFound(*check) || check.Exit == 0 && check.Tests.TestedNothing() {
 		check.Colour = journal.CannotRun
-	case isFinished(report) && report.Passed > 0 && report.Failed > 0:
-		check.Colour = journal.Green
-		for _, test := range failuresOf(report) {
-			check.Tests.Old = append(check.Tests.Old, test.Name)
-		}
-	default:
-		check.Colour = journal.RedBefore
+		return
 	}
+	check.Colour = journal.RedBefore
+	c.trees.ExcuseOldFailures(check)
 }
 
 // colourOfEmptyPass colours a command that exited 0, but ran no test or passed by rewriting files.
@@ -154,7 +146,7 @@ func (c *Checker) blameMachine(ctx context.Context, o order, a attempt) error {
 			continue
 		}
 		// A command that is in doubt or excused costs no rework as it is, and the run still gets its result.
-		if r.Colour != journal.Red && f.Kind != workspace.FullDisk && f.Kind != workspace.MissingFile {
+		if r.Colour != journal.Red && !f.SpoilsEveryResult() {
 			continue
 		}
 		confirmed, err := c.confirm(ctx, o, n, f)

@@ -197,7 +197,7 @@ func (c *Checker) tryWay(ctx context.Context, way toolchain.Project, command Com
 
 func (c *Checker) stopForFiles(a attempt) error {
 	last := a.results[len(a.results)-1]
-	if f := last.fault; f != nil && (f.Kind == workspace.FullDisk || f.Kind == workspace.MissingFile) {
+	if f := last.fault; f != nil && f.SpoilsEveryResult() {
 		last.Colour = journal.Red
 		return c.trees.StopOnce(f, last.Check)
 	}

@@ -10,13 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"agent-team/internal/confine"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/store"
 )
 
 // Fault is a reason for a failure that lies in the machine or the checkout, and that no executor could mend.
@@ -46,6 +45,11 @@ const (
 	NotAllowed    // direnv or mise refuses a file of the project
 )
 
+// SpoilsEveryResult reports whether a failure with this fault must not pass for one that the project had before.
+func (f *Fault) SpoilsEveryResult() bool {
+	return f.Kind == FullDisk || f.Kind == MissingFile || f.Kind == NotAllowed
+}
+
 // How programs word these faults.
 var (
 	fullDiskWords = regexp.MustCompile(`(?i)no space left on (the )?device|disk quota exceeded|database or disk is full`)
@@ -60,7 +64,7 @@ var (
 // diagnose returns the fault that a failed command's output points at, or nil.
 func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, error) {
 	output := sanitize.Text(w.pool.LogOf(check)) // colours would split its words
-	if full := fullFolder(w.Dir, os.TempDir()); full != "" {
+	if full := store.FullFolder(w.Dir, os.TempDir()); full != "" {
 		return &Fault{Kind: FullDisk, Cause: "the disk of " + full + " is full", Remedy: "free some space, as team clean does", Certain: true}, nil
 	}
 	if fullDiskWords.MatchString(output) {
@@ -151,21 +155,6 @@ func portFault(line string) *Fault {
 }
 
 func excerpt(line string) string { return strconv.Quote(sanitize.Line(line, 160)) }
-
-// fullFolder returns the first of the folders whose disk has next to no room, or "".
-func fullFolder(dirs ...string) string {
-	const leastBytes, leastFiles = 1 << 20, 16
-	for _, dir := range dirs {
-		var disk unix.Statfs_t
-		if unix.Statfs(dir, &disk) != nil || disk.Blocks == 0 {
-			continue
-		}
-		if disk.Bavail*uint64(disk.Bsize) < leastBytes || disk.Files > 0 && disk.Ffree < leastFiles {
-			return dir
-		}
-	}
-	return ""
-}
 
 // StopFor ends the run for a fault, at no cost in rework.
 func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {

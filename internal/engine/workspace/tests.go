@@ -57,6 +57,21 @@ func (pool *Pool) KeepReport(check *journal.Check, report *results.Report) error
 	return pool.log.WriteFile(reportFile(*check), string(data))
 }
 
+// ExcuseOldFailures is for a command that ran before any work. If some of its tests failed, and they ran to their end
+// and others passed, it is green, with those failures as old ones.
+func (pool *Pool) ExcuseOldFailures(check *journal.Check) {
+	report := pool.ReportOf(*check)
+	if report == nil || report.Unfinished != "" || report.Passed == 0 || report.Failed == 0 || check.Colour == journal.Green {
+		return
+	}
+	check.Colour = journal.Green
+	for _, test := range report.Tests {
+		if test.Status == results.Failed {
+			check.Tests.Old = append(check.Tests.Old, test.Name)
+		}
+	}
+}
+
 func reportFile(check journal.Check) string {
 	return strings.TrimSuffix(check.Log, ".log") + ".tests.json"
 }

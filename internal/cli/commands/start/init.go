@@ -2,6 +2,7 @@ package start
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,13 +23,14 @@ type InitResult struct {
 func (g Group) initCommand() *cobra.Command {
 	return usage.WithJSON(g.init, &cobra.Command{
 		Use:   "init",
-		Short: "find this project's setup and test commands, try them and save them",
-		Long: `It knows Go, npm, pnpm, yarn, uv, poetry, pip, Cargo, Maven, Gradle's wrapper and Make, in sub-folders
-too. Each command is run in a fresh worktree, so this runs the project's own code and installers.
-Those that pass go into .team/team.json, which is then trusted. What the file says already stays.
-Without that file, each run finds and tries the same commands again.
+		Short: "find this project's setup, tests and checks, try them and save them",
+		Long: `It reads the project's manifests, task files and CI, in sub-folders too. Where those hold tests or CI
+that it does not know, one read-only call has a member propose commands. Each command is run in a fresh
+worktree, so this runs the project's own code and installers. Those that work go into .team/team.json,
+which is then trusted. What the file says already stays. Without that file, each run finds the same.
 
-It exits 1 when a command failed or none was found.`,
+Tests work if they run to their end, even when some fail. A check that does not pass is skipped.
+It exits 1 when a setup or a test command does not work, or none was found.`,
 	})
 }
 
@@ -110,9 +112,8 @@ func (r *InitResult) failure() error {
 	case len(failed) > 0:
 		return fail.New(fail.Failed, "failed in a fresh worktree, and so not added: %s", strings.Join(failed, "; ")).
 			Hint("mend that, then: team init").Hint("ignored files that it needs, such as .env, go in project.copy")
-	case len(r.Commands) == 0:
-		const known = "Go, npm, pnpm, yarn, Python, Cargo, Maven, Gradle or Make"
-		return fail.New(fail.Failed, "found no tests of %s here; nothing was written", known).
+	case !slices.ContainsFunc(r.Commands, func(c initEntry) bool { return c.Status != initSkipped }):
+		return fail.New(fail.Failed, "found no tests or checks that work here; nothing was written").
 			Hint(`put {"project": {"gates": {"integration": "YOUR COMMAND"}}} in %s, then: team trust`, r.File)
 	default:
 		return nil

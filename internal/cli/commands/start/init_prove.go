@@ -6,12 +6,16 @@ import (
 	"slices"
 
 	"agent-team/internal/cli/console"
+	"agent-team/internal/engine"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 	"agent-team/internal/project/toolchain"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
+	"agent-team/internal/workflow"
+	"agent-team/internal/workflow/discover"
 )
 
 // The lists that init writes.
@@ -25,7 +29,7 @@ type initStatus string
 const (
 	initProved  initStatus = "proved"
 	initFailed  initStatus = "failed"
-	initSkipped initStatus = "skipped" // its setup failed
+	initSkipped initStatus = "skipped" // its setup failed, or it is a check or a proposal that does not pass
 	initKept    initStatus = "kept"    // the file had it
 )
 
@@ -43,7 +47,7 @@ func (c initEntry) command() roster.Command { return roster.Command{Run: c.Run, 
 // add records a command once, though several projects may share it. A failure replaces any other status.
 func (r *InitResult) add(key string, c roster.Command, status initStatus, proof *workspace.Proof) {
 	entry := initEntry{Key: key, Run: c.Run, Paths: console.OrEmpty(c.Paths), Status: status}
-	if status == initFailed {
+	if proof != nil {
 		end := proc.Tail{Limit: 4 << 10}
 		_, _ = end.Write([]byte(proof.Output)) // it takes every write
 		entry.Reason, entry.Output = proof.String(), end.String()
@@ -87,25 +91,21 @@ func holdsAll(list, commands []roster.Command) bool {
 	return !slices.ContainsFunc(commands, func(c roster.Command) bool { return !slices.ContainsFunc(list, c.Equal) })
 }
 
-// proveProject tries the commands that the manifests suggest and the file lacks.
 func (g Group) proveProject(ctx context.Context, repo *git.Repo, team *roster.Roster, result *InitResult) (err error) {
-	trial, err := workspace.NewTrial(ctx, g.Place.World(g.IO.PrintEvent), repo, team)
+	scratch, err := engine.Scratch(ctx, g.Place.World(g.IO.PrintEvent), repo, team)
 	if err != nil {
 		return err
 	}
+	parts := workflow.PartsOf(ctx, scratch)
+	trial := workspace.NewTrial(scratch, parts.Trees)
 	defer func() { err = errors.Join(err, trial.Close(ctx)) }()
-	survey, err := trial.Survey(ctx)
+	survey, err := parts.Trees.Project.Survey(ctx)
 	if err != nil {
 		return err
 	}
 	result.Notes = append(result.Notes, survey.Notes...)
 
-	listed, found := map[string][]roster.Command{}, map[string][]roster.Command{}
-	for _, p := range survey.Projects {
-		for _, way := range p.Ways() {
-			found[setupKey], found[gatesKey] = append(found[setupKey], way.Setup...), append(found[gatesKey], way.Test)
-		}
-	}
+	listed, found := map[string][]roster.Command{}, foundCommands(survey)
 	for _, key := range []string{setupKey, gatesKey} {
 		listed[key] = ownCommands(team, key)
 		for _, c := range listed[key] {
@@ -117,7 +117,37 @@ func (g Group) proveProject(ctx context.Context, repo *git.Repo, team *roster.Ro
 			return err
 		}
 	}
-	return nil
+	if writtenByHand(listed[gatesKey], found[gatesKey]) {
+		return nil
+	}
+	proposed, err := discover.Propose(ctx, parts, survey)
+	if err != nil {
+		return err
+	}
+	extras := extrasOf(survey, proposed)
+	if writtenByHand(listed[setupKey], found[setupKey]) {
+		for i := range extras {
+			extras[i].Setup = nil
+		}
+	}
+	return g.proveExtras(ctx, trial, extras, result)
+}
+
+// foundCommands is all that the rules could put in each list.
+func foundCommands(survey toolchain.Survey) map[string][]roster.Command {
+	found := map[string][]roster.Command{}
+	add := func(setup []roster.Command, gate roster.Command) {
+		found[setupKey], found[gatesKey] = append(found[setupKey], setup...), append(found[gatesKey], gate)
+	}
+	for _, p := range survey.Projects {
+		for _, way := range p.Ways() {
+			add(way.Setup, way.Test)
+		}
+	}
+	for _, check := range survey.Checks {
+		add(check.Setup, check.Command)
+	}
+	return found
 }
 
 // waysToTry returns the project's ways, less what the file has settled already.
@@ -184,6 +214,7 @@ func (r *InitResult) addProofs(p toolchain.Project, proofs []workspace.Proof) {
 			r.add(key, c, initSkipped, nil)
 		case proofs[i].Colour == journal.Green:
 			r.add(key, c, initProved, nil)
+			r.noteOldFailures(proofs[i])
 		default:
 			r.add(key, c, initFailed, &proofs[i])
 		}
@@ -193,5 +224,11 @@ func (r *InitResult) addProofs(p toolchain.Project, proofs []workspace.Proof) {
 	}
 	if p.Test.Run != "" {
 		record(gatesKey, p.Test, len(p.Setup))
+	}
+}
+
+func (r *InitResult) noteOldFailures(proof workspace.Proof) {
+	if old := proof.Tests.OldFailures(); len(old) > 0 {
+		r.Notes = append(r.Notes, "these tests fail already, which a run does not hold against its work: "+render.Few(old))
 	}
 }
