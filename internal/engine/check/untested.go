@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/tamper"
 	"agent-team/internal/render"
+	"agent-team/internal/roster"
 )
 
 // TestFiles lists the tests of the untouched project. With project.detect off, the run looks for none.
@@ -101,11 +102,7 @@ func (c *Checker) Untestable(ctx context.Context, planned, tests []string, basel
 
 func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *journal.Gate) (string, error) {
 	if gates := c.team.Project.Gates; len(gates.Subtask)+len(gates.Integration) > 0 {
-		isScoped := len(gates.Subtask)+len(gates.Integration) > len(baseline.Commands(journal.CannotRun))
-		if baseline == nil || isScoped {
-			return "", nil
-		}
-		return baseline.Trouble(), nil
+		return whyGatesRunNoTest(joined(gates.Subtask, gates.Integration), baseline), nil
 	}
 	suggested, err := c.trees.Project.Suggested(ctx)
 	if err != nil {
@@ -131,4 +128,23 @@ func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *j
 		return "no command was found that runs " + render.Few(files), nil
 	}
 	return strings.Join(causes, "; "), nil
+}
+
+// whyGatesRunNoTest is "" unless each of the roster's gates has been tried on the base, and has run no test there.
+func whyGatesRunNoTest(gates []roster.Command, baseline *journal.Gate) string {
+	if baseline == nil || len(baseline.Checks) < len(gates) {
+		return ""
+	}
+	var causes []string
+	for _, check := range baseline.Checks {
+		switch {
+		case check.Exit == 0 && check.Tests.TestedNothing():
+			causes = append(causes, check.Quoted()+" runs no test")
+		case check.Colour == journal.CannotRun:
+			causes = append(causes, check.String())
+		default:
+			return ""
+		}
+	}
+	return strings.Join(causes, "; ")
 }
