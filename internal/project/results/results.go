@@ -39,20 +39,9 @@ type Test struct {
 type Report struct {
 	Tests                   []Test // Every failure, and the other tests where the runner names them.
 	Passed, Failed, Skipped int
-	NamesAll                bool // Tests has every test, so one that is absent did not run.
+	NamesAll                bool // Tests has every test that ran, so one that is absent did not run.
 
 	// Unfinished is "" when the command ran to its end, every failure is named, and nothing else explains its exit
 	// status. Otherwise it says why not, in a few words.
 	Unfinished string
-}
-
-// Env returns the NAME=value settings that make runners report each test, given the command's present environment
-// and a fresh writable folder. They never change whether a command passes.
-func Env(env []string, dir string) []string {
-	return nil
-}
-
-// Read returns what the run's test runners reported, or nil when it recognises none.
-func Read(r Run) *Report {
-	return nil
 }
