@@ -40,7 +40,7 @@ func Read(r Run) *Report {
 	files := openCheckout(r)
 	defer files.Close()
 	lines := plainLines(r.Output)
-	steps := stepsOf(r.Command, files, lines)
+	steps := stepsOf(r, files, lines)
 
 	// CTest prints the output of other runners, which is part of its own tests.
 	suites, rest := readCTest(lines)

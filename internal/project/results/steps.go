@@ -49,11 +49,12 @@ type tracer struct {
 	files    *checkout
 	output   []string
 	commands int
+	vouched  bool // The gate names a JUnit report.
 }
 
-func stepsOf(command string, files *checkout, output []string) []*step {
-	t := &tracer{files: files, output: output}
-	return t.script(command, ".")
+func stepsOf(r Run, files *checkout, output []string) []*step {
+	t := &tracer{files: files, output: output, vouched: len(r.JUnit) > 0}
+	return t.script(r.Command, ".")
 }
 
 func (t *tracer) script(text, dir string) []*step {
@@ -110,11 +111,20 @@ func (t *tracer) command(words []string, dir string) []*step {
 	if !follows {
 		s.role = t.roleOf(bare, dir)
 	}
+	if t.vouched && isOwnRunner(inner) {
+		s.role, inner = program, nil
+	}
 	if len(inner) == 0 {
 		return []*step{s}
 	}
 	s.role = harmless // It stays for its arguments and variables, which may ask for an early stop.
 	return append([]*step{s}, inner...)
+}
+
+// isOwnRunner reports whether a script loops over tests by itself, with no runner that is known.
+func isOwnRunner(steps []*step) bool {
+	loops := func(s *step) bool { return slices.Contains([]string{"for", "while", "until"}, s.words[0]) }
+	return slices.ContainsFunc(steps, loops) && !slices.ContainsFunc(steps, func(s *step) bool { return s.role == tester })
 }
 
 var shellScript = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
