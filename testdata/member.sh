@@ -37,6 +37,12 @@ hang() {
 	await never
 }
 
+# Most scenarios have gates that run none of the work, so pass accepts that flag, and rules on no other.
+pass() {
+	sed -n 's/^- \(G[0-9]*\) change_not_exercised (ruling: needed).*/FLAG \1: justified nothing runs it/p' "$BRIEF"
+	echo 'VERDICT: pass'
+}
+
 for key in "$call" "$job" "$TEAM_STEP"; do
 	for file in "$WORK/script/$NAME.$key" "$WORK/script/$key"; do
 		if [ -f "$file" ]; then
@@ -54,11 +60,11 @@ execute)
 	echo "$TEAM_SUBTASK $TEAM_ATTEMPT" >"$TEAM_SUBTASK.txt"
 	echo "wrote $TEAM_SUBTASK.txt"
 	;;
-verify | review) echo 'VERDICT: pass' ;;
+verify | review) pass ;;
 stage)
 	echo "result of $TEAM_SUBTASK $TEAM_ATTEMPT"
 	case $TEAM_SUBTASK in
-	*reviewer) echo 'VERDICT: pass' ;;
+	*reviewer) pass ;;
 	writer | programmer) echo "$TEAM_SUBTASK $TEAM_ATTEMPT" >"$TEAM_SUBTASK.txt" ;;
 	esac
 	;;
