@@ -38,7 +38,7 @@ func TestWhatNeedsTrust(t *testing.T) {
 		`{"rules": {"max_audit_cycles": 1, "of_a_later_version": 0}, "roles": {"a": {}}}`:                     "rules.max_audit_cycles rules.of_a_later_version roles",
 		`{"members": [{"name": "codex", "enabled": true}], "assignment": {"verifier": "haiku"}}`:              "members assignment",
 		`{"project": {"gates": {"integration": []}}}`:                                                         "project",
-		`{"rules": {"gate_retries": 1, "on_finish": "true"}}`:                                                 "rules.gate_retries rules.on_finish",
+		`{"rules": {"gate_retries": 2, "on_finish": "true"}}`:                                                 "rules.gate_retries rules.on_finish",
 		`{"project": {"copy": ".env"}}`:                                                                       "project",
 	} {
 		s := projectWith(t, text)
