@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"path/filepath"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/catalog"
@@ -40,4 +41,14 @@ func (w wrapperState) State(env []string) []confine.Place {
 		}
 	}
 	return places
+}
+
+// Policy is what the rules ask of every confined command. state is the folder of the worktrees.
+func Policy(rules roster.Rules, h home.Dir, state string) confine.Policy {
+	return confine.Policy{
+		Writable: rules.Writable, Protected: []string{string(h), state},
+		KeepsSecrets: true, Readable: rules.Readable, PassEnv: rules.PassEnv,
+		// Other runs have transcripts, and copies of other projects' .env files.
+		Hidden: []string{h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")},
+	}
 }

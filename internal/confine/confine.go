@@ -1,8 +1,7 @@
-// Package confine has the operating system limit where a command may write.
+// Package confine has the operating system limit where a command may write, and keeps the owner's secrets from it.
 //
-// Only file writes are limited: reading, sockets and signals stay as they were, so
-// that Docker and databases keep working. Linux does it with Landlock and macOS with
-// sandbox-exec. A command that must be confined and cannot be is never started.
+// Sockets and signals stay as they were, so that Docker and databases keep working. Linux does it with Landlock and
+// macOS with sandbox-exec. A command that must be confined and cannot be is never started.
 package confine
 
 import (
@@ -21,14 +20,22 @@ import (
 // marker is set in the environment of a confined command.
 const marker = "AGENT_TEAM_CONFINED"
 
-// Policy says where a command may write, besides a temporary folder of its own and the usual caches.
-// It is a proc.Guard. Its paths are absolute, or start with ~.
+// Policy says where a command may write, besides a temporary folder of its own and the usual caches, and what it
+// may know of the owner's. It is a proc.Guard. Its paths are absolute, or start with ~.
 type Policy struct {
 	Writable  []string // granted whatever they hold, since somebody asked for each by name
 	State     []Place  // an agent CLI's own files
 	Protected []string // what no grant but Writable may hold
 
-	// Unenforced gives the command its temporary folder and no limit.
+	// KeepsSecrets withholds the variables that are secrets, and hides the usual credentials.
+	KeepsSecrets bool
+	Hidden       []string // hidden besides those
+	Readable     []string // not hidden, with all that is in them
+	Own          []string // folders that it needs, and that may lie in a hidden one
+	PassEnv      []string // names or globs of variables that are not withheld
+	Checkout     string   // optional; the owner's, whose package settings may name a registry's token
+
+	// Unenforced gives the command its temporary folder and its variables, and the system limits nothing.
 	Unenforced bool
 }
 
@@ -72,6 +79,18 @@ func (p Policy) Protect(paths ...string) *Policy {
 	return &p
 }
 
+// Hide returns a copy of the policy under which paths cannot be read either.
+func (p Policy) Hide(paths ...string) *Policy {
+	p.Hidden = slices.Concat(p.Hidden, paths)
+	return &p
+}
+
+// Show returns a copy of the policy under which these folders can be read, though they lie in a hidden one.
+func (p Policy) Show(dirs ...string) *Policy {
+	p.Own = slices.Concat(p.Own, dirs)
+	return &p
+}
+
 // WithState returns a copy of the policy that grants an agent CLI's files too.
 func (p Policy) WithState(places ...Place) *Policy {
 	p.State = slices.Concat(p.State, places)
@@ -86,14 +105,9 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 	}
 	c.Env = proc.Setenv(c.Env, "TMPDIR="+temp)
 	if !p.Unenforced {
-		if err = Available(); err == nil {
-			c.Env = proc.Setenv(ToolEnv(c.Env, c.Dir), marker+"=1")
-			p.State = slices.DeleteFunc(slices.Clone(p.State), func(place Place) bool {
-				return c.Timeout > 0 && time.Until(place.From) > c.Timeout
-			})
-			err = enforce(c, p.Allow(temp).Grants(c.Env))
-		}
+		err = p.limit(c, temp)
 	}
+	c.Env = proc.Unsetenv(c.Env, p.Withheld(c.Env)...)
 	if err != nil {
 		removeTemp(temp)
 		return nil, fmt.Errorf("confine %s: %w", c.Argv[0], err)
@@ -104,6 +118,25 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 		}
 		removeTemp(temp)
 	}, nil
+}
+
+// limit has the system enforce the policy on the command.
+func (p Policy) limit(c *proc.Command, temp string) error {
+	if err := Available(); err != nil {
+		return err
+	}
+	c.Env = proc.Setenv(ToolEnv(c.Env, c.Dir), marker+"=1")
+	p.State = slices.DeleteFunc(slices.Clone(p.State), func(place Place) bool {
+		return c.Timeout > 0 && time.Until(place.From) > c.Timeout
+	})
+	grants := p.Allow(temp).Grants(c.Env)
+	sight := p.Show(c.Dir).sight(c.Env, grants)
+	docker, err := dockerWithoutLogins(c.Env, sight, temp)
+	if err != nil {
+		return err
+	}
+	c.Env = proc.Setenv(c.Env, docker...)
+	return enforce(c, grants, sight)
 }
 
 // makeTemp keeps the name short, because a Unix socket's whole path must fit in about 100 bytes.

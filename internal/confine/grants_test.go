@@ -89,7 +89,7 @@ func TestOnlyAWorktreesOwnAdminFolderIsGranted(t *testing.T) {
 
 func TestSeatbeltProfile(t *testing.T) {
 	const odd = `/Users/me/a") (allow default) ("b`
-	args := seatbeltArgs([]string{odd, "/Users/me/.cli"})
+	args := seatbeltArgs([]string{odd, "/Users/me/.cli"}, Sight{})
 	if want := []string{"-D", "P0=" + odd, "-D", "P1=/Users/me/.cli", "-p", args[5], "--"}; !slices.Equal(args, want) {
 		t.Fatalf("got %q", args)
 	}

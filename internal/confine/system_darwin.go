@@ -28,11 +28,11 @@ func Mechanism() string { return "sandbox-exec" }
 func restricted() bool { return Available() != nil }
 
 // enforce finds the program first, so that a missing one is reported as it is without a sandbox.
-func enforce(c *proc.Command, grants []string) error {
+func enforce(c *proc.Command, grants []string, sight Sight) error {
 	program, err := proc.Find(c.Argv[0], c.Dir, c.Env)
 	if err != nil {
 		return err
 	}
-	c.Argv = slices.Concat([]string{sandboxExec}, seatbeltArgs(grants), []string{program}, c.Argv[1:])
+	c.Argv = slices.Concat([]string{sandboxExec}, seatbeltArgs(grants, sight), []string{program}, c.Argv[1:])
 	return nil
 }

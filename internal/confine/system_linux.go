@@ -32,6 +32,7 @@ const (
 	folderRights = fileRights | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR |
 		unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
+	readRight = unix.LANDLOCK_ACCESS_FS_READ_FILE
 	// Granted nowhere: a device node of root's own making would reach the whole disk.
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR
 )
@@ -74,10 +75,13 @@ func restricted() bool {
 }
 
 // enforce builds the ruleset here, where an error can be explained. The supervisor only has to enter it.
-func enforce(c *proc.Command, grants []string) error {
+func enforce(c *proc.Command, grants []string, sight Sight) error {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: folderRights | deviceRights}
 	if version, _ := abi(); version < abiTruncate {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	if len(sight.Hidden) > 0 { // folders can still be listed, or nobody could list the home directory
+		attr.Handled_access_fs |= readRight
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr.Handled_access_fs), 0)
 	if errno != 0 {
@@ -92,12 +96,17 @@ func enforce(c *proc.Command, grants []string) error {
 			return errors.Join(fmt.Errorf("grant %s: %w", path, err), ruleset.Close())
 		}
 	}
+	if len(sight.Hidden) > 0 {
+		for _, path := range sight.Allowed() {
+			_ = addRule(fd, path, readRight) // what cannot be opened here could not be read there
+		}
+	}
 	c.Ruleset = ruleset
 	return nil
 }
 
 func addRule(ruleset uintptr, path string, rights uint64) error {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return err
 	}
@@ -107,7 +116,7 @@ func addRule(ruleset uintptr, path string, rights uint64) error {
 		return err
 	}
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		rights &= fileRights
+		rights &= fileRights | readRight
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
 	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {

@@ -44,6 +44,8 @@ type Rules struct {
 	Memory       bool     `json:"memory" safe:"lower"` // for the protocol; a pipeline always has one
 	Confine      Confine  `json:"confine" values:"off auto require" safe:"higher"`
 	Writable     []string `json:"writable,omitzero" items:"paths" safe:"lower"`
+	Readable     []string `json:"readable,omitzero" items:"paths" safe:"lower"`
+	PassEnv      []string `json:"pass_env,omitzero" safe:"lower"` // names or globs of variables
 	NoWorkDirs   []string `json:"no_work_dirs,omitzero" items:"paths" safe:"any" roster:"adds"`
 	OnFinish     string   `json:"on_finish,omitzero"` // a shell command
 }

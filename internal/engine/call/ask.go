@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/channel"
 	"agent-team/internal/confine"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
@@ -24,7 +25,7 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 			return c.Check(call)
 		})
 	}
-	env, err := cr.trees.GuardedEnv(job, call.Dir)
+	terms, err := cr.trees.TermsFor(ctx, workspace.Party{Job: job, Dir: call.Dir, Member: &m})
 	if err != nil {
 		return backend.Reply{}, err
 	}
@@ -34,8 +35,8 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	}
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
-		Timeout: time.Duration(cr.team.Rules.CallTimeout), Hold: cr.hold, Confine: cr.memberPolicy(m),
-		Env: proc.Setenv(owner.In(env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
+		Timeout: time.Duration(cr.team.Rules.CallTimeout), Hold: cr.hold, Confine: terms.Policy,
+		Env: proc.Setenv(owner.In(terms.Env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
 	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
 		if req.WorkEnv, err = c.Space.WorkEnv(ctx); err != nil {

@@ -10,22 +10,10 @@ import (
 	"agent-team/internal/roster"
 )
 
-// memberPolicy is policy for the member. Its backend adds the CLI's own files and a worker's directory.
-func (cr *Caller) memberPolicy(m roster.Member) *confine.Policy {
-	p := cr.trees.Policy().Allow(m.Writable...)
-	switch {
-	case agent.OwnSandbox(m):
-		p.Unenforced = cr.team.Rules.Confine == roster.ConfineOff
-	case !m.Confinable():
-		p.Unenforced = true
-	}
-	return p
-}
-
 // confines reports whether the system keeps the call from the user's files, the home and other worktrees.
 // It does not where writable gives one of those away, or where the host session takes the call.
 func (cr *Caller) confines(m roster.Member, call journal.Call) bool {
-	p := cr.memberPolicy(m)
+	p := cr.trees.PolicyOf(m)
 	return call.Request == nil && p.Enforced() && p.Exposed(agent.Env(m, cr.world.Env)) == ""
 }
 

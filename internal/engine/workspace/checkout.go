@@ -81,7 +81,7 @@ func (c *Checkout) Run(ctx context.Context, command Command) (Result, error) {
 // RunScript is Run for a judge's script, in whose output no tests are looked for.
 func (c *Checkout) RunScript(ctx context.Context, command Command) (Result, error) {
 	c.space.Touch()
-	return c.space.shell(ctx, shellCommand{Command: command, kind: gateKind, confined: true})
+	return c.space.shell(ctx, shellCommand{Command: command, kind: gateKind, confined: true, isScript: true})
 }
 
 // Edited reports whether a command has changed a file of the tree.

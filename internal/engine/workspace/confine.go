@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/confine"
@@ -12,34 +13,17 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// Policy is what a gate and a member have in common. The worktree is for the caller to add.
-func (pool *Pool) Policy() confine.Policy {
-	rule := pool.team.Rules.Confine
-	return confine.Policy{
-		Writable:   pool.team.Rules.Writable,
-		Protected:  []string{pool.start.Project, pool.repo.CommonDir, string(pool.world.Home), pool.log.Dir, pool.world.State, pool.start.Worktrees},
-		Unenforced: rule == roster.ConfineOff || rule == roster.ConfineAuto && confine.Available() != nil,
+// guard readies a gate, or a command that runs as one.
+func (pool *Pool) guard(ctx context.Context, party Party, command *proc.Command, reports string) (*confine.Policy, error) {
+	terms, err := pool.TermsFor(ctx, party)
+	if err != nil {
+		return nil, err
 	}
-}
-
-// guard readies a gate, or a command that runs as one, in the job's worktree.
-func (pool *Pool) guard(job journal.JobID, command *proc.Command, reports string) (enforced bool, err error) {
-	p := pool.Policy().WorkIn(command.Dir)
 	if reports != "" {
-		p = p.Allow(reports)
+		terms.Policy = terms.Policy.Allow(reports)
 	}
-	command.Guard = p
-	command.Env, err = pool.GuardedEnv(job, command.Dir)
-	return p.Enforced(), err
-}
-
-// GuardedEnv is childEnv for what a model chose to run, which may never push.
-func (pool *Pool) GuardedEnv(job journal.JobID, dir string) ([]string, error) {
-	const file = "nopush.gitconfig"
-	// Each time, because git passes over a missing file without a word.
-	err := pool.log.WriteFile(file, git.NoPushConfig)
-	env := git.WithReadOnlyLFS(pool.start.Project, pool.childEnv(job, dir))
-	return pool.repo.NoPush(env, pool.log.Path(file)), err
+	command.Env, command.Guard = terms.Env, terms.Policy
+	return terms.Policy, nil
 }
 
 // SayDenied tells the user of a write that may have failed only because of confinement.

@@ -22,7 +22,7 @@ func Exec(ctx context.Context, world engine.World, s *runstate.State, job journa
 	w := NewPool(r).Workspace(job)
 	defer w.pool.ports.release()
 	command.Dir = w.Dir
-	confined, err := w.pool.guard(job, &command, "")
+	policy, err := w.pool.guard(ctx, Party{Job: job, Dir: w.Dir}, &command, "")
 	if err != nil {
 		return exit, "", err
 	}
@@ -32,7 +32,7 @@ func Exec(ctx context.Context, world engine.World, s *runstate.State, job journa
 	}
 	command.Env = workEnv(command.Env)
 	said := proc.Tail{Limit: 16 << 10}
-	if confined {
+	if policy.Enforced() {
 		command.Stderr = io.MultiWriter(command.Stderr, &said)
 	}
 	exit, err = command.Run(ctx)

@@ -28,6 +28,7 @@ type Pool struct {
 	turns     *turns
 	ports     ports
 	owner     ownerFiles
+	envFiles  envFiles
 	checkouts checkouts
 	ahead     *Ahead // nil where worktrees are made only when needed
 

@@ -46,6 +46,7 @@ type shellCommand struct {
 	Command
 	kind     string
 	confined bool
+	isScript bool   // a judge wrote it
 	reports  string // the folder for its test runners' reports, or ""
 }
 
@@ -127,9 +128,11 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		Timeout: cmp.Or(c.Timeout, time.Duration(w.team.Rules.GateTimeout)), Hold: w.hold,
 	}
 	if c.confined {
-		if confined, err = w.pool.guard(w.job, &process, c.reports); err != nil {
+		policy, err := w.pool.guard(ctx, Party{Job: w.job, Dir: w.Dir, IsScript: c.isScript}, &process, c.reports)
+		if err != nil {
 			return process, false, err
 		}
+		confined = policy.Enforced()
 	}
 	versions := deps.OwnersVersion
 	if c.confined {
