@@ -11,7 +11,8 @@ import (
 func TestSeatbeltIsProvedByRealWrites(t *testing.T) {
 	const skipFlags = `while [ "$1" != -- ]; do shift; done; shift; `
 	for script, want := range map[string]string{
-		skipFlags + `mkdir denied; "$@"; rmdir denied`: "",
+		skipFlags + `mkdir denied; rm hidden; "$@"; rmdir denied`: "",
+		skipFlags + `mkdir denied; "$@"; rmdir denied`:            "allowed a read that it was told to deny",
 		skipFlags + `"$@"`:                    "allowed a write that it was told to deny",
 		`true`:                                "denied a write that it was told to allow",
 		`echo sandbox_apply: no >&2; exit 71`: "does not work here",
