@@ -92,7 +92,7 @@ func cacheHome(env []string) string { return cmp.Or(proc.Getenv(env, "XDG_CACHE_
 
 // cachesOf lists the caches of a command that works in dirs, each before any that may lie in it.
 func cachesOf(env, dirs []string) []Place {
-	places := []Place{{Path: cacheHome(env), Make: true}, {Path: "~/.cache"}}
+	places := []Place{{Path: ownersCache(env), Make: true}, {Path: "~/.cache"}}
 	used := map[tool]bool{}
 	for _, c := range caches {
 		moved := cmp.Or(proc.Getenv(env, c.variable), firstSetting(env, c.settings))

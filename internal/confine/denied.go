@@ -1,6 +1,9 @@
 package confine
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Hint is the way forward after a denied write.
 const Hint = "if confinement denied a write that is needed, add the path to rules.writable, or to the member's writable, in team.json"
@@ -38,4 +41,31 @@ func Denial(output string) string {
 		}
 	}
 	return ""
+}
+
+// ReadHint is the way forward after a denied read.
+const ReadHint = "to let a hidden file be read, add its path to rules.readable in team.json"
+
+// Refused returns a hidden path that the output names beside a refusal, or "". home is the user's.
+func (s Sight) Refused(output, home string) string {
+	for line := range strings.Lines(output) {
+		if Denial(line) == "" {
+			continue
+		}
+		line = strings.NewReplacer("~/", resolve(home)+"/", home+"/", resolve(home)+"/").Replace(line)
+		for _, path := range s.Hidden {
+			isOwn := func(shown string) bool { return within(shown, path) && strings.Contains(line, shown) }
+			if strings.Contains(line, path) && !slices.ContainsFunc(s.Shown, isOwn) && !isShellsOwn(line, path) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// isShellsOwn reports whether a shell only says that it has passed over a startup file.
+func isShellsOwn(line, path string) bool {
+	return slices.ContainsFunc(startupFiles, func(file string) bool {
+		return strings.HasSuffix(path, strings.TrimPrefix(file, "~")) && strings.Contains(line, "sh: ")
+	})
 }

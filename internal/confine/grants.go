@@ -35,6 +35,7 @@ func (p Policy) grants(env []string, defaults []Place) []string {
 		// A missing name such as ~/.acme.json is a file, and a folder in its place would break its owner.
 		grant(Place{Path: path, Make: !strings.Contains(strings.TrimPrefix(filepath.Base(path), "."), ".")}, path)
 	}
+	asked := len(grants)
 	for i, place := range slices.Concat(p.State, defaults) {
 		// Inside another grant a place needs none, and a command could have swapped it for a link to anywhere.
 		if place.Path = expand(place.Path, user); place.Path == "" || under(place.Path, named) {
@@ -49,7 +50,12 @@ func (p Policy) grants(env []string, defaults []Place) []string {
 			grant(place, real)
 		}
 	}
-	return grants
+	sealed := virtualenvsOf(env)
+	spared := slices.Clone(grants[:asked])
+	for _, path := range grants[asked:] {
+		spared = append(spared, without(sealed, path)...)
+	}
+	return spared
 }
 
 // Folders is Grants for a sandbox of somebody else's, which gets neither the CLI's state nor the shared temporary folders.

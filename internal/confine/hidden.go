@@ -38,7 +38,10 @@ var credentials = []string{
 
 // Sight is what a command may read: all but what lies in Hidden, unless it lies in Shown too.
 // Each path exists, and has no symbolic link in it.
-type Sight struct{ Hidden, Shown []string }
+type Sight struct {
+	Hidden, Shown []string
+	sealed        []string // may be read, and not written, though they lie in a cache
+}
 
 // Sight returns what a command with this environment, from which nothing is withheld yet, may read.
 func (p Policy) Sight(env []string) Sight { return p.sight(env, p.Grants(env)) }
@@ -59,7 +62,10 @@ func (p Policy) sight(env, grants []string) Sight {
 	slices.Sort(hidden)
 	shown = append(shown, resolveAll(p.Own, proc.Getenv(env, "HOME"))...)
 	shown = slices.DeleteFunc(shown, func(path string) bool { return !under(path, hidden) || !exists(path) })
-	return Sight{Hidden: slices.Compact(hidden), Shown: shown}
+	sealed := slices.DeleteFunc(virtualenvsOf(env), func(path string) bool {
+		return under(path, resolveAll(p.Writable, proc.Getenv(env, "HOME")))
+	})
+	return Sight{Hidden: slices.Compact(hidden), Shown: shown, sealed: sealed}
 }
 
 // withLinkedFiles returns where the path really is and, for a folder, where its links lead, as to a folder of dotfiles.

@@ -22,6 +22,8 @@ const seatbeltBase = `(version 1)
 (allow process-exec (literal "/bin/ps") (with no-sandbox))
 `
 
+// seatbeltArgs are the arguments of macOS's sandbox-exec, up to the command. Paths travel
+// as parameters, so nothing in a name can become a rule. It builds everywhere, to be tested everywhere.
 func seatbeltArgs(grants []string, sight Sight) []string {
 	var args []string
 	var profile strings.Builder
@@ -34,6 +36,7 @@ func seatbeltArgs(grants []string, sight Sight) []string {
 		}
 	}
 	addRules("allow file-write*", grants)
+	addRules("deny file-write*", sight.sealed)
 	addRules("deny file-read-data", sight.Hidden)
 	addRules("allow file-read-data", sight.Shown)
 	return append(args, "-p", profile.String(), "--")

@@ -17,6 +17,9 @@ const (
 // sharedTemp is for programs that ignore TMPDIR, as the system's own compilers do.
 var sharedTemp = []Place{{Path: "/tmp"}, {Path: "/var/tmp"}, {Path: "/var/folders"}}
 
+// canDeny says that a rule can take back part of what another has allowed.
+const canDeny = true
+
 const sandboxExec = "/usr/bin/sandbox-exec"
 
 func probe() error { return proveSeatbelt(sandboxExec) }

@@ -20,6 +20,9 @@ const (
 	pnpmConfig = "~/.config/pnpm"
 )
 
+// canDeny says that no rule can take back part of what another has allowed.
+const canDeny = false
+
 // The versions of Landlock's interface that matter here.
 const (
 	abiRefer    = 2 // Linux 5.19; before it, no file could be moved to another folder

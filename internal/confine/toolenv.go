@@ -9,6 +9,7 @@ import (
 // ToolEnv returns env with the variables that package managers need in a confined command in dir.
 // Programs that they download go to the cache, and not beside those that the user runs from PATH.
 func ToolEnv(env []string, dir string) []string {
+	env = withStandInCache(WithOwnVirtualenv(env))
 	home := proc.Getenv(env, "HOME")
 	cache := expand(cacheHome(env), home)
 	if cache == "" {

@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,25 +83,19 @@ func (r *Repo) HasCommitHooks(ctx context.Context) (bool, error) {
 	return false, err
 }
 
-// CommitOn commits files on the branch as the user would: with their identity, their signing and the hooks of
-// their checkout, which run here. The worktree must hold those files, and is good only to be removed afterwards.
-func (w *Worktree) CommitOn(ctx context.Context, branch string, files Snapshot, message string) error {
-	hooks, err := w.repo.hooksDir(ctx)
+// CommitOn commits the draft on a branch that is not checked out, with the user's identity and signing. It runs no hook.
+func (r *Repo) CommitOn(ctx context.Context, branch string, draft Draft) error {
+	tip, err := r.Branch(ctx, branch)
 	if err != nil {
 		return err
 	}
-	git := w.files.git.on(w.AdminDir(), w.Dir).index(filepath.Join(w.AdminDir(), "index"))
-	err = errors.Join(
-		git.do(ctx, "symbolic-ref", "HEAD", branchPrefix+branch), // since hooks read the branch's name
-		git.do(ctx, "read-tree", files.Commit))                   // not --reset, after which a new empty file would not be staged
-	if err != nil {
-		return err
+	args := []string{"commit-tree", draft.Files + "^{tree}", "-p", tip}
+	if signs, _ := r.user.line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" { // it fails when unset
+		args = append(args, "-S")
 	}
-	err = w.repo.user.in(w.Dir).with("PWD="+w.Dir).
-		config("core.hooksPath="+hooks, "core.splitIndex=false", "gc.auto=0", "maintenance.auto=false").
-		input(commitText(message)).do(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	commit, err := r.user.input(commitText(draft.Message)).line(ctx, args...)
 	if err != nil {
 		return fmt.Errorf("a hook or the signing refused the commit: %w", err)
 	}
-	return nil
+	return r.MoveBranch(ctx, branch, commit, tip)
 }

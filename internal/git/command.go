@@ -63,8 +63,8 @@ func (c command) input(text string) command {
 	return c
 }
 
-// hooked are the subcommands that run the user's hooks. A killed git leaves its hook running, so they are supervised.
-var hooked = []string{"commit", "push"}
+// hooked are the subcommands that run the user's hooks or signer. A killed git leaves its hook running, so they are supervised.
+var hooked = []string{"commit", "commit-tree", "push"}
 
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {

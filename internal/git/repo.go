@@ -2,7 +2,7 @@
 // merges results and delivers them.
 //
 // Only Deliver and FinishDelivery write the user's files, and only CommitChange
-// writes their index or moves their branch. Their hooks run only for that, CommitOn and Push.
+// writes their index or moves their branch. Their hooks run only for that, RunHooks and Push.
 // Nothing here writes their stash or configuration. Paths are relative to the top of the
 // repository, use slashes, and are never patterns.
 package git

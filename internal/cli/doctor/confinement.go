@@ -12,12 +12,12 @@ func (e exam) confinement(context.Context) []Finding {
 	rule, err := e.Roster.Rules.Confine, confine.Available()
 	switch {
 	case rule == roster.ConfineOff:
-		return []Finding{found(Note, "rules.confine is off, so members and gates can write wherever you can")}
+		return []Finding{found(Note, "rules.confine is off, so members and gates can read and write whatever you can")}
 	case err != nil && rule == roster.ConfineRequire:
 		return []Finding{found(Problem, "rules.confine is require, and %v", err).
 			fix(`to go on without confinement, set it to "auto"`)}
 	case err != nil:
-		return []Finding{found(Note, "members and gates are not confined: %v", err)}
+		return []Finding{found(Note, "members and gates are not confined: %v; they can read your credentials", err)}
 	}
 	findings := []Finding{found(OK, "by %s", confine.Mechanism())}
 	free := found(Note, "not confined, for lack of a writable list")

@@ -52,5 +52,8 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	if err != nil && asFailure(err).Hint == confine.Hint {
 		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too
 	}
+	if err != nil {
+		_ = cr.trees.SayRefusal(job, m.Name, terms, err.Error())
+	}
 	return reply, err
 }

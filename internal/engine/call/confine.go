@@ -23,7 +23,7 @@ func (cr *Caller) WarnOfGaps() error {
 		return nil
 	}
 	if err := confine.Available(); err != nil {
-		return cr.log.Say(journal.Warned, "", "members and gates are not confined: %v", err)
+		return cr.log.Say(journal.Warned, "", "members and gates are not confined: %v; they can read your credentials", err)
 	}
 	shared := cr.trees.Policy()
 	if path := shared.Exposed(cr.world.Env); path != "" {

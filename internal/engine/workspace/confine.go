@@ -34,6 +34,7 @@ func (pool *Pool) SayDenied(job journal.JobID, who, denial string) error {
 // childEnv is the environment of a member, a gate or a setup command in dir.
 func (pool *Pool) childEnv(job journal.JobID, dir string) []string {
 	env := confine.WithPnpmStore(backend.WithoutHost(git.CleanEnv(pool.world.Env)), pool.start.Project)
+	env = confine.WithOwnVirtualenv(env)
 	return proc.Setenv(env, "PWD="+dir, "TEAM_RUN="+pool.start.Run, "TEAM_SUBTASK="+cmp.Or(job.Squad(), job.Subtask()))
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -43,11 +44,13 @@ const (
 	NotSetUp
 	MissingModule // Python lacks a tool, or a package that the project requires
 	NotAllowed    // direnv or mise refuses a file of the project
+	Withheld      // it names a hidden file, or a variable that it was not given
+	NoLogin       // it could not log in somewhere, which the work may have caused too
 )
 
 // SpoilsEveryResult reports whether a failure with this fault must not pass for one that the project had before.
 func (f *Fault) SpoilsEveryResult() bool {
-	return f.Kind == FullDisk || f.Kind == MissingFile || f.Kind == NotAllowed
+	return f.Kind == FullDisk || f.Kind == MissingFile || f.Kind == NotAllowed || f.Kind == Withheld
 }
 
 // How programs word these faults.
@@ -73,6 +76,9 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	if fault := w.refusal(output); fault != nil {
 		return fault, nil
 	}
+	if fault, err := w.withheldFault(ctx, output); err != nil || fault != nil {
+		return fault, err
+	}
 	ignored, err := w.newSearch(ctx, check, output)
 	if err != nil {
 		return nil, err
@@ -88,7 +94,7 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	if err != nil || fault != nil {
 		return fault, err
 	}
-	if fault := accessFault(output); fault != nil || w.skippedSetup() != nil {
+	if fault := cmp.Or(accessFault(output), w.loginFault(output)); fault != nil || w.skippedSetup() != nil {
 		return fault, nil
 	}
 	files, err = ignored.guessed()

@@ -58,13 +58,3 @@ func (w *Workspace) Take(ctx context.Context, work git.Snapshot) (git.Snapshot, 
 	}
 	return w.Snapshot(ctx, work, "By the user's hand")
 }
-
-// CommitOn commits the place's files on the user's branch, as git.Worktree.CommitOn describes.
-func (w *Workspace) CommitOn(ctx context.Context, branch string, p Place, message string) error {
-	w.Touch() // so that nothing which a gate left in its git folder stays
-	if err := w.Enter(ctx, p); err != nil {
-		return err
-	}
-	w.Touch()
-	return w.tree.CommitOn(ctx, branch, p.Files, message)
-}

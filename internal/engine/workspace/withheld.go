@@ -1,0 +1,65 @@
+package workspace
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agent-team/internal/confine"
+	"agent-team/internal/journal"
+	"agent-team/internal/proc"
+)
+
+const passEnvRemedy = "to let a variable through, add its name to rules.pass_env in team.json"
+
+// withheldFault is the fault of a command whose output names a file that it may not read, or a variable that it
+// did not get. Otherwise it is nil.
+func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, error) {
+	terms, err := w.pool.TermsFor(ctx, Party{Job: w.job, Dir: w.Dir})
+	if err != nil {
+		return nil, err
+	}
+	if terms.Policy.Enforced() {
+		if path := terms.Policy.Sight(terms.Env).Refused(output, proc.Getenv(terms.Env, "HOME")); path != "" {
+			return &Fault{Kind: Withheld, Cause: "it may not read " + path, Remedy: confine.ReadHint, subject: path}, nil
+		}
+	}
+	names := slices.DeleteFunc(terms.Policy.Withheld(terms.Env), func(name string) bool {
+		return !regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(output)
+	})
+	if len(names) == 0 {
+		return nil, nil
+	}
+	list := strings.Join(names, ", ")
+	return &Fault{Kind: Withheld, Cause: "it was not given " + list, Remedy: passEnvRemedy, subject: list}, nil
+}
+
+var loginWords = regexp.MustCompile(`(?i)\b(unauthori[sz]ed|authentication (failed|required)|not logged in|` +
+	`(no|invalid|missing|bad|locate) (api.key|credentials|token)|permission denied \(publickey)`)
+
+// loginFault is for a command that has failed to log in somewhere, and does not say with what.
+func (w *Workspace) loginFault(output string) *Fault {
+	policy := w.pool.Policy()
+	line := loginWords.FindString(output)
+	if line == "" || !policy.KeepsSecrets {
+		return nil
+	}
+	fault := &Fault{
+		Kind: NoLogin, Cause: "it said " + excerpt(line) + ", and your logins are hidden from it", Remedy: confine.ReadHint,
+	}
+	if names := policy.Withheld(w.pool.world.Env); len(names) > 0 {
+		fault.Cause += ", as are " + strings.Join(names, ", ")
+		fault.Remedy += "; " + passEnvRemedy
+	}
+	return fault
+}
+
+// SayRefusal tells the user if a member's failure names a file that it may not read.
+func (pool *Pool) SayRefusal(job journal.JobID, who string, terms Terms, failure string) error {
+	path := terms.Policy.Sight(terms.Env).Refused(failure, proc.Getenv(terms.Env, "HOME"))
+	if path == "" || !terms.Policy.Enforced() {
+		return nil
+	}
+	return pool.log.Say(journal.Warned, job, "%s may not read %s; %s", who, path, confine.ReadHint)
+}
