@@ -55,6 +55,7 @@ func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlie
 	return nil
 }
 
+// colourOnBase colours a command that has failed before any work.
 func (c *Checker) colourOnBase(check *journal.Check) {
 	if isNotFound(*check) || check.Exit == 0 && check.Tests.TestedNothing() {
 		check.Colour = journal.CannotRun

@@ -91,6 +91,7 @@ func holdsAll(list, commands []roster.Command) bool {
 	return !slices.ContainsFunc(commands, func(c roster.Command) bool { return !slices.ContainsFunc(list, c.Equal) })
 }
 
+// proveProject tries the commands that the project suggests and the file lacks.
 func (g Group) proveProject(ctx context.Context, repo *git.Repo, team *roster.Roster, result *InitResult) (err error) {
 	scratch, err := engine.Scratch(ctx, g.Place.World(g.IO.PrintEvent), repo, team)
 	if err != nil {
