@@ -155,6 +155,8 @@ func (a attempt) gate(o order) *journal.Gate {
 	}
 	if gate.Colour != journal.Green {
 		gate.Key += o.rules()
+	} else if len(gate.OldFailures()) > 0 {
+		gate.Key += o.excuses()
 	}
 	return gate
 }

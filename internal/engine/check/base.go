@@ -35,10 +35,11 @@ func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlie
 		r.Colour = colourOfEmptyPass(command, r.Check, before)
 		return nil
 	}
-	w := weigh(evidence{
-		now: report, earlier: c.trees.ReportOf(earlier), changed: o.changed,
-		before: c.trees.ReportOf(before), redBefore: before.Exit != 0 && before.Colour != journal.CannotRun || before.TimedOut,
-	})
+	seen := evidence{now: report, earlier: c.trees.ReportOf(earlier), changed: o.changed}
+	w, err := c.weighAgainst(ctx, o, n, before, seen)
+	if err != nil {
+		return err
+	}
 	if command.Rule == Binding && len(w.old) > 0 {
 		w.blame, w.new, w.old = theWork, append(w.new, w.old...), nil
 	}

@@ -105,7 +105,7 @@ type Command struct {
 
 	IsFound bool // the run found it, and it needs no other command before it
 	IsCheck bool // it runs no test, and must change no file
-	ByModel bool // a plan named it
+	ByModel bool // only a plan named it
 	JUnit   []string
 }
 
@@ -164,7 +164,8 @@ func joined(first, second []roster.Command) []roster.Command {
 	return slices.Concat(first, second[overlap:])
 }
 
-// add appends the command. If the list has it already, the stricter rule holds.
+// add appends the command. If the list has it already, the stricter rule holds,
+// and it is a model's only if nobody else has named it.
 func (l *List) add(c Command) {
 	c.Run = strings.TrimSpace(c.Run)
 	if l.indexOf(c.Run) < 0 {
@@ -173,6 +174,7 @@ func (l *List) add(c Command) {
 	for i, listed := range l.Commands {
 		if listed.Run == c.Run {
 			l.Commands[i].Rule = max(listed.Rule, c.Rule)
+			l.Commands[i].ByModel = listed.ByModel && c.ByModel
 		}
 	}
 }

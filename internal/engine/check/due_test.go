@@ -33,11 +33,11 @@ func squadWith(id, acceptance string) squad.Squad {
 	return squad.Squad{ID: id, Squad: roster.Squad{Acceptance: acceptance}}
 }
 
-// written marks an excusable command with ? and a guess with ~.
+// written marks a guess with ~, an excusable command with ? and a binding one with !. A planned one has no mark.
 func written(l List) string {
 	var words []string
 	for _, c := range l.Commands {
-		words = append(words, c.Run+map[Rule]string{Excusable: "?", Guess: "~"}[c.Rule])
+		words = append(words, c.Run+map[Rule]string{Excusable: "?", Guess: "~", Binding: "!"}[c.Rule])
 	}
 	return strings.Join(words, " ")
 }
@@ -53,23 +53,23 @@ func TestDue(t *testing.T) {
 	}{
 		{
 			name: "the whole meets every source, in order", work: Whole(),
-			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked test-one? test-two?",
+			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked! test-one? test-two?",
 		},
 		{
 			name: "a scoped gate keeps its place", work: Whole(), changed: []string{"web/app.js"},
-			want: "unit? web? build? lint? e2e test-a test-b accept-api accept-ui asked test-one? test-two?",
+			want: "unit? web? build? lint? e2e test-a test-b accept-api accept-ui asked! test-one? test-two?",
 		},
 		{
 			name: "an earlier run that is left out takes its tests along", work: Whole("one"),
-			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked test-two?",
+			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked! test-two?",
 		},
 		{
 			name: "a part lacks what needs a missing subtask", work: Part("a"),
-			want: "unit? build? lint? test-a accept-api asked test-one? test-two?",
+			want: "unit? build? lint? test-a accept-api asked! test-one? test-two?",
 		},
 		{
 			name: "a part that is all of the plan is the whole", work: Part("a", "b", "q"),
-			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked test-one? test-two?",
+			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked! test-one? test-two?",
 		},
 		{name: "a subtask", work: Subtasks("a"), changed: []string{"web/app.js"}, want: "unit? web? test-a"},
 		{name: "a merge of dependencies", work: Subtasks("a", "b"), want: "unit? test-a test-b"},
@@ -86,11 +86,11 @@ func TestDue(t *testing.T) {
 		},
 		{
 			name: "--test binds a gate of the project's", work: Whole(),
-			change: func(f *Facts) { *f = Facts{Project: f.Project, Tests: []string{"lint"}} }, want: "unit? build? lint",
+			change: func(f *Facts) { *f = Facts{Project: f.Project, Tests: []string{"lint"}} }, want: "unit? build? lint!",
 		},
 		{
 			name: "an earlier run's command does not loosen this one's", work: Whole(),
-			change: func(f *Facts) { *f = Facts{Tests: []string{"test-one"}, Carried: f.Carried} }, want: "test-one test-two?",
+			change: func(f *Facts) { *f = Facts{Tests: []string{"test-one"}, Carried: f.Carried} }, want: "test-one! test-two?",
 		},
 		{
 			name: "a gate that the project lists again after a build runs again", work: Whole(),
@@ -119,6 +119,26 @@ func TestDue(t *testing.T) {
 			change: func(f *Facts) { *f = Facts{Project: f.Project, IsReview: true} }, want: "unit build lint",
 		},
 		{
+			name: "a found test is excusable and a found check is a guess, in a review too", work: Whole(),
+			change: func(f *Facts) {
+				*f = Facts{Project: f.Project, Found: []string{"unit", "build"}, Checks: []string{"build"}, IsReview: true}
+			},
+			want: "unit? build~ lint",
+		},
+		{
+			name: "a check that the roster names is no guess", work: Whole(),
+			change: func(f *Facts) { *f = Facts{Project: f.Project, Checks: []string{"build"}} }, want: "unit? build? lint?",
+		},
+		{
+			name: "a lone subtask meets the found commands of the whole", work: Subtasks("a"),
+			change: func(f *Facts) { f.Plan.Subtasks, f.Found = f.Plan.Subtasks[:1], []string{"build"} },
+			want:   "unit? build? test-a",
+		},
+		{
+			name: "--test binds the plan's test", work: Part("a"),
+			change: func(f *Facts) { *f = Facts{Plan: f.Plan, Tests: []string{"test-a"}} }, want: "test-a!",
+		},
+		{
 			name: "a found test gives way to its successor", work: Whole(),
 			change: func(f *Facts) {
 				*f = Facts{Project: f.Project, Replaced: map[string]string{"build": "build2", "unit": ""}}
@@ -141,6 +161,15 @@ func TestDue(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestCommandOfTheUsersIsNoModels(t *testing.T) {
+	facts := Facts{Plan: fullFacts().Plan, Tests: []string{"test-a"}}
+	for _, command := range Due(facts, Whole(), AnyFiles).Commands {
+		if want := command.Run != "test-a"; command.ByModel != want {
+			t.Errorf("%s: ByModel is %t", command.Run, command.ByModel)
+		}
 	}
 }
 

@@ -29,14 +29,16 @@ func (c *Checker) outcomeOf(ctx context.Context, o order) (*journal.Gate, error)
 
 func (c *Checker) onRecord(o order) *journal.Gate {
 	return engine.Look(c.log, func(s *runstate.State) *journal.Gate {
-		green := s.GateWith(o.key)
-		if o.purpose == ofBase && len(green.OldFailures()) > 0 { // an excuse is always confirmed afresh
-			return nil
+		for _, key := range o.keys() {
+			gate := s.GateWith(key)
+			if o.purpose == ofBase && len(gate.OldFailures()) > 0 && gate.Colour == journal.Green {
+				return nil // An excuse is always confirmed afresh.
+			}
+			if gate != nil {
+				return gate
+			}
 		}
-		if green != nil {
-			return green
-		}
-		return s.GateWith(o.key + o.rules())
+		return nil
 	})
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,6 +34,9 @@ type order struct {
 	// innocent is the files whose own failures are not held against the work. A subtask is not to mend what an earlier
 	// run brought. But what goes to the user must not break anything that passes in their files, whoever wrote it.
 	innocent git.Snapshot
+	// holds are the subtasks whose work a tree for the user has. What one of them has mended must stay mended.
+	holds    []string
+	delivers bool // the tree is on its way to the user
 	reach    workspace.Reach
 	key      string
 }
@@ -61,7 +65,8 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	}
 	o.innocent = o.base
 	if subject.Work.delivers() {
-		o.innocent = c.usersFiles()
+		o.innocent, o.delivers = cmp.Or(subject.Onto, c.usersFiles()), true
+		o.holds = c.subtasksIn(subject.Work)
 	}
 	if subject.Base.Commit != "" {
 		o.base = subject.Base
@@ -133,6 +138,17 @@ func (c *Checker) keyOf(o order) (string, error) {
 	return engine.Digest(parts...), err
 }
 
+// keys are those that the order's gate may have: when it is wholly green, green with old failures, and not green.
+func (o order) keys() []string { return []string{o.key, o.key + o.excuses(), o.key + o.rules()} }
+
+// excuses names what decides whether a failure is an old one. The tree of a lone subtask cannot undo its own mend.
+func (o order) excuses() string {
+	if len(o.holds) > 1 {
+		return engine.Digest(o.innocent.Tree, engine.Digest(o.holds...))
+	}
+	return engine.Digest(o.innocent.Tree)
+}
+
 // rules names how the order's red commands are judged. A green outcome is the same under any rules
 // but Binding, which the key has.
 func (o order) rules() string {
@@ -140,5 +156,5 @@ func (o order) rules() string {
 	for _, command := range o.commands {
 		rules = append(rules, command.Rule)
 	}
-	return engine.Digest(fmt.Sprint(rules), o.innocent.Tree)
+	return engine.Digest(fmt.Sprint(rules), o.excuses())
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
@@ -34,7 +35,7 @@ func (c *Checker) GateInForce(
 	if err != nil {
 		return nil, err
 	}
-	if known != nil && (known.Key == o.key || known.Key == o.key+o.rules()) {
+	if known != nil && slices.Contains(o.keys(), known.Key) {
 		return known, nil
 	}
 	return gateStep([]string{o.key}, again, func() (journal.Event, error) { return c.eventFor(ctx, o) }).Take(s)

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/tamper"
+	"agent-team/internal/project/toolchain"
 	"agent-team/internal/render"
 	"agent-team/internal/roster"
 )
@@ -61,11 +62,18 @@ func (c *Checker) isUntested(ctx context.Context, o order, gate *journal.Gate) (
 	if !o.needsTests || gate.Colour != journal.Green {
 		return false, nil
 	}
-	tests, err := c.TestFiles(ctx)
+	survey, err := c.trees.Project.Survey(ctx)
 	return !slices.ContainsFunc(gate.Checks, func(check journal.Check) bool {
 		i := slices.IndexFunc(o.commands, func(command Command) bool { return command.Run == check.Command })
-		return i >= 0 && ranTests(check, o.commands[i], tests)
+		return i >= 0 && ranTests(check, o.commands[i], survey.TestFiles) && !onlyBuilds(survey, o.commands[i])
 	}), err
+}
+
+// onlyBuilds reports whether the command was found for a project that declares no way to run tests.
+func onlyBuilds(survey toolchain.Survey, command Command) bool {
+	return command.IsFound && slices.ContainsFunc(survey.Projects, func(p toolchain.Project) bool {
+		return p.Test.Run == command.Run && p.Sources == nil
+	})
 }
 
 // Untestable says why none of the project's tests can be run, before any work is done. It is "" if some can, or if
@@ -108,6 +116,10 @@ func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *j
 	if err != nil {
 		return "", err
 	}
+	survey, err := c.trees.Project.Survey(ctx)
+	if err != nil {
+		return "", err
+	}
 	var causes []string
 	tried := 0
 	for _, found := range c.trees.Project.FoundSoFar() {
@@ -116,6 +128,7 @@ func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *j
 			continue
 		case found.Failed != nil:
 			causes = append(causes, found.Why)
+		case onlyBuilds(survey, Command{Run: found.Test.Run, IsFound: true}):
 		case found.Trial == nil || !found.Trial.Tests.TestedNothing():
 			return "", nil
 		}

@@ -23,6 +23,7 @@ type evidence struct {
 
 	before    *results.Report // of the base
 	redBefore bool
+	mended    []string // tests that fail on the base, and that a part of the work had turned green
 }
 
 // weighing is what the evidence shows.
@@ -39,11 +40,14 @@ func weigh(e evidence) weighing {
 	surelyNew := false
 	for _, test := range failuresOf(e.now) {
 		was := statusIn(e.before, test.Name)
+		if slices.Contains(e.mended, test.Name) {
+			was = results.Passed
+		}
 		added := e.isAdded(test)
 		switch {
 		case was == results.Failed:
 			w.old = append(w.old, test.Name)
-		case !added && isFinished(e.earlier) && statusIn(e.earlier, test.Name) != results.Failed:
+		case !added && passesIn(e.earlier, test.Name):
 			w.flaky = append(w.flaky, test.Name)
 		default:
 			w.new = append(w.new, test.Name)
@@ -77,6 +81,12 @@ func (e evidence) isAdded(test results.Test) bool {
 }
 
 func isFinished(r *results.Report) bool { return r != nil && r.Unfinished == "" }
+
+// passesIn reports whether the test passed in a run that went to its end. Some runners name only their failures.
+func passesIn(r *results.Report, name string) bool {
+	status := statusIn(r, name)
+	return isFinished(r) && (status == results.Passed || status == "" && !r.NamesAll)
+}
 
 func failuresOf(r *results.Report) []results.Test {
 	if r == nil {

@@ -57,8 +57,12 @@ func isAboutLostTests(f journal.Flag) bool {
 // without its file, its class or its parameters.
 func isNamedIn(flags []journal.Flag, test string) bool {
 	test, _, _ = strings.Cut(test, "[")
-	words := strings.FieldsFunc(test, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	words := wordsOf(test)
 	return len(words) > 0 && slices.ContainsFunc(flags, func(f journal.Flag) bool {
-		return isAboutLostTests(f) && strings.Contains(f.Detail, words[len(words)-1])
+		return isAboutLostTests(f) && slices.Contains(wordsOf(f.Detail), words[len(words)-1])
 	})
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }

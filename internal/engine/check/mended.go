@@ -1,0 +1,87 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/project/results"
+	"agent-team/internal/runstate"
+)
+
+// weighAgainst weighs the order's nth command, which came out as before on the innocent files.
+// A tree for the user may have several bases, and those are asked only about what would otherwise be excused.
+func (c *Checker) weighAgainst(
+	ctx context.Context, o order, n int, before journal.Check, e evidence,
+) (weighing, error) {
+	e.before, e.redBefore = c.trees.ReportOf(before), wasRed(before)
+	w := weigh(e)
+	if !o.delivers || w.blame == theWork && len(w.old) == 0 {
+		return w, nil
+	}
+	first, err := c.onFiles(ctx, o, n, c.usersFiles())
+	if err != nil {
+		return w, err
+	}
+	if len(w.old) > 0 {
+		e.mended, err = c.mended(ctx, o, n, first)
+		w = weigh(e)
+	}
+	// The user has made the command red since the run began, in a way that could hide any failure of the work's.
+	if w.blame == cannotTell && !wasRed(first) {
+		w.blame = theWork
+	}
+	return w, err
+}
+
+func wasRed(c journal.Check) bool { return c.Exit != 0 && c.Colour != journal.CannotRun || c.TimedOut }
+
+func (c *Checker) onFiles(ctx context.Context, o order, n int, files git.Snapshot) (journal.Check, error) {
+	o.innocent = files
+	return c.onInnocent(ctx, o, n)
+}
+
+// mended lists the tests of the order's nth command that some of its work has turned green: that of an earlier run,
+// or that of a subtask. first is how the command came out on the files that the user had when the run began.
+func (c *Checker) mended(ctx context.Context, o order, n int, first journal.Check) ([]string, error) {
+	untouched, err := c.onFiles(ctx, o, n, c.trees.Project.Untouched())
+	if err != nil {
+		return nil, err
+	}
+	base := c.trees.ReportOf(untouched)
+	names := turnedGreen(c.trees.ReportOf(first), base)
+	checks := engine.Look(c.log, func(s *runstate.State) (checks []journal.Check) {
+		for _, id := range o.holds {
+			checks = append(checks, s.Job(journal.JobID(id)).LastGate().Checks...)
+		}
+		return checks
+	})
+	for _, check := range checks {
+		if check.Command == o.commands[n].Run && check.Flaked == nil {
+			names = append(names, turnedGreen(base, c.trees.ReportOf(check))...)
+		}
+	}
+	return names, nil
+}
+
+func turnedGreen(before, after *results.Report) (names []string) {
+	for _, test := range failuresOf(before) {
+		if passesIn(after, test.Name) {
+			names = append(names, test.Name)
+		}
+	}
+	return names
+}
+
+func (c *Checker) subtasksIn(work Extent) []string {
+	return engine.Look(c.log, func(s *runstate.State) (ids []string) {
+		if p := s.Adopted(); p != nil {
+			for _, subtask := range p.Subtasks {
+				ids = append(ids, subtask.ID)
+			}
+		}
+		return slices.DeleteFunc(ids, func(id string) bool { return !work.holds(id) })
+	})
+}
