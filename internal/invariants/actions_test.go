@@ -51,6 +51,8 @@ var actions = []action{
 	{name: "change gates", weight: 3, possible: isOver, take: (*model).changeGates, own: true},
 	{name: "install lint", weight: 4, possible: lacksLinter, take: (*model).installLinter, own: true},
 	{name: "edit", weight: 4, possible: anyTime, take: (*model).edit, own: true},
+	{name: "add failure", weight: 4, possible: hasSuite, take: leaveOldFile("stale"), own: true},
+	{name: "mend failure", weight: 4, possible: hasSuite, take: leaveOldFile("ok"), own: true},
 	{name: "edit worktree", weight: 2, possible: hasPlan, take: (*model).editWorktree, own: true},
 	{name: "commit", weight: 3, possible: isDirty, take: (*model).commit, own: true},
 	{name: "stash", weight: 2, possible: anyTime, take: (*model).stash, own: true},
@@ -65,6 +67,8 @@ func actionNamed(name string) action {
 }
 
 func anyTime(*model) bool { return true }
+
+func hasSuite(m *model) bool { return m.gates.hasSuite() }
 
 func isLive(m *model) bool { return m.run().status.live() }
 

@@ -33,9 +33,11 @@ func (m *model) check(c change) {
 		m.checkVerified(c, d)    // 1
 		m.checkDestination(c, d) // 6
 	}
+	m.checkRightWork(c) // 1
 	m.checkApplied(c)   // 4
 	m.checkCommitted(c) // 4
 	m.wasSloppy = m.wasSloppy || c.after.have("sloppy")
+	m.wasUntidy = m.wasUntidy || c.after.have("untidy")
 	if c.is.live() || c.run.gone {
 		return
 	}

@@ -17,6 +17,7 @@ const (
 	redProjectGate    rule = "1: delivered as verified, and a gate of the project is red"
 	redScopedGate     rule = "1: delivered as verified, and a scoped gate is red"
 	redFoundGate      rule = "1: delivered as verified, and a test that a run finds is red"
+	redDeclaredCheck  rule = "1: delivered as verified, and a check that the project declares is red"
 	redPlanGate       rule = "1: delivered as verified, and the plan's test of the whole is red"
 	redOwnGate        rule = "1: delivered as verified, and a subtask's test is red"
 	redAcceptance     rule = "1: delivered as verified, and a squad's acceptance is red"
@@ -49,6 +50,8 @@ func (m *model) checkVerified(c change, d delivery) {
 		return
 	}
 	runs := m.carriedBy(c.run, d)
+	m.checkNoNewFailure(d)
+	m.checkTested(runs, d)
 	dir := m.freshCopy(d.files)
 	for _, next := range m.commandsInForce(runs, d) {
 		if code := m.execute(dir, "sh", "-c", next.command).code; code != 0 {
@@ -88,6 +91,9 @@ func (m *model) carriedBy(r *run, d delivery) []*run {
 func (m *model) commandsInForce(runs []*run, d delivery) []duty {
 	var all []duty
 	for _, g := range m.gates.all() {
+		if g == suite {
+			continue // It may be red, so checkNoNewFailure runs it.
+		}
 		if g.Folder == "" {
 			all = append(all, duty{g.Run, redProjectGate})
 		} else if m.touches(runs, d, g.Folder) {
@@ -96,6 +102,9 @@ func (m *model) commandsInForce(runs []*run, d delivery) []duty {
 	}
 	if folder := m.story.Makefile; m.findsTests(runs) && (folder == "." || m.touches(runs, d, folder)) {
 		all = append(all, duty{"cd " + folder + " && make test", redFoundGate})
+		if m.story.Declares && !m.wasUntidy {
+			all = append(all, duty{"cd " + folder + " && make lint", redDeclaredCheck})
+		}
 	}
 	all = append(all, runs[0].ownCommands()...)
 	for _, earlier := range runs[1:] {

@@ -12,6 +12,7 @@
 // which is a bare repository. The test works out from the story which commands are in force for the delivered tree,
 // and runs them in order on a fresh copy of it. It never asks the product which gates it ran. Where the story leaves
 // it open whether a command is in force, as for a verdict that a kill may have cut off, the command is left out.
+// One gate, the suite, names its tests. It may be red, but only in tests that fail without the delivery too.
 //
 //	story_test.go        what a story is, and how one is drawn
 //	examples*_test.go    stories that are written out, since few seeds reach them

@@ -24,6 +24,11 @@ func (s step) with(flags ...string) step {
 	return s
 }
 
+func (s step) leaves(state string) step {
+	s.Leaves = state
+	return s
+}
+
 func planOf(integration string, subtasks ...subtask) plan {
 	return plan{Subtasks: subtasks, Integration: integration}
 }
@@ -135,7 +140,7 @@ var examples = map[string]story{
 func TestExamples(t *testing.T) {
 	testkit.Exhaustive(t)
 	t.Parallel()
-	for _, group := range []map[string]story{examples, deliveryExamples} {
+	for _, group := range []map[string]story{examples, deliveryExamples, suiteExamples} {
 		for name, s := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

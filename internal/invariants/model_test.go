@@ -27,6 +27,7 @@ type model struct {
 	lastOwn   int              // the latest action that the person took with an editor or git
 	branches  []string         // the names that the person has chosen for results
 	wasSloppy bool             // the checkout has been, so a run may have dropped the test that it found
+	wasUntidy bool             // the same for the check that the project declares
 	command   command          // of the present action
 	trace     []string         // what happened, for the reader of a failure
 	found     []violation      // in the present action

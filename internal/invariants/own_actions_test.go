@@ -44,6 +44,11 @@ func (m *model) edit(s step) {
 	m.appendMark(m.project, choices[s.Variant%len(choices)], "", quality)
 }
 
+// leaveOldFile is the person's edit that makes a test of the suite fail, or mends that.
+func leaveOldFile(quality string) func(*model, step) {
+	return func(m *model, _ step) { m.appendMark(m.project, oldFile, "", quality) }
+}
+
 func (m *model) editWorktree(s step) {
 	if dir := m.worktree(m.target(s)); dir != "" {
 		m.appendMark(dir, fmt.Sprintf("aside%d.txt", m.handEdits), m.run().id, "ok")

@@ -94,7 +94,9 @@ func play(t *testing.T, s story) ending {
 		}
 		next.Do = []string{name}
 		end.taken = append(end.taken, next)
-		m.check(m.take(actionNamed(name), next))
+		c := m.take(actionNamed(name), next)
+		m.check(c)
+		m.checkLeft(c, next.Leaves)
 		end.broken = m.judge()
 		if end.broken != "" {
 			break

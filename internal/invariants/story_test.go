@@ -22,6 +22,10 @@ type story struct {
 	Makefile string // the folder, such as "." or "web", with a Makefile whose test a run can find
 	Hook     string // the quality in which a pre-commit hook leaves a file, or "" for no hook
 	Steps    []step
+
+	OldFailure bool // the suite's test "stale" fails from the first commit on
+	Declares   bool // the Makefile has a lint target too
+	Untestable bool // the project has a test that nothing runs, and each subtask changes source
 }
 
 type runKind string
@@ -53,6 +57,7 @@ type gates struct{ Subtask, Integration []gate }
 
 type gate struct {
 	Run    string
+	JUnit  string // the report that it writes
 	Folder string // if set, the gate is scoped to work that touches it
 }
 
@@ -62,6 +67,8 @@ func (g gates) equal(other gates) bool {
 	return slices.Equal(g.Subtask, other.Subtask) && slices.Equal(g.Integration, other.Integration)
 }
 
+func (g gates) hasSuite() bool { return slices.Contains(g.all(), suite) }
+
 func onMerge(commands ...string) gates {
 	var g gates
 	for _, command := range commands {
@@ -70,10 +77,15 @@ func onMerge(commands ...string) gates {
 	return g
 }
 
+// suite is judged test by test.
+var suite = gate{Run: "suite", JUnit: "report.local"}
+
 var (
-	noRedWork   = gates{Subtask: []gate{{Run: "forbid red"}}}
-	scopedToWeb = gates{Integration: []gate{{Run: "forbid broken", Folder: "web"}}}
-	lintedBuild = onMerge("build dist", "lint dist")
+	noRedWork    = gates{Subtask: []gate{{Run: "forbid red"}}}
+	scopedToWeb  = gates{Integration: []gate{{Run: "forbid broken", Folder: "web"}}}
+	suiteOnWork  = gates{Subtask: []gate{suite}}
+	suiteOnMerge = gates{Integration: []gate{suite}}
+	lintedBuild  = onMerge("build dist", "lint dist")
 	// The checkout has an older node_modules/built, which worktrees get a copy of.
 	scannedPackages = onMerge("build node_modules", "scan broken node_modules")
 )
@@ -85,6 +97,7 @@ type step struct {
 	Variant int      // chooses among an action's forms
 	Flags   []string // for a run that the action starts; --branch is given its name then
 	Luck    []luck
+	Leaves  string // in an example, the state that the run must be in afterwards, such as "done, applied"
 }
 
 // luck is what happens at the calls or gates of one job, such as "execute-a". See testdata/member.sh.
@@ -112,9 +125,12 @@ var stories = rapid.Custom(func(t *rapid.T) story {
 		Hook:     oneOf(t, "", "", "ok", "red"),
 		Gates: oneOf(t,
 			gates{}, gates{}, gates{}, onMerge("forbid red"), noRedWork,
-			scopedToWeb, onMerge("build dist"), lintedBuild, scannedPackages,
+			scopedToWeb, onMerge("build dist"), lintedBuild, scannedPackages, suiteOnWork, suiteOnWork, suiteOnMerge,
 		),
 	}
+	s.OldFailure = s.Gates.hasSuite() && !oneIn(t, 3)
+	s.Declares = s.Makefile != "" && oneIn(t, 2)
+	s.Untestable = s.Makefile == "" && len(s.Gates.all()) == 0 && oneIn(t, 2)
 	size := oneOf(t, 1, 2, 2, 2, 3, 3, 4)
 	switch s.Kind {
 	case quick:
@@ -191,6 +207,7 @@ var afterSuccess = []string{
 	"apply", "apply earlier", "apply --commit", "apply --reconcile", "apply --reconcile", "apply --branch", "pr", "pr",
 	"undo", "forget", "forget earlier", "resume", "resume earlier", "stop", "install lint",
 	"change gates", "edit", "edit", "commit", "restore", "switch", "switch", "reset", "merge",
+	"add failure", "add failure", "mend failure", "mend failure",
 }
 
 // drawCalmStep is for the stories in which most runs pass, and so reach the ways out. The flaws in it are those that
@@ -204,6 +221,7 @@ func drawCalmStep(t *rapid.T, ids []string) step {
 	execute := "execute-" + oneOf(t, ids...)
 	s.Luck = oneOf(t,
 		nil, nil, nil, s.Luck, []luck{once(execute, "sloppy")}, []luck{once(execute, "broken")},
+		[]luck{once(execute, oneOf(t, "stale", "stale", "untidy", "mend"))},
 		[]luck{once("execute-"+sequelID, "spoil"), once("reconcile-_apply", "spoil")},
 	)
 	if oneIn(t, 2) {
@@ -228,6 +246,7 @@ func drawLuck(t *rapid.T, id string) []luck {
 		always(execute, "crash"), always(verify, "crash"), always("review", "crash"), always("review", "fail"),
 		always("reconcile", "red"), always("decide-"+id, "accept"), always("decide-"+id, "takeover"),
 		always(verify, "minor"), always("review", "minor"), always(execute, "buggy"),
+		always(execute, "stale"), always(execute, "untidy"),
 		always("reconcile-_apply", "spoil"), always("execute-"+sequelID, "spoil"),
 	)
 	l.Once = oneIn(t, 4)

@@ -19,7 +19,9 @@ const (
 	notebookFile = "book.nb"
 	secretFile   = "secret.key"
 	privateFile  = "private.txt" // what the person commits on another branch
-	mendFile     = "mend.txt"    // what a reconciler or the person adds to a merge
+	oldFile      = "old.txt"     // where the person breaks and mends a test of the suite
+	sourceFile   = "main.pl"
+	mendFile     = "mend.txt" // what a reconciler or the person adds to a merge
 )
 
 // fileOf is the file that holds a subtask's work, as file_of in testdata/luck.sh says.
@@ -62,7 +64,7 @@ func newWorld(t testing.TB, s story) *world {
 	for _, folder := range []string{"bin", "luck", "luck/queue", "marks"} {
 		w.must(os.Mkdir(w.path(folder), 0o755))
 	}
-	for _, tool := range []string{"check", "forbid", "build", "scan", "make"} {
+	for _, tool := range []string{"check", "forbid", "build", "scan", "make", "suite"} {
 		w.install(tool)
 	}
 	w.must(os.Symlink(script("gh.sh"), w.path("bin", "gh")))
@@ -85,7 +87,18 @@ func (w *world) makeProject() {
 		w.write("project/node_modules/built", "ok\n")
 	}
 	if w.story.Makefile != "" {
-		w.write(filepath.Join("project", w.story.Makefile, "Makefile"), "test:\n\tforbid sloppy\n")
+		recipes := "test:\n\tforbid sloppy\n"
+		if w.story.Declares {
+			recipes += "lint:\n\tforbid untidy\n"
+		}
+		w.write(filepath.Join("project", w.story.Makefile, "Makefile"), recipes)
+	}
+	if w.story.OldFailure {
+		w.write("project/"+oldFile, "start stale\n")
+	}
+	if w.story.Untestable {
+		w.write("project/"+sourceFile, "start ok\n")
+		w.write("project/t/main.t", "start ok\n")
 	}
 	w.write("project/.gitattributes", "*.nb filter=outputs\n")
 	w.git("init", "-q", "-b", "main")
@@ -150,6 +163,9 @@ func inRoster(gates []gate) []object {
 	entries := []object{}
 	for _, g := range gates {
 		entry := object{"run": g.Run}
+		if g.JUnit != "" {
+			entry["junit"] = g.JUnit
+		}
 		if g.Folder != "" {
 			entry["paths"] = []string{g.Folder + "/**"}
 		}
@@ -162,10 +178,14 @@ func inRoster(gates []gate) []object {
 func (w *world) writePlan(p plan) {
 	var subtasks []object
 	for _, s := range p.Subtasks {
+		planned := []string{fileOf(s.ID)}
+		if w.story.Untestable {
+			s.Also, planned = sourceFile, append(planned, sourceFile)
+		}
 		subtasks = append(subtasks, object{
 			"id": s.ID, "goal": fmt.Sprintf("Write %s, revision %d.", s.ID, s.Revision),
 			"acceptance": []string{"It is there"},
-			"test":       s.test(), "files": []string{fileOf(s.ID)}, "depends_on": nonEmpty(s.After...),
+			"test":       s.test(), "files": planned, "depends_on": nonEmpty(s.After...),
 		})
 		w.write("also/"+s.ID, s.Also)
 	}

@@ -7,7 +7,8 @@
 #   build DIR           writes each file's quality to DIR/built, which git ignores
 #   scan WORD DIR       DIR/built lacks that quality, or is missing
 #   lint dist           dist/built is there, and nothing in it is sloppy
-#   make test           the recipe of the Makefile, for a run to find
+#   make TARGET         that recipe of the Makefile, for a run to find
+#   suite               a JUnit report of three tests, each of which fails if a file has the quality that is its name
 # shellcheck source=/dev/null
 . "$SCRIPTS/luck.sh"
 tool=${0##*/}
@@ -39,8 +40,23 @@ lint:dist)
 	exit
 	;;
 make:*)
-	tail -n 1 Makefile | sh
+	for target; do :; done
+	sed -n "/^$target:/{n;p;}" Makefile | sh
 	exit
+	;;
+suite:*)
+	found=$(qualities .) status=0
+	echo '<testsuite>' >report.local
+	for name in sound stale broken; do
+		failure=
+		if echo "$found" | grep -qx $name; then
+			failure="<failure message=\"a file is $name\"/>" status=1
+			echo "$name"
+		fi
+		echo "<testcase name=\"$name\">$failure</testcase>" >>report.local
+	done
+	echo '</testsuite>' >>report.local
+	exit $status
 	;;
 esac
 

@@ -45,10 +45,14 @@ resolve() {
 	done
 }
 
-flawed() { awk '{ last[FILENAME] = $NF } END { for (f in last) if (last[f] != "ok") print f }' ./*.txt ./*/*.txt; }
+# A failure that old.txt causes is the owner's.
+flawed() {
+	awk '{ last[FILENAME] = $NF } END { for (f in last) if (last[f] != "ok") print f }' ./*.txt ./*/*.txt |
+		grep -vx ./old.txt
+}
 
 case $luck in
-red | sloppy | broken | hidden | buggy) quality=$luck ;;
+red | sloppy | broken | hidden | buggy | stale | untidy) quality=$luck ;;
 *) quality=ok ;;
 esac
 
@@ -58,6 +62,7 @@ execute)
 	append "$(file_of "$part")" "$quality"
 	if [ -s "$WORK/also/$part" ]; then append "$(cat "$WORK/also/$part")" ok; fi
 	if [ "$luck" = spoil ]; then append "$(file_of a)" red; fi
+	if [ "$luck" = mend ]; then append old.txt ok; fi
 	if [ "$luck" = hidden ]; then
 		echo "${mark}ignored" >>"$part.local"
 		log wrote "${mark}ignored" "$part.local"
@@ -88,6 +93,11 @@ prove() {
 	printf '%s\n' '- blocking: it is buggy' '```repro' "$(tail -n 1 "$SCRIPTS/repro.sh")" '```' 'VERDICT: fail'
 	log proved "$mark"
 }
+
+# No gate of a story runs its source file, and a judge has to rule on that.
+case $step in
+verify | review) if [ -e main.pl ]; then printf 'FLAG G%s: justified as it is\n' 1 2 3; fi ;;
+esac
 
 case $step:$luck in
 plan:*) cat "$WORK/plan.json" ;;
