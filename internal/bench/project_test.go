@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -76,6 +77,7 @@ type job struct {
 	parallel int
 	project  string // the roster's, as JSON; the plan then has no integration test
 	flags    []string
+	home     string // optional; that of an earlier job
 }
 
 // finished is a run that was applied.
@@ -89,7 +91,7 @@ type finished struct {
 // team takes the job through the whole protocol, in a home of its own, and then takes the result out of the project again.
 func (p *project) team(j job) finished {
 	p.t.Helper()
-	home, state := testkit.TempDir(p.t), testkit.TempDir(p.t)
+	home, state := cmp.Or(j.home, testkit.TempDir(p.t)), testkit.TempDir(p.t)
 	whole := plan.Plan{Subtasks: j.subtasks}
 	if j.project == "" {
 		j.project, whole.IntegrationTest = "{}", "test -s "+j.subtasks[0].ID+".txt"
