@@ -13,7 +13,10 @@ func match(steps []*step, suites []*suite) []*suite {
 			unmatched = append(unmatched, match(steps, s.replaces)...)
 			continue
 		}
-		at := slices.IndexFunc(steps, func(st *step) bool { return st.silent() && st.runner == s.runner })
+		at := slices.IndexFunc(steps, func(st *step) bool {
+			// Rake's test task runs whichever of the two the tests require.
+			return st.silent() && (st.runner == s.runner || st.runner == minitest && s.runner == testUnit)
+		})
 		if at < 0 {
 			at = onlyCandidate(steps, s)
 		}

@@ -141,7 +141,7 @@ func TestDamageIsNoticed(t *testing.T) {
 	tests := map[string]string{
 		"pytest": "test_sum", "unittest": "test_sum", "django": "test_bad", "cargo": "tests::bad", "jest": "adds",
 		"vitest": "adds", "mocha": "adds", "node": "adds", "node-24": "adds", "bun": "adds", "rspec": "cart adds",
-		"minitest": "test_bad", "ctest": ": bad",
+		"minitest": "test_bad", "testunit": "test_bad", "ctest": ": bad",
 	}
 	for recording, name := range tests {
 		t.Run(recording, func(t *testing.T) {

@@ -11,7 +11,7 @@ var (
 	assignment  = regexp.MustCompile(`^\w+=`)
 	python      = regexp.MustCompile(`^(python|pypy)[\d.]*$`)
 	namesRunner = regexp.MustCompile(`\b(pytest|unittest|get_runner|DiscoverRunner|jest|vitest|mocha|node:test|rspec|` +
-		`minitest|test_helper|ctest|mvnw?|gradlew?|tox|make|(go|cargo|npm|pnpm|yarn|bun)\W+(run\W+)?test)\b`)
+		`minitest|test/unit|test_helper|ctest|mvnw?|gradlew?|tox|make|(go|cargo|npm|pnpm|yarn|bun)\W+(run\W+)?test)\b`)
 	startsProcess = regexp.MustCompile(`subprocess|child_process|execa|\b(system|spawn|popen|Open3)\b`)
 )
 

@@ -24,13 +24,14 @@ const (
 	ctest    = "CTest"
 	rspec    = "RSpec"
 	minitest = "minitest"
+	testUnit = "test-unit"
 	junit    = "the JUnit report"
 )
 
 // consoleReaders each find the suites of one runner in the lines of any output.
 var consoleReaders = []func(lines []string) []*suite{
 	readPytest, readUnittest, readGo, readCargo, readJest, readVitest, readMocha, readNode, readBun, readRSpec,
-	readMinitest,
+	readMinitest, readTestUnit,
 }
 
 var cutMark = regexp.MustCompile(`^\[\d+ bytes of output are left out here\]$`)
