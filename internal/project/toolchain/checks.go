@@ -170,6 +170,8 @@ func (g *gatherer) addLint(declared lint, from string, script *recipe) {
 	if g.book.fixesByItself(l) {
 		l = l.with("--no-fix")
 	}
+	key := l.key()
+	l = g.book.outsideVirtualenv(l, g.Installs)
 	command := g.commandOf(l)
 	if !g.book.isHarmless(g.book.inline(l.dir, command)) {
 		return
@@ -178,7 +180,7 @@ func (g *gatherer) addLint(declared lint, from string, script *recipe) {
 		command = g.scriptCommand(script)
 	}
 	g.used[l.name] = true
-	added := g.add(l.key(), Check{Dir: l.dir, From: from}, l.family, command)
+	added := g.add(key, Check{Dir: l.dir, From: from}, l.family, command)
 	if added && l.readsTypes() {
 		g.Checks[len(g.Checks)-1].Command.Paths = in(g.nodeTop(l.dir), "").Paths
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/project/toolchain"
 	"agent-team/internal/sanitize"
 )
 
@@ -33,4 +34,18 @@ func readAnswer(reply string, isHarmless func(command string) bool) (proposed []
 		proposed[i].Setup = setup
 	}
 	return proposed
+}
+
+// adopted writes the checks as the rules would, and leaves out a test that would run a known suite a second time.
+func adopted(proposed []journal.Suggestion, survey toolchain.Survey, read func(string) string) []journal.Suggestion {
+	var kept []journal.Suggestion
+	for _, s := range proposed {
+		if s.IsCheck {
+			s.Run = survey.Adopt(s.Run, read)
+		}
+		if len(s.Setup) > 0 || !survey.Repeats(s.Run, read) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }

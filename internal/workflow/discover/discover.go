@@ -95,6 +95,7 @@ func (s surveyor) propose(ctx context.Context, scope engine.Scope) (journal.Even
 		return journal.Event{}, err
 	}
 	proposed := readAnswer(reply.Reply, func(command string) bool { return toolchain.IsHarmless(command, s.reader(ctx)) })
+	proposed = adopted(proposed, s.survey, s.reader(ctx))
 	text := fmt.Sprintf("%s read how the project is tested, and proposes %s", reply.Member, render.Count(len(proposed), "command"))
 	// An answer of no use is remembered too, so that it costs only this call.
 	err = store.WriteJSON(s.file, memory{memoryVersion, inputs, proposed})
