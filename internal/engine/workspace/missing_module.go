@@ -47,7 +47,9 @@ func (pr *Project) requires(ctx context.Context, module string) (bool, error) {
 		anyCase.WriteString("[" + strings.Replace(string(letter), "_", "-", 1) + strings.ToUpper(string(letter)) + "]")
 	}
 	// The first form is a line of requirements.txt, and the second an item of a list.
-	requirement := `^ *` + anyCase.String() + ` *([<>=~!;[]|$)|(^|[[,]) *["']` + anyCase.String() + ` *[<>=~!;["']`
+	// A single "=" before a bare word is a setting, such as the package's own data in setup.cfg.
+	name := anyCase.String()
+	requirement := `^ *` + name + ` *([<>~!;[]|==|= *["'{]|$)|(^|[[,]) *["']` + name + ` *[<>=~!;["']`
 	matches, err := pr.repo.Grep(ctx, pr.Untouched().Commit, []string{requirement})
 	isOwn := regexp.MustCompile(`packages|modules|include|source|paths|:\w+["']`) // as in a list of what to ship
 	return slices.ContainsFunc(matches, func(m git.Match) bool {
