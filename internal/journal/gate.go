@@ -123,7 +123,7 @@ func (c Check) String() string {
 	case c.Exit == 0 && c.Tests.TestedNothing():
 		return command + " ran no test"
 	case c.Colour == Red && c.Tests != nil && len(c.Tests.New) > 0:
-		return fmt.Sprintf("%s exited with %d, failing %s", command, c.Exit, sanitize.Line(render.Few(c.Tests.New), 300))
+		return fmt.Sprintf("%s exited with %d, failing %s", command, c.Exit, sanitize.Line(render.First(3, c.Tests.New), 400))
 	case c.Colour == RedBefore:
 		return fmt.Sprintf("%s is red (exit %d), as it was before the run", command, c.Exit)
 	case c.Colour == CannotRun:

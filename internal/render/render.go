@@ -95,8 +95,10 @@ func Count(n int, noun string) string {
 }
 
 // Few names the first few of what may be many.
-func Few(names []string) string {
-	const shown = 8
+func Few(names []string) string { return First(8, names) }
+
+// First lists this many of the names, and counts the rest.
+func First(shown int, names []string) string {
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 	}

@@ -124,10 +124,11 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 		if last.Setup || !way.SetUpDespite(last.Exit) {
 			found.Setup = nil
 		}
-		if dropped == nil || dropped.Setup == nil && found.Setup != nil {
+		ranTests := last.Tests != nil && last.Tests.Passed > 0
+		if dropped == nil || dropped.Setup == nil && (found.Setup != nil || ranTests) {
 			dropped = found
 		}
-		if last.TimedOut || last.Tests != nil && last.Tests.Passed > 0 {
+		if last.TimedOut || ranTests {
 			break // another way would take as long, or would run the same tests
 		}
 	}
@@ -161,7 +162,13 @@ func (c *Checker) tryCheck(ctx context.Context, check toolchain.Project) (journa
 	}
 	found = failedTrial(check, last)
 	found.IsCheck, found.Setup = true, nil
-	return journal.Event{Type: journal.Detected, Found: found, Text: "the project's check is left out: " + found.Why}, nil
+	event := journal.Event{Type: journal.Detected, Found: found}
+	if found.Failed.Colour == journal.Red && last.fault == nil {
+		found.Why += ", before any change"
+		event.Detail = c.trees.OutputOf(*found.Failed)
+	}
+	event.Text = "the project's check is left out: " + found.Why
+	return event, nil
 }
 
 func (c *Checker) trialPlace(setup []roster.Command) workspace.Place {
@@ -177,7 +184,11 @@ func (c *Checker) tryWay(ctx context.Context, way toolchain.Project, command Com
 		job: journal.Baseline, purpose: ofBase, base: place.Files, place: place,
 		commands: []Command{command}, needsTests: hasTests,
 	}
-	what := strings.Join(append(quoted(way.Setup), journal.Quote(command.Run)), ", then ")
+	setup, err := c.trees.Project.WithoutCopied(ctx, way.Setup)
+	if err != nil {
+		return attempt{}, err
+	}
+	what := strings.Join(append(quoted(setup), journal.Quote(command.Run)), ", then ")
 	if err := c.log.Say(journal.Noted, "", "trying %s on your files as they are", what); err != nil {
 		return attempt{}, err
 	}

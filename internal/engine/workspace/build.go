@@ -270,6 +270,25 @@ func (pr *Project) InstallOf(ctx context.Context, command string) (toolchain.Ins
 	return found.Installs[i], true, err
 }
 
+// WithoutCopied leaves out the installs that will not run, since a copy of the owner's folder stands in for them.
+func (pr *Project) WithoutCopied(ctx context.Context, setup []roster.Command) ([]roster.Command, error) {
+	installed, err := pr.installed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var left []roster.Command
+	for _, command := range setup {
+		install, known, err := pr.InstallOf(ctx, command.Run)
+		if err != nil {
+			return nil, err
+		}
+		if !known || !installed.Serves(install.Folder) || pr.MustInstall(command.Run) {
+			left = append(left, command)
+		}
+	}
+	return left, nil
+}
+
 // removeOutputs deletes what the commands have built, and reports whether there was any.
 func (w *Workspace) removeOutputs(commands []string, record *buildRecord) (removed bool, err error) {
 	for _, command := range commands {

@@ -195,14 +195,26 @@ func withoutCheckout(worktrees, output string) string {
 	return checkout.ReplaceAllString(output, "")
 }
 
-// OutputOf is the end of a failed command's output for a person, and the path of all of it.
+// OutputOf is a few lines for a person on why a command failed, and the path of all its output.
+// They are the first new failure's own, or else the last of the output.
 func (pool *Pool) OutputOf(check journal.Check) string {
 	const most, width = 12, 200
-	all := strings.Split(strings.TrimSpace(sanitize.Text(pool.LogOf(check))), "\n")
-	all = slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := filledLines(withoutCheckout(pool.start.Worktrees, newFailures(pool.ReportOf(check), check, 0)))
+	switch {
+	case len(lines) == 0:
+		lines = filledLines(pool.RelativeLog(check))
+		lines = lines[max(0, len(lines)-most):]
+	case len(lines) > most: // runners put the cause at either end
+		lines = slices.Replace(lines, most/2, len(lines)-most/2+1, "[...]")
+	}
 	var text strings.Builder
-	for _, line := range all[max(0, len(all)-most):] {
+	for _, line := range lines {
 		fmt.Fprintf(&text, "| %.*s\n", width, line)
 	}
 	return text.String() + "all of its output: " + pool.log.Path(check.Log)
+}
+
+func filledLines(text string) []string {
+	lines := strings.Split(strings.TrimSpace(sanitize.Text(text)), "\n")
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 }

@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/judge/ledger"
 	"agent-team/internal/judge/verdict"
+	"agent-team/internal/render"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
@@ -83,7 +84,7 @@ func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.O
 		return journal.Outcome{}, err
 	}
 	passed := false
-	reason := fmt.Sprintf("%s abandoned it after %d attempts", v.Member, j.tries)
+	reason := fmt.Sprintf("%s abandoned it after %s", v.Member, render.Count(j.tries, "attempt"))
 	switch v.Word {
 	case "accept":
 		if open.Accept {
