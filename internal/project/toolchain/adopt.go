@@ -14,7 +14,7 @@ func (s Survey) Adopt(command string, read func(path string) string) string {
 	if !isOne || !isLint {
 		return command
 	}
-	return b.outsideVirtualenv(l, s.Installs).call.String()
+	return b.outsideVirtualenv(l, s.Installs).String()
 }
 
 // Repeats reports whether a proposed test is only another spelling of one that the rules have found,
