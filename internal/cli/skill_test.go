@@ -119,7 +119,7 @@ func TestSkillMentionsOnlyRealCommandsAndFlags(t *testing.T) {
 func TestSkillPreApprovesOnlyWhatServesARun(t *testing.T) {
 	serving := []string{"roster show", "run", "next", "reply", "exec", "status", "resume", "stop", "diff", "report", "runs", "tell", "retry", "replan", "path"}
 	// The roster and the trust file lie in the home, which no rule may reach.
-	allowed := []string{"Read(~/.local/state/agent-team/**)", "Edit(~/.local/state/agent-team/**)"}
+	allowed := []string{"Read(~/agent-team-state/**)", "Edit(~/agent-team-state/**)"}
 	for _, name := range serving {
 		allowed = append(allowed, "Bash(team "+name+":*)")
 	}

@@ -124,7 +124,7 @@ func TestInstalledRulesOpenNoOtherWorktree(t *testing.T) {
 		return model.Steps(w.write(strings.TrimSpace(req.Prompt), "made"), model.Say("ok"))(req)
 	})
 	u.team("setup", "permissions", "--yes")
-	trees := filepath.Join(u.home, ".local/state/agent-team/worktrees/1")
+	trees := filepath.Join(u.home, "agent-team-state/worktrees/1")
 	u.dir = filepath.Dir(testkit.WriteFile(t, filepath.Join(trees, "api", "README"), ""))
 	if err := os.Symlink(u.home, u.path("link")); err != nil {
 		t.Fatal(err)

@@ -52,4 +52,10 @@ func (d Dir) Project(root string) string {
 }
 
 // State is the folder for worktrees, outside the home and every project.
-func State() string { return filepath.Join(xdg.StateHome, "agent-team") }
+// It avoids ~/.local/state, because under a dot folder many tests fail: Express serves no file from there.
+func State() string {
+	if xdg.StateHome == filepath.Join(xdg.Home, ".local", "state") {
+		return filepath.Join(xdg.Home, "agent-team-state")
+	}
+	return filepath.Join(xdg.StateHome, "agent-team")
+}

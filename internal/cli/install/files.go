@@ -16,7 +16,7 @@ import (
 
 const (
 	// defaultState is the state folder as the skill's source names it.
-	defaultState = "~/.local/state/agent-team"
+	defaultState = "~/agent-team-state"
 
 	// stampFile lies in each copy. It tells an unedited copy of any version from everything else.
 	stampFile = ".agent-team.json"

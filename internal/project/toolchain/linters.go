@@ -71,6 +71,7 @@ var linters = []linter{
 	{name: "svelte-check", family: "node"},
 	{name: "astro check", family: "node"},
 	{name: "tsd", family: "node"},
+	{name: "tstyche", family: "node"},
 
 	{name: "go vet", family: "go"},
 	{name: "golangci-lint run", family: "go", fixes: "--fix"},
@@ -117,7 +118,7 @@ func (l linter) shortName() string { return strings.Fields(strings.TrimPrefix(l.
 func (l linter) listsOnly() bool { return l.checks == "-l" }
 
 // readsTypes reports whether a change to one package can fail the check of another.
-func (l linter) readsTypes() bool { return isOneOf(l.name, "tsc tsgo vue-tsc svelte-check tsd") }
+func (l linter) readsTypes() bool { return isOneOf(l.name, "tsc tsgo vue-tsc svelte-check tsd tstyche") }
 
 // lint is a call of a linter.
 type lint struct {

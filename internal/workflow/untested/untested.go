@@ -37,7 +37,7 @@ func Stop(ctx context.Context, log *engine.Journal, checks *check.Checker, work 
 	if err != nil || cause == "" {
 		return err
 	}
-	halt := engine.Halted(journal.Stopped, "the project has tests and none can be run, so no executor was paid: %s", cause).
+	halt := engine.Halted(journal.Stopped, "the project has tests and none can be run to its end, so no executor was paid: %s", cause).
 		Hint("install what they need, or %s", deliver.NameTests).
 		Hint("to have the work done all the same, resume with no change; its result is then unverified")
 	halt.Suspicions = []string{suspicion}

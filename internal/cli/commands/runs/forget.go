@@ -141,6 +141,9 @@ func (g Group) forgetRun(ctx context.Context, dir string, force bool) error {
 			leftovers = append(leftovers, filepath.Join(folder, name))
 		}
 	}
+	if start, err := journal.ReadStart(dir); err == nil && filepath.Base(start.Worktrees) == id {
+		leftovers = append(leftovers, start.Worktrees) // the folder for worktrees may have moved since
+	}
 	err = nil
 	for _, path := range append(leftovers, filepath.Join(g.Place.State, "worktrees", id)) {
 		err = errors.Join(err, os.RemoveAll(path))
