@@ -128,6 +128,18 @@ func TestFormat1StoppedRunResumesAndRepeatsNoCall(t *testing.T) {
 	}
 }
 
+func TestFormat1RefsMoveOutOfReachOfAPush(t *testing.T) {
+	s := format1(t)
+	const format = "--format=%(refname) %(objectname)"
+	before := s.look("git", "for-each-ref", format, "refs/team/")
+	status := s.look("team", "status", "--json", s.runOf("stopped"))
+	want := strings.ReplaceAll(strings.ReplaceAll(before, "/", "_"), "refs_", "refs/")
+	if got := s.look("git", "for-each-ref", format, "refs/team/", "refs/team_*"); got != want || got == "" {
+		t.Errorf("the refs are:\n%swant:\n%s", got, want)
+	}
+	s.contains(s.look("git", "show", gjson.Get(status, "subtasks.0.ref").Str+":c.txt"), "c 1")
+}
+
 func TestFormat1FinishedRunIsUndoneAndAppliedAgain(t *testing.T) {
 	s := format1(t)
 	id := s.runOf("reworked")

@@ -109,7 +109,8 @@ func (w *Checkout) look(ctx context.Context) (*sighting, error) {
 		return nil, err
 	}
 	maps.DeleteFunc(refs, func(name, _ string) bool {
-		return strings.HasPrefix(name, "refs/team/") || strings.HasPrefix(name, "refs/heads/team/") || strings.HasPrefix(name, "refs/heads/team-2")
+		return strings.HasPrefix(name, git.RunRefPrefix) ||
+			strings.HasPrefix(name, "refs/heads/team/") || strings.HasPrefix(name, "refs/heads/team-2")
 	})
 	head, err := w.run.Repo.Head(ctx)
 	if refs["HEAD"] = head.Branch; head.Branch == "" {

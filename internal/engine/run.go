@@ -82,6 +82,9 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if r.Repo, err = git.Open(ctx, start.Project, world.Env); err != nil {
 		return nil, fmt.Errorf("open the project of run %s: %w", start.Run, err)
 	}
+	if err := r.Repo.MoveOldRefs(ctx); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 

@@ -49,7 +49,7 @@ func (r *Repo) DeleteBranch(ctx context.Context, name, commit string) error {
 	return r.git.do(ctx, "update-ref", "--no-deref", "-d", branchPrefix+name, commit)
 }
 
-// DeleteRefs removes every ref in the folder prefix.
+// DeleteRefs removes every ref that begins with prefix.
 func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
 	refs, err := r.Refs(ctx, prefix)
 	if err != nil || len(refs) == 0 {

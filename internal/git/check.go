@@ -64,16 +64,7 @@ func (r *Repo) checkStorage(ctx context.Context) error {
 				Hint("start in a clone that you own")
 		}
 	}
-	const namespace = "refs/team"
-	err := r.git.do(ctx, "show-ref", "-q", "--verify", namespace)
-	if err == nil {
-		return fail.Usage("the ref %s is in the way of %[1]s/RUN, where a run keeps its work", namespace).
-			Hint("rename it: git update-ref %s-old %[1]s && git update-ref -d %[1]s", namespace)
-	}
-	if answeredNo(err) {
-		return nil
-	}
-	return err
+	return r.MoveOldRefs(ctx)
 }
 
 // operation names the git command that the user has begun and not finished, or is "".

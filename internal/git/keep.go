@@ -23,9 +23,9 @@ func (r *Repo) Tips(ctx context.Context, commits []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !slices.Contains(tips, commit) }), nil
 }
 
-// TreesOfRefs returns the tree of each ref under the prefix.
+// TreesOfRefs returns the tree of each ref that begins with prefix.
 func (r *Repo) TreesOfRefs(ctx context.Context, prefix string) ([]string, error) {
-	out, err := r.git.run(ctx, "for-each-ref", "--format=%(tree)", "--end-of-options", prefix)
+	out, err := r.listRefs(ctx, "%(tree)", prefix)
 	if err != nil {
 		return nil, fmt.Errorf("list %q: %w", prefix, err)
 	}

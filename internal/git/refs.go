@@ -11,6 +11,26 @@ import (
 
 const branchPrefix = "refs/heads/"
 
+// RunRefPrefix begins the name of every ref that a run keeps for itself.
+const RunRefPrefix = "refs/team" + refSeparator
+
+// refSeparator stands for a slash in such a name. No run's id has one.
+const refSeparator = "_"
+
+// RunRef returns the full name of one of a run's refs. With a name that is "" or ends in a slash, it is a prefix.
+//
+// These refs hold the user's uncommitted files, so they lie directly in refs/, as the stash does. git gc keeps what
+// such a ref leads to, but git push passes over it under --mirror and under every pattern.
+func RunRef(run, name string) string {
+	return RunRefPrefix + run + refSeparator + strings.ReplaceAll(name, "/", refSeparator)
+}
+
+// RunOfRef returns the run whose ref this is.
+func RunOfRef(ref string) string {
+	run, _, _ := strings.Cut(strings.TrimPrefix(ref, RunRefPrefix), refSeparator)
+	return run
+}
+
 // refLockWait is how long git waits for a ref's lock. A living git holds one for milliseconds.
 const refLockWait = 2 * time.Second
 
@@ -24,7 +44,7 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 
 // updateRef takes update-ref's values: the new one and, when it matters, the expected old one.
 func (r *Repo) updateRef(ctx context.Context, ref string, values ...string) error {
-	git := r.git.with(engineIdentity...).config(fmt.Sprintf("core.filesRefLockTimeout=%d", refLockWait.Milliseconds()))
+	git := r.refWriter()
 	args := append([]string{"update-ref", "--no-deref", "--end-of-options", ref}, values...)
 	lock := filepath.Join(r.CommonDir, ref+".lock")
 	held, _ := os.Lstat(lock)
@@ -40,9 +60,19 @@ func (r *Repo) updateRef(ctx context.Context, ref string, values ...string) erro
 	return nil
 }
 
-// Refs maps the full name of each ref in the folder prefix, such as "refs/team/RUN/", to its commit.
+func (r *Repo) refWriter() command {
+	return r.git.with(engineIdentity...).config(fmt.Sprintf("core.filesRefLockTimeout=%d", refLockWait.Milliseconds()))
+}
+
+// listRefs prints a line in the format for each ref that begins with prefix.
+func (r *Repo) listRefs(ctx context.Context, format, prefix string) (string, error) {
+	// A star matches no slash, so the refs in folders need a pattern of their own.
+	return r.git.run(ctx, "for-each-ref", "--format="+format, "--end-of-options", prefix+"*", prefix+"*/**")
+}
+
+// Refs maps the full name of each ref that begins with prefix to its commit. A star in prefix stands for any word.
 func (r *Repo) Refs(ctx context.Context, prefix string) (map[string]string, error) {
-	out, err := r.git.run(ctx, "for-each-ref", "--format=%(refname) %(objectname)", "--end-of-options", prefix)
+	out, err := r.listRefs(ctx, "%(refname) %(objectname)", prefix)
 	if err != nil {
 		return nil, fmt.Errorf("list %q: %w", prefix, err)
 	}

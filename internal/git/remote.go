@@ -41,7 +41,7 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 
 // Fetch gets a ref of the remote, which is a name or a URL, and returns its commit. It moves no ref of the user's.
 func (r *Repo) Fetch(ctx context.Context, remote, ref string) (Snapshot, error) {
-	local := "refs/team/fetched/" + digest(remote+ref)
+	local := RunRef("fetched", digest(remote+ref))
 	err := r.user.config("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false").do(ctx,
 		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
 		"--end-of-options", remote, "+"+ref+":"+local)

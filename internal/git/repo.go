@@ -70,6 +70,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	r := &Repo{Root: lines[1], CommonDir: lines[2], gitDir: lines[3], Prefix: strings.TrimSuffix(lines[4], "/")}
 	r.git, r.user = git.on(r.gitDir, r.Root), user.in(r.Root)
+	_ = r.MoveOldRefs(ctx) // a reader may be unable to write; whoever works on a run asks again
 	return r, nil
 }
 

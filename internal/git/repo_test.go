@@ -64,7 +64,7 @@ func TestCheck(t *testing.T) {
 		{name: "merge conflict", script: conflict + "! git merge b", refusal: `git merge has left unresolved conflicts in "a"`},
 		{name: "rebase conflict", script: conflict + "! git rebase b", refusal: "git rebase has left"},
 		{name: "resolved merge", script: conflict + "! git merge b; git add a", warning: "git merge is in progress"},
-		{name: "ref in the way", script: "git update-ref refs/team HEAD", refusal: "refs/team is in the way"},
+		{name: "a ref named team", script: "git update-ref refs/team HEAD"},
 		{name: "nested repository", script: "git init -q inner", warning: `"inner" is a repository`},
 		{name: "dirty submodule", script: submodule + "echo 2 > lib/a", warning: "uncommitted changes"},
 		{name: "empty submodule", script: submodule + "git submodule -q deinit -f lib", warning: "not initialised"},

@@ -80,7 +80,7 @@ func (m *model) checkCheckoutKept(c change) {
 		switch {
 		case after[mark]:
 		case mark == outputMark:
-			if !marksIn(m.git("log", "--glob=refs/team/*/originals/*", "--patch", "--format=", "HEAD"))[mark] {
+			if !marksIn(m.git("log", "--glob=refs/team_*_originals_*", "--patch", "--format=", "HEAD"))[mark] {
 				m.violate(outputLost, "the outputs of %s", notebookFile)
 			}
 		case mark == secretMark || known && w.run == "":
@@ -98,7 +98,7 @@ func (m *model) checkCheckoutKept(c change) {
 	}
 }
 
-var refPattern = regexp.MustCompile(`refs/team/[\w/-]+`)
+var refPattern = regexp.MustCompile(`refs/team_[\w-]+`)
 
 // marksToldOf are those in the refs that a command's output names.
 func (m *model) marksToldOf(told outcome) marks {

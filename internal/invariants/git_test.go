@@ -19,7 +19,8 @@ type gitState struct {
 }
 
 // runsRef matches the refs that a run keeps for itself, and those that a push brings up to date.
-var runsRef = regexp.MustCompile(`^refs/(team/|remotes/|heads/team/\d{8}-\d{6}-\w+$)`)
+// A run's own have no further slash, since git push --mirror would send them, with the uncommitted files that they hold.
+var runsRef = regexp.MustCompile(`^refs/(team_[^/]+$|remotes/|heads/team/\d{8}-\d{6}-\w+$)`)
 
 func (w *world) readGit() gitState {
 	state := gitState{

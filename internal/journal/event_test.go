@@ -9,12 +9,12 @@ func TestJobID(t *testing.T) {
 	start := Start{Run: "r", Worktrees: "/trees"}
 	type reading struct{ name, subtask, squad, worktree, ref string }
 	for job, want := range map[JobID]reading{
-		"api":           {"api", "api", "", "/trees/api", "refs/team/r/subtasks/api"},
-		"api:merge":     {"api merge", "api", "", "/trees/api", "refs/team/r/subtasks/api"},
-		Integration:     {"integration", "", "", "/trees/_run", "refs/team/r/integration"},
-		Planning:        {"plan", "", "", "/trees/_run", "refs/team/r/integration"},
-		Applying:        {"apply", "_apply", "", "/trees/_apply", "refs/team/r/subtasks/_apply"},
-		SquadJob("web"): {"squad web", "_squad-web", "web", "/trees/_squad-web", "refs/team/r/subtasks/_squad-web"},
+		"api":           {"api", "api", "", "/trees/api", "refs/team_r_subtasks_api"},
+		"api:merge":     {"api merge", "api", "", "/trees/api", "refs/team_r_subtasks_api"},
+		Integration:     {"integration", "", "", "/trees/_run", "refs/team_r_integration"},
+		Planning:        {"plan", "", "", "/trees/_run", "refs/team_r_integration"},
+		Applying:        {"apply", "_apply", "", "/trees/_apply", "refs/team_r_subtasks__apply"},
+		SquadJob("web"): {"squad web", "_squad-web", "web", "/trees/_squad-web", "refs/team_r_subtasks__squad-web"},
 	} {
 		got := reading{job.String(), job.Subtask(), job.Squad(), start.Worktree(job), start.JobRef(job)}
 		if got != want {

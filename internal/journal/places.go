@@ -22,7 +22,7 @@ func (s Start) Worktree(job JobID) string {
 }
 
 // Ref is the full name of one of the run's refs.
-func (s Start) Ref(name string) string { return "refs/team/" + s.Run + "/" + name }
+func (s Start) Ref(name string) string { return git.RunRef(s.Run, name) }
 
 // JobRef is the ref that holds the latest snapshot of the job's worktree.
 func (s Start) JobRef(job JobID) string {

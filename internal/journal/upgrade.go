@@ -1,10 +1,17 @@
 package journal
 
-import "strings"
+import (
+	"strings"
+
+	"agent-team/internal/git"
+)
 
 // upgrade gives an event that an earlier release wrote the form that this one writes.
 // Every event passes through it as it is read, so no other package needs to know the earlier forms.
 func (e *Event) upgrade() {
+	if e.Type == Warned {
+		e.Text = git.WithNewRefNames(e.Text)
+	}
 	// These decisions were once kept in Facts.
 	switch {
 	case len(e.Facts) == 0:

@@ -33,10 +33,10 @@ func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string
 // It only words a message, so a run that cannot be read is passed over.
 func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 	const recent = 20
-	refs, _ := dv.repo.Refs(ctx, "refs/team/*/deliveries/*")
+	refs, _ := dv.repo.Refs(ctx, git.RunRef("*", "deliveries/"))
 	var ids []string
 	for _, ref := range slices.Backward(slices.Sorted(maps.Keys(refs))) {
-		ids = engine.Distinct(ids, strings.Split(ref, "/")[2:3])
+		ids = engine.Distinct(ids, []string{git.RunOfRef(ref)})
 	}
 	began := engine.Look(dv.log, func(s *runstate.State) journal.Event {
 		if dequeued := s.Last("", journal.Dequeued); dequeued.Seq > 0 {
