@@ -10,6 +10,18 @@ die() {
 folder=${FOLDER:-$RUNNER_TEMP/agent-team-result}
 read -r -a flags <<<"${FLAGS:-}"
 
+# team then takes the task for an outsider's, and reads an issue as it stood when it was labelled.
+export AGENT_TEAM_ACTION=1
+
+# Members read git's settings and the files that those name, which is where actions/checkout leaves its token or key.
+refuse_stored_login() {
+	local settings header='^http\.(.*\.)?extraheader=authorization:' address='^(remote|url)\..*https?://[^/@]+@'
+	settings=$(git config --list --includes)
+	if grep -Eiq "$header|$address|^core\.sshcommand=.*RUNNER_TEMP" <<<"$settings"; then
+		die "git's settings hold a login that members could read: check out with persist-credentials: false"
+	fi
+}
+
 install() {
 	if ! command -v team >/dev/null; then
 		go build -C "$GITHUB_ACTION_PATH/.." -buildvcs=false -o "$RUNNER_TEMP/agent-team-bin/" ./cmd/...
@@ -36,6 +48,7 @@ quoted() {
 
 work() {
 	local code=0
+	refuse_stored_login
 	install
 	mkdir -p "$folder"
 	git config user.email >/dev/null || export GIT_AUTHOR_NAME=agent-team GIT_COMMITTER_NAME=agent-team \
@@ -62,6 +75,7 @@ publish() {
 review() {
 	local code=0 status=$RUNNER_TEMP/agent-team-review.json
 	[ -n "${RANGE:-}" ] || die "review needs the input range"
+	refuse_stored_login
 	install
 	quoted "$status" team review --json ${flags[@]+"${flags[@]}"} -- "$RANGE" || code=$?
 	[ -s "$status" ] || return "$code"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
+	"time"
 )
 
 // Comment is what one person wrote.
@@ -13,11 +13,18 @@ type Comment struct {
 	ID   int64  `json:"id"`
 	Body string `json:"body"`
 	User User   `json:"user"`
+
+	Association string    `json:"author_association"` // what the user is to the repository
+	Hidden      bool      `json:"-"`                  // somebody has hidden it, as spam or as outdated
+	Written     time.Time `json:"-"`                  // or last edited
+
+	state string // of a review
 }
 
 // User is an account.
 type User struct {
 	Login string `json:"login"`
+	Type  string `json:"type"`
 }
 
 // String is the login, or what GitHub shows for an account that was deleted.
@@ -26,6 +33,7 @@ func (u User) String() string { return cmp.Or(u.Login, "ghost") }
 // Issue is an issue, or the part that a pull request has in common with one.
 type Issue struct {
 	Comment
+	NodeID      string    `json:"node_id"`
 	Title       string    `json:"title"`
 	URL         string    `json:"html_url"`
 	State       string    `json:"state"`
@@ -39,12 +47,6 @@ func (c Client) Issue(ctx context.Context, repo Repo, number int) (Issue, error)
 		return issue, fmt.Errorf("read %s#%d: %w", repo.Name, number, err)
 	}
 	return issue, nil
-}
-
-// Comments returns all of an issue's comments, oldest first.
-func (c Client) Comments(ctx context.Context, repo Repo, number int) ([]Comment, error) {
-	all, err := pages[[]Comment](ctx, c, repo.Host, repo.path("issues/%d/comments", number))
-	return slices.Concat(all...), err
 }
 
 type commentText struct {

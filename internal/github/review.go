@@ -15,16 +15,14 @@ type Thread struct {
 }
 
 const (
-	commentFields = `nodes { body author { login } } pageInfo { hasNextPage endCursor }`
-
 	threadsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
   reviewThreads(first: 50, after: $after) {
-    nodes { id isResolved isOutdated path line originalLine comments(first: 100) { ` + commentFields + ` } }
+    nodes { id isResolved isOutdated path line originalLine comments(first: 100) { ` + commentsPage + ` } }
     pageInfo { hasNextPage endCursor }
   } } } }`
 
 	commentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequestReviewThread {
-  comments(first: 100, after: $after) { ` + commentFields + ` } } } }`
+  comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
 )
 
 // connection is one page of a GraphQL list.
@@ -41,11 +39,6 @@ type threadNode struct {
 	IsResolved, IsOutdated bool
 	Line, OriginalLine     int
 	Comments               connection[commentNode]
-}
-
-type commentNode struct {
-	Body   string
-	Author User
 }
 
 // Unresolved returns the pull request's threads that nobody has resolved, each with all its comments.
@@ -76,36 +69,25 @@ func (c Client) Unresolved(ctx context.Context, repo Repo, p Pull) (threads []Th
 }
 
 func (c Client) commentsOf(ctx context.Context, repo Repo, thread threadNode) (comments []Comment, err error) {
-	type page struct {
-		Node struct{ Comments connection[commentNode] }
+	first := thread.Comments
+	for _, node := range first.Nodes {
+		comments = append(comments, node.comment())
 	}
-	for list := thread.Comments; ; {
-		for _, node := range list.Nodes {
-			comments = append(comments, Comment{Body: node.Body, User: node.Author})
-		}
-		if !list.PageInfo.HasNextPage {
-			return comments, nil
-		}
-		got, err := query[page](ctx, c, repo.Host, commentsQuery, variables{thread.ID, list.PageInfo.EndCursor})
-		if err != nil {
-			return nil, err
-		}
-		list = got.Node.Comments
+	if !first.PageInfo.HasNextPage {
+		return comments, nil
 	}
+	rest, err := c.commentsFrom(ctx, repo, commentsQuery, variables{thread.ID, first.PageInfo.EndCursor})
+	return append(comments, rest...), err
 }
 
 // Objections returns the text of each review that asks for changes, and that its author has not taken back.
-func (c Client) Objections(ctx context.Context, repo Repo, number int) (standing []Comment, err error) {
-	type review struct {
-		Comment
-		State string `json:"state"`
-	}
-	all, err := pages[[]review](ctx, c, repo.Host, repo.path("pulls/%d/reviews", number))
-	for _, r := range slices.Concat(all...) {
-		if r.State == "APPROVED" {
+func (c Client) Objections(ctx context.Context, repo Repo, p Pull) (standing []Comment, err error) {
+	reviews, err := c.commentsFrom(ctx, repo, reviewsQuery, variables{ID: p.NodeID})
+	for _, r := range reviews {
+		if r.state == "APPROVED" {
 			standing = slices.DeleteFunc(standing, func(earlier Comment) bool { return earlier.User == r.User })
-		} else if r.State == "CHANGES_REQUESTED" && r.Body != "" {
-			standing = append(standing, r.Comment)
+		} else if r.state == "CHANGES_REQUESTED" && r.Body != "" {
+			standing = append(standing, r)
 		}
 	}
 	return standing, err

@@ -49,6 +49,7 @@ func partsWith(r *engine.Run, bench *call.Bench) Parts {
 
 // Create records a new run, unless admit refuses the members who can be called. admit may be nil.
 func Create(ctx context.Context, world engine.World, order engine.Order, admit func(roster.Staff) error) (Parts, error) {
+	order.Options.FromOutsider = fromOutsider(order, world.Env)
 	if err := engine.Admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
 		return Parts{}, err
 	}

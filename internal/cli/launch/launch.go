@@ -11,7 +11,9 @@ import (
 	"agent-team/internal/cli/rosters"
 	"agent-team/internal/cli/show"
 	"agent-team/internal/engine"
+	"agent-team/internal/github"
 	"agent-team/internal/journal"
+	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 	"agent-team/internal/view/report"
 	"agent-team/internal/workflow"
@@ -43,6 +45,9 @@ type Order struct {
 func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
 	order.Options = opts.amend(order.Options)
 	world := l.place.World(l.io.PrintEvent)
+	if github.InAction(world.Env) { // the action's token was for reading the task, whatever the rules let through
+		world.Env = proc.Unsetenv(world.Env, "GH_TOKEN")
+	}
 	if order.Options.Session {
 		world.Tell = nil // show.Next prints the events
 	}

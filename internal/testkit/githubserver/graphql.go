@@ -9,11 +9,11 @@ import (
 
 // Thread is a review thread.
 type Thread struct {
-	Path         string   `json:"path"`
-	Line         *int     `json:"line"` // nil once it is outdated
-	OriginalLine int      `json:"original_line"`
-	Resolved     bool     `json:"resolved"`
-	Comments     []string `json:"comments"`
+	Path         string    `json:"path"`
+	Line         *int      `json:"line"` // nil once it is outdated
+	OriginalLine int       `json:"original_line"`
+	Resolved     bool      `json:"resolved"`
+	Comments     []Comment `json:"comments"`
 }
 
 // graphql knows a query by the field that it asks for.
@@ -24,7 +24,7 @@ func (s *Server) graphql(x exchange) any {
 	}
 	s.check(json.NewDecoder(x.Body).Decode(&request))
 	var pull, thread int
-	_, _ = fmt.Sscanf(request.Variables.ID, "PR_%d_%d", &pull, &thread) // a pull request's has no second number
+	_, _ = fmt.Sscanf(request.Variables.ID, "N_%d_%d", &pull, &thread) // only a thread's has a second number
 	after := request.Variables.After
 	var data object
 	switch query := request.Query; {
@@ -37,23 +37,31 @@ func (s *Server) graphql(x exchange) any {
 		var nodes []object
 		for n, t := range x.state.Issues[pull-1].Threads {
 			nodes = append(nodes, object{
-				"id": fmt.Sprintf("PR_%d_%d", pull, n), "isResolved": t.Resolved, "isOutdated": t.Line == nil,
-				"path": t.Path, "line": t.Line, "originalLine": t.OriginalLine, "comments": t.comments(""),
+				"id": fmt.Sprintf("N_%d_%d", pull, n), "isResolved": t.Resolved, "isOutdated": t.Line == nil,
+				"path": t.Path, "line": t.Line, "originalLine": t.OriginalLine, "comments": x.state.comments(t.Comments, ""),
 			})
 		}
 		data = object{"node": object{"reviewThreads": connection(nodes, after)}}
 	case strings.Contains(query, "PullRequestReviewThread"):
-		data = object{"node": object{"comments": x.state.Issues[pull-1].Threads[thread].comments(after)}}
+		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Threads[thread].Comments, after)}}
+	case strings.Contains(query, "comments: reviews("):
+		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Reviews, after)}}
+	case strings.Contains(query, "on Issue {"):
+		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Comments, after)}}
 	default:
 		return object{"errors": []object{{"message": "the scripted server does not know this query"}}}
 	}
 	return object{"data": data}
 }
 
-func (t Thread) comments(after string) object {
+func (s *State) comments(all []Comment, after string) object {
 	var nodes []object
-	for _, body := range t.Comments {
-		nodes = append(nodes, object{"body": body, "author": User{"reviewer"}})
+	for _, c := range all {
+		user, association := s.account(c.User)
+		nodes = append(nodes, object{
+			"body": c.Body, "author": user, "authorAssociation": association, "state": c.State,
+			"isMinimized": c.Hidden, "createdAt": c.Created, "lastEditedAt": c.Edited,
+		})
 	}
 	return connection(nodes, after)
 }

@@ -14,6 +14,30 @@ type State struct {
 	Issues   []*Issue `json:"issues"` // the first has the number 1
 	Checks   []Check  `json:"checks,omitempty"`
 	Statuses []Status `json:"statuses,omitempty"`
+
+	People map[string]Person `json:"people,omitempty"` // by login; whoever is missing is a passer-by
+}
+
+// Person is what an account is to the repository.
+type Person struct {
+	Association string `json:"association,omitempty"`
+	Permission  string `json:"permission,omitempty"` // without one, the server refuses to tell
+	Bot         bool   `json:"bot,omitempty"`
+}
+
+// author opens every issue.
+const author = "reporter"
+
+// account returns the user as the API shows one, and the user's association.
+func (s *State) account(user *User) (shown object, association string) {
+	if user == nil {
+		return nil, "NONE"
+	}
+	person, kind := s.People[user.Login], "User"
+	if person.Bot {
+		kind = "Bot"
+	}
+	return object{"login": user.Login, "type": kind}, cmp.Or(person.Association, "NONE")
 }
 
 // Issue is an issue or, with a Head, a pull request.
@@ -36,6 +60,10 @@ type Comment struct {
 	Body  string `json:"body"`
 	User  *User  `json:"user"` // nil for a deleted account
 	State string `json:"state,omitempty"`
+
+	Hidden  bool    `json:"hidden,omitempty"`
+	Created *string `json:"created,omitempty"`
+	Edited  *string `json:"edited,omitempty"`
 }
 
 // User is an account.
@@ -77,8 +105,17 @@ func (s *Server) routes(mux *http.ServeMux) {
 			return notFound
 		})
 	}
-	ofIssue("GET", "/issues/{n}", func(_ exchange, i *Issue, n int) any { return i.asIssue(n) })
-	ofIssue("GET", "/issues/{n}/comments", func(x exchange, i *Issue, _ int) any { return page(x, i.Comments) })
+	ofIssue("GET", "/issues/{n}", func(x exchange, i *Issue, n int) any {
+		answer := i.asIssue(n)
+		answer["user"], answer["author_association"] = x.state.account(&User{author})
+		return answer
+	})
+	s.handle(mux, "GET", repo+"/collaborators/{login}/permission", func(x exchange) any {
+		if permission := x.state.People[x.PathValue("login")].Permission; permission != "" {
+			return object{"permission": permission}
+		}
+		return refusal{http.StatusForbidden, "Must have push access to view collaborator permission."}
+	})
 	ofIssue("POST", "/issues/{n}/comments", func(x exchange, i *Issue, n int) any {
 		comment := Comment{ID: 1000*n + len(i.Comments)}
 		s.check(json.NewDecoder(x.Body).Decode(&comment))
@@ -86,7 +123,6 @@ func (s *Server) routes(mux *http.ServeMux) {
 		return comment
 	})
 	ofIssue("GET", "/pulls/{n}", func(_ exchange, i *Issue, n int) any { return i.asPull(n) })
-	ofIssue("GET", "/pulls/{n}/reviews", func(x exchange, i *Issue, _ int) any { return page(x, i.Reviews) })
 	ofIssue("PATCH", "/pulls/{n}", func(x exchange, i *Issue, n int) any {
 		s.check(json.NewDecoder(x.Body).Decode(i))
 		return i.asPull(n)
@@ -118,7 +154,7 @@ func (s *Server) routes(mux *http.ServeMux) {
 
 func (i *Issue) asIssue(n int) object {
 	answer := object{
-		"number": n, "title": i.Title, "body": i.Body, "user": User{"reporter"}, "state": "open",
+		"number": n, "title": i.Title, "body": i.Body, "node_id": fmt.Sprint("N_", n), "state": "open",
 		"html_url": fmt.Sprintf("%s/issues/%d", URL, n),
 	}
 	if i.Closed {
@@ -133,7 +169,7 @@ func (i *Issue) asIssue(n int) object {
 func (i *Issue) asPull(n int) object {
 	answer := i.asIssue(n)
 	_, branch, _ := strings.Cut(i.Head, ":")
-	answer["node_id"], answer["html_url"], answer["draft"] = fmt.Sprint("PR_", n), fmt.Sprintf("%s/pull/%d", URL, n), i.Draft
+	answer["html_url"], answer["draft"] = fmt.Sprintf("%s/pull/%d", URL, n), i.Draft
 	answer["head"] = object{"ref": branch, "repo": object{"full_name": "acme/app", "clone_url": URL + ".git"}}
 	return answer
 }

@@ -39,16 +39,21 @@ func (g Group) addFrom(ctx context.Context, order *launch.Order, name string) er
 	if r.Issue, err = gh.Issue(ctx, repo, number); err != nil {
 		return err
 	}
-	r.Issue.Title = sanitize.Flat(r.Issue.Title)
-	r.Source = journal.Source{Repo: repo, Number: number, Title: r.Issue.Title}
+	r.Source = journal.Source{Repo: repo, Number: number}
 	template := "from-issue"
 	if r.Issue.PullRequest != nil {
 		template, err = "from-pull", readPull(ctx, gh, order, &r)
 	} else {
-		r.Comments, err = gh.Comments(ctx, repo, number)
+		r.Comments, err = gh.Comments(ctx, repo, r.Issue)
+	}
+	if err == nil {
+		err = keepRightWords(ctx, gh, order, &r)
 	}
 	if err != nil {
 		return err
+	}
+	if strings.Contains(name, "://") && !isProject(ctx, gh, repo) {
+		order.Options.FromOutsider = true // who can write there may be unable to write here
 	}
 	if r.Issue.State != "open" {
 		g.IO.Say("warning: #%d is %s", number, r.Issue.State)
@@ -60,6 +65,37 @@ func (g Group) addFrom(ctx context.Context, order *launch.Order, name string) er
 	}
 	order.Task, order.Source = strings.TrimSpace(order.Task+"\n\n"+text), &r.Source
 	return err
+}
+
+// keepRightWords takes out of the request what may not become a task, and has the run say what that was.
+func keepRightWords(ctx context.Context, gh github.Client, order *launch.Order, r *request) error {
+	number := r.Source.Number
+	label, err := github.AtLabel(gh.Env, number)
+	if err != nil {
+		return err
+	}
+	words := sieve{canWrite: gh.Writers(ctx, r.Source.Repo), label: label}
+	words.sift(r)
+	r.Issue.Title = sanitize.Flat(r.Issue.Title)
+	r.Source.Title, order.Options.FromOutsider = r.Issue.Title, words.outsider
+	leftOut := words.account()
+	if leftOut != "" {
+		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: leftOut})
+	}
+	if !r.Source.IsPull() || order.Task != "" || len(r.Threads)+len(r.Comments)+len(r.Failures) > 0 {
+		return nil
+	}
+	refusal := fail.Usage("pull request #%d has no unresolved review comment and no failed check", number)
+	if leftOut != "" {
+		refusal = refusal.Hint("%s", leftOut)
+	}
+	return refusal.Hint(`to change it anyway: team run --from %d "what to do"`, number)
+}
+
+// isProject reports whether gh takes the user's project for this repository.
+func isProject(ctx context.Context, gh github.Client, repo github.Repo) bool {
+	project, _, err := gh.Project(ctx)
+	return err == nil && strings.EqualFold(project.Host, repo.Host) && strings.EqualFold(project.Name, repo.Name)
 }
 
 // readPull reads what is still asked of the pull request, and fetches its branch for the run to start from.
@@ -93,14 +129,10 @@ func readPull(ctx context.Context, gh github.Client, order *launch.Order, r *req
 		r.Threads, err = gh.Unresolved(ctx, repo, pull)
 	}
 	if err == nil {
-		r.Comments, err = gh.Objections(ctx, repo, number)
+		r.Comments, err = gh.Objections(ctx, repo, pull)
 	}
 	if err == nil {
 		r.Failures, err = gh.Failures(ctx, repo, order.PullHead.Commit)
-	}
-	if err == nil && order.Task == "" && len(r.Threads)+len(r.Comments)+len(r.Failures) == 0 {
-		return fail.Usage("pull request #%d has no unresolved review comment and no failed check", number).
-			Hint(`to change it anyway: team run --from %d "what to do"`, number)
 	}
 	return err
 }

@@ -1,0 +1,64 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Comments are read through GraphQL, which alone tells whether one is hidden and when it was edited.
+const (
+	commentFields = `body author { login type: __typename } authorAssociation isMinimized createdAt lastEditedAt`
+	pageFields    = `pageInfo { hasNextPage endCursor }`
+	commentsPage  = `nodes { ` + commentFields + ` } ` + pageFields
+
+	issueCommentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on Issue {
+  comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
+
+	reviewsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
+  comments: reviews(first: 100, after: $after) { nodes { state submittedAt ` + commentFields + ` } ` + pageFields + ` }
+  } } }`
+)
+
+type commentNode struct {
+	Body, AuthorAssociation string
+	Author                  User
+	IsMinimized             bool
+	CreatedAt, LastEditedAt time.Time
+
+	State       string // of a review
+	SubmittedAt time.Time
+}
+
+func (n commentNode) comment() Comment {
+	written := slices.MaxFunc([]time.Time{n.CreatedAt, n.SubmittedAt, n.LastEditedAt}, time.Time.Compare)
+	return Comment{
+		Body: n.Body, User: n.Author, Association: n.AuthorAssociation,
+		Hidden: n.IsMinimized, Written: written, state: n.State,
+	}
+}
+
+// commentsFrom returns the comments that the query lists for the node, from the cursor on.
+func (c Client) commentsFrom(ctx context.Context, repo Repo, text string, from variables) ([]Comment, error) {
+	type page struct {
+		Node struct{ Comments connection[commentNode] }
+	}
+	var comments []Comment
+	for more := true; more; {
+		got, err := query[page](ctx, c, repo.Host, text, from)
+		if err != nil {
+			return nil, err
+		}
+		list := got.Node.Comments
+		for _, node := range list.Nodes {
+			comments = append(comments, node.comment())
+		}
+		from.After, more = list.PageInfo.EndCursor, list.PageInfo.HasNextPage
+	}
+	return comments, nil
+}
+
+// Comments returns all of an issue's comments, oldest first.
+func (c Client) Comments(ctx context.Context, repo Repo, issue Issue) ([]Comment, error) {
+	return c.commentsFrom(ctx, repo, issueCommentsQuery, variables{ID: issue.NodeID})
+}

@@ -1,0 +1,42 @@
+package visible
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestMarkdown(t *testing.T) {
+	// Each ' stands for a backtick. A case without want stays as it is.
+	tests := []struct{ name, source, want string }{
+		{name: "plain", source: "a <b>c</b> -->"},
+		{"in a line", "a <!-- x --> b", "a  b"},
+		{"over paragraphs", "<!--\r\nx\r\n\r\ny\r\n-->\r\nb", "\nb"},
+		{"never closed", "a\n\n<!-- x\n\ny", "a\n\n"},
+		{"empty", "a <!--> b", "a  b"},
+		{"taken for comments", "a <?x > y?><![CDATA[ x ]]><!X y>", "a "},
+		{name: "in a code span", source: "a '<!-- b -->'"},
+		{name: "in a fence", source: "- a\n  '''html\n  <!-- b\n  '''\nc"},
+		{name: "in indented code", source: "a\n\n\t<!-- b -->"},
+		{"around a fence", "<!--\n'''\nx\n'''\n-->a", "a"},
+		{"a fence in HTML is none", "<div>\n'''\n<!-- x -->\n'''", "<div>\n'''\n\n'''"},
+		{"after a fence that its list ends", "- '''\n<!-- x -->", "- '''\n"},
+		{"between escaped backticks", `\' <!-- x --> \'`, `\'  \'`},
+		{"in a table", "a|b|c\n-|-|-\n'|<!-- x -->|'", "a|b|c\n-|-|-\n'||'"},
+		{"an unused definition", "a\n\n[//]: # (x\ny)", "a\n\n"},
+		{name: "a used definition", source: "[a][1]\n\n[1]: /b"},
+		{"characters without a shape", "a\u200b\U000E0078\U000E0100b", "ab"},
+		{name: "joiners", source: "a\u200c\u200db"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			want, wantCut := tt.want, tt.want != ""
+			if !wantCut {
+				want = tt.source
+			}
+			got, cut := Markdown(strings.ReplaceAll(tt.source, "'", "`"))
+			if got = strings.ReplaceAll(got, "`", "'"); got != want || cut != wantCut {
+				t.Errorf("Markdown(%q) = %q, %v; want %q, %v", tt.source, got, cut, want, wantCut)
+			}
+		})
+	}
+}
