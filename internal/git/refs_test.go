@@ -28,7 +28,8 @@ func TestOpenMovesOldRefs(t *testing.T) {
 			f.sh("printf 2 > a")
 			second := f.snapshot().Commit
 			for ref, commit := range map[string]string{
-				old + "/subtasks/a": second, old + "/base": second, RunRef(run, "base"): first, "refs/team/theirs/x": first,
+				old + "/subtasks/a": second, old + "/base": second,
+				RunRef(run, "base"): first, "refs/team/theirs/x": first,
 			} {
 				f.ok(f.SetRef(t.Context(), ref, commit))
 			}

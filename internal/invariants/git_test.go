@@ -19,7 +19,7 @@ type gitState struct {
 }
 
 // runsRef matches the refs that a run keeps for itself, and those that a push brings up to date.
-// A run's own have no further slash, since git push --mirror would send them, with the uncommitted files that they hold.
+// A run's own have no further slash, since git push --mirror would send them, and so the uncommitted files.
 var runsRef = regexp.MustCompile(`^refs/(team_[^/]+$|remotes/|heads/team/\d{8}-\d{6}-\w+$)`)
 
 func (w *world) readGit() gitState {

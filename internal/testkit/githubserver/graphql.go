@@ -38,12 +38,14 @@ func (s *Server) graphql(x exchange) any {
 		for n, t := range x.state.Issues[pull-1].Threads {
 			nodes = append(nodes, object{
 				"id": fmt.Sprintf("N_%d_%d", pull, n), "isResolved": t.Resolved, "isOutdated": t.Line == nil,
-				"path": t.Path, "line": t.Line, "originalLine": t.OriginalLine, "comments": x.state.comments(t.Comments, ""),
+				"path": t.Path, "line": t.Line, "originalLine": t.OriginalLine,
+				"comments": x.state.comments(t.Comments, ""),
 			})
 		}
 		data = object{"node": object{"reviewThreads": connection(nodes, after)}}
 	case strings.Contains(query, "PullRequestReviewThread"):
-		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Threads[thread].Comments, after)}}
+		all := x.state.Issues[pull-1].Threads[thread].Comments
+		data = object{"node": object{"comments": x.state.comments(all, after)}}
 	case strings.Contains(query, "comments: reviews("):
 		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Reviews, after)}}
 	case strings.Contains(query, "on Issue {"):
