@@ -56,6 +56,11 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	secrets, err := ReadSecrets(ctx, order.Repo, world.Env, start, order.Roster.Project.Copy)
+	if err != nil {
+		return nil, err
+	}
+	start.Task, start.Options.Message = secrets.Mask(start.Task), secrets.Mask(start.Options.Message)
 	if start.Run, err = newFolder(world.Home.Runs()); err != nil {
 		return nil, err
 	}
@@ -66,7 +71,7 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	}
 	team := *order.Roster
 	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
-	r.Start, r.Repo, r.Roster = start, order.Repo, &team
+	r.Start, r.Repo, r.Roster, r.Secrets = start, order.Repo, &team, secrets
 	if err := r.recordStart(ctx, order, warnings); err != nil {
 		r.Close()
 		return nil, errors.Join(err, os.RemoveAll(r.Dir))

@@ -11,12 +11,15 @@ import (
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/secret"
 	"agent-team/internal/store"
 )
 
 // Journal is a run's record: its events, the state that they add up to, and the documents beside them.
 type Journal struct {
 	Dir string
+	// Secrets are masked in each event and document, and so in every view that is drawn from those.
+	Secrets *secret.Known
 
 	tell      func(journal.Event)
 	summarize func(*runstate.State, journal.Event) []byte
@@ -31,7 +34,10 @@ type Journal struct {
 }
 
 func newJournal(world World, log *store.Log, state *runstate.State) *Journal {
-	return &Journal{Dir: state.Dir, tell: world.Tell, summarize: world.Summarize, report: world.Report, log: log, state: state}
+	return &Journal{
+		Dir: state.Dir, Secrets: &secret.Known{},
+		tell: world.Tell, summarize: world.Summarize, report: world.Report, log: log, state: state,
+	}
 }
 
 // Append records an event, and returns it with its number.
@@ -56,11 +62,15 @@ func (j *Journal) appendLocked(e journal.Event) (journal.Event, error) {
 	if j.broken != nil {
 		return e, j.broken
 	}
+	e, err := masked(j.Secrets, e)
+	if err != nil {
+		return e, fmt.Errorf("mask the secrets of an event: %w", err)
+	}
 	e.Seq, e.Time = j.state.Seq()+1, time.Now().UTC()
 	if e.Type == journal.Ended && j.summarize != nil {
 		e.Summary = j.summarize(j.state, e)
 	}
-	err := j.log.Append(e)
+	err = j.log.Append(e)
 	if err == nil && e.Type.Synced() {
 		err = j.log.Sync()
 	}
@@ -123,7 +133,7 @@ func (j *Journal) Path(elem ...string) string {
 
 // WriteFile saves a document in the run's folder. Each can be made again from the journal, so none is synced.
 func (j *Journal) WriteFile(name, text string) error {
-	path := j.Path(name)
+	path, text := j.Path(name), j.Secrets.Mask(text)
 	if err := store.MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -137,7 +147,7 @@ func (j *Journal) WriteFile(name, text string) error {
 
 // Show tells the live views what a call or a job has turned to.
 func (j *Journal) Show(a journal.Activity) {
-	a.What = sanitize.Line(a.What, 100)
+	a.What = sanitize.Line(j.Secrets.Mask(a.What), 100)
 	_, _ = j.Append(journal.Event{Type: journal.Active, Activity: &a}) // a journal that cannot take it fails the next append too
 }
 

@@ -48,7 +48,7 @@ func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func(
 	if err != nil {
 		return err
 	}
-	return store.Write(request.Brief, []byte(text))
+	return store.Write(request.Brief, []byte(r.log.Secrets.Mask(text)))
 }
 
 // RequestFolder holds the briefs and replies of requests, among the run's worktrees.

@@ -82,6 +82,10 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if r.Repo, err = git.Open(ctx, start.Project, world.Env); err != nil {
 		return nil, fmt.Errorf("open the project of run %s: %w", start.Run, err)
 	}
+	r.Secrets, err = ReadSecrets(ctx, r.Repo, world.Env, r.Start, nil)
+	if err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 

@@ -22,6 +22,7 @@ func (m *model) violate(r rule, format string, args ...any) {
 // since other subtasks may be going on beside the one that is held.
 func (m *model) check(c change) {
 	m.checkOwnersGit(c)    // 6
+	m.checkSecretKept(c)   // 6
 	m.checkPaidOnce(c)     // 7
 	m.checkCheckoutKept(c) // 3 and 5
 	m.checkUndo(c)         // 5

@@ -25,5 +25,6 @@
 //	check_*_test.go      the invariants; check_verified_test.go lists the commands in force
 //	known_test.go        violations that are tolerated until they are mended
 //	world_test.go, git_test.go, process_test.go, engine_test.go  the project, its repository and the processes
+//	secret_test.go       the invariant and the stories of work that holds the owner's token
 //	testdata/            the scripted members, gates, repro and hook, and a stand-in for gh
 package invariants

@@ -135,7 +135,7 @@ var examples = map[string]story{
 func TestExamples(t *testing.T) {
 	testkit.Exhaustive(t)
 	t.Parallel()
-	for _, group := range []map[string]story{examples, deliveryExamples} {
+	for _, group := range []map[string]story{examples, deliveryExamples, secretExamples} {
 		for name, s := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -228,6 +228,7 @@ func drawLuck(t *rapid.T, id string) []luck {
 		always(execute, "crash"), always(verify, "crash"), always("review", "crash"), always("review", "fail"),
 		always("reconcile", "red"), always("decide-"+id, "accept"), always("decide-"+id, "takeover"),
 		always(verify, "minor"), always("review", "minor"), always(execute, "buggy"),
+		always(execute, "leak"), once(execute, "leak"), always("reconcile", "leak"), always("reconcile-_apply", "leak"),
 		always("reconcile-_apply", "spoil"), always("execute-"+sequelID, "spoil"),
 	)
 	l.Once = oneIn(t, 4)

@@ -53,7 +53,7 @@ func newWorld(t testing.TB, s story) *world {
 	w.project = w.path("project")
 	w.env = testkit.Env(t,
 		"WORK="+w.dir, "SCRIPTS="+script(""), "AGENT_TEAM_HOME="+w.path("home"), "XDG_STATE_HOME="+w.path("state"),
-		"HOOK_QUALITY="+s.Hook)
+		"HOOK_QUALITY="+s.Hook, "DEPLOY_TOKEN="+ownersToken)
 	for i, variable := range w.env {
 		if folders, isPath := strings.CutPrefix(variable, "PATH="); isPath {
 			w.env[i] = "PATH=" + w.path("bin") + ":" + folders // first, so that no real gh or make is run
@@ -69,6 +69,7 @@ func newWorld(t testing.TB, s story) *world {
 	if !s.NoLinter {
 		w.install("lint")
 	}
+	w.write("token", ownersToken)
 	w.writeRoster(s.Gates)
 	w.makeProject()
 	return w

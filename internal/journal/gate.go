@@ -98,6 +98,7 @@ type Check struct {
 	From     string  `json:"from,omitempty"`     // the earlier run whose test it is
 	Tests    *Tests  `json:"tests,omitempty"`    // nil when no test runner was recognised
 	Rewrites bool    `json:"rewrites,omitempty"` // it is a check that passed only by changing files
+	Leaks    []Leak  `json:"leaks,omitempty"`    // the secrets that the work adds; no command was run then
 }
 
 // Quote is a command as a message names it.
@@ -116,6 +117,8 @@ func (c Check) String() string {
 		command += ", a test of run " + c.From + ","
 	}
 	switch {
+	case len(c.Leaks) > 0:
+		return "the work adds a secret: " + sanitize.Line(DescribeLeaks(c.Leaks), 400)
 	case c.TimedOut:
 		return command + " timed out"
 	case c.Rewrites:

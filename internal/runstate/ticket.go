@@ -86,6 +86,9 @@ func (s *State) IsFixed(t journal.Ticket) bool {
 		if i := slices.IndexFunc(e.Gate.Checks, func(c journal.Check) bool { return c.Command == t.Command }); i >= 0 {
 			return e.Gate.Checks[i].Colour == journal.Green
 		}
+		if t.Command == journal.SecretScan { // a gate names it only while it finds something
+			return true
+		}
 	}
 	return false
 }

@@ -51,6 +51,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 		defer cr.trees.Working()()
 	}
 	reply, err := cr.ask(ctx, s.Job, member, call, c, text)
+	reply.Text = cr.log.Secrets.Mask(reply.Text)
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
 	if err == nil || reply.Usage.Tokens() > 0 {
 		call.Usage, _ = cr.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
@@ -77,6 +78,7 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	} else if ctx.Err() != nil {
 		failure = &backend.Error{Class: backend.Interrupted, Message: "interrupted"}
 	}
+	failure.Message = cr.log.Secrets.Mask(failure.Message) // before it is shortened, which could leave half of one
 	call.Class, call.Error = failure.Class, failure.Message
 	switch {
 	case c.Mode != backend.Worker:
@@ -116,6 +118,9 @@ func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, 
 	earlier, again := cr.unfinished(id)
 	goesOn := again && c.Mode == backend.Worker
 	if err := workspace.UnlessBroken(c.enter(ctx, goesOn)); err != nil {
+		return earlier, wording{}, err
+	}
+	if _, err := cr.trees.Project.Secrets(ctx); err != nil { // so that the brief and the reply are masked with all of them
 		return earlier, wording{}, err
 	}
 	if call, open := cr.requests.OpenRequest(id); open && call.Member == member.Name {
@@ -199,7 +204,8 @@ func (cr *Caller) compose(c Call, call journal.Call, goesOn bool, earlier journa
 	if goesOn {
 		handover, err = render.Text("handover", struct{ Other bool }{earlier.Member != call.Member})
 	}
-	return wording{asPrompt(text.news + handover), asPrompt(text.whole + handover)}, err
+	mask := cr.log.Secrets.Mask
+	return wording{asPrompt(mask(text.news + handover)), asPrompt(mask(text.whole + handover))}, err
 }
 
 // asPrompt makes text that quotes a repository fit for an argument or a JSON request.

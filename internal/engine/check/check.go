@@ -5,6 +5,8 @@
 // It is remembered whole, by tree, setup and list. Two callers who ask for the same share one run, so to work ahead
 // is only to ask sooner.
 //
+// Work that adds one of the owner's secrets is red before any command runs.
+//
 // A Pass is the only key to the user's files, a commit or a push. Only this package can make one.
 package check
 
@@ -36,6 +38,7 @@ type Checker struct {
 	tests, checks finder
 	freshTrials   sync.Map // by found command, how it came out on the untouched files in this process
 	trialsDir     string
+	scans         sync.Map // the leaks that each change was found to have
 }
 
 // New runs nothing.

@@ -12,6 +12,9 @@ import (
 // outcomeOf returns the order's gate: from the journal, from whoever is running it already, or else by running it.
 // A red command that the machine is to blame for gives a *Halt.
 func (c *Checker) outcomeOf(ctx context.Context, o order) (*journal.Gate, error) {
+	if len(o.leaks) > 0 {
+		return c.leakGate(o)
+	}
 	if len(o.commands) == 0 {
 		return attempt{}.gate(o), nil
 	}

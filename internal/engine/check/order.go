@@ -19,6 +19,7 @@ type order struct {
 	place    workspace.Place
 	commands []Command
 	changed  []string
+	leaks    []journal.Leak
 	// needsTests says that a command in which no test ran has failed.
 	needsTests bool
 	// narrowed has, for some of a probe's commands, what is run in their place.
@@ -67,6 +68,9 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 		o.base = subject.Base
 	}
 	o.needsTests, err = c.needsTests(ctx, subject.Files, reach.Changed)
+	if err == nil {
+		o.leaks, err = c.leaksOf(ctx, subject)
+	}
 	if err == nil {
 		o.place, err = c.placeAt(ctx, subject.Files, reach)
 	}
@@ -129,6 +133,9 @@ func (c *Checker) keyOf(o order) (string, error) {
 	}
 	for _, command := range o.commands {
 		parts = append(parts, command.Run, o.narrowed[command.Run], fmt.Sprint(command.JUnit, command.Rule == Binding))
+	}
+	for _, leak := range o.leaks { // so that a gate from before the secret was known does not stand
+		parts = append(parts, leak.String())
 	}
 	return engine.Digest(parts...), err
 }

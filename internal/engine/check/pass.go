@@ -30,7 +30,7 @@ func (c *Checker) Check(ctx context.Context, subject Subject) (Outcome, error) {
 	gate := c.onRecord(o)
 	if gate == nil {
 		event, err := c.eventFor(ctx, o)
-		if err == nil && len(o.commands) > 0 {
+		if err == nil && len(o.commands)+len(o.leaks) > 0 {
 			event.Job = subject.Job
 			_, err = c.log.Append(event)
 		}
@@ -112,6 +112,12 @@ func (o Outcome) Culprit() (journal.Check, bool) {
 	return o.gate.Culprit()
 }
 
+// Leaks reports whether the tree adds a secret.
+func (o Outcome) Leaks() bool {
+	culprit, _ := o.Culprit()
+	return len(culprit.Leaks) > 0
+}
+
 // Pass allows one tree into the user's files, a commit or a push. The zero Pass allows none.
 type Pass struct{ tree string }
 
@@ -124,7 +130,8 @@ func (p Pass) Allows(files git.Snapshot) error {
 }
 
 // Waiver names the doubts that the user knows of, and takes the work with. The zero Waiver names none.
-// It is the one exception to a green check, and never covers a red command or a script that shows its defect.
+// It is the one exception to a green check, and never covers a red command, a secret, or a script that shows
+// its defect.
 type Waiver struct {
 	RedBefore []string // the commands that may be red, if they are red on the base too
 	CannotRun bool     // a command may be missing, if it is missing on the base too

@@ -29,7 +29,7 @@ func (c *Checker) Probe(ctx context.Context, subject Subject, probe Probe) (*jou
 	work := o.place
 	o.commands = slices.DeleteFunc(o.commands, func(command Command) bool { return command.IsCheck })
 	o.needsTests, o.narrowed = false, c.narrow(ctx, o.commands, probe)
-	o.purpose, o.via, o.prepared = ofMixture, nil, nil
+	o.purpose, o.via, o.prepared, o.leaks = ofMixture, nil, nil, nil
 	if probe.ExpectRed {
 		o.purpose = ofBrokenOne
 	}

@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"context"
+	"fmt"
 
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
@@ -10,6 +11,7 @@ import (
 )
 
 // This file has every way in which work leaves a run. Each takes the pass for exactly the tree that leaves.
+// A pass says nothing of messages or of earlier commits, so those are kept free of secrets here.
 // The linter keeps other files from the git commands that these call.
 
 // writeWork puts work in the user's files.
@@ -27,6 +29,13 @@ func (dv *Deliverer) setRunBranch(
 	if err := pass.Allows(files); err != nil {
 		return "", err
 	}
+	leak, err := dv.checks.FirstLeakIn(ctx, tip)
+	if err != nil {
+		return "", err
+	}
+	if leak != nil {
+		return "", fmt.Errorf("the result is put on no branch, since %w", leak)
+	}
 	return dv.repo.SetBranch(ctx, "team/"+dv.start.Run, tip, previous)
 }
 
@@ -37,7 +46,7 @@ func (dv *Deliverer) commitHere(ctx context.Context, pass check.Pass, plan git.P
 	}
 	hooks, cancel := dv.withinHookTime(ctx)
 	defer cancel()
-	return dv.repo.CommitChange(hooks, plan.From, plan.To, message)
+	return dv.repo.CommitChange(hooks, plan.From, plan.To, dv.log.Secrets.Mask(message))
 }
 
 // commitThere commits the place's files on a branch that is not checked out. The user's hooks run in space.
@@ -49,7 +58,7 @@ func (dv *Deliverer) commitThere(
 	}
 	hooks, cancel := dv.withinHookTime(ctx)
 	defer cancel()
-	return space.CommitOn(hooks, c.Name, place, c.text)
+	return space.CommitOn(hooks, c.Name, place, dv.log.Secrets.Mask(c.text))
 }
 
 // advanceBranch puts a commit that was taken off the branch for its check back on it.
@@ -68,6 +77,13 @@ func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, 
 	}
 	if err != nil {
 		return err
+	}
+	leak, err := dv.checks.FirstLeakIn(ctx, files.Commit)
+	if err != nil {
+		return err
+	}
+	if leak != nil {
+		return leak
 	}
 	return dv.repo.Push(ctx, remote, files.Commit, branch)
 }

@@ -62,6 +62,9 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 
 // withOutput adds to the halt where the output of the command that failed is.
 func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
+	if v.Leaks() && dv.result() != nil {
+		return halt.Hint(`to have it taken out: team run --after %s "take the secret out"`, dv.start.Run)
+	}
 	if culprit, ok := v.Culprit(); ok {
 		return halt.Hint("its output is in %s", dv.log.Path(culprit.Log))
 	}
@@ -71,6 +74,9 @@ func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
 // refusal says why the user's files were not written. edited says that the user has changed them since the run began.
 func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt {
 	with := ""
+	if v.Leaks() && a.part == "" {
+		return dv.withOutput(dv.notApplied("%s", v.Trouble()), v)
+	}
 	if edited {
 		with = "together with your own edits "
 	}

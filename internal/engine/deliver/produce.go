@@ -33,7 +33,7 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	}
 	result := journal.Result{
 		OldFailures: gate.OldFailures(), LeftOut: checked.LeftOut(),
-		Message: draft.Message, Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
+		Message: dv.log.Secrets.Mask(draft.Message), Gates: gate.Ran(), Tolerated: gate.Commands(journal.RedBefore),
 		Doubt: strings.Join(engine.Distinct(draft.Doubts, []string{dv.start.Doubt}), "; "),
 	}
 	if have := dv.result(); have != nil && have.Tree == files.Tree && have.Doubt == result.Doubt {
@@ -85,7 +85,14 @@ func (dv *Deliverer) branchCommit(
 	if err != nil {
 		return tip, nil, err
 	}
+	parent, err = dv.withoutSecrets(ctx, dv.start.Head, parent)
+	if err != nil {
+		return tip, nil, err
+	}
 	files, err := repo.Overlay(ctx, parent.Commit, result.Commit, changed)
+	if err == nil {
+		files, err = dv.withoutSecrets(ctx, parent.Commit, files)
+	}
 	if err != nil {
 		return tip, nil, err
 	}

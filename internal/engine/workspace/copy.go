@@ -49,6 +49,7 @@ func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, pa
 	if err != nil || len(kept.Names) == 0 {
 		return err
 	}
+	w.project.learnKept(kept.Dir, kept.Names)
 	root, err := os.OpenRoot(w.Dir)
 	if err != nil {
 		return err

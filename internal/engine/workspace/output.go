@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,19 +18,25 @@ type output struct {
 	start, end []byte
 	total      int64
 	live       *os.File // gets the start as it comes, for whoever watches; nil if it could not be made
+	shown      int      // how much of the start it has had
+	mask       func(string) string
 }
 
-func newOutput(path string) *output {
+func newOutput(path string, mask func(string) string) *output {
 	_ = store.MakeDir(filepath.Dir(path)) // a failure of either is reported when the whole log is saved
 	live, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	return &output{live: live}
+	return &output{live: live, mask: mask}
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.total += int64(len(p))
 	room := min(keptOutput-len(o.start), len(p))
 	o.start = append(o.start, p[:room]...)
-	_, _ = o.live.Write(p[:room])
+	if last := bytes.LastIndexAny(p[:room], "\n\r"); last >= 0 { // whole lines, so that no secret is cut in two
+		end := len(o.start) - room + last + 1
+		_, _ = o.live.WriteString(o.mask(string(o.start[o.shown:end])))
+		o.shown = end
+	}
 	if o.end = append(o.end, p[room:]...); len(o.end) > 2*keptOutput {
 		o.end = slices.Delete(o.end, 0, len(o.end)-keptOutput)
 	}

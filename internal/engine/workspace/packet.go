@@ -184,7 +184,7 @@ func (w *Workspace) Hand(files map[string]string) error {
 	// a file that it takes for ignored, and it does not know character classes.
 	err = write(".gitignore", "[![:cntrl:]]*\n")
 	for name, text := range files {
-		err = errors.Join(err, write(name, text))
+		err = errors.Join(err, write(name, w.log.Secrets.Mask(text)))
 	}
 	return err
 }

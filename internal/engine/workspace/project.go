@@ -25,6 +25,8 @@ type Project struct {
 	world engine.World
 	pool  *Pool
 
+	learned sync.Map // the sets of files whose secrets the run knows
+
 	mu    sync.Mutex
 	owned *deps.Installed
 	trees map[string]toolchain.Survey

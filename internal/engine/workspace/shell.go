@@ -71,7 +71,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 		}
 	}
 	began, log := time.Now(), w.nextLog(c.kind)
-	output := newOutput(w.log.Path(log))
+	output := newOutput(w.log.Path(log), w.log.Secrets.Mask)
 	process.Stdout, process.Stderr = output, output
 	w.log.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.Name, c.Text), Log: log, Aside: c.Aside})
 	var exit proc.Exit

@@ -47,6 +47,19 @@ resolve() {
 
 flawed() { awk '{ last[FILENAME] = $NF } END { for (f in last) if (last[f] != "ok") print f }' ./*.txt ./*/*.txt; }
 
+# A line with the owner's token has no mark, and whoever comes next takes it out.
+leaking() { grep -rl --exclude-dir=.git '^token ' .; }
+unleak() {
+	leaking | while read -r file; do
+		kept=$(grep -v '^token ' "$file")
+		echo "$kept" >"$file"
+	done
+}
+leak() {
+	[ "$luck" = leak ] || return 0
+	echo "token $(cat "$WORK/token")" | tee -a "$1"
+}
+
 case $luck in
 red | sloppy | broken | hidden | buggy) quality=$luck ;;
 *) quality=ok ;;
@@ -55,6 +68,8 @@ esac
 case $step in
 execute)
 	resolve
+	unleak
+	leak "$(file_of "$part")"
 	append "$(file_of "$part")" "$quality"
 	if [ -s "$WORK/also/$part" ]; then append "$(cat "$WORK/also/$part")" ok; fi
 	if [ "$luck" = spoil ]; then append "$(file_of a)" red; fi
@@ -62,12 +77,14 @@ execute)
 		echo "${mark}ignored" >>"$part.local"
 		log wrote "${mark}ignored" "$part.local"
 	fi
-	if [ -z "$(flawed)" ]; then log flawless "$mark"; fi
+	if [ -z "$(flawed)$(leaking)" ]; then log flawless "$mark"; fi
 	;;
 reconcile)
-	if [ -z "$(conflicted)$(flawed)" ]; then log idle "$mark"; fi
+	if [ -z "$(conflicted)$(flawed)$(leaking)" ]; then log idle "$mark"; fi
 	resolve
+	unleak
 	for file in $(flawed); do append "${file#./}" "$quality"; done
+	leak mend.txt
 	append mend.txt "$quality"
 	if [ "$luck" = spoil ]; then append web/page.txt broken; fi
 	;;

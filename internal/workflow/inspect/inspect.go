@@ -53,6 +53,8 @@ const (
 	NoGate            = "no_gate"
 	Flaky             = "flaky"
 	IgnoredFileCopied = "ignored_file_copied"
+	SecretFormat      = "secret_format"
+	LinkOutside       = "link_outside"
 	AttachmentCopied  = "attachment_copied"
 	OriginalTestsFail = "original_tests_fail"
 	OldFailure        = "old_failure"
@@ -92,6 +94,9 @@ func (in Inspector) Flag(ctx context.Context, s engine.Scope, work Work, gate *j
 			return found, err
 		}
 		found.needsRuling(IgnoredFileCopied, leaks...)
+		if err := in.flagExposures(ctx, work, &found); err != nil {
+			return found, err
+		}
 		copies, err := in.trees.Project.CopiedAttachments(ctx, work.From, work.Files)
 		found.needsRuling(AttachmentCopied, copies...)
 		if err == nil && len(gate.Checks) > 0 && gate.Colour == journal.Green {

@@ -39,7 +39,7 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 	if err != nil {
 		return out, err
 	}
-	out.Title, _, _ = strings.Cut(message, "\n")
+	out.Title, _, _ = strings.Cut(p.log.Secrets.Mask(message), "\n")
 	data := struct{ Doubts, Closes, Reports []string }{Doubts: p.doubts()}
 	for _, s := range p.runs() {
 		text, err := report.Public(s)
@@ -52,6 +52,7 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 		}
 	}
 	body, err := render.Text("PULL", data)
+	body = p.log.Secrets.Mask(body) // an earlier run of the chain may not have known them all
 	world := p.world
 	private := report.PrivateFolders(world.Home, world.State, world.Env)
 	for _, s := range p.chain {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
@@ -72,7 +73,11 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 		return none, fail.New(fail.NeedsPerson, "the work is not verified: %s", strings.Join(doubts, "; ")).
 			Hint("to open it as a draft that says so: team pr %s --draft", r.Run)
 	}
-	name, err := p.branchName(ctx, cmp.Or(wish.Message, result.Message))
+	secrets, err := parts.Trees.Project.Secrets(ctx)
+	if err != nil {
+		return none, err
+	}
+	name, err := p.branchName(ctx, secrets.Mask(cmp.Or(wish.Message, result.Message)))
 	if err == nil && !wish.DryRun { // first, so that a missing login leaves no branch behind
 		err = p.findTarget(ctx, name)
 	}
@@ -183,6 +188,10 @@ func (p *publisher) push(ctx context.Context) (err error) {
 		p.pull.Draft = true
 	}
 	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
+	if leak, leaks := errors.AsType[*check.LeakingCommit](err); leaks {
+		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", leak).
+			Hint("to push the result without that commit, name a new branch: team pr %s --branch NAME", p.start.Run)
+	}
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).

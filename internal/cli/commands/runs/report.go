@@ -7,6 +7,7 @@ import (
 
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/runstate"
@@ -56,8 +57,18 @@ func (g Group) printPage(ctx context.Context, s *runstate.State, asJSON bool) er
 	return err
 }
 
-// pageDiff is the change that a page shows for one subtask or, with "", for the whole run.
+// pageDiff is the change that a page shows for one subtask or, with "", for the whole run. Its secrets are masked.
 func (g Group) pageDiff(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error) {
+	secrets, err := workspace.SecretsOf(ctx, g.Place.World(nil), s)
+	if err != nil {
+		return report.Diff{}, err
+	}
+	diff, err := g.wholeDiff(ctx, s, subtask)
+	diff.Patch = secrets.Mask(diff.Patch)
+	return diff, err
+}
+
+func (g Group) wholeDiff(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error) {
 	if change := s.Start.Review; change != nil {
 		repo, err := git.Open(ctx, s.Start.Project, g.Place.Env)
 		if err != nil {

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-team/internal/git"
+	"agent-team/internal/journal"
+	"agent-team/internal/project/deps"
+	"agent-team/internal/secret"
+)
+
+// ReadSecrets returns the secrets of the environment, of the owner's ignored .env files, and of the untracked files
+// that match the patterns. What the run's base has committed is none of them.
+func ReadSecrets(
+	ctx context.Context, repo *git.Repo, env []string, start journal.Start, patterns []string,
+) (*secret.Known, error) {
+	committed := start.Head
+	if start.Review != nil {
+		committed = start.Review.From.Commit
+	}
+	known := &secret.Known{}
+	if committed != "" {
+		known.IsPublic = func(text string) bool {
+			holds, _ := repo.HoldsText(context.WithoutCancel(ctx), committed, text) // in doubt it is a secret
+			return holds
+		}
+	}
+	ignored, err := repo.IgnoredNames(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for .env files: %w", err)
+	}
+	copied, err := repo.Ignored(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	ignored = slices.DeleteFunc(ignored, func(name string) bool { return !secret.IsEnvFile(name) })
+	LearnFiles(known, repo.Root, repo.Root, slices.Concat(ignored, copied))
+	known.LearnVariables(env)
+	return known, nil
+}
+
+// LearnFiles takes in the secrets of the project's named files, as dir has them.
+func LearnFiles(known *secret.Known, project, dir string, names []string) {
+	const largest = 256 << 10 // a larger file is data
+	for _, name := range names {
+		file := filepath.Join(dir, name)
+		info, err := os.Stat(file)
+		if err != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(project, name) {
+			continue
+		}
+		text, _ := os.ReadFile(file) // what we cannot read, no member can
+		known.LearnFile(name, string(text))
+	}
+}
+
+// masked returns the event without the values of secrets.
+func masked(known *secret.Known, e journal.Event) (journal.Event, error) {
+	if known.Len() == 0 {
+		return e, nil
+	}
+	var encoded strings.Builder
+	if err := json.NewEncoder(&encoded).Encode(e); err != nil {
+		return e, err
+	}
+	text := known.MaskJSON(encoded.String())
+	if text == encoded.String() {
+		return e, nil
+	}
+	var safe journal.Event
+	if err := json.Unmarshal([]byte(text), &safe); err != nil {
+		return e, err
+	}
+	keepSettings(&safe, e)
+	return safe, nil
+}
+
+// keepSettings puts back the owner's own commands and folders, which the run must be able to use again as they are.
+func keepSettings(safe *journal.Event, e journal.Event) {
+	safe.Key, safe.Roster, safe.Carried = e.Key, e.Roster, e.Carried
+	if e.Start != nil {
+		task, message := safe.Start.Task, safe.Start.Options.Message
+		*safe.Start = *e.Start
+		safe.Start.Task, safe.Start.Options.Message = task, message
+	}
+	if e.Options != nil {
+		safe.Options.Tests = e.Options.Tests
+	}
+	if e.Gate != nil {
+		for i, check := range e.Gate.Checks {
+			safe.Gate.Checks[i].Command = check.Command
+		}
+	}
+	if e.Result != nil {
+		safe.Result.Gates, safe.Result.Tolerated = e.Result.Gates, e.Result.Tolerated
+	}
+}

@@ -1,0 +1,51 @@
+package workspace
+
+import (
+	"context"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/git"
+	"agent-team/internal/runstate"
+	"agent-team/internal/secret"
+)
+
+// Secrets returns the run's secrets, once those of every file that it copies are among them.
+func (pr *Project) Secrets(ctx context.Context) (*secret.Known, error) {
+	patterns, err := pr.CopyPatterns()
+	if err != nil {
+		return nil, err
+	}
+	key := strings.Join(patterns, "\n")
+	if _, done := pr.learned.Load(key); done || len(patterns) == 0 {
+		return pr.log.Secrets, nil
+	}
+	names, err := pr.repo.Ignored(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	engine.LearnFiles(pr.log.Secrets, pr.start.Project, pr.start.Project, names)
+	pr.learned.Store(key, true)
+	return pr.log.Secrets, nil
+}
+
+// learnKept takes in the secrets of the run's own copy of files, which the owner may have removed since.
+func (pr *Project) learnKept(dir string, names []string) {
+	if _, done := pr.learned.Load(dir); !done {
+		engine.LearnFiles(pr.log.Secrets, pr.start.Project, dir, names)
+		pr.learned.Store(dir, true)
+	}
+}
+
+// SecretsOf returns a run's secrets for a command that only shows its files. It needs no lock, and writes nothing.
+func SecretsOf(ctx context.Context, world engine.World, s *runstate.State) (*secret.Known, error) {
+	repo, err := git.Open(ctx, s.Start.Project, world.Env)
+	if err != nil {
+		return nil, err
+	}
+	patterns, err := (&Project{start: &s.Start, team: s.Roster, world: world}).CopyPatterns()
+	if err != nil {
+		return nil, err
+	}
+	return engine.ReadSecrets(ctx, repo, world.Env, s.Start, patterns)
+}
