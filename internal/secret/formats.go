@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// formats names the keys that secretValue matches, by how they begin. To look for these first is what makes a search fast.
+// formats names the keys that secretValue matches, by how they begin.
+// To look for these first is what makes a search fast.
 var formats = map[string][]string{
 	"a GitHub token":       {"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
 	"a GitLab token":       {"glpat-"},

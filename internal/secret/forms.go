@@ -20,7 +20,8 @@ func formsOf(value string) []string {
 		string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1],
 	}
 	for offset := range 3 {
-		forms = append(forms, inBase64(base64.RawStdEncoding, value, offset), inBase64(base64.RawURLEncoding, value, offset))
+		forms = append(forms, inBase64(base64.RawStdEncoding, value, offset))
+		forms = append(forms, inBase64(base64.RawURLEncoding, value, offset))
 	}
 	return forms
 }

@@ -78,7 +78,7 @@ func TestWhichValuesOfAFileAreSecrets(t *testing.T) {
 
 		{".env", "DEBUG=true\nHOST=localhost", "localhost", false},
 		{".env", "POSTGRES_PASSWORD=postgres", "postgres", false},
-		{".env", "DATABASE_URL=postgres://postgres:password@localhost/app", "postgres://postgres:password@localhost/app", false},
+		{".env", "DATABASE_URL=postgres://postgres:password@localhost/app", "postgres:password@localhost", false},
 		{".env", "API_KEY=your-key-here", "your-key-here", false},
 		{".env", "API_KEY=${OTHER_KEY}", "${OTHER_KEY}", false},
 		{".env", "TOKEN_URL=https://auth.invalid/token", "https://auth.invalid/token", false},

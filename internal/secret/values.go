@@ -19,8 +19,8 @@ func lazy(pattern string) func() *regexp.Regexp {
 
 var (
 	// describes matches the names of settings that say something about a secret, or that are meant to be published.
-	describes = lazy(`(^|_)(PUBLIC|PUBLISHABLE)(_|$)|^GIT_CONFIG_KEY_|_(ID|SHA|COMMIT|VERSION|ADDRESS|URL|URI|ENDPOINT|` +
-		`HOST|FILE|PATH|DIR|NAME|HEADER|TYPE|REGION|BACKEND|PROVIDER|STORE|HELPER|TTL|EXPIRY|ALGORITHM)$`)
+	describes = lazy(`(^|_)(PUBLIC|PUBLISHABLE)(_|$)|^GIT_CONFIG_KEY_|_(ID|SHA|COMMIT|VERSION|ADDRESS|URL|URI|` +
+		`ENDPOINT|HOST|FILE|PATH|DIR|NAME|HEADER|TYPE|REGION|BACKEND|PROVIDER|STORE|HELPER|TTL|EXPIRY|ALGORITHM)$`)
 	// ordinary matches a word, a number, a path and a placeholder.
 	ordinary = lazy(`^([A-Z]?[a-z]{1,13}|[A-Z]{1,13}|[\d.]{1,15}|<.*>|\$[A-Z_]+)$|^(~|\.\.?|/[a-z]+|/Users)/|\$[{(]|` +
 		`(?i:change[-_ ]?(me|this)|^your[-_ ]|xxxx|placeholder|^example)`)
@@ -139,7 +139,8 @@ func linesOfKeys(text string) (lines []string) {
 
 func looksRandom(value string) bool {
 	isMixed := func(run string) bool {
-		return strings.ContainsAny(run, "0123456789") && strings.Trim(run, "0123456789") != "" && strings.Count(run, "/") < 3
+		const digits = "0123456789"
+		return strings.ContainsAny(run, digits) && strings.Trim(run, digits) != "" && strings.Count(run, "/") < 3
 	}
 	return token().MatchString(value) && slices.ContainsFunc(longRun().FindAllString(value, -1), isMixed)
 }

@@ -120,7 +120,8 @@ func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, 
 	if err := workspace.UnlessBroken(c.enter(ctx, goesOn)); err != nil {
 		return earlier, wording{}, err
 	}
-	if _, err := cr.trees.Project.Secrets(ctx); err != nil { // so that the brief and the reply are masked with all of them
+	// The brief and the reply are masked with the secrets that are known by now.
+	if _, err := cr.trees.Project.Secrets(ctx); err != nil {
 		return earlier, wording{}, err
 	}
 	if call, open := cr.requests.OpenRequest(id); open && call.Member == member.Name {

@@ -18,7 +18,8 @@ import (
 func BenchmarkScan(b *testing.B) {
 	dir, env := testkit.TempDir(b), testkit.Env(b)
 	commit := func() {
-		const script = "git init -q && git add -A && git -c user.name=U -c user.email=u@example.com commit -q --allow-empty -m m"
+		const script = "git init -q && git add -A && " +
+			"git -c user.name=U -c user.email=u@example.com commit -q --allow-empty -m m"
 		command := exec.Command("sh", "-c", script)
 		command.Dir, command.Env = dir, env
 		if out, err := command.CombinedOutput(); err != nil {

@@ -236,7 +236,11 @@ func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCo
 		return v.pass, err
 	}
 	const commitFirst = "if the change needs files that you have not committed, commit them, then: team apply %s --branch %s"
-	return v.pass, dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v).Hint(commitFirst, dv.start.Run, c.Name)
+	halt := dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v)
+	if v.Leaks() {
+		return v.pass, halt
+	}
+	return v.pass, halt.Hint(commitFirst, dv.start.Run, c.Name)
 }
 
 // makeCommit returns the branch's new commit, and its pass. After a refusal the branch is as it was, or gone if it was new.

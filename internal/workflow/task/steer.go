@@ -172,7 +172,7 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	var gate *journal.Gate
 	for _, g := range h.job.Gates {
 		// A gate of an earlier plan may lack the subtask's present test.
-		ran := func(c journal.Check) bool { return c.Command == test }
+		ran := func(c journal.Check) bool { return c.Command == test || len(c.Leaks) > 0 }
 		if g.Tree == h.job.Head.Tree && (test == "" || slices.ContainsFunc(g.Checks, ran)) {
 			gate = &g
 		}
