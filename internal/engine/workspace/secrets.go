@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
+	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/secret"
 )
@@ -43,7 +45,8 @@ func SecretsOf(ctx context.Context, world engine.World, s *runstate.State) (*sec
 	if err != nil {
 		return nil, err
 	}
-	patterns, err := (&Project{start: &s.Start, team: s.Roster, world: world}).CopyPatterns()
+	team := cmp.Or(s.Roster, &roster.Roster{}) // a run that died as it began has none
+	patterns, err := (&Project{start: &s.Start, team: team, world: world}).CopyPatterns()
 	if err != nil {
 		return nil, err
 	}
