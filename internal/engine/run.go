@@ -85,6 +85,10 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if err := r.Repo.MoveOldRefs(ctx); err != nil {
 		return nil, err
 	}
+	r.Secrets, err = ReadSecrets(ctx, r.Repo, world.Env, r.Start, nil)
+	if err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 

@@ -247,6 +247,7 @@ func drawLuck(t *rapid.T, id string) []luck {
 		always("reconcile", "red"), always("decide-"+id, "accept"), always("decide-"+id, "takeover"),
 		always(verify, "minor"), always("review", "minor"), always(execute, "buggy"),
 		always(execute, "stale"), always(execute, "untidy"),
+		always(execute, "leak"), once(execute, "leak"), always("reconcile", "leak"), always("reconcile-_apply", "leak"),
 		always("reconcile-_apply", "spoil"), always("execute-"+sequelID, "spoil"),
 	)
 	l.Once = oneIn(t, 4)

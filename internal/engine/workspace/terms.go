@@ -2,10 +2,8 @@ package workspace
 
 import (
 	"context"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"agent-team/internal/agent"
@@ -13,6 +11,7 @@ import (
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
+	"agent-team/internal/secret"
 )
 
 // Party is somebody other than the owner whose commands are about to run: a member, a gate or a judge's script.
@@ -91,15 +90,9 @@ func (pool *Pool) ownersEnvFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !isEnvFile(name) }) {
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !secret.IsEnvFile(name) }) {
 		pool.envFiles.paths = append(pool.envFiles.paths, filepath.Join(pool.start.Project, name))
 	}
 	pool.envFiles.listed = true
 	return pool.envFiles.paths, nil
-}
-
-// isEnvFile takes no folder, since a virtualenv may be called .env too.
-func isEnvFile(name string) bool {
-	base := path.Base(name)
-	return !strings.HasSuffix(name, "/") && (strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env"))
 }
