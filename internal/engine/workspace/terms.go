@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"agent-team/internal/agent"
@@ -90,7 +91,8 @@ func (pool *Pool) ownersEnvFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !secret.IsEnvFile(name) }) {
+	isFolder := func(name string) bool { return strings.HasSuffix(name, "/") } // a virtualenv may be called .env
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return isFolder(name) || !secret.IsEnvFile(name) }) {
 		pool.envFiles.paths = append(pool.envFiles.paths, filepath.Join(pool.start.Project, name))
 	}
 	pool.envFiles.listed = true
