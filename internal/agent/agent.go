@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,7 @@ type Call struct {
 // Ask makes the call. An external member keeps its own conversations, so only a built-in one has a channel in h.
 func Ask(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.Reply, error) {
 	call.Model = cmp.Or(call.Model, m.ModelArg())
+	call.Given = slices.Sorted(maps.Keys(m.Invoke.Env))
 	if m.External() {
 		reply, err := askExternal(ctx, h, m, call)
 		return reply, call.Explain(err)
@@ -68,11 +70,16 @@ func askExternal(ctx context.Context, h home.Dir, m roster.Member, call Call) (b
 		return backend.Reply{}, err
 	}
 	call.Env = Env(m, call.Env) // only now: a ~ in the command is the user's home, whatever the member's is
-	ask := external.Call{Request: call.WithState(wrapperState{h}), Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
+	ask := external.Call{Request: call.Request, Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
 	if ask.Dir == "" {
 		if ask.Dir, err = os.Getwd(); err != nil {
 			return backend.Reply{}, err
 		}
+	}
+	if ask.Confine != nil {
+		needs := wrapped{h, backend.ReadCommand(command.Words(call.Mode), call.Env)}
+		ask.Request = ask.WithAccess(needs.Access(ask.Request)).WithState(needs)
+		defer needs.keepLogins(ask.Request)()
 	}
 	if len(call.Prompt) <= longestArgument {
 		return command.Ask(ctx, ask)

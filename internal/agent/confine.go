@@ -2,10 +2,9 @@ package agent
 
 import (
 	"errors"
-	"path/filepath"
+	"slices"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/agent/catalog"
 	"agent-team/internal/confine"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
@@ -26,29 +25,18 @@ func Unconfinable(rules roster.Rules, m roster.Member) error {
 	return nil
 }
 
-// wrapperState is what an external member needs if it is built on our wrappers, which cannot be told from outside.
-type wrapperState struct{ home home.Dir }
-
-// State implements backend.Stateful. It leaves out the rest of the home, with the roster and the journals.
-func (w wrapperState) State(env []string) []confine.Place {
-	places := []confine.Place{{Path: w.home.Channels(), Make: true}, {Path: w.home.Logs(), Make: true}}
-	for _, b := range Builtins() {
-		agent := withAgent(b, catalog.Named(b.Name()).Agent)
-		_, missing := agent.Locate(env)
-		for _, place := range agent.State(env) {
-			place.Make = place.Make && missing == nil
-			places = append(places, place)
+// Policy is what the roster asks of every confined command. state is the folder of the worktrees.
+// It also keeps the keys and logins that a member's entry names, which only that member gets back.
+func Policy(r *roster.Roster, h home.Dir, state string) confine.Policy {
+	policy := backend.CommonPolicy(r.Rules, h, state)
+	usualLogins := slices.Clone(policy.Logins)
+	for _, m := range r.Members {
+		if m.Endpoint != nil && m.Endpoint.KeyEnv != "" {
+			policy.Keys = append(policy.Keys, m.Endpoint.KeyEnv)
+		}
+		if len(m.Invoke.Env) > 0 {
+			policy.Logins = append(policy.Logins, confine.Locate(Env(m, nil), usualLogins...)...)
 		}
 	}
-	return places
-}
-
-// Policy is what the rules ask of every confined command. state is the folder of the worktrees.
-func Policy(rules roster.Rules, h home.Dir, state string) confine.Policy {
-	return confine.Policy{
-		Writable: rules.Writable, Protected: []string{string(h), state},
-		KeepsSecrets: true, Readable: rules.Readable, PassEnv: rules.PassEnv,
-		// Other runs have transcripts, and copies of other projects' .env files.
-		Hidden: []string{h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")},
-	}
+	return policy
 }

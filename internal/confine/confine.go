@@ -35,6 +35,10 @@ type Policy struct {
 	PassEnv      []string // names or globs of variables that are not withheld
 	Checkout     string   // optional; the owner's, whose package settings may name a registry's token
 
+	Logins  []string // the agent CLIs' files, which are hidden as the usual credentials are; they may hold variables
+	Keys    []string // variables that are withheld whatever they are called
+	Private string   // optional; a folder of ours that no command can write
+
 	// Unenforced gives the command its temporary folder and its variables, and the system limits nothing.
 	Unenforced bool
 }

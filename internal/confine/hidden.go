@@ -50,7 +50,7 @@ func (p Policy) sight(env, grants []string) Sight {
 	}
 	shown := slices.Concat(grants, resolveAll(p.Readable, proc.Getenv(env, "HOME")))
 	hidden := resolveAll(slices.Concat(p.Hidden, p.profilesWithSecrets(env)), proc.Getenv(env, "HOME"))
-	for _, pattern := range credentials {
+	for _, pattern := range slices.Concat(credentials, p.Logins) {
 		for _, path := range filepath.SplitList(locate(pattern, env)) {
 			hidden = append(hidden, withLinkedFiles(path, shown)...)
 		}

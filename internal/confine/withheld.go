@@ -31,7 +31,8 @@ func (p Policy) Withheld(env []string) (names []string) {
 	passes := p.passes(env)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if (secret.IsVariable(name, value) || slices.Contains(keyAgents, name)) && !passes(name) {
+		isKey := slices.Contains(keyAgents, name) || value != "" && slices.Contains(p.Keys, name)
+		if (isKey || secret.IsVariable(name, value)) && !passes(name) {
 			names = append(names, name)
 		}
 	}

@@ -31,17 +31,47 @@ import (
 func TestConfinedClaudeSavesARefreshedLogin(t *testing.T) {
 	testkit.NeedConfinement(t)
 	t.Parallel()
-	u, _ := subscriber(t, time.Now().Add(-time.Hour), model.Say("ok"))
-	u.ask("--confine", "hi")
+	work := named("claude").run(trespassing(settings["claude"]))
+	u, _ := subscriber(t, time.Now().Add(-time.Hour), model.Steps(work, model.Say("ok")))
+	u.wantIn(u.ask("--confine", "-w", "hi").Keys, "new-access")
 	if saved, _ := os.ReadFile(filepath.Join(u.home, claudeLogin)); !strings.Contains(string(saved), "new-refresh") {
 		t.Errorf("the login is %s", saved)
 	}
+	if requests := len(u.server.Requests()); requests != 2 {
+		t.Errorf("the model got %d requests, and the worker made 2", requests)
+	}
+	u.spared(settings["claude"])
+}
+
+func TestLoginThatFallsDueDuringACallIsRenewed(t *testing.T) {
+	testkit.NeedConfinement(t)
+	t.Parallel()
+	waits := named("claude").run("touch started; until [ -e renewed ]; do sleep 0.2; done")
+	u, _ := subscriber(t, time.Now().Add(8*time.Hour), model.Steps(waits, model.Say("ok")))
+	u.writeHome(".claude.json", "{}")
+	ended := make(chan outcome, 1)
+	go func() { ended <- u.run("--confine", "-w", "hi") }()
+	testkit.WaitFor(t, "the command", func() bool {
+		_, err := os.Stat(u.path("started"))
+		return err == nil
+	})
+	u.logIn(time.Now().Add(time.Minute))
+	testkit.WaitFor(t, "the renewal", func() bool {
+		saved, _ := os.ReadFile(filepath.Join(u.home, claudeLogin))
+		return strings.Contains(string(saved), "new-refresh")
+	})
+	u.write("renewed", "")
+	if got := <-ended; got.code != 0 {
+		t.Fatalf("got %+v", got)
+	}
+	u.wantIn(u.last().Keys, "new-access")
+	u.leftNoProcess()
 }
 
 func TestConfinedClaudeSpendsNoTokenThatItCannotSave(t *testing.T) {
 	testkit.NeedConfinement(t)
 	t.Parallel()
-	u, spent := subscriber(t, time.Now().Add(8*time.Hour), model.Fail(http.StatusUnauthorized, "revoked"))
+	u, spent := subscriber(t, time.Now().Add(8*time.Hour), refusing(http.StatusUnauthorized))
 	if got := u.run("--confine", "hi"); got.code != 77 || spent.Load() {
 		t.Errorf("spent is %v, and the call: %+v", spent.Load(), got)
 	}
@@ -50,16 +80,20 @@ func TestConfinedClaudeSpendsNoTokenThatItCannotSave(t *testing.T) {
 const claudeLogin = ".claude/.credentials.json"
 
 // subscriber is a user of the real claude with a stored login. spent says whether its refresh token was used.
-func subscriber(t *testing.T, expiry time.Time, answer model.Response) (u *user, spent *atomic.Bool) {
+func subscriber(t *testing.T, expiry time.Time, script model.Script) (u *user, spent *atomic.Bool) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("on macOS the login is in the keychain")
 	}
-	u, spent = named("claude").real(t, func(model.Request) model.Response { return answer }), &atomic.Bool{}
+	u, spent = named("claude").real(t, script), &atomic.Bool{}
 	u.env = proc.Unsetenv(u.env, "ANTHROPIC_API_KEY")
 	u.setenv(loginService(t, spent)...)
-	testkit.WriteFile(t, filepath.Join(u.home, claudeLogin), fmt.Sprintf(
-		`{"claudeAiOauth": {"accessToken": "old", "refreshToken": "old", "expiresAt": %d, "scopes": ["user:inference"]}}`, expiry.UnixMilli()))
+	u.logIn(expiry)
 	return u, spent
+}
+
+func (u *user) logIn(expiry time.Time) {
+	u.writeHome(claudeLogin, fmt.Sprintf(
+		`{"claudeAiOauth": {"accessToken": "old", "refreshToken": "old", "expiresAt": %d, "scopes": ["user:inference"]}}`, expiry.UnixMilli()))
 }
 
 // loginService returns the variables that send all of a CLI's HTTPS to a server

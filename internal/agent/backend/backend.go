@@ -64,6 +64,8 @@ type Request struct {
 
 	Confine *confine.Policy // optional; where the agent may write, besides its own files and a worker's directory
 	NoWork  confine.NoWork  // where a worker is refused
+	Given   []string        // the variables that the owner set for this member, which Confine does not withhold
+	Shield  Shield          // set by WithAccess
 
 	Total Usage // the latest Reply.Total of the conversation
 

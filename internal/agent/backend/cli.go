@@ -23,6 +23,12 @@ type CLI struct {
 	Keeps func(env []string) []confine.Place
 	// Sandbox is for a program that has one of its own. It returns the policy to use in place of the request's.
 	Sandbox func(req Request) *confine.Policy
+	// Needs is optional, and says what the program must have of the owner's secrets: see Stateful.
+	Needs func(req Request) Access
+	// Renew is for a program that cannot renew its login while it is confined. It does so until stop is called.
+	Renew func(req Request, program string) (stop func())
+	// OwnersHosts is optional: see HostLimiter.
+	OwnersHosts func(req Request) (hosts []string, limited bool)
 
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
@@ -50,6 +56,49 @@ func (c CLI) State(env []string) []confine.Place {
 	return c.Keeps(env)
 }
 
+// Access implements Stateful.
+func (c CLI) Access(req Request) Access {
+	if c.Needs == nil {
+		return Access{}
+	}
+	return c.Needs(req)
+}
+
+// HostLimits implements HostLimiter.
+func (c CLI) HostLimits(req Request) (hosts []string, limited bool) {
+	if c.OwnersHosts == nil {
+		return nil, false
+	}
+	return c.OwnersHosts(req)
+}
+
+// KeepLogin renews the program's login outside the request's confinement, until stop is called.
+func (c CLI) KeepLogin(req Request) (stop func()) {
+	if c.Renew == nil || !req.Confine.Enforced() || confine.Inside(req.Env) {
+		return func() {}
+	}
+	program, err := c.Locate(req.OwnEnv())
+	if err != nil {
+		return func() {}
+	}
+	return c.Renew(req, program)
+}
+
+// withSecrets gives the program what it needs of the owner's secrets, and keeps its commands from that.
+// The function that removes the shield is returned beside an error too.
+func (c CLI) withSecrets(req Request, program string) (given Request, remove func(), err error) {
+	if req.Confine == nil || !req.Confine.KeepsSecrets {
+		return req, func() {}, nil
+	}
+	access := c.Access(req)
+	access.Files = append(access.Files, program)
+	req = req.WithAccess(access)
+	if c.Sandbox != nil { // it takes the shield as settings, and needs no script
+		return req, func() {}, nil
+	}
+	return req.RaiseShield()
+}
+
 // Ask implements Backend.
 func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	unsent := Reply{Session: req.Session}
@@ -70,7 +119,12 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return unsent, err
 	}
-	req = req.Located()
+	defer c.KeepLogin(req)()
+	req, removeShield, err := c.withSecrets(req.Located(), program)
+	defer removeShield()
+	if err != nil {
+		return unsent, Errorf(Failed, "prepare the call to %s: %v", c.Program, err)
+	}
 	launch := c.Launch(req)
 	if launch.After != nil {
 		defer launch.After()

@@ -11,6 +11,8 @@ import (
 type Stateful interface {
 	// State lists its conversations and its login, and none of its settings or hooks.
 	State(env []string) []confine.Place
+	// Access says what it must be given of the secrets that a policy keeps.
+	Access(req Request) Access
 }
 
 // WithState returns the request with the agent's own files in its policy, if it has one.

@@ -33,6 +33,9 @@ func UnsetFix(variable string) string {
 	return "unset " + variable + `, or give the member "invoke": {"env": {"` + variable + `": null}} in team.json`
 }
 
+// LimitsKept ends the SandboxOff of a CLI whose limits can be read from its settings.
+const LimitsKept = "team enforces its limits on the network, and on reading outside the worker's directory"
+
 // SandboxOff is the note for a CLI's own sandbox, which cannot start inside our confinement.
 func SandboxOff(cli, lost string) Note {
 	return Note{

@@ -33,6 +33,11 @@ type About struct {
 
 	Images bool `json:"images"` // its model can look at an image file in its directory, in a consult too
 
+	// Each is kept from gates, from scripts and from the members on other CLIs.
+	Keys          []string `json:"keys"`          // the variables that may hold its key
+	Logins        []Path   `json:"logins"`        // the files that may hold its login or a key, its settings among them
+	Conversations []Path   `json:"conversations"` // where it records what was said
+
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands
 }

@@ -3,7 +3,6 @@ package askcli
 import (
 	"os"
 
-	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/confine"
 	"agent-team/internal/fail"
@@ -17,7 +16,7 @@ func (o Options) Limit(req *backend.Request, h home.Dir, rules roster.Rules, wri
 	user, _ := os.UserHomeDir() // without one there is none to keep a worker from
 	req.NoWork = confine.NoWork{Home: user, Dirs: rules.NoWorkDirs}
 	if o.Confine {
-		req.Confine = agent.Policy(rules, h, home.State()).Allow(writable...)
+		req.Confine = backend.CommonPolicy(rules, h, home.State()).Allow(writable...)
 	}
 	// Without --confine too, since an agent's own sandbox can keep a worker from the git data.
 	if o.Confine || o.Work {

@@ -52,7 +52,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 
 // Policy is what all parties have in common.
 func (pool *Pool) Policy() confine.Policy {
-	policy := agent.Policy(pool.team.Rules, pool.world.Home, pool.world.State)
+	policy := agent.Policy(pool.team, pool.world.Home, pool.world.State)
 	policy.Checkout = pool.start.Project
 	policy.Protected = append([]string{pool.start.Project, pool.repo.CommonDir, pool.log.Dir, pool.start.Worktrees}, policy.Protected...)
 	rule := pool.team.Rules.Confine

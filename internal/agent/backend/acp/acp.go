@@ -63,8 +63,12 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 			return unsent, err
 		}
 	}
-	req = req.Located()
-	shellEnv, remove, err := t.profile.shellEnv(req.Env)
+	req, removeShield, err := req.Located().WithAccess(b.Access(req)).RaiseShield()
+	defer removeShield()
+	if err != nil {
+		return unsent, backend.Errorf(backend.Failed, "prepare the call to %s: %v", t.name, err)
+	}
+	shellEnv, remove, err := t.profile.shellEnv(req)
 	defer remove()
 	if err != nil {
 		return unsent, backend.Errorf(backend.Failed, "prepare the call to %s: %v", t.name, err)

@@ -15,15 +15,17 @@ import (
 // profile is what tests have shown of one agent, beyond the protocol.
 type profile struct {
 	maxPrompt int
-	// plainShell is optional. It returns the variables that keep the agent's shell from reading startup files,
-	// and may write what they name in dir.
-	plainShell func(dir string, env []string) ([]string, error)
+	// plainShell is optional. It returns the variables that keep the agent's shell from reading startup files
+	// and put it behind the shield, and may write what they name in dir.
+	plainShell func(dir string, req backend.Request) ([]string, error)
 	// connect is optional. It returns the request as it must be to reach its endpoint, or the service that the owner chose.
 	connect func(backend.Request) (backend.Request, error)
 	// readOnly is set only where a test shows that the real agent cannot write under it.
 	readOnly func(backend.Request) (restraint, error)
 	// state is optional, and lists what the agent must write when it is confined.
 	state func(env []string) []confine.Place
+	// access is optional, and says what the agent must have of the owner's secrets.
+	access func(backend.Request) backend.Access
 	// explain is optional, and sharpens a failure by what the agent says in a way of its own.
 	explain func(context.Context, incident, *backend.Error)
 }
@@ -47,7 +49,8 @@ func profileOf(argv []string) profile {
 	case name == "opencode" && len(argv) > 1 && argv[1] == "acp":
 		return profile{
 			maxPrompt:  backend.MaxPrompt,
-			plainShell: func(string, []string) ([]string, error) { return []string{backend.NoZshFiles}, nil },
+			plainShell: openCodeShell,
+			access:     openCodeAccess,
 			connect:    connectOpenCode,
 			readOnly:   openCodeReadOnly,
 			state:      openCodeState,
@@ -55,7 +58,7 @@ func profileOf(argv []string) profile {
 		}
 	case name == "grok":
 		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
-		return profile{maxPrompt: 90_000, plainShell: grok.PlainShell, state: grok.State, explain: explainGrok}
+		return profile{maxPrompt: 90_000, plainShell: grok.PlainShell, state: grok.State, access: grok.Access, explain: explainGrok}
 	default:
 		return profile{maxPrompt: backend.MaxPrompt}
 	}
@@ -74,7 +77,7 @@ func restrain(name string, p profile, req backend.Request) (restraint, error) {
 }
 
 // shellEnv returns the variables of plainShell and, also beside an error, the function that removes its files.
-func (p profile) shellEnv(env []string) (variables []string, remove func(), err error) {
+func (p profile) shellEnv(req backend.Request) (variables []string, remove func(), err error) {
 	if p.plainShell == nil {
 		return nil, func() {}, nil
 	}
@@ -82,7 +85,7 @@ func (p profile) shellEnv(env []string) (variables []string, remove func(), err 
 	if err != nil {
 		return nil, func() {}, err
 	}
-	variables, err = p.plainShell(dir, env)
+	variables, err = p.plainShell(dir, req)
 	return variables, func() { _ = os.RemoveAll(dir) }, err
 }
 

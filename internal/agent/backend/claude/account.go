@@ -51,7 +51,7 @@ func usualAccount(env []string) account { return accountOf(env, readSettings(set
 // key names the variable or the setting that the CLI prefers to a subscription, or is "".
 func (a account) key() string {
 	for _, name := range append(slices.Clone(meters), apiKey) {
-		if value := proc.Getenv(a.env, name); value != "" && value != "0" && value != "false" {
+		if isOn(proc.Getenv(a.env, name)) {
 			return name
 		}
 	}

@@ -18,14 +18,17 @@ import (
 // New returns the backend. It runs the program that CLAUDE_ASK_BIN names, else claude.
 func New() backend.CLI {
 	return backend.CLI{
-		Program:   "claude",
-		BinVar:    "CLAUDE_ASK_BIN",
-		Install:   "install Claude Code with: npm install -g @anthropic-ai/claude-code",
-		Keeps:     state,
-		Launch:    launch,
-		Notes:     notes,
-		LoginArgs: []string{"auth", "status"},
-		Login:     login,
+		Program:     "claude",
+		BinVar:      "CLAUDE_ASK_BIN",
+		Install:     "install Claude Code with: npm install -g @anthropic-ai/claude-code",
+		Keeps:       state,
+		Needs:       access,
+		Renew:       keepLogin,
+		OwnersHosts: ownersHosts,
+		Launch:      launch,
+		Notes:       notes,
+		LoginArgs:   []string{"auth", "status"},
+		Login:       login,
 	}
 }
 
@@ -61,6 +64,9 @@ func launch(req backend.Request) backend.Launch {
 	c.launch = plainLaunch(req, c.account)
 	if c.launch.Err = c.dropSandbox(); c.launch.Err == nil {
 		c.launch.Err = c.reachService()
+	}
+	if err := c.shield(); err != nil && c.launch.Err == nil {
+		c.launch.Err = backend.Errorf(backend.Failed, "prepare the shell of claude: %v", err)
 	}
 	c.deny()
 	c.instruct()

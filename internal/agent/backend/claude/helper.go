@@ -22,7 +22,8 @@ func (c *call) relayKeyHelper() error {
 	dir := helper.file.root
 	// A project's helper that the worker itself can rewrite stays confined.
 	writable := c.Mode == backend.Worker && c.owner.Checkout == ""
-	if !c.Confine.Enforced() || helper.value == "" || helper.file.scope == managedScope ||
+	isLimited := c.Confine != nil && (c.Confine.Enforced() || c.Confine.KeepsSecrets)
+	if !isLimited || helper.value == "" || helper.file.scope == managedScope ||
 		helper.file.scope == projectScope && (writable || !c.trusted()) {
 		return nil
 	}

@@ -35,5 +35,5 @@ func (s settings) sandboxNotes(req backend.Request) []backend.Note {
 	if note, stays := s.managedSandbox(); stays {
 		return []backend.Note{note}
 	}
-	return []backend.Note{backend.SandboxOff("claude", "a worker's commands are free of its limits on the network and on reading")}
+	return []backend.Note{backend.SandboxOff("claude", backend.LimitsKept)}
 }

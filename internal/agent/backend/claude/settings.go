@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -21,9 +22,18 @@ type settings struct {
 	model    setting
 	sandbox  setting   // "true" when the CLI's own is on
 	spared   []setting // the commands that run outside it
+	limits   sandboxLimits
+	allow    []setting
 	deny     []setting
 	ask      []setting
 	excluded []setting // patterns of the instruction files that are not loaded
+}
+
+// sandboxLimits are the lists of the CLI's own sandbox.
+type sandboxLimits struct {
+	denyRead, allowRead           []setting
+	variables                     []setting // those that its commands do not get
+	allowedDomains, deniedDomains []setting
 }
 
 // setting is a value and the file that gave it.
@@ -92,6 +102,12 @@ func readSettings(files []settingsFile) settings {
 		}
 		s.model, s.sandbox = last(s.model, list("model")), last(s.sandbox, list("sandbox.enabled"))
 		s.spared = append(s.spared, list("sandbox.excludedCommands")...)
+		s.limits.denyRead = slices.Concat(s.limits.denyRead, list("sandbox.filesystem.denyRead"), list("sandbox.credentials.files.#.path"))
+		s.limits.allowRead = append(s.limits.allowRead, list("sandbox.filesystem.allowRead")...)
+		s.limits.variables = append(s.limits.variables, list("sandbox.credentials.envVars.#.name")...)
+		s.limits.allowedDomains = append(s.limits.allowedDomains, list("sandbox.network.allowedDomains")...)
+		s.limits.deniedDomains = append(s.limits.deniedDomains, list("sandbox.network.deniedDomains")...)
+		s.allow = append(s.allow, list("permissions.allow")...)
 		s.deny = append(s.deny, list("permissions.deny")...)
 		s.ask = append(s.ask, list("permissions.ask")...)
 		s.excluded = append(s.excluded, list("claudeMdExcludes")...)

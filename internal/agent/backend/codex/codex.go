@@ -23,6 +23,8 @@ func New() backend.CLI {
 		Chars:         1 << 20,
 		Keeps:         state,
 		Sandbox:       sandbox,
+		Needs:         access,
+		OwnersHosts:   ownersHosts,
 		Launch:        launch,
 		Notes:         notes,
 		LoginArgs:     []string{"login", "status"},
@@ -58,9 +60,12 @@ func launch(req backend.Request) backend.Launch {
 		l.Args = append(l.Args, overrides("sqlite_home="+quote(user.databases()))...)
 	case req.Mode == backend.Worker:
 		equip(&l, req)
+	case keepsSecrets(req):
+		l.Args = append(l.Args, permissions(req, nil)...)
 	default:
 		l.Args = append(l.Args, "--sandbox", "read-only")
 	}
+	l.Args = append(l.Args, withoutKeys(req)...)
 	if req.Mode == backend.Consult {
 		l.Args = append(l.Args, overrides("features.hooks=false", "notify=[]")...)
 	}

@@ -10,17 +10,11 @@ import (
 // equip lets a worker build and test: it gets the network, the caches and a temporary folder of its own.
 // It does not get the shared temporary folder, in which the project or another worktree may lie.
 func equip(l *backend.Launch, req backend.Request) {
-	l.Args = append(l.Args, "--sandbox", "workspace-write")
-	l.Args = append(l.Args, overrides(
-		"sandbox_workspace_write.network_access=true", // without it a test cannot even listen on loopback
-		"sandbox_workspace_write.exclude_slash_tmp=true",
-		"sandbox_workspace_write.exclude_tmpdir_env_var=false",
-		"sandbox_workspace_write.writable_roots=[]",
-	)...)
-
 	roots := req.Policy().Protect(gitFolder(req.Dir)).Folders(req.Env)
-	for _, root := range roots {
-		l.Args = append(l.Args, "--add-dir="+root)
+	if keepsSecrets(req) {
+		l.Args = append(l.Args, permissions(req, append([]string{":tmpdir"}, roots...))...)
+	} else {
+		l.Args = append(l.Args, workspaceWrite(roots)...)
 	}
 	litter := mountPoints(roots)
 	l.After = func() {
@@ -28,6 +22,20 @@ func equip(l *backend.Launch, req backend.Request) {
 			_ = syscall.Rmdir(path) // removes nothing but an empty folder
 		}
 	}
+}
+
+// workspaceWrite are the flags for Codex's usual sandbox, in which these folders are writable too.
+func workspaceWrite(roots []string) []string {
+	args := append([]string{"--sandbox", "workspace-write"}, overrides(
+		"sandbox_workspace_write.network_access=true", // without it a test cannot even listen on loopback
+		"sandbox_workspace_write.exclude_slash_tmp=true",
+		"sandbox_workspace_write.exclude_tmpdir_env_var=false",
+		"sandbox_workspace_write.writable_roots=[]",
+	)...)
+	for _, root := range roots {
+		args = append(args, "--add-dir="+root)
+	}
+	return args
 }
 
 // mountPoints lists the folders that the sandbox will create in order to protect their names.

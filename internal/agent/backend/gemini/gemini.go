@@ -27,14 +27,16 @@ var (
 // New returns the backend. It runs the program that GEMINI_ASK_BIN names, else gemini.
 func New() backend.CLI {
 	return backend.CLI{
-		Program: "gemini",
-		BinVar:  "GEMINI_ASK_BIN",
-		Install: "install the Gemini CLI with: npm install -g @google/gemini-cli",
-		Chars:   MaxChars,
-		Keeps:   state,
-		Launch:  launch,
-		Notes:   notes,
-		Login:   login,
+		Program:     "gemini",
+		BinVar:      "GEMINI_ASK_BIN",
+		Install:     "install the Gemini CLI with: npm install -g @google/gemini-cli",
+		Chars:       MaxChars,
+		Keeps:       state,
+		Needs:       access,
+		OwnersHosts: ownersHosts,
+		Launch:      launch,
+		Notes:       notes,
+		Login:       login,
 	}
 }
 
@@ -72,6 +74,11 @@ func launch(req backend.Request) backend.Launch {
 		l.Env = append(l.Env, maskDotenv(req)...)
 	} else {
 		l.Args = append(l.Args, "--approval-mode", "yolo")
+		shell, err := shieldShell(req)
+		if err != nil {
+			return backend.Launch{Err: backend.Errorf(backend.Failed, "prepare the shell of gemini: %v", err)}
+		}
+		l.Env = append(l.Env, shell...)
 	}
 	// The CLI names a new conversation itself: an id of ours could be neither used again nor resumed after a failed first call.
 	if req.Session != "" {

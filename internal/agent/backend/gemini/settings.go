@@ -24,16 +24,21 @@ func userSetting(env []string, key string) gjson.Result {
 	return gjson.GetBytes(text, key)
 }
 
-func notes(req backend.Request) []backend.Note {
+// replacesSandbox reports whether the owner has the CLI's sandbox on, and the call turns it off.
+func replacesSandbox(req backend.Request) bool {
 	setting := userSetting(req.Env, "tools.sandbox")
 	if setting.IsObject() {
 		setting = setting.Get("enabled")
 	}
 	sandbox := cmp.Or(proc.Getenv(req.Env, sandboxVariable), setting.String())
-	if !req.Confined() || slices.Contains([]string{"", "0", "false"}, sandbox) {
+	return req.Confined() && !slices.Contains([]string{"", "0", "false"}, sandbox)
+}
+
+func notes(req backend.Request) []backend.Note {
+	if !replacesSandbox(req) {
 		return nil
 	}
-	return []backend.Note{backend.SandboxOff("gemini", "it is free of that sandbox's limits on the network and on reading")}
+	return []backend.Note{backend.SandboxOff("gemini", "it can read more than your project; a network that you closed stays closed")}
 }
 
 // instructionsOf looks in the folders below too, whose files the CLI loads as the model reads there.

@@ -23,14 +23,16 @@ var (
 // New returns the backend. It runs the program that GROK_ASK_BIN names, else grok.
 func New() backend.CLI {
 	return backend.CLI{
-		Program: "grok",
-		BinVar:  "GROK_ASK_BIN",
-		Install: "install the Grok CLI with: npm install -g @xai-official/grok",
-		Chars:   MaxChars,
-		Keeps:   State,
-		Launch:  launch,
-		Notes:   notes,
-		Login:   login,
+		Program:     "grok",
+		BinVar:      "GROK_ASK_BIN",
+		Install:     "install the Grok CLI with: npm install -g @xai-official/grok",
+		Chars:       MaxChars,
+		Keeps:       State,
+		Needs:       Access,
+		OwnersHosts: ownersHosts,
+		Launch:      launch,
+		Notes:       notes,
+		Login:       login,
 	}
 }
 
@@ -58,6 +60,7 @@ func launch(req backend.Request) backend.Launch {
 	if req.Confined() {
 		l.Env = append(l.Env, noSandbox)
 	}
+	l.Args = append(l.Args, shieldTools(req)...)
 	if req.Web {
 		l.Env = append(l.Env, "GROK_WEB_FETCH=1")
 	} else {
@@ -71,7 +74,7 @@ func launch(req backend.Request) backend.Launch {
 	} else {
 		l.Args = append(l.Args, "--always-approve", "--no-plan", "--disallowed-tools", "ask_user_question") // nobody is there to answer
 		l.Scratch = func(dir string) (args, env []string, err error) {
-			env, err = PlainShell(dir, req.Env)
+			env, err = PlainShell(dir, req)
 			return nil, env, err
 		}
 	}
