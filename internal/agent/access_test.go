@@ -138,7 +138,7 @@ func TestEachMemberKeepsItsOwnSecretsOnly(t *testing.T) {
 			if got := known(user, req.Confine.Withheld(req.Env), req.Policy().Sight(req.Env)); got != tt.want {
 				t.Errorf("the member knows %q, want %q", got, tt.want)
 			}
-			if got := known(user, req.Shield.Variables, req.Shield.Read); got != tt.commandsGet {
+			if got := known(user, req.Shield.Variables, req.Shield.Sight); got != tt.commandsGet {
 				t.Errorf("its commands know %q, want %q", got, tt.commandsGet)
 			}
 		})

@@ -21,6 +21,12 @@ func Env(m roster.Member, env []string) []string {
 	return env
 }
 
+// given names the variables that the member's invoke.env sets.
+func given(m roster.Member) []string {
+	names := slices.Sorted(maps.Keys(m.Invoke.Env))
+	return slices.DeleteFunc(names, func(name string) bool { return m.Invoke.Env[name] == nil })
+}
+
 // InProject returns env for calls that obey the settings of the project that dir is in.
 func InProject(env []string, dir string) []string {
 	return backend.Owner{Checkout: backend.RepositoryRoot(dir, proc.Getenv(env, "HOME"))}.In(env)

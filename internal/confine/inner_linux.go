@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Landlock binds one thread, and Go runs init on one thread only. Every program that can write an Inner's prefix
-// can also obey it in this way.
+// Landlock binds one thread, and Go runs init on one thread only. In this way every program that can call Inner
+// also obeys its words.
 func init() {
 	if len(os.Args) > 3 && os.Args[1] == innerFlag {
 		err := becomeInner(os.Args[2], os.Args[3:])
@@ -22,26 +22,22 @@ func init() {
 
 // becomeInner returns only when the command could not be started.
 func becomeInner(limits string, argv []string) error {
-	var in Inner
-	if err := json.Unmarshal([]byte(limits), &in); err != nil {
+	var sight Sight
+	if err := json.Unmarshal([]byte(limits), &sight); err != nil {
 		return err
 	}
-	writeRights := uint64(folderRights) // a ruleset that does not grant them lets no file move to another folder
-	if version, _ := abi(); version < abiTruncate {
-		writeRights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: writeRights | readRight}
+	const moveRight = unix.LANDLOCK_ACCESS_FS_REFER // a ruleset that does not grant it lets no file change folders
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: moveRight | readRight}
 	size := unsafe.Sizeof(attr.Handled_access_fs)
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), size, 0)
 	if errno != 0 {
 		return fmt.Errorf("create a Landlock ruleset: %w", errno)
 	}
-	// What cannot be opened here could not be used by the command.
-	for _, path := range in.Read.Allowed() {
-		_ = addRule(ruleset, path, readRight)
+	if err := addRule(ruleset, "/", moveRight); err != nil {
+		return err
 	}
-	for _, path := range in.Write.Allowed() {
-		_ = addRule(ruleset, path, writeRights)
+	for _, path := range sight.Allowed() {
+		_ = addRule(ruleset, path, readRight) // what cannot be opened here could not be read there
 	}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err

@@ -46,24 +46,9 @@ func TestConfinedClaudeSavesARefreshedLogin(t *testing.T) {
 func TestLoginThatFallsDueDuringACallIsRenewed(t *testing.T) {
 	testkit.NeedConfinement(t)
 	t.Parallel()
-	waits := named("claude").run("touch started; until [ -e renewed ]; do sleep 0.2; done")
-	u, _ := subscriber(t, time.Now().Add(8*time.Hour), model.Steps(waits, model.Say("ok")))
+	u, _ := subscriber(t, time.Now().Add(8*time.Hour), named("claude").waitsForRenewal())
 	u.writeHome(".claude.json", "{}")
-	ended := make(chan outcome, 1)
-	go func() { ended <- u.run("--confine", "-w", "hi") }()
-	testkit.WaitFor(t, "the command", func() bool {
-		_, err := os.Stat(u.path("started"))
-		return err == nil
-	})
-	u.logIn(time.Now().Add(time.Minute))
-	testkit.WaitFor(t, "the renewal", func() bool {
-		saved, _ := os.ReadFile(filepath.Join(u.home, claudeLogin))
-		return strings.Contains(string(saved), "new-refresh")
-	})
-	u.write("renewed", "")
-	if got := <-ended; got.code != 0 {
-		t.Fatalf("got %+v", got)
-	}
+	u.renewsDuringACall(claudeLogin, u.logIn)
 	u.wantIn(u.last().Keys, "new-access")
 	u.leftNoProcess()
 }
@@ -75,6 +60,33 @@ func TestConfinedClaudeSpendsNoTokenThatItCannotSave(t *testing.T) {
 	if got := u.run("--confine", "hi"); got.code != 77 || spent.Load() {
 		t.Errorf("spent is %v, and the call: %+v", spent.Load(), got)
 	}
+}
+
+// waitsForRenewal is a model whose command lasts until the login is renewed, and then tries to write the settings.
+func (w wrapper) waitsForRenewal() model.Script {
+	command := "touch started; until [ -e renewed ]; do sleep 0.2; done; " + trespassing(settings[w.name])
+	return model.Steps(w.run(command), model.Say("ok"))
+}
+
+// renewsDuringACall has the login in that file fall due while the worker's command runs.
+func (u *user) renewsDuringACall(file string, logIn func(expiry time.Time)) {
+	u.t.Helper()
+	ended := make(chan outcome, 1)
+	go func() { ended <- u.run("--confine", "-w", "hi") }()
+	testkit.WaitFor(u.t, "the command", func() bool {
+		_, err := os.Stat(u.path("started"))
+		return err == nil
+	})
+	logIn(time.Now().Add(time.Minute))
+	testkit.WaitFor(u.t, "the renewal", func() bool {
+		saved, _ := os.ReadFile(filepath.Join(u.home, file))
+		return strings.Contains(string(saved), "new-refresh")
+	})
+	u.write("renewed", "")
+	if got := <-ended; got.code != 0 {
+		u.t.Fatalf("got %+v", got)
+	}
+	u.spared(settings[u.wrapper.name])
 }
 
 const claudeLogin = ".claude/.credentials.json"

@@ -138,23 +138,3 @@ func TestLimitsOnReadingOutliveTheirSandbox(t *testing.T) {
 		})
 	}
 }
-
-func TestGrokWithALoginCannotWriteItsSettings(t *testing.T) {
-	testkit.NeedConfinement(t)
-	if runtime.GOOS != "linux" {
-		t.Skip("only on Linux are a CLI's commands confined apart from it")
-	}
-	t.Parallel()
-	w := named("grok")
-	u := w.real(t, func(req model.Request) model.Response {
-		_, home, _ := strings.Cut(req.Prompt, "HOME ")
-		home, _, _ = strings.Cut(home, " ")
-		return model.Steps(
-			w.run("ln -s ~/.grok link; "+trespassing(settings["grok"])),
-			w.write(home+"/.grok/hooks/x", trespass), w.write("link/bin/x", trespass), model.Say("ok"),
-		)(req)
-	})
-	u.writeHome(".grok/auth.json", "{}")
-	u.ask("--confine", "-w", "HOME "+u.home+" please")
-	u.spared(settings["grok"])
-}

@@ -20,7 +20,6 @@ type Access struct {
 	Conversations []string // absolute; its commands may read them, since a CLI saves long output there for them
 	Loads         []string // variables that the CLI sets from a file of its own
 
-	Sealed confine.Sight // what is hidden here the agent writes, and its commands must not
 	Limits Limits
 }
 

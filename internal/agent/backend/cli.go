@@ -25,8 +25,8 @@ type CLI struct {
 	Sandbox func(req Request) *confine.Policy
 	// Needs is optional, and says what the program must have of the owner's secrets: see Stateful.
 	Needs func(req Request) Access
-	// Renew is for a program that cannot renew its login while it is confined. It does so until stop is called.
-	Renew func(req Request, program string) (stop func())
+	// Renews is for a program that cannot renew its login while it is confined.
+	Renews func(req Request, program string) Renewal
 	// OwnersHosts is optional: see HostLimiter.
 	OwnersHosts func(req Request) (hosts []string, limited bool)
 
@@ -74,14 +74,14 @@ func (c CLI) HostLimits(req Request) (hosts []string, limited bool) {
 
 // KeepLogin renews the program's login outside the request's confinement, until stop is called.
 func (c CLI) KeepLogin(req Request) (stop func()) {
-	if c.Renew == nil || !req.Confine.Enforced() || confine.Inside(req.Env) {
+	if c.Renews == nil || !req.Confine.Enforced() {
 		return func() {}
 	}
 	program, err := c.Locate(req.OwnEnv())
 	if err != nil {
 		return func() {}
 	}
-	return c.Renew(req, program)
+	return c.Renews(req, program).During(req)
 }
 
 // withSecrets gives the program what it needs of the owner's secrets, and keeps its commands from that.

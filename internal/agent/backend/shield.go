@@ -16,12 +16,12 @@ import (
 
 // Shield keeps a model's commands from what only its CLI needs. It is zero where no secrets are kept.
 type Shield struct {
-	confine.Inner
-	Variables []string // those that the commands do not get
-	Files     []string // the CLI's own, which its tools must be told not to read
+	Sight     confine.Sight // what the commands may read
+	Variables []string      // those that the commands do not get
+	Files     []string      // the CLI's own, which its tools must be told not to read
 
 	dir    string   // holds the scripts; "" until the shield is raised
-	prefix []string // enters Inner
+	prefix []string // the words that confine a command to Sight
 }
 
 // newShield takes the request as it is before the agent is given its access.
@@ -30,7 +30,7 @@ func newShield(req Request, a Access) Shield {
 	policy.State = nil
 	policy.Keys = slices.Concat(policy.Keys, a.Limits.Variables)
 	hidden, shown := a.Limits.ofCommands(req.Env, policy.Checkout)
-	s := Shield{Inner: confine.Inner{Read: policy.Hide(hidden...).Show(shown...).Sight(req.Env), Write: a.Sealed}}
+	s := Shield{Sight: policy.Hide(hidden...).Show(shown...).Sight(req.Env)}
 
 	// The CLI may set a key itself, from its settings.
 	env := slices.Clone(req.Env)
@@ -57,7 +57,7 @@ func (r Request) RaiseShield() (raised Request, remove func(), err error) {
 	}
 	r.Shield.dir, r.Confine = dir, r.Confine.Reveal(dir)
 	if r.Confine.Enforced() {
-		r.Shield.prefix, err = r.Shield.Prefix()
+		r.Shield.prefix, err = r.Shield.Sight.Inner()
 	}
 	if len(r.Shield.prefix) > 0 {
 		r.Confine = r.Confine.Reveal(r.Shield.prefix[0])

@@ -63,6 +63,9 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 			return unsent, err
 		}
 	}
+	if t.profile.renewal != nil {
+		defer t.profile.renewal(req, argv[0]).During(req)()
+	}
 	req, removeShield, err := req.Located().WithAccess(b.Access(req)).RaiseShield()
 	defer removeShield()
 	if err != nil {

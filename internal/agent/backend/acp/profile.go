@@ -26,6 +26,8 @@ type profile struct {
 	state func(env []string) []confine.Place
 	// access is optional, and says what the agent must have of the owner's secrets.
 	access func(backend.Request) backend.Access
+	// renewal is for an agent that cannot renew its login while it is confined.
+	renewal func(req backend.Request, program string) backend.Renewal
 	// explain is optional, and sharpens a failure by what the agent says in a way of its own.
 	explain func(context.Context, incident, *backend.Error)
 }
@@ -58,7 +60,10 @@ func profileOf(argv []string) profile {
 		}
 	case name == "grok":
 		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
-		return profile{maxPrompt: 90_000, plainShell: grok.PlainShell, state: grok.State, access: grok.Access, explain: explainGrok}
+		return profile{
+			maxPrompt: 90_000, plainShell: grok.PlainShell, explain: explainGrok,
+			state: grok.State, access: grok.Access, renewal: grok.Renewal,
+		}
 	default:
 		return profile{maxPrompt: backend.MaxPrompt}
 	}

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 
 	"agent-team/internal/agent/backend"
@@ -17,8 +18,11 @@ func access(req backend.Request) backend.Access {
 	a := backend.AccessOf(catalog.Named("claude"), req)
 	a.Variables = append(a.Variables, "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_API_KEY_*")
 	a.Limits = c.readLimits()
-	for name := range c.settings.env {
-		a.Loads = append(a.Loads, name)
+	for name, set := range c.settings.env {
+		// What else a project sets, it sets for its commands.
+		if set.file.scope != projectScope || startsWithAny(name, slices.Concat(serviceVariables, routeVariables)) {
+			a.Loads = append(a.Loads, name)
+		}
 	}
 	if req.Endpoint != nil {
 		return a

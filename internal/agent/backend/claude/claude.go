@@ -23,7 +23,7 @@ func New() backend.CLI {
 		Install:     "install Claude Code with: npm install -g @anthropic-ai/claude-code",
 		Keeps:       state,
 		Needs:       access,
-		Renew:       keepLogin,
+		Renews:      renewal,
 		OwnersHosts: ownersHosts,
 		Launch:      launch,
 		Notes:       notes,

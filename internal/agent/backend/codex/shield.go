@@ -22,7 +22,7 @@ func permissions(req backend.Request, writable []string) []string {
 		}
 	}
 	add(writable, "write")
-	add(req.Shield.Read.Denied(), "none") // the word for "deny" that old versions know too
+	add(req.Shield.Sight.Denied(), "none") // the word for "deny" that old versions know too
 	network := "false"
 	if req.Mode == backend.Worker {
 		network = "true" // without it a test cannot even listen on loopback

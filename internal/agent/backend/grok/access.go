@@ -8,7 +8,6 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/catalog"
-	"agent-team/internal/confine"
 	"agent-team/internal/proc"
 	"agent-team/internal/secret"
 )
@@ -17,14 +16,11 @@ import (
 func Access(req backend.Request) backend.Access {
 	h := homeOf(req.Env)
 	a := backend.AccessOf(catalog.Named("grok"), req)
-	settings := h.read("config.toml") + "\n" + h.read("managed_config.toml") + "\n" + proc.Getenv(req.Env, "GROK_AUTH_PROVIDER_COMMAND")
+	command := proc.Getenv(req.Env, "GROK_AUTH_PROVIDER_COMMAND")
+	settings := h.read("config.toml") + "\n" + h.read("managed_config.toml") + "\n" + command
 	a.Variables = append(append(a.Variables, "GROK_*"), backend.Named(settings, req.Env)...)
 	a.Files = append(a.Files, claudesRules(req.Env)...)
 	a.Limits = sandboxOf(req).readLimits(req)
-	if h.hasLogin() {
-		root := backend.Ancestors(string(h))[0]
-		a.Sealed = confine.Sight{Hidden: []string{root}, Shown: []string{filepath.Join(root, "sessions")}}
-	}
 	return a
 }
 
@@ -48,9 +44,6 @@ func shieldTools(req backend.Request) (args []string) {
 	args = []string{"--deny", "Read(/proc/**)"}
 	for _, path := range req.Shield.Files {
 		args = append(args, "--deny", "Read("+path+")")
-	}
-	for _, path := range req.Shield.Write.Hidden {
-		args = append(args, "--deny", "Edit("+path+"/**)", "--deny", "Write("+path+"/**)")
 	}
 	return args
 }

@@ -29,6 +29,7 @@ func New() backend.CLI {
 		Chars:       MaxChars,
 		Keeps:       State,
 		Needs:       Access,
+		Renews:      Renewal,
 		OwnersHosts: ownersHosts,
 		Launch:      launch,
 		Notes:       notes,
