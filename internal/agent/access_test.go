@@ -47,7 +47,8 @@ func ownersCall(t *testing.T, files map[string]string, variables ...string) back
 
 // known lists the secrets that are left by what is withheld and hidden.
 func known(user string, withheld []string, sight confine.Sight) string {
-	names := slices.DeleteFunc(slices.Clone(secretVariables), func(name string) bool { return slices.Contains(withheld, name) })
+	isWithheld := func(name string) bool { return slices.Contains(withheld, name) }
+	names := slices.DeleteFunc(slices.Clone(secretVariables), isWithheld)
 	for _, name := range secretFiles {
 		holdsIt := func(path string) bool { return strings.HasPrefix(filepath.Join(user, name)+"/", path+"/") }
 		if !slices.ContainsFunc(sight.Hidden, holdsIt) {
@@ -72,11 +73,13 @@ func TestEachMemberKeepsItsOwnSecretsOnly(t *testing.T) {
 	}{
 		{name: "claude", method: "claude-ask", want: "ANTHROPIC_API_KEY" + claudeLogin},
 		{
-			name: "Bedrock", method: "claude-ask", file: ".claude/settings.json", text: `{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}`,
+			name: "Bedrock", method: "claude-ask",
+			file: ".claude/settings.json", text: `{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}`,
 			want: "ANTHROPIC_API_KEY AWS_SECRET_ACCESS_KEY .aws/credentials" + claudeLogin,
 		},
 		{
-			name: "key helper", method: "claude-ask", file: ".claude/settings.json", text: `{"apiKeyHelper": "echo $MY_API_KEY"}`,
+			name: "key helper", method: "claude-ask",
+			file: ".claude/settings.json", text: `{"apiKeyHelper": "echo $MY_API_KEY"}`,
 			want: "ANTHROPIC_API_KEY MY_API_KEY" + claudeLogin,
 		},
 		{
@@ -130,7 +133,8 @@ func TestEachMemberKeepsItsOwnSecretsOnly(t *testing.T) {
 				t.Errorf("a gate knows %s", got)
 			}
 
-			var needs backend.Stateful = wrapped{home.Dir(filepath.Join(user, "team")), backend.ReadCommand([]string{"mine"}, req.Env)}
+			command := backend.ReadCommand([]string{"mine"}, req.Env)
+			var needs backend.Stateful = wrapped{home.Dir(filepath.Join(user, "team")), command}
 			if tt.method != "" {
 				needs, _ = Builtin(roster.Member{Invoke: roster.Invoke{Method: tt.method, Agent: tt.agent}})
 			}

@@ -69,13 +69,17 @@ func askExternal(ctx context.Context, h home.Dir, m roster.Member, call Call) (b
 		return backend.Reply{}, err
 	}
 	call.Env = Env(m, call.Env) // only now: a ~ in the command is the user's home, whatever the member's is
-	ask := external.Call{Request: call.Request, Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
+	flags := call.flagsFor(m, command)
+	ask := external.Call{Request: call.Request, Channel: call.Channel, Task: call.Task, Flags: flags}
 	if ask.Dir == "" {
 		if ask.Dir, err = os.Getwd(); err != nil {
 			return backend.Reply{}, err
 		}
 	}
 	if ask.Confine != nil {
+		if err := ask.CheckPlace(); err != nil { // before any folder is made for the call
+			return backend.Reply{}, err
+		}
 		needs := wrapped{h, backend.ReadCommand(command.Words(call.Mode), call.Env)}
 		ask.Request = ask.WithAccess(needs.Access(ask.Request)).WithState(needs)
 		defer needs.keepLogins(ask.Request)()

@@ -16,7 +16,7 @@ import (
 // Access is what of the owner's secrets an agent needs to reach its model, and what the owner keeps from its commands.
 type Access struct {
 	Variables     []string // names or globs
-	Files         []string // absolute; the agent's commands are kept from them and from Variables, where that can be done
+	Files         []string // absolute; the shield keeps its commands from them, and from Variables
 	Conversations []string // absolute; its commands may read them, since a CLI saves long output there for them
 	Loads         []string // variables that the CLI sets from a file of its own
 

@@ -23,7 +23,7 @@ func (r Request) Validate(limit int) error {
 	if r.Mode != Consult && r.Mode != Worker {
 		return Errorf(Refused, "mode %q is neither %s nor %s", r.Mode, Consult, Worker)
 	}
-	return r.checkPlace()
+	return r.CheckPlace()
 }
 
 // Query is the request under which a program is asked about itself. It is not made in the project,

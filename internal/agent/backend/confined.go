@@ -34,8 +34,8 @@ func (r Request) Policy() *confine.Policy {
 // Confined reports whether the agent will be confined: by this call, or because its caller is. No sandbox of its own can start then.
 func (r Request) Confined() bool { return r.Confine.Enforced() || confine.Inside(r.Env) }
 
-// checkPlace refuses a call that may not be made in its directory, or cannot be confined as asked.
-func (r Request) checkPlace() error {
+// CheckPlace refuses a call that may not be made in its directory, or cannot be confined as asked.
+func (r Request) CheckPlace() error {
 	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
 		return Errorf(Refused, "%q is not a directory", r.Dir)
 	}

@@ -33,11 +33,12 @@ func OwnersHosts(b Backend, req Request) (hosts []string, limited bool) {
 
 // ofTheAgent lists the denied paths that the whole agent can do without. The rest are hidden from its commands only.
 func (l Limits) ofTheAgent(a Access, env []string) []string {
-	var needed []string
-	for _, path := range slices.Concat(expandGlobs(l.Allowed), a.Files, a.Conversations, []string{proc.Getenv(env, "HOME")}) {
+	needed := Ancestors(proc.Getenv(env, "HOME"))
+	for _, path := range slices.Concat(expandGlobs(l.Allowed), a.Files, a.Conversations) {
 		needed = append(needed, Ancestors(path)...)
 	}
-	return slices.DeleteFunc(expandGlobs(l.Denied), func(path string) bool { return slices.Contains(needed, Ancestors(path)[0]) })
+	isNeeded := func(path string) bool { return slices.Contains(needed, Ancestors(path)[0]) }
+	return slices.DeleteFunc(expandGlobs(l.Denied), isNeeded)
 }
 
 // ofCommands returns what to hide from the agent's commands, and what to show in that.

@@ -58,7 +58,8 @@ func ownersHosts(req backend.Request) (hosts []string, limited bool) {
 	}
 	denied := domains(c.settings.limits.deniedDomains, c.settings.deny)
 	hosts = slices.DeleteFunc(domains(c.settings.limits.allowedDomains, c.settings.allow), func(host string) bool {
-		return slices.ContainsFunc(denied, func(other string) bool { return covers(host, other) || covers(other, host) })
+		overlaps := func(other string) bool { return covers(host, other) || covers(other, host) }
+		return slices.ContainsFunc(denied, overlaps)
 	})
 	if slices.Contains(hosts, "*") {
 		return nil, false

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -102,7 +101,8 @@ func readSettings(files []settingsFile) settings {
 		}
 		s.model, s.sandbox = last(s.model, list("model")), last(s.sandbox, list("sandbox.enabled"))
 		s.spared = append(s.spared, list("sandbox.excludedCommands")...)
-		s.limits.denyRead = slices.Concat(s.limits.denyRead, list("sandbox.filesystem.denyRead"), list("sandbox.credentials.files.#.path"))
+		s.limits.denyRead = append(s.limits.denyRead, list("sandbox.filesystem.denyRead")...)
+		s.limits.denyRead = append(s.limits.denyRead, list("sandbox.credentials.files.#.path")...)
 		s.limits.allowRead = append(s.limits.allowRead, list("sandbox.filesystem.allowRead")...)
 		s.limits.variables = append(s.limits.variables, list("sandbox.credentials.envVars.#.name")...)
 		s.limits.allowedDomains = append(s.limits.allowedDomains, list("sandbox.network.allowedDomains")...)

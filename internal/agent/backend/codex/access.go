@@ -72,7 +72,8 @@ func access(req backend.Request) backend.Access {
 			a.Variables = append(a.Variables, name)
 		}
 		if provider.Auth.Command != "" {
-			a = a.With(backend.ReadCommand(append([]string{provider.Auth.Command}, provider.Auth.Args...), req.Env).Access(req.Env))
+			helper := backend.ReadCommand(append([]string{provider.Auth.Command}, provider.Auth.Args...), req.Env)
+			a = a.With(helper.Access(req.Env))
 		}
 	}
 	if strings.Contains(s.Provider, "bedrock") {

@@ -38,7 +38,8 @@ func notes(req backend.Request) []backend.Note {
 	if !replacesSandbox(req) {
 		return nil
 	}
-	return []backend.Note{backend.SandboxOff("gemini", "it can read more than your project; a network that you closed stays closed")}
+	const change = "it can read more than your project; a network that you closed stays closed"
+	return []backend.Note{backend.SandboxOff("gemini", change)}
 }
 
 // instructionsOf looks in the folders below too, whose files the CLI loads as the model reads there.

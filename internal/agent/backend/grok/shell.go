@@ -19,7 +19,7 @@ func PlainShell(dir string, req backend.Request) ([]string, error) {
 	if err != nil {
 		return variables, nil // the CLI has more places to look, and says so if it finds none
 	}
-	// The CLI tells a shell's kind by its name.
-	standIn, err := backend.WriteScript(cmp.Or(req.Shield.Dir(), dir), filepath.Base(shell), noLoginPath+req.Shield.Exec(shell))
+	name := filepath.Base(shell) // by which the CLI tells a shell's kind
+	standIn, err := backend.WriteScript(cmp.Or(req.Shield.Dir(), dir), name, noLoginPath+req.Shield.Exec(shell))
 	return append(variables, "GROK_SHELL="+standIn, "AGENT_TEAM_SHELL="+shell), err
 }
