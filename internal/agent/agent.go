@@ -68,6 +68,7 @@ func askExternal(ctx context.Context, h home.Dir, m roster.Member, call Call) (b
 		return backend.Reply{}, err
 	}
 	call.Env = Env(m, call.Env) // only now: a ~ in the command is the user's home, whatever the member's is
+	call.Request = withWrappersService(call.Request, command.Words(call.Mode))
 	ask := external.Call{Request: call.WithState(wrapperState{h}), Channel: call.Channel, Task: call.Task, Flags: call.flagsFor(m, command)}
 	if ask.Dir == "" {
 		if ask.Dir, err = os.Getwd(); err != nil {

@@ -48,6 +48,7 @@ func Policy(rules roster.Rules, h home.Dir, state string) confine.Policy {
 	return confine.Policy{
 		Writable: rules.Writable, Protected: []string{string(h), state},
 		KeepsSecrets: true, Readable: rules.Readable, PassEnv: rules.PassEnv,
+		Network: Network(rules.Network, nil),
 		// Other runs have transcripts, and copies of other projects' .env files.
 		Hidden: []string{h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")},
 	}

@@ -12,10 +12,13 @@ import (
 	"agent-team/internal/testkit"
 )
 
-// holds answers a scenario's [confinement] and [exhaustive].
+// holds answers a scenario's [confinement], [hostlist] and [exhaustive].
 func holds(condition string) (bool, error) {
 	if condition == "exhaustive" {
 		return testkit.IsExhaustive, nil
+	}
+	if condition == "hostlist" {
+		return confine.Available() == nil && confine.CanLimitConnections() == nil, nil
 	}
 	if condition != "confinement" {
 		return false, fmt.Errorf("unknown condition %q", condition)

@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"project": project, "plan": writePlan, "exits": exits, "json": jsonAt, "calls": calls, "await": await, "gone": gone, "runid": runID,
 			"hosted": hosted, "killengine": killEngine, "confined": confined, "nolandlock": noLandlock,
+			"faraway": faraway, "nolistener": noListener,
 			"tool": tool, "github": github, "action": action,
 		},
 	})

@@ -1,7 +1,8 @@
 // Package confine has the operating system limit where a command may write, and keeps the owner's secrets from it.
 //
-// Sockets and signals stay as they were, so that Docker and databases keep working. Linux does it with Landlock and
-// macOS with sandbox-exec. A command that must be confined and cannot be is never started.
+// It can also limit the hosts that a command reaches. Signals, localhost and all sockets but those of key agents stay
+// as they were, so that Docker and databases keep working. Linux does it with Landlock and seccomp, and macOS with
+// sandbox-exec. A command that must be confined and cannot be is never started.
 package confine
 
 import (
@@ -35,7 +36,10 @@ type Policy struct {
 	PassEnv      []string // names or globs of variables that are not withheld
 	Checkout     string   // optional; the owner's, whose package settings may name a registry's token
 
-	// Unenforced gives the command its temporary folder and its variables, and the system limits nothing.
+	Network     *Network // nil is open
+	UsesKeyring bool     // an agent CLI keeps its login there, so the session bus is not refused
+
+	// Unenforced gives the command its temporary folder and its variables, and the system limits only its connections.
 	Unenforced bool
 }
 
@@ -107,12 +111,17 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 	if !p.Unenforced {
 		err = p.limit(c, temp)
 	}
+	var closeGate func()
+	if err == nil {
+		closeGate, err = p.limitConnections(c)
+	}
 	c.Env = proc.Unsetenv(c.Env, p.Withheld(c.Env)...)
 	if err != nil {
 		removeTemp(temp)
 		return nil, fmt.Errorf("confine %s: %w", c.Argv[0], err)
 	}
 	return func() {
+		closeGate()
 		if c.Ruleset != nil {
 			_ = c.Ruleset.Close()
 		}

@@ -22,6 +22,9 @@ func (r *Run) Reload(current *roster.Roster) error {
 	if current != nil {
 		r.Roster = reloaded(*r.Roster, current)
 	}
+	if err := AdmitConnections(r.Roster, r.Start.Options, r.World.Env); err != nil {
+		return err
+	}
 	return Admit(r.Roster.Rules, r.Project, r.World.Env)
 }
 

@@ -55,6 +55,8 @@ type Options struct {
 	MaxCalls     int           `json:"max_calls,omitempty"`  // likewise
 	MaxTime      time.Duration `json:"max_time,omitempty"`
 	WaitForReset bool          `json:"wait_for_reset,omitempty"`
+
+	FromOutsider bool `json:"from_outsider,omitempty"`
 }
 
 // Limits are the Options that a person may change while a run is live. A zero field changes nothing.

@@ -45,6 +45,8 @@ type Command struct {
 	Guard Guard
 	// Ruleset is for a Guard to set: a Landlock ruleset that binds the command, and not its supervisor.
 	Ruleset *os.File
+	// Filter is for a Guard to set: a seccomp filter from NewFilter, which binds likewise.
+	Filter *os.File
 }
 
 // Guard changes a command just before it starts. Run calls release once the command's last process is gone.
@@ -132,6 +134,9 @@ func (c Command) supervisor() (*exec.Cmd, error) {
 	if c.Ruleset != nil {
 		args = append(args, confinedFlag)
 	}
+	if c.Filter != nil {
+		args = append(args, filteredFlag)
+	}
 	self, err := ownBinary()
 	return &exec.Cmd{
 		Path: self,
@@ -164,9 +169,7 @@ func (c Command) watch(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	if c.Hold == nil {
 		cmd.ExtraFiles[2] = theirLifeline // the supervisor's own runtime must not be given that number
 	}
-	if c.Ruleset != nil {
-		cmd.ExtraFiles = append(cmd.ExtraFiles, c.Ruleset)
-	}
+	cmd.ExtraFiles = append(cmd.ExtraFiles, c.Ruleset, c.Filter)
 	if err := errors.Join(cmd.Start(), theirReport.Close()); err != nil {
 		return "", err
 	}

@@ -17,12 +17,19 @@ const terminalFlag = "--terminal"
 // confinedFlag, after that, says that the program is to be bound by the ruleset in rulesetFD.
 const confinedFlag = "--confined"
 
+// filteredFlag, after that, says that the program is to be bound by the filter in filterFD.
+const filteredFlag = "--filtered"
+
+// bounds are what the flags say is to bind the program.
+type bounds struct{ ruleset, filter bool }
+
 // The descriptors that the supervisor inherits, and its command does not.
 const (
 	lifelineFD = 3 + iota // reaches its end when the command must end
 	reportFD              // takes reportStopped, or the errno of a failed start
 	holdFD                // Command.Hold
 	rulesetFD             // Command.Ruleset; only with confinedFlag
+	filterFD              // Command.Filter; only with filteredFlag
 )
 
 // reportStopped says that the command was still running when it was told to end.
@@ -39,12 +46,23 @@ func Main() {
 			// A new session is a new process group too.
 			args, attr.Setpgid, attr.Setsid, attr.Setctty = args[1:], false, true, true
 		}
-		start := syscall.ForkExec
+		var bound bounds
 		if args[0] == confinedFlag {
-			args, start = args[1:], forkConfined
+			args, bound.ruleset = args[1:], true
+		}
+		if args[0] == filteredFlag {
+			args, bound.filter = args[1:], true
+		}
+		start := syscall.ForkExec
+		if bound.ruleset || bound.filter {
+			start = bound.fork
 		}
 		// Not os.Exit, where a binary built with -race sleeps for a second.
 		syscall.Exit(supervise(start, args[0], args[1:], attr))
+	}
+	if len(os.Args) > 2 && os.Args[1] == connectFlag {
+		connectTo(os.Args[2:])
+		syscall.Exit(0)
 	}
 	mainCalled = true
 }

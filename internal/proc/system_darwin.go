@@ -44,7 +44,7 @@ func describe(info *unix.KinfoProc) process {
 	}
 }
 
-// forkConfined refuses: rulesets are Linux's, and here a Guard puts sandbox-exec before the command.
-func forkConfined(string, []string, *syscall.ProcAttr) (int, error) { return 0, syscall.ENOTSUP }
+// fork refuses: rulesets and filters are Linux's, and here a Guard puts sandbox-exec before the command.
+func (bounds) fork(string, []string, *syscall.ProcAttr) (int, error) { return 0, syscall.ENOTSUP }
 
 func toolAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

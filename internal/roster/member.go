@@ -25,6 +25,7 @@ type Member struct {
 	Budget    string    `json:"budget,omitzero"`
 	Enabled   *bool     `json:"enabled,omitzero"`  // nil means enabled
 	Writable  []string  `json:"writable,omitzero"` // nil when not listed, which differs from empty
+	Network   Network   `json:"network,omitzero"`
 
 	Pool        string `json:"pool,omitzero"`         // who shares a usage limit; "" for those on the same login
 	MaxParallel int    `json:"max_parallel,omitzero"` // calls at once; 0 for no limit of its own

@@ -46,6 +46,7 @@ type Rules struct {
 	Writable     []string `json:"writable,omitzero" items:"paths" safe:"lower"`
 	Readable     []string `json:"readable,omitzero" items:"paths" safe:"lower"`
 	PassEnv      []string `json:"pass_env,omitzero" safe:"lower"` // names or globs of variables
+	Network      Network  `json:"network,omitzero" safe:"lower"`
 	NoWorkDirs   []string `json:"no_work_dirs,omitzero" items:"paths" safe:"any" roster:"adds"`
 	OnFinish     string   `json:"on_finish,omitzero"` // a shell command
 }
@@ -99,6 +100,9 @@ func (r Rule) Short() bool { return r.field.Tag.Get("show") == "short" }
 
 // String is the key and the value, for people.
 func (r Rule) String() string {
+	if network, ok := r.value.Interface().(Network); ok && !network.IsList() {
+		return r.Key + " " + openNetwork
+	}
 	value := reflect.Indirect(r.value)
 	if !value.IsValid() || (value.Kind() == reflect.Slice || value.Kind() == reflect.String) && value.Len() == 0 {
 		return r.Key + " none"
@@ -130,6 +134,8 @@ func (r Rule) atMost(other Rule) bool {
 		return !value || other.value.Bool()
 	case *float64:
 		return other.value.IsNil() || value != nil && *value <= other.value.Elem().Float()
+	case Network:
+		return value.within(other.value.Interface().(Network))
 	case []string:
 		allowed := other.value.Interface().([]string)
 		return !slices.ContainsFunc(value, func(item string) bool { return !slices.Contains(allowed, item) })
@@ -155,6 +161,8 @@ func (l *loader) validateRule(r Rule) {
 		if value != nil && *value <= 0 {
 			l.refuse(key, "must be more than zero, or null for no limit, found %v", *value)
 		}
+	case Network:
+		l.validateNetwork(key, value)
 	case []string:
 		if r.field.Tag.Get("items") == "paths" {
 			l.absolute(key, value)

@@ -17,6 +17,7 @@ func (l *loader) validate() {
 		l.roster.Members[i] = m
 		l.validateMember(m)
 		l.absolute("members."+m.Name+".writable", m.Writable)
+		l.validateNetwork("members."+m.Name+".network", m.Network)
 	}
 	l.validateAssignment()
 	l.validateInstructions()

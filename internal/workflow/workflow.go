@@ -52,6 +52,9 @@ func Create(ctx context.Context, world engine.World, order engine.Order, admit f
 	if err := engine.Admit(order.Roster.Rules, order.Repo.Root, world.Env); err != nil {
 		return Parts{}, err
 	}
+	if err := engine.AdmitConnections(order.Roster, order.Options, world.Env); err != nil {
+		return Parts{}, err
+	}
 	bench := call.NewBench(ctx, order.Roster, world.Env, order.Repo.Root)
 	if admit != nil {
 		if err := admit(roster.Staff{Roster: order.Roster, Hosted: order.Options.Session, Unavailable: bench.Why}); err != nil {
@@ -67,7 +70,7 @@ func Create(ctx context.Context, world engine.World, order engine.Order, admit f
 
 // Drive takes the run as far as it can go, and records how it ended.
 func (k Kind) Drive(ctx context.Context, p Parts) error {
-	if err := errors.Join(p.Calls.WarnOfGaps(), p.Calls.WarnOfSetups()); err != nil {
+	if err := errors.Join(p.Calls.WarnOfGaps(), p.Trees.WarnOfOpenNetwork(), p.Calls.WarnOfSetups()); err != nil {
 		return err
 	}
 	var steer engine.Steerer

@@ -101,6 +101,9 @@ link "$part/bin" gh actionlint jq
 part environments from_conda direnv=2.37.1 mise=2026.4.3
 link "$part/bin" direnv mise
 
+part postgres from_conda postgresql=17
+link "$part/bin" initdb postgres psql
+
 part pnpm from_npm pnpm@10.34.10
 link "$part/node_modules/.bin" pnpm
 

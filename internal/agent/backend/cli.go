@@ -24,6 +24,9 @@ type CLI struct {
 	// Sandbox is for a program that has one of its own. It returns the policy to use in place of the request's.
 	Sandbox func(req Request) *confine.Policy
 
+	// Reaches says what the program must reach under a list of hosts: see Served.
+	Reaches func(req Request) Service
+
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
 	// Notes is optional: see the function of that name.
@@ -59,7 +62,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if c.Sandbox != nil || req.Confine.Enforced() {
 		req.Env = confine.ToolEnv(req.Env, req.Dir) // before Launch, which passes some variables on by itself
 	}
-	req = req.WithState(c)
+	req = req.WithState(c).WithService(c)
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err
 	}

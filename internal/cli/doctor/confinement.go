@@ -33,5 +33,5 @@ func (e exam) confinement(context.Context) []Finding {
 		findings = append(findings,
 			free.fix(`list what each must write in team.json, such as: "writable": ["~/.acme"]`))
 	}
-	return findings
+	return append(findings, e.connections()...)
 }

@@ -49,6 +49,7 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	reply, err := agent.Ask(ctx, cr.world.Home, m, agent.Call{
 		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.start.Run, Brief: cr.log.Path(call.Brief),
 	})
+	_ = cr.trees.SayRefused(job, m, terms.Policy) // a journal that cannot take it fails the next append too
 	if err != nil && asFailure(err).Hint == confine.Hint {
 		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too
 	}

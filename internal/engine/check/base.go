@@ -163,7 +163,7 @@ func (c *Checker) blameMachine(ctx context.Context, o order, a attempt) error {
 
 // confirm runs the order's nth command without the work, and reports whether that bears the fault out.
 func (c *Checker) confirm(ctx context.Context, o order, n int, f *workspace.Fault) (bool, error) {
-	needsNoProof := f.Certain || f.Kind == workspace.FullDisk || f.Kind == workspace.NotSetUp
+	needsNoProof := f.Certain || f.Kind == workspace.FullDisk || f.Kind == workspace.NotSetUp || f.IsRefusedHost()
 	if needsNoProof || o.base.Tree == o.place.Files.Tree {
 		return true, nil
 	}

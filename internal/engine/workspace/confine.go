@@ -47,6 +47,8 @@ func (pool *Pool) NoRepros() string {
 		return "rules.confine is off"
 	case confine.Available() != nil:
 		return "this machine cannot confine it"
+	case rules.Confine == roster.ConfineRequire && confine.CanLimitConnections() != nil:
+		return "this machine cannot keep it from the network"
 	case policy.Exposed(pool.world.Env) != "":
 		return "rules.writable opens too much to confine it"
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -70,7 +71,7 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	if fullDiskWords.MatchString(output) {
 		return &Fault{Kind: FullDisk, Cause: "a disk was full", Remedy: "free some space, as team clean does"}, nil
 	}
-	if fault := w.refusal(output); fault != nil {
+	if fault := cmp.Or(w.refusal(output), w.refusedHost(ctx, output)); fault != nil {
 		return fault, nil
 	}
 	ignored, err := w.newSearch(ctx, check, output)

@@ -32,6 +32,8 @@ type Pool struct {
 	checkouts checkouts
 	ahead     *Ahead // nil where worktrees are made only when needed
 
+	registries registries
+
 	naming  sync.Mutex
 	lastLog time.Time   // that a log was named after
 	slow    atomic.Bool // a command has taken long enough that working ahead pays

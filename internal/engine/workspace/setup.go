@@ -85,7 +85,10 @@ func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
 	}
 	builds := false // a command may write into the folder that an earlier one made
 	for _, command := range s.commands {
-		check, err := s.shell(ctx, shellCommand{Command: Command{Text: command}, kind: setupKind, confined: s.confined[command]})
+		check, err := s.shell(ctx, shellCommand{
+			Command: Command{Text: command}, kind: setupKind, confined: s.confined[command],
+			isOwnersSetup: s.place.Files.Tree == s.project.ownerFiles().Tree,
+		})
 		if err != nil {
 			return nil, err
 		}

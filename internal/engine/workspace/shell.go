@@ -48,6 +48,8 @@ type shellCommand struct {
 	confined bool
 	isScript bool   // a judge wrote it
 	reports  string // the folder for its test runners' reports, or ""
+
+	isOwnersSetup bool // see Party
 }
 
 // Result is how a command ended, and who else was at work meanwhile.
@@ -97,6 +99,9 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	if time.Since(began) >= slowCommand {
 		w.pool.slow.Store(true)
 	}
+	if err := w.noteRefused(ctx, c, process, output); err != nil {
+		return result, err
+	}
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
 	} else if denial := confine.Denial(output.String()); confined && denial != "" {
@@ -128,7 +133,8 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		Timeout: cmp.Or(c.Timeout, time.Duration(w.team.Rules.GateTimeout)), Hold: w.hold,
 	}
 	if c.confined {
-		policy, err := w.pool.guard(ctx, Party{Job: w.job, Dir: w.Dir, IsScript: c.isScript}, &process, c.reports)
+		party := Party{Job: w.job, Dir: w.Dir, IsScript: c.isScript, IsOwnersSetup: c.isOwnersSetup}
+		policy, err := w.pool.guard(ctx, party, &process, c.reports)
 		if err != nil {
 			return process, false, err
 		}

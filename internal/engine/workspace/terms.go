@@ -22,6 +22,8 @@ type Party struct {
 
 	Member   *roster.Member // nil for a command, which may write Dir
 	IsScript bool           // a judge wrote the command
+
+	IsOwnersSetup bool // a setup command, on files that no member has changed
 }
 
 // Terms are what a party gets of the owner's machine. The policy withholds its share of Env as the command starts.
@@ -47,6 +49,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 	if party.Member != nil {
 		policy = pool.PolicyOf(*party.Member)
 	}
+	policy.Network = pool.networkOf(ctx, party)
 	return Terms{Env: pool.repo.NoPush(env, pool.log.Path(noPush)), Policy: policy.Hide(envFiles...)}, nil
 }
 

@@ -42,7 +42,7 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 	if err != nil {
 		return unsent, err
 	}
-	req = req.WithState(b)
+	req = req.WithState(b).WithService(b)
 	t := turn{name: filepath.Base(argv[0]), profile: profileOf(argv), reply: unsent}
 	if t.profile.connect != nil {
 		if req, err = t.profile.connect(req); err != nil {

@@ -23,6 +23,7 @@ func New() backend.CLI {
 		Install:   "install Claude Code with: npm install -g @anthropic-ai/claude-code",
 		Keeps:     state,
 		Launch:    launch,
+		Reaches:   service,
 		Notes:     notes,
 		LoginArgs: []string{"auth", "status"},
 		Login:     login,

@@ -24,6 +24,7 @@ func New() backend.CLI {
 		Keeps:         state,
 		Sandbox:       sandbox,
 		Launch:        launch,
+		Reaches:       service,
 		Notes:         notes,
 		LoginArgs:     []string{"login", "status"},
 		LoginOnStderr: true,

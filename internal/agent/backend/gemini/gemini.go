@@ -33,6 +33,7 @@ func New() backend.CLI {
 		Chars:   MaxChars,
 		Keeps:   state,
 		Launch:  launch,
+		Reaches: service,
 		Notes:   notes,
 		Login:   login,
 	}

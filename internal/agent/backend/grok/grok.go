@@ -29,6 +29,7 @@ func New() backend.CLI {
 		Chars:   MaxChars,
 		Keeps:   State,
 		Launch:  launch,
+		Reaches: Service,
 		Notes:   notes,
 		Login:   login,
 	}

@@ -85,6 +85,9 @@ func (g Group) ask(ctx context.Context, o askcli.Options, channelNamed bool, arg
 		}
 		call.Prompt, call.Default = prompt, call.Channel == own
 		o.Limit(&call.Request, g.Place.Home, r.Rules, member.Writable)
+		if call.Confine != nil {
+			call.Confine.Network = agent.Network(r.Rules.Network, member.Network)
+		}
 		return agent.Ask(ctx, g.Place.Home, member, agent.Call{Call: call, Task: "ask"})
 	})
 }
