@@ -6,9 +6,16 @@ import (
 	"net/url"
 	"testing"
 
+	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )
+
+// TestMain lets this binary prove that connections can be limited.
+func TestMain(m *testing.M) {
+	proc.Main()
+	m.Run()
+}
 
 func TestAgentUnderAListReachesItsServiceAndItsCommandsOnlyTheList(t *testing.T) {
 	testkit.NeedHostList(t)
@@ -23,7 +30,7 @@ func TestAgentUnderAListReachesItsServiceAndItsCommandsOnlyTheList(t *testing.T)
 		}
 		service := testkit.Faraway(t, httputil.NewSingleHostReverseProxy(local))
 		u.setenv(w.connect(t, &model.Server{URL: "http://" + service}, u.home)...)
-		u.writeHome(rosterFile, fmt.Sprintf(`{"rules": {"network": [%q]}}`, listed))
+		u.writeHome(rosterFile, fmt.Sprintf(`{"rules": {"network": [%q], "pass_env": ["*_API_KEY"]}}`, listed))
 
 		u.ask("--confine", "-w", "FETCH")
 		u.wantIn(u.read("listed.txt"), "reached")
