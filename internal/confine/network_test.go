@@ -36,7 +36,8 @@ func TestSeatbeltGetsTheLimitsAfterItsOtherRules(t *testing.T) {
 	for _, hasList := range []bool{false, true} {
 		limits := egress.Limits{HasList: hasList, Sockets: func() []string { return []string{"/agent"} }}
 		got := strings.Join(withConnectionRules(argv, limits, []uint16{53}), " ")
-		if !strings.Contains(got, "-D S0=/agent -p (version 1)") || !strings.HasSuffix(got, "(param \"S0\"))))\n -- mkdir -p a") {
+		if !strings.Contains(got, "-D S0=/agent -p (version 1)") ||
+			!strings.HasSuffix(got, "(param \"S0\"))))\n -- mkdir -p a") {
 			t.Errorf("the socket is not refused: %s", got)
 		}
 		if strings.Contains(got, seatbeltList+`(deny network-outbound (remote ip "localhost:53"))`) != hasList {

@@ -21,7 +21,8 @@ func TestAgentUnderAListReachesItsServiceAndItsCommandsOnlyTheList(t *testing.T)
 	testkit.NeedHostList(t)
 	each(t, func(t *testing.T, w wrapper) {
 		listed, other := testkit.Faraway(t, nil), testkit.Faraway(t, nil)
-		fetch := fmt.Sprintf("%[1]s -s %[2]s >listed.txt; %[1]s -s %[3]s >proxied.txt; %[1]s -s --noproxy '*' %[3]s; echo $? >direct.txt",
+		fetch := fmt.Sprintf("%[1]s -s %[2]s >listed.txt; %[1]s -s %[3]s >proxied.txt; "+
+			"%[1]s -s --noproxy '*' %[3]s; echo $? >direct.txt",
 			testkit.Tool(t, "curl"), listed, other)
 		u := w.real(t, byPrompt(map[string][]model.Response{"FETCH": {w.run(fetch)}}))
 		local, err := url.Parse(u.server.URL)

@@ -22,7 +22,7 @@ func (r *Run) Reload(current *roster.Roster) error {
 	if current != nil {
 		r.Roster = reloaded(*r.Roster, current)
 	}
-	if err := AdmitConnections(r.Roster, r.Start.Options, r.World.Env); err != nil {
+	if err := AdmitConnections(r.Roster, r.Options, r.World.Env); err != nil {
 		return err
 	}
 	return Admit(r.Roster.Rules, r.Project, r.World.Env)

@@ -13,7 +13,8 @@ import (
 const filterSize = int(unsafe.Sizeof(unix.SockFilter{}))
 
 // NewFilter returns the value of Command.Filter for a seccomp program. Once the command has started, serve is called
-// with the descriptor on which the program's notifications arrive. The caller closes the file when the command has ended.
+// with the descriptor on which the program's notifications arrive.
+// The caller closes the file when the command has ended.
 func NewFilter(program []unix.SockFilter, serve func(listener int)) (*os.File, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {

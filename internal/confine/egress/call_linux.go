@@ -92,9 +92,9 @@ func (c *call) read(address, size uint64) ([]byte, error) {
 	return data, c.transfer(unix.ProcessVMReadv, address, data)
 }
 
-type transferer func(pid int, ours []unix.Iovec, theirs []unix.RemoteIovec, flags uint) (int, error)
+type memoryCall func(pid int, ours []unix.Iovec, theirs []unix.RemoteIovec, flags uint) (int, error)
 
-func (c *call) transfer(move transferer, address uint64, data []byte) error {
+func (c *call) transfer(move memoryCall, address uint64, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}

@@ -200,7 +200,9 @@ func TestKeyAgentsAreRefusedAndOtherSocketsWork(t *testing.T) {
 func BenchmarkStart(b *testing.B) {
 	testkit.NeedHostList(b)
 	command := proc.Command{Argv: []string{"/bin/sh", "-c", ":"}, Dir: "/", Env: testkit.Env(b)}
-	guards := []proc.Guard{nil, confine.Policy{KeepsSecrets: true}, confine.Policy{KeepsSecrets: true, Network: confine.Only()}}
+	guards := []proc.Guard{
+		nil, confine.Policy{KeepsSecrets: true}, confine.Policy{KeepsSecrets: true, Network: confine.Only()},
+	}
 	took := make([][]float64, len(guards))
 	for b.Loop() {
 		for i, guard := range guards {

@@ -82,7 +82,8 @@ func (g *Gate) answer(query []byte) []byte {
 		addresses, code = g.resolve(name)
 	}
 	const isReply, recurses = 0x81, 0x80
-	reply := append([]byte{query[0], query[1], isReply, recurses | code, 0, 1, 0, 0, 0, 0, 0, 0}, query[dnsHeaderSize:end]...)
+	reply := []byte{query[0], query[1], isReply, recurses | code, 0, 1, 0, 0, 0, 0, 0, 0}
+	reply = append(reply, query[dnsHeaderSize:end]...)
 	for _, address := range addresses {
 		if address.Is4() != (kind == typeA) || len(reply)+dnsAnswerSize > dnsMaxSize {
 			continue

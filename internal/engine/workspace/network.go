@@ -74,8 +74,8 @@ func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine
 	if len(hosts) == 0 {
 		return nil
 	}
-	return pool.log.Say(journal.Warned, job, "%s was refused %s; if it needs that, add it to the member's network in team.json",
-		m.Name, hostList(hosts))
+	const warning = "%s was refused %s; if it needs that, add it to the member's network in team.json"
+	return pool.log.Say(journal.Warned, job, warning, m.Name, hostList(hosts))
 }
 
 // refusedLine, in a command's log, names the hosts that it was refused.
