@@ -69,6 +69,7 @@ func askExternal(ctx context.Context, h home.Dir, m roster.Member, call Call) (b
 		return backend.Reply{}, err
 	}
 	call.Env = Env(m, call.Env) // only now: a ~ in the command is the user's home, whatever the member's is
+	call.Request = withWrappersService(call.Request, command.Words(call.Mode))
 	flags := call.flagsFor(m, command)
 	ask := external.Call{Request: call.Request, Channel: call.Channel, Task: call.Task, Flags: flags}
 	if ask.Dir == "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/backend/policy"
 	"agent-team/internal/confine"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
@@ -28,15 +29,15 @@ func Unconfinable(rules roster.Rules, m roster.Member) error {
 // Policy is what the roster asks of every confined command. state is the folder of the worktrees.
 // It also keeps the keys and logins that a member's entry names, which only that member gets back.
 func Policy(r *roster.Roster, h home.Dir, state string) confine.Policy {
-	policy := backend.CommonPolicy(r.Rules, h, state)
-	usualLogins := slices.Clone(policy.Logins)
+	p := policy.Of(r.Rules, h, state)
+	usualLogins := slices.Clone(p.Logins)
 	for _, m := range r.Members {
 		if m.Endpoint != nil && m.Endpoint.KeyEnv != "" {
-			policy.Keys = append(policy.Keys, m.Endpoint.KeyEnv)
+			p.Keys = append(p.Keys, m.Endpoint.KeyEnv)
 		}
 		if len(m.Invoke.Env) > 0 {
-			policy.Logins = append(policy.Logins, confine.Locate(Env(m, nil), usualLogins...)...)
+			p.Logins = append(p.Logins, confine.Locate(Env(m, nil), usualLogins...)...)
 		}
 	}
-	return policy
+	return p
 }

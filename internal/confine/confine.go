@@ -1,7 +1,8 @@
 // Package confine has the operating system limit where a command may write, and keeps the owner's secrets from it.
 //
-// Sockets and signals stay as they were, so that Docker and databases keep working. Linux does it with Landlock and
-// macOS with sandbox-exec. A command that must be confined and cannot be is never started.
+// It can also limit the hosts that a command reaches. Signals, localhost and all sockets but those of key agents stay
+// as they were, so that Docker and databases keep working. Linux does it with Landlock and seccomp, and macOS with
+// sandbox-exec. A command that must be confined and cannot be is never started.
 package confine
 
 import (
@@ -12,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"agent-team/internal/proc"
 )
@@ -39,7 +39,10 @@ type Policy struct {
 	Keys    []string // variables that are withheld whatever they are called
 	Private string   // optional; a folder of ours that no command can write
 
-	// Unenforced gives the command its temporary folder and its variables, and the system limits nothing.
+	Network     *Network // nil is open
+	UsesKeyring bool     // an agent CLI keeps its login there, so the session bus is not refused
+
+	// Unenforced gives the command its temporary folder and its variables, and the system limits only its connections.
 	Unenforced bool
 }
 
@@ -49,8 +52,7 @@ type Place struct {
 	Make bool // create it when it is missing, which a confined command could not do
 	File bool // what Make creates is an empty file, and not a folder
 
-	ReadOnly bool      // it only has to exist
-	From     time.Time // optional; a command whose timeout ends it before then has no need of it
+	ReadOnly bool // it only has to exist
 }
 
 // StateIn names a CLI's own files under root. A name that ends in / is a folder, and is made when it is missing.
@@ -111,12 +113,17 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 	if !p.Unenforced {
 		err = p.limit(c, temp)
 	}
+	var closeGate func()
+	if err == nil {
+		closeGate, err = p.limitConnections(c)
+	}
 	c.Env = proc.Unsetenv(c.Env, p.Withheld(c.Env)...)
 	if err != nil {
 		removeTemp(temp)
 		return nil, fmt.Errorf("confine %s: %w", c.Argv[0], err)
 	}
 	return func() {
+		closeGate()
 		if c.Ruleset != nil {
 			_ = c.Ruleset.Close()
 		}
@@ -130,9 +137,6 @@ func (p Policy) limit(c *proc.Command, temp string) error {
 		return err
 	}
 	c.Env = proc.Setenv(ToolEnv(c.Env, c.Dir), marker+"=1")
-	p.State = slices.DeleteFunc(slices.Clone(p.State), func(place Place) bool {
-		return c.Timeout > 0 && time.Until(place.From) > c.Timeout
-	})
 	grants := p.Allow(temp).Grants(c.Env)
 	sight := p.Show(c.Dir).sight(c.Env, grants)
 	docker, err := dockerWithoutLogins(c.Env, sight, temp)

@@ -36,3 +36,11 @@ func TestPoetrysVirtualenvsAreNotWritable(t *testing.T) {
 		t.Errorf("the caches are not writable: %s", out)
 	}
 }
+
+func TestTwoListsOfHostsAllowWhatBothDo(t *testing.T) {
+	policy := confine.Policy{Network: confine.Only("*.example.com", "db.example.org:5432", "only.example.net")}
+	got := policy.Within([]string{"api.example.com", "db.example.org", "other.example.net"}).Network.Hosts
+	if want := []string{"api.example.com", "db.example.org:5432"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -30,6 +30,9 @@ type CLI struct {
 	// OwnersHosts is optional: see HostLimiter.
 	OwnersHosts func(req Request) (hosts []string, limited bool)
 
+	// Reaches says what the program must reach under a list of hosts: see Served.
+	Reaches func(req Request) Service
+
 	// Launch says how to make the call.
 	Launch func(req Request) Launch
 	// Notes is optional: see the function of that name.
@@ -108,7 +111,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if c.Sandbox != nil || req.Confine.Enforced() {
 		req.Env = confine.ToolEnv(req.Env, req.Dir) // before Launch, which passes some variables on by itself
 	}
-	req = req.WithState(c)
+	req = req.WithState(c).WithinOwnersHosts(c).WithService(c)
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err
 	}

@@ -43,17 +43,19 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 			return backend.Reply{}, err
 		}
 	}
+	req.Confine = agent.WithinOwnersHosts(m, req)
 	tools := cr.showTools(call.ID)
 	defer tools.stop()
 	req.OnActivity = tools.offer
 	reply, err := agent.Ask(ctx, cr.world.Home, m, agent.Call{
 		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.start.Run, Brief: cr.log.Path(call.Brief),
 	})
+	_ = cr.trees.SayRefused(job, m, req.Confine) // a journal that cannot take this or the next fails a later append too
 	if err != nil && asFailure(err).Hint == confine.Hint {
-		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error())) // a journal that cannot take it fails the next append too
+		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error()))
 	}
 	if err != nil {
-		_ = cr.trees.SayRefusal(job, m.Name, terms, err.Error())
+		_ = cr.trees.SayUnreadable(job, m.Name, terms, err.Error())
 	}
 	return reply, err
 }

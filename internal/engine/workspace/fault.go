@@ -73,7 +73,7 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	if fullDiskWords.MatchString(output) {
 		return &Fault{Kind: FullDisk, Cause: "a disk was full", Remedy: "free some space, as team clean does"}, nil
 	}
-	if fault := w.refusal(output); fault != nil {
+	if fault := cmp.Or(w.refusal(output), w.refusedHost(ctx, output)); fault != nil {
 		return fault, nil
 	}
 	if fault, err := w.withheldFault(ctx, output); err != nil || fault != nil {

@@ -55,8 +55,8 @@ func (w *Workspace) loginFault(output string) *Fault {
 	return fault
 }
 
-// SayRefusal tells the user if a member's failure names a file that it may not read.
-func (pool *Pool) SayRefusal(job journal.JobID, who string, terms Terms, failure string) error {
+// SayUnreadable tells the user if a member's failure names a file that it may not read.
+func (pool *Pool) SayUnreadable(job journal.JobID, who string, terms Terms, failure string) error {
 	path := terms.Policy.Sight(terms.Env).Refused(failure, proc.Getenv(terms.Env, "HOME"))
 	if path == "" || !terms.Policy.Enforced() {
 		return nil

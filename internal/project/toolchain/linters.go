@@ -118,7 +118,9 @@ func (l linter) shortName() string { return strings.Fields(strings.TrimPrefix(l.
 func (l linter) listsOnly() bool { return l.checks == "-l" }
 
 // readsTypes reports whether a change to one package can fail the check of another.
-func (l linter) readsTypes() bool { return isOneOf(l.name, "tsc tsgo vue-tsc svelte-check tsd tstyche") }
+func (l linter) readsTypes() bool {
+	return isOneOf(l.name, "tsc tsgo vue-tsc svelte-check tsd tstyche")
+}
 
 // lint is a call of a linter.
 type lint struct {

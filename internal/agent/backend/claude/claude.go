@@ -26,6 +26,7 @@ func New() backend.CLI {
 		Renews:      renewal,
 		OwnersHosts: ownersHosts,
 		Launch:      launch,
+		Reaches:     service,
 		Notes:       notes,
 		LoginArgs:   []string{"auth", "status"},
 		Login:       login,

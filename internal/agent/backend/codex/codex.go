@@ -26,6 +26,7 @@ func New() backend.CLI {
 		Needs:         access,
 		OwnersHosts:   ownersHosts,
 		Launch:        launch,
+		Reaches:       service,
 		Notes:         notes,
 		LoginArgs:     []string{"login", "status"},
 		LoginOnStderr: true,

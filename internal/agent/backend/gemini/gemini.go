@@ -35,6 +35,7 @@ func New() backend.CLI {
 		Needs:       access,
 		OwnersHosts: ownersHosts,
 		Launch:      launch,
+		Reaches:     service,
 		Notes:       notes,
 		Login:       login,
 	}

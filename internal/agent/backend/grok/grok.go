@@ -32,6 +32,7 @@ func New() backend.CLI {
 		Renews:      Renewal,
 		OwnersHosts: ownersHosts,
 		Launch:      launch,
+		Reaches:     Service,
 		Notes:       notes,
 		Login:       login,
 	}
