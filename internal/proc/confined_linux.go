@@ -35,14 +35,14 @@ func (b bounds) enter() (listener int, err error) {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return 0, err
 	}
-	if err := dropMonitoring(); err != nil {
-		return -1, err
-	}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return 0, err
 	}
 	if b.ruleset {
 		defer syscall.Close(rulesetFD)
+		if err := dropMonitoring(); err != nil {
+			return 0, err
+		}
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, rulesetFD, 0, 0); errno != 0 {
 			return 0, errno
 		}
