@@ -83,10 +83,11 @@ linters:
             - pkg: agent-team/internal/journal
         agents:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events,
-                  &agents "!**/internal/agent/{*.go,channel/**}"]
+                  &agents "!**/internal/agent/{*.go,channel/**,policy/**}"]
           deny:
             - pkg: agent-team/internal/agent$
             - pkg: agent-team/internal/agent/channel
+            - pkg: agent-team/internal/agent/policy
         backends:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents,
                   &backends "!**/internal/agent/backend/**"]

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/agent/backend/policy"
+	"agent-team/internal/agent/policy"
 	"agent-team/internal/confine"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"

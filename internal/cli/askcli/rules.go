@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/agent/backend/policy"
+	"agent-team/internal/agent/policy"
 	"agent-team/internal/confine"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
