@@ -31,7 +31,7 @@ func TestAgentUnderAListReachesItsServiceAndItsCommandsOnlyTheList(t *testing.T)
 		}
 		service := testkit.Faraway(t, httputil.NewSingleHostReverseProxy(local))
 		u.setenv(w.connect(t, &model.Server{URL: "http://" + service}, u.home)...)
-		u.writeHome(rosterFile, fmt.Sprintf(`{"rules": {"network": [%q], "pass_env": ["*_API_KEY"]}}`, listed))
+		u.writeHome(rosterFile, fmt.Sprintf(`{"rules": {"network": [%q]}}`, listed))
 
 		u.ask("--confine", "-w", "FETCH")
 		u.wantIn(u.read("listed.txt"), "reached")
@@ -40,4 +40,17 @@ func TestAgentUnderAListReachesItsServiceAndItsCommandsOnlyTheList(t *testing.T)
 			t.Errorf("without the proxy curl exited with %q, and not as it does when it cannot connect", code)
 		}
 	})
+}
+
+func TestTheHostsOfClaudeCodesOwnSandboxOutliveIt(t *testing.T) {
+	testkit.NeedHostList(t)
+	t.Parallel()
+	listed, other := testkit.Faraway(t, nil), testkit.Faraway(t, nil)
+	fetch := fmt.Sprintf("%[1]s -s %[2]s >listed.txt; %[1]s -s %[3]s >other.txt", testkit.Tool(t, "curl"), listed, other)
+	w := named("claude")
+	u := w.real(t, model.Steps(w.run(fetch), model.Say("ok")))
+	u.writeHome(claudeSettings, fmt.Sprintf(`{"sandbox": {"enabled": true, "network": {"allowedDomains": [%q]}}}`, listed))
+	u.ask("--confine", "-w", "hi")
+	u.wantIn(u.read("listed.txt"), "reached")
+	u.wantIn(u.read("other.txt"), other+" is not on the network's list")
 }
