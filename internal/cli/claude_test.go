@@ -108,8 +108,8 @@ func TestRunWithRealClaude(t *testing.T) {
 		t.Errorf("abs.go lacks the rework:\n%s", code)
 	}
 	for what, holds := range map[string]func(model.Request) bool{
-		"the verifier got the output of go test": func(req model.Request) bool {
-			return strings.Contains(req.Model, "opus") && strings.Contains(req.Prompt, "--- PASS: TestAbs")
+		"the verifier got the result of go test": func(req model.Request) bool {
+			return strings.Contains(req.Model, "opus") && strings.Contains(req.Prompt, "is green: 1 test passed")
 		},
 		"the executor's shell had go, and the worktree's environment": func(req model.Request) bool {
 			return strings.Contains(req.Body, "port: given")

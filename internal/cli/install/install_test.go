@@ -16,7 +16,7 @@ func TestTheRealCheckout(t *testing.T) {
 	m.says(m.install(0), "backups/team-skill", "Skill(team)", "the settings are unchanged")
 	m.lists(".claude", "skills")
 	for _, dir := range []string{".claude", ".agents"} {
-		m.says(m.read(dir+"/skills/team/SKILL.md"), "name: team", "/agent-team/**")
+		m.says(m.read(dir+"/skills/team/SKILL.md"), "name: team", "/agent-team-state/**")
 	}
 	m.write("tools/codex", "#!/bin/sh\n")
 	m.says(m.install(0, "--grant-permissions"), "added the rules", "sends your code to OpenAI", "codex stays disabled")

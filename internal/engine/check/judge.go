@@ -63,8 +63,11 @@ func (c *Checker) judge(ctx context.Context, o order) (*journal.Gate, error) {
 		return nil, err
 	}
 	gate := a.gate(o)
+	// The work may be a later run's base. That run starts from the owner's packages, of which an install says nothing.
+	usedOwners := len(o.place.Setup.Commands) == 0 || len(a.copied) > 0
+	mayBeBase := gate.Colour == journal.Green && o.purpose == ofWork && len(o.via) == 0 && usedOwners
 	for _, r := range a.results {
-		if (o.purpose == ofBase || gate.Colour == journal.Green && o.purpose == ofWork && len(o.via) == 0) && c.isProjects(r.Command) {
+		if (o.purpose == ofBase || mayBeBase) && c.isProjects(r.Command) {
 			c.rememberTrial(o.place, r.Check, a.copied)
 		}
 	}
