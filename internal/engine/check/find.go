@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -108,8 +110,13 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 		}
 	}
 	var dropped *journal.Found
+	var unbuilt error // the stop for a missing build, unless a later way builds it
 	for _, way := range p.Ways() {
 		a, err := c.tryWay(ctx, way, Command{Run: way.Test.Run, Rule: Binding}, hasTests)
+		if lacksOnlyABuild(a, err) {
+			unbuilt = cmp.Or(unbuilt, err)
+			continue
+		}
 		if err != nil {
 			return journal.Event{}, err
 		}
@@ -132,8 +139,21 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 			break // another way would take as long, or would run the same tests
 		}
 	}
+	if unbuilt != nil {
+		return journal.Event{}, unbuilt
+	}
 	text := "found " + journal.Quote(dropped.Test.Run) + ", which does not pass before any change: " + dropped.Why
 	return journal.Event{Type: journal.Detected, Found: dropped, Text: text, Detail: c.trees.OutputOf(*dropped.Failed)}, nil
+}
+
+// lacksOnlyABuild reports whether the attempt has stopped the run for files that are built, and not for any to copy.
+func lacksOnlyABuild(a attempt, err error) bool {
+	halt, stops := errors.AsType[*engine.Halt](err)
+	if !stops || len(halt.ToCopy) > 0 || len(a.results) == 0 {
+		return false
+	}
+	fault := a.results[len(a.results)-1].fault
+	return fault != nil && fault.Kind == workspace.MissingFile
 }
 
 // tryCheck keeps a declared check only if it passes before any change.
@@ -177,7 +197,7 @@ func (c *Checker) trialPlace(setup []roster.Command) workspace.Place {
 }
 
 // tryWay runs one suggested command on the untouched files. A missing ignored file or a full disk stops the run,
-// since no other way would help, and a test that needs the file must not pass for an old failure.
+// since a test that needs the file must not pass for an old failure.
 func (c *Checker) tryWay(ctx context.Context, way toolchain.Project, command Command, hasTests bool) (attempt, error) {
 	place := c.trialPlace(way.Setup)
 	o := order{
