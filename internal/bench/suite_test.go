@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"agent-team/internal/confine"
 	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 )
@@ -49,4 +51,29 @@ func BenchmarkSuite(b *testing.B) {
 		later.add(runsOf(j), 0)
 	}
 	show(b, first, later)
+}
+
+// BenchmarkConfinedSuite runs the tests of some of Go's own packages, free and then as a gate is run, under a list.
+func BenchmarkConfinedSuite(b *testing.B) {
+	testkit.NeedHostList(b)
+	env := testkit.Env(b, testkit.GoCache(b))
+	testkit.WriteFile(b, filepath.Join(proc.Getenv(env, "HOME"), ".ssh", "key"), "dummy")
+	suite := proc.Command{
+		Argv: []string{"go", "test", "-short", "-count=1", "encoding/json", "go/parser", "text/template", "archive/tar"},
+		Dir:  testkit.TempDir(b), Env: env,
+	}
+	seconds := func(guard proc.Guard) float64 {
+		suite.Guard = guard
+		began := time.Now()
+		if exit, err := suite.Run(b.Context()); err != nil || exit.Code != 0 {
+			b.Fatalf("the suite exited with %d: %v", exit.Code, err)
+		}
+		return time.Since(began).Seconds()
+	}
+	seconds(nil) // so that its packages are compiled
+	f := &figure{what: "a confined test suite", unit: "s", against: "unconfined", target: times(1.03)}
+	for b.Loop() {
+		f.add(seconds(confine.Policy{KeepsSecrets: true, Network: confine.Only()}), seconds(nil))
+	}
+	show(b, f)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"text/tabwriter"
 
+	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 )
 
@@ -85,6 +86,7 @@ func hold(t *testing.T, figures ...*figure) {
 }
 
 func TestMain(m *testing.M) {
+	proc.Main() // this binary supervises the commands that it starts itself
 	m.Run()
 	if len(table) == 0 {
 		return

@@ -35,8 +35,9 @@ func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, e
 	return &Fault{Kind: Withheld, Cause: "it was not given " + list, Remedy: passEnvRemedy, subject: list}, nil
 }
 
-var loginWords = regexp.MustCompile(`(?i)\b(unauthori[sz]ed|authentication (failed|required)|not logged in|` +
-	`(no|invalid|missing|bad|locate) (api.key|credentials|token)|permission denied \(publickey)`)
+// loginWords are those of ssh, git, gh, Docker and the clouds' libraries. Any looser ones are in the names of many tests.
+var loginWords = regexp.MustCompile(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
+	`no basic auth credentials|unable to locate credentials|could not (find|load) (the )?default credentials`)
 
 // loginFault is for a command that has failed to log in somewhere, and does not say with what.
 func (w *Workspace) loginFault(output string) *Fault {
