@@ -20,10 +20,8 @@ func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, e
 	if err != nil {
 		return nil, err
 	}
-	if terms.Policy.Enforced() {
-		if path := terms.Policy.Sight(terms.Env).Refused(output, proc.Getenv(terms.Env, "HOME")); path != "" {
-			return &Fault{Kind: Withheld, Cause: "it may not read " + path, Remedy: confine.ReadHint, subject: path}, nil
-		}
+	if path := terms.unreadableIn(output); path != "" {
+		return &Fault{Kind: Withheld, Cause: "it may not read " + path, Remedy: confine.ReadHint, subject: path}, nil
 	}
 	names := slices.DeleteFunc(terms.Policy.Withheld(terms.Env), func(name string) bool {
 		return !regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(output)
@@ -58,9 +56,17 @@ func (w *Workspace) loginFault(output string) *Fault {
 
 // SayUnreadable tells the user if a member's failure names a file that it may not read.
 func (pool *Pool) SayUnreadable(job journal.JobID, who string, terms Terms, failure string) error {
-	path := terms.Policy.Sight(terms.Env).Refused(failure, proc.Getenv(terms.Env, "HOME"))
-	if path == "" || !terms.Policy.Enforced() {
+	path := terms.unreadableIn(failure)
+	if path == "" {
 		return nil
 	}
 	return pool.log.Say(journal.Warned, job, "%s may not read %s; %s", who, path, confine.ReadHint)
+}
+
+// unreadableIn returns a file that these terms hide, and that the output names beside a refusal, or "".
+func (t Terms) unreadableIn(output string) string {
+	if !t.Policy.Enforced() {
+		return ""
+	}
+	return t.Policy.Sight(t.Env).Refused(output, proc.Getenv(t.Env, "HOME"))
 }

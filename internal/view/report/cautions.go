@@ -25,7 +25,8 @@ func cautions(s *runstate.State) []string {
 			render.Few(update.Manifests), strings.Join(update.Commands, "; ")))
 	}
 	if old := s.Result.OldFailures; len(old) > 0 {
-		lines = append(lines, fmt.Sprintf("failing before the run, and still: %s", nameMany(old)))
+		const enoughToActOn = 20
+		lines = append(lines, "failing before the run, and still: "+sanitize.Flat(render.First(enoughToActOn, old)))
 	}
 	for _, why := range s.Result.LeftOut {
 		lines = append(lines, "a check of the project's was left out: "+why)
@@ -47,14 +48,4 @@ func cautions(s *runstate.State) []string {
 		}
 	}
 	return lines
-}
-
-// nameMany lists enough names to act on, and counts the rest.
-func nameMany(names []string) string {
-	const most = 20
-	text := sanitize.Flat(strings.Join(names[:min(len(names), most)], ", "))
-	if len(names) > most {
-		text += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return text
 }
