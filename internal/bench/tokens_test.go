@@ -64,7 +64,7 @@ var steps = []string{"plan", "audit", "execute", "verify", "review"}
 func briefSizes(t testing.TB) (figures []*figure) {
 	read := briefs(t, "t", subtask("s"))
 	for _, step := range steps {
-		f := &figure{what: "the " + step + " brief", unit: "bytes", target: atMost(3000)}
+		f := &figure{what: "the " + step + " brief", unit: "bytes", target: atMost(3500)}
 		f.add(float64(len(read[step][0])), 0)
 		figures = append(figures, f)
 		for _, again := range read[step][1:] {

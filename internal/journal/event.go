@@ -47,6 +47,7 @@ type Event struct {
 	Gate        *Gate          `json:"gate,omitempty"`
 	Found       *Found         `json:"found,omitempty"`
 	Verdict     *Verdict       `json:"verdict,omitempty"`
+	Round       *Round         `json:"round,omitempty"`
 	Turn        *Turn          `json:"turn,omitempty"`
 	Findings    []Finding      `json:"findings,omitempty"` // those of the job that it adds or changes, without a verdict
 	Flags       []Flag         `json:"flags,omitempty"`

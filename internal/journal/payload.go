@@ -118,7 +118,10 @@ type Verdict struct {
 	Split    string            `json:"split,omitempty"`
 	Reopen   string            `json:"reopen,omitempty"` // the subtask that it finds at fault
 	Commit   string            `json:"commit,omitempty"` // the message that it proposes
-	Second   bool              `json:"second,omitempty"` // it follows the judge's look at its own scripts' output
+	Second   bool              `json:"second,omitempty"` // it follows a look at the output of the judge's scripts
+
+	// Overturns says that the engine has turned the judge's pass into this, because a script proved a regression.
+	Overturns bool `json:"overturns,omitempty"`
 }
 
 // Finding is a defect that a judge named. It keeps its ID for the life of its job.
@@ -155,6 +158,7 @@ const (
 	Late       FindingState = "late" // minor, and raised only after a rework: recorded, and never sent back
 	Overridden FindingState = "overridden"
 	Withdrawn  FindingState = "withdrawn" // a judge took it back: it was no defect
+	Intended   FindingState = "intended"  // a judge says that the task asks for this change in behaviour
 )
 
 // Flag is a fact about a job's tests or gates that the engine found itself.

@@ -8,6 +8,9 @@ type Repro struct {
 	Tree   string      `json:"tree,omitempty"`   // that Status is of; "" until the engine has dealt with the script
 	Output string      `json:"output,omitempty"` // its end
 	Why    string      `json:"why,omitempty"`    // it is broken, or was not run
+
+	Proof string      `json:"proof,omitempty"` // the Output of the last run that reproduced, once Output is another's
+	Old   ReproStatus `json:"old,omitempty"`   // how it came out on the code without the work; "" until it is Proved
 }
 
 // ReproStatus is how a script came out.
@@ -28,8 +31,34 @@ func (r *Repro) Is(status ReproStatus) bool { return r != nil && r.Status == sta
 // IsProved reports whether the script has ever reproduced. The repro may be nil.
 func (r *Repro) IsProved() bool { return r != nil && r.Proved }
 
+// IsRegression reports whether the script passes on the old code, and has failed on the work. The repro may be nil.
+func (r *Repro) IsRegression() bool { return r.IsProved() && r.Old == NotReproduced }
+
+// Evidence is what the script printed when it last showed the defect.
+func (r *Repro) Evidence() string {
+	if r.Status == Reproduced {
+		return r.Output
+	}
+	return r.Proof
+}
+
+// Next returns the repro as it is before it runs on another tree: with what it has proved, and no outcome.
+func (r *Repro) Next(tree string) *Repro {
+	return &Repro{Script: r.Script, Status: NotRun, Tree: tree, Proved: r.Proved, Proof: r.Evidence(), Old: r.Old}
+}
+
 // String says in a few words what the script has shown.
 func (r *Repro) String() string {
+	switch {
+	case r.IsRegression():
+		return "a regression, " + r.outcome()
+	case r.Status == Reproduced && r.Old == Reproduced:
+		return r.outcome() + ", which shows it in the old code too"
+	}
+	return r.outcome()
+}
+
+func (r *Repro) outcome() string {
 	switch {
 	case r.Status == Reproduced:
 		return "proved by its script"

@@ -46,6 +46,8 @@ var (
 	Judged  = declare("verdict", func(e Event) bool { return e.Verdict != nil }) // Work, when it goes back to that
 	Settled = declare("settled", hasOutcome)
 
+	Experimented = declare("experiments", func(e Event) bool { return e.Round != nil })
+
 	Tested   = declare("repro", nothing)                                       // Findings: those whose scripts were run; Scripts; Holding
 	SetAside = declare("set_aside", nothing)                                   // the job is again as it was before its Strict turn
 	Fixing   = declare("fixing", func(e Event) bool { return e.FixRun != "" }) // of a review: the run that fixes its findings

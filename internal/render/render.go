@@ -17,6 +17,7 @@ var all = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"fence": Fence, "item": item, "sublist": sublist, "prose": prose, "cell": cell,
 		"code": code, "join": strings.Join, "count": Count, "few": Few, "seconds": Seconds,
+		"nth": func(index int) int { return index + 1 },
 	}).ParseFS(agentteam.Templates, "templates/*.md", "templates/prompts/*.md")
 })
 

@@ -107,7 +107,7 @@ func TestHomeLayerWinsKeyByKey(t *testing.T) {
 	})
 	equal(t, "policies", r.Policies, []string{"Be brief."})
 	equal(t, "rules", r.Rules, Rules{
-		MaxAuditCycles: 2, MaxSubtasks: 16, MaxParallel: 4, MaxCalls: 200, MaxTeamDepth: 2, GateRetries: 1,
+		MaxAuditCycles: 2, MaxSubtasks: 16, MaxParallel: 4, MaxCalls: 200, MaxTeamDepth: 2, GateRetries: 1, MaxExperiments: 6,
 		CallTimeout: Duration(90 * time.Second), GateTimeout: Duration(2 * time.Hour), BudgetUSD: new(2.5),
 		Independence: ByModel, Confine: ConfineAuto, Squads: true, SquadLibrary: true, Repros: true, Writable: []string{}, NoWorkDirs: []string{"/etc"},
 	})

@@ -38,17 +38,18 @@ type Rules struct {
 	Squads       bool `json:"squads" safe:"same"`
 	SquadLibrary bool `json:"squad_library" safe:"same"` // select from the library without a pin
 
-	GateRetries  int      `json:"gate_retries" min:"0" safe:"lower"`
-	Repros       bool     `json:"repros" safe:"lower"` // run the scripts that judges give with their findings
-	MaxTeamDepth int      `json:"max_team_depth" min:"1" safe:"lower"`
-	Memory       bool     `json:"memory" safe:"lower"` // for the protocol; a pipeline always has one
-	Confine      Confine  `json:"confine" values:"off auto require" safe:"higher"`
-	Writable     []string `json:"writable,omitzero" items:"paths" safe:"lower"`
-	Readable     []string `json:"readable,omitzero" items:"paths" safe:"lower"`
-	PassEnv      []string `json:"pass_env,omitzero" safe:"lower"` // names or globs of variables
-	Network      Network  `json:"network,omitzero" safe:"lower"`
-	NoWorkDirs   []string `json:"no_work_dirs,omitzero" items:"paths" safe:"any" roster:"adds"`
-	OnFinish     string   `json:"on_finish,omitzero"` // a shell command
+	GateRetries    int      `json:"gate_retries" min:"0" safe:"lower"`
+	Repros         bool     `json:"repros" safe:"lower"`                  // run the scripts that judges give with their findings
+	MaxExperiments int      `json:"max_experiments" min:"0" safe:"lower"` // rounds in one verdict
+	MaxTeamDepth   int      `json:"max_team_depth" min:"1" safe:"lower"`
+	Memory         bool     `json:"memory" safe:"lower"` // for the protocol; a pipeline always has one
+	Confine        Confine  `json:"confine" values:"off auto require" safe:"higher"`
+	Writable       []string `json:"writable,omitzero" items:"paths" safe:"lower"`
+	Readable       []string `json:"readable,omitzero" items:"paths" safe:"lower"`
+	PassEnv        []string `json:"pass_env,omitzero" safe:"lower"` // names or globs of variables
+	Network        Network  `json:"network,omitzero" safe:"lower"`
+	NoWorkDirs     []string `json:"no_work_dirs,omitzero" items:"paths" safe:"any" roster:"adds"`
+	OnFinish       string   `json:"on_finish,omitzero"` // a shell command
 }
 
 // Confine says whether the operating system must confine members and gates.

@@ -51,6 +51,7 @@ type Job struct {
 
 	writers      []string // an entry for each worker call that may have changed a file
 	sentBack     bool     // by a person or a ticket, so its next attempt is a rework
+	passedBefore string   // Passed as it was before the latest pass
 	beforeStrict *Job
 }
 
@@ -89,7 +90,9 @@ func (j *Job) add(e journal.Event) {
 		j.Flags, j.Raised = WithFlags(j.Flags, e.Verdict.Flags), WithFlags(j.Raised, e.Verdict.Flags)
 		j.Message = cmp.Or(e.Verdict.Commit, j.Message)
 		if e.Verdict.Word == "pass" {
-			j.Passed = e.Verdict.On.Tree
+			j.Passed, j.passedBefore = e.Verdict.On.Tree, j.Passed
+		} else if e.Verdict.Overturns {
+			j.Passed = j.passedBefore
 		}
 		if e.Work != nil {
 			j.Head = e.Work.Snapshot

@@ -16,3 +16,12 @@ func FullFolder(dirs ...string) string {
 	}
 	return ""
 }
+
+// FreeBytes is how much room the folder's disk has, or 0 when that cannot be told.
+func FreeBytes(dir string) int64 {
+	var disk unix.Statfs_t
+	if unix.Statfs(dir, &disk) != nil {
+		return 0
+	}
+	return int64(disk.Bavail * uint64(disk.Bsize))
+}

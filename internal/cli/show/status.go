@@ -53,7 +53,7 @@ func Standing(out console.Console, s report.Status) {
 			row = append(row, "overruled, not verified")
 		}
 		for _, flag := range t.Flags {
-			row = append(row, flag.Kind)
+			row = append(row, flag.String())
 		}
 		rows = append(rows, row)
 	}
@@ -69,6 +69,12 @@ func Standing(out console.Console, s report.Status) {
 			out.Print("  squad %s: %d of %d passed, acceptance %s\n",
 				squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
 		}
+	}
+	for _, flag := range s.MergeFlags {
+		out.Print("  the work as a whole: %s\n", flag)
+	}
+	if s.OpenMinors > 0 {
+		out.Print("  left open: %s\n", render.Count(s.OpenMinors, "minor finding"))
 	}
 	if s.CommitBranch != nil && s.Applied && s.Commit == nil {
 		out.Print("it is also in your files, uncommitted; to take it out and keep the branch: team undo %s\n", s.Run)

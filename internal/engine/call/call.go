@@ -12,6 +12,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
@@ -54,6 +55,9 @@ type Call struct {
 
 	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
 	Check func(reply journal.Call) error
+
+	// Lab, for a judge, is where its experiments run. With nil it may ask for none.
+	Lab check.LabOpener
 
 	Again    engine.Again // the verdicts that a resume asks for again
 	AnyFiles bool         // the reply does not depend on the files at the place

@@ -20,9 +20,10 @@ type Reading func(reply journal.Call) (journal.Event, error)
 type Unclear struct{ Why error }
 
 func (u *Unclear) Error() string { return u.Why.Error() }
+func (u *Unclear) Unwrap() error { return u.Why }
 
-// Judge is a step that ends with a verdict. A judge that gives no one clear
-// verdict is asked once more, then the seat's next member is; with nobody left
+// Judge is a step that ends with a verdict. A judge that asks for experiments first gets their results, and is asked
+// again. One that gives no one clear verdict is asked once more, then the seat's next member is; with nobody left
 // the error is a *Halt, and a resume asks them all again.
 func (cr *Caller) Judge(ctx context.Context, s engine.Scope, name string, c Call, read Reading) (Judgement, error) {
 	return engine.Step[Judgement]{
@@ -38,61 +39,138 @@ type Judgement struct {
 	Call    *journal.Call // nil unless the Reading kept the reply
 }
 
-func (cr *Caller) untilClear(ctx context.Context, s engine.Scope, name string, c Call, read Reading) (journal.Event, error) {
-	skip, complaints, brief := map[string]string{}, map[string]string{}, c.Brief
-	maps.Copy(skip, c.Skip)
-	c.Skip = skip
-	c.Brief = func(member string, continued bool) (workspace.Brief, error) {
-		if why := complaints[member]; why != "" && continued {
-			text, err := render.Text("unreadable", why)
-			return workspace.Brief{Text: text}, err
-		}
-		return brief(member, continued)
+// questioning is the calls that it takes to get one verdict.
+type questioning struct {
+	calls   *Caller
+	first   Call // as the caller gave it
+	read    Reading
+	inquiry inquiry
+
+	last    journal.Event   // what came of the latest reply: a round of experiments, or a complaint about it
+	unclear map[string]bool // the members who have given one unclear reply
+	skip    map[string]string
+}
+
+func (cr *Caller) untilClear(
+	ctx context.Context, s engine.Scope, name string, c Call, read Reading,
+) (event journal.Event, err error) {
+	q := &questioning{
+		calls: cr, first: c, read: read, inquiry: inquiry{step: c.Step, most: cr.team.Rules.MaxExperiments},
+		unclear: map[string]bool{}, skip: map[string]string{},
 	}
-	c.Check = func(reply journal.Call) error {
-		_, err := read(reply)
-		return err
+	maps.Copy(q.skip, c.Skip)
+	if c.Lab != nil {
+		q.inquiry.lab = c.Lab(ctx, s.Key(name))
+		defer func() { q.inquiry.lab.Close(err != nil) }()
 	}
-	var unclear string // who is owed its second question
-	seat := c.Seat
-	c.Seat = func(staff roster.Staff) (roster.Pick, error) {
-		if pick, ok := Again(staff, unclear, ""); ok {
-			return pick, nil
-		}
-		return seat(staff)
+	if err := q.inquiry.repeatEarlier(ctx, s, name); err != nil {
+		return journal.Event{}, err
 	}
 	for n := 1; ; n++ {
-		ask := s.In(name, n)
-		doubt, doubted := ask.Finished("unreadable")
-		if !doubted {
-			reply, err := cr.Call(ctx, ask, "call", c)
-			if err != nil {
-				return journal.Event{}, err
-			}
-			verdict, err := weigh(ctx, c, *reply, read)
-			if _, ok := errors.AsType[*Unclear](err); !ok {
-				return verdict, err
-			}
-			member := reply.Member
-			if doubt, err = ask.Record("unreadable", journal.Event{
-				Type: journal.Unreadable, Call: &journal.Call{Step: c.Step, Member: member, Error: err.Error()},
-				Text: fmt.Sprintf("%s: no clear verdict from %s: %v", c.Step, member, err),
-			}); err != nil {
-				return doubt, err
-			}
-			// Only now: a crash before the record must still find what voided the verdict.
-			if err := c.Space.Restore(ctx, c.Place); err != nil {
-				return doubt, err
-			}
+		event, err = q.ask(ctx, s.In(name, n))
+		if err != nil || event.Type != journal.Experimented && event.Type != journal.Unreadable {
+			return event, err
 		}
-		if cr.log.Stale(doubt) {
-			continue
-		}
-		if unclear = doubt.Call.Member; complaints[unclear] != "" {
-			skip[unclear] = "gave no clear verdict"
-		}
-		complaints[unclear] = doubt.Call.Error
+		q.note(event)
 	}
+}
+
+// ask returns what came of one reply: its verdict, or the record of its experiments or of why it was unclear.
+func (q *questioning) ask(ctx context.Context, s engine.Scope) (journal.Event, error) {
+	for _, step := range []string{"experiments", "unreadable"} {
+		if event, finished := s.Finished(step); finished {
+			return event, nil
+		}
+	}
+	c := q.first
+	c.Skip, c.Seat, c.Brief = q.skip, q.seat, q.brief
+	c.Check = func(reply journal.Call) error {
+		_, err := q.read(reply)
+		_, err = q.inquiry.scriptsOf(err)
+		return err
+	}
+	reply, err := q.calls.Call(ctx, s, "call", c)
+	if err != nil {
+		return journal.Event{}, err
+	}
+	event, err := weigh(ctx, c, *reply, q.read)
+	scripts, err := q.inquiry.scriptsOf(err)
+	if len(scripts) > 0 {
+		event, err = q.inquiry.answer(ctx, reply.Member, scripts)
+		if err != nil {
+			return event, err
+		}
+		return s.Record("experiments", event)
+	}
+	if _, isUnclear := errors.AsType[*Unclear](err); !isUnclear {
+		return event, err
+	}
+	event, err = s.Record("unreadable", journal.Event{
+		Type: journal.Unreadable, Call: &journal.Call{Step: c.Step, Member: reply.Member, Error: err.Error()},
+		Text: fmt.Sprintf("%s: no clear verdict from %s: %v", c.Step, reply.Member, err),
+	})
+	if err != nil {
+		return event, err
+	}
+	// Only now: a crash before the record must still find what voided the verdict.
+	return event, c.Space.Restore(ctx, c.Place)
+}
+
+// note takes in what came of a reply that had no verdict. A complaint from before the run's last end is forgiven.
+func (q *questioning) note(event journal.Event) {
+	q.last = event
+	switch {
+	case event.Type == journal.Experimented:
+		q.inquiry.rounds = append(q.inquiry.rounds, *event.Round)
+	case q.calls.log.Stale(event):
+		q.last = journal.Event{}
+	case q.unclear[event.Call.Member]:
+		q.skip[event.Call.Member] = "gave no clear verdict"
+	default:
+		q.unclear[event.Call.Member] = true
+	}
+}
+
+// owed is the member who is to hear what came of its latest reply, or "".
+func (q *questioning) owed() string {
+	switch q.last.Type {
+	case journal.Experimented:
+		return q.last.Round.Member
+	case journal.Unreadable:
+		return q.last.Call.Member
+	}
+	return ""
+}
+
+func (q *questioning) seat(staff roster.Staff) (roster.Pick, error) {
+	if pick, ok := Again(staff, q.owed(), ""); ok {
+		return pick, nil
+	}
+	return q.first.Seat(staff)
+}
+
+// brief gives a member that remembers the conversation only what is new. Any other gets all that was tried.
+func (q *questioning) brief(member string, continued bool) (brief workspace.Brief, err error) {
+	switch {
+	case continued && member == q.owed() && q.last.Type == journal.Experimented:
+		brief.Text, err = q.inquiry.latest()
+		return brief, err
+	case continued && member == q.owed():
+		brief.Text, err = render.Text("unreadable", q.last.Call.Error)
+		return brief, err
+	}
+	brief, err = q.first.Brief(member, continued)
+	if err != nil {
+		return brief, err
+	}
+	tried, err := q.inquiry.soFar(continued)
+	brief.Text += tried
+	if err != nil || member != q.owed() || q.last.Type != journal.Unreadable {
+		return brief, err
+	}
+	complaint, err := render.Text("unreadable", q.last.Call.Error)
+	brief.Text += "\n" + complaint
+	return brief, err
 }
 
 // weigh reads a reply, unless its judge changed the tree that the verdict is about.

@@ -132,6 +132,9 @@ func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, 
 		Channel: cr.channel(s, c, member.Name), Dir: c.Space.Dir,
 	}
 	text, err := cr.compose(c, call, goesOn && !earlier.Untouched, earlier)
+	if !keepsConversations(member, c.Mode) {
+		text.news = text.whole
+	}
 	var guidance []string
 	if err == nil && cr.hosted(member, call) {
 		call.Request = &journal.Request{Method: member.Invoke.Method, Model: member.ModelArg()}
@@ -175,6 +178,15 @@ func (cr *Caller) channel(s engine.Scope, c Call, member string) string {
 		safe += engine.Digest(member)
 	}
 	return strings.Join(append(words, safe), ".")
+}
+
+// keepsConversations is false for a member whose command has no place for the channel. It needs the whole brief each time.
+func keepsConversations(m roster.Member, mode backend.Mode) bool {
+	command := m.Invoke.Consult
+	if mode == backend.Worker {
+		command = m.Invoke.Worker
+	}
+	return m.Backend() != roster.ExternalBackend || strings.Contains(command, "<channel>")
 }
 
 // wording is a brief in its two forms. They are the same on a new channel.

@@ -71,7 +71,7 @@ func (c *Checker) attempt(ctx context.Context, o order, how manner) (attempt, er
 }
 
 func (c *Checker) checkout(ctx context.Context, o order, how manner) (*workspace.Checkout, error) {
-	places := append(slices.Clone(o.via), o.place)
+	places := o.places()
 	if o.prepared != nil && !how.install && c.trees.HasPrepared(o.job, *o.prepared) {
 		places = slices.Insert(places, 0, *o.prepared)
 	}

@@ -70,5 +70,5 @@ func (s Script) repeats(other Script) bool {
 }
 
 func isOverruled(f journal.Finding) bool {
-	return f.State == journal.Overridden || f.State == journal.Withdrawn || f.State == journal.Disputed
+	return slices.Contains([]journal.FindingState{journal.Overridden, journal.Withdrawn, journal.Disputed, journal.Intended}, f.State)
 }

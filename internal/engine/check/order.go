@@ -54,6 +54,9 @@ const (
 
 func (o order) isProbe() bool { return o.purpose == ofMixture || o.purpose == ofBrokenOne }
 
+// places are all that the order's checkout is set up at, one after another.
+func (o order) places() []workspace.Place { return append(slices.Clone(o.via), o.place) }
+
 // orderFor returns the check of the subject's commands, and its list.
 func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, error) {
 	list, reach, err := c.due(ctx, subject)
@@ -129,11 +132,23 @@ func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace
 	return o, err
 }
 
+// onOldCode returns an order without commands for the files that the subject's judge compares it with.
+// work is the subject's own order.
+func (c *Checker) onOldCode(ctx context.Context, subject Subject, work order) (order, error) {
+	old := cmp.Or(subject.Base, subject.Onto, c.start.Base)
+	if c.start.Review != nil {
+		old = c.start.Review.From
+	}
+	o, err := c.onBase(ctx, old, work.reach, nil)
+	o.job, o.changed = subject.Job, work.changed
+	return o, err
+}
+
 // keyOf is the same for two orders only if they run the same commands, by the same rules, on the same files.
 func (c *Checker) keyOf(o order) (string, error) {
 	copied, err := c.trees.Project.CopyPatterns()
 	parts := []string{fmt.Sprint(o.purpose, o.needsTests), strings.Join(copied, "\n"), strings.Join(o.changed, "\n")}
-	for _, place := range append(slices.Clone(o.via), o.place) {
+	for _, place := range o.places() {
 		parts = append(parts, place.Files.Tree, engine.Digest(place.Setup.Commands...))
 	}
 	for _, command := range o.commands {

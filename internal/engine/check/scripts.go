@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,76 +75,116 @@ func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
 		if repro.Status == journal.NotReproduced { // it has been proved on other files since
 			repro.Status = journal.Mended
 		}
-		repro.Proved = true
+		repro.Proved, repro.Old = true, script.Repro.Old
+		repro.Proof = cmp.Or(repro.Proof, script.Repro.Evidence())
 		return &repro
 	})
 }
 
 // RunScripts runs each finding's script on the subject's files, in a clean checkout that is set up as for a gate.
+// One that shows its defect for the first time is then run on the old code too, to tell a regression.
 // It returns the findings with how their scripts came out. A script that failed for a full disk gives a *Halt.
 func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []journal.Finding) ([]journal.Finding, error) {
 	findings = slices.Clone(findings)
 	why := c.trees.NoRepros()
-	var checkout *workspace.Checkout
-	var changed []string
-	if why == "" && len(findings) > 0 {
-		o, _, err := c.orderFor(ctx, subject)
-		if err == nil {
-			checkout, err = c.checkout(ctx, o, manner{})
-		}
-		if err != nil {
-			return nil, err
-		}
-		defer checkout.Release()
-		changed = o.changed
-		if checkout.BrokenSetup != nil {
-			why = checkout.BrokenSetup.String()
-		}
+	for i, f := range findings {
+		findings[i].Repro = f.Repro.Next(subject.Files.Tree)
+		findings[i].Repro.Why = why
+	}
+	if why != "" || len(findings) == 0 {
+		return findings, nil
+	}
+	o, _, err := c.orderFor(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	unproved := slices.DeleteFunc(slices.Clone(findings), func(f journal.Finding) bool { return f.Repro.Proved })
+	if err := c.runAll(ctx, o, findings); err != nil {
+		return nil, err
+	}
+	proved := slices.DeleteFunc(unproved, func(f journal.Finding) bool { return !f.Repro.Proved })
+	return findings, c.runOnOldCode(ctx, subject, o, proved)
+}
+
+// runOnOldCode notes in each finding's repro how its script comes out without the work.
+func (c *Checker) runOnOldCode(ctx context.Context, subject Subject, work order, findings []journal.Finding) error {
+	if len(findings) == 0 {
+		return nil
+	}
+	old := make([]journal.Finding, len(findings))
+	for i, f := range findings {
+		old[i] = journal.Finding{ID: f.ID + ", on the old code", Repro: &journal.Repro{Script: f.Repro.Script, Status: journal.NotRun}}
+	}
+	o, err := c.onOldCode(ctx, subject, work)
+	if err == nil {
+		err = c.runAll(ctx, o, old)
 	}
 	for i, f := range findings {
-		repro := &journal.Repro{
-			Script: f.Repro.Script, Status: journal.NotRun, Proved: f.Repro.Proved, Tree: subject.Files.Tree, Why: why,
-		}
-		findings[i].Repro = repro
-		if why != "" {
-			continue
-		}
-		if err := c.runScript(ctx, checkout, f.ID, changed, repro); err != nil {
-			return nil, err
+		f.Repro.Old = old[i].Repro.Status
+	}
+	return err
+}
+
+// runAll runs the findings' scripts in the order's checkout, and fills in their repros.
+func (c *Checker) runAll(ctx context.Context, o order, findings []journal.Finding) error {
+	checkout, err := c.checkout(ctx, o, manner{})
+	if err != nil {
+		return err
+	}
+	defer checkout.Release()
+	for _, f := range findings {
+		if checkout.BrokenSetup != nil {
+			f.Repro.Why = checkout.BrokenSetup.String()
+		} else if err := c.runScript(ctx, checkout, f.ID, o.changed, f.Repro); err != nil {
+			return err
 		}
 	}
-	return findings, nil
+	return nil
+}
+
+// whyNotRunnable says why sh cannot be given the script, or is "".
+func whyNotRunnable(script string) string {
+	if len(script) > maxScript || strings.ContainsRune(script, 0) {
+		return fmt.Sprintf("it is not text of at most %d KB", maxScript>>10)
+	}
+	return ""
+}
+
+// scriptCommand runs a judge's script. A script may call a command that must run alone, so it then runs alone too.
+func (c *Checker) scriptCommand(script string, changed []string) workspace.Command {
+	return workspace.Command{
+		Text: script, Changed: changed, Alone: c.team.Project.HasExclusive(),
+		Timeout: min(scriptTimeout, time.Duration(c.team.Rules.GateTimeout)),
+	}
 }
 
 func (c *Checker) runScript(
 	ctx context.Context, checkout *workspace.Checkout, id string, changed []string, repro *journal.Repro,
 ) error {
-	if len(repro.Script) > maxScript || strings.ContainsRune(repro.Script, 0) {
-		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it is not text of at most %d KB", maxScript>>10)
+	if why := whyNotRunnable(repro.Script); why != "" {
+		repro.Status, repro.Why = journal.Broken, why
 		return nil
 	}
 	if err := checkout.Reset(ctx); err != nil { // so that it does not find what the script before it wrote
 		return err
 	}
-	limit := min(scriptTimeout, time.Duration(c.team.Rules.GateTimeout))
-	name := "the repro of " + id
-	result, err := checkout.RunScript(ctx, workspace.Command{
-		Text: repro.Script, Name: name, Aside: "a finding's script", Changed: changed, Timeout: limit,
-	})
+	command := c.scriptCommand(repro.Script, changed)
+	command.Name, command.Aside = "the repro of "+id, "a finding's script"
+	result, err := checkout.RunScript(ctx, command)
 	if err != nil {
 		return err
 	}
 	if result.Colour != journal.Green {
 		fault, err := checkout.Diagnose(ctx, result.Check)
 		if err == nil && fault != nil && fault.Kind == workspace.FullDisk {
-			result.Command = name
+			result.Command = command.Name
 			err = c.trees.StopOnce(fault, result.Check)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	readScript(repro, result.Check, sanitize.Text(c.trees.RelativeLog(result.Check)), limit)
+	readScript(repro, result.Check, sanitize.Text(c.trees.RelativeLog(result.Check)), command.Timeout)
 	return nil
 }
 
@@ -159,7 +200,7 @@ func readScript(repro *journal.Repro, end journal.Check, output string, limit ti
 	case end.Exit == 0:
 		repro.Status = journal.NotReproduced
 	case defect >= 0:
-		repro.Status, repro.Proved = journal.Reproduced, true
+		repro.Status, repro.Proved, repro.Proof = journal.Reproduced, true, ""
 	default:
 		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it exited with %d, and no line begins with DEFECT:", end.Exit)
 	}

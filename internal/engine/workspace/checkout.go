@@ -36,23 +36,29 @@ func (pool *Pool) Checkout(ctx context.Context, order Order) (*Checkout, error) 
 	}
 	w.installs = order.Install
 	c := &Checkout{space: w, place: order.Places[len(order.Places)-1]}
-	var err error
+	if err := c.setUp(ctx, order, prepared); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// setUp takes the worktree through the order's places. One that was prepared is clean already.
+func (c *Checkout) setUp(ctx context.Context, order Order, prepared bool) (err error) {
 	if !prepared {
-		err = w.scrub(ctx, order.Places[0])
+		err = c.space.scrub(ctx, order.Places[0])
 	}
 	for _, place := range order.Places {
 		if UnlessBroken(err) == nil {
-			err = w.Enter(ctx, place)
+			err = c.space.Enter(ctx, place)
 		}
 	}
 	if broken, ok := errors.AsType[*brokenSetup](err); ok {
 		c.BrokenSetup, err = &broken.check, nil
 	}
 	if err != nil {
-		pool.checkouts.discard(ctx, w) // what setup left may have filled the disk
-		return nil, err
+		c.space.pool.checkouts.discard(ctx, c.space) // what setup left may have filled the disk
 	}
-	return c, nil
+	return err
 }
 
 // scrub leaves the place's files in the worktree and nothing else, not even ignored files.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"agent-team/internal/journal"
 )
@@ -21,6 +22,7 @@ type checkouts struct {
 	pool       *Pool
 	leftovers  sync.Once
 	background sync.WaitGroup
+	used       atomic.Bool // this process may have made one
 
 	mu       sync.Mutex
 	made     int
@@ -45,13 +47,19 @@ func (cs *checkouts) take(job journal.JobID) *Workspace {
 	defer cs.mu.Unlock()
 	if len(cs.idle) == 0 {
 		cs.made++
-		w := cs.pool.Apart(journal.JobID(fmt.Sprint(checkPrefix, cs.made)), job)
-		w.isCheckout = true
-		return w
+		return cs.apart(fmt.Sprint(checkPrefix, cs.made), job)
 	}
 	w := cs.idle[0]
 	cs.idle = cs.idle[1:]
 	w.job, w.installs = job, false
+	return w
+}
+
+// apart returns the worktree of this name, to serve as a checkout. It may not exist yet.
+func (cs *checkouts) apart(name string, job journal.JobID) *Workspace {
+	cs.used.Store(true)
+	w := cs.pool.Apart(journal.JobID(name), job)
+	w.isCheckout = true
 	return w
 }
 
@@ -162,7 +170,7 @@ func (pool *Pool) RemoveCheckouts() {
 	}
 	pool.RemoveIdleCheckouts()
 	cs.background.Wait()
-	if cs.made > 0 {
+	if cs.used.Load() {
 		_ = os.Remove(pool.start.Worktrees) // it goes only when empty
 	}
 }

@@ -79,7 +79,7 @@ func (w *Workspace) remove(ctx context.Context) error {
 
 // holdsNoWork reports whether the worktree of this name is one in which only the engine's commands run.
 func holdsNoWork(name string) bool {
-	prefixes := []string{"_check", "_repro-", "_find", "_discover", "_part", "_branch", "_spare"}
+	prefixes := []string{checkPrefix, labPrefix, "_repro-", "_find", "_discover", "_part", "_branch", "_spare"}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,8 +47,9 @@ type shellCommand struct {
 	Command
 	kind     string
 	confined bool
-	isScript bool   // a judge wrote it
-	reports  string // the folder for its test runners' reports, or ""
+	isScript bool      // a judge wrote it
+	reports  string    // the folder for its test runners' reports, or ""
+	alsoTo   io.Writer // gets its output as well; may be nil
 
 	isOwnersSetup bool // see Party
 }
@@ -74,7 +76,11 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	}
 	began, log := time.Now(), w.nextLog(c.kind)
 	output := newOutput(w.log.Path(log), w.log.Secrets.Mask)
-	process.Stdout, process.Stderr = output, output
+	process.Stdout = output
+	if c.alsoTo != nil {
+		process.Stdout = io.MultiWriter(output, c.alsoTo)
+	}
+	process.Stderr = process.Stdout
 	w.log.Show(journal.Activity{Job: w.job, Kind: c.kind, What: cmp.Or(c.Name, c.Text), Log: log, Aside: c.Aside})
 	var exit proc.Exit
 	start := func() (err error) {
@@ -104,7 +110,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	}
 	if exit.Code == 0 && !exit.TimedOut {
 		result.Colour = journal.Green
-	} else if denial := confine.Denial(output.String()); confined && denial != "" {
+	} else if denial := confine.Denial(output.String()); confined && denial != "" && !c.isScript {
 		fmt.Fprintf(output, "\nteam: hint: %s\n", confine.HintFor(denial))
 		if err := w.pool.SayDenied(w.job, "a "+c.kind, denial); err != nil {
 			return result, err

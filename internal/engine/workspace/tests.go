@@ -4,16 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"agent-team/internal/journal"
 	"agent-team/internal/project/results"
-	"agent-team/internal/render"
-	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -91,29 +87,4 @@ func readReport(runDir string, check journal.Check) *results.Report {
 		return nil
 	}
 	return &report
-}
-
-// newFailures is each failure that the work is to blame for, with its own output, as far as room bytes go.
-// It is "" unless those failures are all that is wrong.
-func newFailures(report *results.Report, check journal.Check, room int) string {
-	if report == nil || report.Unfinished != "" || len(check.Tests.New) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	var unshown []string
-	for _, test := range report.Tests {
-		switch {
-		case test.Status != results.Failed || !slices.Contains(check.Tests.New, test.Name):
-		case text.Len() > 0 && text.Len()+len(test.Output) > room:
-			unshown = append(unshown, test.Name)
-		case strings.TrimSpace(test.Output) == "": // only the whole output can tell why it failed
-			return ""
-		default:
-			fmt.Fprintf(&text, "FAILED %s\n%s\n\n", test.Name, strings.TrimRight(test.Output, "\n"))
-		}
-	}
-	if len(unshown) > 0 {
-		fmt.Fprintf(&text, "FAILED too: %s\n", render.Few(unshown))
-	}
-	return sanitize.Text(strings.TrimSpace(text.String()))
 }

@@ -75,8 +75,12 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 		raised = []verdict.Finding{{Blocking: true, Text: relative(prose, reply.Dir)}}
 	}
 	for i, f := range raised {
+		state := journal.Open
+		if f.Intended {
+			state = journal.Intended
+		}
 		v.Findings = append(v.Findings, journal.Finding{
-			ID: findingID(len(earlier) + i), By: reply.Member, State: journal.Open,
+			ID: findingID(len(earlier) + i), By: reply.Member, State: state,
 			Section: f.Section, Blocking: f.Blocking, Text: f.Text, Repro: newRepro(f.Repro, reply.Dir),
 		})
 	}
@@ -140,6 +144,26 @@ func Converge(v *journal.Verdict, earlier []journal.Finding) {
 	}
 }
 
+// ForRegressions returns the verdict that must follow v, because scripts have proved regressions among findings that
+// its judge took for minor. It is nil when they have proved none.
+func ForRegressions(v *journal.Verdict, findings []journal.Finding) *journal.Verdict {
+	var regressions []journal.Finding
+	for _, f := range findings {
+		isMinor := !f.Blocking && (f.State == journal.Open || f.State == journal.Late)
+		if isMinor && f.Repro.IsRegression() && f.Repro.Is(journal.Reproduced) {
+			f.Blocking, f.State = true, journal.Open
+			regressions = append(regressions, f)
+		}
+	}
+	if len(regressions) == 0 {
+		return nil
+	}
+	return &journal.Verdict{
+		Step: v.Step, Member: v.Member, On: v.On, Word: "fail", Reason: "a regression blocks, whatever weight it was given",
+		Findings: regressions, Second: true, Overturns: v.Word == "pass",
+	}
+}
+
 // Event records a verdict, with a line of text for each of its findings.
 func Event(v *journal.Verdict) journal.Event {
 	lines := []string{Headline(v)}
@@ -147,7 +171,7 @@ func Event(v *journal.Verdict) journal.Event {
 		switch f.State {
 		case journal.Open:
 			lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, f.Weight(), sanitize.Flat(cmp.Or(f.Why, f.Text))))
-		case journal.Late:
+		case journal.Late, journal.Intended:
 			lines = append(lines, fmt.Sprintf("%s %s: %s", f.ID, f.State, sanitize.Flat(f.Text)))
 		default: // its text was told when it was raised
 			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", f.ID, f.State, sanitize.Flat(f.Why)), ": "))

@@ -21,10 +21,14 @@ func TestFindings(t *testing.T) {
 	// A finding is "section|id|severity|text", with the severity in capitals when the judge gave it.
 	tests := []struct{ name, verdict, body, want string }{
 		{"as asked", "fail", "BUGS\n- [F1] blocking: a_b is `nil`\nGAPS\n- minor: no doc", "BUGS|F1|BLOCKING|a_b is `nil`;GAPS||MINOR|no doc"},
-		{"unlabelled under a pass", "pass", "## Gaps\n1. no doc", "GAPS||minor|no doc"},
+		{"unlabelled under a fail", "fail", "## Gaps\n1. no doc", "GAPS||blocking|no doc"},
+		{"full-width marks", "fail", "BUGS：\n- blocking：a.txt:1 が壊れる（例：空）。\n・【minor】名前\n- a.txt:2（minor）：遅い",
+			"BUGS||BLOCKING|a.txt:1 が壊れる（例：空）。;BUGS||MINOR|名前;BUGS||MINOR|a.txt:2(minor) : 遅い"},
+		{"none in other languages", "pass", "BUGS:\nなし\nGAPS：无。\nRISKS:\n- 없음\nDEVIATIONS:\n- Keine.", ""},
+		{"not none in another language", "fail", "BUGS:\n- テストがない\n- 无法编译", "BUGS||blocking|テストがない;BUGS||blocking|无法编译"},
 		{"dressed labels", "fail", "**Bugs:**\n* 🔴 **[F2] Blocking** — a\n* **F3** (minor): b\n* Non-blocking: c\n* d [minor]",
 			"BUGS|F2|BLOCKING|a;BUGS|F3|MINOR|b;BUGS||MINOR|c;BUGS||MINOR|d [minor]"},
-		{"words that are no labels", "pass", "BUGS\n- blocking I/O in init\n- [F1] open files leak", "BUGS||minor|blocking I/O in init;BUGS|F1|minor|open files leak"},
+		{"words that are no labels", "fail", "BUGS\n- blocking I/O in init\n- [F1] open files leak", "BUGS||blocking|blocking I/O in init;BUGS|F1|blocking|open files leak"},
 		{"several lines", "fail", "BUGS:\n- a\n  goes on\n  - nested\n\n  ```\n  - code\n  ```\nEvidence: a.go:3\n- b\n\nThat is all.",
 			"BUGS||blocking|a\n  goes on\n  - nested\n  ```\n  - code\n  ```\nEvidence: a.go:3;BUGS||blocking|b"},
 		{"on the heading's line", "fail", "BUGS: off by one in a.go:3\nGAPS: minor: no doc", "BUGS||blocking|off by one in a.go:3;GAPS||MINOR|no doc"},

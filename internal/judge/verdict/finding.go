@@ -9,6 +9,7 @@ type severity int
 
 const (
 	unlabelled severity = iota
+	intended
 	minor
 	blocking
 )
@@ -18,12 +19,16 @@ var severities = map[string]severity{
 	"severe": blocking, "major": blocking, "high": blocking, "p0": blocking, "p1": blocking,
 	"low": minor, "p2": minor, "p3": minor,
 	"minor": minor, "non-blocking": minor, "nonblocking": minor, "nit": minor, "nits": minor,
+	"intended": intended,
 }
 
 var labelStems = setOf("block minor nit critical sever major high low p0 p1 p2 p3")
 
 const (
-	labelWord = `(blocking|blocker|critical|severe|major|high|low|p[0-3]|minor|non[- ]?blocking|nit)`
+	weights   = `blocking|blocker|critical|severe|major|high|low|p[0-3]|minor|non[- ]?blocking|nit`
+	labelWord = `(` + weights + `)`
+	// "Intended" is a label only at the start of a finding, since many a sentence ends with it.
+	firstWord = `(` + weights + `|intended)`
 	findingID = `([a-z]{1,3}-?\d{1,4})`
 )
 
@@ -31,8 +36,8 @@ var (
 	leadingID = pattern(`^` + markup + `(?:\[` + findingID + `\]|(f\d{1,4})\b)`)
 	// A label is set off from the text: "blocking I/O in the handler" has none.
 	leadingLabel = pattern(`^` + markup + `(?:(?:severity|priority)` + markup + `:` + markup + `)?` +
-		`(?:[\[(]` + markup + labelWord + markup + `[\])]|` +
-		labelWord + `(?:` + markup + `(?::|[—–]|-+\s|\.?$)|\*\*|` + markup + `(\([^)]*\)` + markup + `:)))`)
+		`(?:[\[(]` + markup + firstWord + markup + `[\])]|` +
+		firstWord + `(?:` + markup + `(?::|[—–]|-+\s|\.?$)|\*\*|` + markup + `(\([^)]*\)` + markup + `:)))`)
 	laterLabel = pattern(`[\[(]` + markup + labelWord + markup + `[\])]` + markup + `(?:[:—–]|-\s|\.?$)|` +
 		`(?:[:—–.]|\s-)\s` + markup + labelWord + markup + `(?:[:—–]|-\s|\.?$)`)
 	// What marks a bug as grave wherever it stands, and is never part of a sentence.
@@ -93,6 +98,6 @@ func labelWithin(text string) severity {
 func saysNothing(text string) bool {
 	text = head(text, 1000)
 	text = bare(text[len(echoedLabels().FindString(text)):])
-	return len(words(text)) == 0 ||
+	return len(words(text)) == 0 || noneElsewhere.has(strings.Join(words(text), "")) ||
 		nothing().MatchString(text) && !setOf("but except however although besides").hasAny(words(text))
 }

@@ -110,6 +110,7 @@ func indentOf(raw string) int {
 }
 
 func (l *line) cutMarks() {
+	l.text = withPlainMarks(l.text)
 	if rest := strings.TrimLeft(l.text, "#"); rest != l.text && strings.HasPrefix(rest, " ") {
 		l.level, l.text = len(l.text)-len(rest), strings.Trim(rest, " #")
 	}

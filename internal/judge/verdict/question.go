@@ -40,12 +40,13 @@ func newQuestion(marker string, allowed []string) question {
 	return q
 }
 
-func (q question) prepare(reply string) string {
-	reply = q.fromJSON(sanitize.WithoutThinking(reply))
+// prepare returns the reply as the text to read, and the experiments that it asks for.
+func (q question) prepare(reply string) (text string, experiments []string) {
+	text, experiments = cutExperiments(foldRepros(q.fromJSON(sanitize.WithoutThinking(reply))))
 	if q.name == symbolMarker {
-		reply = strings.ReplaceAll(reply, q.marker, symbolMarker+":")
+		text = strings.ReplaceAll(text, q.marker, symbolMarker+":")
 	}
-	return normalize(foldRepros(reply))
+	return normalize(text), experiments
 }
 
 // qualifiers are words before the marker that leave it the judge's own: "Final verdict".

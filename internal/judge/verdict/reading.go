@@ -31,7 +31,7 @@ func (b *body) reading(said answer) Reading {
 		default:
 			label := cmp.Or(e.label, e.within, e.section.label)
 			f := Finding{ID: e.id, Section: e.section.name, Text: text, Repro: e.repro, Labelled: label != unlabelled,
-				Blocking: label == blocking || label == unlabelled && negative.has(said.verdict)}
+				Blocking: label == blocking || label == unlabelled && negative.has(said.verdict), Intended: label == intended}
 			if e.section.topic == loose && !marked && !f.Labelled {
 				unheaded = append(unheaded, f)
 			} else {

@@ -14,11 +14,22 @@ var reproLabel = pattern(`^[-*#_\s]*repro(duction)?( script)?[*_:\s]*$`)
 // foldRepros turns each fenced block with the info string "repro" into one line. So no word of a script
 // is read as the judge's own, and its blank lines and odd characters reach sh as they were written.
 func foldRepros(reply string) string {
+	return replaceBlocks(reply, "repro", func(above []string, indent, script string) []string {
+		if n := len(above) - 1; n >= 0 && reproLabel().MatchString(above[n]) {
+			above = above[:n]
+		}
+		return append(above, indent+foldedRepro(script))
+	})
+}
+
+// replaceBlocks calls replace for each fenced block whose info string has the word. It is given the lines above the
+// block, and returns the lines that stand for those and the block.
+func replaceBlocks(reply, word string, replace func(above []string, indent, script string) []string) string {
 	all := strings.Split(strings.ReplaceAll(reply, "\r\n", "\n"), "\n")
 	var kept []string
 	for i := 0; i < len(all); i++ {
 		fence, info := cutFence(all[i])
-		if !slices.Contains(words(info), "repro") {
+		if !slices.Contains(words(info), word) {
 			kept = append(kept, all[i])
 			continue
 		}
@@ -29,12 +40,8 @@ func foldRepros(reply string) string {
 		if length < 0 { // a script that was cut off must not be run
 			return strings.Join(append(kept, all[i:]...), "\n")
 		}
-		if n := len(kept) - 1; n >= 0 && reproLabel().MatchString(kept[n]) {
-			kept = kept[:n]
-		}
 		indent := all[i][:strings.Index(all[i], fence)]
-		script := dedent(all[i+1:i+1+length], indent)
-		kept = append(kept, indent+foldedRepro(script))
+		kept = replace(kept, indent, dedent(all[i+1:i+1+length], indent))
 		i += length + 1
 	}
 	return strings.Join(kept, "\n")

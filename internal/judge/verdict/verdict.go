@@ -9,6 +9,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agent-team/internal/sanitize"
@@ -35,6 +36,7 @@ type Finding struct {
 	ID       string // as written; may be ""
 	Section  string // the heading above it, in capitals: RISKS, BUGS, …
 	Blocking bool
+	Intended bool // the judge says that the task asks for it
 	Labelled bool // the judge said blocking or minor; otherwise the verdict decided
 	Text     string
 	Repro    string // the script that follows it, if any
@@ -65,6 +67,7 @@ type Reading struct {
 
 // Read returns what reply says. Its Verdict is one of allowed, in lower case.
 // The error says why there is no one clear verdict, in words to send back to the judge.
+// It is an *Experiments when the reply asks for those instead.
 func Read(reply string, allowed ...string) (Reading, error) {
 	return ReadMarked(reply, defaultMarker, allowed...)
 }
@@ -72,8 +75,12 @@ func Read(reply string, allowed ...string) (Reading, error) {
 // ReadMarked is Read for a reply whose verdict follows marker in place of "VERDICT:".
 func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 	q := newQuestion(cmp.Or(strings.TrimSpace(marker), defaultMarker), allowed)
-	text, message := q.cutCommit(q.prepare(reply))
+	text, experiments := q.prepare(reply)
+	text, message := q.cutCommit(text)
 	said, err := q.decide(text)
+	if err != nil && len(experiments) > 0 {
+		return Reading{}, &Experiments{Scripts: experiments, noVerdict: err}
+	}
 	if err != nil {
 		return Reading{}, err
 	}
@@ -93,11 +100,18 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 				"change the verdict, or what you say of the criterion", quote(body.unmet))
 		}
 	}
+	unweighed := slices.IndexFunc(reading.Findings, func(f Finding) bool { return !f.Labelled && !f.Blocking })
+	if unweighed >= 0 && favourable.has(said.verdict) {
+		return Reading{}, fmt.Errorf("the weight of a finding cannot be read (%q); begin each finding with the English "+
+			"word `blocking:` or `minor:`, and write `none` under a heading that has no finding",
+			sanitize.Line(reading.Findings[unweighed].Text, quoteWidth))
+	}
 	return reading, nil
 }
 
 // Rulings returns the answers to findings in a reply that needs no verdict, such as an executor's summary.
 func Rulings(reply string) []Ruling {
 	q := newQuestion(defaultMarker, nil)
-	return readBody(q.prepare(reply), q).reading(answer{}).Rulings
+	text, _ := q.prepare(reply)
+	return readBody(text, q).reading(answer{}).Rulings
 }

@@ -87,7 +87,11 @@ func TestUnreadableReplies(t *testing.T) {
 			"- sorts: partially met\nVERDICT: pass", "## Unmet criteria\n- sorts\nVERDICT: pass", "Not met: sorting\nVERDICT: pass",
 			"CRITERIA\n- sorts\n  - not met\nVERDICT: pass", `{"criteria": [{"criterion": "sorts", "met": false}], "verdict": "pass"}`,
 		},
+		"weight of a finding cannot be read": {
+			"VERDICT: pass\n## Gaps\n1. no doc", "BUGS:\n- 重大：a.txt:1 が壊れる\nVERDICT: pass", "BUGS:\n- grave: a leak\nVERDICT: pass",
+		},
 		"labelled blocking": {
+			"BUGS:\n- blocking：a.txt:1 が壊れる\nVERDICT：pass。", "BUGS:\n-\u3000【blocking】泄漏\nVERDICT: pass",
 			"BUGS:\n- [P0] a leak\nVERDICT: pass", "BUGS:\n- P0: a leak\nVERDICT: pass", "BUGS:\n- CRITICAL a.go:3 leaks\nVERDICT: pass",
 			"BUGS:\n- a.go:3 (critical) leaks\nVERDICT: pass", "BUGS:\n- a leak (severity: critical)\nVERDICT: approve",
 			"BUGS:\n- Critical bug: a leak\nVERDICT: pass", "BUGS:\n- **High**: a leak\nVERDICT: pass",

@@ -40,6 +40,17 @@ type Flag struct {
 	Gate   *Check          `json:"gate"` // the command that showed it, if one did
 }
 
+// String is the flag's kind, and how it was ruled.
+func (f Flag) String() string {
+	switch {
+	case f.Ruling == nil:
+		return f.Kind + " (needs no ruling)"
+	case *f.Ruling == journal.Needed:
+		return f.Kind + " (not ruled on)"
+	}
+	return f.Kind + " (" + string(*f.Ruling) + ")"
+}
+
 func flagsOf(s *runstate.State, job runstate.Job) []Flag {
 	all := []Flag{}
 	for _, f := range job.Flags {
@@ -70,13 +81,18 @@ type Repro struct {
 	Proved  bool                `json:"proved"`  // it has reproduced, now or before a fix
 	Output  string              `json:"output"`  // its end
 	Outcome string              `json:"outcome"` // the same for people, with the reason
+
+	Regression bool `json:"regression"` // it passes on the old code, and has failed on the work
 }
 
 func reproOf(r *journal.Repro) *Repro {
 	if r == nil {
 		return nil
 	}
-	return &Repro{Script: r.Script, Status: r.Status, Proved: r.Proved, Output: r.Output, Outcome: r.String()}
+	return &Repro{
+		Script: r.Script, Status: r.Status, Proved: r.Proved, Output: r.Output, Outcome: r.String(),
+		Regression: r.IsRegression(),
+	}
 }
 
 func findingsOf(job runstate.Job) []SubtaskFinding {

@@ -28,6 +28,7 @@ type Report struct {
 	Members   []Member        `json:"members"`
 	Log       []Call          `json:"call_log"`
 	Pieces    []Piece         `json:"-"`
+	Tried     *Tried          `json:"-"`
 	Caveats   []string        `json:"-"`
 	Public    bool            `json:"-"` // it is read where the run and the user's files are not
 }
@@ -47,7 +48,7 @@ type Catch struct {
 // Of returns the run's report.
 func Of(s *runstate.State) Report {
 	r := Report{
-		Status: StatusOf(s), Members: members(s), Log: callLog(s), Responses: []plan.Response{}, Catches: []Catch{},
+		Status: StatusOf(s), Tried: triedOf(s), Members: members(s), Log: callLog(s), Responses: []plan.Response{}, Catches: []Catch{},
 		Audit: []string{}, Decisions: []string{}, Steering: []string{}, Checks: []string{}, Fallbacks: []string{}, Warnings: []string{},
 	}
 	if s.Plan != nil {

@@ -50,6 +50,9 @@ type Status struct {
 	PullRequest  *string `json:"pull_request"`    // its URL
 	OnPull       bool    `json:"on_pull_request"` // the work began from a pull request's branch, and not from the user's files
 
+	OpenMinors int    `json:"-"` // how many minor findings on the work are open
+	MergeFlags []Flag `json:"-"` // those on the work as a whole
+
 	*Review   // nil unless the run is one
 	*Pipeline // likewise
 }
@@ -108,6 +111,7 @@ func StatusOf(s *runstate.State) Status {
 		Tokens: tokensOf(s.Usage), BudgetUSD: s.Budget(), APIEquivalent: s.Usage.Subscription,
 	}
 	status.Time, status.OnPull = timeOf(spent), s.Start.Source.IsPull()
+	status.OpenMinors, status.MergeFlags = openMinors(s), flagsOf(s, s.Job(journal.Integration))
 	status.After, status.Queued = orNull(s.Start.After), s.Start.Queued
 	if s.IsBranched() {
 		status.CommitBranch = &s.Branching.Name

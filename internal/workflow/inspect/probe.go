@@ -38,7 +38,7 @@ func (in Inspector) probe(ctx context.Context, r reading, found *findings) error
 	case gate.Colour == journal.Red:
 		how := " fail without the change"
 		if tamper.OnlyFailsToBuild(in.trees.LogOf(gate.LastCheck())) {
-			how = " do not compile or load without the change, which does not show that they check what it does"
+			how = " need the change to compile or load, as is usual for tests of new code"
 		}
 		found.facts = append(found.facts, "the new tests in "+render.Few(m.paths)+how)
 		return nil

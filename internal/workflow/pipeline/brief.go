@@ -39,6 +39,8 @@ type dossier struct {
 	Facts    []string
 	Probes   []workspace.GateOutput // the commands that raised flags
 	Diff     string
+
+	Experiments int // how many rounds of them a reviewer may have
 }
 
 type excerpt struct {
@@ -77,6 +79,9 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	if d.Review != nil {
 		back.gate = rn.gate
 		d.Flags, d.Facts, d.Probes = rn.flags(), rn.facts, p.Probes(rn.flags())
+	}
+	if d.Review != nil && rn.changed() {
+		d.Experiments = rn.checks.ExperimentRounds()
 	}
 	d.Gate = p.Gate(back.gate)
 	for n, r := range rn.results {

@@ -13,10 +13,13 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// review has the stage that ends a loop judge the work. The gates run first, since the reviewer can run nothing.
+// review has the stage that ends a loop judge the work. The gates run first, so that the reviewer sees them.
 func (rn *runner) review(ctx context.Context, scope engine.Scope, i int, ask call.Call) (*journal.Call, error) {
 	if err := rn.gateForReview(ctx); err != nil {
 		return nil, err
+	}
+	if rn.changed() {
+		ask.Lab = rn.checks.LabFor(rn.subject())
 	}
 	judged, err := rn.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) { return rn.read(i, reply) })
 	if err != nil {

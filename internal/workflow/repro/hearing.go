@@ -36,32 +36,45 @@ type Outcome struct {
 
 // Weigh runs the verdict's scripts. Where one does not show its finding and a rework would follow,
 // the judge sees the output once, and may change its verdict. A pass costs no further call.
+// A regression that is proved fails the work, unless its judge has said that the task asks for it.
 func (p Prover) Weigh(ctx context.Context, s engine.Scope, h Hearing) (Outcome, error) {
+	v, ran, err := p.runScripts(ctx, s, h)
+	if err != nil {
+		return Outcome{Verdict: h.Verdict}, err
+	}
+	if failed := ledger.ForRegressions(v, ran); failed != nil {
+		v, ran = failed, ledger.After(ran, failed)
+		_, err = engine.Effect{
+			Name: "regressions", Inputs: []string{v.On.Tree},
+			Do: func(engine.Scope) (journal.Event, error) { return ledger.Event(v), nil },
+		}.Take(s)
+	}
+	outcome := Outcome{Verdict: v}
+	for _, f := range ran {
+		if ledger.Holds(f) {
+			outcome.Proved = append(outcome.Proved, f.ID)
+		}
+	}
+	return outcome, err
+}
+
+// runScripts returns the judge's last verdict, and the findings whose scripts were run for it.
+func (p Prover) runScripts(ctx context.Context, s engine.Scope, h Hearing) (*journal.Verdict, []journal.Finding, error) {
 	ran, err := p.runNew(ctx, s.In("look", 1), h.Subject, h.Verdict)
 	doubted := slices.DeleteFunc(slices.Clone(ran), func(f journal.Finding) bool {
 		return f.State != journal.Open || !f.Repro.Is(journal.NotReproduced) && !f.Repro.Is(journal.Broken)
 	})
 	if err != nil || len(doubted) == 0 || h.Verdict.Word == "pass" && !h.Strict {
-		return outcome(h.Verdict, ran), err
+		return h.Verdict, ran, err
 	}
 	second := s.In("look", 2)
 	v, err := p.askAgain(ctx, second, h, doubted)
 	if err != nil || v == nil {
-		return outcome(h.Verdict, ran), err
+		return h.Verdict, ran, err
 	}
 	mended, err := p.runNew(ctx, second, h.Subject, v)
 	ran = ledger.After(ledger.After(ran, v), &journal.Verdict{Findings: mended})
-	return outcome(v, ran), err
-}
-
-func outcome(v *journal.Verdict, findings []journal.Finding) Outcome {
-	o := Outcome{Verdict: v}
-	for _, f := range findings {
-		if ledger.Holds(f) {
-			o.Proved = append(o.Proved, f.ID)
-		}
-	}
-	return o
+	return v, ran, err
 }
 
 // askAgain returns the judge's second verdict, or nil when it cannot give one: its findings then stand.
@@ -72,7 +85,7 @@ func (p Prover) askAgain(
 		return nil, nil
 	}
 	judge, ask := h.Verdict.Member, h.Call
-	ask.Again, ask.Unheard = engine.Again{}, journal.Unverified
+	ask.Again, ask.Unheard, ask.Lab = engine.Again{}, journal.Unverified, nil
 	ask.Seat = func(staff roster.Staff) (roster.Pick, error) {
 		if pick, ok := call.Again(staff, judge, ""); ok {
 			return pick, nil

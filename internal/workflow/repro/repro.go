@@ -36,7 +36,8 @@ func (p Prover) runNew(
 	ctx context.Context, s engine.Scope, subject check.Subject, v *journal.Verdict,
 ) ([]journal.Finding, error) {
 	fresh := slices.DeleteFunc(slices.Clone(v.Findings), func(f journal.Finding) bool {
-		return f.Repro == nil || f.Repro.Tree != "" || f.State != journal.Open && f.State != journal.Late
+		isNew := slices.Contains([]journal.FindingState{journal.Open, journal.Late, journal.Intended}, f.State)
+		return f.Repro == nil || f.Repro.Tree != "" || !isNew
 	})
 	if len(fresh) == 0 {
 		return nil, nil

@@ -27,6 +27,9 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 		Seat:  func(staff roster.Staff) (roster.Pick, error) { return rn.panel.seat(staff, job) },
 		Brief: func(string, bool) (workspace.Brief, error) { return rn.brief(ctx, space.Packet()) },
 	}
+	if rn.runsScripts() {
+		ask.Lab = rn.checks.LabFor(rn.subject(job))
+	}
 	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
 		return rn.read(ctx, job, reply, reading)
 	}
@@ -37,7 +40,7 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 		}
 		return read(reply, reading)
 	})
-	if err != nil || !rn.start.Review.Gates { // a script runs the change's code
+	if err != nil || !rn.runsScripts() {
 		return err
 	}
 	_, err = rn.prover.Weigh(ctx, scope, repro.Hearing{
@@ -46,17 +49,24 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 	return err
 }
 
+// runsScripts reports whether the user has let the change's code run, as a reviewer's script would run it.
+func (rn *runner) runsScripts() bool { return rn.start.Review.Gates || rn.start.Review.Fix }
+
 // brief is the same for every reviewer, and holds nothing that another has said.
 func (rn *runner) brief(ctx context.Context, p *workspace.Packet) (workspace.Brief, error) {
 	from, to := rn.start.Review.From.Commit, rn.start.Review.To.Commit
 	data := struct {
 		Policies, Instructions []string
 		Repros                 bool
+		Experiments            int
 		Gate                   []workspace.GateOutput
 		Commits, Diff          string
 	}{
 		Policies: rn.team.Policies, Instructions: rn.team.Instructions.For(roster.VerifierSeat),
-		Repros: rn.start.Review.Gates && rn.trees.NoRepros() == "", Gate: p.Gate(rn.gate),
+		Gate: p.Gate(rn.gate),
+	}
+	if rn.runsScripts() {
+		data.Repros, data.Experiments = rn.trees.NoRepros() == "", rn.checks.ExperimentRounds()
 	}
 	// The diff has the first claim on the room in the prompt.
 	data.Diff = p.Quote("change.diff", "diff", p.Must(rn.repo.Diff(ctx, from, to, git.ForReading)))

@@ -129,7 +129,11 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 		}
 	}
 	if found.Blocking > 0 {
-		return engine.Halted(journal.Failed, "%s", render.Count(found.Blocking, "blocking finding"))
+		halt := engine.Halted(journal.Failed, "%s", render.Count(found.Blocking, "blocking finding"))
+		if !rn.start.Review.Fix {
+			halt = halt.Hint("to have the team fix what it finds, review the change again with --fix")
+		}
+		return halt
 	}
 	return nil
 }
@@ -138,7 +142,8 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 func (rn *runner) discard(ctx context.Context) {
 	for _, job := range rn.jobs {
 		unweighed := engine.Look(rn.log, func(s *runstate.State) bool {
-			return s.Last(job, journal.CallFinished).Seq > max(s.Last(job, journal.Judged).Seq, s.Last(job, journal.Unreadable).Seq)
+			last := func(t journal.Type) int { return s.Last(job, t).Seq }
+			return last(journal.CallFinished) > max(last(journal.Judged), last(journal.Unreadable), last(journal.Experimented))
 		})
 		if unweighed {
 			continue

@@ -52,6 +52,7 @@ type setting struct {
 	Instructions []string // for the reader's seat alone
 	Rules        roster.Rules
 	Repros       bool     // a judge's scripts would be run
+	Experiments  int      // how many rounds of them a judge may have
 	Gates        []string // the project's own
 	Tiers        []tierHolder
 	Squads       []squad.Squad // for a planner
@@ -74,6 +75,7 @@ func (b *briefer) setting(p *workspace.Packet, seats ...string) setting {
 		Gates: b.checks.Expected(nil, check.Whole(), check.NoFiles), Scoped: roster.Scopes(gates.Subtask, gates.Integration),
 		Memory:       b.memory,
 		Instructions: b.team.Instructions.For(seats...), Repros: b.trees.NoRepros() == "",
+		Experiments: b.checks.ExperimentRounds(),
 		Attachments: p.Attachments(), Unattended: b.start.Options.Unattended,
 	}
 	if text := b.log.Earlier(); text != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -27,6 +28,7 @@ type workData struct {
 	Setback setback
 	Gate    []workspace.GateOutput
 	Skills  []string
+	Later   []string // the commands that only the merged work meets
 }
 
 func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued bool) (workspace.Brief, error) {
@@ -43,6 +45,10 @@ func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued 
 	}
 	for i, merged := range d.Parts[:len(j.parts)] {
 		d.Parts[i].Diff = b.diff(ctx, p, merged.ID, merged.Base, merged.Head)
+	}
+	if own := b.commandsFor(j); j.craft().inFiles {
+		whole := b.checks.Expected(b.agreed.plan, check.Whole(), check.AnyFiles)
+		d.Later = slices.DeleteFunc(whole, func(command string) bool { return slices.Contains(own, command) })
 	}
 	if d.Squad != nil {
 		d.Skills = p.Skills(d.Squad.Skills)

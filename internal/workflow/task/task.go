@@ -80,7 +80,7 @@ func newFlow(p workflow.Parts) *flow {
 	}
 	verifier := &verifier{
 		log: r.Journal, start: &r.Start, repo: r.Repo,
-		calls: p.Calls, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer,
+		calls: p.Calls, checks: p.Checks, agreed: agreed, gates: gates, briefs: briefs, opener: opener, preparer: preparer,
 		repros: repro.New(r, p.Calls, p.Checks),
 	}
 	tickets := &ticketer{

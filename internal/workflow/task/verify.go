@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
@@ -26,6 +27,7 @@ type verifier struct {
 	start    *journal.Start
 	repo     *git.Repo
 	calls    *call.Caller
+	checks   *check.Checker
 	agreed   *agreement
 	gates    *gatekeeper
 	briefs   *briefer
@@ -136,6 +138,9 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, n
 func (vf *verifier) judge(
 	ctx context.Context, j *job, scope engine.Scope, ask call.Call, allowed ...string,
 ) (*journal.Verdict, error) {
+	if j.craft().inFiles {
+		ask.Lab = vf.checks.LabFor(j.subject())
+	}
 	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
 		return vf.readVerdict(j, reply, reading)
 	}

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+shout() { echo "$1" | tr '[:lower:]' '[:upper:]'; }

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+shout() { printf '%s\n' "$1" | tr '[:lower:]' '[:upper:]'; }

@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+expect "$(shout 'hello')" 'HELLO'
+expect "$(shout '-n')" '-N'

@@ -1,3 +1,0 @@
-# shellcheck shell=sh
-expect "$(slug 'Hello World')" 'hello-world'
-expect "$(slug '"Hello, World!"')" 'hello-world'

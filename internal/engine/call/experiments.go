@@ -1,0 +1,163 @@
+package call
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/check"
+	"agent-team/internal/journal"
+	"agent-team/internal/judge/verdict"
+	"agent-team/internal/render"
+	"agent-team/internal/runstate"
+)
+
+// mostRepeated is how many of a job's earlier experiments are run again on its new work.
+const mostRepeated = 16
+
+// inquiry is the experiments of one verdict.
+type inquiry struct {
+	lab  *check.Lab // nil where none are offered
+	step journal.Step
+	most int // rounds
+
+	earlier  []journal.Experiment // of earlier verdicts on this job, as they last came out
+	repeated []journal.Experiment // the same scripts, on the work that is now judged
+	rounds   []journal.Round
+}
+
+// repeatEarlier is the step that runs the experiments of the job's earlier verdicts on its present work.
+// That also brings back the files that they left.
+func (q *inquiry) repeatEarlier(ctx context.Context, s engine.Scope, name string) error {
+	if q.lab == nil {
+		return nil
+	}
+	q.earlier = engine.Look(s.Log, func(state *runstate.State) []journal.Experiment {
+		return earlierExperiments(state.Events, s.Job, q.step, s.Key(name))
+	})
+	if len(q.earlier) == 0 {
+		return nil
+	}
+	var scripts []string
+	for _, e := range q.earlier {
+		scripts = append(scripts, e.Script)
+	}
+	var err error
+	q.repeated, err = engine.Step[[]journal.Experiment]{
+		Name: name + "-repeated",
+		Do: func(engine.Scope) (journal.Event, error) {
+			return q.try(ctx, journal.Round{Step: q.step}, scripts)
+		},
+		Result: func(event journal.Event) []journal.Experiment { return event.Round.Experiments },
+	}.Take(s)
+	return err
+}
+
+// earlierExperiments lists the latest outcome of each script that the job's judges have tried in this step, but for
+// the verdict with this key. A script that was cut off is left out, since it would only be cut off again.
+func earlierExperiments(events []journal.Event, job journal.JobID, step journal.Step, key string) []journal.Experiment {
+	var all []journal.Experiment
+	for _, event := range events {
+		if event.Round == nil || event.Job != job || event.Round.Step != step || strings.HasPrefix(event.Key, key) {
+			continue
+		}
+		for _, e := range event.Round.Experiments {
+			if i := slices.IndexFunc(all, func(have journal.Experiment) bool { return have.Script == e.Script }); i >= 0 {
+				all[i] = e
+			} else {
+				all = append(all, e)
+			}
+		}
+	}
+	all = slices.DeleteFunc(all, func(e journal.Experiment) bool { return !e.IsWhole() })
+	return all[max(0, len(all)-mostRepeated):]
+}
+
+// scriptsOf returns the scripts that a reply without a verdict asks for, given the error that reading it gave.
+// When they cannot be run, the error says so to the judge.
+func (q *inquiry) scriptsOf(unread error) ([]string, error) {
+	asked, isRequest := errors.AsType[*verdict.Experiments](unread)
+	switch {
+	case !isRequest:
+		return nil, unread
+	case q.lab == nil || len(q.rounds) >= q.most:
+		return nil, &Unclear{Why: fmt.Errorf("no further experiment can be run, and %w", asked)}
+	case len(asked.Scripts) > check.ScriptsPerRound:
+		const tooMany = "it has %d scripts, and one answer may have %d; send them again as fewer, or give your verdict"
+		return nil, &Unclear{Why: fmt.Errorf(tooMany, len(asked.Scripts), check.ScriptsPerRound)}
+	}
+	return asked.Scripts, nil
+}
+
+// answer runs the scripts that a member asked for.
+func (q *inquiry) answer(ctx context.Context, member string, scripts []string) (journal.Event, error) {
+	ranBefore := slices.ContainsFunc(q.repeated, journal.Experiment.IsWhole) || slices.ContainsFunc(q.rounds, ranAny)
+	return q.try(ctx, journal.Round{Step: q.step, Member: member, FilesLost: ranBefore && !q.lab.IsUsed()}, scripts)
+}
+
+func ranAny(round journal.Round) bool {
+	return slices.ContainsFunc(round.Experiments, journal.Experiment.IsWhole)
+}
+
+func (q *inquiry) try(ctx context.Context, round journal.Round, scripts []string) (event journal.Event, err error) {
+	round.Experiments, err = q.lab.Try(ctx, scripts)
+	return journal.Event{Type: journal.Experimented, Round: &round, Text: describeRound(round)}, err
+}
+
+func describeRound(round journal.Round) string {
+	differing := 0
+	for _, e := range round.Experiments {
+		if e.Differs {
+			differing++
+		}
+	}
+	what := render.Count(len(round.Experiments), "earlier experiment") + " ran again"
+	if round.Member != "" {
+		what = round.Member + " ran " + render.Count(len(round.Experiments), "experiment")
+	}
+	return fmt.Sprintf("%s: %s; the old and the new code differ in %d", round.Step, what, differing)
+}
+
+// labNotes is what a brief says of the experiments.
+type labNotes struct {
+	Repeated  []journal.Experiment
+	Unchanged int // how many earlier ones are left out, because they do what the judge has seen them do
+	Rounds    []journal.Round
+	Known     bool // the judge has just sent the scripts, so they are not quoted
+	Left      int  // rounds
+}
+
+// latest words the answer to the last round.
+func (q *inquiry) latest() (string, error) {
+	return render.Text("experiments", labNotes{Rounds: q.rounds[len(q.rounds)-1:], Known: true, Left: q.left()})
+}
+
+// soFar words all that was tried, to follow a first brief. It is "" when nothing was.
+func (q *inquiry) soFar(remembers bool) (string, error) {
+	if len(q.repeated)+len(q.rounds) == 0 {
+		return "", nil
+	}
+	notes := labNotes{Rounds: q.rounds, Left: q.left()}
+	for _, now := range q.repeated {
+		same := func(before journal.Experiment) bool {
+			return before.Script == now.Script && before.Digest == now.Digest
+		}
+		if remembers && slices.ContainsFunc(q.earlier, same) {
+			notes.Unchanged++
+		} else {
+			notes.Repeated = append(notes.Repeated, now)
+		}
+	}
+	text, err := render.Text("experiments", notes)
+	return "\n" + text, err
+}
+
+func (q *inquiry) left() int {
+	if q.lab == nil {
+		return 0
+	}
+	return max(0, q.most-len(q.rounds))
+}

@@ -1,0 +1,97 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"agent-team/internal/engine"
+	"agent-team/internal/engine/workspace"
+	"agent-team/internal/journal"
+)
+
+// ScriptsPerRound is how many experiments of one reply are run.
+const ScriptsPerRound = 8
+
+// Lab is a copy of the old code and a copy of the new, in which one verdict's experiments run.
+type Lab struct {
+	checks   *Checker
+	old, new *workspace.LabCopy
+	order    func() (order, error) // of the new code
+}
+
+// LabOpener begins to make a lab, which must be closed. A name that was used before a resume gives the same copies.
+type LabOpener func(ctx context.Context, name string) *Lab
+
+// ExperimentRounds is how many rounds of experiments a verdict may have. It is 0 where scripts cannot be run.
+func (c *Checker) ExperimentRounds() int {
+	if c.trees.NoRepros() != "" {
+		return 0
+	}
+	return c.team.Rules.MaxExperiments
+}
+
+// LabFor returns what opens a lab for the subject's judge, or nil where experiments are not offered.
+func (c *Checker) LabFor(subject Subject) LabOpener {
+	if c.ExperimentRounds() == 0 {
+		return nil
+	}
+	return func(ctx context.Context, name string) *Lab {
+		name = engine.Digest(name, subject.Files.Tree)
+		l := &Lab{checks: c}
+		l.order = sync.OnceValues(func() (order, error) {
+			o, _, err := c.orderFor(ctx, subject)
+			return o, err
+		})
+		l.new = c.trees.LabCopy(ctx, name+"-new", subject.Job, func(context.Context) (workspace.Order, error) {
+			o, err := l.order()
+			return workspace.Order{Places: o.places()}, err
+		})
+		l.old = c.trees.LabCopy(ctx, name+"-old", subject.Job, func(ctx context.Context) (workspace.Order, error) {
+			o, err := l.order()
+			if err == nil {
+				o, err = c.onOldCode(ctx, subject, o)
+			}
+			return workspace.Order{Places: o.places()}, err
+		})
+		return l
+	}
+}
+
+// IsUsed reports whether both copies hold what earlier scripts left in them.
+func (l *Lab) IsUsed() bool { return l.old.IsUsed() && l.new.IsUsed() }
+
+// Try runs the scripts in their order, on the old code and on the new at the same time. It fails only when ctx ends.
+func (l *Lab) Try(ctx context.Context, scripts []string) ([]journal.Experiment, error) {
+	var before []journal.Side
+	var onOldCode sync.WaitGroup
+	onOldCode.Go(func() { before = l.runAll(ctx, l.old, "old", scripts) })
+	after := l.runAll(ctx, l.new, "new", scripts)
+	onOldCode.Wait()
+	experiments := make([]journal.Experiment, len(scripts))
+	for i, script := range scripts {
+		experiments[i] = compareSides(script, before[i], after[i])
+	}
+	return experiments, context.Cause(ctx)
+}
+
+func (l *Lab) runAll(ctx context.Context, in *workspace.LabCopy, version string, scripts []string) []journal.Side {
+	o, _ := l.order() // the copy has met the same error, and tells of it
+	sides := make([]journal.Side, len(scripts))
+	for i, script := range scripts {
+		if why := whyNotRunnable(script); why != "" {
+			sides[i].Trouble = "it was not run: " + why
+			continue
+		}
+		command := l.checks.scriptCommand(script, o.changed)
+		command.Name, command.Aside = fmt.Sprintf("experiment %d, on the %s code", i+1, version), "a judge's experiment"
+		sides[i] = in.Run(ctx, command)
+	}
+	return sides
+}
+
+// Close removes the copies. With keep, those that scripts have run in stay for a resume.
+func (l *Lab) Close(keep bool) {
+	l.old.Close(keep)
+	l.new.Close(keep)
+}

@@ -1,0 +1,110 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"agent-team/internal/store"
+)
+
+const (
+	// mostPrinted is how much an experiment may print.
+	mostPrinted = 2 << 20
+	// mostWritten is how much an experiment may add to its copy. It leaves room for a build.
+	mostWritten = 4 << 30
+	// shareOfDisk lowers that limit to this fraction of the free space, so that the run's own files still fit.
+	shareOfDisk = 4
+)
+
+var (
+	errFlooded = fmt.Errorf("it was cut off after printing %d MB", mostPrinted>>20)
+	errFilled  = errors.New("it wrote too much, so it was cut off, and every file that scripts left in this copy is gone")
+)
+
+// boundedOutput keeps what a script prints, and cuts the script off when that is too much.
+type boundedOutput struct {
+	cut     context.CancelCauseFunc
+	kept    []byte
+	flooded bool
+}
+
+func (o *boundedOutput) Write(p []byte) (int, error) {
+	room := mostPrinted - len(o.kept)
+	o.kept = append(o.kept, p[:min(room, len(p))]...)
+	if len(p) > room {
+		o.flooded = true
+		o.cut(errFlooded)
+	}
+	return len(p), nil
+}
+
+// String ends a flood at a whole line, because half of a secret would not be masked.
+func (o *boundedOutput) String() string {
+	if o.flooded {
+		return string(o.kept[:bytes.LastIndexByte(o.kept, '\n')+1])
+	}
+	return string(o.kept)
+}
+
+// diskWatch notices a script that fills its folder.
+type diskWatch struct {
+	dir   string
+	began time.Time
+	limit int64
+
+	mu     sync.Mutex
+	free   int64 // when the folder was last measured
+	filled bool
+}
+
+// watchDisk calls cut if the folder is filled before ctx ends.
+func watchDisk(ctx context.Context, dir string, cut context.CancelCauseFunc) *diskWatch {
+	const interval = 50 * time.Millisecond
+	free := store.FreeBytes(dir)
+	// A file's time may lag the clock by up to a second.
+	w := &diskWatch{dir: dir, began: time.Now().Add(-time.Second), limit: min(mostWritten, free/shareOfDisk), free: free}
+	go func() {
+		for !w.isFilled() {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(interval):
+			}
+		}
+		cut(errFilled)
+	}()
+	return w
+}
+
+// isFilled measures the folder only after the disk has lost some room. The disk alone cannot tell, since others
+// write to it too.
+func (w *diskWatch) isFilled() bool {
+	const looksPerLimit = 4
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	free := store.FreeBytes(w.dir)
+	if !w.filled && w.free-free > w.limit/looksPerLimit {
+		w.free, w.filled = free, writtenSince(w.dir, w.began) > w.limit
+	}
+	return w.filled
+}
+
+// writtenSince adds up the files under dir that were changed after the time.
+func writtenSince(dir string, since time.Time) (size int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // a running script may remove its files at any moment
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size
+}

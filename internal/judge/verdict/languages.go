@@ -1,0 +1,31 @@
+package verdict
+
+import (
+	"strings"
+	"unicode"
+)
+
+// noneElsewhere is "none" in the languages that a judge may answer in, without blanks and marks.
+// With a word that is missing here, a pass is asked for again, so the list only saves calls.
+var noneElsewhere = setOf(`なし 無し ない 特になし 該当なし 問題なし ありません 特にありません 无 無 没有 沒有 暂无 暫無 无问题 未发现
+	없음 없습니다 해당없음 нет отсутствуют немає keine keiner keins aucun aucune rien néant ninguno ninguna nada
+	nenhum nenhuma nessuno nessuna geen brak yok inga ingen žádné khôngcó tidakada لايوجد`)
+
+var (
+	plainMarks    = strings.NewReplacer("：", ": ", "；", "; ", "，", ", ", "。", ". ", "・", "- ", "\u3000", " ")
+	wideBracketed = pattern(`[（【［]([ -~]+)[）】］]`)
+)
+
+// withPlainMarks gives the start of a line the punctuation that the reply's form is written in: "blocking：" reads as
+// "blocking:". The start ends at the first letter outside ASCII, so a sentence in another script keeps its own marks.
+func withPlainMarks(text string) string {
+	end := strings.IndexFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
+	if end < 0 {
+		end = len(text)
+	}
+	start := text[:end]
+	if !strings.ContainsAny(start, "：；，。・\u3000（【［") {
+		return text
+	}
+	return strings.TrimSpace(plainMarks.Replace(wideBracketed().ReplaceAllString(start, "($1) ")) + text[end:])
+}
