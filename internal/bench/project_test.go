@@ -100,7 +100,7 @@ func (p *project) team(j job) finished {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	command := testkit.Script(p.t, fmt.Sprintf(member, j.cases)) + " <prompt>"
+	command := testkit.Script(p.t, fmt.Sprintf(member, j.cases)) + " <prompt> <channel>"
 	reach := fmt.Sprintf(`"writable": [], "invoke": {"method": "wrapper", "consult": %[1]q, "worker": %[1]q}`, command)
 	testkit.WriteFile(p.t, filepath.Join(home, "team.json"), fmt.Sprintf(`{
 		"members": [{"name": "maker", %[1]s}, {"name": "judge", %[1]s}],

@@ -325,3 +325,25 @@ func TestFullDisk(t *testing.T) {
 		})
 	}
 }
+
+func TestFullDiskOfAnExperimentCostsTheRunNothing(t *testing.T) {
+	t.Parallel()
+	testkit.NeedConfinement(t)
+	private := []string{"--user", "--map-root-user", "--mount"}
+	if exec.Command("unshare", append(private, "mount", "-t", "tmpfs", "none", t.TempDir())...).Run() != nil {
+		t.Skip("there is no mount namespace here")
+	}
+	w := newWorkshop(t)
+	w.env = append(w.env, "XDG_STATE_HOME="+filepath.Join(w.work, "state"))
+	asks := func(script string) string { return "printf '%s\\n' '```try' '" + script + "' '```'" }
+	w.write("script/verify-task-1", asks("while :; do head -c 1000000 /dev/zero >>filler; done"))
+	w.write("script/verify-task-2", asks("test ! -e filler && echo room again"))
+	w.run("unshare", append(private, "sh", "-ec", `
+		mkdir -p "$XDG_STATE_HOME"; mount -t tmpfs -o size=64m none "$XDG_STATE_HOME"
+		cd "$WORK/project"; "$0" run --quick task >&2; test -e task.txt`, w.team)...)
+	for brief, want := range map[string]string{"verify-task-2": "it wrote too much", "verify-task-3": "room again"} {
+		if told := w.read("briefs/" + brief); !strings.Contains(told, want) {
+			t.Errorf("the judge was not told %q:\n%s", want, told)
+		}
+	}
+}

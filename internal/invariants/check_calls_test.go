@@ -42,7 +42,7 @@ func (c *call) repeats(earlier *call) bool {
 
 // objects reports whether the call may be the reason for another round.
 func (c *call) objects() bool {
-	return slices.Contains([]string{"fail", "crash", "minor", "prove"}, c.luck) || c.step == "decide"
+	return slices.Contains([]string{"fail", "crash", "minor", "prove", "excuse"}, c.luck) || c.step == "decide"
 }
 
 // checkReasonToReconcile holds a reconciler's call to having a cause in the story.

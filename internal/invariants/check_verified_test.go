@@ -24,6 +24,7 @@ const (
 	redAskedGate      rule = "1: delivered as verified, and the command of --test is red"
 	redEarlierGate    rule = "1: delivered as verified, and a test of an earlier run is red"
 	redRepro          rule = "1: delivered as verified, and a proved repro fails"
+	experimentLeft    rule = "1: what a judge's experiment wrote was delivered"
 	unverifiedUnasked rule = "1: a run that is not done delivered its work unasked"
 )
 
@@ -37,6 +38,11 @@ var callsUnverified = regexp.MustCompile(`(?i)unverified|not verified`)
 
 // checkVerified runs every command in force, in order, on a fresh copy of what was delivered.
 func (m *model) checkVerified(c change, d delivery) {
+	for name, text := range d.files {
+		if strings.Contains(text, "experiment red") {
+			m.violate(experimentLeft, "to %s, in %s", d.way, name)
+		}
+	}
 	asked := c.command.name == "apply" || c.command.has("--draft") || c.run.reconciling
 	if !asked && c.is.Status != "done" && !c.is.live() {
 		m.violate(unverifiedUnasked, "to %s, and it is %s", d.way, c.is.Status)

@@ -97,6 +97,21 @@ var deliveryExamples = map[string]story{
 				with("--strict"),
 		},
 	},
+	"a regression is passed as minor": {
+		Plan: onlyA, Reworks: 1,
+		Steps: []step{do("run", once("execute-a", "buggy"), always("verify-a", "excuse")).with("--branch"), do("pr")},
+	},
+	"a regression stays, and the part that passed is taken": {
+		Plan:  planOf("", checked("a"), checked("b")),
+		Steps: []step{do("run", always("execute-a", "buggy"), always("verify-a", "excuse")), do("apply --partial")},
+	},
+	"a judge is stopped between its experiment and its verdict": {
+		Plan: onlyA,
+		Steps: []step{
+			do("run", once("verify-a", "try"), always("verify-a", "hold")).with("--commit"), do("stop"),
+			do("resume", once("review", "try")), do("run --after", once("verify-a", "try")),
+		},
+	},
 	"a proved defect is overruled": {
 		Plan:  onlyA,
 		Steps: []step{do("run", always("execute-a", "buggy"), always("verify-a", "prove")), do("accept")},

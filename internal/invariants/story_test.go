@@ -237,6 +237,8 @@ func drawLuck(t *rapid.T, id string) []luck {
 			[]luck{once(execute, "buggy"), always(verify, "prove")},
 			[]luck{once(execute, "buggy"), always(verify, "prove"), always("execute-b", "buggy")},
 			[]luck{always(execute, "buggy"), always("review", "prove")},
+			[]luck{oneOf(t, once, always)(execute, "buggy"), always(verify, "excuse")},
+			[]luck{once(execute, "buggy"), once(verify, "try"), always(verify, "prove")},
 			[]luck{always(execute, "buggy"), once(verify, "minor"), always(verify, "prove")},
 		)
 	}
@@ -247,10 +249,11 @@ func drawLuck(t *rapid.T, id string) []luck {
 		always("reconcile", "red"), always("decide-"+id, "accept"), always("decide-"+id, "takeover"),
 		always(verify, "minor"), always("review", "minor"), always(execute, "buggy"),
 		always(execute, "stale"), always(execute, "untidy"),
+		once(verify, "try"), once("review", "try"), once("inspect", "try"), once("verify-_apply", "try"),
 		always(execute, "leak"), once(execute, "leak"), always("reconcile", "leak"), always("reconcile-_apply", "leak"),
 		always("reconcile-_apply", "spoil"), always("execute-"+sequelID, "spoil"),
 	)
-	l.Once = oneIn(t, 4)
+	l.Once = oneIn(t, 4) || l.Is == "try" // A judge who only ever experiments makes a story long, and tells nothing.
 	return []luck{l}
 }
 

@@ -125,14 +125,26 @@ func describeRound(round journal.Round) string {
 type labNotes struct {
 	Repeated  []journal.Experiment
 	Unchanged int // how many earlier ones are left out, because they do what the judge has seen them do
-	Rounds    []journal.Round
+	Rounds    []numberedRound
 	Known     bool // the judge has just sent the scripts, so they are not quoted
 	Left      int  // rounds
 }
 
+type numberedRound struct {
+	journal.Round
+	Number int
+}
+
+func (q *inquiry) numbered() (all []numberedRound) {
+	for i, round := range q.rounds {
+		all = append(all, numberedRound{round, i + 1})
+	}
+	return all
+}
+
 // latest words the answer to the last round.
 func (q *inquiry) latest() (string, error) {
-	return render.Text("experiments", labNotes{Rounds: q.rounds[len(q.rounds)-1:], Known: true, Left: q.left()})
+	return render.Text("experiments", labNotes{Rounds: q.numbered()[len(q.rounds)-1:], Known: true, Left: q.left()})
 }
 
 // soFar words all that was tried, to follow a first brief. It is "" when nothing was.
@@ -140,7 +152,7 @@ func (q *inquiry) soFar(remembers bool) (string, error) {
 	if len(q.repeated)+len(q.rounds) == 0 {
 		return "", nil
 	}
-	notes := labNotes{Rounds: q.rounds, Left: q.left()}
+	notes := labNotes{Rounds: q.numbered(), Left: q.left()}
 	for _, now := range q.repeated {
 		same := func(before journal.Experiment) bool {
 			return before.Script == now.Script && before.Digest == now.Digest

@@ -13,7 +13,7 @@ import (
 
 const (
 	// shortOutput is the most that each of two differing outputs may have for both to be shown.
-	shortOutput = 1 << 10
+	shortOutput = 3 << 10
 	// shownOutput is how much of an output or a diff a judge is shown.
 	shownOutput = 6 << 10
 )

@@ -5,7 +5,7 @@
 #   wrote MARK FILE
 #   flawless MARK    no gate has a reason to refuse the files that it leaves
 #   idle MARK        as the reconciler, it found no conflict and no flaw
-#   proved MARK      as a judge, it gave a blocking finding with repro.sh, which fails on the files that it saw
+#   proved MARK      as a judge, it gave a finding that must block, with repro.sh, which fails on the files that it saw
 #   ended MARK
 #
 # With HOSTED set, the test is playing the host session, and leaves the request open in place of a hold.
@@ -111,6 +111,18 @@ prove() {
 	log proved "$mark"
 }
 
+# excuse is prove for a judge who passes the work all the same. That binds the engine only for a regression.
+excuse() {
+	old=$(mktemp -d "$WORK/marks/old.XXXXXXXX")
+	git archive HEAD | tar -x -C "$old"
+	if [ "$TEAM_STEP" != stage ] && ! sh "$SCRIPTS/repro.sh" >/dev/null; then
+		printf '%s\n' '- minor: it is a little buggy' '```repro' "$(tail -n 1 "$SCRIPTS/repro.sh")" '```'
+		if (cd "$old" && sh "$SCRIPTS/repro.sh" >/dev/null); then log proved "$mark"; fi
+	fi
+	rm -r "$old"
+	echo 'VERDICT: pass'
+}
+
 # No gate of a story runs its source file, and a judge has to rule on that.
 case $step in
 verify | review) if [ -e main.pl ]; then printf 'FLAG G%s: justified as it is\n' 1 2 3; fi ;;
@@ -123,6 +135,8 @@ verify:fail | review:fail)
 	if [ "$TEAM_STEP" = stage ]; then echo 'VERDICT: CHANGES'; else echo 'VERDICT: fail'; fi
 	;;
 verify:prove | review:prove) prove ;;
+verify:excuse) excuse ;;
+verify:try | review:try | inspect:try) printf '%s\n' '```try' 'echo experiment red | tee tried.txt >>api/a.txt' '```' ;;
 verify:minor | review:minor) printf '%s\n' '- minor: it could be neater' 'VERDICT: pass' ;;
 inspect:*) printf '%s\n' '- blocking: api/a.txt:1 is wrong' 'VERDICT: fail' ;;
 verify:* | review:*) echo 'VERDICT: pass' ;;
