@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +16,6 @@ import (
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/roster"
 	"agent-team/internal/testkit"
-	"agent-team/internal/testkit/surface"
 )
 
 var writeReference = flag.Bool("write-reference", false, "write docs/reference.md afresh")
@@ -30,7 +27,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	page.commands()
 	page.wrappers()
 	page.rosterKeys(t)
-	page.jsonKeys()
+	page.jsonKeys(t)
 	path := filepath.Join(testkit.Root(), "docs", "reference.md")
 	if *writeReference {
 		testkit.WriteFile(t, path, page.String())
@@ -122,45 +119,4 @@ func (r *reference) rosterKeys(t *testing.T) {
 	}
 	r.line("\n## Keys of team.json\n")
 	describe(schema, "", "")
-}
-
-func (r *reference) jsonKeys() {
-	r.line("\n## JSON\n")
-	r.line("The keys of what `--json` prints. Programs can rely on them: a later release only adds keys.\n")
-	var statusKeys []string
-	for _, output := range outputs {
-		keys := keysByParent(surface.Keys(output.name, reflect.TypeOf(output.value)))
-		top := keys[output.name]
-		if len(top) == 0 {
-			continue
-		}
-		var also string
-		if output.name == "status" {
-			statusKeys = top
-		} else if slices.Contains(top, "cost_complete") && slices.Contains(top, "kind") {
-			also = "the keys of a status"
-			top = slices.DeleteFunc(top, func(key string) bool { return slices.Contains(statusKeys, key) })
-		}
-		if len(top) > 0 {
-			also = strings.TrimPrefix(also+", `"+strings.Join(top, "`, `")+"`", ", ")
-		}
-		r.line("- **%s** (%s): %s", output.name, strings.ReplaceAll(output.commands, "[]", "a list from "), also)
-		for _, key := range keys[output.name] {
-			if inner := keys[output.name+"."+key]; output.name == "status" && len(inner) > 0 {
-				r.line("  - `%s`: `%s`", key, strings.Join(inner, "`, `"))
-			}
-		}
-	}
-}
-
-// keysByParent reads lines such as "json status.subtasks[].id: string".
-func keysByParent(lines []string) map[string][]string {
-	keys := map[string][]string{}
-	for _, line := range slices.Sorted(slices.Values(lines)) {
-		path, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(line, "json "), "[]", ""), ":")
-		if i := strings.LastIndex(path, "."); i >= 0 && !slices.Contains(keys[path[:i]], path[i+1:]) {
-			keys[path[:i]] = append(keys[path[:i]], path[i+1:])
-		}
-	}
-	return keys
 }

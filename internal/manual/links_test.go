@@ -79,9 +79,11 @@ func TestNamedTestsExist(t *testing.T) {
 func TestTheManualIsReadInAnHour(t *testing.T) {
 	pages, words := files(t, ".md", "docs"), 0
 	for _, name := range pages {
-		words += len(strings.Fields(read(t, name)))
+		if path.Base(name) != "reference.md" { // it is generated, and is for looking things up
+			words += len(strings.Fields(read(t, name)))
+		}
 	}
-	if len(pages) > 10 || words > 16500 {
-		t.Errorf("the manual has %d pages and %d words; keep it to ten pages and about 16,000 words", len(pages), words)
+	if len(pages) > 10 || words > 13000 {
+		t.Errorf("the manual has %d pages and %d words besides the reference; keep it to ten pages and 13,000 words", len(pages), words)
 	}
 }

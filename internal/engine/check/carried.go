@@ -83,7 +83,7 @@ func ownDemands(s *runstate.State, work Extent) journal.Carried {
 			carried.Commands = append(carried.Commands, command.Run)
 		}
 	}
-	for _, script := range list.Scripts {
+	for _, script := range slices.Concat(list.Scripts, list.Tolerated) {
 		carried.Findings = append(carried.Findings, script.Finding)
 	}
 	return carried

@@ -81,6 +81,8 @@ type List struct {
 	Commands []Command
 	Scripts  []Script
 	Dropped  []string // the found tests that it would have had, but for Facts.Replaced
+
+	Tolerated []Script // proved scripts that the tree need not pass
 }
 
 // Texts returns the text of the list's commands.
@@ -151,7 +153,7 @@ func Due(f Facts, work Extent, touched Touched) List {
 		}
 		l.addCarried(f, work)
 	}
-	l.Scripts = dueScripts(f, work)
+	l.Scripts, l.Tolerated = dueScripts(f, work)
 	return l
 }
 

@@ -22,8 +22,9 @@ func (s Script) Name() string {
 }
 
 // dueScripts lists the proved scripts of the work that the tree holds. A finding passes from a subtask to the merge
-// with the same script, so the later job's word on a script is the one that counts.
-func dueScripts(f Facts, work Extent) (due []Script) {
+// with the same script, so the later job's word on a script is the one that counts. tolerated are those that may fail, because
+// their findings are minor or overruled.
+func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 	jobs := []journal.JobID{f.Asker}
 	if work.delivers() {
 		jobs = append(jobs, journal.Applying, journal.Integration)
@@ -58,9 +59,11 @@ func dueScripts(f Facts, work Extent) (due []Script) {
 		matters := script.Job == f.Asker || script.Blocking || script.Repro.Is(journal.Mended)
 		if matters && !isOverruled(script.Finding) {
 			due = append(due, script)
+		} else {
+			tolerated = append(tolerated, script)
 		}
 	}
-	return due
+	return due, tolerated
 }
 
 // repeats reports whether s is the other again, or another job's finding with its script.

@@ -18,6 +18,7 @@ type Lab struct {
 	checks   *Checker
 	old, new *workspace.LabCopy
 	order    func() (order, error) // of the new code
+	cancel   context.CancelFunc
 }
 
 // LabOpener begins to make a lab, which must be closed. A name that was used before a resume gives the same copies.
@@ -39,6 +40,7 @@ func (c *Checker) LabFor(subject Subject) LabOpener {
 	return func(ctx context.Context, name string) *Lab {
 		name = engine.Digest(name, subject.Files.Tree)
 		l := &Lab{checks: c}
+		ctx, l.cancel = context.WithCancel(ctx)
 		l.order = sync.OnceValues(func() (order, error) {
 			o, _, err := c.orderFor(ctx, subject)
 			return o, err
@@ -92,6 +94,7 @@ func (l *Lab) runAll(ctx context.Context, in *workspace.LabCopy, version string,
 
 // Close removes the copies. With keep, those that scripts have run in stay for a resume.
 func (l *Lab) Close(keep bool) {
+	l.cancel()
 	l.old.Close(keep)
 	l.new.Close(keep)
 }

@@ -43,9 +43,23 @@ func (c *Checker) Scripts(ctx context.Context, subject Subject) ([]Tried, error)
 	if err != nil {
 		return nil, err
 	}
-	tried := make([]Tried, len(list.Scripts))
+	return c.tryScripts(ctx, subject, list.Scripts)
+}
+
+// TryTolerated records how the scripts that the subject need not pass come out on it,
+// so that the user is told of exactly those proved defects that the result still has.
+func (c *Checker) TryTolerated(ctx context.Context, subject Subject) error {
+	list, _, err := c.due(ctx, subject)
+	if err == nil {
+		_, err = c.tryScripts(ctx, subject, list.Tolerated)
+	}
+	return err
+}
+
+func (c *Checker) tryScripts(ctx context.Context, subject Subject, scripts []Script) ([]Tried, error) {
+	tried := make([]Tried, len(scripts))
 	var unknown []journal.Finding
-	for i, script := range list.Scripts {
+	for i, script := range scripts {
 		tried[i] = Tried{Script: script, Now: c.remembered(subject, script)}
 		if tried[i].Now == nil {
 			unknown = append(unknown, script.Finding)

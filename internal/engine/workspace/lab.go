@@ -154,17 +154,19 @@ func (l *LabCopy) throwAway(ctx context.Context) {
 	l.space, l.checkout = checkouts.apart(filepath.Base(l.space.Dir), l.space.job), nil
 }
 
-// Close removes the copy in the background. With keep, a used copy stays for a resume.
+// Close ends the copy's setup, and removes the copy. With keep, a used copy stays for a resume.
 func (l *LabCopy) Close(keep bool) {
 	if l.checkout == nil {
 		return
 	}
 	l.checkout.cancel()
+	_ = l.checkout.wait() // the copy is no longer needed, however its setup ended
 	checkouts := &l.space.pool.checkouts
-	checkouts.background.Go(func() {
-		_ = l.checkout.wait() // the copy is no longer needed, however its setup ended
-		if !keep || !l.IsUsed() {
-			checkouts.discard(context.Background(), l.space)
-		}
-	})
+	remove := func() { checkouts.discard(context.Background(), l.space) }
+	switch {
+	case !keep:
+		checkouts.background.Go(remove)
+	case !l.IsUsed():
+		remove() // not in the background, since the verdict may be asked for again at once, under the same name
+	}
 }

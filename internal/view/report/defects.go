@@ -14,9 +14,15 @@ import (
 type provedFinding struct {
 	journal.Finding
 	job journal.JobID
+	run string // set in place of job for a finding of a run that this one follows
 }
 
-func (f provedFinding) name() string { return f.job.String() + " " + f.ID }
+func (f provedFinding) name() string {
+	if f.run != "" {
+		return f.ID + " of run " + f.run
+	}
+	return f.job.String() + " " + f.ID
+}
 
 // provedFindings lists each once. A finding passes from a subtask to the merge with the same script,
 // and the later job's word on it is the one that counts.
@@ -32,20 +38,45 @@ func provedFindings(s *runstate.State) (all []provedFinding) {
 			all = slices.DeleteFunc(all, func(earlier provedFinding) bool {
 				return lateness[earlier.job] < lateness[job] && earlier.Repro.Script == f.Repro.Script
 			})
-			all = append(all, provedFinding{f, job})
+			all = append(all, provedFinding{Finding: f, job: job})
 		}
 	}
 	return all
 }
 
+// carriedFindings are the proved findings of the runs that this one follows, but for those that it has taken over.
+func carriedFindings(s *runstate.State, own []provedFinding) (all []provedFinding) {
+	for _, e := range s.Events {
+		for _, earlier := range e.Carried {
+			for _, f := range earlier.Findings {
+				if !slices.ContainsFunc(own, func(o provedFinding) bool { return o.Repro.Script == f.Repro.Script }) {
+					all = append(all, provedFinding{Finding: f, run: earlier.Run})
+				}
+			}
+		}
+	}
+	return all
+}
+
+// isDelivered reports whether the run's result, or the part of it that was applied, has the defect.
+// Where the script was not run on the result itself, its last outcome on the finding's own work stands.
+func (f provedFinding) isDelivered(s *runstate.State) bool {
+	job := s.Job(f.job)
+	if s.Result == nil {
+		return s.AppliedPart() != "" && job.Status.Passed() && f.Repro.Is(journal.Reproduced)
+	}
+	if onResult, _ := s.ScriptOn(s.Result.Tree, f.Repro.Script); onResult.Status != "" && f.job != journal.Applying {
+		return onResult.Is(journal.Reproduced)
+	}
+	return f.Repro.Is(journal.Reproduced)
+}
+
 // deliveredDefects has a line for each defect that a script has shown, and that the delivered work still has.
 func deliveredDefects(s *runstate.State) (lines []string) {
 	const longestText = 300
-	for _, f := range provedFindings(s) {
-		job := s.Job(f.job)
-		isDelivered := s.Result != nil || s.AppliedPart() != "" && job.Status.Passed()
-		wasSetAside := f.State == journal.Late && f.Repro.Tree != job.Head.Tree
-		if !isDelivered || wasSetAside || !f.Repro.Is(journal.Reproduced) {
+	own := provedFindings(s)
+	for _, f := range slices.Concat(own, carriedFindings(s, own)) {
+		if !f.isDelivered(s) {
 			continue
 		}
 		what := "a proved defect"

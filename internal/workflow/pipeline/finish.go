@@ -57,6 +57,9 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 			doubts = append(doubts, "no reviewer has justified "+f.Kind+": "+f.Detail)
 		}
 	}
+	if err := rn.checks.TryTolerated(ctx, rn.subject()); err != nil {
+		return err
+	}
 	draft := deliver.Draft{Message: rn.delivery.CommitMessage("", ""), Doubts: doubts}
 	if err := rn.delivery.Produce(ctx, checked, rn.head, draft); err != nil {
 		return err

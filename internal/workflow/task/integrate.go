@@ -160,6 +160,9 @@ func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
 		proposed = in.log.Job(quickSubtask).Message
 	}
 	checked, err := in.checks.Check(ctx, j.subject())
+	if err == nil {
+		err = in.checks.TryTolerated(ctx, j.subject())
+	}
 	if err != nil {
 		return err
 	}
