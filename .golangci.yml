@@ -119,7 +119,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^(git\.Repo\.(Deliver|FinishDelivery|SetBranch|CommitChange|Push)|workspace\.Workspace\.CommitOn|deliver\.Deliverer\.write)$
+        - pattern: ^(git\.Repo\.(Deliver|FinishDelivery|SetBranch|CommitChange|CommitOn|Push)|deliver\.Deliverer\.write)$
           msg: work leaves a run only through internal/engine/deliver/exits.go, with a check's pass
     errcheck:
       exclude-functions:

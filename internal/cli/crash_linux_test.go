@@ -270,18 +270,20 @@ func TestKilledWhileGitRuns(t *testing.T) {
 	t.Parallel()
 	c := newCrashSite(t)
 	hold := c.write("hold", `#!/bin/sh
-if [ "$(pwd -P)" = "$WORK/project" ] && mkdir "$WORK/held-$1" 2>/dev/null; then
-	echo $PPID >"$WORK/$1.pid"
+if [ "$1" = hook -o "$(pwd -P)" = "$WORK/project" ] && mkdir "$WORK/held/$1" 2>/dev/null; then
+	echo $PPID >"$WORK/held/$1.pid"
 	while kill -0 $PPID 2>/dev/null; do sleep 0.02; done
 fi
 cat
 `)
+	held := filepath.Dir(c.write("held/made", ""))
+	c.write("home/team.json", strings.Replace(c.read("home/team.json"), `"max_calls"`, `"writable": ["`+held+`"], "max_calls"`, 1))
 	c.write("project/.git/info/attributes", "a.txt filter=hold\n")
 	c.write("project/.git/hooks/pre-commit", "#!/bin/sh\nexec '"+hold+"' hook\n")
 	c.run("git", "config", "filter.hold.smudge", "exec '"+hold+"' filter")
 	for _, holder := range []string{"filter", "hook"} {
 		cmd := c.start(c.engine()...)
-		git := testkit.PIDs(t, filepath.Join(c.work, holder+".pid"), 1)[0]
+		git := testkit.PIDs(t, filepath.Join(held, holder+".pid"), 1)[0]
 		c.must(cmd.Process.Kill())
 		_ = cmd.Wait()
 		testkit.WaitFor(t, "the killed engine's git to end", func() bool { return !testkit.Alive(git) })

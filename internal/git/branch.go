@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"agent-team/internal/fail"
@@ -67,35 +65,11 @@ func (r *Repo) OnABranch(ctx context.Context, commit string) (bool, error) {
 	return out != "", err
 }
 
-// hooksDir is the folder of the user's hooks. A setting that names a relative one means their checkout's.
-func (r *Repo) hooksDir(ctx context.Context) (string, error) {
-	return r.user.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-}
-
-// HasCommitHooks reports whether a commit of the user's would run a hook that can refuse it.
-func (r *Repo) HasCommitHooks(ctx context.Context) (bool, error) {
-	dir, err := r.hooksDir(ctx)
-	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg"} {
-		if info, missing := os.Stat(filepath.Join(dir, name)); missing == nil && info.Mode()&0o111 != 0 {
-			return true, err
-		}
-	}
-	return false, err
-}
-
-// CommitOn commits the draft on a branch that is not checked out, with the user's identity and signing. It runs no hook.
-func (r *Repo) CommitOn(ctx context.Context, branch string, draft Draft) error {
-	tip, err := r.Branch(ctx, branch)
+// CommitOn commits the draft on a branch that is at tip and is not checked out, and returns the commit.
+func (r *Repo) CommitOn(ctx context.Context, branch, tip string, draft Draft) (string, error) {
+	commit, err := r.commitAsUser(ctx, draft, tip)
 	if err != nil {
-		return err
+		return "", err
 	}
-	args := []string{"commit-tree", draft.Files + "^{tree}", "-p", tip}
-	if signs, _ := r.user.line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" { // it fails when unset
-		args = append(args, "-S")
-	}
-	commit, err := r.user.input(commitText(draft.Message)).line(ctx, args...)
-	if err != nil {
-		return fmt.Errorf("a hook or the signing refused the commit: %w", err)
-	}
-	return r.MoveBranch(ctx, branch, commit, tip)
+	return commit, r.MoveBranch(ctx, branch, commit, tip)
 }

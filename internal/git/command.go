@@ -23,14 +23,19 @@ type command struct {
 // neutral switches off whatever in the user's configuration would run their
 // hooks, hide an edit, or leave something behind in their git folder.
 func (c command) neutral() command {
-	return c.with("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").config(
-		"core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false", "submodule.recurse=false",
-		"core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false",
+	return c.withoutHooks().with("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").config(
+		"gc.auto=0", "maintenance.auto=false", "submodule.recurse=false",
+		"core.untrackedCache=false", "core.ignoreStat=false",
 		"core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false",
 		"core.safecrlf=false", "core.quotePath=false",
 		// The journal names commits, so they have to outlive a power cut as it does.
 		"core.fsync=loose-object,reference", "core.fsyncMethod=batch",
 	)
+}
+
+// withoutHooks switches off the folder of hooks, and the one that core.fsmonitor may name.
+func (c command) withoutHooks() command {
+	return c.config("core.hooksPath=/dev/null", "core.fsmonitor=false")
 }
 
 func (c command) in(dir string) command {
@@ -63,8 +68,8 @@ func (c command) input(text string) command {
 	return c
 }
 
-// hooked are the subcommands that run the user's hooks or signer. A killed git leaves its hook running, so they are supervised.
-var hooked = []string{"commit", "commit-tree", "push"}
+// supervised are the subcommands that run the user's signer or reach a remote. A killed git leaves its helper running.
+var supervised = []string{"commit-tree", "push", "lfs"}
 
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {
@@ -73,7 +78,7 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 		tool.Stdin = strings.NewReader(c.stdin)
 	}
 	output := tool.Output
-	if slices.Contains(hooked, args[0]) {
+	if slices.Contains(supervised, args[0]) {
 		output = tool.SupervisedOutput
 	}
 	out, err := output(ctx)

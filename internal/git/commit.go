@@ -7,143 +7,82 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agent-team/internal/fail"
 )
 
-var errMoved = errors.New("a hook or another git command took the new commit off the branch")
+// ErrHeadMoved means that the user has committed or switched branch since a commit was planned.
+var ErrHeadMoved = errors.New("your branch moved while the commit was being checked")
 
-// CommitChange commits a delivered change, and nothing else, on the user's
-// branch, with their identity, signing and hooks. Whatever else they have staged
-// or edited stays so. It fails, with HEAD and the index untouched, when the
-// change touches a file that had uncommitted edits or git refuses the commit.
-// Called again, it returns the commit that it already made. With no change it returns "".
-func (r *Repo) CommitChange(ctx context.Context, from, to, message string) (commit string, err error) {
-	changes, err := r.compare(ctx, from, to)
-	if err != nil || len(changes) == 0 {
-		return "", err
-	}
+// CommitChange commits the draft where the plan says, and returns the commit. Whatever else the user has staged or
+// edited stays so. When it fails without a commit, HEAD and the index are untouched.
+func (r *Repo) CommitChange(ctx context.Context, plan PlannedCommit, draft Draft, mark Mark) (string, error) {
 	unlock, err := r.lockFiles(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
-	head, err := r.Head(ctx)
+	commit, err := r.commitAsUser(ctx, draft, plan.On.Commit)
+	if err == nil {
+		err = r.CheckPlan(ctx, plan, draft) // after the signer, which may have waited for the user
+	}
 	if err != nil {
 		return "", err
 	}
-	mark := commitMark(from, to)
-	dirty, err := r.dirty(ctx, head.Commit, changes)
+	ctx = context.WithoutCancel(ctx)
+	subject, _, _ := strings.Cut(commitText(draft.Message), "\n")
+	err = r.user.config("core.logAllRefUpdates=true").
+		do(ctx, "update-ref", "-m", string(mark)+": "+subject, "HEAD", commit, plan.On.Commit)
 	if err != nil {
 		return "", err
 	}
-	failure := errDirty(dirty)
-	if len(dirty) == 0 {
-		failure = r.commit(ctx, head.Commit, changes, message, mark)
-		// Git can fail or be interrupted after it has committed, in a post-commit
-		// hook for one. HEAD tells, and then the index has to follow.
-		ctx = context.WithoutCancel(ctx)
-		if now, err := r.Head(ctx); err != nil || now == head {
-			return "", cmp.Or(failure, err, errMoved)
-		}
-	}
-	if commit, err = r.markedCommit(ctx, mark); err != nil {
-		return "", err
-	}
-	if commit == "" {
-		return "", cmp.Or(failure, errMoved)
-	}
-	if err := r.advanceIndex(ctx, commit); err != nil {
-		return commit, fail.New(fail.NeedsPerson, "committed %.12s, but the index still lacks the change: %w", commit, err).
-			Hint("bring it up to date for the committed files: git reset -q -- FILE...")
-	}
-	return commit, nil
+	return commit, r.FinishCommit(ctx, commit)
 }
 
-// commitMark is the reflog entry by which the commit of a change is known again.
-// It is written together with the commit, and no hook rewrites it.
-func commitMark(from, to string) string { return fmt.Sprintf("commit (team %.12s..%.12s)", from, to) }
-
-func errDirty(paths []string) error {
-	return fmt.Errorf("the change touches files that had uncommitted edits: %s", nameSome(paths))
-}
-
-// dirty returns the changed paths at which HEAD or the index is not what the change starts from.
-func (r *Repo) dirty(ctx context.Context, head string, changes []difference) (paths []string, err error) {
-	var committed map[string]entry
-	if head != "" {
-		if committed, err = r.readTree(ctx, head); err != nil {
-			return nil, err
-		}
+// CheckPlan refuses unless the draft could be committed now where the plan says.
+func (r *Repo) CheckPlan(ctx context.Context, plan PlannedCommit, draft Draft) error {
+	if head, err := r.Head(ctx); err != nil || head != plan.On {
+		return cmp.Or(err, ErrHeadMoved)
 	}
-	index, err := r.git.readIndex(ctx)
+	changes, err := r.compare(ctx, plan.Parent.Commit, draft.Files.Commit)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var added, deleted []string
-	for _, c := range changes {
-		if committed[c.Path] != c.from || index[c.Path].entry != c.from || index[c.Path].conflicted {
-			paths = append(paths, c.Path)
-		}
-		if !c.from.exists() {
-			added = append(added, c.Path)
-		} else if !c.to.exists() {
-			deleted = append(deleted, c.Path)
-		}
+	if len(changes) == 0 {
+		return errors.New("a hook has left nothing to commit")
 	}
-	// A new file also displaces a file where it needs a folder, and a folder of its own name.
-	fresh, gone := newPathSet(added), newPathSet(deleted)
-	displaced := func(name string) bool {
-		return (fresh.above[name] || fresh.covers(name)) && !fresh.members[name] && !gone.members[name]
+	if dirty, err := r.dirty(ctx, plan.On.Commit, changes); err != nil || len(dirty) > 0 {
+		return cmp.Or(err, errDirty(dirty))
 	}
-	for name := range committed {
-		if displaced(name) {
-			paths = append(paths, name)
-		}
-	}
-	for name := range index {
-		if displaced(name) {
-			paths = append(paths, name)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
+	return r.checkCanCommit(ctx)
 }
 
-// commit runs `git commit` on a private index that holds head and the changes.
-func (r *Repo) commit(ctx context.Context, head string, changes []difference, message, mark string) error {
+func (r *Repo) checkCanCommit(ctx context.Context) error {
 	if operation := r.operation(); operation != "" {
 		return fmt.Errorf("git %s is in progress, and a commit would become part of it", operation)
 	}
 	if !r.awaitIndex(ctx) {
 		return fmt.Errorf("another git command holds %q", filepath.Join(r.gitDir, "index.lock"))
 	}
-	if err := r.CheckIdentity(ctx); err != nil {
-		return err
+	return r.CheckIdentity(ctx)
+}
+
+// commitAsUser makes a commit with the user's identity and signing, and moves no ref. parent may be "".
+func (r *Repo) commitAsUser(ctx context.Context, draft Draft, parent string) (string, error) {
+	args := []string{"commit-tree", draft.Files.Tree}
+	if parent != "" {
+		args = append(args, "-p", parent)
 	}
-	scratch, discard, err := r.scratchCopy()
+	if signs, _ := r.user.line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" { // it fails when unset
+		args = append(args, "-S")
+	}
+	commit, err := r.user.input(commitText(draft.Message)).line(ctx, args...)
 	if err != nil {
-		return err
+		return "", fmt.Errorf("a hook or the signing refused the commit: %w", err)
 	}
-	defer discard()
-	start := []string{"read-tree", "--reset", "-i", head}
-	if head == "" {
-		start = []string{"read-tree", "--empty"}
-	}
-	if err := scratch.git.do(ctx, start...); err != nil {
-		return err
-	}
-	if err := scratch.git.apply(ctx, changes); err != nil {
-		return err
-	}
-	err = r.user.index(scratch.index).with("GIT_REFLOG_ACTION="+mark).
-		config("core.logAllRefUpdates=true", "core.splitIndex=false", "gc.auto=0", "maintenance.auto=false").
-		input(commitText(message)).do(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
-	if err != nil {
-		return fmt.Errorf("a hook or the signing refused the commit: %w", err)
-	}
-	return nil
+	return commit, nil
 }
 
 // CheckIdentity refuses when git does not know whom to name in a commit of the user's.
@@ -157,25 +96,19 @@ func (r *Repo) CheckIdentity(ctx context.Context) error {
 	return nil
 }
 
-// markedCommit returns the latest commit that was made under mark, or "" when HEAD does not contain one.
-func (r *Repo) markedCommit(ctx context.Context, mark string) (string, error) {
-	head, err := r.Head(ctx)
-	if err != nil || head.Commit == "" {
-		return "", err
+// FinishCommit brings the user's index up to a commit of CommitChange's, which a crash may have kept it from.
+func (r *Repo) FinishCommit(ctx context.Context, commit string) error {
+	if err := r.advanceIndex(ctx, commit); err != nil {
+		return fail.New(fail.NeedsPerson, "committed %.12s, but the index still lacks the change: %w", commit, err).
+			Hint("bring it up to date for the committed files: git reset -q -- FILE...")
 	}
-	commit, err := r.git.line(ctx, "rev-list", "-1", "--walk-reflogs", "--fixed-strings", "--grep-reflog="+mark, "HEAD", "--")
-	if err != nil || commit == "" {
-		return "", err
-	}
-	if err = r.git.do(ctx, "merge-base", "--is-ancestor", commit, head.Commit); answeredNo(err) {
-		return "", nil
-	}
-	return commit, err
+	return nil
 }
 
 // advanceIndex makes commit's changes in the user's index, at the paths where it is still one commit behind HEAD.
 func (r *Repo) advanceIndex(ctx context.Context, commit string) error {
-	changes, err := r.changesIn(ctx, commit)
+	changes, err := r.git.differences(ctx,
+		"diff-tree", "-r", "--root", "--no-commit-id", "--ignore-submodules=none", commit, "--")
 	if err != nil {
 		return err
 	}
@@ -184,10 +117,6 @@ func (r *Repo) advanceIndex(ctx context.Context, commit string) error {
 		return err
 	}
 	return r.moveIndex(ctx, slices.DeleteFunc(changes, func(c difference) bool { return committed[c.Path] != c.to }))
-}
-
-func (r *Repo) changesIn(ctx context.Context, commit string) ([]difference, error) {
-	return r.git.differences(ctx, "diff-tree", "-r", "--root", "--no-commit-id", "--ignore-submodules=none", commit, "--")
 }
 
 // moveIndex makes the changes in the user's index, at the paths where it has what they start from.
@@ -207,10 +136,9 @@ func (r *Repo) moveIndex(ctx context.Context, changes []difference) error {
 			marks["--skip-worktree"] = append(marks["--skip-worktree"], c.Path)
 		}
 	}
-	git := r.user.config("core.hooksPath=/dev/null") // their settings keep the index in their format
-	err = git.apply(ctx, changes)
+	err = r.user.apply(ctx, changes) // their settings keep the index in their format
 	for option, paths := range marks {
-		err = errors.Join(err, git.feed(ctx, paths, "update-index", option, "-z", "--stdin"))
+		err = errors.Join(err, r.user.feed(ctx, paths, "update-index", option, "-z", "--stdin"))
 	}
 	return err
 }

@@ -42,7 +42,7 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 // Fetch gets a ref of the remote, which is a name or a URL, and returns its commit. It moves no ref of the user's.
 func (r *Repo) Fetch(ctx context.Context, remote, ref string) (Snapshot, error) {
 	local := RunRef("fetched", digest(remote+ref))
-	err := r.user.config("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false").do(ctx,
+	err := r.user.config("gc.auto=0", "maintenance.auto=false").do(ctx,
 		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
 		"--end-of-options", remote, "+"+ref+":"+local)
 	if err != nil {
@@ -66,10 +66,13 @@ func (r *Repo) RemoteBranch(ctx context.Context, remote, branch string) (string,
 // ErrBehind means that the remote's branch has commits which the pushed one lacks.
 var ErrBehind = errors.New("the remote's branch has commits that this one lacks")
 
-// Push sends one commit to the remote's branch, with the user's credentials and hooks. It never forces, and sends no tag.
-func (r *Repo) Push(ctx context.Context, remote, commit, branch string) error {
+// Push sends the commit with the user's credentials. It runs no hook, never forces, and sends no tag.
+func (r *Repo) Push(ctx context.Context, p PlannedPush) error {
+	if err := r.uploadLFS(ctx, p); err != nil {
+		return err
+	}
 	out, err := r.user.run(ctx, "push", "--porcelain", "--no-force", "--no-follow-tags", "--recurse-submodules=no",
-		"--end-of-options", remote, commit+":"+branchPrefix+branch)
+		"--no-verify", "--end-of-options", p.Remote, p.Files.Commit+":"+branchPrefix+p.Branch)
 	if _, refused := errors.AsType[*proc.ExitError](err); !refused {
 		return err
 	}

@@ -2,7 +2,7 @@
 // merges results and delivers them.
 //
 // Only Deliver and FinishDelivery write the user's files, and only CommitChange
-// writes their index or moves their branch. Their hooks run only for that, RunHooks and Push.
+// writes their index or moves their branch. Their hooks run only in RehearseCommit and RehearsePush.
 // Nothing here writes their stash or configuration. Paths are relative to the top of the
 // repository, use slashes, and are never patterns.
 package git
@@ -31,7 +31,8 @@ type Repo struct {
 
 	gitDir string  // this checkout's own HEAD and index; CommonDir unless it is a linked worktree
 	git    command // with the engine's settings
-	user   command // as the user would run it
+	user   command // as the user would run it, but without their hooks
+	hooks  hooks
 
 	compared comparisons
 }
@@ -43,11 +44,11 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, err
 	}
 	user := command{dir: dir, env: CleanEnv(env)}
-	git := user.neutral()
-	if _, err := Version(ctx, env); err != nil {
+	version, err := Version(ctx, env)
+	if err != nil {
 		return nil, err
 	}
-	out, err := git.run(ctx, "rev-parse", "--is-bare-repository",
+	out, err := user.neutral().run(ctx, "rev-parse", "--is-bare-repository",
 		"--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir", "--show-prefix")
 	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	exit, refused := errors.AsType[*proc.ExitError](err)
@@ -69,7 +70,11 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, fail.Usage("open %q: the repository's path holds a line break", dir)
 	}
 	r := &Repo{Root: lines[1], CommonDir: lines[2], gitDir: lines[3], Prefix: strings.TrimSuffix(lines[4], "/")}
-	r.git, r.user = git.on(r.gitDir, r.Root), user.in(r.Root)
+	user, r.hooks, err = disableNamedHooks(ctx, user.in(r.Root), version)
+	if err != nil {
+		return nil, fmt.Errorf("open %q: %w", dir, err)
+	}
+	r.git, r.user = user.neutral().on(r.gitDir, r.Root), user.withoutHooks()
 	_ = r.MoveOldRefs(ctx) // a reader may be unable to write; whoever works on a run asks again
 	return r, nil
 }
@@ -84,14 +89,20 @@ func Version(ctx context.Context, env []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
+	if !strings.HasPrefix(version, "git version ") {
 		return "", fail.Usage("cannot read git's version from %q", version).Hint(hint)
 	}
-	if major < 2 || major == 2 && minor < 38 {
+	if isBefore(version, 2, 38) {
 		return "", fail.Usage("%s is too old", version).Hint(hint)
 	}
 	return version, nil
+}
+
+// isBefore compares what Version returns with a release of git.
+func isBefore(version string, major, minor int) bool {
+	have := make([]int, 2)
+	_, _ = fmt.Sscanf(version, "git version %d.%d", &have[0], &have[1]) // what cannot be read is older than any
+	return slices.Compare(have, []int{major, minor}) < 0
 }
 
 // redirecting are the variables that point git at another repository, or change

@@ -55,12 +55,25 @@ func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool)
 	if err != nil || !commit {
 		return err
 	}
-	return dv.commit(ctx, a)
+	for tries := 1; ; tries++ {
+		err = dv.commit(ctx, a)
+		if !errors.Is(err, git.ErrHeadMoved) {
+			return err
+		}
+		if tries == mostChecks {
+			return onlyApplied("%v", err)
+		}
+	}
 }
+
+// A check takes time, in which the user's files or their branch may change again.
+const (
+	mostChecks   = 3
+	keptChanging = "your files kept changing while the gates ran on them"
+)
 
 // apply writes what the user's files lack of the work, once the very tree that this makes has passed its check.
 func (dv *Deliverer) apply(ctx context.Context, a application) error {
-	const mostChecks = 3 // a check takes time, in which the files may change again
 	var v verdict
 	for checks := 0; ; checks++ {
 		state, err := dv.readCheckout(ctx)
@@ -79,8 +92,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 		}
 		if v.pass.Allows(d.After) != nil {
 			if checks == mostChecks {
-				return dv.notApplied("your files kept changing while the gates ran on them").
-					Hint("when they are still: %s", dv.command(a))
+				return dv.notApplied(keptChanging).Hint("when they are still: %s", dv.command(a))
 			}
 			v, err = dv.checkFiles(ctx, a, d)
 			if err != nil {

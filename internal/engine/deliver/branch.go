@@ -11,15 +11,12 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
-	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
-
-const branchWorktree = "_branch"
 
 // Chain returns the runs that this one follows, oldest first, and last this one as it stands now.
 func (dv *Deliverer) Chain() ([]*runstate.State, error) {
@@ -251,27 +248,16 @@ func (dv *Deliverer) makeCommit(
 	if err := dv.readyBranch(ctx, c, adds); err != nil || !adds {
 		return c.parent.Commit, pass, err
 	}
-	made, pass, err := dv.runCommit(ctx, a, c, pass)
-	if err == nil {
-		return made.Commit, pass, nil
+	commit, pass, err := dv.runCommit(ctx, a, c, pass)
+	if err != nil && !c.exists {
+		err = cmp.Or(dv.repo.DeleteBranch(context.WithoutCancel(ctx), c.Name, c.parent.Commit), err)
 	}
-	repo, ctx := dv.repo, context.WithoutCancel(ctx)
-	tip, undone := repo.Branch(ctx, c.Name)
-	if undone == nil && c.exists {
-		undone = repo.MoveBranch(ctx, c.Name, c.parent.Commit, tip)
-	} else if undone == nil {
-		undone = repo.DeleteBranch(ctx, c.Name, tip)
-	}
-	return "", pass, cmp.Or(undone, err)
+	return commit, pass, err
 }
 
 // readyBranch makes the branch if it is new. adds says that a commit is to follow.
 func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool) error {
 	repo := dv.repo
-	// A killed command may have left its worktree, which has the branch checked out.
-	if err := dv.trees.Apart(branchWorktree, journal.Integration).Discard(ctx); err != nil {
-		return err
-	}
 	if used, err := repo.CheckedOut(ctx, c.Name); err != nil || used && adds {
 		return cmp.Or[error](err, dv.notCommitted("the branch %s is checked out, and its files would not follow", c.Name).
 			Hint("switch to another branch first, or commit it where you are: team apply --commit %s", dv.start.Run))
@@ -290,38 +276,28 @@ func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool
 	return repo.MoveBranch(ctx, c.Name, c.parent.Commit, "")
 }
 
-// runCommit runs the user's git commit. A hook may change what is committed, and then that is checked too.
+// runCommit runs the user's hooks and then commits. A hook may change what is committed, and then that is checked too.
 func (dv *Deliverer) runCommit(
 	ctx context.Context, a application, c pendingCommit, pass check.Pass,
-) (made git.Snapshot, _ check.Pass, err error) {
-	space := dv.trees.Apart(branchWorktree, journal.Integration)
-	hooked, err := dv.repo.HasCommitHooks(ctx) // they may need what setup installs
-	if err != nil {
-		return made, pass, err
-	}
-	err = dv.commitThere(ctx, pass, space, c, workspace.Place{Files: c.files, Base: c.parent, Built: hooked})
-	_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
-	if err != nil && ctx.Err() == nil {
-		err = dv.notCommitted("%v", err).
+) (string, check.Pass, error) {
+	refused := func(err error) error {
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		return dv.notCommitted("%v", err).
 			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.start.Run, c.Name)
 	}
-	if err == nil {
-		made, err = dv.repo.Resolve(ctx, "refs/heads/"+c.Name)
-	}
-	if err == nil && pass.Allows(made) != nil {
-		pass, err = dv.checkEdited(ctx, a, c, made)
-	}
-	return made, pass, err
-}
-
-// checkEdited checks a commit that a hook has edited. It is off the branch meanwhile, so that a crash cannot leave it there.
-func (dv *Deliverer) checkEdited(ctx context.Context, a application, c pendingCommit, made git.Snapshot) (check.Pass, error) {
-	if err := dv.repo.MoveBranch(ctx, c.Name, c.parent.Commit, made.Commit); err != nil {
-		return check.Pass{}, err
-	}
-	pass, err := dv.checkBranch(ctx, a, c, made)
+	on := git.Head{Branch: c.Name, Commit: c.parent.Commit}
+	draft, err := dv.trees.RunCommitHooks(ctx, on, c.parent, dv.masked(git.Draft{Files: c.files, Message: c.text}))
 	if err != nil {
-		return pass, err
+		return "", pass, refused(err)
 	}
-	return pass, dv.advanceBranch(ctx, pass, c, made)
+	if pass.Allows(draft.Files) != nil {
+		pass, err = dv.checkBranch(ctx, a, c, draft.Files)
+		if err != nil {
+			return "", pass, err
+		}
+	}
+	commit, err := dv.commitThere(ctx, c, checkedDraft{draft, pass})
+	return commit, pass, refused(err)
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 )
 
@@ -43,7 +42,8 @@ func (dv *Deliverer) commit(ctx context.Context, a application) error {
 		return nil
 	}
 	commit, err := dv.commitChecked(ctx, a, before, after)
-	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil {
+	_, halted := errors.AsType[*engine.Halt](err)
+	if err != nil && !halted && !errors.Is(err, git.ErrHeadMoved) && ctx.Err() == nil {
 		err = onlyApplied("%v", err)
 	}
 	if err != nil {
@@ -61,42 +61,61 @@ func onlyApplied(format string, args ...any) *engine.Halt {
 }
 
 // commitChecked commits the change. The commit lacks the user's uncommitted files, and a hook may edit it,
-// so its tree is checked before, and again if it has come out otherwise.
+// so its tree is checked before the hooks run, and again if they have changed it.
 func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, after git.Snapshot) (string, error) {
-	plan, err := dv.repo.PlanCommit(ctx, before.Commit, after.Commit)
+	plan, err := dv.repo.PlanCommit(ctx, before.Commit, after.Commit, dv.commitMark())
 	if err != nil {
 		return "", err
 	}
-	const alone = "the commit lacks your uncommitted files: gating it alone"
-	pass, err := dv.checkCommit(ctx, a, candidate{plan.Files, plan.Parent, alone}, "on the commit alone")
-	if err != nil {
-		return "", err
+	if plan.Made != "" {
+		return plan.Made, dv.repo.FinishCommit(ctx, plan.Made)
 	}
 	if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
 		return "", cmp.Or[error](err, onlyApplied("%s", moved))
 	}
-	commit, err := dv.commitHere(ctx, pass, plan, cmp.Or(a.message, a.result.Message))
+	const alone = "the commit lacks your uncommitted files: gating it alone"
+	draft := checkedDraft{Draft: git.Draft{Files: plan.Files, Message: cmp.Or(a.message, a.result.Message)}}
+	draft.pass, err = dv.checkCommit(ctx, a, candidate{plan.Files, plan.Parent, alone}, "on the commit alone")
+	if err == nil {
+		draft.Draft, err = dv.trees.RunCommitHooks(ctx, plan.On, plan.Parent, dv.masked(draft.Draft))
+	}
+	if err == nil && draft.Files.Tree != plan.Files.Tree {
+		draft.pass, err = dv.acceptEdits(ctx, a, plan, draft.Draft)
+	}
 	if err != nil {
 		return "", err
 	}
-	made, err := dv.repo.Resolve(ctx, commit)
-	if err == nil && pass.Allows(made) != nil {
-		const edited = "a hook changed the commit: gating it"
-		_, err = dv.checkCommit(ctx, a, candidate{made, plan.Parent, edited}, "with what a hook changed")
-	}
-	return commit, err
+	return dv.commitHere(ctx, plan, draft)
 }
 
-// checkCommit returns a *Halt unless the commit may be made. One that is made already is taken back if it has not passed.
+// acceptEdits checks a commit that a hook has edited, and brings the user's files up to it.
+func (dv *Deliverer) acceptEdits(
+	ctx context.Context, a application, plan git.PlannedCommit, edited git.Draft,
+) (check.Pass, error) {
+	const news = "a hook changed the commit: gating it"
+	pass, err := dv.checkCommit(ctx, a, candidate{edited.Files, plan.Parent, news}, "with what a hook changed")
+	if err == nil {
+		err = dv.repo.CheckPlan(ctx, plan, edited)
+	}
+	if err == nil {
+		err = dv.takeHooksEdits(ctx, a, plan.Files, checkedDraft{edited, pass})
+	}
+	return pass, err
+}
+
+// checkCommit returns a *Halt unless the files may be committed.
 func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate, how string) (check.Pass, error) {
 	v, err := dv.check(ctx, a, c)
 	if err == nil && !v.passed {
 		err = dv.withOutput(onlyApplied("%s %s", how, v.Trouble()), v)
 	}
-	if err != nil {
-		err = cmp.Or(dv.repo.Uncommit(context.WithoutCancel(ctx), c.files.Commit), err)
-	}
 	return v.pass, err
+}
+
+// commitMark is that of a commit of all that is applied now. Something must be.
+func (dv *Deliverer) commitMark() git.Mark {
+	last := engine.Look(dv.log, func(s *runstate.State) journal.Delivery { return s.Applied[len(s.Applied)-1] })
+	return git.MarkOf(last.Before, last.After)
 }
 
 // uncommitted returns the deliveries that the user's branch does not hold. The journal's word on that counts only
@@ -107,7 +126,7 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 	if err != nil || head.Commit == "" || len(state.Applied) == 0 {
 		return state.Applied, err
 	}
-	applied, newest := state.Applied, len(state.Applied)-2 // the last is left to CommitChange, which knows its own commit
+	applied, newest := state.Applied, len(state.Applied)-2 // the last is left to PlanCommit, which knows its own commit
 	if state.Commit != "" {
 		stands, err := dv.repo.Descends(ctx, head.Commit, state.Commit)
 		if err != nil {
@@ -144,11 +163,4 @@ func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 		message += "\n\n" + body
 	}
 	return message
-}
-
-// withinHookTime gives the user's hooks as long as a gate has.
-func (dv *Deliverer) withinHookTime(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := dv.team.Rules.GateTimeout
-	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)
-	return context.WithTimeoutCause(ctx, time.Duration(limit), tooSlow)
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"agent-team/internal/engine/check"
-	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -18,12 +17,14 @@ func tree(name string) git.Snapshot { return git.Snapshot{Commit: name, Tree: na
 func TestNoWayOutOpensWithoutAPass(t *testing.T) {
 	dv, ctx, files := &Deliverer{}, t.Context(), tree("work")
 	_, runBranch := dv.setRunBranch(ctx, check.Pass{}, files, "tip", "")
-	_, here := dv.commitHere(ctx, check.Pass{}, git.PlannedCommit{Files: files}, "message")
+	draft := checkedDraft{Draft: git.Draft{Files: files}}
+	_, here := dv.commitHere(ctx, git.PlannedCommit{Files: files}, draft)
+	_, there := dv.commitThere(ctx, pendingCommit{}, draft)
 	ways := map[string]error{
 		"the user's files":  dv.writeWork(ctx, check.Pass{}, journal.Delivery{After: files}),
 		"the run's branch":  runBranch,
 		"the user's branch": here,
-		"a new branch":      dv.commitThere(ctx, check.Pass{}, nil, pendingCommit{}, workspace.Place{Files: files}),
+		"a new branch":      there,
 	}
 	for way, err := range ways {
 		if err == nil || !strings.Contains(err.Error(), "without its check") {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"agent-team/internal/engine/check"
-	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 )
@@ -39,37 +38,32 @@ func (dv *Deliverer) setRunBranch(
 	return dv.repo.SetBranch(ctx, "team/"+dv.start.Run, tip, previous)
 }
 
-// commitHere makes the planned commit on the user's own branch, and returns it.
-func (dv *Deliverer) commitHere(ctx context.Context, pass check.Pass, plan git.PlannedCommit, message string) (string, error) {
-	if err := pass.Allows(plan.Files); err != nil {
+// commitHere commits the draft on the user's own branch, and returns the commit.
+func (dv *Deliverer) commitHere(ctx context.Context, plan git.PlannedCommit, draft checkedDraft) (string, error) {
+	if err := draft.pass.Allows(draft.Files); err != nil {
 		return "", err
 	}
-	hooks, cancel := dv.withinHookTime(ctx)
+	ctx, cancel := dv.trees.WithinGateTime(ctx)
 	defer cancel()
-	return dv.repo.CommitChange(hooks, plan.From, plan.To, dv.log.Secrets.Mask(message))
+	return dv.repo.CommitChange(ctx, plan, dv.masked(draft.Draft), dv.commitMark())
 }
 
-// commitThere commits the place's files on a branch that is not checked out. The user's hooks run in space.
-func (dv *Deliverer) commitThere(
-	ctx context.Context, pass check.Pass, space *workspace.Workspace, c pendingCommit, place workspace.Place,
-) error {
-	if err := pass.Allows(place.Files); err != nil {
-		return err
+// commitThere commits the draft on a branch that is not checked out, and returns the commit.
+func (dv *Deliverer) commitThere(ctx context.Context, c pendingCommit, draft checkedDraft) (string, error) {
+	if err := draft.pass.Allows(draft.Files); err != nil {
+		return "", err
 	}
-	hooks, cancel := dv.withinHookTime(ctx)
+	ctx, cancel := dv.trees.WithinGateTime(ctx)
 	defer cancel()
-	return space.CommitOn(hooks, c.Name, place, dv.log.Secrets.Mask(c.text))
+	return dv.repo.CommitOn(ctx, c.Name, c.parent.Commit, dv.masked(draft.Draft))
 }
 
-// advanceBranch puts a commit that was taken off the branch for its check back on it.
-func (dv *Deliverer) advanceBranch(ctx context.Context, pass check.Pass, c pendingCommit, made git.Snapshot) error {
-	if err := pass.Allows(made); err != nil {
-		return err
-	}
-	return dv.repo.MoveBranch(ctx, c.Name, made.Commit, c.parent.Commit)
+func (dv *Deliverer) masked(draft git.Draft) git.Draft {
+	draft.Message = dv.log.Secrets.Mask(draft.Message)
+	return draft
 }
 
-// Push sends a commit to a remote's branch, and never by force.
+// Push sends a commit to a remote's branch, once the user's hook has let it, and never by force.
 func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, branch string) error {
 	files, err := dv.repo.Resolve(ctx, commit)
 	if err == nil {
@@ -85,5 +79,12 @@ func (dv *Deliverer) Push(ctx context.Context, pass check.Pass, commit, remote, 
 	if leak != nil {
 		return leak
 	}
-	return dv.repo.Push(ctx, remote, files.Commit, branch)
+	push, err := dv.repo.PlanPush(ctx, files, remote, branch)
+	if err != nil || push.IsDone() {
+		return err
+	}
+	if err := dv.trees.RunPushHook(ctx, push); err != nil {
+		return err
+	}
+	return dv.repo.Push(ctx, push)
 }

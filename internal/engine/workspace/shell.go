@@ -25,6 +25,7 @@ import (
 const (
 	gateKind  = "gate"
 	setupKind = "setup"
+	hookKind  = "hook"
 )
 
 // slowCommand is how long a gate or a setup must take for running gates sooner to pay.

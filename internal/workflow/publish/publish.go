@@ -197,6 +197,10 @@ func (p *publisher) push(ctx context.Context) (err error) {
 			t.branch, t.remote, p.branch.Name).
 			Hint("merge them into that branch with git pull --no-rebase %s %s, then: team pr %s", t.remote, t.branch, p.start.Run)
 	}
+	if errors.Is(err, git.ErrPushRefused) && ctx.Err() == nil {
+		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", err).
+			Hint("the result stays on branch %s; once that is mended: team pr %s", p.branch.Name, p.start.Run)
+	}
 	return p.pushFailed(ctx, err)
 }
 
