@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"agent-team/internal/agent/backend"
@@ -222,7 +223,7 @@ type Outcome struct {
 // Result is the run's whole change, as one commit on the base.
 type Result struct {
 	git.Snapshot
-	Branch      string   `json:"branch"`
+	Branch      string   `json:"branch"`        // the run's branch, or one of its own refs in full
 	Tip         string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
 	Message     string   `json:"message"`
 	Gates       []string `json:"gates,omitempty"`        // the commands that it was checked with
@@ -231,6 +232,17 @@ type Result struct {
 	OldFailures []string `json:"old_failures,omitempty"` // the tests that fail, and did before the run
 	LeftOut     []string `json:"left_out,omitempty"`     // why each check of the project's that was not run is left out
 	Update      *Update  `json:"update,omitempty"`
+}
+
+// Where says where the result is kept, as in "on branch team/1".
+func (r Result) Where() string { return KeptOn(r.Branch) + " " + r.Branch }
+
+// KeptOn returns the words that go before a result's Branch.
+func KeptOn(branch string) string {
+	if strings.HasPrefix(branch, git.RunRefPrefix) {
+		return "in"
+	}
+	return "on branch"
 }
 
 // Update is what the owner must run once they have a result that changes what the project depends on.

@@ -97,7 +97,7 @@ func Standing(out console.Console, s report.Status) {
 	case s.AppliedPart != nil:
 		out.Print("only %s is applied\n", *s.AppliedPart)
 	case s.Branch != nil:
-		out.Print("not applied; the result is on branch %s\n", *s.Branch)
+		out.Print("not applied; the result is %s %s\n", s.KeptOn(), *s.Branch)
 	}
 	if s.Answer != nil {
 		out.Print("\n%s\n\n", *s.Answer)

@@ -38,7 +38,7 @@ func (dv *Deliverer) command(a application) string {
 func (dv *Deliverer) notApplied(format string, args ...any) *engine.Halt {
 	halt := engine.Halted(journal.Done, "not applied: %s; nothing was written", fmt.Sprintf(format, args...))
 	if result := dv.result(); result != nil {
-		halt.Reason += ", and the result stays on branch " + result.Branch
+		halt.Reason += ", and the result stays " + result.Where()
 	}
 	return halt
 }

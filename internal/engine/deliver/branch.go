@@ -87,8 +87,8 @@ func (dv *Deliverer) isLive() bool {
 }
 
 func (dv *Deliverer) notCommitted(format string, args ...any) *engine.Halt {
-	return engine.Halted(journal.Done, "not committed: %s; the result stays on branch %s",
-		fmt.Sprintf(format, args...), dv.result().Branch)
+	return engine.Halted(journal.Done, "not committed: %s; the result stays %s",
+		fmt.Sprintf(format, args...), dv.result().Where())
 }
 
 // planCommit finds the commit's parent, and lays on it what it lacks of the chain's work.

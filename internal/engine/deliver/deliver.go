@@ -65,7 +65,7 @@ func (dv *Deliverer) Deliver(ctx context.Context) error {
 		if strings.Contains(result.Doubt, check.Untested) {
 			halt = halt.Hint("%s", NameTests)
 		}
-		return halt.Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.start.Run)
+		return halt.Hint("the result is %s; to take it unverified: team apply %s", result.Where(), dv.start.Run)
 	}
 	a := application{result: *result, work: check.Whole(), to: dv.start.Destination()}
 	if name := dv.start.Options.ToBranch; name != "" {

@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
@@ -18,7 +19,8 @@ type Draft struct {
 	Doubts  []string // why it is unverified, whatever its check says
 }
 
-// Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
+// Produce makes files the run's result, and puts the change on the run's branch. A change to a file that the user had
+// not committed gets no branch, since git push --all would send that file. It is safe to repeat.
 func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files git.Snapshot, draft Draft) (err error) {
 	pass, passed := checked.Pass(checked.Doubts()) // the result says what is in doubt
 	if !passed {
@@ -51,25 +53,49 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	if err != nil {
 		return err
 	}
-	var previous string
-	if earlier := engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
-		previous = cmp.Or(earlier.Tip, earlier.Commit)
+	result.Tip, result.Branch = tip.Commit, dv.start.Ref(tipRef)
+	if len(carried) == 0 {
+		result.Branch, err = dv.setRunBranch(ctx, pass, files, result.Tip, dv.earlierTip())
+	} else {
+		err = dv.dropRunBranch(ctx)
 	}
-	result.Tip = tip.Commit
-	result.Branch, err = dv.setRunBranch(ctx, pass, files, result.Tip, previous)
 	if err != nil {
 		return err
 	}
-	text := "the result is on branch " + result.Branch
+	text := "the result is " + result.Where()
 	if len(carried) > 0 {
-		text += ", which also carries your uncommitted " + strings.Join(carried, ", ")
+		text += ", and on no branch that a push could send, since it changes your uncommitted " + render.Few(carried)
 	}
 	_, err = dv.log.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
 	return err
 }
 
-// branchCommit returns the result's change as a commit that may be pushed. Of the files that the user had not
-// committed, its history holds only those that the run changed. carried names them.
+// tipRef keeps what branchCommit returns.
+const tipRef = "branch"
+
+// earlier returns the run's last result, even if work on it has begun again since, or nil.
+func (dv *Deliverer) earlier() *journal.Result {
+	return engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Branch })
+}
+
+// earlierTip is where the run left its branch, or "".
+func (dv *Deliverer) earlierTip() string {
+	if earlier := dv.earlier(); earlier != nil {
+		return cmp.Or(earlier.Tip, earlier.Commit)
+	}
+	return ""
+}
+
+// dropRunBranch removes the branch of an earlier result, which would pass for this one, unless the user has made it theirs.
+func (dv *Deliverer) dropRunBranch(ctx context.Context) error {
+	if earlier := dv.earlier(); earlier != nil {
+		return dv.trees.DropBranch(ctx, earlier)
+	}
+	return nil
+}
+
+// branchCommit returns the result's change as one commit, for git cherry-pick and its like. Of the files that the user
+// had not committed, its history holds only those that the run changed. carried names them.
 func (dv *Deliverer) branchCommit(
 	ctx context.Context, result journal.Result,
 ) (tip git.Snapshot, carried []string, err error) {
@@ -85,18 +111,11 @@ func (dv *Deliverer) branchCommit(
 	if err != nil {
 		return tip, nil, err
 	}
-	parent, err = dv.withoutSecrets(ctx, dv.start.Head, parent)
-	if err != nil {
-		return tip, nil, err
-	}
 	files, err := repo.Overlay(ctx, parent.Commit, result.Commit, changed)
-	if err == nil {
-		files, err = dv.withoutSecrets(ctx, parent.Commit, files)
-	}
 	if err != nil {
 		return tip, nil, err
 	}
-	tip, err = dv.commitOnce(ctx, "branch", files.Tree, result.Message, parent.Commit)
+	tip, err = dv.commitOnce(ctx, tipRef, files.Tree, result.Message, parent.Commit)
 	return tip, carried, err
 }
 

@@ -119,6 +119,15 @@ func (pool *Pool) ownBranch(ctx context.Context, result *journal.Result) (tip st
 	return tip, used || tip != cmp.Or(result.Tip, result.Commit), err
 }
 
+// DropBranch removes the result's branch, if it has one that the user has not made theirs.
+func (pool *Pool) DropBranch(ctx context.Context, result *journal.Result) error {
+	tip, theirs, err := pool.ownBranch(ctx, result)
+	if err != nil || tip == "" || theirs {
+		return err
+	}
+	return pool.repo.DeleteBranch(ctx, result.Branch, tip)
+}
+
 // Erase removes the run's worktrees, its refs and its own branch, whatever they hold. A branch that the user has
 // moved or checked out is theirs, and stays.
 func (pool *Pool) Erase(ctx context.Context) error {
@@ -133,11 +142,7 @@ func (pool *Pool) Erase(ctx context.Context) error {
 		if e.Type != journal.Produced {
 			continue
 		}
-		tip, theirs, err := pool.ownBranch(ctx, e.Result)
-		if err == nil && tip != "" && !theirs {
-			err = pool.repo.DeleteBranch(ctx, e.Result.Branch, tip)
-		}
-		if err != nil {
+		if err := pool.DropBranch(ctx, e.Result); err != nil {
 			return err
 		}
 	}

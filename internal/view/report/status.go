@@ -187,3 +187,6 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
+
+// KeptOn returns the words that go before Branch, which must not be nil.
+func (s Status) KeptOn() string { return journal.KeptOn(*s.Branch) }

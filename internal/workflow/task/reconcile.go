@@ -29,7 +29,7 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 		return err
 	}
 	if halted && halt.Status != journal.Done {
-		halt.Status, halt.Reason = journal.Done, "not applied: "+halt.Reason+"; the result stays on branch "+result.Branch
+		halt.Status, halt.Reason = journal.Done, "not applied: "+halt.Reason+"; the result stays "+result.Where()
 		halt.Hints = append(halt.Hints, "try again: team apply --reconcile "+p.Run.Run)
 	}
 	if result.Doubt == "" {
