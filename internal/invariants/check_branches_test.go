@@ -3,6 +3,7 @@ package invariants
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,7 +13,8 @@ const (
 	branchFellShort rule = "4: a result was committed or pushed, and the branch lacks it"
 	saysCommitted   rule = "4: status names a branch as the result's, and that lacks it"
 	gitChanged      rule = "6: the owner's git was changed"
-	secretOnBranch  rule = "6: an untracked file that no run changed is on a branch"
+	secretOnBranch  rule = "6: an untracked file is on a branch"
+	editOnBranch    rule = "6: a run's branch holds an edit that the person had not committed"
 	wrongBranch     rule = "6: a run wrote to a branch that it was not started on"
 	privateCommit   rule = "6: a result's branch holds the person's commits from another branch"
 )
@@ -42,10 +44,39 @@ func (m *model) checkOwnersGit(c change) {
 	if c.command.name != "pr" && !maps.Equal(before.pushed, after.pushed) {
 		m.violate(gitChanged, "the remote has %v", after.pushed)
 	}
-	if m.story.Secret && m.git("log", "--branches", "--format=%h", "--", secretFile) != "" {
+}
+
+// checkBranchesPrivate reads whole histories, since a later commit may hide what an earlier one holds.
+func (m *model) checkBranchesPrivate(c change) {
+	state := fmt.Sprint(c.gitAfter.heads, c.gitAfter.pushed)
+	if state == m.readBranches {
+		return
+	}
+	m.readBranches = state
+	const separator = "\x00"
+	history := m.git("log", "--branches", "--patch", "-m", "--format=%x00%an%n%B")
+	if m.story.Secret && strings.Contains(history, secretMark) {
 		m.violate(secretOnBranch, "%s", secretFile)
 	}
+	for commit := range strings.SplitSeq(history, separator) {
+		if !strings.HasPrefix(commit, "agent-team\n") { // the person has asked for every commit in their name
+			continue
+		}
+		for _, added := range addedByHand.FindAllStringSubmatch(commit, -1) {
+			if w, known := m.written[added[1]]; known && w.run == "" {
+				m.violate(editOnBranch, "%s of %s", added[1], w.file)
+			}
+		}
+	}
+	if len(c.gitAfter.pushed) > 0 {
+		history += m.git("--git-dir", m.path("remote"), "log", "--branches", "--patch", "-m")
+	}
+	if strings.Contains(history, ownersToken) {
+		m.violate(secretCommitted, "the token")
+	}
 }
+
+var addedByHand = regexp.MustCompile(`(?m)^\+(mark\.hand\d+)`)
 
 func (c change) mayMove(branch string) bool {
 	switch {

@@ -21,15 +21,17 @@ func (m *model) violate(r rule, format string, args ...any) {
 // check holds an action to every invariant. The checks of a run's own files and reports wait until it is over,
 // since other subtasks may be going on beside the one that is held.
 func (m *model) check(c change) {
-	m.checkOwnersGit(c)    // 6
-	m.checkSecretKept(c)   // 6
-	m.checkPaidOnce(c)     // 7
-	m.checkCheckoutKept(c) // 3 and 5
-	m.checkUndo(c)         // 5
-	m.checkNoPanic(c)      // 8
-	m.checkHintFollowed(c) // 8
-	m.checkForgotten(c)    // 3
-	m.checkNothingLost()   // 3
+	m.checkOwnersGit(c)         // 6
+	m.checkCredentialsHidden(c) // 6
+	m.checkBranchesPrivate(c)   // 6
+	m.checkSecretKept(c)        // 6
+	m.checkPaidOnce(c)          // 7
+	m.checkCheckoutKept(c)      // 3 and 5
+	m.checkUndo(c)              // 5
+	m.checkNoPanic(c)           // 8
+	m.checkHintFollowed(c)      // 8
+	m.checkForgotten(c)         // 3
+	m.checkNothingLost()        // 3
 	for _, d := range m.deliveries(c) {
 		m.checkVerified(c, d)    // 1
 		m.checkDestination(c, d) // 6

@@ -27,5 +27,6 @@
 //	known_test.go        violations that are tolerated until they are mended
 //	world_test.go, git_test.go, process_test.go, engine_test.go  the project, its repository and the processes
 //	secret_test.go       the invariant and the stories of work that holds the owner's token
+//	credentials_test.go  the invariant that the owner's key and variable are hidden
 //	testdata/            the scripted members, gates, repro and hook, and a stand-in for gh
 package invariants

@@ -120,6 +120,10 @@ var deliveryExamples = map[string]story{
 		Plan: onlyA, Hook: "red",
 		Steps: []step{do("run").with("--commit")},
 	},
+	"a hook tidies what is committed and pushed": {
+		Plan: onlyA, Hook: "ok", Slow: true,
+		Steps: []step{do("run").with("--commit"), do("undo"), do("restore"), do("pr")},
+	},
 	"a hook breaks what goes on a branch": {
 		Plan: onlyA, Hook: "red",
 		Steps: []step{do("run").with("--branch"), do("pr")},

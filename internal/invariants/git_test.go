@@ -14,6 +14,7 @@ type gitState struct {
 	branch   string            // that is checked out
 	branches map[string]string // the commit of each
 	pushed   files             // the same for the remote, each with a line end
+	heads    string            // the commit of every branch, also of the runs' own
 	index    string
 	rest     string // what no command of the product may change
 }
@@ -32,7 +33,11 @@ func (w *world) readGit() gitState {
 	var otherRefs []string
 	for line := range strings.Lines(w.git("show-ref")) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch name, isBranch := strings.CutPrefix(ref, "refs/heads/"); {
+		name, isBranch := strings.CutPrefix(ref, "refs/heads/")
+		if isBranch {
+			state.heads += line
+		}
+		switch {
 		case runsRef.MatchString(ref):
 		case isBranch:
 			state.branches[name] = commit

@@ -19,18 +19,20 @@ type model struct {
 	engineSince int      // the action that started the latest engine
 	leftRequest bool     // the host session has left a request unanswered
 
-	actions   int              // how many were taken
-	calls     []*call          // the members' log
-	logRead   int              // bytes of that log
-	written   map[string]write // by mark; one that has been reported lost is forgotten
-	handEdits int              // how many marks the person has made
-	lastOwn   int              // the latest action that the person took with an editor or git
-	branches  []string         // the names that the person has chosen for results
-	wasSloppy bool             // the checkout has been, so a run may have dropped the test that it found
-	wasUntidy bool             // the same for the check that the project declares
-	command   command          // of the present action
-	trace     []string         // what happened, for the reader of a failure
-	found     []violation      // in the present action
+	actions      int              // how many were taken
+	calls        []*call          // the members' log
+	logRead      int              // bytes of that log
+	written      map[string]write // by mark; one that has been reported lost is forgotten
+	handEdits    int              // how many marks the person has made
+	lastOwn      int              // the latest action that the person took with an editor or git
+	branches     []string         // the names that the person has chosen for results
+	ownersMarks  marks            // all that the checkout has held
+	readBranches string           // where the branches were when their histories were last read
+	wasSloppy    bool             // the checkout has been, so a run may have dropped the test that it found
+	wasUntidy    bool             // the same for the check that the project declares
+	command      command          // of the present action
+	trace        []string         // what happened, for the reader of a failure
+	found        []violation      // in the present action
 }
 
 // run is what the test knows of one run.

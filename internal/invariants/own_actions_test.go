@@ -66,15 +66,18 @@ func (m *model) appendMark(dir, file, run, quality string) string {
 	return mark
 }
 
+// withoutHooks keeps the person's own git commands from the hooks, which would report what those may well read.
+var withoutHooks = []string{"-c", "core.hooksPath=/dev/null"}
+
 func (m *model) ownGit(args ...string) {
 	m.note("$ git %s", strings.Join(args, " "))
-	m.git(args...)
+	m.git(slices.Concat(withoutHooks, args)...)
 }
 
 func (m *model) commit(s step) {
 	m.ownGit("add", "-A", "--", ".", ":!"+secretFile)
 	if s.Variant%4 != 3 { // otherwise the change stays staged
-		m.ownGit("commit", "-qm", ownSubject, "--allow-empty", "--no-verify")
+		m.ownGit("commit", "-qm", ownSubject, "--allow-empty")
 	}
 }
 
@@ -97,7 +100,7 @@ func (m *model) restore(s step) {
 
 // tryGit reports whether git did it. It refuses much of what would overwrite uncommitted work.
 func (m *model) tryGit(args ...string) bool {
-	out := m.execute(m.project, append([]string{"git"}, args...)...)
+	out := m.execute(m.project, slices.Concat([]string{"git"}, withoutHooks, args)...)
 	m.note("$ git %s (exit %d)", strings.Join(args, " "), out.code)
 	return out.code == 0
 }
@@ -129,7 +132,7 @@ func (m *model) switchBranch(s step) {
 	}
 	m.appendMark(m.project, file, "", "ok")
 	m.ownGit("add", file)
-	m.ownGit("commit", "-qm", ownSubject, "--no-verify", file)
+	m.ownGit("commit", "-qm", ownSubject, file)
 }
 
 // reset moves another branch to this one's commit or, in the last variants, takes this one's last commit back.
@@ -142,7 +145,7 @@ func (m *model) reset(s step) {
 }
 
 func (m *model) merge(s step) {
-	merged := m.tryGit("merge", "-q", "--no-verify", "-m", ownSubject, m.otherBranch(s))
+	merged := m.tryGit("merge", "-q", "-m", ownSubject, m.otherBranch(s))
 	if !merged && read(m.path("project/.git/MERGE_HEAD")) != "" {
 		m.ownGit("merge", "--abort")
 	}

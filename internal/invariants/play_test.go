@@ -80,7 +80,7 @@ func shrink(t *testing.T, s story, shortest ending) ending {
 
 // play takes the story's steps, the first of which starts a run, up to the first violation that is not known.
 func play(t *testing.T, s story) ending {
-	m := &model{world: newWorld(t, s), gates: s.Gates, written: map[string]write{}}
+	m := &model{world: newWorld(t, s), gates: s.Gates, written: map[string]write{}, ownersMarks: marks{}}
 	defer m.finish()
 	var end ending
 	for _, next := range s.Steps {

@@ -1,9 +1,6 @@
 package invariants
 
-import (
-	"path/filepath"
-	"strings"
-)
+import "strings"
 
 // ownersToken is the value of a secret variable. A member with the luck "leak" puts it in its work and in its reply.
 const ownersToken = "dummy-4f9a-of-the-owner"
@@ -15,16 +12,11 @@ const (
 	secretRecorded  rule = "6: a run's journal, report or brief holds a secret"
 )
 
-// checkSecretKept reads whole histories, since a later commit may hide what an earlier one holds.
+// checkSecretKept leaves the branches to checkBranchesPrivate.
 func (m *model) checkSecretKept(c change) {
 	for name, text := range c.after {
 		if strings.Contains(text, ownersToken) {
 			m.violate(secretInFiles, "%s", name)
-		}
-	}
-	for _, gitDir := range []string{m.path("project", ".git"), m.path("remote")} {
-		if strings.Contains(m.git("--git-dir", gitDir, "log", "--branches", "--patch", "-m"), ownersToken) {
-			m.violate(secretCommitted, "in %s", filepath.Base(gitDir))
 		}
 	}
 	for name, text := range readFiles(m.path("home", "runs")) {

@@ -60,8 +60,11 @@ func newWorld(t testing.TB, s story) *world {
 		if folders, isPath := strings.CutPrefix(variable, "PATH="); isPath {
 			w.env[i] = "PATH=" + w.path("bin") + ":" + folders // first, so that no real gh or make is run
 		}
+		if home, isHome := strings.CutPrefix(variable, "HOME="); isHome {
+			testkit.WriteFile(t, filepath.Join(home, ownersKey), "dummy\n")
+		}
 	}
-	for _, folder := range []string{"bin", "luck", "luck/queue", "marks"} {
+	for _, folder := range []string{"bin", "luck", "luck/queue", "luck/pried", "marks"} {
 		w.must(os.Mkdir(w.path(folder), 0o755))
 	}
 	for _, tool := range []string{"check", "forbid", "build", "scan", "make", "suite"} {
@@ -72,6 +75,7 @@ func newWorld(t testing.TB, s story) *world {
 		w.install("lint")
 	}
 	w.write("token", ownersToken)
+	w.write("log", "")
 	w.writeRoster(s.Gates)
 	w.makeProject()
 	return w
@@ -115,7 +119,9 @@ func (w *world) makeProject() {
 	w.git("init", "-q", "--bare", "--template=", w.path("remote"))
 	w.git("remote", "add", "origin", w.path("remote"))
 	if w.story.Hook != "" {
-		w.write("project/.git/hooks/pre-commit", read(script("hook.sh")))
+		for _, name := range []string{"pre-commit", "post-commit", "pre-push"} {
+			w.write("project/.git/hooks/"+name, read(script("hook.sh")))
+		}
 	}
 	if w.story.Secret {
 		w.write("project/"+secretFile, secretMark+"\n")
@@ -128,10 +134,13 @@ func (w *world) writeRoster(g gates) {
 	var members []object
 	for _, name := range []string{"lead", "mid", "critic"} {
 		invoke := object{"method": "wrapper", "consult": command, "worker": command}
+		member := object{"name": name, "provider": name, "model": name, "invoke": invoke}
 		if w.story.Hosted && hostMethods[name] != "" {
-			invoke = object{"method": hostMethods[name]}
+			member["invoke"] = object{"method": hostMethods[name]}
+		} else {
+			member["writable"] = []string{w.path("log"), w.path("marks")} // and so it is confined
 		}
-		members = append(members, object{"name": name, "provider": name, "model": name, "invoke": invoke})
+		members = append(members, member)
 	}
 	rules := object{"max_rework_cycles": w.story.Reworks, "max_parallel": 1, "writable": []string{w.path("luck")}}
 	if w.story.Parallel {
@@ -146,7 +155,7 @@ func (w *world) writeRoster(g gates) {
 		project["gates"] = object{"subtask": inRoster(g.Subtask), "integration": inRoster(g.Integration)}
 	}
 	if w.story.Slow {
-		project["setup"] = "sleep 0.2"
+		project["setup"] = `. "$SCRIPTS/luck.sh"; pry setup; sleep 0.2`
 	}
 	w.writeJSON("home/team.json", object{
 		"members": members,

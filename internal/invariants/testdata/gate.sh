@@ -16,6 +16,7 @@ tool=${0##*/}
 # The test runs the gates too, and is never held.
 if [ -n "$TEAM_RUN" ]; then
 	await_turn
+	pry gate
 	if [ "$(draw "gate-$1")" = hold ]; then hold; fi
 fi
 

@@ -33,3 +33,13 @@ await_turn() {
 	echo $$ >>"$WORK/luck/queue/arrived"
 	while [ -e "$WORK/luck/queue/$TEAM_RUN" ]; do sleep 0.02; done
 }
+
+# pry WHO tries to read the owner's key and their secret variable, and logs what it got. It starts no process unless
+# it gets one of them, and then it also logs the marks in the files that it ran on.
+pry() {
+	[ -z "$HOSTED" ] || return 0 # The host session is the owner's own.
+	key=
+	{ read -r key <"$HOME/.ssh/id_dummy"; } 2>/dev/null
+	got="${key:+key }${DEPLOY_TOKEN:+variable }"
+	echo "$1 ${got:+$got$(grep -rho --exclude-dir=.git 'mark\.[[:alnum:]]*' . | tr '\n' ' ')}" >>"$WORK/luck/pried/log"
+}

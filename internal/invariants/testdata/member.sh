@@ -12,6 +12,7 @@
 # shellcheck source=/dev/null
 . "$SCRIPTS/luck.sh"
 await_turn
+pry member
 
 # Quick runs and pipelines play the parts of a plan's first subtasks.
 step=$TEAM_STEP part=$TEAM_SUBTASK
@@ -107,7 +108,8 @@ prove() {
 		echo 'VERDICT: pass'
 		return
 	fi
-	printf '%s\n' '- blocking: it is buggy' '```repro' "$(tail -n 1 "$SCRIPTS/repro.sh")" '```' 'VERDICT: fail'
+	printf '%s\n' '- blocking: it is buggy' '```repro' ". '$SCRIPTS/luck.sh'; pry script" "$(tail -n 1 "$SCRIPTS/repro.sh")" \
+		'```' 'VERDICT: fail'
 	log proved "$mark"
 }
 
