@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"agent-team/internal/cli"
+	_ "agent-team/internal/confine/egress/withtls"
 	"agent-team/internal/proc"
 )
 

@@ -103,8 +103,10 @@ func expand(path, user string) string {
 
 // resolve follows the symbolic links in as much of an absolute path as exists.
 func resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if exists(path) { // which costs one system call, and following the links one for each name
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return real
+		}
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(resolve(parent), filepath.Base(path))

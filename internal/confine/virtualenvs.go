@@ -27,9 +27,10 @@ func virtualenvsOf(env []string) (folders []string) {
 		proc.Getenv(env, "POETRY_VIRTUALENVS_PATH"), firstSetting(env, []setting{{config, "path"}}),
 		cmp.Or(moved, ownersCache(env)+"/pypoetry") + "/virtualenvs",
 	}
-	for _, folder := range resolveAll(named, proc.Getenv(env, "HOME")) {
+	for _, folder := range named {
+		folder = expand(folder, proc.Getenv(env, "HOME"))
 		if exists(folder) {
-			folders = append(folders, folder)
+			folders = append(folders, resolve(folder))
 		}
 	}
 	return folders

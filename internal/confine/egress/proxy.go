@@ -1,14 +1,14 @@
 package egress
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net"
-	"net/http"
-	"net/http/httputil"
 	"net/netip"
+	"net/url"
 	"runtime"
 	"strings"
 	"time"
@@ -49,85 +49,166 @@ func (g *Gate) startProxy() error {
 		return err
 	}
 	g.proxy = netip.AddrPortFrom(loopback, uint16(listener.Addr().(*net.TCPAddr).Port))
-	proxy := &http.Server{Handler: http.HandlerFunc(g.serveProxy), ConnState: g.admit, ErrorLog: silent()}
-	context.AfterFunc(g.ctx, func() { _ = proxy.Close() })
-	go func() { _ = proxy.Serve(listener) }() // it ends with the command
+	context.AfterFunc(g.ctx, func() { _ = listener.Close() })
+	go func() {
+		for g.ctx.Err() == nil {
+			conn, err := listener.AcceptTCP()
+			if err != nil { // as when the process has no descriptor left
+				time.Sleep(10 * time.Millisecond)
+				continue
+			}
+			go g.serveProxy(conn)
+		}
+	}()
 	return nil
 }
 
-func silent() *log.Logger { return log.New(io.Discard, "", 0) }
-
-// admit hangs up on any other command, which could otherwise borrow this one's list.
-func (g *Gate) admit(conn net.Conn, state http.ConnState) {
-	if state != http.StateNew {
-		return
-	}
+// admits turns away any other command, which could otherwise borrow this one's list.
+func (g *Gate) admits(conn net.Conn) bool {
 	port := uint16(conn.RemoteAddr().(*net.TCPAddr).Port)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.callers != nil && !g.callers[port] {
-		_ = conn.Close()
-	}
+	admitted := g.callers == nil || g.callers[port]
 	delete(g.callers, port)
+	return admitted
 }
 
-func (g *Gate) serveProxy(w http.ResponseWriter, r *http.Request) {
-	to := serverOf(r.URL)
-	_, notAnAddress := netip.ParseAddr(to.host)
-	switch {
-	case notAnAddress != nil && !glob.IsHostName(to.host):
-		http.Error(w, "team: that is not a host", http.StatusBadRequest)
-	case !g.allows(to.host, to.port):
-		g.refuse(to.host, to.port)
-		http.Error(w, fmt.Sprintf("team: %s is not on the network's list", to), http.StatusForbidden)
-	case r.Method == http.MethodConnect:
-		g.serveTunnel(w, to)
-	default:
-		g.forward(w, r, to)
-	}
+// request is what a command has asked of the proxy.
+type request struct {
+	head
+	url  *url.URL // nil for a tunnel
+	to   server
+	size int64         // of its body
+	rest *bufio.Reader // what follows its head
 }
 
-// forward passes on one plain request. The next on the same connection is judged anew, as it may name another host.
-func (g *Gate) forward(w http.ResponseWriter, r *http.Request, to server) {
-	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true}
-	if g.upstream.plain != nil && !g.upstream.spares(to) {
-		transport.Proxy = http.ProxyURL(g.upstream.plain)
-	} else {
-		transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return g.dial(to) }
-	}
-	relay := httputil.ReverseProxy{
-		Rewrite:   func(p *httputil.ProxyRequest) { p.Out.URL.RawQuery = p.In.URL.RawQuery },
-		Transport: transport, FlushInterval: -1, ErrorLog: silent(),
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { sayUnreachable(w, err) },
-	}
-	relay.ServeHTTP(w, r)
-}
-
-func sayUnreachable(w http.ResponseWriter, err error) {
-	http.Error(w, "team: "+err.Error(), http.StatusBadGateway)
-}
-
-func (g *Gate) serveTunnel(w http.ResponseWriter, to server) {
-	far, answers, err := g.reach(to)
+func readRequest(conn net.Conn) (r request, err error) {
+	r.rest = newReader(conn)
+	r.head, err = readHead(r.rest)
 	if err != nil {
-		sayUnreachable(w, err)
+		return r, err
+	}
+	method, target := r.start[0], r.start[1]
+	if method == "CONNECT" {
+		target = "https://" + target
+	}
+	address, err := url.Parse(target)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return r, errNoHost
+	}
+	r.to = serverOf(address)
+	if _, notAnAddress := netip.ParseAddr(r.to.host); notAnAddress != nil && !glob.IsHostName(r.to.host) {
+		return r, errNoHost
+	}
+	if method == "CONNECT" {
+		return r, nil
+	}
+	r.url = address
+	r.size, err = r.bodySize()
+	if r.start[2] != "HTTP/1.1" && r.start[2] != "HTTP/1.0" {
+		err = errMalformed
+	}
+	return r, err
+}
+
+var errNoHost = errors.New("that is not a host")
+
+// serveProxy serves one request. Any other must come on a new connection, to be judged anew.
+func (g *Gate) serveProxy(near *net.TCPConn) {
+	defer near.Close()
+	if !g.admits(near) {
 		return
+	}
+	defer context.AfterFunc(g.ctx, func() { _ = near.Close() })()
+	r, err := readRequest(near)
+	switch {
+	case err != nil:
+		sayError(near, "400 Bad Request", err)
+	case !g.allows(r.to.host, r.to.port):
+		g.refuse(r.to.host, r.to.port)
+		sayError(near, "403 Forbidden", fmt.Errorf("%s is not on the network's list", r.to))
+	default:
+		serve := g.forward
+		if r.url == nil {
+			serve = g.serveTunnel
+		}
+		if err := serve(near, r); err != nil {
+			sayError(near, "502 Bad Gateway", err)
+		}
+	}
+	// Closing with a body unread would reset the connection, and the answer might be lost with it.
+	_ = near.CloseWrite()
+	_ = near.SetReadDeadline(time.Now().Add(connectTimeout))
+	_, _ = io.Copy(io.Discard, near)
+}
+
+// forward passes on one plain request. It fails only before any final answer is sent.
+func (g *Gate) forward(near net.Conn, r request) error {
+	r.makeLast()
+	r.set("Host", r.url.Host)
+	far, err := g.dialFor(&r)
+	if err != nil {
+		return err
 	}
 	defer far.Close()
-	near, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
+	defer context.AfterFunc(g.ctx, func() { _ = far.Close() })()
+	go func() { // a server may answer before it has the body, and stop reading
+		_ = r.writeTo(far)
+		err := copyBody(far, r.rest, r.size)
+		if _, isOfConnection := errors.AsType[*net.OpError](err); err == nil || isOfConnection {
+			_, _ = io.Copy(io.Discard, r.rest)
+		}
+		_ = far.Close() // the command has hung up, or its body is malformed
+	}()
+	answers := newReader(far)
+	for {
+		answer, err := readHead(answers)
+		if err != nil {
+			return fmt.Errorf("%s gave no answer: %w", r.to, err)
+		}
+		if strings.HasPrefix(answer.start[1], "1") { // such as 100 Continue, which another follows
+			_ = answer.writeTo(near)
+			continue
+		}
+		answer.makeLast()
+		_ = answer.writeTo(near) // the copy fails too
+		pour(near, answers)
+		return nil
 	}
-	defer near.Close()
-	defer context.AfterFunc(g.ctx, func() { _, _ = near.Close(), far.Close() })()
+}
+
+// dialFor connects to whoever takes a plain request next, and words the request's target for them.
+func (g *Gate) dialFor(r *request) (net.Conn, error) {
+	if proxy := g.upstream.plain; proxy != nil && !g.upstream.spares(r.to) {
+		r.start[1] = r.url.Scheme + "://" + r.url.Host + r.url.RequestURI()
+		r.set("Proxy-Authorization", loginOf(proxy))
+		return dialProxy(g.ctx, proxy)
+	}
+	r.start[1] = r.url.RequestURI()
+	conn, err := g.dial(r.to)
+	if err == nil && r.url.Scheme == "https" { // some clients leave that to the proxy
+		return Secure(g.ctx, conn, r.to.host)
+	}
+	return conn, err
+}
+
+// serveTunnel fails only before the tunnel is open.
+func (g *Gate) serveTunnel(near net.Conn, r request) error {
+	far, answers, err := g.reach(r.to)
+	if err != nil {
+		return err
+	}
+	defer far.Close()
+	defer context.AfterFunc(g.ctx, func() { _ = far.Close() })()
 	_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n") // the copies fail too
 	sent := make(chan struct{})
 	go func() {
-		pour(far, buffered.Reader)
+		pour(far, r.rest)
 		close(sent)
 	}()
 	pour(near, answers)
 	<-sent
+	return nil
 }
 
 // pour copies all, and then passes on the end while the other direction goes on.

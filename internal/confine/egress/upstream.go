@@ -1,15 +1,12 @@
 package egress
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -82,37 +79,54 @@ func (u upstream) spares(to server) bool {
 	})
 }
 
-// tunnel asks the owner's proxy for a connection. What the server says is to be read from answers.
-// No error quotes the proxy's URL, which may hold a password.
-func tunnel(ctx context.Context, proxy *url.URL, to server) (conn net.Conn, answers io.Reader, err error) {
-	switch proxy.Scheme {
-	case "http":
-		conn, err = new(net.Dialer).DialContext(ctx, "tcp", serverOf(proxy).String())
-	case "https":
-		conn, err = new(tls.Dialer).DialContext(ctx, "tcp", serverOf(proxy).String())
-	default:
-		err = fmt.Errorf("under a list of hosts, your own proxy must speak http or https, not %s", proxy.Scheme)
+// Secure speaks TLS to host on conn, and closes conn if it cannot. Only a proxy of the owner's at an https address
+// needs it, or a client that asks for such an address without a tunnel. A wrapper does without, since TLS would cost
+// each of its calls megabytes, and team links package egress/withtls.
+var Secure = func(_ context.Context, conn net.Conn, host string) (net.Conn, error) {
+	_ = conn.Close()
+	return nil, fmt.Errorf("under a list of hosts a wrapper cannot itself speak TLS to %s; team ask can", host)
+}
+
+// dialProxy connects to the owner's proxy. No error quotes its URL, which may hold a password.
+func dialProxy(ctx context.Context, proxy *url.URL) (net.Conn, error) {
+	if proxy.Scheme != "http" && proxy.Scheme != "https" {
+		return nil, fmt.Errorf("under a list of hosts, your own proxy must speak http or https, not %s", proxy.Scheme)
 	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", serverOf(proxy).String())
+	if err == nil && proxy.Scheme == "https" {
+		return Secure(ctx, conn, proxy.Hostname())
+	}
+	return conn, err
+}
+
+// loginOf is the value of Proxy-Authorization for the owner's proxy, or "".
+func loginOf(proxy *url.URL) string {
+	if proxy.User == nil {
+		return ""
+	}
+	password, _ := proxy.User.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password))
+}
+
+// tunnel asks the owner's proxy for a connection. What the server says is to be read from answers.
+func tunnel(ctx context.Context, proxy *url.URL, to server) (net.Conn, io.Reader, error) {
+	conn, err := dialProxy(ctx, proxy)
 	if err != nil {
 		return nil, nil, err
 	}
-	opened := conn
-	defer context.AfterFunc(ctx, func() { _ = opened.Close() })()
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: to.String()}, Header: http.Header{}}
-	if proxy.User != nil {
-		password, _ := proxy.User.Password()
-		login := base64.StdEncoding.EncodeToString([]byte(proxy.User.Username() + ":" + password))
-		request.Header.Set("Proxy-Authorization", "Basic "+login)
-	}
-	_ = request.Write(conn) // the read fails too
-	reader := bufio.NewReader(conn)
-	response, err := http.ReadResponse(reader, request)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("your own proxy answered %s", response.Status)
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	connect := head{start: []string{"CONNECT", to.String(), "HTTP/1.1"}}
+	connect.set("Host", to.String())
+	connect.set("Proxy-Authorization", loginOf(proxy))
+	_ = connect.writeTo(conn) // the read fails too
+	answers := newReader(conn)
+	answer, err := readHead(answers)
+	if err == nil && answer.start[1] != "200" {
+		err = fmt.Errorf("your own proxy answered %s %s", answer.start[1], answer.start[2])
 	}
 	if err != nil {
 		_ = conn.Close()
 		return nil, nil, err
 	}
-	return conn, reader, nil
+	return conn, answers, nil
 }
