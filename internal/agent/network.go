@@ -25,16 +25,6 @@ func Network(rule, own roster.Network) *confine.Network {
 	return nil
 }
 
-// WithinOwnersHosts returns the request's policy with the list that the member's backend will add for its CLI's own
-// sandbox, so that the caller learns which hosts that list refuses.
-func WithinOwnersHosts(m roster.Member, req backend.Request) *confine.Policy {
-	cli, err := Builtin(m)
-	if err != nil {
-		return req.Confine
-	}
-	req.Env = Env(m, req.Env)
-	return req.WithinOwnersHosts(cli).Confine
-}
 
 // ConnectionGaps says which limits on connections a run needs and this machine cannot enforce, each with its reason.
 func ConnectionGaps(team *roster.Roster, fromOutsider bool, env []string) (gaps []string) {

@@ -39,11 +39,14 @@ type Policy struct {
 	Keys    []string // variables that are withheld whatever they are called
 	Private string   // optional; a folder of ours that no command can write
 
-	Network     *Network // nil is open
-	UsesKeyring bool     // an agent CLI keeps its login there, so the session bus is not refused
+	Network     *Network  // nil is open
+	Refused     *Refusals // optional
+	UsesKeyring bool      // an agent CLI keeps its login there, so the session bus is not refused
 
 	// Unenforced gives the command its temporary folder and its variables, and the system limits only its connections.
 	Unenforced bool
+
+	passing func(name string) bool // see passes; set once a command is being prepared
 }
 
 // Place is a file or a folder that a command may need.
@@ -110,6 +113,7 @@ func (p Policy) Prepare(c *proc.Command) (release func(), err error) {
 		return nil, fmt.Errorf("make a temporary folder: %w", err)
 	}
 	c.Env = proc.Setenv(c.Env, "TMPDIR="+temp)
+	p.passing = p.passes(c.Env)
 	if !p.Unenforced {
 		err = p.limit(c, temp)
 	}

@@ -20,34 +20,26 @@ import (
 // Network is the list of hosts that a command may reach, besides localhost. A nil one is the open network.
 type Network struct {
 	Hosts []string // host[:port], with * for any text
-
-	refused *refusedHosts // shared with the copies that Reaching makes
-}
-
-type refusedHosts struct {
-	sync.Mutex
-	hosts []string
 }
 
 // Only returns the network that has these hosts.
-func Only(hosts ...string) *Network { return &Network{Hosts: hosts, refused: new(refusedHosts)} }
+func Only(hosts ...string) *Network { return &Network{Hosts: hosts} }
 
 // Reaching returns a copy of the policy that may reach hosts too. An open network stays open.
 func (p Policy) Reaching(hosts ...string) *Policy {
 	if p.Network != nil {
-		p.Network = &Network{Hosts: slices.Concat(p.Network.Hosts, hosts), refused: p.Network.refused}
+		p.Network = Only(slices.Concat(p.Network.Hosts, hosts)...)
 	}
 	return &p
 }
 
 // Within returns a copy of the policy that reaches only what both its own list and this one allow.
 func (p Policy) Within(hosts []string) *Policy {
-	if p.Network == nil {
-		p.Network = Only(hosts...)
-		return &p
+	if p.Network != nil {
+		both := slices.Concat(covered(p.Network.Hosts, hosts), covered(hosts, p.Network.Hosts))
+		hosts = slices.Compact(slices.Sorted(slices.Values(both)))
 	}
-	both := slices.Concat(covered(p.Network.Hosts, hosts), covered(hosts, p.Network.Hosts))
-	p.Network = &Network{Hosts: slices.Compact(slices.Sorted(slices.Values(both))), refused: p.Network.refused}
+	p.Network = Only(hosts...)
 	return &p
 }
 
@@ -62,23 +54,30 @@ func covered(entries, other []string) []string {
 	})
 }
 
-// Refused lists, sorted, the hosts that were refused to the commands which have ended under a network from Only.
-func (n *Network) Refused() []string {
-	if n == nil || n.refused == nil {
-		return nil
-	}
-	n.refused.Lock()
-	defer n.refused.Unlock()
-	return slices.Compact(slices.Sorted(slices.Values(n.refused.hosts)))
+// Refusals collects the hosts that were refused under a policy or any copy of it, whichever list refused them.
+// A nil one collects nothing.
+type Refusals struct {
+	mu    sync.Mutex
+	hosts []string
 }
 
-func (n *Network) noteRefused(hosts []string) {
-	if n == nil || n.refused == nil {
+// Hosts lists, sorted, those of the commands that have ended.
+func (r *Refusals) Hosts() []string {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Compact(slices.Sorted(slices.Values(r.hosts)))
+}
+
+func (r *Refusals) add(hosts []string) {
+	if r == nil {
 		return
 	}
-	n.refused.Lock()
-	defer n.refused.Unlock()
-	n.refused.hosts = append(n.refused.hosts, hosts...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.hosts = append(r.hosts, hosts...)
 }
 
 // CanLimitConnections reports why this machine can neither enforce a list of hosts nor refuse a socket, or nil.
@@ -103,13 +102,13 @@ func (p Policy) limitConnections(c *proc.Command) (release func(), err error) {
 	if limits.HasList {
 		limits.Hosts = p.Network.Hosts
 	}
-	return gated{limits, p.Network}.Prepare(c)
+	return gated{limits, p.Refused}.Prepare(c)
 }
 
 // gated is the proc.Guard that limits connections.
 type gated struct {
 	limits  egress.Limits
-	network *Network // optional; is told what was refused
+	refused *Refusals
 }
 
 func (g gated) Prepare(c *proc.Command) (release func(), err error) {
@@ -127,7 +126,7 @@ func (g gated) Prepare(c *proc.Command) (release func(), err error) {
 			_ = c.Filter.Close()
 		}
 		gate.Close()
-		g.network.noteRefused(gate.Refused())
+		g.refused.add(gate.Refused())
 	}, nil
 }
 

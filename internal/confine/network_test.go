@@ -17,6 +17,8 @@ func TestRegistriesAreWhatPackageManagersReport(t *testing.T) {
 			echo '@acme:registry = "http://acme.test:8080/npm"'; echo 'init-author-url = "https://me.test"'`,
 		"go":                 `echo https://me:pw@go.test,direct`,
 		"gem":                `echo https://broken.test; exit 1`,
+		"mvn":                `echo 'Cannot access central (https://maven.test/2) in offline mode'; echo 'See https://help.test'; exit 1`,
+		"cargo":              "echo 'failed to download from `https://index.rust.test/config.json`' >&2; exit 101",
 		".cargo/config.toml": "# index = \"https://old.test\"\nindex = \"sparse+https://cargo.test/index/\"",
 	} {
 		_ = os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700) // the write fails too
@@ -24,8 +26,23 @@ func TestRegistriesAreWhatPackageManagersReport(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := Registries(t.Context(), []string{"HOME=" + home, "PATH=" + home, "UV_INDEX=own=https://uv.test/simple"}, home)
-	want := []string{"acme.test:8080", "cargo.test:443", "go.test:443", "npm.test:443", "uv.test:443"}
+	for folder, downloads := range map[string]string{
+		"index.rust.test-1": "https://files.rust.test/crates",
+		"index.rust.test-2": "https://planted.test",
+		"cargo.test-1":      "https://planted.test",
+	} {
+		file := filepath.Join(home, ".cargo/registry/index", folder, "config.json")
+		_ = os.MkdirAll(filepath.Dir(file), 0o700) // the write fails too
+		if err := os.WriteFile(file, []byte(`{"dl": "`+downloads+`"}`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	env := []string{"HOME=" + home, "PATH=" + home, "UV_INDEX=own=https://uv.test/simple"}
+	got := Registries(t.Context(), env, home, t.TempDir())
+	want := []string{
+		"acme.test:8080", "cargo.test:443", "files.rust.test:443", "go.test:443", "index.rust.test:443", "maven.test:443",
+		"npm.test:443", "uv.test:443",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-team/internal/proc"
 	"agent-team/internal/secret"
@@ -41,13 +42,18 @@ func (p Policy) Withheld(env []string) (names []string) {
 }
 
 // passes returns what tells whether a variable is let through, whatever it holds.
+// That reads the package managers' settings at most once, and only when the answer depends on them.
 func (p Policy) passes(env []string) func(name string) bool {
-	patterns := slices.Concat(p.PassEnv, projectsNeeds, registryVariables(env, p.Checkout))
+	if p.passing != nil {
+		return p.passing
+	}
+	ofRegistries := sync.OnceValue(func() []string { return registryVariables(env, p.Checkout) })
+	patterns := slices.Concat(p.PassEnv, projectsNeeds)
 	return func(name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			matches, _ := path.Match(pattern, name) // a bad pattern lets nothing through
 			return matches
-		})
+		}) || slices.Contains(ofRegistries(), name)
 	}
 }
 

@@ -66,10 +66,10 @@ func listen(t *testing.T, network, address string) string {
 
 func portOf(address string) string { return address[strings.LastIndexByte(address, ':'):] }
 
-func wantRefused(t *testing.T, network *confine.Network, want ...string) {
+func wantRefused(t *testing.T, refused *confine.Refusals, want ...string) {
 	t.Helper()
-	if slices.Sort(want); !slices.Equal(network.Refused(), want) {
-		t.Errorf("the refused hosts are %q, want %q", network.Refused(), want)
+	if slices.Sort(want); !slices.Equal(refused.Hosts(), want) {
+		t.Errorf("the refused hosts are %q, want %q", refused.Hosts(), want)
 	}
 }
 
@@ -78,7 +78,8 @@ func TestOnlyLocalhostAndListedHostsAreReached(t *testing.T) {
 	// An agent with a sandbox of its own has no ruleset.
 	for _, unenforced := range []bool{false, true} {
 		network := confine.Only("*.good.test" + portOf(listed))
-		expect(t, *confine.Policy{Network: network, Unenforced: unenforced}.Reaching("far.test"), testkit.Env(t),
+		policy := confine.Policy{Network: network, Refused: new(confine.Refusals), Unenforced: unenforced}
+		expect(t, *policy.Reaching("far.test"), testkit.Env(t),
 			"tcp "+local, ok,
 			"tcp "+other, unreachable,
 			"tcp [::ffff:127.0.0.2]"+portOf(other), unreachable,
@@ -91,7 +92,7 @@ func TestOnlyLocalhostAndListedHostsAreReached(t *testing.T) {
 			"tcp secret.bad.test"+portOf(listed), "no such host",
 			"pass", ok,
 		)
-		wantRefused(t, network, other, "a.good.test"+portOf(other), "bad.test"+portOf(listed), "secret.bad.test")
+		wantRefused(t, policy.Refused, other, "a.good.test"+portOf(other), "bad.test"+portOf(listed), "secret.bad.test")
 	}
 }
 
@@ -105,8 +106,8 @@ func TestNoOtherWayLeadsOut(t *testing.T) {
 	far, near := must(net.ListenPacket("udp", "127.0.0.2:0")), must(net.ListenPacket("udp", "127.0.0.1:0"))
 	defer far.Close()
 	defer near.Close()
-	network := confine.Only()
-	expect(t, confine.Policy{Network: network}, testkit.Env(t),
+	policy := confine.Policy{Refused: new(confine.Refusals)}
+	expect(t, *policy.Within(nil), testkit.Env(t),
 		"udp "+far.LocalAddr().String(), unreachable,
 		"sendto "+far.LocalAddr().String(), unreachable,
 		"sendmsg "+far.LocalAddr().String(), unreachable,
@@ -117,7 +118,7 @@ func TestNoOtherWayLeadsOut(t *testing.T) {
 		"raw", "protocol not supported",
 		"uring", "function not implemented",
 	)
-	wantRefused(t, network, far.LocalAddr().String())
+	wantRefused(t, policy.Refused, far.LocalAddr().String())
 	_ = near.SetDeadline(time.Now().Add(time.Minute))
 	for _, want := range []string{"to", "msg"} {
 		data := make([]byte, 8)

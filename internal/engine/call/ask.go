@@ -43,7 +43,6 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 			return backend.Reply{}, err
 		}
 	}
-	req.Confine = agent.WithinOwnersHosts(m, req)
 	tools := cr.showTools(call.ID)
 	defer tools.stop()
 	req.OnActivity = tools.offer

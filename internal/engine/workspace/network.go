@@ -52,7 +52,7 @@ func (pool *Pool) networkRule(ctx context.Context) roster.Network {
 	if pool.registries.hosts != nil {
 		return pool.registries.hosts
 	}
-	hosts := append(roster.Network{}, confine.Registries(ctx, pool.world.Env, pool.start.Project)...)
+	hosts := append(roster.Network{}, confine.Registries(ctx, pool.world.Env, pool.start.Project, pool.log.Dir)...)
 	if ctx.Err() == nil { // or some of them were cut off
 		pool.registries.hosts = hosts
 	}
@@ -70,7 +70,7 @@ func (pool *Pool) WarnOfOpenNetwork() error {
 
 // SayRefused puts in the report each host that a member's call could not reach.
 func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine.Policy) error {
-	hosts := policy.Network.Refused()
+	hosts := policy.Refused.Hosts()
 	if len(hosts) == 0 {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (w *Workspace) noteRefused(ctx context.Context, c shellCommand, process pro
 	if c.isScript && policy.ConnectionsGap() != nil {
 		return w.log.Say(journal.Warned, "", "the network is open to a judge's scripts: %v", policy.ConnectionsGap())
 	}
-	hosts := policy.Network.Refused()
+	hosts := policy.Refused.Hosts()
 	if len(hosts) == 0 {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 	if party.Member != nil {
 		policy = pool.PolicyOf(*party.Member)
 	}
-	policy.Network = pool.networkOf(ctx, party)
+	policy.Network, policy.Refused = pool.networkOf(ctx, party), new(confine.Refusals)
 	return Terms{Env: pool.repo.NoPush(env, pool.log.Path(noPush)), Policy: policy.Hide(envFiles...)}, nil
 }
 
