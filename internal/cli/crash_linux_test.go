@@ -280,7 +280,7 @@ cat
 	c.write("home/team.json", strings.Replace(c.read("home/team.json"), `"max_calls"`, `"writable": ["`+held+`"], "max_calls"`, 1))
 	c.write("project/.git/info/attributes", "a.txt filter=hold\n")
 	c.write("project/.git/hooks/pre-commit", "#!/bin/sh\nexec '"+hold+"' hook\n")
-	c.run("git", "config", "filter.hold.smudge", "exec '"+hold+"' filter")
+	c.run("git", "config", "filter.hold.smudge", "exec '"+hold+"' filter %f")
 	for _, holder := range []string{"filter", "hook"} {
 		cmd := c.start(c.engine()...)
 		git := testkit.PIDs(t, filepath.Join(held, holder+".pid"), 1)[0]

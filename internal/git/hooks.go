@@ -23,23 +23,18 @@ type hooks struct {
 	events []string // those for which git's settings name a hook, besides any in the folder
 }
 
-// disableNamedHooks returns the command without the hooks that git's settings name, as they can from 2.54.
+// disableNamedHooks returns the command without the hooks that these settings name, as they can from git 2.54.
 // Git runs those whatever core.hooksPath says.
-func disableNamedHooks(ctx context.Context, user command, version string) (command, hooks, error) {
+func disableNamedHooks(user command, settings []string) (command, hooks) {
 	found := hooks{git: user}
-	if isBefore(version, 2, 54) {
-		return user, found, nil
-	}
-	settings, err := found.git.list(ctx, "config", "-z", "--get-regexp", `^hook\..+\.event$`)
 	for _, setting := range settings {
 		key, event, _ := strings.Cut(setting, "\n")
-		user = user.config(strings.TrimSuffix(key, "event") + "enabled=false")
-		found.events = append(found.events, event)
+		if hook, namesOne := strings.CutSuffix(key, ".event"); namesOne && strings.HasPrefix(key, "hook.") {
+			user = user.config(hook + ".enabled=false")
+			found.events = append(found.events, event)
+		}
 	}
-	if answeredNo(err) {
-		err = nil
-	}
-	return user, found, err
+	return user, found
 }
 
 // dir is the folder of the hooks. A setting that names a relative one means that of the user's checkout.

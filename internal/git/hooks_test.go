@@ -18,7 +18,7 @@ func withHooks(t *testing.T, events []string, script string, test func(f *fixtur
 			f.sh("chmod +x .git/hooks/*")
 		},
 		"in the settings": func(f *fixture, event, text string) {
-			if isBefore(must(Version(f.Context(), f.env)), 2, 54) {
+			if !strings.Contains(f.sh("git hook -h 2>&1 || true"), "git hook list") {
 				f.Skip("this git has no hooks in its settings")
 			}
 			write(f.CommonDir, files{event: text})

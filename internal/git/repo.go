@@ -44,8 +44,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, err
 	}
 	user := command{dir: dir, env: CleanEnv(env)}
-	version, err := Version(ctx, env)
-	if err != nil {
+	if _, err := Version(ctx, env); err != nil {
 		return nil, err
 	}
 	out, err := user.neutral().run(ctx, "rev-parse", "--is-bare-repository",
@@ -70,11 +69,13 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, fail.Usage("open %q: the repository's path holds a line break", dir)
 	}
 	r := &Repo{Root: lines[1], CommonDir: lines[2], gitDir: lines[3], Prefix: strings.TrimSuffix(lines[4], "/")}
-	user, r.hooks, err = disableNamedHooks(ctx, user.in(r.Root), version)
-	if err != nil {
+	user = user.in(r.Root)
+	settings, err := user.list(ctx, "config", "-z", "--get-regexp", `^(hook|filter)\.`)
+	if err != nil && !answeredNo(err) {
 		return nil, fmt.Errorf("open %q: %w", dir, err)
 	}
-	r.git, r.user = user.neutral().on(r.gitDir, r.Root), user.withoutHooks()
+	user, r.hooks = disableNamedHooks(user, settings)
+	r.git, r.user = user.neutral().filtersFrom(r.Root, settings).on(r.gitDir, r.Root), user.withoutHooks()
 	_ = r.MoveOldRefs(ctx) // a reader may be unable to write; whoever works on a run asks again
 	return r, nil
 }
@@ -89,20 +90,14 @@ func Version(ctx context.Context, env []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !strings.HasPrefix(version, "git version ") {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
 		return "", fail.Usage("cannot read git's version from %q", version).Hint(hint)
 	}
-	if isBefore(version, 2, 38) {
+	if major < 2 || major == 2 && minor < 38 {
 		return "", fail.Usage("%s is too old", version).Hint(hint)
 	}
 	return version, nil
-}
-
-// isBefore compares what Version returns with a release of git.
-func isBefore(version string, major, minor int) bool {
-	have := make([]int, 2)
-	_, _ = fmt.Sscanf(version, "git version %d.%d", &have[0], &have[1]) // what cannot be read is older than any
-	return slices.Compare(have, []int{major, minor}) < 0
 }
 
 // redirecting are the variables that point git at another repository, or change
