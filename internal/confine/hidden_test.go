@@ -8,10 +8,14 @@ import (
 )
 
 func TestWhichVariablesAreWithheld(t *testing.T) {
-	withheld := []string{"AWS_SECRET_ACCESS_KEY", "GH_TOKEN", "OPENAI_API_KEY", "SSH_AUTH_SOCK", "TWINE_PASSWORD", "db_password"}
+	withheld := []string{
+		"AWS_SECRET_ACCESS_KEY", "GH_TOKEN", "LDAP_PWD", "OPENAI_API_KEY", "SMTPPASSWORD", "SSHPASS", "SSH_AUTH_SOCK",
+		"TWINE_PASSWORD", "db_password",
+	}
 	kept := []string{
 		"DATABASE_URL", "PGPASSWORD", "DOCKER_HOST", "GIT_CONFIG_KEY_0", "GIT_AUTHOR_NAME", "GOPRIVATE", "SSL_CERT_FILE",
-		"TOKENIZERS_PARALLELISM", "PWD", "POETRY_HTTP_BASIC_OURS_PASSWORD", "CARGO_REGISTRIES_OURS_TOKEN", "STRIPE_TEST_KEY",
+		"TOKENIZERS_PARALLELISM", "PWD", "OLDPWD", "MYSQL_PWD",
+		"POETRY_HTTP_BASIC_OURS_PASSWORD", "CARGO_REGISTRIES_OURS_TOKEN", "STRIPE_TEST_KEY",
 	}
 	var env []string
 	for _, name := range slices.Concat(withheld, kept) {

@@ -89,11 +89,10 @@ func secretsIn(key, value string, byLook bool) []string {
 		return lines
 	}
 	words := strings.ToUpper(wordBreak().ReplaceAllString(key, "${1}_${2}"))
-	isNamed := IsName(words) || strings.HasSuffix(words, "PASSWORD") || strings.HasSuffix(words, "_PWD")
 	isDescribed := describes().MatchString(words) && !strings.Contains(words, "WEBHOOK")
 	isFormat := secretValue.MatchString(value) && !strings.Contains(words, "PUBLIC")
 	values := loginsIn(value)
-	if isFormat || !isDescribed && (isNamed || byLook && looksRandom(value)) {
+	if isFormat || !isDescribed && (IsName(words) || byLook && looksRandom(value)) {
 		values = append(values, strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(value)))
 	}
 	return slices.DeleteFunc(values, func(v string) bool { return len(v) < shortest || ordinary().MatchString(v) })
