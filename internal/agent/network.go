@@ -25,7 +25,6 @@ func Network(rule, own roster.Network) *confine.Network {
 	return nil
 }
 
-
 // ConnectionGaps says which limits on connections a run needs and this machine cannot enforce, each with its reason.
 func ConnectionGaps(team *roster.Roster, fromOutsider bool, env []string) (gaps []string) {
 	rule := team.Rules.Network
