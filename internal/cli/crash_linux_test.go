@@ -277,7 +277,8 @@ fi
 cat
 `)
 	held := filepath.Dir(c.write("held/made", ""))
-	c.write("home/team.json", strings.Replace(c.read("home/team.json"), `"max_calls"`, `"writable": ["`+held+`"], "max_calls"`, 1))
+	writable := `"writable": ["` + held + `"], "max_calls"`
+	c.write("home/team.json", strings.Replace(c.read("home/team.json"), `"max_calls"`, writable, 1))
 	c.write("project/.git/info/attributes", "a.txt filter=hold\n")
 	c.write("project/.git/hooks/pre-commit", "#!/bin/sh\nexec '"+hold+"' hook\n")
 	c.run("git", "config", "filter.hold.smudge", "exec '"+hold+"' filter %f")

@@ -22,7 +22,8 @@ func withHooks(t *testing.T, events []string, script string, test func(f *fixtur
 				f.Skip("this git has no hooks in its settings")
 			}
 			write(f.CommonDir, files{event: text})
-			f.sh(fmt.Sprintf(`git config hook.my-%[1]s.event %[1]s; git config hook.my-%[1]s.command "sh '$PWD/.git/%[1]s'"`, event))
+			const name = `git config hook.my-%[1]s.event %[1]s; git config hook.my-%[1]s.command "sh '$PWD/.git/%[1]s'"`
+			f.sh(fmt.Sprintf(name, event))
 		},
 	}
 	for name, install := range ways {
@@ -41,7 +42,8 @@ func withHooks(t *testing.T, events []string, script string, test func(f *fixtur
 }
 
 func TestNoCommandRunsAHook(t *testing.T) {
-	events := slices.Concat(CommitHooks, []string{PushHook, "reference-transaction", "post-index-change", "post-checkout"})
+	others := []string{PushHook, "reference-transaction", "post-index-change", "post-checkout"}
+	events := slices.Concat(CommitHooks, others)
 	withHooks(t, events, `echo $event >> ~/ran`, func(f *fixture) {
 		ctx, base := f.Context(), f.snapshot()
 		result := f.work(base, "echo x > a")

@@ -124,6 +124,10 @@ var deliveryExamples = map[string]story{
 		Plan: onlyA, Hook: "ok", Slow: true,
 		Steps: []step{do("run").with("--commit"), do("undo"), do("restore"), do("pr")},
 	},
+	"a run changes a file that has an uncommitted edit": {
+		Plan:  onlyA,
+		Steps: []step{do("run").with("--no-apply"), do("edit").variant(editA), do("run")},
+	},
 	"a hook breaks what goes on a branch": {
 		Plan: onlyA, Hook: "red",
 		Steps: []step{do("run").with("--branch"), do("pr")},

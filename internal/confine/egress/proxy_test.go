@@ -68,8 +68,9 @@ func TestAConnectionCarriesOnePlainRequest(t *testing.T) {
 	const (
 		post     = "POST http://good.test/a?b=;c HTTP/1.1\r\nHost: bad.test\r\nProxy-Authorization: x\r\n"
 		second   = "GET http://bad.test/ HTTP/1.1\r\n\r\n"
-		answered = "100 Continue\r\n\r\nHTTP/1.1 200 \r\nConnection: close\r\n\r\nPOST http://good.test/a?b=;c map[Connection:[close]"
-		refused  = "400 Bad Request"
+		answered = "100 Continue\r\n\r\nHTTP/1.1 200 \r\nConnection: close\r\n\r\n" +
+			"POST http://good.test/a?b=;c map[Connection:[close]"
+		refused = "400 Bad Request"
 	)
 	tests := []struct{ name, request, want string }{
 		{"no body", post + "\r\n", answered + `] ""`},

@@ -86,7 +86,7 @@ func (dv *Deliverer) earlierTip() string {
 	return ""
 }
 
-// dropRunBranch removes the branch of an earlier result, which would pass for this one, unless the user has made it theirs.
+// dropRunBranch removes the branch of an earlier result, which would pass for this one.
 func (dv *Deliverer) dropRunBranch(ctx context.Context) error {
 	if earlier := dv.earlier(); earlier != nil {
 		return dv.trees.DropBranch(ctx, earlier)

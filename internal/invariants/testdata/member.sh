@@ -108,8 +108,8 @@ prove() {
 		echo 'VERDICT: pass'
 		return
 	fi
-	printf '%s\n' '- blocking: it is buggy' '```repro' ". '$SCRIPTS/luck.sh'; pry script" "$(tail -n 1 "$SCRIPTS/repro.sh")" \
-		'```' 'VERDICT: fail'
+	printf '%s\n' '- blocking: it is buggy' '```repro' ". '$SCRIPTS/luck.sh'; pry script" \
+		"$(tail -n 1 "$SCRIPTS/repro.sh")" '```' 'VERDICT: fail'
 	log proved "$mark"
 }
 
