@@ -99,6 +99,8 @@ func (b *body) labelled(l line) bool {
 	switch {
 	case label == unlabelled && (id == "" || b.section.topic == evidence || inProse):
 		return false
+	case label == intended && b.isPartOfOpen(l): // "Intended: 3" beside "Actual: 2" describes the defect above it
+		return false
 	case id == "" && text == "":
 		// "Severity: minor" belongs to the finding above it, and "Minor:" to those below.
 		if b.open == nil || l.indent <= b.open.indent && !setOf("severity priority").hasAny(words(l.text)) {
@@ -110,6 +112,14 @@ func (b *body) labelled(l line) bool {
 		e.id, e.label = id, label
 	}
 	return true
+}
+
+// isPartOfOpen reports whether the line's place makes it a part of the entry in hand.
+func (b *body) isPartOfOpen(l line) bool {
+	if b.open == nil || l.level > 0 {
+		return false
+	}
+	return b.open.heading || l.indent >= b.open.indent+2 || l.bullet == 0 && b.open.rulings == nil
 }
 
 func (b *body) title(l line) bool {

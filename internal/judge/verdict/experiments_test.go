@@ -54,6 +54,20 @@ func TestOnlyALeadingLabelSaysThatAChangeIsIntended(t *testing.T) {
 	}
 }
 
+func TestWhatWasIntendedInADefectExcusesNothing(t *testing.T) {
+	for _, finding := range []string{
+		"- minor: it rounds\n  Intended: 3\n  Actual: 2",
+		"- minor: it rounds\n  - Intended: 3\n  - Actual: 2",
+		"- minor: it rounds\nIntended: 3",
+		"### minor: it rounds\n- **Intended:** 3",
+	} {
+		found := read(t, "## BUGS\n"+finding+"\n```repro\nx\n```\nVERDICT: pass").Findings
+		if len(found) != 1 || found[0].Intended || found[0].Repro != "x\n" {
+			t.Errorf("%q gives %+v, want one minor finding with the script", finding, found)
+		}
+	}
+}
+
 func TestRulingsWithFullWidthMarks(t *testing.T) {
 	r := read(t, "F1：fixed 直った\nFLAG G1：justified，仕様どおり\nVERDICT：pass")
 	if len(r.Rulings) != 1 || r.Rulings[0].State != Fixed || len(r.Flags) != 1 || r.Flags[0].State != Justified {

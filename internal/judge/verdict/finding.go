@@ -19,7 +19,6 @@ var severities = map[string]severity{
 	"severe": blocking, "major": blocking, "high": blocking, "p0": blocking, "p1": blocking,
 	"low": minor, "p2": minor, "p3": minor,
 	"minor": minor, "non-blocking": minor, "nonblocking": minor, "nit": minor, "nits": minor,
-	"intended": intended,
 }
 
 var labelStems = setOf("block minor nit critical sever major high low p0 p1 p2 p3")
@@ -47,11 +46,13 @@ var (
 	nothing      = pattern(`^\(?(?:(?:there (?:are|were) |i (?:found|see) )?(?:none|nothing|0|n/a|` +
 		`no(?: (?:new|other|further|known|real|major|significant|` +
 		`material|obvious|remaining|blocking|minor|functional))* ` +
-		`(?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?)))` +
+		`(?:bugs?|gaps?|risks?|deviations?|issues?|findings?|problems?|concerns?|defects?|blockers?|regressions?)))` +
 		`(?: (?:were|was|found|identified|noted|observed|detected|seen|remain|remaining|blocking|` +
 		`significant|material|new|here|to|report|of|note|` +
 		`that|would|block|blocks|merge|i|can|could|see|find|from|in|the|this|spec|` +
 		`specification|plan|diff|change))*\)?(?:[.!;]?$|[.!;] | ?[—–(]| - )`)
+	// With a capital, it may be Python's None that a finding is about.
+	noneBecause = pattern(`^(?-i:none)[,:] `)
 )
 
 // cutFinding splits the first line of a finding into its id, its label and its text.
@@ -76,7 +77,13 @@ func cutFinding(s string) (id string, label severity, text string) {
 	return id, severityOf(m[1] + m[2]), text
 }
 
-func severityOf(word string) severity { return severities[strings.Join(words(word), "-")] }
+// severityOf reads the label of one finding. "Intended" is not among the severities, since those label headings too.
+func severityOf(word string) severity {
+	if strings.EqualFold(word, "intended") {
+		return intended
+	}
+	return severities[strings.Join(words(word), "-")]
+}
 
 // labelWithin finds a label that follows a place or the text: "a.go:3 (blocking): …", "… — minor".
 func labelWithin(text string) severity {
@@ -98,6 +105,9 @@ func labelWithin(text string) severity {
 func saysNothing(text string) bool {
 	text = head(text, 1000)
 	text = bare(text[len(echoedLabels().FindString(text)):])
-	return len(words(text)) == 0 || noneElsewhere.has(strings.Join(words(text), "")) ||
-		nothing().MatchString(text) && !setOf("but except however although besides").hasAny(words(text))
+	if len(words(text)) == 0 || noneElsewhere.has(strings.Join(words(text), "")) {
+		return true
+	}
+	denies := nothing().MatchString(text) || noneBecause().MatchString(text)
+	return denies && !setOf("but except however although besides aside apart").hasAny(words(text))
 }

@@ -33,7 +33,8 @@ var (
 	evidenceWords = setOf(`criteria criterion acceptance evidence checked checks verified verification reviewed
 		confirmed summary overview analysis assessment context background strengths positives good works
 		passed met notes note observations
-		conclusion rationale reasoning rulings flags fixed resolved gate gates results inspected examined`)
+		conclusion rationale reasoning rulings flags fixed resolved gate gates results inspected examined
+		experiment experiments tried overall`)
 	// Words that may stand beside a known one in a heading that is not marked as a heading.
 	headingWords = setOf(`and or other new open remaining potential possible key main found additional further
 		of the executor s test output`)
@@ -108,6 +109,8 @@ func topicOf(all []string, known bool) topic {
 		return split
 	case "reason":
 		return reason
+	case "what could break", "regression check": // a judge is asked to think of that first
+		return evidence
 	}
 	switch {
 	case defectWords.hasAny(all) && (known || !evidenceWords.hasAny(all)):

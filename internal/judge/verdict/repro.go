@@ -65,6 +65,15 @@ func dedent(lines []string, indent string) string {
 	return script.String()
 }
 
+// ForCopy points a judge's script at the directory that it is run in, wherever it names the judge's own checkout.
+// Otherwise it would run the judged files, whichever version of the code it was meant for.
+func ForCopy(script, checkout string) string {
+	if checkout == "" {
+		return script
+	}
+	return strings.ReplaceAll(script, checkout, ".")
+}
+
 // cutRepro returns the script of a line that foldRepros made.
 func cutRepro(text string) (script string, ok bool) {
 	encoded, ok := strings.CutPrefix(text, reproOpen)

@@ -101,9 +101,10 @@ func ReadMarked(reply, marker string, allowed ...string) (Reading, error) {
 		}
 	}
 	unweighed := slices.IndexFunc(reading.Findings, func(f Finding) bool { return !f.Labelled && !f.Blocking })
-	if unweighed >= 0 && favourable.has(said.verdict) {
+	// Whoever accepts work speaks of other judges' findings, and raises none.
+	if unweighed >= 0 && favourable.has(said.verdict) && said.verdict != "accept" {
 		return Reading{}, fmt.Errorf("the weight of a finding cannot be read (%q); begin each finding with the English "+
-			"word `blocking:` or `minor:`, and write `none` under a heading that has no finding",
+			"word `blocking:` or `minor:`, leave out what is no finding, and write `none` under an empty heading",
 			sanitize.Line(reading.Findings[unweighed].Text, quoteWidth))
 	}
 	return reading, nil
