@@ -87,15 +87,12 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 	return v
 }
 
-// newRepro points the script at its own directory, since it is run in a copy of the judge's checkout. It is nil for "".
+// newRepro is nil for "".
 func newRepro(script, checkout string) *journal.Repro {
 	if script == "" {
 		return nil
 	}
-	if checkout != "" {
-		script = strings.ReplaceAll(script, checkout, ".")
-	}
-	return &journal.Repro{Script: script, Status: journal.NotRun}
+	return &journal.Repro{Script: verdict.ForCopy(script, checkout), Status: journal.NotRun}
 }
 
 // Add returns findings from elsewhere with the ids that they have after the earlier ones.
@@ -135,7 +132,8 @@ func objectsInProse(reading verdict.Reading) bool {
 // Converge keeps a re-verification from finding fault for ever: a new minor finding is recorded and does not block.
 func Converge(v *journal.Verdict, earlier []journal.Finding) {
 	for i, f := range v.Findings {
-		if !f.Blocking && !slices.ContainsFunc(earlier, func(old journal.Finding) bool { return old.ID == f.ID }) {
+		isNew := !slices.ContainsFunc(earlier, func(old journal.Finding) bool { return old.ID == f.ID })
+		if isNew && !f.Blocking && f.State == journal.Open {
 			v.Findings[i].State = journal.Late
 		}
 	}

@@ -40,3 +40,20 @@ func TestFindingsKeepTheirIDs(t *testing.T) {
 		})
 	}
 }
+
+func TestWhichRegressionsGoBackAfterARework(t *testing.T) {
+	earlier := []journal.Finding{{ID: "F1", Blocking: true, Text: "off by one", State: journal.Open}}
+	for label, goesBack := range map[string]bool{"minor": true, "intended": false} {
+		reading, err := verdict.Read("F1: fixed\nBUGS:\n- "+label+": it rounds up\nVERDICT: pass", "pass", "fail")
+		if err != nil {
+			t.Fatal(err)
+		}
+		v := NewVerdict(journal.Call{}, reading, earlier)
+		Converge(v, earlier)
+		findings := After(earlier, v)
+		findings[1].Repro = &journal.Repro{Status: journal.Reproduced, Proved: true, Old: journal.NotReproduced}
+		if got := ForRegressions(v, findings) != nil; got != goesBack {
+			t.Errorf("a regression that is labelled %s goes back: %v, want %v", label, got, goesBack)
+		}
+	}
+}
