@@ -24,8 +24,8 @@ type inquiry struct {
 	step journal.Step
 	most int // rounds
 
-	earlier  []journal.Experiment // of earlier verdicts on this job, as they last came out
-	repeated []journal.Experiment // the same scripts, on the work that is now judged
+	earlier  []journal.Experiment // every outcome in the earlier verdicts on this job
+	repeated []journal.Experiment // their scripts, on the work that is now judged
 	rounds   []journal.Round
 }
 
@@ -38,12 +38,9 @@ func (q *inquiry) repeatEarlier(ctx context.Context, s engine.Scope, name string
 	q.earlier = engine.Look(s.Log, func(state *runstate.State) []journal.Experiment {
 		return earlierExperiments(state.Events, s.Job, q.step, s.Key(name))
 	})
-	if len(q.earlier) == 0 {
+	scripts := scriptsToRepeat(q.earlier)
+	if len(scripts) == 0 {
 		return nil
-	}
-	var scripts []string
-	for _, e := range q.earlier {
-		scripts = append(scripts, e.Script)
 	}
 	var err error
 	q.repeated, err = engine.Step[[]journal.Experiment]{
@@ -56,24 +53,36 @@ func (q *inquiry) repeatEarlier(ctx context.Context, s engine.Scope, name string
 	return err
 }
 
-// earlierExperiments lists the latest outcome of each script that the job's judges have tried in this step, but for
-// the verdict with this key. A script that was cut off is left out, since it would only be cut off again.
+// earlierExperiments lists all that the job's judges have tried in this step, but for the verdict with this key.
 func earlierExperiments(events []journal.Event, job journal.JobID, step journal.Step, key string) []journal.Experiment {
 	var all []journal.Experiment
 	for _, event := range events {
-		if event.Round == nil || event.Job != job || event.Round.Step != step || strings.HasPrefix(event.Key, key) {
-			continue
-		}
-		for _, e := range event.Round.Experiments {
-			if i := slices.IndexFunc(all, func(have journal.Experiment) bool { return have.Script == e.Script }); i >= 0 {
-				all[i] = e
-			} else {
-				all = append(all, e)
-			}
+		if event.Round != nil && event.Job == job && event.Round.Step == step && !strings.HasPrefix(event.Key, key) {
+			all = append(all, event.Round.Experiments...)
 		}
 	}
-	all = slices.DeleteFunc(all, func(e journal.Experiment) bool { return !e.IsWhole() })
-	return all[max(0, len(all)-mostRepeated):]
+	return all
+}
+
+// scriptsToRepeat lists each script once. One that was last cut off is left out, since it would only be cut off again.
+func scriptsToRepeat(earlier []journal.Experiment) (scripts []string) {
+	isWhole := map[string]bool{}
+	for _, e := range earlier {
+		if _, listed := isWhole[e.Script]; !listed {
+			scripts = append(scripts, e.Script)
+		}
+		isWhole[e.Script] = e.IsWhole()
+	}
+	scripts = slices.DeleteFunc(scripts, func(script string) bool { return !isWhole[script] })
+	return scripts[max(0, len(scripts)-mostRepeated):]
+}
+
+// hasChanged reports whether the script has ever come out otherwise than now. Its last outcome alone cannot tell,
+// since that may have been shown to another judge, or to nobody.
+func hasChanged(now journal.Experiment, earlier []journal.Experiment) bool {
+	return slices.ContainsFunc(earlier, func(before journal.Experiment) bool {
+		return before.Script == now.Script && before.Digest != now.Digest
+	})
 }
 
 // scriptsOf returns the scripts that a reply without a verdict asks for, given the error that reading it gave.
@@ -92,10 +101,14 @@ func (q *inquiry) scriptsOf(unread error) ([]string, error) {
 	return asked.Scripts, nil
 }
 
-// answer runs the scripts that a member asked for.
-func (q *inquiry) answer(ctx context.Context, member string, scripts []string) (journal.Event, error) {
+// answer runs the scripts that a reply asked for.
+func (q *inquiry) answer(ctx context.Context, reply journal.Call, asked []string) (journal.Event, error) {
+	var scripts []string
+	for _, script := range asked {
+		scripts = append(scripts, verdict.ForCopy(script, reply.Dir))
+	}
 	ranBefore := slices.ContainsFunc(q.repeated, journal.Experiment.IsWhole) || slices.ContainsFunc(q.rounds, ranAny)
-	return q.try(ctx, journal.Round{Step: q.step, Member: member, FilesLost: ranBefore && !q.lab.IsUsed()}, scripts)
+	return q.try(ctx, journal.Round{Step: q.step, Member: reply.Member, FilesLost: ranBefore && !q.lab.IsUsed()}, scripts)
 }
 
 func ranAny(round journal.Round) bool {
@@ -154,10 +167,7 @@ func (q *inquiry) soFar(remembers bool) (string, error) {
 	}
 	notes := labNotes{Rounds: q.numbered(), Left: q.left()}
 	for _, now := range q.repeated {
-		same := func(before journal.Experiment) bool {
-			return before.Script == now.Script && before.Digest == now.Digest
-		}
-		if remembers && slices.ContainsFunc(q.earlier, same) {
+		if remembers && !hasChanged(now, q.earlier) {
 			notes.Unchanged++
 		} else {
 			notes.Repeated = append(notes.Repeated, now)

@@ -96,7 +96,7 @@ func (q *questioning) ask(ctx context.Context, s engine.Scope) (journal.Event, e
 	event, err := weigh(ctx, c, *reply, q.read)
 	scripts, err := q.inquiry.scriptsOf(err)
 	if len(scripts) > 0 {
-		event, err = q.inquiry.answer(ctx, reply.Member, scripts)
+		event, err = q.inquiry.answer(ctx, *reply, scripts)
 		if err != nil {
 			return event, err
 		}

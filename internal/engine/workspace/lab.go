@@ -62,7 +62,7 @@ func (l *LabCopy) begin(ctx context.Context) {
 		}
 		checkout.place = order.Places[len(order.Places)-1]
 		if l.IsUsed() { // no setup may follow a script, since the owner's own setup is not confined
-			return nil
+			return checkout.PutBackEdits(ctx) // a script that was cut off has left its own
 		}
 		if err := l.space.remove(ctx); err != nil { // a killed engine may have left half of one
 			return err
