@@ -58,17 +58,22 @@ func carriedFindings(s *runstate.State, own []provedFinding) (all []provedFindin
 	return all
 }
 
-// isDelivered reports whether the run's result, or the part of it that was applied, has the defect.
+// latest is how the finding's script comes out on the run's result.
 // Where the script was not run on the result itself, its last outcome on the finding's own work stands.
+func (f provedFinding) latest(s *runstate.State) *journal.Repro {
+	if s.Result == nil || f.job == journal.Applying {
+		return f.Repro
+	}
+	if onResult, _ := s.ScriptOn(s.Result.Tree, f.Repro.Script); onResult.Status != "" {
+		return &onResult
+	}
+	return f.Repro
+}
+
+// isDelivered reports whether the run's result, or the part of it that was applied, has the defect.
 func (f provedFinding) isDelivered(s *runstate.State) bool {
-	job := s.Job(f.job)
-	if s.Result == nil {
-		return s.AppliedPart() != "" && job.Status.Passed() && f.Repro.Is(journal.Reproduced)
-	}
-	if onResult, _ := s.ScriptOn(s.Result.Tree, f.Repro.Script); onResult.Status != "" && f.job != journal.Applying {
-		return onResult.Is(journal.Reproduced)
-	}
-	return f.Repro.Is(journal.Reproduced)
+	isIncluded := s.Result != nil || s.AppliedPart() != "" && s.Job(f.job).Status.Passed()
+	return isIncluded && f.latest(s).Is(journal.Reproduced)
 }
 
 // deliveredDefects has a line for each defect that a script has shown, and that the delivered work still has.

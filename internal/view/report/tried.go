@@ -34,7 +34,7 @@ func triedOf(s *runstate.State) *Tried {
 	}
 	for _, f := range provedFindings(s) {
 		if f.Repro.IsRegression() {
-			t.Regressions = append(t.Regressions, regressionOf(f))
+			t.Regressions = append(t.Regressions, regressionOf(f, f.latest(s)))
 		}
 	}
 	if t.Experiments+len(t.Regressions) == 0 {
@@ -43,10 +43,10 @@ func triedOf(s *runstate.State) *Tried {
 	return &t
 }
 
-func regressionOf(f provedFinding) Regression {
+func regressionOf(f provedFinding, latest *journal.Repro) Regression {
 	r := Regression{Name: f.name(), Text: f.Text, State: f.State, Before: lastLines(f.Repro.Evidence())}
-	if f.Repro.Is(journal.Mended) {
-		r.After, r.IsFixed = lastLines(f.Repro.Output), true
+	if latest.Is(journal.Mended) || latest.Is(journal.NotReproduced) {
+		r.After, r.IsFixed = lastLines(latest.Output), true
 	}
 	return r
 }
