@@ -10,7 +10,7 @@ type Repro struct {
 	Why    string      `json:"why,omitempty"`    // it is broken, or was not run
 
 	Proof string      `json:"proof,omitempty"` // the Output of the last run that reproduced, once Output is another's
-	Old   ReproStatus `json:"old,omitempty"`   // how it came out on the code without the work; "" until it is Proved
+	Old   ReproStatus `json:"old,omitempty"`   // how it came out on the code without the work; "" while that is unknown
 }
 
 // ReproStatus is how a script came out.

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -113,7 +114,13 @@ func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []jo
 		return nil, err
 	}
 	unproved := slices.DeleteFunc(slices.Clone(findings), func(f journal.Finding) bool { return f.Repro.Proved })
-	if err := c.runAll(ctx, o, findings); err != nil {
+	checkout, err := c.checkout(ctx, o, manner{})
+	if err != nil {
+		return nil, err
+	}
+	err = c.runAll(ctx, checkout, o.changed, findings)
+	checkout.Release()
+	if err != nil {
 		return nil, err
 	}
 	proved := slices.DeleteFunc(unproved, func(f journal.Finding) bool { return !f.Repro.Proved })
@@ -121,35 +128,46 @@ func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []jo
 }
 
 // runOnOldCode notes in each finding's repro how its script comes out without the work.
+// A setup that fails there stops nothing, since the work may be what makes it pass.
 func (c *Checker) runOnOldCode(ctx context.Context, subject Subject, work order, findings []journal.Finding) error {
 	if len(findings) == 0 {
 		return nil
 	}
+	o, err := c.onOldCode(ctx, subject, work)
+	if err != nil {
+		return err
+	}
+	checkout, err := c.checkout(ctx, o, manner{})
+	if err == nil {
+		defer checkout.Release()
+	}
+	_, halted := errors.AsType[*engine.Halt](err)
+	if halted && ctx.Err() == nil || err == nil && checkout.BrokenSetup != nil {
+		const warning = "the old code could not be set up, so it is not known whether a finding is a regression"
+		return c.log.Say(journal.Warned, subject.Job, warning)
+	}
+	if err != nil {
+		return err
+	}
 	old := make([]journal.Finding, len(findings))
 	for i, f := range findings {
-		old[i] = journal.Finding{ID: f.ID + ", on the old code", Repro: &journal.Repro{Script: f.Repro.Script, Status: journal.NotRun}}
+		old[i].ID, old[i].Repro = f.ID+", on the old code", &journal.Repro{Script: f.Repro.Script, Status: journal.NotRun}
 	}
-	o, err := c.onOldCode(ctx, subject, work)
-	if err == nil {
-		err = c.runAll(ctx, o, old)
-	}
+	err = c.runAll(ctx, checkout, o.changed, old)
 	for i, f := range findings {
 		f.Repro.Old = old[i].Repro.Status
 	}
 	return err
 }
 
-// runAll runs the findings' scripts in the order's checkout, and fills in their repros.
-func (c *Checker) runAll(ctx context.Context, o order, findings []journal.Finding) error {
-	checkout, err := c.checkout(ctx, o, manner{})
-	if err != nil {
-		return err
-	}
-	defer checkout.Release()
+// runAll runs the findings' scripts in the checkout, and fills in their repros.
+func (c *Checker) runAll(
+	ctx context.Context, checkout *workspace.Checkout, changed []string, findings []journal.Finding,
+) error {
 	for _, f := range findings {
 		if checkout.BrokenSetup != nil {
 			f.Repro.Why = checkout.BrokenSetup.String()
-		} else if err := c.runScript(ctx, checkout, f.ID, o.changed, f.Repro); err != nil {
+		} else if err := c.runScript(ctx, checkout, f.ID, changed, f.Repro); err != nil {
 			return err
 		}
 	}
