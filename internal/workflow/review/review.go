@@ -1,7 +1,7 @@
 // Package review has independent members read a change, and gives their findings as one list.
 //
 // The change may be a stranger's. It has no say in the roster, and none of its
-// code runs unless the user asked for the gates. Nothing is written to the user's files.
+// code runs unless the user asked for the gates or for a fix. Nothing is written to the user's files.
 package review
 
 import (

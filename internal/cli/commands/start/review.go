@@ -27,7 +27,7 @@ func (g Group) reviewCommand() *cobra.Command {
 		Use:   "review [BASE..HEAD]",
 		Short: "have independent models review a change",
 		Long: `The default is your uncommitted changes, else this branch against the default branch.
-It uses your roster, never the change's, and runs none of the change's code without --gates.
+It uses your roster, never the change's, and runs none of the change's code without --gates or --fix.
 
   team review
   team review --fix
