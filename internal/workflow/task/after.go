@@ -11,15 +11,16 @@ import (
 	"agent-team/internal/view/report"
 )
 
-// After is the event that tells every member of the run that this one follows: what it did, and what it left open.
-// Findings are quoted exactly, and not as the report escapes them.
+// After returns the event that tells a follow-up run's members about the earlier run: what it did, and which
+// findings it left open. The findings are quoted exactly, without the escaping that the report adds.
 func After(earlier *runstate.State) (journal.Event, error) {
 	data := struct {
 		report.Report
 		Plan *plan.Plan
 	}{report.Of(earlier), earlier.Plan}
 	if earlier.Start.Options.Quick && len(earlier.Replans) == 0 {
-		data.Plan = nil // it only repeats the task
+		// A quick run's plan only repeats its task, so it is left out.
+		data.Plan = nil
 	}
 	data.Catches = slices.DeleteFunc(data.Catches, func(c report.Catch) bool {
 		open := c.State == string(journal.Open) || c.State == string(journal.Late)

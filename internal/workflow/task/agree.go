@@ -35,7 +35,8 @@ type planner struct {
 	briefs   *briefer
 	preparer *preparer
 
-	files []string // see baseFiles
+	// files caches the list that baseFiles returns.
+	files []string
 }
 
 // agree plans and audits until there is a plan to execute: one with no open question and,
@@ -45,7 +46,8 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 		return pl.quickPlan()
 	}
 	if engine.Look(pl.log, func(s *runstate.State) bool { return s.Draft == nil }) {
-		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil) // for the time that the planner thinks
+		// Worktrees are made in the background while the orchestrator writes the first plan.
+		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil)
 	}
 	if err := pl.selectSquads(ctx); err != nil {
 		return nil, err
@@ -78,9 +80,10 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 	return nil, err
 }
 
-// consult takes a draft past the auditor and, where they must be asked, the user.
+// consult has a draft plan audited. It also asks the user, if the plan has questions or the run has --approve.
 func (pl *planner) consult(ctx context.Context, scope engine.Scope, d draft) (_ draft, answer consent, err error) {
-	if len(d.Questions) > 0 { // first, since the answer may make the audit a waste
+	// The plan's questions are asked before the audit, because the answers may lead to a different plan.
+	if len(d.Questions) > 0 {
 		if answer, err = pl.askConsent(ctx, scope.In("questions", 1), d.Plan); err != nil || answer.note != "" {
 			return d, answer, err
 		}

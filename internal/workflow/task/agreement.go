@@ -11,17 +11,20 @@ import (
 	"agent-team/internal/squad"
 )
 
-// agreement is what the work is done under. The planner fills it in, and the rest read it.
+// agreement holds the adopted plan and its squads. The planner fills it in, and the later stages read it.
 type agreement struct {
 	log  *engine.Journal
 	team *roster.Roster
 
-	plan     *plan.Plan
-	squads   []squad.Squad // those that the plan uses
-	selected []squad.Squad // from the library, before there is a plan
+	plan *plan.Plan
+	// squads are the squads that the plan uses.
+	squads []squad.Squad
+	// selected are the squads that the orchestrator may plan with. They are chosen before there is a plan.
+	selected []squad.Squad
 }
 
-// withProofs is the plan as it is scheduled: each squad's acceptance is one more piece of work, which waits for its lane alone.
+// withProofs returns the plan with an extra subtask for each squad whose acceptance command is to be run on its
+// own. That subtask depends only on the squad's subtasks, so the command need not wait for other squads.
 func (a *agreement) withProofs() *plan.Plan {
 	all := &plan.Plan{Subtasks: append([]plan.Subtask{}, a.plan.Subtasks...)}
 	for _, sq := range a.provable() {
@@ -43,7 +46,7 @@ func (a *agreement) provable() (squads []squad.Squad) {
 	return squads
 }
 
-// fenced reports whether squads work side by side. One alone has no borders to keep.
+// fenced reports whether the plan has several squads. Each is then kept from changing the files of the others.
 func (a *agreement) fenced() bool { return len(a.squads) > 1 }
 
 func (a *agreement) squadOf(id string) *squad.Squad {
@@ -53,7 +56,7 @@ func (a *agreement) squadOf(id string) *squad.Squad {
 	return nil
 }
 
-// lane returns the squad's subtasks.
+// lane returns the squad's subtasks that change files, each after those that it depends on.
 func (a *agreement) lane(id string) []plan.Subtask {
 	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || !changesFiles(s) })
 }
@@ -63,8 +66,9 @@ func (a *agreement) upstream(s plan.Subtask) []plan.Subtask {
 	return slices.DeleteFunc(a.plan.Dependencies(s.ID), func(other plan.Subtask) bool { return !changesFiles(other) })
 }
 
-// startsFrom returns the subtasks whose work s is given: its dependencies, and any further upstream that has mended
-// something for it. Those in between stay on the work that they began from, and so lack that fix.
+// startsFrom returns the subtasks whose work is merged to make the starting files of s. They are its direct
+// dependencies, and any indirect one that a ticket from s has reopened. The subtasks between the two are not redone
+// after that fix, so their work does not contain it.
 func (a *agreement) startsFrom(s plan.Subtask) (parts []plan.Subtask) {
 	for _, id := range s.DependsOn {
 		part, _ := a.plan.Subtask(id)
@@ -87,8 +91,8 @@ func (a *agreement) managerOf(s plan.Subtask) string {
 	return squad.CrewFor(a.team, a.squadOf(s.Squad), s).Manager
 }
 
-// loneAcceptance is the command of a squad that works alone, or "". All the work is that squad's,
-// so the command runs on the merge.
+// loneAcceptance returns the acceptance command of the plan's only squad, or "" if there is not exactly one. All
+// the work belongs to that squad, so the command runs on the final merge and needs no subtask of its own.
 func (a *agreement) loneAcceptance() string {
 	if len(a.squads) != 1 || len(a.lane(a.squads[0].ID)) == 0 {
 		return ""
@@ -96,7 +100,8 @@ func (a *agreement) loneAcceptance() string {
 	return strings.TrimSpace(a.squads[0].Acceptance)
 }
 
-// crewed is the staff with the job's squad, and the members who know its languages, put first.
+// crewed returns the staff with preferred members put first, as executors and as verifiers: the members of the
+// subtask's squad, and those who know its languages. For the fix of a ticket, the squad's testers verify first.
 func (a *agreement) crewed(staff roster.Staff, j *job) roster.Staff {
 	if j.step != journal.StepExecute {
 		return staff

@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/workflow/inspect"
 )
 
-// preparer has worktrees made, and asks for checks, before they are needed. None of it is a step.
+// preparer saves time by making worktrees and starting checks in the background, before they are needed. Nothing
+// that it does is an engine.Step, so the run's outcome does not depend on it.
 type preparer struct {
 	log       *engine.Journal
 	repo      *git.Repo
@@ -24,14 +25,19 @@ type preparer struct {
 	opener    *opener
 	parallel  int // how many attempts may run at once
 
-	ctx     context.Context  // of the pass
-	ahead   *workspace.Ahead // nil where nothing is done ahead
+	// ctx ends when this pass through the stages does, which cancels the background work.
+	ctx context.Context
+	// ahead makes the worktrees. It is nil until begin is called, and no background work is done until then.
+	ahead   *workspace.Ahead
 	working sync.WaitGroup
 
-	mu      sync.Mutex
-	offered map[string]git.Snapshot              // by subtask, work that goes into the merge if it passes
-	asking  map[journal.JobID]context.CancelFunc // ends what was asked for sooner for the job
-	merging string                               // names the work whose merge has been asked for
+	mu sync.Mutex
+	// offered holds, by subtask id, the work that has been sent to its gate and has not been rejected.
+	offered map[string]git.Snapshot
+	// asking holds, for each job, the function that cancels its background check.
+	asking map[journal.JobID]context.CancelFunc
+	// merging is a digest of the subtask commits whose merge is being checked in the background, or "".
+	merging string
 }
 
 // begin lets the preparer work until the function that it returns is called.
@@ -47,7 +53,8 @@ func (pr *preparer) begin(ctx context.Context) (end func()) {
 	}
 }
 
-// prepare has worktrees made for those of the plan's subtasks that have not begun, and set up for the ones that would go first.
+// prepare has worktrees made for the subtasks that have not begun. Those that would start first also get the
+// project's setup.
 func (pr *preparer) prepare(p *plan.Plan) {
 	waiting := 0
 	var first []journal.JobID
@@ -64,7 +71,8 @@ func (pr *preparer) prepare(p *plan.Plan) {
 	pr.ahead.Expect(waiting, first)
 }
 
-// whileWorking has a clean checkout set up for the job's gate and, if that will be worth running beside it, for a probe.
+// whileWorking has a clean checkout set up for the job's gate while its executor works. If the project's commands
+// are slow, it adds a second one, so that a check.Probe of the tests can run at the same time as the gate.
 func (pr *preparer) whileWorking(j *job) {
 	if !pr.serves(j) || len(pr.checks.Expected(pr.agreed.plan, j.work, check.AnyFiles)) == 0 {
 		return
@@ -80,7 +88,8 @@ func (pr *preparer) serves(j *job) bool {
 	return pr.ahead != nil && j.step == journal.StepExecute && j.craft().inFiles
 }
 
-// beforeGate asks for the probes of the job's tests, and for the merge's check if this is the last work that it lacks.
+// beforeGate starts two things in the background: the probes that show what the job's tests prove, and the check of
+// the final merge, if every other subtask has passed or is being judged.
 func (pr *preparer) beforeGate(j *job, try engine.Scope) {
 	if _, gated := try.Finished("gate"); gated || !pr.serves(j) {
 		return
@@ -93,7 +102,8 @@ func (pr *preparer) beforeGate(j *job, try engine.Scope) {
 	pr.expectMerge()
 }
 
-// beforeVerifier asks for the merge's check, if the job's gate has only now shown that commands are slow.
+// beforeVerifier tries again to start the check of the final merge. Checks start early only once commands are known
+// to be slow, and the job's gate may have been the first command to show that.
 func (pr *preparer) beforeVerifier(j *job) {
 	if !pr.serves(j) {
 		return
@@ -105,7 +115,8 @@ func (pr *preparer) beforeVerifier(j *job) {
 	}
 }
 
-// afterVerdict drops what was asked for on behalf of work that has not passed.
+// afterVerdict cancels the job's background probes. If the work has not passed, it also cancels the check of the
+// merge that contained it.
 func (pr *preparer) afterVerdict(j *job, passed bool) {
 	if !pr.serves(j) {
 		return
@@ -119,7 +130,8 @@ func (pr *preparer) afterVerdict(j *job, passed bool) {
 	}
 }
 
-// afterMergeGate ends what is left of the work ahead, once the real merge has had its gate.
+// afterMergeGate cancels any background check of the merge and frees the idle checkouts. It is called once the real
+// merge has had its gate.
 func (pr *preparer) afterMergeGate() {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
@@ -127,7 +139,8 @@ func (pr *preparer) afterMergeGate() {
 	pr.trees.RemoveIdleCheckouts()
 }
 
-// askSooner runs ask in the background, in place of whatever was asked for the job before. The caller holds pr.mu.
+// askSooner cancels the job's background check, and runs ask in its place. It returns false, and runs nothing, if
+// checking early would not save time. The caller holds pr.mu.
 func (pr *preparer) askSooner(job journal.JobID, ask func(context.Context)) bool {
 	pr.stopAsking(job)
 	if !pr.checks.WorthAskingSooner() {
@@ -149,7 +162,8 @@ func (pr *preparer) stopAsking(job journal.JobID) {
 	}
 }
 
-// expectMerge asks for the check of the merge, once every subtask has passed or is being judged. The caller holds pr.mu.
+// expectMerge starts checking the final merge in the background, once every subtask has passed or is being judged.
+// The caller holds pr.mu.
 func (pr *preparer) expectMerge() {
 	var heads []string
 	for _, s := range pr.agreed.plan.Subtasks {
@@ -169,7 +183,8 @@ func (pr *preparer) expectMerge() {
 	}
 }
 
-// checkMerge leaves any error, and any conflict, to the step that makes the merge.
+// checkMerge merges the commits and checks the result. It ignores errors and conflicts, because the step that makes
+// the real merge meets them again and reports them.
 func (pr *preparer) checkMerge(ctx context.Context, heads []string) {
 	tips, err := pr.repo.Tips(ctx, engine.Distinct(heads))
 	if err != nil {

@@ -13,15 +13,18 @@ import (
 	"agent-team/internal/squad"
 )
 
-// consent is a person's answer to a plan. Without cancel or a note it is an approval.
+// consent is the user's answer to a plan. It is an approval unless it cancels the run or has a note.
 type consent struct {
-	given  bool   // they were asked
-	wish   string // the note, with the questions that it answers
+	// given is false when the user was not asked.
+	given bool
+	// wish is the note as members are shown it: if it answers the plan's questions, they are quoted before it.
+	wish   string
 	cancel bool
 	note   string
 	edited *plan.Plan
 
-	warnings []string // about the edited plan
+	// warnings are what the parser said about the edited plan.
+	warnings []string
 }
 
 // askConsent waits for the user. A cancelled run is stopped, and a resume asks again.
@@ -41,7 +44,8 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	if err != nil {
 		return consent{}, err
 	}
-	// An earlier release may have taken a reply that this one cannot read. Where it made a plan of it, that stands.
+	// The journal may hold a reply that an earlier release accepted and this one cannot parse. If a plan was
+	// adopted after that reply, the reply still counts as an approval.
 	_, agreed := scope.Finished("agreed")
 	reply, err := pl.requests.AskPerson(ctx, scope, engine.Question{
 		Step: step, Brief: brief, Tries: "approval", Amend: amend,
@@ -74,7 +78,8 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	return answer, err
 }
 
-// checkSquads refuses an edit that would lose its squads. A model's plan runs as one stream instead, but a person can mend theirs.
+// checkSquads returns an error if the user's edited plan cannot be divided among its squads. A model's plan with
+// that fault simply runs without squads, but the user can correct theirs.
 func (pl *planner) checkSquads(ctx context.Context, edited plan.Plan) error {
 	if !pl.rules.Squads && len(edited.Squads) > 0 {
 		return errors.New("the plan has squads, and rules.squads is off")
@@ -99,7 +104,8 @@ func (pl *planner) checkSquads(ctx context.Context, edited plan.Plan) error {
 
 func (pl *planner) readConsent(reply string, p *plan.Plan) (consent, error) {
 	answer, err := pl.readWords(reply)
-	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) { // one word may well answer a question
+	// A single word that is no command is usually refused, but it can be the answer to a question.
+	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) {
 		answer, err = consent{note: strings.TrimSpace(reply)}, nil
 	}
 	if answer.given, answer.wish = true, answer.note; len(p.Questions) > 0 {

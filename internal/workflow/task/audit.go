@@ -28,14 +28,16 @@ type revision struct {
 	Note  string
 }
 
-// audit has an independent member judge the plan until it is approved or the cycles are spent, and returns the plan to execute.
+// audit has an independent member judge the plan, and the orchestrator revise it, until the plan is approved or
+// rules.max_audit_cycles is reached. It returns the plan to execute.
 func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draft, error) {
 	adopted, err := engine.Step[draft]{
 		Name: "adopted",
 		Do: func(engine.Scope) (journal.Event, error) {
 			tiers := tierAdvice{wanted: map[string]string{}, why: map[string]string{}, declined: map[string]bool{}}
 			var auditor string
-			var seen *plan.Plan // by the auditor
+			// seen is the version of the plan that the auditor last read.
+			var seen *plan.Plan
 			for cycle := 1; ; cycle++ {
 				round := scope.In("audit", cycle)
 				pl.preparer.prepare(d.Plan)
@@ -55,10 +57,13 @@ func (pl *planner) audit(ctx context.Context, scope engine.Scope, d draft) (draf
 					return journal.Event{}, err
 				}
 				if tiers.hear(d.AuditResponse); len(d.Questions) > 0 {
-					break // the user's answer brings a new plan, and a new audit
+					// The revision has questions. The user's answers lead to a new plan, which gets a new audit.
+					break
 				}
 				if !objects && reflect.DeepEqual(before.Subtasks, d.Subtasks) && before.IntegrationTest == d.IntegrationTest {
-					break // the split was turned down, and the plan is still the approved one
+					// The auditor only suggested splitting a subtask. The orchestrator changed nothing, so the
+					// approval holds.
+					break
 				}
 				if cycle >= pl.rules.MaxAuditCycles {
 					if _, err := round.Record("contested", contested(cycle, v, d.Plan)); err != nil {
@@ -87,7 +92,9 @@ func (pl *planner) askAuditor(
 		Seat: prefer(auditor, func(staff roster.Staff) (roster.Pick, error) {
 			planner := d.author
 			if pick, err := pl.calls.Staff(nil).Orchestrator(); planner == "" && err == nil {
-				planner = pick.Member.Name // it would answer the audit of the user's plan
+				// The user wrote this plan, but the orchestrator would revise it, so the auditor is picked as for
+				// the orchestrator's plan.
+				planner = pick.Member.Name
 			}
 			return staff.Auditor(planner)
 		}),
@@ -106,7 +113,9 @@ func (pl *planner) askAuditor(
 		for i, f := range v.Findings {
 			rejects := func(r plan.Response) bool { return !r.Accepted && mentions(r.Finding, f.ID) }
 			if at := slices.IndexFunc(d.AuditResponse, rejects); at >= 0 && f.State == journal.Fixed {
-				v.Findings[i].State, v.Findings[i].Why = journal.Overridden, d.AuditResponse[at].Reason // the plan did not change for it
+				// The orchestrator rejected this finding and did not change the plan for it, so it is overridden,
+				// not fixed.
+				v.Findings[i].State, v.Findings[i].Why = journal.Overridden, d.AuditResponse[at].Reason
 			}
 		}
 		v.Split, v.Tiers, v.TierWhy = reading.Split, map[string]string{}, map[string]string{}
@@ -140,7 +149,8 @@ func contested(audits int, last *journal.Verdict, p *plan.Plan) journal.Event {
 	return journal.Event{Type: journal.Contested, Text: strings.Join(lines, "\n")}
 }
 
-// tierAdvice is the auditor's tiers, which stand unless the orchestrator says why not.
+// tierAdvice collects the tiers that the auditor recommends, by subtask id. Each is adopted unless the orchestrator
+// declines it with a reason.
 type tierAdvice struct {
 	wanted   map[string]string
 	why      map[string]string

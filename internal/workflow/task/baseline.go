@@ -10,14 +10,17 @@ import (
 	"agent-team/internal/workflow/untested"
 )
 
-// baseline is the project's own gates on the user's files, so that nobody is blamed for one that was red already.
+// baseline is the outcome of the project's gates on the files without any work. It shows which gates were red
+// already, so that no member is blamed for them.
 type baseline struct {
 	done chan struct{}
-	gate *journal.Gate // once done; nil when the project has no gate
+	// gate is set once done is closed. It stays nil if the project has no gates.
+	gate *journal.Gate
 	err  error
 }
 
-// beginBaseline takes the baseline while the planner thinks. The function that it returns ends it, if it is still going.
+// beginBaseline runs the baseline in the background, while the plan is being made. The function that it returns
+// cancels the baseline if it is still running.
 func (g *gatekeeper) beginBaseline(ctx context.Context) (end func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	g.before = &baseline{done: make(chan struct{})}
@@ -31,9 +34,11 @@ func (g *gatekeeper) beginBaseline(ctx context.Context) (end func()) {
 	}
 }
 
-// awaitBaseline returns once a gate can count, or with why none can.
+// awaitBaseline waits for the baseline, without which no gate's result can be judged. It returns the error that
+// kept the baseline from being taken, if there is one.
 func (g *gatekeeper) awaitBaseline(ctx context.Context) error {
-	if g.before == nil { // the run has its result, and only reconciles it
+	// No baseline is begun when a finished result is only being merged with the user's files.
+	if g.before == nil {
 		return nil
 	}
 	select {
@@ -44,7 +49,8 @@ func (g *gatekeeper) awaitBaseline(ctx context.Context) error {
 	}
 }
 
-// baselineFailure is why the baseline could not be taken, if that is known yet. Each caller gets a Halt of its own.
+// baselineFailure returns the error that ended the baseline, or nil if it succeeded or is still running. A Halt is
+// copied, because callers add hints to it.
 func (g *gatekeeper) baselineFailure() error {
 	if !g.baselineKnown() {
 		return nil
@@ -69,7 +75,7 @@ func (g *gatekeeper) baselineKnown() bool {
 	}
 }
 
-// onBase is the baseline as far as it is known.
+// onBase returns the baseline's gate without waiting. It is empty while the baseline is still running.
 func (g *gatekeeper) onBase() *journal.Gate {
 	if !g.baselineKnown() || g.before.gate == nil {
 		return &journal.Gate{}
@@ -80,7 +86,7 @@ func (g *gatekeeper) onBase() *journal.Gate {
 // redCommands are the project's gates that were red before the run.
 func (g *gatekeeper) redCommands() []string { return g.onBase().Commands(journal.RedBefore) }
 
-// redBefore is the baseline with only the commands that were red.
+// redBefore returns the baseline's gate with only the commands that were red or had failing tests.
 func (g *gatekeeper) redBefore() *journal.Gate {
 	passed := func(c journal.Check) bool { return c.Colour != journal.RedBefore && len(c.Tests.OldFailures()) == 0 }
 	return &journal.Gate{Checks: slices.DeleteFunc(slices.Clone(g.onBase().Checks), passed)}

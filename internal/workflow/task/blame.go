@@ -13,17 +13,20 @@ import (
 	"agent-team/internal/squad"
 )
 
-// What a ticket keeps of a gate's output, and of an attempt at the fix.
+// These are the most bytes that a ticket stores of a gate's output, and of the diff of an attempted fix.
 const (
 	ticketOutput = 4 << 10
 	ticketDiff   = 16 << 10
 )
 
-// weigh gathers the evidence into a ticket, for the subtask that it points at.
-// A ticket with no subtask is the job's own to mend, unless it is undecided.
+// weigh drafts a ticket from the job's failure, and addresses it to the subtask that the evidence points at. If the
+// ticket names no subtask, the job must fix the failure itself, unless undecided is true: then a model must be
+// asked who is at fault.
 func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.Ticket, undecided bool, err error) {
 	t = &journal.Ticket{From: j.Job, Dir: j.space.Dir}
-	if err := j.space.Enter(ctx, j.place()); err != nil { // for the ticket's reader, since the gate ran elsewhere
+	// The ticket names the job's worktree, so that must hold the failing files. The gate ran in a separate
+	// checkout.
+	if err := j.space.Enter(ctx, j.place()); err != nil {
 		return t, false, err
 	}
 	var blame squad.Blame
@@ -62,7 +65,8 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 		}
 	}
 	t.Why = "since the evidence names no squad"
-	// With no contract and no file, triage would know no more than the reconciler, which can mend any file.
+	// A failed merge is left to the reconciler if the plan has no contract and the output names no file. A model
+	// that was asked whom to blame would have nothing to go on, and the reconciler may change any file.
 	return t, t.FromSubtask() || len(tk.agreed.plan.Contract) > 0 || len(t.Files) > 0, nil
 }
 
@@ -75,8 +79,9 @@ func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check,
 	return blame, err
 }
 
-// weighAttempt takes what the fence removed for a fix, if it edits files of a squad that the job builds on.
-// A new file there is no fix: the job is only out of bounds.
+// weighAttempt is for a job that changed another squad's files. If it edited existing files of a squad that it
+// depends on, it was probably fixing that squad's bug, so the ticket goes there with the diff. A file that it only
+// added does not count as such a fix.
 func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
 	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
 	for _, change := range changes {
@@ -93,8 +98,8 @@ func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *jo
 	return err
 }
 
-// addressSquad picks the squad's last suspect that changed one of the ticket's files, or else its last.
-// With no suspect in the squad, the ticket stays as it is.
+// addressSquad addresses the ticket to one of the squad's subtasks among c.suspects: the last that changed a file
+// which the ticket names, or else the last of all. If the squad has none there, the ticket is left unchanged.
 func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c complaint, id, why string) error {
 	lane := slices.DeleteFunc(slices.Clone(c.suspects), func(s plan.Subtask) bool { return s.Squad != id || id == "" })
 	if len(lane) == 0 {

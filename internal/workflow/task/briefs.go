@@ -37,35 +37,44 @@ type briefer struct {
 	gates  *gatekeeper
 	checks *check.Checker
 
-	past   *history.Stats // see pastRuns
-	memory string         // empty unless rules.memory is on
+	// past caches what pastRuns returns.
+	past *history.Stats
+	// memory is the project's notes from earlier runs. It is empty unless rules.memory is on.
+	memory string
 }
 
-// setting is what any brief may say of the run.
+// setting holds the facts about the run that every brief's template can use.
 type setting struct {
-	Task         string
-	Wishes       []string
-	Attachments  []string
-	Unattended   bool
-	Prefix       string
-	Policies     []string
-	Instructions []string // for the reader's seat alone
+	Task        string
+	Wishes      []string
+	Attachments []string
+	Unattended  bool
+	Prefix      string
+	Policies    []string
+	// Instructions are the roster's instructions for the seat of the member who reads the brief.
+	Instructions []string
 	Rules        roster.Rules
-	Repros       bool     // a judge's scripts would be run
-	Experiments  int      // how many rounds of them a judge may have
-	Gates        []string // the project's own
-	Tiers        []tierHolder
-	Squads       []squad.Squad // for a planner
-	Scoped       map[string]roster.Paths
-	After        string // the run that this one follows
-	RedBefore    []workspace.GateOutput
-	Memory       string
+	// Repros says whether this run can run the scripts with which a judge proves a finding.
+	Repros bool
+	// Experiments is how many rounds of scripts a judge may have run before giving its verdict.
+	Experiments int
+	// Gates are the commands that any work must pass, whatever the plan says.
+	Gates []string
+	Tiers []tierHolder
+	// Squads is set only in the briefs that plan, audit or assign blame.
+	Squads []squad.Squad
+	Scoped map[string]roster.Paths
+	// After describes the earlier run that this one follows, or is "".
+	After     string
+	RedBefore []workspace.GateOutput
+	Memory    string
 }
 
 type tierHolder struct {
 	Tier roster.Tier
 	roster.Member
-	Record *history.Executor // nil with too few cases
+	// Record is how the member has done at this tier in past runs. It is nil if there are too few to tell.
+	Record *history.Executor
 }
 
 func (b *briefer) setting(p *workspace.Packet, seats ...string) setting {
@@ -88,10 +97,12 @@ func (b *briefer) wishes() []string {
 	return engine.Look(b.log, func(s *runstate.State) []string { return s.Wishes })
 }
 
-// planning is the setting with the executors that a plan's tiers would reach.
+// planning returns the setting for the orchestrator and the auditor. It adds what they need to judge a plan, such
+// as the gates that are red already and the executor of each tier.
 func (b *briefer) planning(ctx context.Context, p *workspace.Packet, seats ...string) setting {
 	s := b.setting(p, seats...)
-	likely, err := b.checks.Likely(ctx) // the planner does not wait for their trial
+	// Commands that were detected but not tried yet are listed too, so that planning need not wait for them to run.
+	likely, err := b.checks.Likely(ctx)
 	s.Gates = engine.Distinct(s.Gates, likely)
 	p.Must("", err)
 	s.RedBefore = slices.Concat(p.Gate(b.gates.redBefore()), p.Gate(&journal.Gate{Checks: b.checks.Broken()}))
@@ -125,7 +136,8 @@ func (b *briefer) planDocument(p *plan.Plan) (string, error) {
 
 func (b *briefer) specDocument(s plan.Subtask) (string, error) {
 	if strings.Contains(sanitize.Flat(s.Goal), strings.TrimSuffix(s.Title, "…")) {
-		s.Title = "" // it was made of the goal
+		// The title only repeats words of the goal, so it is left out.
+		s.Title = ""
 	}
 	return render.Text("SPEC", struct {
 		plan.Subtask
@@ -157,7 +169,8 @@ func (b *briefer) planBrief(ctx context.Context, review *revision, problems erro
 	return packet.Brief("plan", data)
 }
 
-// auditBrief shows the plan or, to an auditor that has seen an earlier one, what differs from that.
+// auditBrief returns the auditor's brief. If the auditor has read an earlier version of the plan, seen is that
+// version, and the brief shows only what differs from it.
 func (b *briefer) auditBrief(ctx context.Context, p, seen *plan.Plan) (workspace.Brief, error) {
 	packet := b.space.Packet()
 	data := struct {
@@ -166,7 +179,8 @@ func (b *briefer) auditBrief(ctx context.Context, p, seen *plan.Plan) (workspace
 		Plan      string
 		Findings  []journal.Finding
 		Replan    *replan
-		Seams     bool // the plan has a contract, or needs one
+		// Seams is true if the plan has a contract between squads, or has several squads and so may need one.
+		Seams bool
 	}{setting: b.planning(ctx, packet, roster.AuditorSeat), Plan: planJSON(p), Findings: b.log.Job(journal.Planning).OpenFindings()}
 	data.Seams = len(p.Contract) > 0 || len(p.Squads) > 1 || len(data.Squads) > 1
 	if seen != nil {
@@ -177,10 +191,11 @@ func (b *briefer) auditBrief(ctx context.Context, p, seen *plan.Plan) (workspace
 	return packet.Brief("audit", data)
 }
 
-// replan is what a new plan does with the work of the one before.
+// replan describes how a new plan differs from the one that it replaces.
 type replan struct {
 	plan.Changes
-	Done []string // those of the kept subtasks that have passed
+	// Done lists the subtasks that the new plan keeps unchanged and that have passed already.
+	Done []string
 }
 
 func (b *briefer) replan(changes plan.Changes) *replan {

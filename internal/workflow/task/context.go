@@ -15,33 +15,43 @@ import (
 	"agent-team/internal/squad"
 )
 
-// jobContext is what is known of a job. Its executor, verifier, decider and reviewer all get it from here,
-// so that none lacks what another was told.
+// jobContext is what every brief says about a job. Its executor and all its judges get the same facts from here, so
+// that none of them lacks what another was told.
 type jobContext struct {
 	setting
-	Planned  bool // otherwise the task is the spec
-	Tested   bool // the job has a command to run
+	// Planned is false when no plan was made for this job, and the user's task serves as its spec.
+	Planned bool
+	// Tested says whether the job's gate has any command to run.
+	Tested   bool
 	Spec     string
 	SpecFile string
 	PlanFile string
-	Parts    []part   // the finished work that it holds
-	Notes    []string // from the user
+	// Parts are the finished subtasks whose work is in the job's starting files.
+	Parts []part
+	// Notes are what the user has told this job, or the whole run.
+	Notes []string
 
 	AlreadyRed []string // the project's gates that fail before any change, as far as that is known yet
 
-	Replan  *replan
-	OldSpec string // that its work was done for, before the replan
+	Replan *replan
+	// OldSpec is the spec that the job's existing work was written for, if a replan has changed the spec since.
+	OldSpec string
 
-	Squad    *squad.Squad
-	Fenced   bool
-	Owners   []squad.Squad // for a job that belongs to none of them
-	Contract string        // the clauses that concern it
+	Squad  *squad.Squad
+	Fenced bool
+	// Owners lists every squad with its files. It is set only for a subtask that belongs to none of several squads.
+	Owners []squad.Squad
+	// Contract is the clauses of the plan's contract that concern the job, less those that its spec states.
+	Contract string
 	Ticket   *journal.Ticket
-	Blamed   []string // the subtasks that its own tickets have gone to
+	// Blamed lists the subtasks that this job has sent a ticket to.
+	Blamed []string
 
 	Attempts []attempt
-	Ruling   *journal.Verdict  // the latest
-	Findings []journal.Finding // the open ones
+	// Ruling is the latest verdict of any judge on the job.
+	Ruling *journal.Verdict
+	// Findings are the job's findings that are still open.
+	Findings []journal.Finding
 	Flags    []journal.Flag
 	Facts    []string
 }
@@ -50,10 +60,13 @@ type jobContext struct {
 type part struct {
 	plan.Subtask
 	runstate.Job
-	Said    string // all that its executors said of it
-	Changed string // the files
+	// Said quotes the summaries that the subtask's executors wrote of their changes.
+	Said string
+	// Changed names the files that the subtask changed.
+	Changed string
 	Diff    string
-	Answer  string // what its executor said to a ticket that the reader knows of
+	// Answer quotes the executor's reply to a ticket, if it replied without changing any file.
+	Answer string
 }
 
 // attempt is an executor's summary, quoted.
@@ -62,7 +75,7 @@ type attempt struct {
 	Changed      bool
 }
 
-// contextOf is for a reader in these seats.
+// contextOf returns the job's context, with the roster's instructions for these seats.
 func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, seats ...string) jobContext {
 	now := b.log.Job(j.Job)
 	c := jobContext{
@@ -101,7 +114,8 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 			Parts []plan.Subtask
 			Merge git.Merge
 			Gates []string
-			Task  string // set when one side is the user's files
+			// Task is set only when the run's result is being merged with the user's files.
+			Task string
 		}{parts, j.conflicts, b.commandsFor(j), b.taskOfApply(j)}))
 	} else {
 		c.Spec = p.Must(b.specDocument(j.subtask))
@@ -145,7 +159,8 @@ func (b *briefer) part(ctx context.Context, p *workspace.Packet, s plan.Subtask,
 	told := part{
 		Subtask: s, Job: now, Said: p.Quote(s.ID+".summary", "text", now.Built()), Changed: p.Must(render.Few(changed), err),
 	}
-	if last := len(now.Accounts) - 1; ticketed && last >= 0 && !now.Accounts[last].Changed { // any other is in Said
+	// A reply that came with changes is in Said already, so only one without changes is quoted here.
+	if last := len(now.Accounts) - 1; ticketed && last >= 0 && !now.Accounts[last].Changed {
 		told.Answer = p.Quote(s.ID+".answer", "text", now.Summary)
 	}
 	return told

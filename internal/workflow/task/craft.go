@@ -9,12 +9,14 @@ import (
 	"agent-team/internal/plan"
 )
 
-// craft is what a job's work is, and so how it is asked for and judged.
+// craft holds what differs between the two kinds of job: one that changes files, and one that answers a question.
 type craft struct {
-	inFiles bool // the work is the files, which are set up and gated; otherwise it is the reply
+	// inFiles is true if the job's work is a change to files, which needs setup and gates. Otherwise the work is
+	// the text of the executor's reply.
+	inFiles bool
 	mode    backend.Mode
 
-	// The templates of its briefs.
+	// These name the templates for the executor's first brief, its brief for a rework, and the verifier's brief.
 	brief, reworkBrief, verifyBrief string
 }
 
@@ -23,7 +25,7 @@ var (
 	answering = craft{mode: backend.Consult, brief: "answer", reworkBrief: "reanswer", verifyBrief: "verify-answer"}
 )
 
-// craftOf is the one place that tells a question from a change. A merge has no subtask, and is a change.
+// craftOf returns which kind of job the subtask is. A merge has the zero subtask, and counts as changing files.
 func craftOf(s plan.Subtask) craft {
 	if s.Kind == plan.Question {
 		return answering
@@ -35,7 +37,8 @@ func changesFiles(s plan.Subtask) bool { return craftOf(s).inFiles }
 
 func (j *job) craft() craft { return craftOf(j.subtask) }
 
-// conclude gathers the answers to the plan's questions, and reports whether there was nothing else to do.
+// conclude joins the replies of the subtasks that answer questions, and records them as the run's answer. It
+// reports whether the plan has no other subtasks.
 func (ex *executor) conclude() (onlyQuestions bool, err error) {
 	questions := slices.DeleteFunc(ex.agreed.plan.Ordered(), changesFiles)
 	if len(questions) == 0 {

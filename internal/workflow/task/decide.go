@@ -21,16 +21,18 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// errEscalate is the orchestrator's ruling that a disputed finding stands.
+// errEscalate says that the orchestrator has upheld a disputed finding, so the next tier's executor gets the job.
 var errEscalate = errors.New("the finding stands")
 
-// choices are the decisions that are open besides abandon.
+// choices says which decisions a judge may take on a job that has not passed. It may always abandon the job.
 type choices struct {
 	Accept, Escalate, Takeover bool
-	Reopen                     []string // the subtasks that it builds on
+	// Reopen lists the subtasks that the job depends on, any of which the judge may send back.
+	Reopen []string
 }
 
-// manager is the member who decides for the job's squad, or "". Nobody rules on their own work.
+// manager returns the member who decides for the job's squad. It returns "" if there is none, or if that member
+// wrote some of the work, since nobody may rule on their own work.
 func (rw *reworker) manager(j *job) string {
 	if name := rw.agreed.managerOf(j.subtask); !slices.Contains(rw.log.Job(j.Job).Authors(), name) {
 		return name
@@ -38,7 +40,8 @@ func (rw *reworker) manager(j *job) string {
 	return ""
 }
 
-// rule asks the squad's manager, or else the orchestrator, for one of the choices. It adds accept where nothing that the engine found stands against it.
+// rule asks the squad's manager, or else the orchestrator, to pick one of the open choices. It allows accepting the
+// work only if the gate is not red and no conflict remains.
 func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *choices) (*journal.Verdict, error) {
 	gate := j.setback.Gate
 	var err error
@@ -56,8 +59,8 @@ func (rw *reworker) rule(ctx context.Context, j *job, scope engine.Scope, open *
 	return decision.Verdict, err
 }
 
-// settleDispute has the orchestrator rule on scripts that the reconciler disputes, and reports whether the merge may go on.
-// Only the findings are overruled: whatever the reconciler changed must still be verified.
+// settleDispute has the orchestrator rule on findings whose scripts the reconciler calls wrong, and reports whether
+// the merge may go on. A ruling for the reconciler closes only those findings: its changes must still be verified.
 func (rw *reworker) settleDispute(ctx context.Context, j *job) (bool, error) {
 	scope, open := j.In("decide", j.tries), choices{}
 	v, err := rw.rule(ctx, j, scope, &open)
@@ -72,7 +75,8 @@ func (rw *reworker) settleDispute(ctx context.Context, j *job) (bool, error) {
 	return rw.verifier.verify(ctx, j, scope.In("overruled", 1))
 }
 
-// decide asks the orchestrator what becomes of a subtask that no executor got through or, with dispute, whose executor contests a finding.
+// decide asks the orchestrator, or the squad's manager, what to do with a subtask that has not passed, and carries
+// that out. With dispute, the executor calls a finding wrong, and a higher tier has yet to try.
 func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.Outcome, error) {
 	scope, open := j.In("decide", j.tries), choices{Escalate: dispute, Takeover: true}
 	upstream := rw.agreed.upstream(j.subtask)

@@ -34,7 +34,8 @@ type executor struct {
 	reworker *reworker
 	tickets  *ticketer
 
-	onSteer func(listen func([]journal.JobID) bool) (remove func()) // see engine.Run.OnSteer
+	// onSteer is engine.Run.OnSteer, through which the scheduler hears of the subtasks that the user reopens.
+	onSteer func(listen func([]journal.JobID) bool) (remove func())
 }
 
 // execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
@@ -54,7 +55,8 @@ func (ex *executor) execute(ctx context.Context) error {
 		again.add(append(scheduled.Dependents(id), id)...)
 		return id != ""
 	})
-	var rounds sync.Map // that each job was last taken up in
+	// rounds maps each subtask's id to the round in which it was last started. Reopening a job begins a new round.
+	var rounds sync.Map
 	ended := schedule(ctx, scheduled, newSlots(ex.preparer.parallel), again, func(ctx context.Context, s plan.Subtask, slot *slot) error {
 		id := journal.JobID(s.ID)
 		round := ex.log.Job(id).Round
@@ -79,7 +81,8 @@ func (ex *executor) execute(ctx context.Context) error {
 			return err
 		}
 		if ex.log.Job(id).Round != round {
-			return engine.ErrSteered // this outcome is of a round that a person has put behind it
+			// The subtask was reopened while it ran, so this outcome is out of date.
+			return engine.ErrSteered
 		}
 		return cmp.Or(settle(ex.log, id, outcome), err)
 	})
@@ -87,12 +90,14 @@ func (ex *executor) execute(ctx context.Context) error {
 		return engine.ErrSteered
 	}
 	if err := ex.gates.baselineFailure(); err != nil && ctx.Err() == nil {
-		return err // it is the run's, and no one subtask's
+		// A failed baseline is reported once for the whole run, and not as the failure of each subtask.
+		return err
 	}
 	return ex.sumUp(ctx, scheduled, ended)
 }
 
-// affected lists what must be taken up again now that a ticket of raiser's has gone to owner.
+// affected lists the subtasks to schedule again, now that the subtask raiser has sent a ticket to the subtask
+// owner.
 func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds *sync.Map) []string {
 	ids := []string{raiser}
 	dependents := scheduled.Dependents(owner)
@@ -100,9 +105,11 @@ func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds 
 		job := ex.log.Job(journal.JobID(s.ID))
 		round, begun := rounds.Load(s.ID)
 		reopened := begun && round != job.Round
-		// A dependent that is still queued must wait for the fix, or a resume would find its base moved and do it again.
+		// A dependent of owner that has not started must wait for the fix. If it started from the old work, a
+		// resume would find that its starting files had changed, and would do it again.
 		queued := slices.Contains(dependents, s.ID) && !job.Pinned && journal.JobID(s.ID).Squad() == ""
-		// One between the two keeps its work, and only makes the raiser wait.
+		// A subtask that depends on owner, and that raiser depends on, keeps its work. It is scheduled again only
+		// so that raiser waits, through it, for owner's fix.
 		between := slices.Contains(dependents, s.ID) && slices.Contains(scheduled.Dependents(s.ID), raiser) && job.Status.Passed()
 		if reopened || queued || between {
 			ids = append(ids, s.ID)
@@ -111,7 +118,7 @@ func (ex *executor) affected(scheduled *plan.Plan, raiser, owner string, rounds 
 	return ids
 }
 
-// saveDropped puts the unfinished work of each subtask that a replan dropped in its ref.
+// saveDropped saves the unfinished work of each subtask that a replan has dropped, under that subtask's git ref.
 func (ex *executor) saveDropped(ctx context.Context) error {
 	changes := engine.Look(ex.log, func(s *runstate.State) *plan.Changes { return s.Changes })
 	for _, id := range cmp.Or(changes, &plan.Changes{}).Dropped {
@@ -139,7 +146,8 @@ func settle(log *engine.Journal, id journal.JobID, outcome journal.Outcome) erro
 func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (journal.Outcome, error) {
 	id := journal.JobID(s.ID)
 	now := ex.log.Job(id)
-	if now.Overrule == nil && !withHost(ex.log, id) { // an overrule needs no member, and so no turn
+	// A subtask that the user has accepted calls no member, so it need not wait for one of the parallel slots.
+	if now.Overrule == nil && !withHost(ex.log, id) {
 		if err := slot.wait(ctx); err != nil {
 			return journal.Outcome{}, err
 		}
@@ -172,7 +180,9 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 		return j.outcomeOf(ex.verifier.verifyMine(ctx, j))
 	}
 	first := journal.Turn{Kind: journal.First, Member: now.Retry.Member, Tier: roster.Tier(s.Tier)}
-	if now.Waited && j.head.Tree != j.base.Tree { // the fix that it waited for may be all that its work lacked
+	// Another subtask has fixed this one's ticket. The existing work may pass now, so it is judged before any
+	// rework.
+	if now.Waited && j.head.Tree != j.base.Tree {
 		passed, err := ex.reworker.judge(ctx, j, j.In("again", 1))
 		if err != nil {
 			return journal.Outcome{}, err
@@ -191,12 +201,14 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	return j.outcomeOf(ex.reworker.polish(ctx, j, nil))
 }
 
-// withHost reports whether the subtask has a request open. It has had its turn then, and its reply must not wait for another.
+// withHost reports whether the subtask is waiting for a reply from the host session: the agent session that runs
+// team. Such a subtask had a slot when it asked, so it must not queue for one again before it can take the reply.
 func withHost(log *engine.Journal, id journal.JobID) bool {
 	return slices.ContainsFunc(engine.Look(log, (*runstate.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
 }
 
-// startingPoint merges a subtask's dependencies. If they conflict, the reconciler goes first.
+// startingPoint returns the files that a subtask starts from: the merge of its dependencies' work, or the run's
+// base if it has none. If they conflict, the reconciler resolves that first.
 func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subtask) (git.Snapshot, error) {
 	if now := ex.log.Job(journal.JobID(j.subtask.ID)); now.Pinned {
 		return now.Base, nil
@@ -214,7 +226,7 @@ func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subt
 	}
 	err := ex.opener.openMerge(ctx, merge, heads)
 	if err == nil && merge.needsReconciler() {
-		// Without one try the subtask could never begin, whatever a person did.
+		// The reconciler gets one try even if the rules allow no rework. Otherwise the subtask could never begin.
 		err = ex.reworker.reconcile(ctx, merge, max(1, ex.rules.MaxReworkCycles))
 	}
 	return merge.head, err

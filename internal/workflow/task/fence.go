@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/squad"
 )
 
-// fence is the step that takes changes to other squads' files back out of the job's head. It returns their paths.
+// fence is the step that undoes the job's changes to files which other squads own. It returns those files' paths.
 func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]string, error) {
 	if !vf.agreed.fenced() || j.step != journal.StepExecute {
 		return nil, nil
@@ -25,7 +25,9 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 				return journal.Event{}, err
 			}
 			var files []string
-			if j.subtask.Squad == "" { // only then do its lanes depend on the tree
+			// A subtask without a squad may work for each squad whose files it plans to touch. Finding those needs
+			// the list of files.
+			if j.subtask.Squad == "" {
 				if files, err = vf.repo.Files(ctx, j.base.Commit); err != nil {
 					return journal.Event{}, err
 				}
@@ -59,6 +61,7 @@ func (vf *verifier) fence(ctx context.Context, j *job, try engine.Scope) ([]stri
 
 // trespass is the changes that a job made to other squads' files.
 type trespass struct {
-	paths   []string
-	without *git.Merge // the job's work with those taken out
+	paths []string
+	// without is the job's work with those changes undone.
+	without *git.Merge
 }

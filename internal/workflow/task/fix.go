@@ -16,8 +16,9 @@ import (
 
 const givenFindingsKey = "given-findings"
 
-// Fix returns the quick run that mends what a review found, and reports whether there is anything to mend.
-// The findings are the run's own from the start, so that each is ruled on, and a gate that was red must be green.
+// Fix returns the request for a quick run that fixes what a review found, and reports whether there is anything to
+// fix. The new run starts with the review's findings open, so its verifier must rule on each. Commands that were
+// red in the review become its --test commands, so they must turn green.
 func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
 	options := journal.Options{Quick: true, Strict: review.Start.Options.Strict, Session: review.Start.Options.Session}
 	options.Tests = review.Job(journal.ReviewGates).LastGate().Commands(journal.Red)
@@ -41,7 +42,7 @@ func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
 	return order, len(findings)+len(options.Tests) > 0, err
 }
 
-// givenFindings are those that a review handed to the job.
+// givenFindings returns the findings that the job was started with, in a run that fixes a review's findings.
 func givenFindings(log *engine.Journal, id journal.JobID) []journal.Finding {
 	if event, _ := log.Finished(givenFindingsKey); event.Job == id {
 		return event.Findings
@@ -49,7 +50,7 @@ func givenFindings(log *engine.Journal, id journal.JobID) []journal.Finding {
 	return nil
 }
 
-// finders are the members who raised those.
+// finders returns the reviewers who raised the findings that the job was started to fix.
 func finders(log *engine.Journal, id journal.JobID) (names []string) {
 	for _, f := range givenFindings(log, id) {
 		names = engine.Distinct(names, []string{f.By})
@@ -57,7 +58,8 @@ func finders(log *engine.Journal, id journal.JobID) (names []string) {
 	return names
 }
 
-// askVerifiers reports whether the job's head passes its verifier or, for a review's findings, each of their finders.
+// askVerifiers reports whether the job's work passes its verifier. In a run that fixes a review's findings, each
+// reviewer who raised one is asked instead, and all must pass it.
 func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
 	names, err := vf.ableFinders(j, try)
 	if err != nil {
@@ -74,7 +76,8 @@ func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, 
 	return true, nil
 }
 
-// ableFinders is the step that leaves out the finders who cannot be called, or are not independent of the fix.
+// ableFinders is the step that lists which of the review's authors can verify the fix of their findings. It leaves
+// out those who cannot be called, or are not independent of the members who wrote the fix.
 func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
 	all := finders(vf.log, j.Job)
 	if len(all) == 0 {

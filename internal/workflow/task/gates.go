@@ -11,7 +11,7 @@ import (
 	"agent-team/internal/workflow/inspect"
 )
 
-// gatekeeper has a job's head checked, and notes in the job what came of it.
+// gatekeeper runs the gates on a job's current work, and notes the outcome in the job.
 type gatekeeper struct {
 	log       *engine.Journal
 	start     *journal.Start
@@ -22,8 +22,8 @@ type gatekeeper struct {
 	before *baseline
 }
 
-// gateInForce reports whether the merge passes every command that is in force now. Its earlier gates may be of a time
-// when the roster or the plan asked for less, since a resume does not gate earlier attempts again.
+// gateInForce reports whether the merge's gate is other than red, with the commands that the roster and the plan
+// ask for now. A resume replays recorded gates without running them, and those may have had fewer commands.
 func (g *gatekeeper) gateInForce(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
 	gate, err := g.checks.GateInForce(ctx, scope, j.subject(), j.whileInDoubt(), j.gate)
 	if err != nil {
@@ -33,14 +33,16 @@ func (g *gatekeeper) gateInForce(ctx context.Context, j *job, scope engine.Scope
 	return gate.Colour != journal.Red, nil
 }
 
-// gateMerge reports whether the merge needs no reconciler.
+// gateMerge runs the gate on a merge that has just been made, and reports whether it can go on without the
+// reconciler.
 func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 	if j.needsReconciler() {
 		return false, nil
 	}
 	again := j.whileInDoubt()
 	if _, ticketed := j.Finished("ticket"); g.agreed.fenced() || g.agreed.loneAcceptance() != "" {
-		// A red one that was left to a person is run again too, since they may have mended what is around it.
+		// A resume also runs a red gate again if no ticket came of it. The run stopped for the user then, who may
+		// since have fixed a cause outside the files.
 		again.Tries, again.If = "left", func(event journal.Event) bool {
 			return j.provesNothing(event.Gate) || event.Gate.Colour == journal.Red && !ticketed
 		}
@@ -57,7 +59,7 @@ func (g *gatekeeper) gateMerge(ctx context.Context, j *job) (bool, error) {
 	return err == nil && gate.Colour != journal.Red, err
 }
 
-// gate runs the job's gates on its head.
+// gate runs the gates on the job's current work, once the baseline is known.
 func (g *gatekeeper) gate(ctx context.Context, j *job, scope engine.Scope, again engine.Again) (*journal.Gate, error) {
 	if err := g.awaitBaseline(ctx); err != nil {
 		return nil, err
@@ -69,13 +71,15 @@ func (g *gatekeeper) gate(ctx context.Context, j *job, scope engine.Scope, again
 	return gate, err
 }
 
-// confirm has the last word on work that a judge let through: it reports whether the scope's gate is other than red.
+// confirm reports whether the gate of work that a judge has passed is other than red. It takes the recorded gate,
+// but after a resume it runs again one that could not verify the work.
 func (g *gatekeeper) confirm(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
 	gate, err := g.gate(ctx, j, scope, j.whileInDoubt())
 	return err == nil && gate.Colour != journal.Red, err
 }
 
-// flagWork finds what the job's work did to its own tests and gates, for its verifier.
+// flagWork looks for signs that the job's work has weakened its own tests or gates, and keeps them for its
+// verifier.
 func (g *gatekeeper) flagWork(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (err error) {
 	j.facts, err = g.inspector.Flag(ctx, try, j.change(), gate)
 	return err

@@ -15,7 +15,7 @@ import (
 	"agent-team/internal/roster"
 )
 
-// integrator makes one result of the subtasks.
+// integrator merges the subtasks' work into the run's result.
 type integrator struct {
 	log      *engine.Journal
 	delivery *deliver.Deliverer
@@ -32,7 +32,8 @@ type integrator struct {
 	tickets  *ticketer
 }
 
-// integrate merges the subtasks, gates the whole in a clean checkout, has the orchestrator review it, and makes it the result.
+// integrate merges the subtasks, gates the merge in a clean checkout, has the orchestrator review it, and records
+// it as the run's result.
 func (in *integrator) integrate(ctx context.Context) error {
 	j, err := in.open(ctx)
 	if err != nil {
@@ -48,7 +49,8 @@ func (in *integrator) integrate(ctx context.Context) error {
 		return err
 	}
 	halt.Hints = append(halt.Hints, waysOn(in.log, j.Job)...)
-	// Whoever mends it by hand must find the merge in the worktree, also where nothing has run on it.
+	// The user may fix a failed merge by hand in its worktree. Gates run elsewhere, so if no member has been called
+	// yet, the merged files still have to be put there.
 	if in.log.Job(j.Job).Status != journal.Failed {
 		if err := j.space.Enter(ctx, j.place()); err != nil {
 			return err
@@ -72,7 +74,8 @@ func (in *integrator) open(ctx context.Context) (*job, error) {
 	return j, in.opener.openMerge(ctx, j, heads)
 }
 
-// firstLook reports whether the merge needs no reconciler. A red gate that is one squad's fault goes back to that squad.
+// firstLook gates a new merge, and reports whether it can go on without the reconciler. If the gate is red by one
+// squad's fault, a ticket sends the failure back to that squad.
 func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err error) {
 	if in.log.Job(j.Job).Retry.Mine {
 		return true, in.verifier.verifyMine(ctx, j)
@@ -95,7 +98,8 @@ func (in *integrator) firstLook(ctx context.Context, j *job) (sound bool, err er
 	return false, err
 }
 
-// mendUntilPassed takes the merge through the last check and the final review, and to the reconciler whenever it fails one.
+// mendUntilPassed takes the merge through the last check and the final review, and records it as the result. Each
+// time that the merge fails one of them, the reconciler gets it, until its tries run out.
 func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (err error) {
 	for round := 1; ; round++ {
 		if !sound {
@@ -127,18 +131,21 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 	}
 }
 
-// check reports whether the merge passes all that code can tell: every gate, and every script that was proved.
+// check reports whether the merge passes the checks that need no model: every gate, and the script of every finding
+// that was reproduced earlier.
 func (in *integrator) check(ctx context.Context, j *job, scope engine.Scope) (bool, error) {
 	green, err := in.gates.gateInForce(ctx, j, scope)
 	if err != nil || !green {
 		return false, err
 	}
-	j.disputed = nil // the reconciler has not seen what this finds
+	// The reconciler's earlier objections cannot be about failures that this check is yet to find.
+	j.disputed = nil
 	return in.verifier.recheck(ctx, j, scope)
 }
 
-// polish is the strict round for the final review's minor findings, and reports whether the merge may then be delivered.
-// A round that is set aside may have proved a defect that the work before it has too.
+// polish gives the merge the extra rework that --strict asks for, to fix the final review's minor findings. It
+// reports whether the merge may then be delivered. The findings' scripts are run again even if that rework is
+// discarded, because its verifier may have found a defect that the earlier work has too.
 func (in *integrator) polish(ctx context.Context, j *job, standing engine.Scope) (bool, error) {
 	err := in.reworker.polish(ctx, j, func(scope engine.Scope) (bool, error) { return in.check(ctx, j, scope) })
 	if err != nil || !j.polished {
@@ -147,7 +154,8 @@ func (in *integrator) polish(ctx context.Context, j *job, standing engine.Scope)
 	return in.verifier.recheck(ctx, j, standing)
 }
 
-// produce makes the job's head the run's result, with every reason there is to doubt it.
+// produce records the job's work as the run's result, with every reason why that result is unverified. The argument
+// doubt is one more such reason, or "".
 func (in *integrator) produce(ctx context.Context, j *job, doubt string) error {
 	doubts := []string{doubt}
 	for _, s := range in.agreed.withProofs().Subtasks {

@@ -22,13 +22,17 @@ func (b *briefer) diff(ctx context.Context, p *workspace.Packet, name string, fr
 // workData is what an executor reads.
 type workData struct {
 	jobContext
-	Earlier bool   // the directory holds an earlier attempt
-	Kept    string // the ref of an earlier mend that the directory does not hold
-	Strict  bool   // minor findings are to be mended too
+	// Earlier says that the worktree already holds the changes of an earlier attempt.
+	Earlier bool
+	// Kept names the git ref that holds fixes to an earlier merge, if they were not carried over to this one.
+	Kept string
+	// Strict says that minor findings must be fixed too.
+	Strict  bool
 	Setback setback
 	Gate    []workspace.GateOutput
 	Skills  []string
-	Later   []string // the commands that only the merged work meets
+	// Later lists the commands that are not in this job's gate, but will run on the final merge.
+	Later []string
 }
 
 func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued bool) (workspace.Brief, error) {
@@ -38,7 +42,8 @@ func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued 
 		Strict: b.start.Options.Strict, Setback: j.setback, Gate: p.Gate(j.setback.Gate),
 	}
 	if last := b.log.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {
-		d.Gate = p.Gate(last) // of the round before a retry
+		// A retry begins with no gate of its own, so the executor is shown the red one from before the retry.
+		d.Gate = p.Gate(last)
 	}
 	if continued {
 		return p.Brief(j.craft().reworkBrief, d)
@@ -59,20 +64,25 @@ func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued 
 // judgeData is what a verifier, a decider or a reviewer reads.
 type judgeData struct {
 	jobContext
-	Others  []string // the titles of the plan's other subtasks
-	Gate    []workspace.GateOutput
-	Probes  []workspace.GateOutput // the commands that raised flags
-	Mine    bool                   // the work is the user's own fix
-	Summary string                 // the executor's latest
+	Others []string // the titles of the plan's other subtasks
+	Gate   []workspace.GateOutput
+	// Probes are the outputs of the commands with which the engine found something suspect in the job's tests.
+	Probes []workspace.GateOutput
+	// Mine says that the work is a fix which the user made by hand.
+	Mine bool
+	// Summary quotes the executor's latest reply.
+	Summary string
 	Diff    string
 	Open    choices
-	Commit  *commitStyle // set when the judge is to propose the commit's message
+	// Commit is set when the judge is to propose the commit's message.
+	Commit *commitStyle
 }
 
 // commitStyle is the subjects of the project's latest commits.
 type commitStyle struct{ Subjects []string }
 
-// commitStyle returns nil when the user has given the message.
+// commitStyle returns recent commit subjects for a judge to imitate. It returns nil if the user has given the
+// message.
 func (b *briefer) commitStyle(ctx context.Context, p *workspace.Packet) *commitStyle {
 	const shown = 8
 	if b.start.Options.Message != "" {
@@ -104,13 +114,15 @@ func (b *briefer) verifyBrief(
 	p := j.space.Packet()
 	d := b.judgeData(ctx, p, j, roster.VerifierSeat, gate)
 	d.Findings = b.toConfirm(j, member)
-	if !b.shape.reviews && j.step == journal.StepExecute { // it is the last to see the whole change
+	// With no final review, this verifier is the last to see the whole change, so it proposes the commit message.
+	if !b.shape.reviews && j.step == journal.StepExecute {
 		d.Commit = b.commitStyle(ctx, p)
 	}
 	if !j.craft().inFiles {
 		since = nil // an answer has no diff, so it is judged whole each time
 	}
-	if since != nil { // a settled flag is no news
+	// A verifier that is asked again is not shown the warnings about tests that were already ruled justified.
+	if since != nil {
 		d.Flags = slices.DeleteFunc(slices.Clone(d.Flags), func(f journal.Flag) bool { return f.Ruling == journal.Justified })
 	}
 	d.Probes = p.Probes(d.Flags)
@@ -127,7 +139,8 @@ func (b *briefer) verifyBrief(
 	return p.Brief(j.craft().verifyBrief, d)
 }
 
-// toConfirm are the open findings, and those that the member found in a review and only another has called fixed.
+// toConfirm returns the findings that the member must rule on: the open ones, and any that it raised in the review
+// which this run fixes. It must confirm those itself, even if another verifier has called them fixed.
 func (b *briefer) toConfirm(j *job, member string) []journal.Finding {
 	given := givenFindings(b.log, j.Job)
 	return slices.DeleteFunc(slices.Clone(b.log.Job(j.Job).Findings), func(f journal.Finding) bool {

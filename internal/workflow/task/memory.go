@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/workflow/memory"
 )
 
-// runWithMemory is run between a reading and a writing of the project's notes, when rules.memory asks for them.
+// runWithMemory runs the stages. If rules.memory is on, it reads the project's notes first and updates them
+// afterwards.
 func (f *flow) runWithMemory(ctx context.Context) (err error) {
 	if !f.rules.Memory {
 		return f.stages(ctx)

@@ -20,7 +20,8 @@ func (op *opener) currentWork(ctx context.Context) ([]string, error) {
 	if len(all) == len(heads) {
 		return heads, nil
 	}
-	// A leaf holds the work that it depends on only as that was when the leaf began.
+	// A subtask's work includes its dependencies' work only as that was when the subtask began. A dependency that
+	// has changed since must therefore be merged in too.
 	tips, err := op.repo.Tips(ctx, all)
 	return engine.Distinct(heads, tips), err
 }
@@ -34,7 +35,8 @@ func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
 		case err != nil:
 			return opened, err
 		case earlier.Retry.Mine:
-			// A subtask may have been reworked since the fix was handed in.
+			// The user fixed an earlier merge by hand. A subtask may have changed since, so the fix is applied to
+			// the new merge.
 			carried, err := op.carry(ctx, earlier, whole.Snapshot)
 			opened.work.Snapshot, opened.work.Conflicts = carried.Snapshot, engine.Distinct(whole.Conflicts, carried.Conflicts)
 			return opened, err
@@ -60,8 +62,9 @@ func (op *opener) merge(ctx context.Context, heads []string) (git.Merge, error) 
 	return whole, nil
 }
 
-// carryMend lays what was mended on the job's earlier merge on the new one.
-// A model's mend that never passed is left behind once the subtasks have changed: it answered a fault that may be gone.
+// carryMend applies the fixes that were made to the job's earlier merge to the new one. Once the subtasks have
+// changed, a model's fix that never passed is not applied, because the fault that it addressed may be gone. Nor is
+// a model's fix that conflicts. Either is kept in a git ref.
 func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runstate.Job, whole git.Merge) (opening, error) {
 	passed := earlier.Passed == earlier.Head.Tree
 	if passed || earlier.ByHand || earlier.Base.Tree == whole.Tree {
@@ -77,7 +80,8 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 			}
 			return opened, err
 		}
-		if earlier.ByHand { // the user's own fix is never left behind
+		// A fix that the user made by hand is carried over even if it conflicts.
+		if earlier.ByHand {
 			carried.Conflicts = engine.Distinct(whole.Conflicts, carried.Conflicts)
 			return opening{base: whole.Snapshot, work: carried, mend: &journal.Mend{Unproved: true}}, nil
 		}
@@ -90,5 +94,5 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 	return opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Kept: kept}}, err
 }
 
-// needsReconciler reports whether a merge that has just been opened cannot stand as it is.
+// needsReconciler reports whether a new merge has conflicts, or carries over a fix that no verifier has passed.
 func (j *job) needsReconciler() bool { return len(j.conflicts.Conflicts) > 0 || j.mend.Unproved }

@@ -12,7 +12,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// opener fixes what each job starts from, and keeps its earlier work.
+// opener decides and records which files each job starts from. It makes sure that the job's earlier work is not
+// lost.
 type opener struct {
 	log    *engine.Journal
 	start  *journal.Start
@@ -21,7 +22,7 @@ type opener struct {
 	agreed *agreement
 }
 
-// carry lays a job's earlier work, if it has any, on its new base.
+// carry applies the changes that a job made earlier, if there are any, to its new base.
 func (op *opener) carry(ctx context.Context, earlier runstate.Job, base git.Snapshot) (git.Merge, error) {
 	switch {
 	case earlier.Head.Tree == earlier.Base.Tree:
@@ -32,7 +33,8 @@ func (op *opener) carry(ctx context.Context, earlier runstate.Job, base git.Snap
 	return op.repo.Replay(ctx, base.Commit, earlier.Base.Commit, earlier.Head.Commit)
 }
 
-// open is the step that fixes what a job starts from. The job's scope names what that depends on.
+// open is the step that records the files which a job starts from, as start computes them. The job's scope must
+// include everything that start depends on, since a resume in the same scope reuses the record.
 func (op *opener) open(ctx context.Context, j *job, start func() (opening, error)) error {
 	opened, err := engine.Step[opening]{
 		Name: "opened",
@@ -61,7 +63,8 @@ func (op *opener) open(ctx context.Context, j *job, start func() (opening, error
 	return nil
 }
 
-// savePartial makes what a worker left unfinished the job's work, once a person has begun a new round, so that it is carried forward.
+// savePartial records what an interrupted executor left unfinished as the job's work, so that the next attempt
+// starts from it. It does so only after the job has been reopened: a plain resume continues the interrupted call.
 func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *workspace.Workspace) error {
 	now := op.log.Job(id)
 	if !now.Unsaved || now.Round == now.Opened {
@@ -69,7 +72,9 @@ func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *work
 	}
 	var partial git.Snapshot
 	var err error
-	if id == journal.Integration || !space.Exists() { // the run's own worktree may have served a planner since
+	// The final merge shares its worktree with the planner, who may have used it since. So its work is read from
+	// the job's git ref, as is that of a job whose worktree is gone.
+	if id == journal.Integration || !space.Exists() {
 		partial, err = op.repo.Resolve(ctx, op.start.JobRef(id))
 	} else {
 		partial, err = space.Snapshot(ctx, now.Head, "Partial work of "+now.Executor)
@@ -88,7 +93,7 @@ func (op *opener) savePartial(ctx context.Context, id journal.JobID, space *work
 	return err
 }
 
-// keepWork points the job's ref at work. Whatever else the ref held stays safe under another name.
+// keepWork points the job's git ref at work. If the ref held another commit, that one is kept under a new ref.
 func (op *opener) keepWork(ctx context.Context, id journal.JobID, work git.Snapshot) error {
 	if op.log.Job(id).Head.Commit != "" {
 		held, err := op.repo.Resolve(ctx, op.start.JobRef(id))
@@ -107,11 +112,13 @@ func (op *opener) keepWork(ctx context.Context, id journal.JobID, work git.Snaps
 // opening is what a job starts from.
 type opening struct {
 	base git.Snapshot
-	work git.Merge     // laid on base
-	mend *journal.Mend // of a merge that was mended before
+	// work is the job's starting files: base, with any earlier work of the job applied to it.
+	work git.Merge
+	// mend says what became of the fixes to an earlier merge. It is nil if there were none.
+	mend *journal.Mend
 }
 
 func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
 
-// earlierName is the name of the ref that holds work which a job has put behind it.
+// earlierName returns the name of the git ref that keeps work which a job has replaced or discarded.
 func earlierName(work git.Snapshot) string { return "earlier/" + work.Commit[:12] }

@@ -15,7 +15,8 @@ import (
 	"agent-team/internal/workflow"
 )
 
-// ApplyPartial gates and applies the subtasks that passed, of a run that has no result. Its outcome stays.
+// ApplyPartial gates and applies the subtasks that have passed, in a run that ended without a result. The run's
+// status does not change.
 func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	f, r := newFlow(p), p.Run
 	f.agreed.plan = engine.Look(r.Journal, (*runstate.State).Adopted)
@@ -40,7 +41,7 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	return p.Delivery.ApplyPart(ctx, deliver.Part{Subtasks: idsOf(parts), Work: merged.Snapshot, Earlier: earlier.Snapshot})
 }
 
-// passedSubtasks lists, in order, the subtasks that passed along with all that they depend on.
+// passedSubtasks lists, in order, each subtask that has passed and whose dependencies have all passed too.
 func (f *flow) passedSubtasks() []plan.Subtask {
 	if f.agreed.plan == nil {
 		return nil
@@ -59,7 +60,7 @@ func includes(subtasks []plan.Subtask, id string) bool {
 	return slices.ContainsFunc(subtasks, func(s plan.Subtask) bool { return s.ID == id })
 }
 
-// lastApplied returns the commits of those of the subtasks that were applied before, as they were then.
+// lastApplied returns, for each of the subtasks that an earlier partial apply wrote, the commit that it wrote.
 func (f *flow) lastApplied(subtasks []plan.Subtask) []string {
 	brought := engine.Look(f.log, func(s *runstate.State) map[journal.JobID]git.Snapshot { return s.Brought })
 	var commits []string

@@ -18,7 +18,7 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// planTries is a first answer and two corrections.
+// planTries is how many answers the orchestrator gets to produce a valid plan: a first one, and two corrections.
 const planTries = 3
 
 const givenPlanKey = "given-plan"
@@ -45,7 +45,8 @@ func (pl *planner) firstPlan(ctx context.Context, scope engine.Scope) (draft, er
 	return pl.askForPlan(ctx, scope, "", nil)
 }
 
-// askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
+// askForPlan is the step that gets a valid plan from the orchestrator. If review is nil it asks for a first plan,
+// and otherwise for a revision.
 func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
 	return engine.Step[draft]{
 		Name: "plan",
@@ -97,7 +98,8 @@ func (pl *planner) readPlan(reply string, before *plan.Plan) (*plan.Plan, error)
 	return p, err
 }
 
-// assume returns the plan without its questions, where nobody could answer them. The summary, and so the report, keeps them.
+// assume removes the plan's questions in an unattended run, where nobody can answer them. It adds them to the
+// plan's summary, so that the report shows what was guessed.
 func (pl *planner) assume(p *plan.Plan) *plan.Plan {
 	if !pl.start.Options.Unattended || len(p.Questions) == 0 || len(p.Subtasks) == 0 {
 		return p

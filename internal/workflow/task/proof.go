@@ -11,7 +11,8 @@ import (
 	"agent-team/internal/squad"
 )
 
-// prove runs a squad's acceptance on its half alone, in a clean checkout. A red one raises a ticket.
+// prove runs a squad's acceptance command on the merge of that squad's subtasks alone, in a clean checkout. If it
+// is red, a ticket sends the failure back to one of those subtasks.
 func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome, error) {
 	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
 	j := &job{
@@ -31,7 +32,7 @@ func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome
 	return journal.Outcome{}, ex.tickets.raise(ctx, j, j.Scope, complaint{suspects: ex.agreed.lane(sq.ID), owner: sq.ID})
 }
 
-// nameProved adds to the end of a run that fell short which halves were proved.
+// nameProved adds to the reason of a run that did not finish which squads passed their own acceptance command.
 func (a *agreement) nameProved(err error) error {
 	halt, ok := errors.AsType[*engine.Halt](err)
 	if !ok || halt.Status == journal.Done {

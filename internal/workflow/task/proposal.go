@@ -22,9 +22,11 @@ import (
 	"agent-team/internal/squad"
 )
 
-// propose records all that the user would agree to with the plan, and returns it as the text of their request.
+// propose records everything that the user would agree to by approving the plan, including the commands that will
+// run. It returns that event, and the text that the user is shown.
 func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan) (journal.Event, string, error) {
-	if err := pl.gates.awaitBaseline(ctx); err != nil { // only then are the commands known
+	// The baseline detects the project's commands, so they can be listed only once it has ended.
+	if err := pl.gates.awaitBaseline(ctx); err != nil {
 		return journal.Event{}, "", err
 	}
 	terms := journal.Proposal{
@@ -43,7 +45,8 @@ func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan
 			if len(routing.Squads) > 0 || !pl.rules.Squads {
 				editable.Squads = squad.Proposals(routing.Squads)
 			}
-			if earlier, written := scope.Finished("proposal"); written { // the user may be editing them
+			// The plan's files are not written a second time, because the user may be editing them.
+			if earlier, written := scope.Finished("proposal"); written {
 				terms.Files = earlier.Proposal.Files
 			} else {
 				terms.Files, err = pl.writePlan(&editable)
@@ -77,8 +80,8 @@ func (pl *planner) propose(ctx context.Context, scope engine.Scope, p *plan.Plan
 	return proposed, brief, err
 }
 
-// withEditsInPlace returns the reply with what the user has changed in plan.json meanwhile.
-// Nothing reads the other documents, so an edit there is refused and not overwritten.
+// withEditsInPlace adds to the user's reply any edits that they have made to plan.json in the run's folder. An edit
+// to PLAN.md or a SPEC.md is an error: nothing reads those files, so it would otherwise be lost silently.
 func (pl *planner) withEditsInPlace(reply string, shown *journal.Proposal) (string, error) {
 	answer, err := pl.readWords(reply)
 	if err != nil || answer.cancel {
@@ -94,7 +97,8 @@ func (pl *planner) withEditsInPlace(reply string, shown *journal.Proposal) (stri
 			return "", fmt.Errorf("%s was edited, but it only shows the plan; make the change in %s or in a note, and delete that file",
 				path, pl.log.Path(planFile))
 		}
-		if answer.edited != nil { // it is what they have chosen to send
+		// A plan in the reply itself takes precedence over the edited file.
+		if answer.edited != nil {
 			continue
 		}
 		text, unreadable := sanitize.Read(bytes.NewReader(data), plan.MaxBytes)

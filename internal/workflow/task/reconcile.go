@@ -89,8 +89,8 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	return p.Delivery.ApplyReconciled(ctx, deliver.Reconciled{Files: j.onto, Merged: j.head}, to)
 }
 
-// reconcileTo is where the user stood when they asked for the reconciliation.
-// A request of format 1 does not say, and goes to where they stand now.
+// reconcileTo returns the branch and commit that the user was on when they asked for the reconciliation. A journal
+// of format 1 does not record that, so their current branch and commit are used.
 func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error) {
 	asked := engine.Look(r.Journal, func(s *runstate.State) journal.Event { return s.Last("", journal.Reconciling) })
 	if asked.Destination != nil {
@@ -100,9 +100,10 @@ func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error
 	return journal.DestinationAt(head), err
 }
 
-// applyingScope returns the reconciliation's scope, and the user's files that it is of. One that was begun on this
-// result goes on, for a resume or while the user has changed none of the files that it merges. It cannot be found by making the merge again,
-// since git names fresh commits in the conflict markers.
+// applyingScope returns the scope for merging the result with the user's files, and the snapshot of those files. A
+// merge that was begun for this result is continued after a resume, and also if the user has since edited none of
+// the files that the result changes. It is looked up in the journal: merging again would give a different tree,
+// because git writes the ids of new commits into conflict markers.
 func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
 	state := r.State()
 	scopeOf := func(files, merge git.Snapshot) engine.Scope {
@@ -110,7 +111,8 @@ func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (en
 	}
 	opened := state.Last(journal.Applying, journal.Opened)
 	if opened.Seq > state.Last("", journal.Produced).Seq {
-		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^") // a merge's parent is the files that it was laid on
+		// The first parent of the merge commit is the snapshot of the user's files.
+		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^")
 		if err != nil {
 			return engine.Scope{}, files, err
 		}
@@ -129,7 +131,8 @@ func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (en
 	return scopeOf(clash.Files, clash.Merge.Snapshot), clash.Files, nil
 }
 
-// editedApart reports whether the user has, since files, edited nothing that the result changes.
+// editedApart reports whether the user's edits since the snapshot files are all in files that the result leaves
+// alone.
 func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *deliver.Clash) (bool, error) {
 	edited, err := r.Repo.Changed(ctx, files, clash.Files)
 	if err != nil {
@@ -139,7 +142,8 @@ func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *
 	return !slices.ContainsFunc(edited, func(file string) bool { return slices.Contains(merged, file) }), err
 }
 
-// failedApplies counts the reconciliations that failed. Asked again, the reconciler starts afresh.
+// failedApplies counts the failed merges with the user's files. The count is part of the scope, so that asking
+// again after a failure gives the reconciler a fresh start.
 func failedApplies(s *runstate.State) (n int) {
 	for _, e := range s.Events {
 		if e.Job == journal.Applying && e.Type == journal.Settled && e.Outcome.Status == journal.Failed {

@@ -20,7 +20,7 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// higherTries is how many attempts a higher tier, and then a takeover, gets.
+// higherTries is how many attempts the next tier's executor gets, and after it the member who takes the work over.
 const higherTries = 2
 
 // reworker gives a job to members until it passes, or nobody is left.
@@ -39,10 +39,11 @@ type reworker struct {
 	checks   *check.Checker
 }
 
-// errStands says that the fix for a ticket changed nothing, so the subtask is as it was.
+// errStands says that the executor changed nothing in answer to a ticket, so the subtask keeps its earlier outcome.
 var errStands = errors.New("the work stands")
 
-// judge reports whether the job's head passes. Where the fault may be another subtask's, the error is sentBack.
+// judge reports whether the job's work passes. If a failure is blamed on a subtask that the job depends on, a
+// ticket reopens that subtask, and the error is a sentBack.
 func (rw *reworker) judge(ctx context.Context, j *job, try engine.Scope) (bool, error) {
 	passed, err := rw.verifier.verify(ctx, j, try)
 	if passed || err != nil || j.polished {
@@ -51,7 +52,8 @@ func (rw *reworker) judge(ctx context.Context, j *job, try engine.Scope) (bool, 
 	return false, rw.tickets.raiseUpstream(ctx, j, try)
 }
 
-// rework climbs until the subtask passes: its own executor, the next tier up, and then the orchestrator's decision.
+// rework tries until the subtask passes: first with its own executor, then with the next tier's, and finally by
+// asking the orchestrator what to do.
 func (rw *reworker) rework(ctx context.Context, j *job, first journal.Turn) (journal.Outcome, error) {
 	passed, err := rw.attempts(ctx, j, first, 1+rw.rules.MaxReworkCycles)
 	if err != nil || passed {
@@ -61,7 +63,8 @@ func (rw *reworker) rework(ctx context.Context, j *job, first journal.Turn) (jou
 		return staff.Escalation(now.Tier, now.Authors())
 	})
 	if err == nil && higher != nil && j.disputes && j.setback.Gate == nil {
-		// A wrong finding would cost the higher tier's tries too, so the orchestrator rules first.
+		// The executor calls a finding wrong. If it is, the next tier's attempts would be wasted, so the
+		// orchestrator rules on it first.
 		if outcome, err := rw.decide(ctx, j, true); !errors.Is(err, errEscalate) {
 			return outcome, err
 		}
@@ -104,11 +107,13 @@ func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, lim
 			return false, err
 		}
 		if !changed && turn.Kind != journal.First {
-			// The verdict on this tree is known, and asking the same executor again would get the same.
+			// The files have not changed, so the verdict would be the same. This executor gets no more attempts.
 			_, err := try.Record("idle", journal.Event{Type: journal.Noted, Text: "the " + string(turn.Kind) + " changed nothing"})
 			return false, err
 		}
-		_, gated := try.Finished("gate") // by an earlier release
+		// An earlier release gated a fix that changed nothing. If the journal has such a gate, the resume follows
+		// it.
+		_, gated := try.Finished("gate")
 		if j.tries == 1 && j.stood != nil && j.stood.Tree == j.head.Tree && !gated {
 			_, err := try.Record("idle", journal.Event{Type: journal.Noted, Text: "the fix changed nothing, so the work stands as it was"})
 			return false, cmp.Or(err, errStands)
@@ -137,7 +142,8 @@ func describeTurn(turn journal.Turn, attempt int) string {
 	}
 }
 
-// choose is the step that picks who gets the job next. It returns nil when there is nobody who would leave a verifier.
+// choose is the step that picks who works on the job next. It returns nil if nobody can, such as when every choice
+// would leave no independent member to verify the work.
 func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, seat func(roster.Staff, runstate.Job) (roster.Pick, error)) (*journal.Turn, error) {
 	return engine.Step[*journal.Turn]{
 		Name: string(kind),
@@ -152,7 +158,7 @@ func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, s
 	}.Take(j.Scope)
 }
 
-// failed ends the job for this reason, with what is wrong with its head.
+// failed returns the Halt that fails the job. It gives this reason, and then what is wrong with the job's work.
 func failed(log *engine.Journal, j *job, reason string) *engine.Halt {
 	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(log, j))
 	if red := j.setback.Gate; red != nil {
@@ -165,7 +171,7 @@ func failed(log *engine.Journal, j *job, reason string) *engine.Halt {
 	return halt
 }
 
-// whatIsWrong says in one line why the job's head has not passed.
+// whatIsWrong says in one line why the job's work has not passed.
 func whatIsWrong(log *engine.Journal, j *job) string {
 	open := log.Job(j.Job).OpenFindings()
 	switch i := max(0, slices.IndexFunc(open, ledger.Blocks)); {
@@ -179,14 +185,15 @@ func whatIsWrong(log *engine.Journal, j *job) string {
 		if text := sanitize.Flat(open[i].Text); len(text) <= 200 {
 			return open[i].ID + " is open: " + text
 		}
-		return open[i].ID + " is open" // a part of it might mislead, and the report has all of it
+		// A long finding is not shortened, since a part of it might mislead. The report has its full text.
+		return open[i].ID + " is open"
 	default:
 		return "no file was changed"
 	}
 }
 
-// reconcile has the reconciler mend the job until its change is gated and verified, within the tries that the job has left.
-// A person's retry gets one try, even where the rules allow none.
+// reconcile has the reconciler fix a merge until it passes its gate and its verifier, or the job has had limit
+// attempts in all. After team retry it gets one attempt even if the limit is 0.
 func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 	now := rw.log.Job(j.Job)
 	if now.Retried {
@@ -207,11 +214,13 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 		Hint("your files are untouched; the merged work is in %s", rw.start.JobRef(j.Job))
 }
 
-// work gives the job to an executor for one turn, and takes its snapshot. It reports whether the work changed.
+// work has an executor make one attempt at the job, and snapshots the files. It reports whether the work changed.
 func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
 	craft, place := j.craft(), j.place()
 	place.Built = craft.inFiles
-	if craft.inFiles { // so that the worker's setup is that of the project which it works in
+	// The commands of the sub-projects that the job touches are detected first, so that its worktree gets their
+	// setup.
+	if craft.inFiles {
 		if err := rw.checks.FindFor(ctx, j.subject()); err != nil {
 			return false, err
 		}
@@ -246,7 +255,8 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 	before := j.head
 	j.head, err = j.space.Save(ctx, try, before, fmt.Sprintf("%s: attempt %d by %s", j.Job, j.tries, reply.Member))
 	j.disputes = len(j.disputed) > 0 && j.head.Tree == before.Tree
-	// Work that the fence sent back has had no verdict yet, so it is news even when nothing more was done to it.
+	// Work whose changes to another squad's files were undone has not been judged yet. It therefore counts as
+	// changed, even if this attempt added nothing.
 	return j.head.Tree != before.Tree || len(j.setback.Trespass) > 0, err
 }
 
@@ -274,7 +284,8 @@ func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) 
 	return staff.Executor(turn.Tier, now.Authors())
 }
 
-// seatOf is the seat of whoever works on the job from this tier.
+// seatOf returns the seat of the member who works on the job: the reconciler for a merge, or else this tier's
+// executor.
 func (j *job) seatOf(tier roster.Tier) string {
 	if j.step == journal.StepReconcile {
 		return roster.ReconcilerSeat

@@ -13,7 +13,7 @@ import (
 	"agent-team/internal/plan"
 )
 
-// reopened are subtasks that a person or a ticket has reopened, on their way to the scheduler.
+// reopened is a queue of the subtasks that the user or a ticket has reopened, for the scheduler to start again.
 type reopened struct {
 	mu   sync.Mutex
 	ids  []string
@@ -39,8 +39,8 @@ func (n *reopened) take() (ids []string) {
 	return ids
 }
 
-// schedule does each subtask the moment that all it depends on is done, and again when it
-// is reopened. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
+// schedule calls do for each subtask as soon as all its dependencies have succeeded, and again when it is reopened.
+// It returns each subtask's error by id, nil for success. A subtask that never started has no entry.
 func schedule(ctx context.Context, p *plan.Plan, slots *slots, again *reopened, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
 	type ending struct {
 		id   string
@@ -76,19 +76,22 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, again *reopened, 
 			}
 			delete(running, e.id)
 			delete(outdated, e.id)
-			launch() // before the slot is free, so that a dependent's first attempt goes ahead of a retry
+			// Dependents join the queue before this slot is freed, so that their first attempts get it before a
+			// waiting rework.
+			launch()
 			e.slot.release()
 		}
 	}
 	return ended
 }
 
-// sumUp turns how the subtasks ended into how the run does, and marks those that can never start.
+// sumUp combines the subtasks' errors into the run's, and marks the dependents of failed subtasks as skipped.
 func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	// A stop outranks the rest, since a resume can still change the picture.
+	// The run takes the last of these statuses that any subtask has. Stopped outranks Failed, because a resume can
+	// still finish a stopped subtask.
 	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
 	var whole engine.Halt
 	var reasons []string

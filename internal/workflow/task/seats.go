@@ -7,7 +7,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// givenTo gives a seat to the member with this name while that one can be called, whoever the seat lists.
+// givenTo returns a seat that goes to the named member whenever that member can be called, even if the roster does
+// not list it there. Otherwise seat picks as usual.
 func givenTo(name string, seat func(roster.Staff) (roster.Pick, error)) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		if pick, ok := call.Again(staff, name, ""); ok {
@@ -17,7 +18,8 @@ func givenTo(name string, seat func(roster.Staff) (roster.Pick, error)) func(ros
 	}
 }
 
-// prefer keeps a seat with the member that has been judging, for as long as the seat's own rules allow.
+// prefer returns a seat that goes to the named member if seat's own rules allow that, so that the same judge sees
+// each version of the work. Otherwise seat picks as usual.
 func prefer(name string, seat func(roster.Staff) (roster.Pick, error)) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		only := staff
@@ -35,7 +37,8 @@ func prefer(name string, seat func(roster.Staff) (roster.Pick, error)) func(rost
 	}
 }
 
-// orchestratorSeat is the seat for a decision on work by these authors. Whoever stands in must be independent of them.
+// orchestratorSeat returns the seat that decides on work by these authors. It goes to the orchestrator or, if that
+// member cannot be called, to a verifier who is independent of the authors.
 func orchestratorSeat(authors []string) func(roster.Staff) (roster.Pick, error) {
 	return func(staff roster.Staff) (roster.Pick, error) {
 		all := staff

@@ -15,14 +15,20 @@ import (
 // quickSubtask is the id of a quick run's one subtask.
 const quickSubtask = "task"
 
-// shape is the stages that a run goes through. This is the one place that knows of quick runs.
+// shape says which stages a run goes through. A quick run skips some, and the stages ask shape instead of the
+// option.
 type shape struct {
-	plans       bool // a plan is made and audited; otherwise the task is the one subtask's spec
-	gatesAtOnce bool // a subtask meets the gates of the whole, so that its executor sees every red one
-	reviews     bool // the orchestrator reviews the whole
+	// plans says that a plan is made and audited. Otherwise the run has one subtask, whose spec is the user's task.
+	plans bool
+	// gatesAtOnce says that a subtask's gate has all the commands of the final merge, so its executor sees any that
+	// is red.
+	gatesAtOnce bool
+	// reviews says that the orchestrator reviews the final merge.
+	reviews bool
 }
 
-// shapeOf leaves a quick run without plan, audit and final review, until the user asks for a plan.
+// shapeOf returns the run's stages. A quick run has no plan, audit or final review, unless the user has asked for a
+// plan with team replan.
 func shapeOf(r *engine.Run) shape {
 	replanned := engine.Look(r.Journal, func(s *runstate.State) bool { return len(s.Replans) > 0 })
 	if r.Options.Quick && !replanned {
@@ -31,7 +37,8 @@ func shapeOf(r *engine.Run) shape {
 	return shape{plans: true, reviews: true}
 }
 
-// extentOf says whose work the subtask's gates take its head to hold.
+// extentOf returns the check.Extent that selects the commands of the subtask's gate: those of that subtask alone
+// or, in a quick run, those of the whole result.
 func (s shape) extentOf(subtask plan.Subtask) check.Extent {
 	if s.gatesAtOnce {
 		return check.Whole()

@@ -6,14 +6,15 @@ import (
 	"sync"
 )
 
-// slots limits how many attempts run at once. First attempts go before retries, and each kind in the order that it asked.
+// slots limits how many attempts run at once. First attempts get a slot before reworks do, and otherwise the one
+// that has waited longest gets it.
 type slots struct {
 	mu      sync.Mutex
 	free    int
 	waiting []*slot
 }
 
-// A slot is a place in the queue, and then the right to work.
+// A slot is one job's request to run an attempt. It waits in the queue until granted is closed.
 type slot struct {
 	of      *slots
 	retry   bool

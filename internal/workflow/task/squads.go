@@ -29,7 +29,8 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 				err = cmp.Or(err, pl.log.Say(journal.Warned, journal.Planning, "%s", warning))
 			}
 			event := journal.Event{Type: journal.Noted, Squads: selection.Squads}
-			if len(selection.Squads) > 0 { // team squad explain has the evidence
+			// The message gives only the names. The command team squad explain shows why each squad was chosen.
+			if len(selection.Squads) > 0 {
 				event.Text = "squads that fit the task: " + strings.Join(squad.IDs(selection.Squads), ", ")
 			}
 			return event, err
@@ -45,8 +46,8 @@ func (pl *planner) selectSquads(ctx context.Context) error {
 	return err
 }
 
-// redraw makes the squads of a person's plan the run's, for this plan and for any later one.
-// Those that make no sense are left to layOut, which says so.
+// redraw adopts the squads that the user has defined in their plan, for this plan and for later ones. Invalid
+// squads are ignored here: layOut warns of them.
 func (pl *planner) redraw(scope engine.Scope, p *plan.Plan) error {
 	squads, err := squad.Redraw(pl.knownSquads(), p.Squads)
 	if err != nil || len(squads) == 0 || !pl.rules.Squads {
@@ -57,7 +58,7 @@ func (pl *planner) redraw(scope engine.Scope, p *plan.Plan) error {
 	return err
 }
 
-// knownSquads are those whose seats and charters a person's plan can take by naming them.
+// knownSquads returns the squads that the user's plan can refer to by id, to reuse their members and charters.
 func (pl *planner) knownSquads() []squad.Squad {
 	proposed := engine.Look(pl.log, func(s *runstate.State) []squad.Squad { return s.Last(journal.Planning, journal.Proposed).Squads })
 	known := slices.Concat(proposed, pl.agreed.selected)
@@ -67,7 +68,7 @@ func (pl *planner) knownSquads() []squad.Squad {
 	return known
 }
 
-// baseFiles lists the user's files, once for selection and routing.
+// baseFiles lists the files that the run starts from. The list is read once, and then cached.
 func (pl *planner) baseFiles(ctx context.Context) (_ []string, err error) {
 	if pl.files == nil {
 		pl.files, err = pl.repo.Files(ctx, pl.start.Base.Commit)
@@ -75,7 +76,7 @@ func (pl *planner) baseFiles(ctx context.Context) (_ []string, err error) {
 	return pl.files, err
 }
 
-// layOut gives the plan to the squads. A plan that does not fit them runs whole as one stream.
+// layOut assigns the plan's subtasks to squads. If they do not fit, the plan runs without squads, with a warning.
 func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, error) {
 	draft := *p
 	if !pl.rules.Squads {
@@ -98,12 +99,13 @@ func (pl *planner) layOut(ctx context.Context, p *plan.Plan) (squad.Routing, err
 		routing.Warnings = slices.DeleteFunc(routing.Warnings, func(w string) bool { return w == squad.NoIntegration })
 	}
 	if len(pl.agreed.selected) < 2 && len(draft.Squads) == 0 {
-		routing.Notes = nil // selection has said why there is one stream
+		// At most one squad was selected, so the user needs no note on why the work is not divided among squads.
+		routing.Notes = nil
 	}
 	return routing, nil
 }
 
-// route fills in the event that adopts the plan.
+// route assigns the plan's subtasks to squads, and puts the outcome in the event that adopts the plan.
 func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event) error {
 	routing, err := pl.layOut(ctx, p)
 	for _, warning := range routing.Warnings {
@@ -114,7 +116,8 @@ func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event
 	return err
 }
 
-// freeze writes the contract and the squads. Both come from the one event that adopted the plan.
+// freeze saves the contract and the squads in the run's folder, if there are several squads. Both come from the
+// event that adopted the plan, so a resume writes the same files.
 func (pl *planner) freeze() error {
 	if !pl.agreed.fenced() {
 		return nil

@@ -20,12 +20,16 @@ import (
 	"agent-team/internal/workflow"
 )
 
-// The messages with which a person steers a run.
+// These are the kinds of message with which the user steers a run. Each comment names the fields that it uses.
 const (
-	Retry  engine.MessageKind = "retry"  // Subtask, with optional Member, Text and Mine
-	Accept engine.MessageKind = "accept" // Subtask, for the reason in Text
-	Tell   engine.MessageKind = "tell"   // Text, to Subtask or to all
-	Replan engine.MessageKind = "replan" // with Text
+	// Retry has Subtask done again. Member, Text and Mine are optional.
+	Retry engine.MessageKind = "retry"
+	// Accept overrules the verifier of Subtask, for the reason in Text.
+	Accept engine.MessageKind = "accept"
+	// Tell gives the note in Text to the members of Subtask or, without one, to all members.
+	Tell engine.MessageKind = "tell"
+	// Replan asks for a new plan, and Text says what should change.
+	Replan engine.MessageKind = "replan"
 )
 
 // steer records a person's message. A message that does not fit the run's state is refused, and changes nothing.
@@ -71,7 +75,8 @@ func steer(ctx context.Context, p workflow.Parts, m engine.Message) ([]journal.J
 
 // FindJob returns the job that a person means: a subtask, or else the integration.
 func FindJob(run string, p *plan.Plan, name string) (journal.JobID, error) {
-	if name == journal.RunWorktree { // a run with no plan has it too
+	// The run's own worktree exists even without a plan, so this name is checked first.
+	if name == journal.RunWorktree {
 		return journal.Integration, nil
 	}
 	if p == nil {
@@ -135,7 +140,8 @@ func (h steering) retry(ctx context.Context) (journal.Event, error) {
 	case h.Mine && (!changesFiles(subtask) || h.job.Head.Commit == ""):
 		return journal.Event{}, h.refuse("has no work to mend by hand").Hint("retry it with --note")
 	case h.Mine && h.id == journal.Integration && h.job.Status != journal.Failed:
-		// Its worktree is also where plans are made and your own files are gated.
+		// The merge's worktree is also used for planning, so it is sure to hold the merge only after the merge has
+		// failed.
 		return journal.Event{}, h.refuse("can be mended by hand only when it has failed").Hint("see where it stands: team status %s", id)
 	}
 	if err := h.checkMember(); err != nil {
@@ -171,7 +177,7 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	test := strings.TrimSpace(subtask.Test)
 	var gate *journal.Gate
 	for _, g := range h.job.Gates {
-		// A gate of an earlier plan may lack the subtask's present test.
+		// Only a gate that ran the subtask's current test counts, since a replan may have changed that test.
 		ran := func(c journal.Check) bool { return c.Command == test || len(c.Leaks) > 0 }
 		if g.Tree == h.job.Head.Tree && (test == "" || slices.ContainsFunc(g.Checks, ran)) {
 			gate = &g
@@ -179,7 +185,8 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	}
 	switch held := overridden(slices.DeleteFunc(h.job.OpenFindings(), unproved), h.Text); {
 	case !ok && h.job.Status == journal.Failed && len(held) > 0:
-		// Only the scripts are overruled. The merge is still gated and reviewed, and what was mended on it verified.
+		// For a failed merge, the user overrules only the findings whose scripts fail. The merge is still gated and
+		// reviewed, and the reconciler's changes are still verified.
 		note := &journal.Steer{Text: "a finding's script is overruled: " + h.Text}
 		return journal.Event{Type: journal.Reopened, Steer: note, Findings: held, Text: "the user overrules the scripts: " + h.quote()}, nil
 	case !ok:
@@ -218,8 +225,9 @@ func (h steering) tell() (journal.Event, error) {
 	return journal.Event{Type: journal.Told, Steer: &journal.Steer{Text: h.Text}, Text: "note from the user: " + h.quote()}, nil
 }
 
-// overrule closes the findings of a subtask that a person has accepted, and reports whether the acceptance stands.
-// When a dependency was reworked since, it holds for their work as it was laid on the new one, unless that conflicts.
+// overrule closes the blocking findings of a subtask that the user has accepted, and reports whether that
+// acceptance still holds. If a dependency has changed since, it holds for the accepted changes on top of the
+// dependency's new work, unless the two conflict.
 func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
 	parted, err := ex.repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
 	switch {
@@ -244,7 +252,7 @@ func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (st
 	return err == nil, err
 }
 
-// waysToRedo are the ways to have a job done again.
+// waysToRedo returns the hints that tell the user how to retry a job, or to fix it by hand.
 func waysToRedo(log *engine.Journal, id journal.JobID) []string {
 	hints := []string{
 		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", log.RunID(), id),
@@ -254,14 +262,16 @@ func waysToRedo(log *engine.Journal, id journal.JobID) []string {
 		subtask, _ := s.Plan.Subtask(id.Subtask())
 		return subtask
 	})
-	// A job with no head failed in the merge of its dependencies. Like a question, it has no files to mend.
+	// There are no files to fix by hand if the job answers a question, or if it never started because its
+	// dependencies could not be merged.
 	if log.Job(id).Head.Commit == "" || !changesFiles(subtask) {
 		return hints[:1]
 	}
 	return hints
 }
 
-// waysOn names what a person can do about a job that failed, beginning with the subtask that an open ticket of its blames.
+// waysOn returns the hints for a job that has failed. If the job has an open ticket that blames another subtask,
+// the first hint is to retry that subtask.
 func waysOn(log *engine.Journal, id journal.JobID) (hints []string) {
 	run := log.RunID()
 	blamed := engine.Look(log, func(s *runstate.State) string { return s.OpenTicketOf(id).Subtask })
@@ -286,7 +296,8 @@ func mayBeAccepted(log *engine.Journal, id journal.JobID) bool {
 	if job.LastGate().Colour == journal.Red || job.Attempts == 0 || job.Round != job.Opened {
 		return false
 	}
-	// Work reaches a verifier only once its conflict markers are gone.
+	// Work that began with conflicts can be accepted only without conflict markers. A verifier's verdict on these
+	// files shows that they are gone, because work with markers never reaches a verifier.
 	cameBeforeVerifier := func(e journal.Event) bool {
 		return e.Type == journal.Judged && e.Verdict.Step == journal.StepVerify && e.Verdict.On.Tree == job.Head.Tree
 	}

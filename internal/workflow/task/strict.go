@@ -8,8 +8,8 @@ import (
 	"agent-team/internal/journal"
 )
 
-// polish gives work that has passed one more round under --strict, for its minor findings. Work that then falls short
-// is set aside, so the round can only improve the job. further, if not nil, is another test that the new work must pass.
+// polish gives work that has passed one more rework under --strict, to fix its minor findings. If the new work does
+// not pass, it is discarded and the earlier work stays. further, if not nil, is an extra test for the new work.
 func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scope) (bool, error)) error {
 	if !rw.start.Options.Strict || !j.craft().inFiles || j.polished {
 		return nil

@@ -1,8 +1,16 @@
-// Package task takes a task through six stages, one file each: plan, audit,
-// execute, verify, rework and integrate.
+// Package task takes a task through six stages, one file each: plan, audit, execute, verify, rework and integrate.
 //
-// Models judge; this code decides what may happen next. It runs again from the
-// top on every resume, with finished steps answered from the journal.
+// Models judge; this code decides what may happen next. It runs again from the top on every resume, with finished
+// steps answered from the journal.
+//
+// The package uses these words:
+//   - A job is a subtask or a merge. Its base is the files that it starts from, and its head is its current work.
+//   - A round of a job ends when the user or a ticket reopens it. Each round has one or more attempts.
+//   - A squad is a group of members that owns a set of paths, and may have an acceptance command of its own.
+//   - The fence undoes a subtask's changes to the files of another squad.
+//   - A ticket sends a failure that one job has met back to the subtask that caused it.
+//   - A flag is something suspect that the engine has found in a job's tests or gates, for the verifier to rule on.
+//   - A doubt is a reason why work is unverified although nothing is red, such as a gate that could not run.
 package task
 
 import (
@@ -28,7 +36,7 @@ const kindName = "protocol"
 // Kind is the kind of run that this package drives.
 var Kind = workflow.Kind{Name: kindName, Pass: pass, Steer: steer}
 
-// flow is one pass through the stages.
+// flow holds the parts that take a run through the stages once. A resume or a replan builds a new one.
 type flow struct {
 	log        *engine.Journal
 	calls      *call.Caller
@@ -48,11 +56,12 @@ type flow struct {
 	integrator *integrator
 }
 
-// newFlow gives each part of the work what it needs and no more, from the bottom up.
+// newFlow builds the parts in the order of their dependencies, and gives each only what it uses.
 func newFlow(p workflow.Parts) *flow {
 	r := p.Run
 	rules, shape := r.Roster.Rules, shapeOf(r)
-	space := p.Trees.Workspace(journal.Integration) // the run's own: the planner reads it, and results are merged in it
+	// This is the run's own worktree. The plan is made in it, and later the subtasks are merged in it.
+	space := p.Trees.Workspace(journal.Integration)
 	agreed := &agreement{log: r.Journal, team: r.Roster}
 	inspector := inspect.New(r, p.Trees, p.Checks)
 	gates := &gatekeeper{
@@ -110,7 +119,8 @@ func newFlow(p workflow.Parts) *flow {
 }
 
 func pass(ctx context.Context, p workflow.Parts) error {
-	if err := discover.Commands(ctx, p); err != nil { // first, so that the planner is told them
+	// The project's commands are looked for first, so that the brief for the plan can list them.
+	if err := discover.Commands(ctx, p); err != nil {
 		return err
 	}
 	f := newFlow(p)
@@ -121,13 +131,15 @@ func pass(ctx context.Context, p workflow.Parts) error {
 func (f *flow) stages(ctx context.Context) error {
 	defer f.gates.beginBaseline(ctx)()
 	var err error
-	if f.agreed.plan, err = f.planner.agree(ctx); err != nil { // the plan and its audit
+	// The first two stages make the plan and audit it.
+	if f.agreed.plan, err = f.planner.agree(ctx); err != nil {
 		return err
 	}
 	if err := f.gates.stopIfUntestable(ctx); err != nil {
 		return err
 	}
-	if err := f.executor.execute(ctx); err != nil { // each subtask is verified and reworked as it finishes
+	// Each subtask is executed, verified and reworked without waiting for the others.
+	if err := f.executor.execute(ctx); err != nil {
 		return err
 	}
 	if onlyQuestions, err := f.executor.conclude(); err != nil || onlyQuestions {

@@ -17,7 +17,8 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// ticketsPerDefect is how often one side gets one defect before a person does.
+// ticketsPerDefect is how often one defect is sent back to the same subtask or squad before the run stops for the
+// user.
 const ticketsPerDefect = 2
 
 // ticketer sends a failure back to the subtask that is to blame.
@@ -35,20 +36,25 @@ type ticketer struct {
 	lastTicket int
 }
 
-// complaint is what a job has against work that it holds. Its evidence is the job's setback.
+// complaint says who may be to blame when a job fails on work that other subtasks wrote. The failure itself is in
+// the job's setback.
 type complaint struct {
-	suspects []plan.Subtask   // those that may be reopened, in the plan's order
-	owner    string           // the squad whose own acceptance is red
-	ruling   *journal.Verdict // of a decider, who has named the subtask
+	// suspects are the subtasks that a ticket may reopen, in the plan's order.
+	suspects []plan.Subtask
+	// owner is the id of a squad, if the red command is that squad's acceptance command.
+	owner string
+	// ruling is set if the orchestrator or a squad's manager has already named the subtask to reopen.
+	ruling *journal.Verdict
 }
 
-// sentBack ends a job's round: its ticket has reopened another subtask, and it goes on after that one's fix.
+// sentBack is the error of a job whose ticket has reopened another subtask. The job runs again after that one's
+// fix.
 type sentBack struct{ *journal.Ticket }
 
 func (s sentBack) Error() string { return "ticket " + s.ID + " has reopened " + s.Subtask }
 
-// raise is the step that turns the job's setback into a ticket. It returns sentBack when that reopens a subtask,
-// and nil when the fault is left to the job itself.
+// raise is the step that makes a ticket of the job's failure. It returns sentBack if the ticket reopens a subtask,
+// and nil if the job must fix the failure itself.
 func (tk *ticketer) raise(ctx context.Context, j *job, scope engine.Scope, c complaint) error {
 	t, err := engine.Step[*journal.Ticket]{
 		Name: "ticket", Inputs: []string{j.head.Tree},
@@ -85,8 +91,9 @@ func (tk *ticketer) raise(ctx context.Context, j *job, scope engine.Scope, c com
 	return nil
 }
 
-// raiseUpstream gives a subtask's setback to what it builds on, where the fault may lie there: when it has tried to mend
-// another squad's files, or when it spans squads and its gate is red.
+// raiseUpstream raises a ticket against the subtasks that a failed subtask depends on, in the two cases where they
+// may be at fault: it has tried to change another squad's files, or it belongs to no squad, builds on a squad's
+// work, and has a red gate.
 func (tk *ticketer) raiseUpstream(ctx context.Context, j *job, try engine.Scope) error {
 	if !tk.agreed.fenced() || j.step != journal.StepExecute {
 		return nil
@@ -95,7 +102,8 @@ func (tk *ticketer) raiseUpstream(ctx context.Context, j *job, try engine.Scope)
 	if len(upstream) == 0 || j.setback.Trespass == nil && (j.setback.Gate == nil || !spansSquads(j.subtask, upstream)) {
 		return nil
 	}
-	// A run of an earlier release went on from here with no ticket.
+	// An earlier release raised no ticket here. If the journal shows that the run went on without one, a resume
+	// must too.
 	_, retried := j.In("try", j.tries+1).Finished("turn")
 	_, decided := j.In("decide", j.tries).Finished("verdict")
 	if _, weighed := try.Finished("ticket"); !weighed && (retried || decided) {
@@ -113,7 +121,8 @@ func (tk *ticketer) earlier(t *journal.Ticket) journal.Ticket {
 	return engine.Look(tk.log, func(s *runstate.State) journal.Ticket { return s.TicketFor(*t) })
 }
 
-// withinBounds stops the run for a person once the ticket's side has had its attempts.
+// withinBounds returns a Halt that stops the run if this defect has been sent back ticketsPerDefect times since the
+// user last stepped in.
 func (tk *ticketer) withinBounds(j *job, t *journal.Ticket) error {
 	earlier := tk.earlier(t)
 	if t.Subtask == "" || earlier.Unaided < ticketsPerDefect {
@@ -161,7 +170,8 @@ func describeTicket(j *job, t *journal.Ticket) string {
 	return text
 }
 
-// nextTicketID never gives two lanes the same id, though neither's ticket is on record yet.
+// nextTicketID returns an unused ticket id. It counts in memory too, because two jobs may each be raising a ticket
+// that is not in the journal yet.
 func (tk *ticketer) nextTicketID() string {
 	tk.ticketMu.Lock()
 	defer tk.ticketMu.Unlock()

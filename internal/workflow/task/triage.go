@@ -20,8 +20,8 @@ import (
 	"agent-team/internal/squad"
 )
 
-// triage has a model say whose fault it is and what must change, when the evidence names nobody or a fix has missed.
-// It is the manager of the squad that the ticket is for so far, or else the orchestrator.
+// triage asks a model which subtask is at fault and what must change. It is used when the evidence points at none,
+// or an earlier fix did not work. The model is the manager of the suspected squad, or else the orchestrator.
 func (tk *ticketer) triage(ctx context.Context, j *job, scope engine.Scope, t *journal.Ticket, c complaint) error {
 	suspect, _ := tk.agreed.plan.Subtask(t.Subtask)
 	ranked := tk.ranked(suspect)
@@ -64,7 +64,8 @@ func (tk *ticketer) triage(ctx context.Context, j *job, scope engine.Scope, t *j
 	return nil
 }
 
-// ranked lists who could take the subtask over from the member whose fix has missed, best first.
+// ranked lists the squad's members who could take the subtask over from its last executor, best first. If there is
+// no other, it lists that executor.
 func (tk *ticketer) ranked(s plan.Subtask) []string {
 	sq := tk.agreed.squadOf(s.Squad)
 	if sq == nil {
@@ -87,9 +88,11 @@ func (tk *ticketer) triageBrief(
 	p := j.space.Packet()
 	data := struct {
 		setting
-		Ticket   *journal.Ticket
-		Job      string // "" when it cannot be at fault itself
-		Said     string // by its executor
+		Ticket *journal.Ticket
+		// Job names the job that failed. It is "" if that job cannot be at fault itself.
+		Job string
+		// Said quotes the latest summary of the failed job's executor.
+		Said     string
 		Contract string
 		Suspects []part
 		Ranked   []roster.Member
@@ -116,7 +119,8 @@ func (tk *ticketer) triageBrief(
 	return p.Brief("triage", data)
 }
 
-// readTriage returns the manager's pick, or the ranked first when it named nobody on the list, and its advice.
+// readTriage returns the member that the reply picks, and the rest of the reply as advice. If the reply names none
+// of ranked, the member is the first of them.
 func readTriage(reply string, ranked []string) (member, advice string) {
 	named, rest := reply, []string{}
 	for line := range strings.Lines(reply) {

@@ -21,7 +21,7 @@ import (
 	"agent-team/internal/workflow/repro"
 )
 
-// verifier finds out whether a job's head passes.
+// verifier finds out whether a job's work passes: it runs the gates, and then asks a model.
 type verifier struct {
 	log      *engine.Journal
 	start    *journal.Start
@@ -40,14 +40,19 @@ type verifier struct {
 type setback struct {
 	NoChange  bool
 	Conflicts []string
-	Trespass  []string      // paths of other squads, which were taken back out
-	Unfenced  git.Snapshot  // the work as it was with them
-	Gate      *journal.Gate // when red
-	Advice    string        // from a triage that found the fault to be the job's own
-	Repros    []string      // the findings whose scripts still reproduce
+	// Trespass lists the files of other squads that the work changed. Those changes have been undone.
+	Trespass []string
+	// Unfenced is the work from before the changes in Trespass were undone.
+	Unfenced git.Snapshot
+	// Gate is the latest gate if that was red, and otherwise nil.
+	Gate *journal.Gate
+	// Advice is what a model said must change, when it found that this job was at fault and no other subtask.
+	Advice string
+	Repros []string // the findings whose scripts still reproduce
 }
 
-// verify reports whether the job's head passes. What code can tell is told first, so that no verifier is paid to say it.
+// verify reports whether the job's work passes. The checks that need no model come first, so that no verifier is
+// paid to find what they would.
 func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passed bool, err error) {
 	if !j.craft().inFiles {
 		return vf.askVerifier(ctx, j, try, j.verifier, nil)
@@ -96,7 +101,8 @@ func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passe
 	return vf.gates.confirm(ctx, j, try)
 }
 
-// recheck reports whether no blocking finding's script reproduces on the job's head. A merge meets its parts' scripts too.
+// recheck runs the findings' scripts on the job's work, and reports whether none shows a blocking defect. For a
+// merge it also runs the scripts of the subtasks that were merged.
 func (vf *verifier) recheck(ctx context.Context, j *job, scope engine.Scope) (green bool, err error) {
 	j.proved, err = vf.repros.Recheck(ctx, scope, j.subject())
 	if len(j.proved) == 0 {
@@ -134,7 +140,8 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, n
 	return v.Word == "pass", nil
 }
 
-// judge gets a verifier's or a reviewer's verdict on the job's head, as it stands once its scripts have been run.
+// judge gets a verifier's or a reviewer's verdict on the job's work. It then runs the scripts that came with the
+// findings, and returns the verdict as their outcomes have changed it.
 func (vf *verifier) judge(
 	ctx context.Context, j *job, scope engine.Scope, ask call.Call, allowed ...string,
 ) (*journal.Verdict, error) {
@@ -194,7 +201,8 @@ func (vf *verifier) review(ctx context.Context, j *job, scope engine.Scope) (boo
 	return err == nil && v.Word == "pass", err
 }
 
-// verifyMine judges a fix that the user made by hand. If it falls short no model is given it unasked.
+// verifyMine judges a fix that the user made by hand. If the fix does not pass, the job fails: no model reworks it
+// unless the user asks.
 func (vf *verifier) verifyMine(ctx context.Context, j *job) error {
 	passed, err := vf.verify(ctx, j, j.In("mine", 1))
 	if err == nil && !passed {
