@@ -9,33 +9,45 @@ import (
 	"agent-team/internal/journal"
 )
 
-// manner is how one attempt at a check differs from another.
+// manner holds the options for one attempt at a check. A retry changes them to rule out a cause of failure.
 type manner struct {
-	alone   bool   // no other gate runs beside its commands
-	install bool   // it runs the installs that a copy of the owner's folder would stand in for
-	putBack bool   // what a command changes in the tree's files is undone before the next
-	watch   string // a file to look for once the commands have run
+	// alone makes each command wait until no other gate is running.
+	alone bool
+	// install runs the package installs, even where a copy of the user's installed packages would normally replace
+	// them.
+	install bool
+	// putBack undoes each command's edits to tracked files before the next command runs.
+	putBack bool
+	// watch names a file. The attempt notes whether it exists once the commands have run.
+	watch string
 
-	earlier map[string]journal.Check // by command, how it first failed on these files
+	// earlier holds, by command, the first failure in an earlier attempt on the same files.
+	earlier map[string]journal.Check
 }
 
-// attempt is one run of a list from the top, in one clean checkout.
+// attempt is one run of a check's commands, from the first, in one clean checkout.
 type attempt struct {
 	results []result
-	copied  []string // the installs that a copy stood in for
-	edited  bool     // a command changed the tree's files, and another ran on them
-	watched bool     // the file to look for was there
+	// copied lists the install commands that were skipped, because the user's installed packages were copied
+	// instead.
+	copied []string
+	// edited says that a command changed tracked files, and that it was not the last command to run.
+	edited bool
+	// watched says that the file named by manner.watch existed at the end.
+	watched bool
 }
 
 // result is how one command of an attempt ended.
 type result struct {
 	workspace.Result
-	rule  Rule
-	fault *workspace.Fault // that its output points at
-	added bool             // a test that the work added has failed, which no second run can take back
+	rule Rule
+	// fault is the problem with the machine that the command's output suggests, or nil.
+	fault *workspace.Fault
+	// added says that a test which the work added has failed. Such a failure is never retried as flaky.
+	added bool
 }
 
-// attempt runs the order's commands, as far as the first that the work is to blame for.
+// attempt runs the check's commands in a clean checkout. It stops after the first that is red by the work's fault.
 func (c *Checker) attempt(ctx context.Context, o order, how manner) (attempt, error) {
 	checkout, err := c.checkout(ctx, o, how)
 	if err != nil {
@@ -75,13 +87,14 @@ func (c *Checker) checkout(ctx context.Context, o order, how manner) (*workspace
 	if o.prepared != nil && !how.install && c.trees.HasPrepared(o.job, *o.prepared) {
 		places = slices.Insert(places, 0, *o.prepared)
 	}
-	if how.install { // it is only a guess that the install helps, so its failure stops nothing
+	// The install is only tried in case it helps, so its failure must not stop the run.
+	if how.install {
 		places[len(places)-1].ExpectRed = true
 	}
 	return c.trees.Checkout(ctx, workspace.Order{Job: o.job, Places: places, Install: how.install})
 }
 
-// runOne runs the order's nth command, and gives it its colour.
+// runOne runs the check's nth command, and decides its colour. If it fails, it is compared with the base.
 func (c *Checker) runOne(ctx context.Context, checkout *workspace.Checkout, o order, n int, how manner) (r result, err error) {
 	command := o.commands[n]
 	run := workspace.Command{
@@ -101,7 +114,8 @@ func (c *Checker) runOne(ctx context.Context, checkout *workspace.Checkout, o or
 	if r.Rewrites || wantsTests && r.Tests.TestedNothing() {
 		r.Colour = journal.Red
 	}
-	if r.Rewrites { // the commands after it are to see the files as they would be delivered
+	// The command's edits are undone, so that later commands see the files as they would be delivered.
+	if r.Rewrites {
 		err = checkout.PutBackEdits(ctx)
 	}
 	if err == nil && (r.Exit != 0 || r.TimedOut || how.watch != "") && o.purpose != ofBrokenOne {
@@ -113,8 +127,9 @@ func (c *Checker) runOne(ctx context.Context, checkout *workspace.Checkout, o or
 	return r, err
 }
 
-// trouble returns the last command that ran and failed, if there is one. On the base that includes one with named
-// failures, since they would excuse the same in the work.
+// trouble returns the last command that failed, if there is one. In a check of the base, that includes a command
+// that counts as green despite failing tests. Those failures would excuse the same ones in the work, so they are
+// treated with the same suspicion as a red command.
 func (a attempt) trouble(o order) (result, bool) {
 	for _, r := range slices.Backward(a.results) {
 		isRed := r.Colour == journal.Red || r.Colour == journal.RedBefore
@@ -125,7 +140,7 @@ func (a attempt) trouble(o order) (result, bool) {
 	return result{}, false
 }
 
-// of returns how the command last ended. One that was not reached has no colour.
+// of returns the command's last result in this attempt. The result is zero if the command was not run.
 func (a attempt) of(command string) result {
 	for _, r := range slices.Backward(a.results) {
 		if r.Command == command {
@@ -135,12 +150,14 @@ func (a attempt) of(command string) result {
 	return result{}
 }
 
-// isLeftOut reports whether the command was a guess that has turned out to say nothing about the work.
+// isLeftOut reports whether the result is ignored: nobody asked for the command, and it cannot run here or is red
+// without the work too.
 func (r result) isLeftOut() bool {
 	return r.rule == Guess && (r.Colour == journal.CannotRun || r.Colour == journal.RedBefore)
 }
 
-// gate sums the attempt up. Red outweighs a command that cannot run, and that outweighs one that was red before.
+// gate combines the attempt's results into one gate, with the worst of their colours. From best to worst, a command
+// is green, red on the base too, unable to run, or red.
 func (a attempt) gate(o order) *journal.Gate {
 	weights := []journal.Colour{journal.Green, journal.RedBefore, journal.CannotRun, journal.Red}
 	gate := &journal.Gate{Tree: o.place.Files.Tree, Key: o.key, Colour: journal.Green}

@@ -9,22 +9,25 @@ import (
 	"agent-team/internal/journal"
 )
 
-// compare gives the order's nth command, which has failed, its colour. That is red unless the base shows otherwise.
-// earlier is how it failed in the attempt before this one, or zero.
+// compare decides the colour of the check's nth command, which has failed. It stays red unless a run without the
+// work shows that the work is not to blame. earlier is the command's failure in an earlier attempt, or zero.
 func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlier journal.Check) error {
 	command, report := o.commands[n], c.trees.ReportOf(r.Check)
 	if o.purpose == ofBase {
 		c.colourOnBase(&r.Check)
 		return nil
 	}
-	if isNotFound(r.Check) { // that is the work's fault, unless the command was not there before either
+	// A missing program is the work's fault, unless it is missing without the work too.
+	if isNotFound(r.Check) {
 		before, err := c.withoutWork(ctx, o, n, "")
 		if err != nil || before.of(command.Run).Colour == journal.CannotRun {
 			r.Colour = journal.CannotRun
 			return err
 		}
 	}
-	if command.Rule >= Planned && (!isFinished(report) || r.Exit == 0) { // nothing could excuse it
+	// This command must pass even if the base is red. Only individual old failures could be excused, and it has no
+	// complete list of failures to compare.
+	if command.Rule >= Planned && (!isFinished(report) || r.Exit == 0) {
 		return nil
 	}
 	before, err := c.onInnocent(ctx, o, n)
@@ -56,7 +59,7 @@ func (c *Checker) compare(ctx context.Context, o order, n int, r *result, earlie
 	return nil
 }
 
-// colourOnBase colours a command that has failed before any work.
+// colourOnBase decides the colour of a command that has failed on files without the work.
 func (c *Checker) colourOnBase(check *journal.Check) {
 	if isNotFound(*check) || check.Exit == 0 && check.Tests.TestedNothing() {
 		check.Colour = journal.CannotRun
@@ -66,27 +69,31 @@ func (c *Checker) colourOnBase(check *journal.Check) {
 	c.trees.ExcuseOldFailures(check)
 }
 
-// colourOfEmptyPass colours a command that exited 0, but ran no test or passed by rewriting files.
+// colourOfEmptyPass decides the colour of a command that exited 0, but ran no test or changed tracked files. before
+// is the same command's result without the work.
 func colourOfEmptyPass(command Command, now, before journal.Check) journal.Colour {
 	switch {
 	case now.Rewrites && before.Colour != journal.Green:
 		return journal.RedBefore
 	case now.Rewrites || !before.Tests.TestedNothing():
 		return journal.Red
-	case command.IsFound: // its part of the project has no tests, and it still shows that the code builds
+	// A detected command that ran no test on the base either is for code that has none. It still shows that the
+	// code builds.
+	case command.IsFound:
 		return journal.Green
 	}
 	return journal.CannotRun
 }
 
-// onInnocent returns how the order's nth command comes out on the files whose failures are not the work's.
-// That was seen by this process, unless it was wholly green.
+// onInnocent returns the result of the check's nth command on o.innocent, the files that failures are compared
+// with. A result with any failure always comes from a run in this process, so that an outdated one excuses nothing.
 func (c *Checker) onInnocent(ctx context.Context, o order, n int) (journal.Check, error) {
 	command := o.commands[n]
 	if tried, fresh := c.freshTrials.Load(command.Run); fresh && o.innocent.Tree == c.trees.Project.Untouched().Tree {
 		return tried.(journal.Check), nil
 	}
-	// A found command needs no other. Any other may need what the project's commands before it build.
+	// A detected command runs by itself. Any other may need what the project's earlier commands build, so those run
+	// too.
 	needless := func(other Command) bool { return command.IsFound || other.IsFound || !other.Standing }
 	list := append(slices.DeleteFunc(slices.Clone(o.commands[:n]), needless), command)
 	before, err := c.baseGate(ctx, o.innocent, o.reach, list)
@@ -96,8 +103,8 @@ func (c *Checker) onInnocent(ctx context.Context, o order, n int) (journal.Check
 	return sameCommand(before.Checks, o.commands[:n+1]), nil
 }
 
-// sameCommand finds the last of the commands among another list's checks. A list may have a command more than once,
-// so its second time is compared with its second time.
+// sameCommand returns the result, among checks, of the last of the commands. A list may have one command several
+// times, so the second occurrence is matched with the second result, and so on.
 func sameCommand(checks []journal.Check, commands []Command) journal.Check {
 	run := commands[len(commands)-1].Run
 	earlier := len(slices.DeleteFunc(textsOf(commands), func(text string) bool { return text != run })) - 1
@@ -110,8 +117,8 @@ func sameCommand(checks []journal.Check, commands []Command) journal.Check {
 
 func isNotFound(c journal.Check) bool { return !c.TimedOut && (c.Exit == 126 || c.Exit == 127) }
 
-// baseGate is the check of base with the roster's gates for work of this reach, and then with those of more
-// that they lack. For most work that is the baseline, which is known already.
+// baseGate runs commands on base: the roster's gates that apply to the files in reach, and then those of more that
+// are not among them. Usually the baseline has run the same list, and its outcome is reused.
 func (c *Checker) baseGate(ctx context.Context, base git.Snapshot, reach workspace.Reach, more []Command) (*journal.Gate, error) {
 	o, err := c.baseOrder(ctx, base, reach, more)
 	if err != nil {
@@ -129,8 +136,8 @@ func (c *Checker) baseOrder(ctx context.Context, base git.Snapshot, reach worksp
 	return c.onBase(ctx, base, reach, list.Commands)
 }
 
-// withoutWork runs the order's list, as far as its nth command, on the files without the work. It is not remembered,
-// since it is asked how the machine is now.
+// withoutWork runs the check's commands, up to the nth, on the files without the work. It never uses or stores a
+// cached outcome, because its callers need to know the machine's present state.
 func (c *Checker) withoutWork(ctx context.Context, o order, n int, watch string) (attempt, error) {
 	before, err := c.onBase(ctx, o.base, o.reach, o.commands[:n+1])
 	if err != nil {
@@ -140,14 +147,15 @@ func (c *Checker) withoutWork(ctx context.Context, o order, n int, watch string)
 	return c.attempt(ctx, before, manner{alone: true, watch: watch})
 }
 
-// blameMachine returns a *Halt when a failed command is the machine's fault, so that no executor is paid to mend it.
+// blameMachine returns a *Halt if a command failed by the machine's fault, so that no executor is paid to fix it.
 func (c *Checker) blameMachine(ctx context.Context, o order, a attempt) error {
 	for n, r := range a.results {
 		f := r.fault
 		if f == nil || r.Setup || r.isLeftOut() && (r.Colour == journal.CannotRun || o.commands[n].IsCheck) || c.trees.Overruled(f, r.Check) {
 			continue
 		}
-		// A command that is in doubt or excused costs no rework as it is, and the run still gets its result.
+		// A command that is not red causes no rework, so the run need not stop for it. The exception is a fault
+		// such as a full disk or a missing ignored file, which must not pass for an old failure of the project.
 		if r.Colour != journal.Red && !f.SpoilsEveryResult() {
 			continue
 		}
@@ -163,7 +171,8 @@ func (c *Checker) blameMachine(ctx context.Context, o order, a attempt) error {
 	return nil
 }
 
-// confirm runs the order's nth command without the work, and reports whether that bears the fault out.
+// confirm reports whether the machine really has the fault that the nth command's output suggests. Unless the fault
+// needs no proof, it runs the command without the work, to see whether that meets the same fault.
 func (c *Checker) confirm(ctx context.Context, o order, n int, f *workspace.Fault) (bool, error) {
 	needsNoProof := f.Certain || f.Kind == workspace.FullDisk || f.Kind == workspace.NotSetUp ||
 		f.Kind == workspace.Withheld || f.IsRefusedHost()
@@ -178,10 +187,12 @@ func (c *Checker) confirm(ctx context.Context, o order, n int, f *workspace.Faul
 	if f.Kind != workspace.MissingFile {
 		return before.fault != nil && before.fault.Kind == f.Kind, nil
 	}
-	if base.watched { // the base makes the file, and the work no longer does
+	// The commands create the missing file on the base but not with the work, so the work is at fault.
+	if base.watched {
 		return false, nil
 	}
-	// A new test may be the first to need the file. But a base that misses it and passes shows that it is not needed.
+	// The fault holds even if the base does not miss the file, since a new test may be the first to need it. It is
+	// disproved only if the base also reports the file missing, and passes all the same.
 	missesItToo := before.fault != nil && before.fault.File == f.File
 	return !missesItToo || before.Colour != journal.Green, nil
 }

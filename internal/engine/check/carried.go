@@ -14,8 +14,8 @@ import (
 
 const inheritedKey = "inherited"
 
-// Inherit records, once, what the work of the runs that this one follows must still pass.
-// It is copied, since those runs may be retried or forgotten later, while their work stays in this one's base.
+// Inherit records, once, the commands and scripts that the work of earlier runs must still pass in this follow-up
+// run. They are copied into this run's journal, because those runs may later be retried or forgotten.
 func (c *Checker) Inherit(ctx context.Context) error {
 	if _, known := c.log.Finished(inheritedKey); known || c.start.After == "" {
 		return nil
@@ -24,7 +24,9 @@ func (c *Checker) Inherit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	oldest, _ := chain[0].Finished(inheritedKey) // the first run that can still be read knows of those before it
+	// Older runs may have been forgotten. The oldest that can still be read has recorded what it inherited from
+	// them.
+	oldest, _ := chain[0].Finished(inheritedKey)
 	candidates := slices.Clone(oldest.Carried)
 	for _, earlier := range chain[:len(chain)-1] {
 		if work, files, delivered := deliverableOf(earlier); delivered {
@@ -56,7 +58,8 @@ func (c *Checker) lacks(ctx context.Context, files git.Snapshot, earlier journal
 	return c.repo.LacksChange(ctx, files.Commit, earlier.Before, earlier.After)
 }
 
-// deliverableOf returns the work of the run that may have left it: its result, or else the part that was applied.
+// deliverableOf returns the work of an earlier run that may have reached the user: its result or, if it has none,
+// the subtasks that were applied without the others.
 func deliverableOf(s *runstate.State) (work Extent, files git.Snapshot, exists bool) {
 	if s.Result != nil {
 		return Whole(), s.Result.Snapshot, true
@@ -71,7 +74,8 @@ func deliverableOf(s *runstate.State) (work Extent, files git.Snapshot, exists b
 	return Part(ids...), s.Applied[len(s.Applied)-1].Of, true
 }
 
-// ownDemands is what the run's work had to pass, less the project's commands and what it carried itself.
+// ownDemands returns the commands and scripts that the run's work had to pass. It leaves out the project's own
+// commands, and those that the run inherited from earlier runs.
 func ownDemands(s *runstate.State, work Extent) journal.Carried {
 	facts := factsOf(s)
 	facts.Project, facts.Carried = roster.Gates{}, nil
@@ -89,8 +93,9 @@ func ownDemands(s *runstate.State, work Extent) journal.Carried {
 	return carried
 }
 
-// stillCarried leaves out each run whose work was in the user's files when this one began, and is not in those
-// that the subject is laid on. The user has undone it since, or the subject is a commit and they never committed it.
+// stillCarried drops each earlier run whose work was in the user's files when this run began, but is neither in
+// subject.Onto nor in subject.Files. Its tests would fail for lack of that work. This happens when the user has
+// undone the work, or when the subject is a commit and they never committed it.
 func (c *Checker) stillCarried(ctx context.Context, subject Subject, carried []journal.Carried) ([]journal.Carried, error) {
 	if len(carried) == 0 || subject.Onto.Commit == "" || subject.Onto.Tree == c.start.Files().Tree {
 		return carried, nil

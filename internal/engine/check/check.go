@@ -1,13 +1,21 @@
-// Package check decides what is verified. It owns which commands a tree must pass, runs them, and remembers the outcome.
+// Package check decides what is verified. It owns which commands a tree must pass, runs them, and remembers the
+// outcome.
 //
-// Due says what a tree must pass. No caller gives a list of its own: it only says whose work the tree holds.
-// A check runs that whole list, in order, in one clean checkout, and compares each failure with the base.
-// It is remembered whole, by tree, setup and list. Two callers who ask for the same share one run, so to work ahead
-// is only to ask sooner.
+// Due says what a tree must pass. No caller gives a list of its own: it only says which subtasks' work the tree
+// contains. A check runs that whole list, in order, in one clean checkout, and compares each failure with the base,
+// which is the files without the work. The outcome is remembered for the whole list, by tree, setup and commands.
+// Two callers who ask for the same check share one run, so a check can be started early just by asking for it.
 //
-// Work that adds one of the owner's secrets is red before any command runs.
+// Work that adds one of the user's secrets is red before any command runs.
 //
-// A Pass is the only key to the user's files, a commit or a push. Only this package can make one.
+// Nothing is written to the user's files, committed or pushed without a Pass. Only this package can make one.
+//
+// The package uses these words:
+//   - A found command is one that the run detected in the project's files, because the roster names none.
+//   - A failure is excused if the base has it too, so that it is not held against the work.
+//   - A doubt is a reason why a tree is unverified although nothing is red, such as a command that cannot run.
+//   - A script comes with a judge's finding. It is proved once it has shown the finding's defect.
+//   - An earlier run's work is carried by a follow-up run that starts from it.
 package check
 
 import (
@@ -36,12 +44,15 @@ type Checker struct {
 	flights flights
 
 	tests, checks finder
-	freshTrials   sync.Map // by found command, how it came out on the untouched files in this process
-	trialsDir     string
-	scans         sync.Map // the leaks that each change was found to have
+	// freshTrials holds, for each detected command that this process has run, its result on the files without any
+	// work.
+	freshTrials sync.Map
+	trialsDir   string
+	// scans caches the secrets that Leaks has found between each pair of commits.
+	scans sync.Map
 }
 
-// New runs nothing.
+// New returns the run's Checker. It runs no command yet.
 func New(r *engine.Run, trees *workspace.Pool) *Checker {
 	return &Checker{
 		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster,
@@ -49,14 +60,16 @@ func New(r *engine.Run, trees *workspace.Pool) *Checker {
 		flights: flights{byKey: map[string]*flight{}}}
 }
 
-// Subject is a tree to check, and whose work it holds.
+// Subject is a tree to check, with a description of the work that it contains.
 type Subject struct {
-	Job   journal.JobID // who asks
+	// Job is the job that asks for the check.
+	Job   journal.JobID
 	Files git.Snapshot
 	Work  Extent
-	// Base is the files without the work, where that is a subtask's and is not about to be delivered. Otherwise it is zero.
+	// Base is the files that a subtask started from. It is zero if the tree is checked in order to be delivered.
 	Base git.Snapshot
-	// Onto and Of are set when Files is the run's work, Of, laid on other files than those that it began from.
+	// Onto and Of are set when Files is a merge of the run's work with other files than it began from, such as the
+	// user's later edits. Of is the run's work, and Onto is those other files.
 	Onto, Of git.Snapshot
 }
 
@@ -66,8 +79,8 @@ func (c *Checker) Due(ctx context.Context, subject Subject) (List, error) {
 	return list, err
 }
 
-// Expected returns the commands that work of this extent will meet under the plan, for those who have yet to do it.
-// The plan may be nil.
+// Expected returns the commands that the work will have to pass under the plan, so that a brief can list them
+// before the work is done. The plan may be nil.
 func (c *Checker) Expected(p *plan.Plan, work Extent, touched Touched) []string {
 	facts := c.facts()
 	facts.Plan = p
@@ -91,7 +104,8 @@ func (c *Checker) due(ctx context.Context, subject Subject) (List, workspace.Rea
 	if err != nil {
 		return List{}, reach, err
 	}
-	for _, check := range survey.Checks { // team init may have saved them among the roster's gates
+	// Detected linters are recognised as linters even if team init has saved them among the roster's gates.
+	for _, check := range survey.Checks {
 		facts.Checks = append(facts.Checks, check.Command.Run)
 	}
 	facts.Replaced, err = c.trees.Project.OutdatedFinds(ctx, subject.Files)
@@ -130,7 +144,7 @@ func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace
 	return reach, err
 }
 
-// usersFiles is the files without any of the work that the run would deliver or judge.
+// usersFiles returns the files without any of the work that the run would deliver or judge.
 func (c *Checker) usersFiles() git.Snapshot {
 	if c.start.Review != nil {
 		return c.start.Review.From
@@ -160,7 +174,7 @@ func (c *Checker) facts() Facts {
 	return facts
 }
 
-// factsOf reads what Due needs of the run itself.
+// factsOf returns the Facts that come from the run's journal. The caller adds those about the project.
 func factsOf(s *runstate.State) Facts {
 	facts := Facts{
 		Plan: s.Adopted(), Squads: s.Squads, Tests: s.Start.Options.Tests, IsReview: s.Start.Review != nil,

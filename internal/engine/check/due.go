@@ -10,24 +10,32 @@ import (
 	"agent-team/internal/squad"
 )
 
-// Facts are all that decides what a tree must pass, besides whose work it holds and which files that touches.
+// Facts are the inputs from which Due computes what a tree must pass, apart from the work that the tree contains.
 type Facts struct {
-	Project  roster.Gates      // as the roster is now, with the tests that the run has found
-	Found    []string          // those of them that were found
-	Checks   []string          // the project's linters, formatters and type checks
-	Replaced map[string]string // found tests that the work has made impossible, each with its successor or ""
+	// Project is the gates of the current roster, together with the commands that the run has detected.
+	Project roster.Gates
+	// Found lists which of those commands were detected in the project's files.
+	Found  []string
+	Checks []string // the project's linters, formatters and type checks
+	// Replaced holds each detected command whose manifest the work has deleted. It maps to the new command, or to
+	// "".
+	Replaced map[string]string
 
-	Plan    *plan.Plan // nil in a run that has none
-	Squads  []squad.Squad
-	Tests   []string // of --test
+	Plan   *plan.Plan // nil in a run that has none
+	Squads []squad.Squad
+	// Tests are the commands that the user gave with --test.
+	Tests   []string
 	Carried []journal.Carried
 
 	Asker    journal.JobID
 	Findings map[journal.JobID][]journal.Finding
-	IsReview bool // the change is somebody else's, so a red gate is never left in doubt
+	// IsReview says that the run reviews somebody else's change. A gate of the roster that fails then counts as
+	// red, even if it fails on the base too and the two cannot be compared.
+	IsReview bool
 }
 
-// Extent says whose work a tree holds.
+// Extent says how much of the run's work a tree contains: all of it, some subtasks' or one squad's. That decides
+// which of the plan's commands apply to the tree.
 type Extent struct {
 	kind     extentKind
 	subtasks []string
@@ -45,10 +53,10 @@ const (
 	noWork
 )
 
-// Whole is all of the run's work, with that of the runs which it follows, except those named.
+// Whole is all of the run's work, with that of the earlier runs which it follows, except the runs named in without.
 func Whole(without ...string) Extent { return Extent{kind: whole, without: without} }
 
-// Part is some of the run's subtasks, on their way to the user without the others.
+// Part is some of the run's subtasks, when they are to be delivered to the user without the others.
 func Part(ids ...string) Extent { return Extent{kind: part, subtasks: ids} }
 
 // Subtasks is work that is not to be delivered yet: one subtask's, or a merge of those that another depends on.
@@ -64,23 +72,25 @@ func (e Extent) holds(subtask string) bool {
 	return e.kind == whole || slices.Contains(e.subtasks, subtask)
 }
 
-// Touched reports whether the work touches the paths of a scoped command.
+// Touched reports whether the work changes any of these paths. A command that is limited to them runs only if it
+// does.
 type Touched func(roster.Paths) bool
 
-// Touching is for work that has changed these files.
+// Touching returns the Touched of work that has changed these files.
 func Touching(changed []string) Touched { return func(p roster.Paths) bool { return p.Match(changed) } }
 
-// AnyFiles is for work that could still change anything.
+// AnyFiles is the Touched of work that is not done yet, and so might change any file.
 func AnyFiles(roster.Paths) bool { return true }
 
-// NoFiles leaves out every scoped command.
+// NoFiles is the Touched that leaves out every command which is limited to certain paths.
 func NoFiles(roster.Paths) bool { return false }
 
 // List is what a tree must pass: its commands in order, and then its scripts.
 type List struct {
 	Commands []Command
 	Scripts  []Script
-	Dropped  []string // the found tests that it would have had, but for Facts.Replaced
+	// Dropped lists the detected commands that are left out because the work has deleted their manifest.
+	Dropped []string
 }
 
 // Texts returns the text of the list's commands.
@@ -98,33 +108,41 @@ func textsOf(commands []Command) []string {
 type Command struct {
 	Run  string
 	Rule Rule
-	// Standing says that the command was in force before this run's work, so it can be run on the base.
+	// Standing says that the command applied before this run began, so it makes sense to run it without the work.
 	Standing bool
-	// From is the earlier run whose command it is, or "".
+	// From is the id of the earlier run that the command was inherited from, or "".
 	From string
 
-	IsFound bool // the run found it, and it needs no other command before it
-	IsCheck bool // it runs no test, and must change no file
-	ByModel bool // only a plan named it
+	// IsFound says that the run detected the command in the project's files. It depends on no earlier command.
+	IsFound bool
+	// IsCheck marks a linter, formatter or type check. It runs no test, and must change no file.
+	IsCheck bool
+	// ByModel says that the command comes only from a model's plan, and not from the user or the project.
+	ByModel bool
 	JUnit   []string
 }
 
-// Rule says what becomes of a command that is red on the base too. Under all but Binding it is green if its
-// failures can be compared by name, and none is new.
+// Rule says how to treat a command that fails both with and without the work. Under every rule but Binding, the
+// command counts as green if its failing tests can be compared by name and none is new. The rules differ in what
+// happens when they cannot be compared.
 type Rule int
 
-// The rules, from the mildest.
+// These are the rules, from the mildest to the strictest.
 const (
-	Guess     Rule = iota // nobody asked for it, so it is left out
-	Excusable             // it is not held against the work, which stays in doubt
-	Planned               // it is the work's to turn green
-	Binding               // the user asks for it to be wholly green
+	// Guess ignores the command, since nobody asked for it.
+	Guess Rule = iota
+	// Excusable does not blame the work, but leaves it unverified.
+	Excusable
+	// Planned counts the command as red, since the work is meant to make it pass.
+	Planned
+	// Binding counts the command as red and excuses no old failure, since the user has asked for it to pass.
+	Binding
 )
 
-// Due lists what a tree must pass: the project's commands, the plan's, each subtask's, each squad's, those of
-// --test and those of the runs whose work it carries, and then every proved script.
-// The project's lists are kept as they are written, since a command may be there to check what the one before it
-// built. Any other command that is listed already is not added again.
+// Due lists what a tree must pass. The commands are the project's, the plan's, each subtask's, each squad's, those
+// of --test, and those inherited from earlier runs. After them comes each script that has shown a finding's defect.
+// The project's lists keep their order and their repeats, since a command may check what the one before it built.
+// Any other command is added only if it is not listed yet.
 func Due(f Facts, work Extent, touched Touched) List {
 	var l List
 	switch work.kind {
@@ -133,7 +151,9 @@ func Due(f Facts, work Extent, touched Touched) List {
 		return l
 	case subtasks:
 		l.addProject(f, touched, f.Project.Subtask)
-		if f.Plan != nil && len(f.Plan.Subtasks) == 1 { // its work is the whole, so its executor should see what is red
+		// A plan's only subtask is all of the work. Its gate also gets the detected commands that normally wait for
+		// the merge, so that its executor sees their failures.
+		if f.Plan != nil && len(f.Plan.Subtasks) == 1 {
 			isFound := func(c roster.Command) bool { return slices.Contains(f.Found, c.Run) }
 			l.addProject(f, touched, slices.DeleteFunc(slices.Clone(f.Project.Integration), func(c roster.Command) bool { return !isFound(c) }))
 		}
@@ -155,7 +175,7 @@ func Due(f Facts, work Extent, touched Touched) List {
 	return l
 }
 
-// joined returns one list and then the other, without what the second only repeats of the first one's end.
+// joined concatenates two lists. If the second begins with the commands that the first ends with, they appear once.
 func joined(first, second []roster.Command) []roster.Command {
 	overlap := min(len(first), len(second))
 	for !slices.EqualFunc(first[len(first)-overlap:], second[:overlap], roster.Command.Equal) {
@@ -164,8 +184,8 @@ func joined(first, second []roster.Command) []roster.Command {
 	return slices.Concat(first, second[overlap:])
 }
 
-// add appends the command. If the list has it already, the stricter rule holds,
-// and it is a model's only if nobody else has named it.
+// add appends the command. If the list has it already, that entry gets the stricter of the two rules, and stays
+// ByModel only if both are.
 func (l *List) add(c Command) {
 	c.Run = strings.TrimSpace(c.Run)
 	if l.indexOf(c.Run) < 0 {
@@ -185,7 +205,7 @@ func (l *List) append(c Command) {
 	}
 }
 
-// addUnlessListed appends the command. If the list has it already, the rule there holds.
+// addUnlessListed appends the command. If the list has it already, that entry is left unchanged.
 func (l *List) addUnlessListed(c Command) {
 	if l.indexOf(strings.TrimSpace(c.Run)) < 0 {
 		l.add(c)
@@ -223,8 +243,8 @@ func (l *List) addPlan(f Facts, work Extent) {
 	if f.Plan == nil {
 		return
 	}
-	// To name one of the project's commands binds only the subtask that is there to turn it green.
-	// On the whole that command is judged as the project's.
+	// A plan may name one of the project's own commands as a subtask's test. That subtask must then make it pass.
+	// In a tree that is to be delivered, the command keeps the milder rule of the project's commands.
 	add := func(test string) {
 		if work.delivers() && isProjects(f, test) {
 			l.addUnlessListed(Command{Run: test, Rule: Excusable, Standing: true})
@@ -232,7 +252,7 @@ func (l *List) addPlan(f Facts, work Extent) {
 			l.add(Command{Run: test, Rule: Planned, ByModel: true})
 		}
 	}
-	// The plan's test of the whole may well need a subtask that is missing.
+	// The plan's integration test may need any subtask, so it is left out unless the tree contains them all.
 	missing := func(s plan.Subtask) bool { return !work.holds(s.ID) }
 	if work.delivers() && !slices.ContainsFunc(f.Plan.Subtasks, missing) {
 		add(f.Plan.IntegrationTest)
@@ -262,7 +282,8 @@ func (l *List) addAcceptances(f Facts, wanted func(squad.Squad) bool) {
 	}
 }
 
-// holdsLane reports whether the squad has subtasks that change files, and the work holds them all.
+// holdsLane reports whether work includes every subtask of the squad that changes files. It is false if there is
+// none.
 func holdsLane(p *plan.Plan, work Extent, id string) bool {
 	if p == nil {
 		return false
@@ -278,8 +299,9 @@ func (l *List) addCarried(f Facts, work Extent) {
 		if slices.Contains(work.without, earlier.Run) {
 			continue
 		}
-		// Where the user's files have that work, its test may be red by their own doing.
-		// Where only this run brings it, it must pass as this run's own.
+		// If the user's files already contain the earlier run's work, the user may have broken its test themselves,
+		// so a failure on the base is excused. If only this run delivers that work, the test must pass like this
+		// run's own.
 		command := Command{Rule: Excusable, Standing: true, From: earlier.Run, ByModel: true}
 		if earlier.Brought {
 			command.Rule, command.Standing = Planned, false

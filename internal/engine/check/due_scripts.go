@@ -6,14 +6,16 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Script is a finding whose script was proved, and must not show the defect again.
+// Script is a finding whose script has shown its defect. Later work must not make the script show it again.
 type Script struct {
 	journal.Finding
-	Job journal.JobID // whose finding it is; "" for an earlier run's
-	Run string        // that earlier run
+	// Job is the job that the finding belongs to. It is "" for a finding inherited from an earlier run.
+	Job journal.JobID
+	// Run is the id of the earlier run that the finding was inherited from, or "".
+	Run string
 }
 
-// Name says whose finding it is, for a reader who is not in that job.
+// Name returns the finding's id together with its job or run, since ids are unique only within a job.
 func (s Script) Name() string {
 	if s.Run != "" {
 		return s.ID + " of run " + s.Run
@@ -21,8 +23,8 @@ func (s Script) Name() string {
 	return s.Job.String() + " " + s.ID
 }
 
-// dueScripts lists the proved scripts of the work that the tree holds. A finding passes from a subtask to the merge
-// with the same script, so the later job's word on a script is the one that counts.
+// dueScripts lists the scripts that have shown a defect in any of the work that the tree contains. A subtask's
+// finding may have been copied to the merge with the same script. The merge's copy is newer, so its state counts.
 func dueScripts(f Facts, work Extent) (due []Script) {
 	jobs := []journal.JobID{f.Asker}
 	if work.delivers() {
@@ -54,7 +56,8 @@ func dueScripts(f Facts, work Extent) (due []Script) {
 			continue
 		}
 		met = append(met, script)
-		// A minor defect that was never fixed is known to reproduce. Only its own job looks whether it still does.
+		// The script of a minor finding that was never fixed is expected to fail. Only the finding's own job runs
+		// it, to see whether it has been fixed.
 		matters := script.Job == f.Asker || script.Blocking || script.Repro.Is(journal.Mended)
 		if matters && !isOverruled(script.Finding) {
 			due = append(due, script)
@@ -63,7 +66,8 @@ func dueScripts(f Facts, work Extent) (due []Script) {
 	return due
 }
 
-// repeats reports whether s is the other again, or another job's finding with its script.
+// repeats reports whether s duplicates other: it is the same finding, or another job's finding with the same
+// script.
 func (s Script) repeats(other Script) bool {
 	sameJob := s.Job == other.Job && s.Run == other.Run
 	return s.Repro.Script == other.Repro.Script && (!sameJob || s.ID == other.ID)

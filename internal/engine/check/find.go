@@ -15,13 +15,15 @@ import (
 	"agent-team/internal/roster"
 )
 
-// finder keeps track of the suggested commands of one kind that this process has dealt with.
+// finder remembers which detected commands this process has tried. There is one for tests and one for linters.
 type finder struct {
-	sync.Mutex // held while they are tried
-	done       sync.Map
+	// The mutex is held while commands are being tried.
+	sync.Mutex
+	done sync.Map
 }
 
-// FindFor tries the tests that the project's files suggest for the subject's work, or for what its plan expects.
+// FindFor tries the detected test commands that apply to the files which the subject has changed or plans to
+// change.
 func (c *Checker) FindFor(ctx context.Context, subject Subject) error {
 	reach, err := c.reachOf(ctx, subject)
 	if err != nil {
@@ -30,8 +32,9 @@ func (c *Checker) FindFor(ctx context.Context, subject Subject) error {
 	return c.findTests(ctx, reach)
 }
 
-// find tries the suggested commands on the untouched files, unless the roster has commands of its own.
-// Those of a project in a sub-folder wait until some work reaches that folder.
+// find tries the detected tests and linters on the files without any work, to learn which of them can serve as
+// gates. There are none if the roster has commands of its own. The commands of a project in a sub-folder are tried
+// only once some work touches that folder.
 func (c *Checker) find(ctx context.Context, reach workspace.Reach) error {
 	if err := c.findTests(ctx, reach); err != nil {
 		return err
@@ -53,12 +56,14 @@ func (c *Checker) findTests(ctx context.Context, reach workspace.Reach) error {
 		return err
 	}
 	return c.tryEach(&c.tests, suggested.Projects, reach, func(p toolchain.Project) (journal.Event, error) {
-		hasTests := p.Sources == nil || p.Sources.Match(suggested.TestFiles) // a proposed command has no sources
+		// A command that a model proposed has no list of sources, and is assumed to have tests.
+		hasTests := p.Sources == nil || p.Sources.Match(suggested.TestFiles)
 		return c.tryProject(ctx, p, hasTests)
 	})
 }
 
-// tryEach has a step for each project that the work reaches. A resume tries again what did not work.
+// tryEach calls try, as a step, for each project that the work touches. A resume repeats a try that failed for a
+// reason which the user may have fixed.
 func (c *Checker) tryEach(
 	f *finder, projects []toolchain.Project, reach workspace.Reach, try func(toolchain.Project) (journal.Event, error),
 ) error {
@@ -95,14 +100,14 @@ func (c *Checker) tryEach(
 	return c.sayFound(f == &c.checks)
 }
 
-// mayBeMended reports whether the found command failed in a way that installing something could mend.
+// mayBeMended reports whether a detected command failed in a way that the user could fix by installing something.
 func mayBeMended(found *journal.Found) bool {
 	failed := found.Failed
 	return failed != nil && !failed.TimedOut && (!found.IsCheck || failed.Setup || failed.Colour == journal.CannotRun)
 }
 
-// tryProject takes the first of the project's ways in which its tests run to their end, whether all pass or not.
-// With none, it keeps a setup that was of use.
+// tryProject tries each way to test the project, and picks the first whose tests run to their end, even if some
+// fail. If no way does, it records the failure, together with any setup commands that did work.
 func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests bool) (journal.Event, error) {
 	for _, way := range p.Ways() {
 		if t, known := c.recallTrial(c.trialPlace(way.Setup), way.Test.Run); known {
@@ -110,7 +115,8 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 		}
 	}
 	var dropped *journal.Found
-	var unbuilt error // the stop for a missing build, unless a later way builds it
+	// unbuilt is the Halt for build output that is missing. It is returned only if no later way succeeds.
+	var unbuilt error
 	for _, way := range p.Ways() {
 		a, err := c.tryWay(ctx, way, Command{Run: way.Test.Run, Rule: Binding}, hasTests)
 		if lacksOnlyABuild(a, err) {
@@ -136,7 +142,8 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 			dropped = found
 		}
 		if last.TimedOut || ranTests {
-			break // another way would take as long, or would run the same tests
+			// No other way is tried: it would time out too, or would run the same tests.
+			break
 		}
 	}
 	if unbuilt != nil {
@@ -146,7 +153,8 @@ func (c *Checker) tryProject(ctx context.Context, p toolchain.Project, hasTests 
 	return journal.Event{Type: journal.Detected, Found: dropped, Text: text, Detail: c.trees.OutputOf(*dropped.Failed)}, nil
 }
 
-// lacksOnlyABuild reports whether the attempt has stopped the run for files that are built, and not for any to copy.
+// lacksOnlyABuild reports whether err stops the run only for missing build output, and not for ignored files that
+// could be copied from the user's checkout.
 func lacksOnlyABuild(a attempt, err error) bool {
 	halt, stops := errors.AsType[*engine.Halt](err)
 	if !stops || len(halt.ToCopy) > 0 || len(a.results) == 0 {
@@ -156,7 +164,8 @@ func lacksOnlyABuild(a attempt, err error) bool {
 	return fault != nil && fault.Kind == workspace.MissingFile
 }
 
-// tryCheck keeps a declared check only if it passes before any change.
+// tryCheck tries a linter or similar check that the project declares. It becomes a gate only if it passes without
+// any work.
 func (c *Checker) tryCheck(ctx context.Context, check toolchain.Project) (journal.Event, error) {
 	base := c.trees.Project.Untouched()
 	inForce, err := c.trees.Project.SetupFor(ctx, base, workspace.Reach{Planned: []string{check.Dir + "/**"}})
@@ -196,8 +205,8 @@ func (c *Checker) trialPlace(setup []roster.Command) workspace.Place {
 	return workspace.Place{Files: c.trees.Project.Untouched(), Built: true, Setup: trial}
 }
 
-// tryWay runs one suggested command on the untouched files. A missing ignored file or a full disk stops the run,
-// since a test that needs the file must not pass for an old failure.
+// tryWay runs one detected command on the files without any work. A missing ignored file or a full disk stops the
+// run. Otherwise the tests that fail for that reason would be taken for old failures, and excused from then on.
 func (c *Checker) tryWay(ctx context.Context, way toolchain.Project, command Command, hasTests bool) (attempt, error) {
 	place := c.trialPlace(way.Setup)
 	o := order{
@@ -268,7 +277,8 @@ func quoted(commands []roster.Command) (texts []string) {
 	return texts
 }
 
-// sayFound names the tests, or else the checks, that the run has found and will use.
+// sayFound tells the user which detected commands the run will use: the linters if checks is true, or else the
+// tests.
 func (c *Checker) sayFound(checks bool) error {
 	var copies, setup, commands []string
 	for _, found := range c.trees.Project.FoundSoFar() {
@@ -302,7 +312,7 @@ func (c *Checker) sayFound(checks bool) error {
 	return c.log.Say(journal.Noted, "", "%s, as found in the project; team init saves that", text)
 }
 
-// Broken returns how the found tests that do not run to their end before any change have failed.
+// Broken returns the failure of each detected test command that does not run to its end even without any work.
 func (c *Checker) Broken() (checks []journal.Check) {
 	for _, found := range c.trees.Project.FoundSoFar() {
 		if found.Failed != nil && !found.IsCheck {
@@ -312,7 +322,7 @@ func (c *Checker) Broken() (checks []journal.Check) {
 	return checks
 }
 
-// Likely returns the commands that the project's files suggest for any work, and that have yet to be tried.
+// Likely returns the detected commands that apply to any work, and have not been tried yet.
 func (c *Checker) Likely(ctx context.Context) (commands []string, err error) {
 	suggested, err := c.trees.Project.Suggested(ctx)
 	tried := c.trees.Project.FoundSoFar()

@@ -7,20 +7,23 @@ import (
 	"agent-team/internal/journal"
 )
 
-// flights are the checks that this process has run or is running, so that all who ask for one share it.
+// flights holds the checks that this process has run or is running, so that callers who ask for the same check
+// share one run of it.
 type flights struct {
 	mu    sync.Mutex
 	byKey map[string]*flight
 }
 
-// flight is one run of a check. It goes on for as long as anybody waits for it.
+// flight is one run of a check in the background. It is cancelled when no caller waits for it any more.
 type flight struct {
-	began   int // the journal's last event at that time
+	// began is the number of the journal's last event when the check began.
+	began   int
 	waiting int
 	cancel  context.CancelFunc
 	done    chan struct{}
 
-	gate *journal.Gate // once done
+	// gate and err are set once done is closed.
+	gate *journal.Gate
 	err  error
 }
 
@@ -33,16 +36,19 @@ func (f *flight) isDone() bool {
 	}
 }
 
-// request is a caller's wish for the check with this key.
+// request asks for the check with this key, and says how to run it if nobody has yet.
 type request struct {
-	key    string
-	seq    int                  // the journal's last event
-	stands func(began int) bool // whether an outcome that is not green still holds
+	key string
+	// seq is the number of the journal's last event at the time of the request.
+	seq int
+	// stands reports whether an outcome that is not green can be reused, given the event number at which its check
+	// began.
+	stands func(began int) bool
 	run    func(context.Context) (*journal.Gate, error)
 }
 
-// share returns the outcome of the flight with the request's key, and starts one if there is none.
-// An error is not remembered.
+// share returns the outcome of the requested check. It waits for a run that is under way, or else starts one. A run
+// that ended in an error is not reused.
 func (fs *flights) share(ctx context.Context, r request) (*journal.Gate, error) {
 	f := fs.join(ctx, r)
 	select {
@@ -77,7 +83,8 @@ func (fs *flights) join(ctx context.Context, r request) *flight {
 	return f
 }
 
-// leave ends a flight that nobody waits for any more, and returns once its processes are gone.
+// leave notes that a caller has stopped waiting. If it was the last, and the check is still running, leave cancels
+// the check and waits for its processes to end.
 func (fs *flights) leave(key string, f *flight) {
 	fs.mu.Lock()
 	f.waiting--

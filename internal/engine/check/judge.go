@@ -9,8 +9,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// outcomeOf returns the order's gate: from the journal, from whoever is running it already, or else by running it.
-// A red command that the machine is to blame for gives a *Halt.
+// outcomeOf returns the check's outcome: from the journal, from a run that is under way, or else by running it. It
+// returns a *Halt if a command is red by the machine's fault.
 func (c *Checker) outcomeOf(ctx context.Context, o order) (*journal.Gate, error) {
 	if len(o.leaks) > 0 {
 		return c.leakGate(o)
@@ -35,7 +35,9 @@ func (c *Checker) onRecord(o order) *journal.Gate {
 		for _, key := range o.keys() {
 			gate := s.GateWith(key)
 			if o.purpose == ofBase && len(gate.OldFailures()) > 0 && gate.Colour == journal.Green {
-				return nil // An excuse is always confirmed afresh.
+				// Failures on the base excuse the same ones in the work, so they are never taken from the journal,
+				// but run again.
+				return nil
 			}
 			if gate != nil {
 				return gate
@@ -45,11 +47,12 @@ func (c *Checker) onRecord(o order) *journal.Gate {
 	})
 }
 
-// judge runs the order's list, and lets it be red only when nothing but the work is to blame.
+// judge runs the check's commands. Before it lets the gate be red, it rules out other causes than the work: chance,
+// other gates, outdated packages and faults of the machine.
 func (c *Checker) judge(ctx context.Context, o order) (*journal.Gate, error) {
 	a, err := c.withRetries(ctx, o, manner{})
-	// A command may check what an earlier one did to the files, and so they were left. But what is delivered
-	// has none of those edits, so the list must also pass without them.
+	// The first attempt left each command's edits to tracked files in place, since a later command may check them.
+	// The delivered files will not have those edits, so the commands must also pass with the edits undone.
 	if err == nil && a.edited && o.purpose == ofWork && a.gate(o).Colour != journal.Red {
 		a, err = c.withRetries(ctx, o, manner{putBack: true})
 	}
@@ -63,7 +66,9 @@ func (c *Checker) judge(ctx context.Context, o order) (*journal.Gate, error) {
 		return nil, err
 	}
 	gate := a.gate(o)
-	// The work may be a later run's base. That run starts from the owner's packages, of which an install says nothing.
+	// Once applied, this work may be a later run's base, so its results are stored for that run. But that run will
+	// use a copy of the user's installed packages, so results that were obtained with a fresh install are not
+	// stored.
 	usedOwners := len(o.place.Setup.Commands) == 0 || len(a.copied) > 0
 	mayBeBase := gate.Colour == journal.Green && o.purpose == ofWork && len(o.via) == 0 && usedOwners
 	for _, r := range a.results {
@@ -89,12 +94,14 @@ func (c *Checker) sayLeftOut(o order, a attempt) error {
 	return nil
 }
 
-// withRetries begins the list again while something other than the files may have made a command red:
-// other gates, a worker that holds its port, or chance. A command that passes in the end is marked as flaky.
+// withRetries runs the commands again from the first while a failure may have another cause than the files: a gate
+// that ran at the same time, an executor that holds a port, or chance. A command that then passes is marked as
+// flaky.
 func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt, error) {
 	firstRed, retries := map[string]journal.Check{}, map[string]int{}
 	how.earlier = firstRed
-	var crowded *journal.Check // the command that was red in company
+	// crowded is the command that failed while other gates or executors were running, and is being retried alone.
+	var crowded *journal.Check
 	for {
 		a, err := c.attempt(ctx, o, how)
 		if err != nil {
@@ -114,14 +121,17 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 		if !failed || red.Setup {
 			return a, nil
 		}
-		if slices.ContainsFunc(a.copied, c.trees.Project.MustInstall) { // the base has just shown the copy to be out of date
+		// The comparison with the base has just shown that the copy of the user's packages is out of date. The next
+		// attempt runs the real install.
+		if slices.ContainsFunc(a.copied, c.trees.Project.MustInstall) {
 			continue
 		}
 		portTaken := c.trees.PortWasTaken(red.Check)
 		switch {
 		case !how.alone && (portTaken || red.Gate && o.purpose != ofBrokenOne):
 			how.alone, crowded = true, &red.Check
-			retries[red.Command]++ // this is its second run too
+			// Running the command alone also counts as one of its retries.
+			retries[red.Command]++
 		case portTaken && red.Worker != nil:
 			if err := c.awaitWorker(ctx, o.job, red.Worker); err != nil {
 				return a, err
@@ -139,12 +149,12 @@ func (c *Checker) withRetries(ctx context.Context, o order, how manner) (attempt
 	}
 }
 
-// mayBeChance reports whether the work is about to be blamed for a failure that a second run could take back.
+// mayBeChance reports whether the command is red in a way that could be flaky, so that a retry is worth its time.
 func (r result) mayBeChance() bool {
 	return r.Colour == journal.Red && !r.added && !r.TimedOut && r.Exit != 0 && !isNotFound(r.Check)
 }
 
-// passesMore reports whether a green result lacks some failure that an earlier run of the same command had.
+// passesMore reports whether r, which counts as green, has fewer failures than an earlier run of the same command.
 func (r result) passesMore(earlier journal.Check) bool {
 	if r.Exit == 0 || earlier.Tests == nil || earlier.Tests.Unfinished != "" {
 		return true
@@ -165,9 +175,10 @@ func (c *Checker) awaitWorker(ctx context.Context, job journal.JobID, ended <-ch
 	}
 }
 
-// withInstall is for a command that fails before any change, where a copy of the owner's folder stood in for an install.
-// That folder may be out of date, or the install may do more than fill it. If it helps, the whole run installs.
-// A command whose tests ran to their end is green on the base, so a failed assertion never leads here.
+// withInstall retries a failed check of the base with the real package installs, if it used a copy of the user's
+// packages instead. That copy may be out of date, or the install may do more than add packages. If the retry helps,
+// the rest of the run installs too. A test that merely fails does not cause this retry, because a command whose
+// tests run to their end counts as green on the base.
 func (c *Checker) withInstall(ctx context.Context, o order, first attempt) (attempt, error) {
 	i := slices.IndexFunc(first.results, func(r result) bool { return r.Colour != journal.Green })
 	isUntouched := o.place.Files.Tree == c.trees.Project.Untouched().Tree && !o.isProbe()

@@ -10,17 +10,20 @@ import (
 	"agent-team/internal/journal"
 )
 
-// ScriptsPerRound is how many experiments of one reply are run.
+// ScriptsPerRound is the most experiments that are run from one reply of a judge.
 const ScriptsPerRound = 8
 
-// Lab is a copy of the old code and a copy of the new, in which one verdict's experiments run.
+// Lab is where a judge tries out scripts, called experiments, before it gives one verdict. It has a checkout of the
+// code without the work, and one with it.
 type Lab struct {
 	checks   *Checker
 	old, new *workspace.LabCopy
-	order    func() (order, error) // of the new code
+	// order returns the check of the new code, which says how to set up the checkouts.
+	order func() (order, error)
 }
 
-// LabOpener begins to make a lab, which must be closed. A name that was used before a resume gives the same copies.
+// LabOpener starts to make a Lab in the background. The Lab must be closed. After a resume, the same name gives the
+// same checkouts, with the files that scripts left in them.
 type LabOpener func(ctx context.Context, name string) *Lab
 
 // ExperimentRounds is how many rounds of experiments a verdict may have. It is 0 where scripts cannot be run.
@@ -61,7 +64,7 @@ func (c *Checker) LabFor(subject Subject) LabOpener {
 // IsUsed reports whether both copies hold what earlier scripts left in them.
 func (l *Lab) IsUsed() bool { return l.old.IsUsed() && l.new.IsUsed() }
 
-// Try runs the scripts in their order, on the old code and on the new at the same time. It fails only when ctx ends.
+// Try runs the scripts in order, on the old code and on the new at the same time. It fails only when ctx ends.
 func (l *Lab) Try(ctx context.Context, scripts []string) ([]journal.Experiment, error) {
 	var before []journal.Side
 	var onOldCode sync.WaitGroup
@@ -76,7 +79,8 @@ func (l *Lab) Try(ctx context.Context, scripts []string) ([]journal.Experiment, 
 }
 
 func (l *Lab) runAll(ctx context.Context, in *workspace.LabCopy, version string, scripts []string) []journal.Side {
-	o, _ := l.order() // the copy has met the same error, and tells of it
+	// The error is ignored here, because in.Run has met the same one and reports it for each script.
+	o, _ := l.order()
 	sides := make([]journal.Side, len(scripts))
 	for i, script := range scripts {
 		if why := whyNotRunnable(script); why != "" {

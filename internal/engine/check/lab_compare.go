@@ -12,14 +12,15 @@ import (
 )
 
 const (
-	// shortOutput is the most that each of two differing outputs may have for both to be shown.
+	// shortOutput is the size in bytes up to which two differing outputs are both shown. Longer ones are shown as a
+	// diff.
 	shortOutput = 3 << 10
 	// shownOutput is how much of an output or a diff a judge is shown.
 	shownOutput = 6 << 10
 )
 
-// compareSides words what a script did on both versions as briefly as a judge can use it.
-// It compares the whole outputs, so that a difference in a part that is not shown is never missed.
+// compareSides describes what a script did on the old code and on the new, as briefly as is useful to a judge. It
+// compares the outputs before it shortens them, so a difference in the omitted part is still reported.
 func compareSides(script string, before, after journal.Side) journal.Experiment {
 	e := journal.Experiment{
 		Script: script, Old: before, New: after, Differs: before != after,

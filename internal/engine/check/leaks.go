@@ -15,15 +15,16 @@ import (
 	"agent-team/internal/secret"
 )
 
-// Work that adds a secret has a red gate, whatever commands are due. So it goes back to its executor as any red work
-// does, nobody can accept it, and no Waiver gets it a Pass.
+// Work that adds a secret has a red gate, whatever its commands would say. So it goes back to its executor as any
+// red work does, nobody can accept it, and no Waiver gets it a Pass.
 
-// leaksOf returns the secrets that the subject adds to the files which it is laid on.
+// leaksOf returns the secrets that the subject's work adds to the files that it was applied to.
 func (c *Checker) leaksOf(ctx context.Context, subject Subject) ([]journal.Leak, error) {
 	return c.Leaks(ctx, cmp.Or(subject.Onto, subject.Base, c.usersFiles()).Commit, subject.Files.Commit)
 }
 
-// Leaks returns the places where a file of to holds a secret that the same file of from does not.
+// Leaks returns each line in the commit to that holds a secret which the same file does not hold in the commit
+// from.
 func (c *Checker) Leaks(ctx context.Context, from, to string) ([]journal.Leak, error) {
 	known, err := c.secrets(ctx)
 	if err != nil || known.Len() == 0 {
@@ -57,8 +58,9 @@ func leaksIn(known *secret.Known, edits []git.Edit) (leaks []journal.Leak) {
 	return leaks
 }
 
-// secrets returns the run's. A command may be given in a shell that lacks a variable which the work was seen to hold.
-// The journal has no value, so the line that held it is searched for instead.
+// secrets returns the secrets to scan for. A resume may run in a shell that lacks a secret variable which an
+// earlier scan found in the work. The journal never stores the value, so the line that held it is searched for
+// instead.
 func (c *Checker) secrets(ctx context.Context) (*secret.Known, error) {
 	known, err := c.trees.Project.Secrets(ctx)
 	if err != nil {
@@ -69,7 +71,8 @@ func (c *Checker) secrets(ctx context.Context) (*secret.Known, error) {
 			if leak.Line == 0 || !known.Lacks(leak.Secret) {
 				continue
 			}
-			text, _ := c.repo.ReadFile(ctx, gate.Tree, leak.File) // files that git has pruned cannot leave any more
+			// An error means that git has pruned the file, which then can no longer be delivered.
+			text, _ := c.repo.ReadFile(ctx, gate.Tree, leak.File)
 			if lines := strings.Split(string(text), "\n"); leak.Line <= len(lines) {
 				known.Recall(leak.Secret, lines[leak.Line-1])
 			}
@@ -87,7 +90,7 @@ func leakingGates(s *runstate.State) (gates []*journal.Gate) {
 	return gates
 }
 
-// leakGate is the outcome of an order that has leaks. None of its commands is run.
+// leakGate returns the red gate of a check whose work adds secrets. None of the check's commands is run.
 func (c *Checker) leakGate(o order) (*journal.Gate, error) {
 	const mostRecorded = 50
 	check := journal.Check{
@@ -112,8 +115,8 @@ func (l *LeakingCommit) Error() string {
 	return fmt.Sprintf("commit %.12s adds a secret: %s", l.Commit, l.Where)
 }
 
-// FirstLeakIn looks through the commits that tip adds to the owner's history, and their messages.
-// It returns nil if none holds a secret.
+// FirstLeakIn returns the first commit that holds a secret, in its files or its message, among those that tip adds
+// to the user's history. It returns nil if there is none.
 func (c *Checker) FirstLeakIn(ctx context.Context, tip string) (*LeakingCommit, error) {
 	known, err := c.secrets(ctx)
 	if err != nil || known.Len() == 0 {
@@ -142,7 +145,7 @@ func (c *Checker) FirstLeakIn(ctx context.Context, tip string) (*LeakingCommit, 
 	return nil, nil
 }
 
-// leaksOfCommit returns the secrets that the commit has from none of its parents.
+// leaksOfCommit returns the secrets that are in the commit and in none of its parents.
 func (c *Checker) leaksOfCommit(ctx context.Context, commit git.Outgoing) ([]journal.Leak, error) {
 	if len(commit.Parents) == 0 {
 		empty, err := c.repo.Empty(ctx)

@@ -11,8 +11,9 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// weighAgainst weighs the order's nth command, which came out as before on the innocent files.
-// A tree for the user may have several bases, and those are asked only about what would otherwise be excused.
+// weighAgainst decides who is to blame for the failure of the check's nth command. before is its result on the
+// files without the work. If the failure would be excused in a tree that is to be delivered, it is also compared
+// with earlier versions of the files, since a test that was fixed in one of them must not fail again.
 func (c *Checker) weighAgainst(
 	ctx context.Context, o order, n int, before journal.Check, e evidence,
 ) (weighing, error) {
@@ -29,7 +30,8 @@ func (c *Checker) weighAgainst(
 		e.mended, err = c.mended(ctx, o, n, first)
 		w = weigh(e)
 	}
-	// The user has made the command red since the run began, in a way that could hide any failure of the work's.
+	// The command passed when the run began, and the user's edits have broken it since. That could hide any failure
+	// that the work causes, so it is not excused.
 	if w.blame == cannotTell && !wasRed(first) {
 		w.blame = theWork
 	}
@@ -43,8 +45,8 @@ func (c *Checker) onFiles(ctx context.Context, o order, n int, files git.Snapsho
 	return c.onInnocent(ctx, o, n)
 }
 
-// mended lists the tests of the order's nth command that some of its work has turned green: that of an earlier run,
-// or that of a subtask. first is how the command came out on the files that the user had when the run began.
+// mended lists the tests of the check's nth command that used to fail, and that an earlier run or one of this run's
+// subtasks has made pass. first is the command's result on the files that the user had when the run began.
 func (c *Checker) mended(ctx context.Context, o order, n int, first journal.Check) ([]string, error) {
 	untouched, err := c.onFiles(ctx, o, n, c.trees.Project.Untouched())
 	if err != nil {

@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/journal"
 )
 
-// order is one check, with all that its outcome depends on.
+// order describes one check that is to be run: its files, setup and commands, and all else that its outcome depends
+// on.
 type order struct {
 	job      journal.JobID
 	purpose  purpose
@@ -21,43 +22,54 @@ type order struct {
 	commands []Command
 	changed  []string
 	leaks    []journal.Leak
-	// needsTests says that a command in which no test ran has failed.
+	// needsTests says that a test command which runs no test counts as failed.
 	needsTests bool
-	// narrowed has, for some of a probe's commands, what is run in their place.
+	// narrowed maps a command to a version of it that runs only some test files. Only a Probe sets it.
 	narrowed map[string]string
 
-	// via are the places that the checkout is set up at before place. With none, it is set up at place alone.
+	// via lists other files and setups that the checkout gets first, in order, before it gets those of place. What
+	// their setup has installed is then reused.
 	via []workspace.Place
-	// prepared, if set, is a place whose setup makes the same as that of place, so a checkout that has it may serve.
+	// prepared, if set, describes a checkout that may have been set up in advance. Its setup installs the same
+	// packages as that of place, so the check may use it.
 	prepared *workspace.Place
 
 	base git.Snapshot // the files without the work
-	// innocent is the files whose own failures are not held against the work. A subtask is not to mend what an earlier
-	// run brought. But what goes to the user must not break anything that passes in their files, whoever wrote it.
+	// innocent is the files that failures are compared with: one that they have too is not the work's fault. For a
+	// subtask they are the run's base, since it need not fix what an earlier run broke. For a tree that is to be
+	// delivered they are the user's files, since nothing that passes there may break, whichever run wrote the
+	// change.
 	innocent git.Snapshot
-	// holds are the subtasks whose work a tree for the user has. What one of them has mended must stay mended.
-	holds    []string
-	delivers bool // the tree is on its way to the user
+	// holds lists the subtasks whose work is in a tree that is to be delivered. A test that one of them has fixed
+	// is not excused if it fails again.
+	holds []string
+	// delivers says that the tree is checked in order to be delivered to the user.
+	delivers bool
 	reach    workspace.Reach
 	key      string
 }
 
-// purpose says what a red command means.
+// purpose says why a check is run, and so what a failing command means.
 type purpose int
 
 const (
-	ofWork      purpose = iota // the work is at fault, unless the base shows otherwise
-	ofBase                     // it was red before, and the commands after it are run too
-	ofMixture                  // the files are ones that nobody wrote, and should pass
-	ofBrokenOne                // the files are ones that nobody wrote, and are meant to fail
+	// ofWork checks real work. A failure is the work's fault, unless the base has it too.
+	ofWork purpose = iota
+	// ofBase checks files without the work. A failure is noted as an old one, and the later commands still run.
+	ofBase
+	// ofMixture checks a Probe that should pass.
+	ofMixture
+	// ofBrokenOne checks a Probe that is meant to fail.
+	ofBrokenOne
 )
 
 func (o order) isProbe() bool { return o.purpose == ofMixture || o.purpose == ofBrokenOne }
 
-// places are all that the order's checkout is set up at, one after another.
+// places returns each set of files, with its setup, that the checkout is given in turn. The commands run on the
+// last.
 func (o order) places() []workspace.Place { return append(slices.Clone(o.via), o.place) }
 
-// orderFor returns the check of the subject's commands, and its list.
+// orderFor returns the description of the subject's check, and the list of what the subject must pass.
 func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, error) {
 	list, reach, err := c.due(ctx, subject)
 	if err != nil {
@@ -88,8 +100,9 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	return o, list, err
 }
 
-// route says how the order's checkout is set up, and gives the order its key. A subtask's is set up on its base
-// first, so that this can be done while its executor works. Whatever may be delivered is set up on its own files.
+// route decides how the check's checkout is set up, and computes the check's key. A subtask's checkout is first set
+// up on the subtask's base, because that can be done while its executor works. A tree that is to be delivered is
+// set up directly on its own files.
 func (c *Checker) route(ctx context.Context, o *order, fromBase bool) error {
 	start, err := c.startingPlace(ctx, o.job, o.base)
 	if err != nil {
@@ -108,7 +121,8 @@ func (c *Checker) route(ctx context.Context, o *order, fromBase bool) error {
 	return err
 }
 
-// startingPlace is the job's base with the setup that is known before its work is.
+// startingPlace returns the job's base files with the setup commands that can be chosen before the work exists,
+// from the files that the plan expects the job to touch.
 func (c *Checker) startingPlace(ctx context.Context, job journal.JobID, base git.Snapshot) (workspace.Place, error) {
 	return c.placeAt(ctx, base, workspace.Reach{Planned: c.plannedFiles(job)})
 }
@@ -118,7 +132,7 @@ func (c *Checker) placeAt(ctx context.Context, files git.Snapshot, reach workspa
 	return workspace.Place{Files: files, Built: true, Setup: &workspace.Setup{Commands: setup}}, err
 }
 
-// onBase returns the check of these commands on files that hold none of the work.
+// onBase returns a check that runs these commands on base, which holds none of the work.
 func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace.Reach, commands []Command) (order, error) {
 	o := order{job: journal.Baseline, purpose: ofBase, base: base, reach: reach}
 	for _, command := range commands {
@@ -132,8 +146,8 @@ func (c *Checker) onBase(ctx context.Context, base git.Snapshot, reach workspace
 	return o, err
 }
 
-// onOldCode returns an order without commands for the files that the subject's judge compares it with.
-// work is the subject's own order.
+// onOldCode returns a check, without commands, of the files that a judge compares the subject with. It serves to
+// set up a checkout of those files. work is the subject's own check.
 func (c *Checker) onOldCode(ctx context.Context, subject Subject, work order) (order, error) {
 	old := cmp.Or(subject.Base, subject.Onto, c.start.Base)
 	if c.start.Review != nil {
@@ -144,7 +158,8 @@ func (c *Checker) onOldCode(ctx context.Context, subject Subject, work order) (o
 	return o, err
 }
 
-// keyOf is the same for two orders only if they run the same commands, by the same rules, on the same files.
+// keyOf returns the key under which the check's outcome is remembered. Two checks share a key only if they run the
+// same commands on the same files with the same setup.
 func (c *Checker) keyOf(o order) (string, error) {
 	copied, err := c.trees.Project.CopyPatterns()
 	parts := []string{fmt.Sprint(o.purpose, o.needsTests), strings.Join(copied, "\n"), strings.Join(o.changed, "\n")}
@@ -154,16 +169,20 @@ func (c *Checker) keyOf(o order) (string, error) {
 	for _, command := range o.commands {
 		parts = append(parts, command.Run, o.narrowed[command.Run], fmt.Sprint(command.JUnit, command.Rule == Binding))
 	}
-	for _, leak := range o.leaks { // so that a gate from before the secret was known does not stand
+	// Secrets are part of the key, so that a green gate from before a secret was known is not reused.
+	for _, leak := range o.leaks {
 		parts = append(parts, leak.String())
 	}
 	return engine.Digest(parts...), err
 }
 
-// keys are those that the order's gate may have: when it is wholly green, green with old failures, and not green.
+// keys returns the three keys that the check's outcome may be recorded under: one if it is wholly green, one if it
+// is green with old failures, and one if it is not green. The later keys include more of what the outcome depends
+// on.
 func (o order) keys() []string { return []string{o.key, o.key + o.excuses(), o.key + o.rules()} }
 
-// excuses names what decides whether a failure is an old one. The tree of a lone subtask cannot undo its own mend.
+// excuses returns a digest of what decides whether a failure counts as old. That includes the list of subtasks if
+// there are several, since one of them may break a test that another has fixed.
 func (o order) excuses() string {
 	if len(o.holds) > 1 {
 		return engine.Digest(o.innocent.Tree, engine.Digest(o.holds...))
@@ -171,8 +190,8 @@ func (o order) excuses() string {
 	return engine.Digest(o.innocent.Tree)
 }
 
-// rules names how the order's red commands are judged. A green outcome is the same under any rules
-// but Binding, which the key has.
+// rules returns a digest of all that decides how the check's failing commands are judged. A green outcome does not
+// need it in its key: only the rule Binding could change such an outcome, and keyOf includes that.
 func (o order) rules() string {
 	var rules []Rule
 	for _, command := range o.commands {

@@ -10,15 +10,18 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Outcome is how a tree that is on its way to the user has fared with all that is due.
+// Outcome is the result of all the commands and scripts that a tree must pass before it is delivered.
 type Outcome struct {
-	gate     *journal.Gate
-	defect   *Tried // the first script that stands against it
-	untested bool   // the project has tests and its source has changed, but none was run
+	gate *journal.Gate
+	// defect is the first finding whose script keeps the tree from being delivered, or nil.
+	defect *Tried
+	// untested says that the project has tests and the work changes its source, but no test was run.
+	untested bool
 	leftOut  []string
 }
 
-// Check runs all that is due on the subject and not known yet, and records it.
+// Check runs every command and script that the subject must pass, and records the results. It reuses those on
+// record.
 func (c *Checker) Check(ctx context.Context, subject Subject) (Outcome, error) {
 	if !subject.Work.delivers() || subject.Base.Commit != "" {
 		return Outcome{}, errors.New("a fault in team itself: only the whole work or a part can be delivered")
@@ -54,7 +57,7 @@ func (c *Checker) Check(ctx context.Context, subject Subject) (Outcome, error) {
 	return outcome, err
 }
 
-// leftOut says of each check that the project declares for this work, and that has no part in the gate, why not.
+// leftOut returns the reason for each detected linter that applies to this work, but is not part of the gate.
 func (c *Checker) leftOut(o order, gate *journal.Gate) (reasons []string) {
 	for _, found := range c.trees.Project.FoundSoFar() {
 		switch {
@@ -68,16 +71,16 @@ func (c *Checker) leftOut(o order, gate *journal.Gate) (reasons []string) {
 	return reasons
 }
 
-// LeftOut says why each of the project's checks that was not held against the tree is left out.
+// LeftOut returns the reason for each of the project's linters that was not used to judge the tree.
 func (o Outcome) LeftOut() []string { return o.leftOut }
 
 // IsUntested reports whether the project has tests, and none has run on a change to its source.
 func (o Outcome) IsUntested() bool { return o.untested }
 
-// Untested is the doubt about such a tree.
+// Untested is the reason that the user is given when IsUntested is true.
 const Untested = "the project has tests, and none ran on this change"
 
-// Knows reports whether Check would run nothing on the subject.
+// Knows reports whether every result that Check needs for the subject is on record, so that it would run nothing.
 func (c *Checker) Knows(ctx context.Context, subject Subject) (bool, error) {
 	o, list, err := c.orderFor(ctx, subject)
 	if err != nil || len(o.commands) > 0 && c.onRecord(o) == nil {
@@ -104,7 +107,8 @@ func (o Outcome) Trouble() string {
 	return ""
 }
 
-// Culprit returns the command that Trouble is about, unless that is a script.
+// Culprit returns the command that keeps the tree from being verified. It returns false if there is none, or if the
+// cause is a finding's script.
 func (o Outcome) Culprit() (journal.Check, bool) {
 	if o.defect != nil {
 		return journal.Check{}, false
@@ -129,16 +133,19 @@ func (p Pass) Allows(files git.Snapshot) error {
 	return nil
 }
 
-// Waiver names the doubts that the user knows of, and takes the work with. The zero Waiver names none.
-// It is the one exception to a green check, and never covers a red command, a secret, or a script that shows
-// its defect.
+// Waiver lists the reasons for being unverified that the user has agreed to overlook. The zero Waiver lists none.
+// It is the only way to deliver a tree whose check is not green. It never covers a command that the work made red,
+// a secret, or a script that shows its defect.
 type Waiver struct {
-	RedBefore []string // the commands that may be red, if they are red on the base too
-	CannotRun bool     // a command may be missing, if it is missing on the base too
-	Untested  bool     // no test need have run
+	// RedBefore lists the commands that may be red, provided that they are red without the work too.
+	RedBefore []string
+	// CannotRun allows commands that cannot run, provided that they cannot run without the work either.
+	CannotRun bool
+	// Untested allows a change on which no test has run.
+	Untested bool
 }
 
-// Pass returns the tree's pass, if it has passed all that is due but for what is waived.
+// Pass returns the Pass for the tree, if it has passed every command and script apart from what waived allows.
 func (o Outcome) Pass(waived Waiver) (Pass, bool) {
 	if o.gate == nil || o.defect != nil || o.untested && !waived.Untested {
 		return Pass{}, false
@@ -155,7 +162,8 @@ func (o Outcome) Pass(waived Waiver) (Pass, bool) {
 	return Pass{o.gate.Tree}, true
 }
 
-// Doubts is the waiver that the outcome needs, for a caller who tells the user of them.
+// Doubts returns the Waiver that overlooks every reason why this outcome is unverified. A caller that uses it must
+// tell the user those reasons.
 func (o Outcome) Doubts() Waiver {
 	cannotRun := len(o.gate.Commands(journal.CannotRun)) > 0
 	return Waiver{RedBefore: o.gate.Commands(journal.RedBefore), CannotRun: cannotRun, Untested: o.untested}

@@ -12,11 +12,14 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Probe is a tree that nobody wrote, made of the work to see what its tests prove. It can never be delivered.
+// Probe is an altered version of the work, such as its new tests on the old code. The gates are run on it to see
+// what those tests prove. It can never be delivered.
 type Probe struct {
-	Files     git.Snapshot
-	ExpectRed bool     // it is meant to fail, so a failure is neither tried again nor explained
-	Only      []string // the test files that it is about; with none, every test is run
+	Files git.Snapshot
+	// ExpectRed says that the probe is meant to fail, so a failure is neither retried nor diagnosed.
+	ExpectRed bool
+	// Only lists the test files to run. If it is empty, every test is run.
+	Only []string
 }
 
 // Probe runs the subject's commands on the probe's files, with the packages that the subject has installed.
@@ -52,12 +55,13 @@ func (c *Checker) Probe(ctx context.Context, subject Subject, probe Probe) (*jou
 	return c.outcomeOf(ctx, o)
 }
 
-// narrow returns, for those of the commands that can run only the probe's test files, what does that.
+// narrow maps each command that can be limited to the test files in probe.Only to its limited version.
 func (c *Checker) narrow(ctx context.Context, commands []Command, probe Probe) map[string]string {
 	narrowed := map[string]string{}
 	for _, command := range commands {
 		only, can := toolchain.Narrow(command.Run, probe.Only, func(path string) string {
-			data, _ := c.repo.ReadFile(ctx, probe.Files.Commit, path) // without it the command stays whole
+			// If a file cannot be read, the command is not limited, and runs all its tests.
+			data, _ := c.repo.ReadFile(ctx, probe.Files.Commit, path)
 			return string(data)
 		})
 		if can && len(probe.Only) > 0 {
@@ -67,14 +71,16 @@ func (c *Checker) narrow(ctx context.Context, commands []Command, probe Probe) m
 	return narrowed
 }
 
-// Lost is the tests of one command that passed on the base, and are now missing or skipped.
+// Lost describes the tests of one command that passed on the base, and are missing or skipped with the work.
 type Lost struct {
 	Command string
-	Names   []string // nil when the runner names only its failures
-	Count   int
+	// Names is nil if the test runner names only the tests that fail. Then only Count is known.
+	Names []string
+	Count int
 }
 
-// LostTests compares the gate with what is known of the base. It runs nothing.
+// LostTests returns the tests that passed on the base, but are missing or skipped in the gate. It uses only results
+// that are on record, and runs nothing.
 func (c *Checker) LostTests(gate *journal.Gate) (lost []Lost) {
 	before := engine.Look(c.log, func(s *runstate.State) []journal.Check {
 		checks := slices.Clone(s.Job(journal.Baseline).LastGate().Checks)

@@ -17,22 +17,23 @@ import (
 
 const (
 	scriptTimeout = 2 * time.Minute
-	// maxScript is under what Linux allows one argument.
+	// maxScript is the largest script in bytes. A script is passed to sh as one argument, and Linux limits those to
+	// 128 KB.
 	maxScript    = 100 << 10
 	scriptOutput = 4 << 10
 )
 
-// Tried is a script that is due, and how it came out on the subject's files.
+// Tried is a finding's script, with its result on the subject's files.
 type Tried struct {
 	Script
 	Now *journal.Repro
 }
 
-// IsNews reports whether the finding does not have that outcome yet.
+// IsNews reports whether this result differs from the one that is recorded in the finding.
 func (t Tried) IsNews() bool { return t.Repro.Tree != t.Now.Tree || t.Repro.Status != t.Now.Status }
 
-// Stands reports whether the script keeps the tree from being delivered: it shows its defect, or it has stopped
-// passing and no judge has seen that.
+// Stands reports whether the script of a blocking finding keeps the tree from being delivered. It does if it shows
+// its defect, or if it passed when it was last recorded and now fails in some other way.
 func (t Tried) Stands() bool {
 	return t.Blocking && (t.Now.Is(journal.Reproduced) || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Mended))
 }
@@ -72,7 +73,9 @@ func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
 		if !known {
 			return nil
 		}
-		if repro.Status == journal.NotReproduced { // it has been proved on other files since
+		// The script had shown no defect when this result was recorded. It has since shown one on other files, so
+		// passing here now means that the defect is fixed.
+		if repro.Status == journal.NotReproduced {
 			repro.Status = journal.Mended
 		}
 		repro.Proved, repro.Old = true, script.Repro.Old
@@ -81,9 +84,9 @@ func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
 	})
 }
 
-// RunScripts runs each finding's script on the subject's files, in a clean checkout that is set up as for a gate.
-// One that shows its defect for the first time is then run on the old code too, to tell a regression.
-// It returns the findings with how their scripts came out. A script that failed for a full disk gives a *Halt.
+// RunScripts runs each finding's script on the subject's files, in a clean checkout that is set up as for a gate. A
+// script that shows its defect for the first time is also run on the old code, to tell whether the work caused it.
+// It returns the findings with their scripts' results, or a *Halt if a script failed because the disk is full.
 func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []journal.Finding) ([]journal.Finding, error) {
 	findings = slices.Clone(findings)
 	why := c.trees.NoRepros()
@@ -125,7 +128,8 @@ func (c *Checker) runOnOldCode(ctx context.Context, subject Subject, work order,
 	return err
 }
 
-// runAll runs the findings' scripts in the order's checkout, and fills in their repros.
+// runAll runs the findings' scripts in a checkout that is set up as for the check o. It stores each result in the
+// finding's Repro.
 func (c *Checker) runAll(ctx context.Context, o order, findings []journal.Finding) error {
 	checkout, err := c.checkout(ctx, o, manner{})
 	if err != nil {
@@ -150,7 +154,8 @@ func whyNotRunnable(script string) string {
 	return ""
 }
 
-// scriptCommand runs a judge's script. A script may call a command that must run alone, so it then runs alone too.
+// scriptCommand returns the command that runs a judge's script. If the project has a command that must run alone,
+// the script runs alone too, since it may call that command.
 func (c *Checker) scriptCommand(script string, changed []string) workspace.Command {
 	return workspace.Command{
 		Text: script, Changed: changed, Alone: c.team.Project.HasExclusive(),
@@ -165,7 +170,8 @@ func (c *Checker) runScript(
 		repro.Status, repro.Why = journal.Broken, why
 		return nil
 	}
-	if err := checkout.Reset(ctx); err != nil { // so that it does not find what the script before it wrote
+	// The checkout is reset, so that this script does not see files that the previous one wrote.
+	if err := checkout.Reset(ctx); err != nil {
 		return err
 	}
 	command := c.scriptCommand(repro.Script, changed)
@@ -188,7 +194,7 @@ func (c *Checker) runScript(
 	return nil
 }
 
-// readScript fills in what a script's end and output say.
+// readScript sets the repro's status and output from the script's exit code and what it printed.
 func readScript(repro *journal.Repro, end journal.Check, output string, limit time.Duration) {
 	defect := strings.LastIndex("\n"+output, "\nDEFECT:")
 	repro.Output = endOf(output, defect)
@@ -206,7 +212,8 @@ func readScript(repro *journal.Repro, end journal.Check, output string, limit ti
 	}
 }
 
-// endOf returns the end of output, with the line that begins at keep if that is further up. keep may be -1.
+// endOf returns the end of output. If the line at the offset keep would be cut off, it is put first. keep may be
+// -1.
 func endOf(output string, keep int) string {
 	cut := len(output) - scriptOutput
 	if cut <= 0 {

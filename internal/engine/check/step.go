@@ -15,8 +15,9 @@ import (
 
 const stepName = "gate"
 
-// Gate is the step that checks an attempt's commands. A resume takes the recorded gate even if other commands are in
-// force by then, since the calls that followed it are on record too. again says which gates a resume runs again.
+// Gate is the step that runs the subject's commands. A resume takes the recorded outcome even if the list of
+// commands has changed since, because the model calls that followed from it are on record too. again says which
+// outcomes a resume runs again instead.
 func (c *Checker) Gate(ctx context.Context, s engine.Scope, subject Subject, again engine.Again) (*journal.Gate, error) {
 	return gateStep([]string{subject.Files.Tree}, again, func() (journal.Event, error) {
 		o, _, err := c.orderFor(ctx, subject)
@@ -27,7 +28,8 @@ func (c *Checker) Gate(ctx context.Context, s engine.Scope, subject Subject, aga
 	}).Take(s)
 }
 
-// GateInForce is Gate for the commands that are in force now. It records nothing if known is that gate already.
+// GateInForce is like Gate, but runs again if the list of commands has changed since the recorded outcome. If known
+// is already the outcome of the current list, it returns known and records nothing.
 func (c *Checker) GateInForce(
 	ctx context.Context, s engine.Scope, subject Subject, again engine.Again, known *journal.Gate,
 ) (*journal.Gate, error) {
@@ -61,8 +63,8 @@ func (c *Checker) Baseline(ctx context.Context) (*journal.Gate, error) {
 	return gateStep([]string{o.place.Files.Tree}, engine.Again{}, run).Take(scope)
 }
 
-// recallGate returns the order's gate if earlier runs have tried all its commands on these files, and otherwise nil.
-// It has no key, so no check takes it for its own.
+// recallGate builds the check's outcome from what earlier runs stored about these files. It returns nil unless they
+// ran every command. The gate has no key, so it is never mistaken for a check that this run has done.
 func (c *Checker) recallGate(o order) *journal.Gate {
 	gate := &journal.Gate{Tree: o.place.Files.Tree, Colour: journal.Green}
 	for _, command := range o.commands {
@@ -83,7 +85,7 @@ func gateStep(inputs []string, again engine.Again, run func() (journal.Event, er
 	}
 }
 
-// eventFor returns the event that records the order's outcome.
+// eventFor runs the check, unless its outcome is known, and returns the event that records the outcome.
 func (c *Checker) eventFor(ctx context.Context, o order) (journal.Event, error) {
 	if gate := c.onRecord(o); gate != nil && gate.Colour == journal.Red {
 		return journal.Event{Type: journal.Gated, Gate: gate, Text: "the files are the same, so the gate is still red"}, nil
@@ -122,14 +124,14 @@ func describe(gate *journal.Gate) string {
 	return "gate green: " + strings.Join(commands, "; ")
 }
 
-// WorthAskingSooner reports whether to ask for a check before it is needed. That pays only when commands are slow,
-// and not when they must run one at a time, since it would then hold up a check that somebody is waiting for.
+// WorthAskingSooner reports whether starting a check before it is needed would save time. It does only if commands
+// are slow and may run in parallel. If they run one at a time, it would delay a check that somebody is waiting for.
 func (c *Checker) WorthAskingSooner() bool {
 	return c.trees.HasSlowCommands() && !c.trees.TakesTurns() && !c.team.Project.HasExclusive()
 }
 
-// AskSooner checks the subject's commands, so that a step which needs them later finds them done or under way.
-// It gives up when ctx ends. That step meets and reports any error again.
+// AskSooner runs the subject's commands early, so that the step which needs them finds them done or under way. It
+// gives up when ctx ends. It ignores errors, because that step meets them again and reports them.
 func (c *Checker) AskSooner(ctx context.Context, subject Subject) {
 	if o, _, err := c.orderFor(ctx, subject); err == nil {
 		_, _ = c.outcomeOf(ctx, o)

@@ -14,13 +14,16 @@ import (
 	"agent-team/internal/store"
 )
 
-// trial is how a command of the project's once came out on some files. It is kept in the home, so that a later run
-// on those files need not try the command before it begins. It excuses nothing and verifies nothing.
+// trial is the stored result of one of the project's commands on some files. It is kept in the home, so that a
+// later run on the same files can skip trying the command at its start. It is never used to verify work, or to
+// excuse a failure.
 type trial struct {
 	Version int             `json:"version"`
 	Check   journal.Check   `json:"check"`
 	Report  *results.Report `json:"report,omitempty"`
-	Copied  []string        `json:"copied,omitempty"` // the installs that a copy stood in for
+	// Copied lists the install commands that were skipped, because the user's installed packages were copied
+	// instead.
+	Copied []string `json:"copied,omitempty"`
 }
 
 const (
@@ -29,12 +32,14 @@ const (
 )
 
 func (c *Checker) trialFile(place workspace.Place, command string) string {
-	copied, _ := c.trees.Project.CopyPatterns() // the check that follows reports a failure
+	// The error is ignored here, because running the check meets it again and reports it.
+	copied, _ := c.trees.Project.CopyPatterns()
 	key := engine.Digest(place.Files.Tree, engine.Digest(place.Setup.Commands...), engine.Digest(copied...), command)
 	return filepath.Join(c.trialsDir, key+".json")
 }
 
-// rememberTrial keeps a command that was of use at the place. It only saves time, so a failure to write is ignored.
+// rememberTrial stores a green result for later runs with the same files and setup. That only saves time, so a
+// failure to write is ignored.
 func (c *Checker) rememberTrial(place workspace.Place, check journal.Check, copied []string) {
 	if check.Colour != journal.Green || slices.ContainsFunc(place.Setup.Commands, c.trees.Project.MustInstall) {
 		return
@@ -60,7 +65,8 @@ func forgetOldTrials(dir string) {
 	}
 }
 
-// recallTrial returns the command's trial at the place, with a log and a report of this run's own.
+// recallTrial returns the result that an earlier run stored for the command, with the same files and setup. It
+// writes a placeholder log and the test report into this run's folder, where readers of the result look for them.
 func (c *Checker) recallTrial(place workspace.Place, command string) (t trial, known bool) {
 	file := c.trialFile(place, command)
 	data, err := os.ReadFile(file)

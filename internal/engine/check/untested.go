@@ -15,7 +15,7 @@ import (
 	"agent-team/internal/roster"
 )
 
-// TestFiles lists the tests of the untouched project. With project.detect off, the run looks for none.
+// TestFiles lists the project's test files from before any work. It lists none if project.detect is off.
 func (c *Checker) TestFiles(ctx context.Context) ([]string, error) {
 	if !c.start.Finds || !c.team.Project.Detects() {
 		return nil, nil
@@ -32,14 +32,16 @@ func (c *Checker) needsTests(ctx context.Context, files git.Snapshot, changed []
 	}
 	return slices.ContainsFunc(changed, func(name string) bool {
 		return slices.Contains(tests, name) || tamper.IsSource(name, nil, func() []byte {
-			data, _ := c.repo.ReadFile(ctx, files.Commit, name) // a file that is gone is no script
+			// A deleted file cannot be read, and then does not count as a script.
+			data, _ := c.repo.ReadFile(ctx, files.Commit, name)
 			return data
 		})
 	}), nil
 }
 
-// ranTests reports whether a green command has run any of the project's tests. Where its output cannot be read,
-// a command of the user's or the project's is taken at its word, and a model's only if it names a test.
+// ranTests reports whether a green command has run any of the project's tests. If its output has no test results
+// that can be parsed, a command from the user or the project is assumed to have run some. A command from a model is
+// assumed to only if it names a test file or a folder of tests.
 func ranTests(check journal.Check, command Command, testFiles []string) bool {
 	switch {
 	case check.Tests != nil:
@@ -57,7 +59,7 @@ func namesATest(command string, testFiles []string) bool {
 	})
 }
 
-// isUntested reports whether the order needs tests, and its green gate has run none.
+// isUntested reports whether the work should have been tested, but its gate is green without having run any test.
 func (c *Checker) isUntested(ctx context.Context, o order, gate *journal.Gate) (bool, error) {
 	if !o.needsTests || gate.Colour != journal.Green {
 		return false, nil
@@ -69,7 +71,8 @@ func (c *Checker) isUntested(ctx context.Context, o order, gate *journal.Gate) (
 	}), err
 }
 
-// onlyBuilds reports whether the command was found for a project that declares no way to run tests.
+// onlyBuilds reports whether the command was detected for a project that has no way to run tests, and so only
+// builds it.
 func onlyBuilds(survey toolchain.Survey, command Command) bool {
 	return command.IsFound && slices.ContainsFunc(survey.Projects, func(p toolchain.Project) bool {
 		return p.Test.Run == command.Run && p.Sources == nil
@@ -135,7 +138,8 @@ func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *j
 		tried++
 	}
 	switch {
-	case tried < len(suggested.Projects): // the work may yet reach one that has not been tried
+	// Some sub-project's tests have not been tried. The work may still touch it, and they may run.
+	case tried < len(suggested.Projects):
 		return "", nil
 	case len(causes) == 0:
 		return "no command was found that runs " + render.Few(files), nil
@@ -143,7 +147,8 @@ func (c *Checker) whyNoTestRuns(ctx context.Context, files []string, baseline *j
 	return strings.Join(causes, "; "), nil
 }
 
-// whyGatesRunNoTest is "" unless each of the roster's gates has been tried on the base, and has run no test there.
+// whyGatesRunNoTest explains why none of the roster's gates ran a test on the base. It returns "" if one may have,
+// or if one has not been tried there.
 func whyGatesRunNoTest(gates []roster.Command, baseline *journal.Gate) string {
 	if baseline == nil || len(baseline.Checks) < len(gates) {
 		return ""

@@ -10,27 +10,35 @@ import (
 type blame int
 
 const (
-	theWork    blame = iota
-	nobody           // each failure is named, and failed on the base too or is flaky
-	cannotTell       // the base is red too, in a way that cannot be compared
+	theWork blame = iota
+	// nobody is to blame if every failing test is named, and either failed on the base too or is flaky.
+	nobody
+	// cannotTell means that the base is red too, and that the two failures cannot be compared test by test.
+	cannotTell
 )
 
-// evidence is all that is known of a red command. A report is nil when the output could not be read.
+// evidence holds the test reports from which weigh decides who is to blame for a red command. A report is nil if
+// the command's output could not be parsed.
 type evidence struct {
-	now     *results.Report
-	earlier *results.Report // of the run before this one on the same files, if that was red too
-	changed []string        // the work's files
+	now *results.Report
+	// earlier is the report of an earlier attempt on the same files, if that was red too.
+	earlier *results.Report
+	// changed lists the files that the work has changed.
+	changed []string
 
-	before    *results.Report // of the base
+	// before is the report of the same command on the base.
+	before    *results.Report
 	redBefore bool
-	mended    []string // tests that fail on the base, and that a part of the work had turned green
+	// mended lists the tests that fail on the base, but that some of the work had made pass.
+	mended []string
 }
 
-// weighing is what the evidence shows.
+// weighing is the conclusion about a red command: who is to blame, and which failing tests are new, old or flaky.
 type weighing struct {
 	blame           blame
 	new, old, flaky []string
-	added           bool // one of the new failures is of a test that the work added
+	// added says that one of the new failures is a test that the work added.
+	added bool
 }
 
 // weigh judges a red command test by test. It is excused only if it ran to its end, some test passed, and each
@@ -61,15 +69,16 @@ func weigh(e evidence) weighing {
 	case !e.redBefore || surelyNew:
 		w.blame = theWork
 	case isFinished(e.before) && (len(w.new) > 0 || !isFinished(e.now) || e.before.Passed > 0):
-		w.blame = theWork // the base ran to its end, and the work does worse
+		// The tests ran to their end on the base, so the two can be compared, and the work does worse.
+		w.blame = theWork
 	default:
 		w.blame = cannotTell
 	}
 	return w
 }
 
-// isAdded reports whether the base lacks the test. Where its runner names only failures, a test in a file that the
-// work has changed is taken to be new.
+// isAdded reports whether the work added the test. If the base's report does not name every test, a test counts as
+// added when the work has changed its file.
 func (e evidence) isAdded(test results.Test) bool {
 	switch {
 	case statusIn(e.before, test.Name) != "":
@@ -82,7 +91,8 @@ func (e evidence) isAdded(test results.Test) bool {
 
 func isFinished(r *results.Report) bool { return r != nil && r.Unfinished == "" }
 
-// passesIn reports whether the test passed in a run that went to its end. Some runners name only their failures.
+// passesIn reports whether the test passed in a report that is complete. Some runners name only the tests that
+// fail, so with those a test that is not named has passed.
 func passesIn(r *results.Report, name string) bool {
 	status := statusIn(r, name)
 	return isFinished(r) && (status == results.Passed || status == "" && !r.NamesAll)
