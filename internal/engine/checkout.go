@@ -14,22 +14,24 @@ import (
 	"agent-team/internal/store"
 )
 
-// Checkout is the user's own files, as a run locks and watches them.
+// Checkout locks and watches the user's own working directory.
 //
-// The watch is the second line behind confinement: it says what moved in the user's checkout while a
-// member that is not confined was at work. It reverts nothing, since it may have been the user.
-// It looks beside the run, so that no call waits for it.
+// The watch is a fallback for members that are not confined: it warns of files and refs that changed there while
+// such a member was working. It reverts nothing, since the user may have made the change. It compares in the
+// background, so that no call to a member waits for it.
 type Checkout struct {
 	run *Run
 
 	first   sync.Once
 	looking sync.WaitGroup
-	turn    sync.Mutex // one look at a time
-	last    *sighting
+	// turn is held during a comparison, so that only one runs at a time.
+	turn sync.Mutex
+	last *sighting
 
-	mu       sync.Mutex
-	working  map[string]int
-	suspects []string // who has worked since the last look began
+	mu      sync.Mutex
+	working map[string]int
+	// suspects are the unconfined members that have been working since the last snapshot began.
+	suspects []string
 	due      bool
 }
 
@@ -38,11 +40,12 @@ type sighting struct {
 	refs  map[string]string
 }
 
-// Watch notes that an unconfined call begins, and returns what to do when it ends.
+// Watch notes that a call to an unconfined member begins. It returns the function to call when that call ends.
 func (w *Checkout) Watch(ctx context.Context, member string) (ended func()) {
 	w.first.Do(func() {
 		w.working = map[string]int{}
-		w.last, _ = w.look(ctx) // without one, the next look is the first
+		// If this snapshot fails, the next one becomes the starting point for comparisons.
+		w.last, _ = w.look(ctx)
 	})
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -72,7 +75,8 @@ func (w *Checkout) compare(ctx context.Context) {
 	now, err := w.look(ctx)
 	before := w.last
 	if err != nil {
-		return // a file in mid-write; the next look covers this one's time too
+		// A file may have been changing during the snapshot. The next comparison covers this period too.
+		return
 	}
 	if w.last = now; before == nil {
 		return
@@ -91,9 +95,10 @@ func (w *Checkout) compare(ctx context.Context) {
 	}
 	if len(moved) > 0 {
 		w.mu.Lock()
-		suspects = Distinct(suspects, w.suspects) // with whoever began during the look
+		// A member that began working during the snapshot may have made the change too.
+		suspects = Distinct(suspects, w.suspects)
 		w.mu.Unlock()
-		// A journal that cannot take this fails the run's next step.
+		// The error is ignored, because a journal that cannot be written fails the run's next step.
 		_ = w.run.Say(journal.Warned, "", "your checkout changed around a call to %s, which is not confined: %s; nothing was reverted, since it may have been you",
 			strings.Join(suspects, " or "), render.Few(moved))
 	}
@@ -119,7 +124,8 @@ func (w *Checkout) look(ctx context.Context) (*sighting, error) {
 	return &sighting{files, refs}, err
 }
 
-// Lock keeps two runs from writing one checkout at once, which would land a tree that neither gated.
+// Lock keeps two runs from writing the user's files at once. That would leave a mixture which neither run has
+// tested.
 func (w *Checkout) Lock(ctx context.Context) (unlock func(), err error) {
 	if err := store.MakeDir(w.run.Path("..", ".locks")); err != nil {
 		return nil, err
@@ -128,8 +134,8 @@ func (w *Checkout) Lock(ctx context.Context) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, err
 }
 
-// Use calls f while no run writes the user's files. What the engine has
-// written there by the time that f returns is not reported as a member's change.
+// Use calls f while no other run can write the user's files. Changes that f makes there are not reported as a
+// member's.
 func (w *Checkout) Use(ctx context.Context, f func() error) error {
 	unlock, err := w.Lock(ctx)
 	if err != nil {

@@ -30,24 +30,31 @@ type Order struct {
 	Repo    *git.Repo
 	Roster  *roster.Roster
 	After   *runstate.State // the run that this one follows, or nil
-	Inputs  []journal.Event // recorded with the start, such as a plan that the user brought
-	Review  *journal.Review // the change to start from in place of the user's files, or nil
+	// Inputs are events to record at the start, such as a plan that the user has written.
+	Inputs []journal.Event
+	// Review is the change to be reviewed, which the run starts from instead of the user's files. It may be nil.
+	Review *journal.Review
 
-	// Asked is the run whose command asked for this one, or nil. Where the user stood then is this one's destination.
+	// Asked is set if another run, such as a review, starts this one. The result then goes to the branch that the
+	// user was on when they started that other run.
 	Asked *journal.Start
 
-	Source      *journal.Source
-	PullHead    git.Snapshot      // where the work starts, when Source is a pull request
-	Attachments map[string][]byte // by name
+	Source *journal.Source
+	// PullHead is the commit that the work starts from, if Source is a pull request.
+	PullHead git.Snapshot
+	// Attachments holds the content of each attached file, by its name.
+	Attachments map[string][]byte
 }
 
-// Create records a new run that Admit allows, and returns it, locked. It makes no call to a model.
+// Create records a new run and returns it, locked. The caller must have checked it with Admit. No model is called.
 func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	warnings, err := order.Repo.Check(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range warnings { // before the snapshot, which one of them may be a reason to stop
+	// The warnings are shown before the user's files are snapshotted, so that the user can interrupt that if need
+	// be.
+	for _, warning := range warnings {
 		if world.Tell != nil {
 			world.Tell(journal.Event{Type: journal.Warned, Text: warning})
 		}
@@ -70,7 +77,9 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		return nil, err
 	}
 	team := *order.Roster
-	team.Roles, team.Pipelines = nil, nil // half of a small journal; a pipeline records the chain that it takes from them
+	// Roles and pipelines are not recorded, since they would double the size of a small journal. A pipeline run
+	// records the stages that it uses separately.
+	team.Roles, team.Pipelines = nil, nil
 	r.Start, r.Repo, r.Roster, r.Secrets = start, order.Repo, &team, secrets
 	if err := r.recordStart(ctx, order, warnings); err != nil {
 		r.Close()
@@ -79,7 +88,8 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 	return r, nil
 }
 
-// Scratch returns a run that is in no list, with its folder among the worktrees. Its caller removes that.
+// Scratch returns a temporary run that no command lists. Its folder is among the worktrees, and the caller removes
+// it.
 func Scratch(ctx context.Context, world World, repo *git.Repo, team *roster.Roster) (*Run, error) {
 	if err := Admit(team.Rules, repo.Root, world.Env); err != nil {
 		return nil, err
@@ -132,7 +142,8 @@ func begin(ctx context.Context, world World, order Order) (journal.Start, error)
 		return start, err
 	}
 	switch now := (git.Head{Branch: start.Branch, Commit: start.Head}); {
-	case order.Asked != nil && !order.Asked.Destination().IsAt(now): // the user's files are another branch's by now
+	// The user has switched branches since asking, so the run starts from the files that they had then.
+	case order.Asked != nil && !order.Asked.Destination().IsAt(now):
 		start.Branch, start.Head, start.Base = order.Asked.Branch, order.Asked.Head, order.Asked.Base
 	case order.After != nil:
 		return follow(ctx, repo, start, order.After)
@@ -153,7 +164,7 @@ func fromUsersFiles(ctx context.Context, repo *git.Repo, start journal.Start) (j
 	return start, err
 }
 
-// keepStart makes what the run starts from safe under its refs.
+// keepStart points git refs at the snapshots that the run starts from, so that git does not prune them.
 func (r *Run) keepStart(ctx context.Context, start journal.Start) error {
 	if start.Yours.Commit != "" {
 		if err := r.Refs().Keep(ctx, "yours", start.Yours); err != nil {
@@ -190,14 +201,16 @@ func (r *Run) recordStart(ctx context.Context, order Order, warnings []string) e
 		staffed.Text = "using the bundled members, since no team.json lists any"
 	}
 	events := []journal.Event{{Type: journal.Started, Start: &r.Start, Text: "run " + r.Run + " started"}}
-	events = append(append(events, order.Inputs...), staffed) // last, so that a run with a roster has all its inputs
+	// The roster is recorded last. If it is in the journal after a crash, all the inputs are too.
+	events = append(append(events, order.Inputs...), staffed)
 	for _, e := range events {
 		if _, err := r.Append(e); err != nil {
 			return err
 		}
 	}
 	tell := r.tell
-	r.tell = nil // Create has told the warnings
+	// Create has shown the warnings already, so here they are only recorded.
+	r.tell = nil
 	defer func() { r.tell = tell }()
 	for _, warning := range warnings {
 		if _, err := r.Append(journal.Event{Type: journal.Warned, Text: warning}); err != nil {

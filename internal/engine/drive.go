@@ -6,8 +6,9 @@ import (
 	"sync"
 )
 
-// Drive runs body to its end while serving the inbox, then records how the run ended and writes its report.
-// The error is only about that record: the run's own outcome is in its state. Afterwards the run is only read and closed.
+// Drive runs body to its end while serving the inbox, then records how the run ended and writes its report. It
+// returns an error only if that could not be recorded: the run's own outcome is in its state. Afterwards the caller
+// may only read the run and close it.
 func (r *Run) Drive(ctx context.Context, steerer Steerer, body func(context.Context) error) error {
 	defer r.noticeEnd(ctx)
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -12,7 +12,8 @@ import (
 	"agent-team/internal/store"
 )
 
-// End records the outcome that err stands for, nil being done, and writes the report.
+// End records how the run ended, and writes the report. A nil err means that it is done. With tell, the event has a
+// line for the user.
 func (j *Journal) End(err error, tell bool) error {
 	outcome, text := j.outcome(err), ""
 	if tell {
@@ -34,7 +35,8 @@ func (j *Journal) outcome(err error) journal.Outcome {
 		o.Suspicions, o.ToCopy = halt.Suspicions, halt.ToCopy
 	} else if errors.Is(err, context.Canceled) {
 		o.Reason, o.Exit = "interrupted", fail.Interrupted
-	} else if full := store.FullFolder(j.Dir, Look(j, projectOf)); full != "" { // git does not always say so
+	} else if full := store.FullFolder(j.Dir, Look(j, projectOf)); full != "" {
+		// The disk is checked directly, because git's errors do not always say that it is full.
 		o.Hints = append(slices.Clip(o.Hints), "the disk of "+full+" is full; free some space, as team clean does")
 	}
 	switch o.Status {

@@ -14,7 +14,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// follow lays on the base what the user's files lack of an earlier run's result.
+// follow returns the start of a run that follows an earlier one. If the user's files lack any of the earlier
+// result, that part is added to the new run's base. If the earlier run is still going, the new one is queued.
 func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *runstate.State) (journal.Start, error) {
 	id := earlier.Start.Run
 	start.After, start.Source = id, cmp.Or(start.Source, earlier.Start.Source)
@@ -24,7 +25,8 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 	case earlier.Status.Live():
 		start.Queued = true
 		return start, nil
-	case start.Source.IsPull(): // the user's files have no part in it
+	// Work on a pull request continues from the earlier run's files, and does not include the user's.
+	case start.Source.IsPull():
 		start.Yours = start.Base
 		return whereItEnded(start, earlier), nil
 	case earlier.Result == nil:
@@ -41,7 +43,7 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 	return layOnBase(ctx, repo, start, held, earlier)
 }
 
-// whereItEnded starts from the earlier run's own files, with its result if it has one.
+// whereItEnded returns a start from the earlier run's result or, if it has none, from that run's base.
 func whereItEnded(start journal.Start, earlier *runstate.State) journal.Start {
 	start.Branch, start.Head = earlier.Start.Branch, earlier.Start.Head
 	start.Origin, start.Base = earlier.Start.Files(), earlier.Start.Base
@@ -51,7 +53,8 @@ func whereItEnded(start journal.Start, earlier *runstate.State) journal.Start {
 	return start
 }
 
-// layOnBase adds to the base the earlier run's result, less held, which is the part that the base has already.
+// layOnBase applies the earlier run's result to the new run's base. held is the part of that result which the base
+// already contains, so only the difference between the two is applied.
 func layOnBase(
 	ctx context.Context, repo *git.Repo, start journal.Start, held git.Snapshot, earlier *runstate.State,
 ) (journal.Start, error) {
@@ -65,8 +68,9 @@ func layOnBase(
 	return start, err
 }
 
-// Dequeue waits until the run that this one follows has passed, and then fixes what this one starts from.
-// tell returns the event that tells the members of that run. A run that is not queued goes on at once.
+// Dequeue waits until the run that this one follows has succeeded, and then records the files that this one starts
+// from. tell returns the event that describes the earlier run to this run's members. If the run is not queued,
+// Dequeue returns at once.
 func (r *Run) Dequeue(ctx context.Context, tell func(*runstate.State) (journal.Event, error)) error {
 	if !r.Queued {
 		return nil
@@ -123,8 +127,8 @@ func (r *Run) startAfter(ctx context.Context, earlier *runstate.State) (journal.
 	return layOnBase(ctx, r.Repo, start, earlier.Start.Files(), earlier)
 }
 
-// awaitPass returns the state of the run in dir once it has ended well. A review has, whatever it found.
-// It returns nil for a run that was forgotten.
+// awaitPass waits for the run in dir to end, and returns its state if it succeeded. A review counts as a success
+// even if it found defects. The state is nil if the run was forgotten.
 func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 	const poll = 200 * time.Millisecond
 	earlier, err := Read(dir)
@@ -141,7 +145,8 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Its work passed alone and is red with the user's edits, so it would be red in this run too.
+	// A run can be done, but not applied because its work fails together with the user's edits. A follow-up would
+	// start from that same mixture, so it is stopped.
 	isRed := earlier.Reason != "" && earlier.Job(journal.Integration).LastGate().Colour == journal.Red
 	if earlier.Status == journal.Done && !isRed || earlier.Status == journal.Failed && earlier.Start.Review != nil {
 		return earlier.State, nil
@@ -151,10 +156,10 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 		Hint("take that one to its end first: team status %s", id)
 }
 
-// EarlierKey is the key of the event that tells of the run that this one follows.
+// EarlierKey is the key of the event that describes the earlier run which this one follows.
 const EarlierKey = "earlier-run"
 
-// Earlier is what that event says, or "".
+// Earlier returns the description of the earlier run that this one follows, or "" if there is none.
 func (j *Journal) Earlier() string {
 	return Look(j, func(s *runstate.State) string {
 		event, _ := s.Finished(EarlierKey)

@@ -15,7 +15,7 @@ import (
 	"agent-team/internal/store"
 )
 
-// Message is what another command asks of a live engine, which alone may append to the journal.
+// Message is a request from another team command to the running engine. Only the engine may append to the journal.
 type Message struct {
 	Version int         `json:"version"`
 	Kind    MessageKind `json:"kind"`
@@ -26,13 +26,14 @@ type Message struct {
 	Mine    bool        `json:"mine,omitempty"`
 	Decline bool        `json:"decline,omitempty"`
 
-	Limits journal.Limits `json:"limits,omitzero"` // taken with a message that the Steerer accepts
+	// Limits, if set, become the run's new limits, provided that the Steerer accepts the message.
+	Limits journal.Limits `json:"limits,omitzero"`
 }
 
 // MessageKind says what is asked.
 type MessageKind string
 
-// The kinds of message that every run takes. Any other goes to its Steerer.
+// Every run handles these kinds of message itself. It passes any other kind to its Steerer.
 const (
 	Stop  MessageKind = "stop"  // end the run's calls, and leave it resumable
 	Reply MessageKind = "reply" // answer Request with Text, or Decline it
@@ -49,8 +50,8 @@ var ErrNotLive = errors.New("the run's engine is not running")
 
 var errStopped error = stopRequest{}
 
-// stopRequest gives a new *Halt to each who asks for one, since every goroutine of the run gets this
-// error, and whoever gets a Halt may add to it.
+// stopRequest is the error of a run that the user has stopped. Every goroutine of the run gets this same value and
+// may add hints to its Halt, so errors.As gives each caller a new *Halt.
 type stopRequest struct{}
 
 func (stopRequest) Error() string { return "stopped on request" }
@@ -75,7 +76,8 @@ func Send(ctx context.Context, dir string, m Message) error {
 	if err := store.WriteJSON(path, m); err != nil {
 		return err
 	}
-	defer os.Remove(path) // unanswered, it must not surprise a later engine
+	// A message that this engine never read is removed, so that a later engine does not act on it.
+	defer os.Remove(path)
 	defer os.Remove(path + ".receipt")
 	for ; ctx.Err() == nil; time.Sleep(lockPoll) {
 		live := Live(dir)
@@ -104,13 +106,14 @@ func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		case <-tick.C:
 		}
-		entries, _ := os.ReadDir(r.Path("inbox")) // there is none until the first message
+		// The folder does not exist until the first message is sent.
+		entries, _ := os.ReadDir(r.Path("inbox"))
 		for _, entry := range entries {
 			path := r.Path("inbox", entry.Name())
 			if filepath.Ext(path) != ".json" {
 				continue
 			}
-			// Removing it comes first, so that it is carried out once at most.
+			// The file is removed before the message is carried out, so that this happens at most once.
 			if data, err := os.ReadFile(path); err == nil && os.Remove(path) == nil {
 				taking.Go(func() { r.take(ctx, path, data, stop) })
 			}
@@ -122,21 +125,24 @@ func (r *Run) serveInbox(ctx context.Context, stop context.CancelCauseFunc) {
 func (r *Run) take(ctx context.Context, path string, data []byte, stop context.CancelCauseFunc) {
 	var m Message
 	err := json.Unmarshal(data, &m)
-	if m.Version > journal.Version { // agent-team was upgraded while this engine ran
+	// The sender is a newer release, because team was upgraded while this engine ran.
+	if m.Version > journal.Version {
 		err = fail.Usage("the message has format %d, and the run's engine reads up to %d", m.Version, journal.Version).
 			Hint("interrupt the engine, and go on with: team resume %s", r.Run)
 	} else if err == nil {
 		err = r.handle(ctx, m, stop)
 	}
 	if errors.Is(err, ErrNotLive) {
-		return // the run is ending, and the sender will find it gone
+		// The run is ending, so no receipt is written. The sender notices that the engine has gone.
+		return
 	}
 	var answer receipt
 	if err != nil {
 		answer = receipt{Refusal: err.Error(), Hints: fail.Hints(err)}
 	}
 	if data, err := json.Marshal(answer); err == nil {
-		_ = os.WriteFile(path+".receipt", data, 0o600) // without it the sender waits for the run's end
+		// If the receipt cannot be written, the sender waits until the run ends.
+		_ = os.WriteFile(path+".receipt", data, 0o600)
 	}
 }
 

@@ -18,19 +18,22 @@ import (
 // Journal is a run's record: its events, the state that they add up to, and the documents beside them.
 type Journal struct {
 	Dir string
-	// Secrets are masked in each event and document, and so in every view that is drawn from those.
+	// Secrets are masked in each event and document, and so in every report and view that is built from them.
 	Secrets *secret.Known
 
 	tell      func(journal.Event)
 	summarize func(*runstate.State, journal.Event) []byte
 	report    func(*runstate.State) (string, error)
 
-	liveSteps sync.Map // the keys of the steps that are being done
+	// liveSteps holds the keys of the steps that are running now.
+	liveSteps sync.Map
 
-	mu     sync.Mutex
-	log    *store.Log // nil in a run that is only viewed
-	state  *runstate.State
-	broken error // the first failed append; nothing may follow a line that may be torn
+	mu    sync.Mutex
+	log   *store.Log // nil in a run that is only viewed
+	state *runstate.State
+	// broken is the error of the first append that failed. It may have left half a line, so nothing more is
+	// appended.
+	broken error
 }
 
 func newJournal(world World, log *store.Log, state *runstate.State) *Journal {
@@ -47,7 +50,8 @@ func (j *Journal) Append(e journal.Event) (journal.Event, error) {
 	return j.appendLocked(e)
 }
 
-// AppendFrom records the event that decide makes of the state, which nothing else changes in between.
+// AppendFrom calls decide with the run's state, and records the event that it returns. No other event can be
+// recorded between the two.
 func (j *Journal) AppendFrom(decide func(*runstate.State) (journal.Event, error)) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -85,13 +89,14 @@ func (j *Journal) appendLocked(e journal.Event) (journal.Event, error) {
 	return e, nil
 }
 
-// Say records a line for people, once for the run however often it is said.
+// Say records a message for the user. The same message for the same job is recorded only once in a run.
 func (j *Journal) Say(t journal.Type, job journal.JobID, format string, args ...any) error {
 	text := fmt.Sprintf(format, args...)
 	return j.AppendOnce(journal.Event{Type: t, Key: fmt.Sprintf("say/%s/%s", job, Digest(text)), Job: job, Text: text})
 }
 
-// AppendOnce records the event unless one with its key is on record. Several goroutines may offer the same.
+// AppendOnce records the event unless one with its key is on record. Several goroutines may call it with the same
+// event.
 func (j *Journal) AppendOnce(e journal.Event) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -121,7 +126,8 @@ func (j *Journal) Job(id journal.JobID) runstate.Job {
 	return Look(j, func(s *runstate.State) runstate.Job { return s.Job(id) })
 }
 
-// Stale reports whether the run has ended since e, which makes this resume a request to try again.
+// Stale reports whether the run has ended and been resumed since e. If e was a failure, the resume should try
+// again.
 func (j *Journal) Stale(e journal.Event) bool {
 	return Look(j, func(s *runstate.State) bool { return s.Stale(e) })
 }
@@ -145,10 +151,11 @@ func (j *Journal) WriteFile(name, text string) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
-// Show tells the live views what a call or a job has turned to.
+// Show records what a call or a job is doing now, for the progress display and the board.
 func (j *Journal) Show(a journal.Activity) {
 	a.What = sanitize.Line(j.Secrets.Mask(a.What), 100)
-	_, _ = j.Append(journal.Event{Type: journal.Active, Activity: &a}) // a journal that cannot take it fails the next append too
+	// The error is ignored, because a journal that cannot be written fails the next append too.
+	_, _ = j.Append(journal.Event{Type: journal.Active, Activity: &a})
 }
 
 // State returns a copy of the run's state as it is now.

@@ -22,26 +22,29 @@ var ErrLive = errors.New("the run is in progress")
 
 const lockPoll = 10 * time.Millisecond
 
-// LockPath is the file that the engine of the run in dir holds locked. It has that engine's process id.
+// LockPath returns the file that the engine of the run in dir keeps locked. The file contains that engine's process
+// id.
 func LockPath(dir string) string { return filepath.Join(dir, "engine.lock") }
 
-// locks are the two that an engine holds. The engine's own dies with it. The
-// other is shared with every supervisor that it starts, and so is free only
-// when the last agent of a killed engine is gone.
+// locks are the two file locks that an engine holds. The lock engine is released when the engine's process ends.
+// The lock agents is inherited by the supervisor of each command, so after a kill it stays held until the last of
+// those has ended.
 type locks struct {
 	engine, agents *os.File
 }
 
-// takeLocks takes both, or only the second when the first was handed over.
+// takeLocks takes both locks. If handed is not nil, it is the engine's lock, inherited from the process that called
+// Detach.
 func takeLocks(ctx context.Context, dir string, handed *os.File) (_ *locks, err error) {
 	l := &locks{engine: handed}
 	if handed == nil {
-		// Live holds the lock for an instant, so one refusal does not mean an engine.
+		// Live takes this lock for an instant to test it. One failure therefore does not prove that an engine is
+		// running, and the lock is retried briefly.
 		if l.engine, err = lockFile(ctx, LockPath(dir), 300*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}
-	// For a person who must find a detached engine. Nothing here reads it, or signals by it.
+	// The process id is written for a person who needs to find a detached engine. The program never reads it.
 	_, _ = l.engine.WriteAt(fmt.Appendf(nil, "%-10d\n", os.Getpid()), 0)
 	path := filepath.Join(dir, "agents.lock")
 	if l.agents, err = lockFile(ctx, path, 30*time.Second); errors.Is(err, ErrLive) {
@@ -73,7 +76,8 @@ func lockFile(ctx context.Context, path string, patience time.Duration) (*os.Fil
 }
 
 func (l *locks) release() {
-	_ = l.agents.Close() // closing is what frees both, and it cannot fail to
+	// Closing a file releases its lock, even if Close returns an error.
+	_ = l.agents.Close()
 	_ = l.engine.Close()
 }
 
@@ -87,8 +91,8 @@ func Live(dir string) bool {
 	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
-// Detach hands the run to a new process, argv, which must Adopt it. The lock goes
-// along, so the run is never seen without an engine. The caller then only closes it.
+// Detach starts argv as a new process, which must call Adopt to take over the run. That process inherits the lock,
+// so the run never appears to have no engine. Afterwards the caller may only close the run.
 func (r *Run) Detach(argv []string) error {
 	if backend.InHostSandbox(r.World.Env) && runtime.GOOS == "linux" {
 		return errors.New(backend.HostSandboxCause + ", where nothing outlives its command")
@@ -113,7 +117,7 @@ func Adopt(ctx context.Context, world World, dir string) (*Run, error) {
 	return open(ctx, world, dir, handed)
 }
 
-// Read returns the state of the run in dir without taking its lock. A run whose engine died is stopped.
+// Read returns the state of the run in dir without taking its lock. If its engine has died, its status is Stopped.
 func Read(dir string) (*runstate.Reader, error) {
 	reader, err := runstate.Read(dir)
 	if err != nil {
@@ -124,7 +128,8 @@ func Read(dir string) (*runstate.Reader, error) {
 
 // Refresh brings a reader from Read up to date.
 func Refresh(reader *runstate.Reader) error {
-	// Asked first: an engine that is gone by then has written all that it ever will.
+	// The lock is tested before the journal is read. Otherwise an engine that ended normally between the two would
+	// seem to have died without recording its end.
 	dead := reader.Status.Live() && !Live(reader.Dir)
 	if err := reader.Update(); err != nil {
 		return err
@@ -135,7 +140,7 @@ func Refresh(reader *runstate.Reader) error {
 	return nil
 }
 
-// died is the outcome that a killed engine could not record.
+// died returns the outcome to show for a run whose engine was killed before it could record one.
 func died(run string) journal.Outcome {
 	return journal.Outcome{Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson, Hints: []string{ResumeHint(run)}}
 }

@@ -7,7 +7,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// AdmitConnections refuses a run that must be confined, and needs a limit on connections that this machine lacks.
+// AdmitConnections refuses a run if rules.confine is require, and this machine cannot enforce the run's limits on
+// network connections.
 func AdmitConnections(team *roster.Roster, options journal.Options, env []string) error {
 	if team.Rules.Confine != roster.ConfineRequire {
 		return nil

@@ -17,24 +17,27 @@ import (
 // noticeTimeout is the longest that rules.on_finish can keep an engine from exiting.
 const noticeTimeout = 30 * time.Second
 
-// notices are the calls of rules.on_finish. They go on beside the run, so that the command may itself answer or steer it.
+// notices tracks the running commands of rules.on_finish. They run in the background, so that such a command can
+// itself reply to the run or steer it.
 type notices struct {
 	running sync.WaitGroup
-	asked   sync.Map // the requests that this engine has given notice of
+	// asked holds the id of each request that the command has already been run for.
+	asked sync.Map
 
-	mu       sync.Mutex
-	released bool // the run's lock is given up
+	mu sync.Mutex
+	// released says that the run's lock has been given up.
+	released bool
 }
 
-// noticeRequest says that the run waits for a person.
+// noticeRequest runs rules.on_finish, once for each request, to say that the run waits for the user.
 func (r *Run) noticeRequest(ctx context.Context, id string) {
 	if _, again := r.notices.asked.LoadOrStore(id, true); !again {
 		r.notice(context.WithoutCancel(ctx))
 	}
 }
 
-// noticeEnd says that the run has ended, and waits for every notice. It gives up
-// the run's lock first, so that a slow command keeps nobody from the next step.
+// noticeEnd runs rules.on_finish to say that the run has ended, and waits for all such commands. It gives up the
+// run's lock first, so that a slow command does not block the user's next team command.
 func (r *Run) noticeEnd(ctx context.Context) {
 	if r.Roster.Rules.OnFinish == "" {
 		return
@@ -43,7 +46,8 @@ func (r *Run) noticeEnd(ctx context.Context) {
 	r.notices.released = true
 	r.Close()
 	r.notices.mu.Unlock()
-	if ctx.Err() != nil { // the interruption is the news
+	// An interrupted run is reported too, so the command must not be cancelled with it.
+	if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
 	r.notice(ctx)
@@ -82,19 +86,22 @@ func (r *Run) notice(ctx context.Context) {
 	})
 }
 
-// warnOfNotice records the warning if the journal can be had, and otherwise only tells it.
+// warnOfNotice records a warning that rules.on_finish has failed. If the journal cannot be opened again, such as
+// when another process has locked it, the warning is only printed.
 func (r *Run) warnOfNotice(ctx context.Context, text string) {
 	r.notices.mu.Lock()
 	defer r.notices.mu.Unlock()
 	warning := journal.Event{Type: journal.Warned, Text: text}
 	if !r.notices.released {
-		_, _ = r.Append(warning) // a broken journal stops the run at its next step
+		// The error is ignored, because a journal that cannot be written stops the run at its next step.
+		_, _ = r.Append(warning)
 		return
 	}
 	if again, err := Open(ctx, r.World, r.Dir); err == nil {
 		defer again.Close()
 		if _, err := again.Append(warning); err == nil {
-			_ = again.WriteReport() // team report makes it from the journal
+			// The error is ignored, because team report builds the report from the journal and not from this file.
+			_ = again.WriteReport()
 			return
 		}
 	}

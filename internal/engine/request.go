@@ -15,21 +15,24 @@ import (
 	"agent-team/internal/store"
 )
 
-// Requests are a run's questions to the host session and to the user, which wait for a reply from another command.
+// Requests are a run's questions to the user, or to the host session: the agent session that runs team. Each waits
+// until another team command sends the reply.
 type Requests struct {
-	log     *Journal
-	start   *journal.Start
-	notice  func(ctx context.Context, id string) // tells the user that the run waits for them
-	replies map[string]chan offer                // by request; guarded by the journal's lock
+	log   *Journal
+	start *journal.Start
+	// notice tells the user that the run is waiting for them.
+	notice func(ctx context.Context, id string)
+	// replies holds a channel for each request id. The journal's mutex guards the map.
+	replies map[string]chan offer
 }
 
-// offer is a reply on its way to the step that waits for it.
+// offer is a reply that is handed to the step which waits for it. The step sends nil on refusal to accept it.
 type offer struct {
 	Message
 	refusal chan error
 }
 
-// OpenRequest returns the request that an earlier engine left open for this step.
+// OpenRequest returns the unanswered request of the step with this key, if one was made before a resume.
 func (r *Requests) OpenRequest(id string) (journal.Call, bool) {
 	open := Look(r.log, (*runstate.State).Requests)
 	if i := slices.IndexFunc(open, func(e journal.Event) bool { return e.Call.ID == id }); i >= 0 {
@@ -38,8 +41,8 @@ func (r *Requests) OpenRequest(id string) (journal.Call, bool) {
 	return journal.Call{}, false
 }
 
-// Post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
-// It is for the function that AppendFrom calls.
+// Post gives a request its id and writes its brief to a file. The file is beside the worktrees, where the host
+// session is allowed to read and write. The journal must be locked, as it is inside AppendFrom.
 func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func() (string, error)) error {
 	request.ID = s.NextRequestID()
 	name := filepath.Join(r.start.Worktrees, RequestFolder, request.ID)
@@ -119,13 +122,16 @@ func (r *Requests) answer(ctx context.Context, m Message) error {
 				return err
 			}
 			taken = true
-		case <-time.After(inboxPoll): // a resumed engine has yet to reach the step, or another reply has closed it
+		// No step took the reply. A resumed engine may not have reached it yet, or another reply may have closed
+		// the request, so the loop looks again.
+		case <-time.After(inboxPoll):
 		}
 	}
 }
 
-// answerParked records the reply to a subtask's request while the plan is being revised, and reports whether it was one.
-// No step waits for it then, and whoever replies may be the planner that the work is waiting for.
+// answerParked records a reply to a subtask's request while the plan is being revised, and reports whether m was
+// such a reply. No step is waiting for it then. The sender cannot be made to wait for the new plan, because it may
+// be the host session that has to write that plan.
 func (r *Requests) answerParked(m Message) (parked bool, err error) {
 	r.log.mu.Lock()
 	defer r.log.mu.Unlock()
@@ -147,7 +153,7 @@ func (r *Requests) answerParked(m Message) (parked bool, err error) {
 
 func emptyReply(id string) error { return fail.Usage("the reply is empty; request %s stays open", id) }
 
-// CheckOpen refuses a request that does not exist or was answered.
+// CheckOpen returns an error if the request does not exist or has been answered.
 func CheckOpen(s *runstate.State, id string) error {
 	_, open, found := s.Request(id)
 	if open {
@@ -171,15 +177,18 @@ func CheckOpen(s *runstate.State, id string) error {
 type Question struct {
 	Step  journal.Step
 	Brief string
-	Check func(reply string) error // refuses a reply at once, which leaves the request open
-	// Amend, if set, returns what a reply amounts to. That is what is checked and recorded.
+	// Check, if set, returns an error for a reply that is not acceptable. The request then stays open.
+	Check func(reply string) error
+	// Amend, if set, rewrites the reply before it is checked and recorded.
 	Amend func(reply string) (string, error)
 
-	Tries    string                  // names the scopes in which it is asked
-	Declines func(reply string) bool // whether the reply stops the run, so that a resume asks again
+	// Tries is the Again.Tries of the step that asks the question.
+	Tries string
+	// Declines reports whether a reply stops the run. A resume then asks the question again.
+	Declines func(reply string) bool
 }
 
-// AskPerson is a step that waits for the user's reply. It costs no call.
+// AskPerson is a step that waits for the user's reply. It does not count as a call to a model.
 func (r *Requests) AskPerson(ctx context.Context, s Scope, q Question) (string, error) {
 	const name = "reply"
 	return Step[string]{

@@ -11,10 +11,9 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Reload readies an opened run for its next call. The seats, the policies and the rules
-// that shape the protocol stay as they were recorded. How to reach a member, the
-// limits and the project's commands are taken from current, since mending one of
-// those is the usual way out of a stop. current may be nil.
+// Reload updates the roster of a run that is about to be resumed. The seats, the policies and the rules that decide
+// the run's steps stay as they were recorded. The members' settings, the limits and the project's commands are
+// taken from current, since the user often corrects one of those to get a stopped run going. current may be nil.
 func (r *Run) Reload(current *roster.Roster) error {
 	if r.Roster == nil {
 		return fail.New(fail.Failed, "run %s died before it had begun, and made no call", r.Run).Hint("start it again with team run")
@@ -41,7 +40,9 @@ func (r *Run) Resume(options journal.Options) error {
 
 func reloaded(recorded roster.Roster, current *roster.Roster) *roster.Roster {
 	if current.Bundled && !recorded.Bundled {
-		return &recorded // the user's file is gone, which mends nothing
+		// The user's team.json is gone. The bundled defaults are not a correction of it, so the recorded roster
+		// stays.
+		return &recorded
 	}
 	recorded.Members = slices.Clone(recorded.Members)
 	for _, m := range current.Members {
@@ -55,7 +56,7 @@ func reloaded(recorded roster.Roster, current *roster.Roster) *roster.Roster {
 	return &recorded
 }
 
-// sameJSON compares as the journal would, where an empty list and none are alike.
+// sameJSON reports whether the journal would store both rosters alike. There an empty list equals a missing one.
 func sameJSON(a, b *roster.Roster) bool {
 	x, errA := json.Marshal(a)
 	y, errB := json.Marshal(b)

@@ -1,10 +1,12 @@
-// Package engine is what every kind of run stands on: its journal and lock, its steps, and its inbox.
-// The packages below it add calls to members, worktrees and gates, and delivery.
+// Package engine has what every kind of run needs: its journal and lock, its steps, and its inbox. The packages
+// below it add calls to members, worktrees and gates, and delivery.
 //
-// One rule makes a resume equal to an unbroken run. Whatever costs money or
-// changes something is a step of a Scope, and control flow depends only on what
-// steps return. Briefs and choices may read the current state, because a step
-// that is answered from the journal makes neither.
+// One rule makes a resume equal to an unbroken run. Whatever costs money or changes something is a step of a Scope,
+// and control flow depends only on what steps return. The code inside a step may read the run's current state, such
+// as to write a brief or pick a member, because it does not run at all when the journal has the step's result.
+//
+// In these packages, the engine is the process that drives a run. The owner is the user who started it. A worker is
+// a member that may change files, and a judge is one that gives a verdict.
 package engine
 
 import (
@@ -27,7 +29,8 @@ type World struct {
 	Home  home.Dir
 	State string // the folder for worktrees, outside every project
 	Env   []string
-	Tell  func(journal.Event) // optional; gets each new event in order
+	// Tell, if set, is called with each new event, in order.
+	Tell func(journal.Event)
 	// Summarize is optional. It gets the state so far and the Ended event about to be written, and returns its Summary.
 	Summarize func(*runstate.State, journal.Event) []byte
 	// Report returns the text of REPORT.md.
@@ -75,7 +78,8 @@ func open(ctx context.Context, world World, dir string, handed *os.File) (_ *Run
 	if err != nil {
 		return nil, err
 	}
-	if reader.Status.Live() && handed == nil { // yet its lock was free
+	// The journal says that the run is going, but its lock was free, so its engine has died.
+	if reader.Status.Live() && handed == nil {
 		reader.Outcome = died(start.Run)
 	}
 	r.Start, r.state, r.Roster = reader.Start, reader.State, reader.Roster
@@ -114,7 +118,8 @@ func View(ctx context.Context, world World, s *runstate.State) (*Run, error) {
 	return &Run{Start: s.Start, Journal: newJournal(world, nil, s), Repo: repo, Roster: s.Roster, World: world}, err
 }
 
-// Hold is the file that each process of the run must keep open, so that a resume waits for it. A view has none.
+// Hold returns the locked file that each child process must inherit, so that a resume waits until they have all
+// ended. It returns nil for a run that is only viewed.
 func (r *Run) Hold() *os.File {
 	if r.locks == nil {
 		return nil
@@ -122,33 +127,34 @@ func (r *Run) Hold() *os.File {
 	return r.locks.agents
 }
 
-// OnClose has Close call release.
+// OnClose registers a function for Close to call.
 func (r *Run) OnClose(release func()) { r.closing = append(r.closing, release) }
 
 // Close gives up the lock. It is safe to repeat.
 func (r *Run) Close() {
-	_ = r.log.Close() // what matters was synced as it was appended
+	// The error is ignored, because the events that must survive a crash were synced when they were appended.
+	_ = r.log.Close()
 	for _, release := range r.closing {
 		release()
 	}
 	r.locks.release()
 }
 
-// Refs are the refs under which a run keeps its snapshots safe.
+// Refs makes the git refs that keep a run's snapshots from being pruned.
 type Refs struct {
 	repo  *git.Repo
 	start *journal.Start
 }
 
-// Refs returns the run's.
+// Refs returns the Refs of this run.
 func (r *Run) Refs() Refs { return Refs{r.Repo, &r.Start} }
 
-// Keep makes the snapshot safe under the run's ref of that name.
+// Keep points the run's git ref of this name at the snapshot, so that git does not prune it.
 func (r Refs) Keep(ctx context.Context, name string, snapshot git.Snapshot) error {
 	return r.repo.SetRef(ctx, r.start.Ref(name), snapshot.Commit)
 }
 
-// Distinct joins lists of commands, without blanks and repeats.
+// Distinct joins lists of strings in order. It trims each string, and drops empty ones and repeats.
 func Distinct(lists ...[]string) []string {
 	var all []string
 	for _, command := range slices.Concat(lists...) {

@@ -26,7 +26,8 @@ func (s Scope) In(name string, n int) Scope {
 	return s
 }
 
-// On returns a scope inside s for work on these inputs. Other inputs make it other work, to be done afresh.
+// On returns a scope inside s for work on these inputs. Different inputs give a different scope, whose steps run
+// afresh.
 func (s Scope) On(inputs ...string) Scope {
 	s.path += "/" + Digest(inputs...)
 	return s
@@ -38,7 +39,7 @@ func (s Scope) Key(name string) string { return s.path + "/" + name }
 // Finished returns the event of the step, if it has one.
 func (s Scope) Finished(name string) (journal.Event, bool) { return s.Log.Finished(s.Key(name)) }
 
-// Digest is a short name for the parts together.
+// Digest returns a short hash of the parts.
 func Digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:6])

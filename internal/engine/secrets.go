@@ -15,8 +15,8 @@ import (
 	"agent-team/internal/secret"
 )
 
-// ReadSecrets returns the secrets of the environment, of the owner's ignored .env files, and of the untracked files
-// that match the patterns. What the run's base has committed is none of them.
+// ReadSecrets returns the secrets in the environment, in the user's ignored .env files, and in the untracked files
+// that match the patterns. A value that was already committed when the run began does not count as a secret.
 func ReadSecrets(
 	ctx context.Context, repo *git.Repo, env []string, start journal.Start, patterns []string,
 ) (*secret.Known, error) {
@@ -27,7 +27,8 @@ func ReadSecrets(
 	known := &secret.Known{}
 	if committed != "" {
 		known.IsPublic = func(text string) bool {
-			holds, _ := repo.HoldsText(context.WithoutCancel(ctx), committed, text) // in doubt it is a secret
+			// If the search fails, the value is treated as a secret.
+			holds, _ := repo.HoldsText(context.WithoutCancel(ctx), committed, text)
 			return holds
 		}
 	}
@@ -45,16 +46,19 @@ func ReadSecrets(
 	return known, nil
 }
 
-// LearnFiles takes in the secrets of the project's named files, as dir has them.
+// LearnFiles adds the secrets in the named files to known. It reads them from dir: the project, or a copy of its
+// files.
 func LearnFiles(known *secret.Known, project, dir string, names []string) {
-	const largest = 256 << 10 // a larger file is data
+	// A larger file is assumed to hold data, and not settings with secrets.
+	const largest = 256 << 10
 	for _, name := range names {
 		file := filepath.Join(dir, name)
 		info, err := os.Stat(file)
 		if err != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(project, name) {
 			continue
 		}
-		text, _ := os.ReadFile(file) // what we cannot read, no member can
+		// The error is ignored, because members cannot read a file that the engine cannot.
+		text, _ := os.ReadFile(file)
 		known.LearnFile(name, string(text))
 	}
 }
@@ -80,7 +84,8 @@ func masked(known *secret.Known, e journal.Event) (journal.Event, error) {
 	return safe, nil
 }
 
-// keepSettings puts back the owner's own commands and folders, which the run must be able to use again as they are.
+// keepSettings undoes the masking in the fields that hold the user's own commands and paths. A resume must use
+// those exactly as they were, even if they contain a secret.
 func keepSettings(safe *journal.Event, e journal.Event) {
 	safe.Key, safe.Roster, safe.Carried = e.Key, e.Roster, e.Carried
 	if e.Start != nil {

@@ -7,7 +7,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// WithCheckout returns a copy of the state that answers from the user's files and branches where the run's work is.
+// WithCheckout returns a copy of the state that knows whether the run's work is applied or committed. It reads that
+// from the user's files and branches, and not from the journal.
 func WithCheckout(ctx context.Context, repo *git.Repo, s *runstate.State) (*runstate.State, error) {
 	var seen runstate.Sighting
 	var err error
@@ -38,8 +39,8 @@ func isInHistory(ctx context.Context, repo *git.Repo, commit string) (bool, erro
 	return repo.Descends(ctx, head.Commit, commit)
 }
 
-// BranchHolds reports whether the branch that the run last committed on still holds that work. The user may have
-// added to it or rewritten it. But they may also have reset it, reverted the commit, or used the name for other work.
+// BranchHolds reports whether the branch that the run last committed on still contains that work. It does if the
+// user has added commits or rebased it. It does not if they have reset it, reverted the commit or reused the name.
 func BranchHolds(ctx context.Context, repo *git.Repo, s *runstate.State) (bool, error) {
 	b := s.Branching
 	if b == nil || b.Commit == "" {
@@ -57,7 +58,8 @@ func BranchHolds(ctx context.Context, repo *git.Repo, s *runstate.State) (bool, 
 		reverted, err := repo.LacksChange(ctx, tip, s.Start.Base, b.Of)
 		return !reverted, err
 	}
-	if s.Start.Base.Tree == b.Of.Tree { // any branch holds a change of nothing
+	// An empty change would be found on any branch, so finding it would prove nothing.
+	if s.Start.Base.Tree == b.Of.Tree {
 		return false, nil
 	}
 	return repo.HasChange(ctx, tip, s.Start.Base, b.Of)

@@ -8,23 +8,26 @@ import (
 	"agent-team/internal/journal"
 )
 
-// ErrSteered ends a pass over the run that a person's word has made out of date. Drive then begins another.
+// ErrSteered ends the current pass through the workflow, because a job was reopened or the plan must change. Drive
+// then runs the workflow again from the top.
 var ErrSteered = errors.New("the run was steered")
 
-// Steerer checks a person's message against the run's state and records it. It returns the jobs
-// that must be taken up afresh: none for a note, and journal.Planning when that is all of them.
+// Steerer checks a message from the user against the run's state, and records it. It returns the jobs that must
+// start again: none for a note, and journal.Planning if the whole run must.
 type Steerer func(ctx context.Context, m Message) ([]journal.JobID, error)
 
-// steering carries a person's word to whatever the engine is doing.
+// steering passes the user's messages, such as a retry, to the running workflow.
 type steering struct {
 	mu      sync.Mutex
 	steerer Steerer
-	restart context.CancelCauseFunc // of the pass under way; nil when there is none
+	// restart cancels the current pass through the workflow. It is nil when no pass is running.
+	restart context.CancelCauseFunc
 	listen  func([]journal.JobID) bool
 }
 
-// OnSteer lets listen take up steered jobs in place of a new pass, which would cut off every call under way.
-// It reports whether it can. Once the returned function has returned, it is not called again.
+// OnSteer registers listen, which is offered the jobs that the user reopens. If it returns true, it restarts them
+// itself. Otherwise the whole workflow restarts, which cuts off every call under way. After remove has returned,
+// listen is not called again.
 func (r *Run) OnSteer(listen func([]journal.JobID) bool) (remove func()) {
 	set := func(to func([]journal.JobID) bool) {
 		r.steering.mu.Lock()
@@ -52,7 +55,8 @@ func (r *Run) steer(ctx context.Context, m Message) error {
 	return err
 }
 
-// passes runs body until it ends with nobody having steered meanwhile. Finished steps come from the journal, so a new pass is cheap.
+// passes runs body, and runs it again each time that it is ended with ErrSteered. A new pass is cheap, because
+// finished steps are answered from the journal.
 func (r *Run) passes(ctx context.Context, steerer Steerer, body func(context.Context) error) error {
 	s := &r.steering
 	s.mu.Lock()

@@ -14,22 +14,23 @@ type Step[T any] struct {
 	Inputs []string
 	Again  Again
 
-	// Do does the work, and names its own steps in the scope that it is given.
-	// A crash before the record repeats it, so it must be safe to repeat.
+	// Do does the work. Any steps inside it must use the scope that it is given. A crash before its event is
+	// recorded makes a resume call it again, so it must be safe to repeat.
 	Do func(Scope) (journal.Event, error)
-	// Result reads the event, whether Do has just made it or the journal held it.
+	// Result extracts the step's result from its event, whether Do has just returned that or the journal held it.
 	Result func(journal.Event) T
 }
 
 // Effect is a step that has no result.
 type Effect = Step[struct{}]
 
-// Again is the option of a step whose result a resume does not accept, and tries to better. The zero value accepts any.
+// Again says when a resume does a step again although its result is on record: when If returns true for the
+// recorded event. With the zero value, a resume always takes the recorded result.
 type Again struct {
 	If func(journal.Event) bool
-	// Tries names the scopes of the tries, which count from 1.
+	// Tries is the name of the scopes that keep the repeats apart, such as "again" for again1 and again2.
 	Tries string
-	// AfterFirst keeps the first try in the step's own scope, so that only the further ones are counted.
+	// AfterFirst records the first try in the step's own scope, so that only the repeats get numbered scopes.
 	AfterFirst bool
 }
 
@@ -42,7 +43,8 @@ func (step Step[T]) Take(s Scope) (result T, err error) {
 	return result, err
 }
 
-// latest follows the step's tries, and adds one when the run has ended since the last fell short.
+// latest returns the event of the step's last try. It makes a new try if Again rejects that event and the run has
+// been resumed since.
 func (step Step[T]) latest(s Scope) (journal.Event, error) {
 	again := step.Again
 	if again.If == nil {
@@ -72,7 +74,8 @@ func (step Step[T]) once(s Scope) (journal.Event, error) {
 		inputs = Digest(step.Inputs...)
 	}
 	event, finished := s.Finished(step.Name)
-	if finished && event.Inputs != "" && event.Inputs != inputs { // an event of format 1 names no inputs, and stands
+	// An event of format 1 records no inputs, and is accepted whatever they are now.
+	if finished && event.Inputs != "" && event.Inputs != inputs {
 		s = s.On(step.Inputs...)
 		event, finished = s.Finished(step.Name)
 	}
