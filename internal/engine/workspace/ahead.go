@@ -18,18 +18,22 @@ import (
 // sparePrefix names the spare checkouts among the run's worktrees.
 const sparePrefix = "_spare"
 
-// Ahead prepares worktrees while models think, so that the next model need not wait for one.
-// None of it is a step: it changes only how long a step takes, and what fails here is
-// done again, and reported, by the step that needs it.
+// Ahead makes worktrees in the background while models are answering, so that the next model need not wait for one.
+// It keeps spares: checkouts of the run's base that can become any job's worktree. Nothing that it does is an
+// engine.Step. Whatever fails here is done again, and reported, by the step that needs it.
 type Ahead struct {
-	pool    *Pool
-	ctx     context.Context // of the pass
-	most    int             // spares at a time
+	pool *Pool
+	// ctx ends with the current pass through the workflow, which cancels the background work.
+	ctx context.Context
+	// most is the largest number of spares that are kept at once.
+	most    int
 	working sync.WaitGroup
 
-	mu      sync.Mutex
-	wanted  int // subtasks that may yet need a worktree
-	writing int // checkouts under way
+	mu sync.Mutex
+	// wanted is the number of subtasks that may still need a worktree.
+	wanted int
+	// writing is the number of spares and worktrees that are being written now.
+	writing int
 	made    int
 	spares  []*early[git.Spare]
 	built   map[journal.JobID]*early[*Workspace]
@@ -40,7 +44,8 @@ type early[T any] struct {
 	thing  T
 	cancel context.CancelFunc
 	done   chan struct{}
-	err    error // once done
+	// err is set once done is closed.
+	err error
 }
 
 func beginEarly[T any](ctx context.Context, group *sync.WaitGroup, thing T, do func(context.Context) error) *early[T] {
@@ -59,26 +64,29 @@ func (e *early[T]) wait() error {
 	return e.err
 }
 
-// WorkAhead lets the run keep this many checkouts ready. It must be closed before the next is made.
+// WorkAhead returns an Ahead that keeps up to most spare checkouts ready. It must be closed before another is made.
 func (pool *Pool) WorkAhead(ctx context.Context, most int) *Ahead {
 	left, _ := fs.Glob(os.DirFS(pool.start.Worktrees), sparePrefix+"*")
-	for _, name := range left { // by an engine that was killed
+	// Any spares that exist now were left by an engine that was killed.
+	for _, name := range left {
 		_ = pool.repo.Spare(filepath.Join(pool.start.Worktrees, name), "").Remove()
 	}
 	pool.ahead = &Ahead{pool: pool, ctx: ctx, most: most}
 	return pool.ahead
 }
 
-// Close removes whatever nobody took.
+// Close removes the spares and the prepared worktrees that no job has taken.
 func (a *Ahead) Close() {
 	a.Expect(0, nil)
 	a.working.Wait()
 }
 
-// Expect says how many subtasks are still to begin, and which of them would begin at once, from the base.
-// Those get the project's setup too. It may depend on the folder's path, so a spare cannot have it.
+// Expect says how many subtasks have yet to begin, so that as many spares are made. first lists those that will
+// start at once from the run's base. They get their own worktree with the project's setup. A spare cannot be set up
+// in advance, because it is moved later and a setup may depend on its path.
 func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
-	// Which scoped commands a subtask needs is known only with the agreed plan, and their order counts.
+	// No setup is run in advance if one of its commands is limited to certain paths. Which of those a subtask needs
+	// is known only from the final plan, and they must run in order with the others.
 	setup := a.pool.Project.Commands().Setup
 	if len(setup) == 0 || slices.ContainsFunc(setup, roster.Command.Scoped) || a.pool.SharesSetup() {
 		first = nil
@@ -100,20 +108,22 @@ func (a *Ahead) Expect(subtasks int, first []journal.JobID) {
 	for _, begun := range unwanted {
 		begun.cancel()
 		_ = begun.wait()
-		_ = begun.thing.remove(context.WithoutCancel(a.ctx)) // team clean removes one that stays
+		// If the worktree cannot be removed now, team clean removes it later.
+		_ = begun.thing.remove(context.WithoutCancel(a.ctx))
 	}
 }
 
 func (w *Workspace) setUpOnBase(ctx context.Context) error {
 	err := w.Enter(ctx, Place{Files: w.start.Base, Built: true})
 	if err != nil {
-		_ = w.remove(context.WithoutCancel(ctx)) // what setup left may have filled the disk, and would pass for a person's edits
+		// What a failed setup left may have filled the disk, and would later be mistaken for the user's edits.
+		_ = w.remove(context.WithoutCancel(ctx))
 	}
 	return err
 }
 
-// change applies edit, and then drops the spares that are too many, or begins more.
-// A model may be waiting for a checkout, so a spare is written beside one other at most.
+// change calls edit under the lock, and then removes or starts spares to match the number wanted. It starts one
+// only while fewer than two checkouts are being written, so as not to slow down one that a model is waiting for.
 func (a *Ahead) change(edit func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -124,7 +134,8 @@ func (a *Ahead) change(edit func()) {
 		last.cancel()
 		a.working.Go(func() {
 			_ = last.wait()
-			_ = last.thing.Remove() // team clean removes one that stays
+			// If the spare cannot be removed now, team clean removes it later.
+			_ = last.thing.Remove()
 		})
 	}
 	for a.writing < min(2, runtime.NumCPU()) && len(a.spares) < min(a.wanted, a.most) && a.ctx.Err() == nil {
@@ -140,7 +151,8 @@ func (a *Ahead) beginSpare() {
 		defer a.change(func() { a.writing-- })
 		err := spare.Fill(ctx)
 		if err != nil {
-			_ = spare.Remove() // at once, since the disk may be full
+			// The half-written spare is removed at once, since the disk may be full.
+			_ = spare.Remove()
 		}
 		return err
 	}))
@@ -154,7 +166,9 @@ func (a *Ahead) create(ctx context.Context, w *Workspace, commit string) error {
 	var spare *early[git.Spare]
 	a.change(func() {
 		a.writing++
-		if w.isCheckout { // the spares are for workers, who would wait for the next
+		// A clean checkout for a gate takes no spare. If it did, an executor would have to wait for another to be
+		// made.
+		if w.isCheckout {
 			return
 		}
 		if w.job.Subtask() != "" {
@@ -174,7 +188,8 @@ func (a *Ahead) create(ctx context.Context, w *Workspace, commit string) error {
 	return w.tree.Create(ctx, commit)
 }
 
-// Workspace is Run.Workspace, with whatever setup was begun in it.
+// Workspace returns the job's worktree, as Pool.Workspace does. If its setup was begun in the background, it waits
+// for that to end.
 func (a *Ahead) Workspace(ctx context.Context, job journal.JobID) *Workspace {
 	a.mu.Lock()
 	begun := a.built[job]
@@ -190,7 +205,8 @@ func (a *Ahead) Workspace(ctx context.Context, job journal.JobID) *Workspace {
 	return a.pool.Workspace(job)
 }
 
-// SharesSetup reports whether a setup command is exclusive, so that what it does in one worktree may reach another.
+// SharesSetup reports whether the roster marks a setup command as exclusive. Such a command changes something that
+// worktrees share, so setups are not run in advance.
 func (pool *Pool) SharesSetup() bool {
 	project := pool.team.Project
 	return slices.ContainsFunc(Texts(project.Setup), project.IsExclusive)

@@ -19,15 +19,17 @@ import (
 // copyAnswersVersion is the format of the file that holds CopyAnswers.
 const copyAnswersVersion = 1
 
-// CopyAnswers is what the owner said when asked whether worktrees may have a copy of ignored files.
-// The names are from the top of the checkout, and a folder's ends in a slash.
+// CopyAnswers is what the user said when asked whether worktrees may have a copy of files that git ignores. The
+// names are relative to the top of the repository, and a folder's name ends in a slash.
 type CopyAnswers struct {
-	Version int      `json:"version"`
-	Project string   `json:"project"` // for a person who reads the file
+	Version int `json:"version"`
+	// Project is stored only to tell a person who opens the file which project it is for.
+	Project string   `json:"project"`
 	Yes     []string `json:"yes,omitempty"`
 	No      []string `json:"no,omitempty"`
 
-	File string `json:"-"` // where they are kept
+	// File is the path at which the answers are stored.
+	File string `json:"-"`
 }
 
 // ReadCopyAnswers returns the answers for the checkout at root, of which there may be none yet.
@@ -69,7 +71,8 @@ func (a *CopyAnswers) Record(files []string, yes bool) error {
 
 var patternSyntax = regexp.MustCompile(`[\\*?\[ ]`)
 
-// patterns match exactly the files that may be copied, and no file of the same name in another folder.
+// patterns returns a pattern for each file that may be copied. It matches no file of the same name in another
+// folder.
 func (a *CopyAnswers) patterns() (patterns []string) {
 	for _, name := range a.Yes {
 		patterns = append(patterns, "/"+patternSyntax.ReplaceAllString(name, `\$0`))

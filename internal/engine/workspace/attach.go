@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Attachments hands over the files that the user attached to the run, and returns their paths.
+// Attachments adds the files that the user attached to the run to the brief's files, and returns their paths.
 func (p *Packet) Attachments() (paths []string) {
 	for _, name := range p.start.Attachments {
 		data, err := os.ReadFile(p.log.Path(journal.AttachmentFolder, name))
@@ -21,7 +21,7 @@ func (p *Packet) Attachments() (paths []string) {
 	return paths
 }
 
-// CopiedAttachments says of each file that the work has made a copy of an attachment.
+// CopiedAttachments returns a sentence for each file that the work changed and that is now a copy of an attachment.
 func (pr *Project) CopiedAttachments(ctx context.Context, from, to git.Snapshot) (copies []string, err error) {
 	if len(pr.start.Attachments) == 0 {
 		return nil, nil
@@ -34,7 +34,8 @@ func (pr *Project) CopiedAttachments(ctx context.Context, from, to git.Snapshot)
 	}
 	changed, err := pr.repo.Changed(ctx, from, to)
 	for _, name := range changed {
-		data, _ := pr.repo.ReadFile(ctx, to.Commit, name) // a file that is gone is no copy
+		// A deleted file cannot be read, and is then not a copy of anything.
+		data, _ := pr.repo.ReadFile(ctx, to.Commit, name)
 		i := slices.IndexFunc(attached, func(a []byte) bool { return len(data) > 0 && bytes.Equal(a, data) })
 		if i >= 0 {
 			copies = append(copies, fmt.Sprintf("%s is a copy of the attachment %s", name, pr.start.Attachments[i]))

@@ -18,23 +18,33 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// buildRecord is what a worktree has had besides its files. It is kept beside the worktree.
+// buildRecord notes which files were copied into a worktree and which setup commands were run in it, so that
+// neither is repeated needlessly. It is stored beside the worktree.
 type buildRecord struct {
-	Base   string                 `json:"base"`   // the tree of the worktree's HEAD at the time
-	Copy   []string               `json:"copy"`   // the patterns of the files that were copied
-	Copies []string               `json:"copies"` // the owner's installed folders that it has
+	// Base is the tree of the worktree's HEAD when the files were copied.
+	Base string   `json:"base"`
+	Copy []string `json:"copy"` // the patterns of the files that were copied
+	// Copies lists the user's folders of installed packages that were copied into the worktree.
+	Copies []string               `json:"copies"`
 	Setup  map[string]*setupState `json:"setup"`
 }
 
-// setupState is how one setup command stands in a worktree.
+// setupState notes whether one setup command has been run in a worktree, and what it produced.
 type setupState struct {
-	On      git.Snapshot `json:"on"`      // the files that its effect is of; zero when it must be run
-	Copied  bool         `json:"copied"`  // it has not run, and a copy of the owner's folder stands in for it
-	Passed  bool         `json:"passed"`  // it has been done for this base before
-	Builds  bool         `json:"builds"`  // what it leaves is made from the source, and is stale after any edit
-	Outputs []string     `json:"outputs"` // the files and folders that it left, less installed packages
+	// On is the snapshot that the command was last run on. It is zero if the command must be run.
+	On git.Snapshot `json:"on"`
+	// Copied says that the command is an install that was skipped, because the user's installed packages were
+	// copied.
+	Copied bool `json:"copied"`
+	// Passed says that the command has succeeded in this worktree since its base last changed.
+	Passed bool `json:"passed"`
+	// Builds says that the command's output is made from the source, so it must run again after any edit.
+	Builds bool `json:"builds"`
+	// Outputs lists the files and folders that the command created, apart from installed packages.
+	Outputs []string `json:"outputs"`
 
-	Failed *journal.Check `json:"failed,omitempty"` // why the worktree goes without it
+	// Failed is set if the command failed and was then left out, so that the gates run without it.
+	Failed *journal.Check `json:"failed,omitempty"`
 }
 
 func (b *buildRecord) state(command string) *setupState {
@@ -46,10 +56,12 @@ func (b *buildRecord) state(command string) *setupState {
 
 func (w *Workspace) builtMark() string { return w.Dir + ".built" }
 
-// scratch is a folder beside the worktree for what its environment needs. No member can write it.
+// scratch returns a folder beside the worktree, for helper files such as the note of its port. No member can write
+// it.
 func (w *Workspace) scratch() string { return w.Dir + ".env" }
 
-// readBuild takes a record that cannot be read for none, so that everything is done again.
+// readBuild returns the worktree's record. If that cannot be read it returns an empty one, so that everything is
+// done again.
 func (w *Workspace) readBuild() *buildRecord {
 	var record buildRecord
 	data, err := os.ReadFile(w.builtMark())
@@ -74,8 +86,9 @@ func (w *Workspace) forgetBuild() error {
 	return nil
 }
 
-// build makes a checkout of files able to build, with nothing in it that was made from other files.
-// Nothing that it brings enters a snapshot. A *brokenSetup says that the files themselves are why it failed.
+// build makes the worktree ready to run the project's commands: it copies the user's ignored files, and runs each
+// setup command that is out of date. Nothing that it adds enters a snapshot. The error is a *brokenSetup if the
+// files in p are why the setup failed.
 func (w *Workspace) build(ctx context.Context, p Place) error {
 	setup, err := w.setupFor(ctx, p)
 	if err != nil {
@@ -98,7 +111,8 @@ func (w *Workspace) build(ctx context.Context, p Place) error {
 	if len(due) == 0 {
 		return nil
 	}
-	if w.isCheckout { // what was built from other files must not outlast them
+	// A clean checkout must not keep build output that was made from other files.
+	if w.isCheckout {
 		if _, err := w.removeOutputs(due, record); err != nil {
 			return err
 		}
@@ -106,10 +120,12 @@ func (w *Workspace) build(ctx context.Context, p Place) error {
 	return w.setUp(ctx, p, due, record)
 }
 
-// bring copies the owner's installed packages and the files that were asked for, once for each base.
+// bring copies the user's installed packages, and the ignored files that they asked to have copied, into the
+// worktree. It does so again only when the worktree's base or the list of patterns changes.
 func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) error {
 	patterns, err := w.project.CopyPatterns()
-	// A checkout's HEAD follows its files, and it is scrubbed before it serves another base.
+	// A clean checkout's base changes with every snapshot that it is given, which is no reason to copy again. When
+	// it is reused for other work it is emptied, and its record is deleted.
 	sameBase := record.Base == p.Base.Tree || w.isCheckout && record.Base != ""
 	if err != nil || sameBase && slices.Equal(record.Copy, patterns) {
 		return err
@@ -119,7 +135,8 @@ func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) err
 		record.Base = p.Base.Tree
 		return err
 	}
-	if !sameBase { // another base may need another setup
+	// A different base may need a different setup, so the setup commands are marked to run again.
+	if !sameBase {
 		for _, state := range record.Setup {
 			if !state.Copied {
 				*state = setupState{Outputs: state.Outputs}
@@ -137,7 +154,8 @@ func (w *Workspace) bring(ctx context.Context, p Place, record *buildRecord) err
 	return w.settle(ctx, p, record)
 }
 
-// copyInstalled notes each install that a copy stands in for as done, on the owner's files.
+// copyInstalled copies the user's folders of installed packages into the worktree. It records the install commands
+// that would have filled them as done, so that those are skipped.
 func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed, record *buildRecord) error {
 	copied, err := installed.CopyTo(ctx, w.Dir, w.scratch(), func(folder string) bool {
 		_, refused := w.log.Finished(noCopyKey(folder))
@@ -161,7 +179,7 @@ func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed
 	return err
 }
 
-// settle keeps all that was brought or built out of later snapshots, and records it.
+// settle keeps everything that was copied or built out of later snapshots, and saves the record.
 func (w *Workspace) settle(ctx context.Context, p Place, record *buildRecord) error {
 	if err := w.tree.Exclude(ctx, p.Files.Commit); err != nil {
 		return err
@@ -170,7 +188,7 @@ func (w *Workspace) settle(ctx context.Context, p Place, record *buildRecord) er
 	return w.writeBuild(record)
 }
 
-// setupFor lists the setup commands that the place calls for, in their order.
+// setupFor lists, in order, the setup commands that p names or, if it names none, those that the job's work needs.
 func (w *Workspace) setupFor(ctx context.Context, p Place) ([]string, error) {
 	if p.Setup != nil {
 		return p.Setup.Commands, nil
@@ -186,21 +204,26 @@ func (w *Workspace) setupFor(ctx context.Context, p Place) ([]string, error) {
 	return w.project.SetupFor(ctx, p.Files, Reach{Changed: changed, Planned: w.plannedFiles()})
 }
 
-// Reach is the part of the project that some work is in.
+// Reach is the files that some work has changed or is expected to change. It selects among the commands that are
+// limited to certain paths.
 type Reach struct {
-	Changed []string // files
-	Planned []string // the names or globs that a plan expects it to touch
+	// Changed lists the files that the work has changed so far.
+	Changed []string
+	// Planned lists the names or globs that the plan expects the work to touch.
+	Planned []string
 }
 
-// Calls reports whether such work calls for the command.
+// Calls reports whether the command applies to the work: it is not limited to certain paths, or the work touches
+// them.
 func (r Reach) Calls(c roster.Command) bool {
 	return !c.Scoped() || c.Paths.Match(r.Changed) || c.Paths.MayMatch(r.Planned)
 }
 
-// SetupFor lists the setup commands that the files need for work of this reach, in their order.
+// SetupFor lists, in order, the setup commands that the files need, for work that touches the paths in reach.
 func (pr *Project) SetupFor(ctx context.Context, files git.Snapshot, reach Reach) ([]string, error) {
 	var setup []string
-	// With no setup of the user's, nothing else would install what the work has added.
+	// If the user has named no setup, the installs for changed manifests are added here. Otherwise nothing would
+	// install a package that the work has added.
 	if project := pr.team.Project; project.Setup == nil && project.Detects() {
 		installs, _, err := pr.outdatedInstalls(ctx, files)
 		if err != nil {
@@ -219,8 +242,9 @@ func (pr *Project) SetupFor(ctx context.Context, files git.Snapshot, reach Reach
 	return setup, err
 }
 
-// OnlyInstalls reports whether each of the commands is a package manager's install. What one of those makes is
-// known to depend on its manifests alone, unless it builds from the source, and then it is repeated.
+// OnlyInstalls reports whether every command is a package manager's install. A checkout that ran such a setup on
+// other files can be reused: an install depends only on the manifests, and is run again if they change or if it
+// builds from the source.
 func (pr *Project) OnlyInstalls(ctx context.Context, setup []string) (bool, error) {
 	for _, command := range setup {
 		if _, known, err := pr.InstallOf(ctx, command); err != nil || !known {
@@ -240,7 +264,7 @@ func (w *Workspace) plannedFiles() []string {
 	})
 }
 
-// isStale reports whether the command must be run for the place.
+// isStale reports whether the setup command must be run, or run again, for the files in p.
 func (w *Workspace) isStale(ctx context.Context, p Place, command string, state *setupState) (bool, error) {
 	switch {
 	case state.On.Tree == "", state.Copied && (w.installs || w.project.MustInstall(command)):
@@ -260,7 +284,8 @@ func (w *Workspace) isStale(ctx context.Context, p Place, command string, state 
 	return !known || slices.ContainsFunc(manifests, install.Reads), err
 }
 
-// InstallOf finds the command among the installs of the untouched project.
+// InstallOf reports whether the command is a package install that was detected in the project before any work, and
+// returns its description.
 func (pr *Project) InstallOf(ctx context.Context, command string) (toolchain.Install, bool, error) {
 	found, err := pr.surveyOf(ctx, pr.Untouched())
 	i := slices.IndexFunc(found.Installs, func(install toolchain.Install) bool { return install.Is(command) })
@@ -270,7 +295,8 @@ func (pr *Project) InstallOf(ctx context.Context, command string) (toolchain.Ins
 	return found.Installs[i], true, err
 }
 
-// WithoutCopied leaves out the installs that will not run, since a copy of the owner's folder stands in for them.
+// WithoutCopied returns the setup without the installs that will be skipped, because the user's installed packages
+// are copied instead.
 func (pr *Project) WithoutCopied(ctx context.Context, setup []roster.Command) ([]roster.Command, error) {
 	installed, err := pr.installed(ctx)
 	if err != nil {
@@ -303,13 +329,15 @@ func (w *Workspace) removeOutputs(commands []string, record *buildRecord) (remov
 
 func mustInstallKey(command string) string { return "must-install/" + engine.Digest(command) }
 
-// MustInstall reports whether the run has seen that a copy of the owner's folder cannot stand in for the command.
+// MustInstall reports whether the install command must really be run, because the run has seen that a copy of the
+// user's installed packages does not work in its place.
 func (pr *Project) MustInstall(command string) bool {
 	_, seen := pr.log.Finished(mustInstallKey(command))
 	return seen
 }
 
-// RefuseCopies has every worktree run these installs from now on, because a gate failed on a copy and passes after them.
+// RefuseCopies makes every worktree run these install commands from now on, and not rely on a copy of the user's
+// installed packages. The caller has seen the gate command failed fail with the copy, and pass after the installs.
 func (pr *Project) RefuseCopies(installs []string, failed journal.Check) (err error) {
 	for _, command := range installs {
 		err = errors.Join(err, pr.log.AppendOnce(journal.Event{

@@ -18,7 +18,8 @@ const (
 	maxChanged = 64 << 10
 )
 
-// changed lists the work's files at the place: the job's own, and on the merge everybody's.
+// changed lists the files that the work in p has changed: the job's own or, in the final merge, those of the whole
+// run.
 func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
 	if w.job == journal.Integration {
 		p.Base = w.start.Files()
@@ -26,7 +27,8 @@ func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
 	return w.repo.Changed(ctx, p.Base, p.Files)
 }
 
-// tellChanged returns env with the changed files for a gate. A list that is too long is left out whole, since part of it would pass for all.
+// tellChanged adds the list of changed files to a gate's environment, as a variable and as a file. If the list is
+// too long the variable is left unset, because a shortened list would be taken for the complete one.
 func (w *Workspace) tellChanged(env, changed []string) ([]string, error) {
 	var lines strings.Builder
 	for _, path := range changed {

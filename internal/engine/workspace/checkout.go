@@ -8,22 +8,25 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Checkout is a clean worktree in which commands are run. It holds one tree, what its setup made of that, and what
-// earlier commands of the same list left. No member ever works in one.
+// Checkout is a clean worktree in which gates and scripts are run. It contains only one snapshot's files, what the
+// setup made from them, and what earlier commands of the same check left. No member ever works in one.
 type Checkout struct {
-	// BrokenSetup is the setup command that the files made fail, or nil. With one, no command can be run.
+	// BrokenSetup is the setup command that failed because of the snapshot's files, or nil. If it is set, no
+	// command can be run.
 	BrokenSetup *journal.Check
 
 	space *Workspace
 	place Place
 }
 
-// Order says how a checkout is to be made.
+// Order says which files and setup a new Checkout gets.
 type Order struct {
 	Job journal.JobID
-	// Places are set up one after another, and commands run on the last. Each must name its Setup.
+	// Places are the snapshots, each with its setup, that the checkout is given in turn. Commands run on the last,
+	// and reuse what was installed for the earlier ones. Each must name its Setup.
 	Places []Place
-	// Install runs the installs that a copy of the owner's folder would otherwise stand in for.
+	// Install runs the package installs, even where a copy of the user's installed packages would normally replace
+	// them.
 	Install bool
 }
 
@@ -42,7 +45,8 @@ func (pool *Pool) Checkout(ctx context.Context, order Order) (*Checkout, error) 
 	return c, nil
 }
 
-// setUp takes the worktree through the order's places. One that was prepared is clean already.
+// setUp gives the worktree each of the order's snapshots in turn, and runs its setup. It empties the worktree
+// first, unless that was prepared in advance.
 func (c *Checkout) setUp(ctx context.Context, order Order, prepared bool) (err error) {
 	if !prepared {
 		err = c.space.scrub(ctx, order.Places[0])
@@ -56,15 +60,17 @@ func (c *Checkout) setUp(ctx context.Context, order Order, prepared bool) (err e
 		c.BrokenSetup, err = &broken.check, nil
 	}
 	if err != nil {
-		c.space.pool.checkouts.discard(ctx, c.space) // what setup left may have filled the disk
+		// The checkout is removed at once, because what the setup left may have filled the disk.
+		c.space.pool.checkouts.discard(ctx, c.space)
 	}
 	return err
 }
 
-// scrub leaves the place's files in the worktree and nothing else, not even ignored files.
+// scrub leaves the files of p in the worktree and nothing else, not even ignored files.
 func (w *Workspace) scrub(ctx context.Context, p Place) error {
 	isNew := !w.tree.Exists()
-	w.known = !isNew // whatever it holds is nobody's work
+	// No person works in this worktree, so its present files need not be saved before they are overwritten.
+	w.known = !isNew
 	p.Built = false
 	if err := w.Enter(ctx, p); err != nil || isNew {
 		return err
@@ -75,7 +81,7 @@ func (w *Workspace) scrub(ctx context.Context, p Place) error {
 	return w.tree.Scrub(ctx)
 }
 
-// Release gives the checkout up. It is scrubbed before its next use.
+// Release returns the checkout to the pool. It is emptied before its next use.
 func (c *Checkout) Release() { c.space.pool.checkouts.giveBack(c.space) }
 
 // Run runs one command, confined, on whatever the commands before it left.
@@ -84,7 +90,7 @@ func (c *Checkout) Run(ctx context.Context, command Command) (Result, error) {
 	return c.space.runGate(ctx, command)
 }
 
-// RunScript is Run for a judge's script, in whose output no tests are looked for.
+// RunScript is like Run, for a judge's script. It does not look for test results in the output.
 func (c *Checkout) RunScript(ctx context.Context, command Command) (Result, error) {
 	c.space.Touch()
 	return c.space.shell(ctx, shellCommand{Command: command, kind: gateKind, confined: true, isScript: true})
@@ -108,14 +114,14 @@ func (c *Checkout) Reset(ctx context.Context) error {
 // Has reports whether the checkout has a file or a folder of this name.
 func (c *Checkout) Has(name string) bool { return c.space.has(name) }
 
-// Copied lists the setup commands that did not run, because a copy of the owner's folder stands in for them.
+// Copied lists the install commands that were skipped, because the user's installed packages were copied instead.
 func (c *Checkout) Copied() []string {
 	record := c.space.readBuild()
 	ran := func(command string) bool { return !record.state(command).Copied }
 	return slices.DeleteFunc(slices.Clone(c.place.Setup.Commands), ran)
 }
 
-// Diagnose returns the fault of the machine that a failed command points at, or nil.
+// Diagnose returns the problem with the machine that a failed command's output suggests, or nil.
 func (c *Checkout) Diagnose(ctx context.Context, failed journal.Check) (*Fault, error) {
 	fault, err := c.space.diagnose(ctx, failed)
 	if err == nil && fault == nil {

@@ -16,13 +16,14 @@ import (
 // checkPrefix names the worktrees of clean checkouts.
 const checkPrefix = "_check"
 
-// checkouts keeps the worktrees that serve as clean checkouts. They are used again, because scrubbing one is much
+// checkouts keeps the worktrees that serve as clean checkouts. They are reused, because emptying one is much
 // cheaper than making another.
 type checkouts struct {
 	pool       *Pool
 	leftovers  sync.Once
 	background sync.WaitGroup
-	used       atomic.Bool // this process may have made one
+	// used says that this process may have created a checkout on disk.
+	used atomic.Bool
 
 	mu       sync.Mutex
 	made     int
@@ -40,7 +41,7 @@ func (p preparation) serves(place Place) bool {
 	return p.place.Files.Tree == place.Files.Tree && slices.Equal(p.place.Setup.Commands, place.Setup.Commands)
 }
 
-// take returns a worktree that nobody else has. It may hold anything, or not exist yet.
+// take returns a worktree that nobody else is using. It may still contain old files, or not exist yet.
 func (cs *checkouts) take(job journal.JobID) *Workspace {
 	cs.leftovers.Do(cs.removeLeftovers)
 	cs.mu.Lock()
@@ -65,9 +66,11 @@ func (cs *checkouts) apart(name string, job journal.JobID) *Workspace {
 
 // removeLeftovers removes the checkouts of an engine that was killed.
 func (cs *checkouts) removeLeftovers() {
-	names, _ := fs.Glob(os.DirFS(cs.pool.start.Worktrees), checkPrefix+"*") // the pattern is well formed
+	// Glob fails only for a malformed pattern, and this one is constant.
+	names, _ := fs.Glob(os.DirFS(cs.pool.start.Worktrees), checkPrefix+"*")
 	for _, name := range names {
-		name, _, _ = strings.Cut(name, ".") // what follows a dot is a worktree's bookkeeping
+		// A name with a dot is a file or a folder that belongs to the worktree named before the dot.
+		name, _, _ = strings.Cut(name, ".")
 		cs.discard(context.Background(), cs.pool.Apart(journal.JobID(name), journal.Baseline))
 	}
 }
@@ -79,11 +82,13 @@ func (cs *checkouts) giveBack(w *Workspace) {
 }
 
 func (cs *checkouts) discard(ctx context.Context, w *Workspace) {
-	_ = w.remove(context.WithoutCancel(ctx)) // team clean removes one that stays
+	// If the worktree cannot be removed now, team clean removes it later.
+	_ = w.remove(context.WithoutCancel(ctx))
 }
 
-// PrepareCheckouts has count checkouts set up at the place in the background, for the job's next checks.
-// An Order that begins with that place takes one. A failure is not reported: that order meets it again.
+// PrepareCheckouts sets up count checkouts in the background, with these files and this setup, for the job's next
+// checks. Checkout uses one if its Order begins with the same. A failure is not reported here, because Checkout
+// then does the setup itself and meets it again.
 func (pool *Pool) PrepareCheckouts(ctx context.Context, job journal.JobID, place Place, count int) {
 	cs := &pool.checkouts
 	cs.mu.Lock()
@@ -111,7 +116,7 @@ func (pool *Pool) PrepareCheckouts(ctx context.Context, job journal.JobID, place
 	}
 }
 
-// HasPrepared reports whether the job has a checkout that is set up at the place, or is being.
+// HasPrepared reports whether a checkout with these files and this setup is ready for the job, or is being made.
 func (pool *Pool) HasPrepared(job journal.JobID, place Place) bool {
 	cs := &pool.checkouts
 	cs.mu.Lock()
@@ -119,7 +124,8 @@ func (pool *Pool) HasPrepared(job journal.JobID, place Place) bool {
 	return len(cs.prepared[job]) > 0 && cs.prepared[job][0].serves(place)
 }
 
-// takePrepared returns a worktree that is set up at the order's first place, or nil.
+// takePrepared returns a worktree that was prepared with the order's first snapshot and setup, or nil if there is
+// none.
 func (cs *checkouts) takePrepared(ctx context.Context, order Order) *Workspace {
 	cs.mu.Lock()
 	have := cs.prepared[order.Job]
@@ -136,7 +142,8 @@ func (cs *checkouts) takePrepared(ctx context.Context, order Order) *Workspace {
 	return have[0].thing
 }
 
-// DropPrepared gives the checkouts that the job has not used to whoever needs one next.
+// DropPrepared releases the checkouts that were prepared for the job and not used, so that other jobs can reuse
+// them.
 func (pool *Pool) DropPrepared(job journal.JobID) {
 	cs := &pool.checkouts
 	cs.mu.Lock()
@@ -171,6 +178,7 @@ func (pool *Pool) RemoveCheckouts() {
 	pool.RemoveIdleCheckouts()
 	cs.background.Wait()
 	if cs.used.Load() {
-		_ = os.Remove(pool.start.Worktrees) // it goes only when empty
+		// Remove deletes the folder only if it is empty.
+		_ = os.Remove(pool.start.Worktrees)
 	}
 }

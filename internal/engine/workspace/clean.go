@@ -21,7 +21,8 @@ type Sweep struct {
 	Run     string `json:"run"`
 	Dir     string `json:"dir"`
 	Removed bool   `json:"removed"`
-	Reason  string `json:"reason,omitempty"` // why it stays
+	// Reason says why the worktree was not removed.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Clean removes each of the run's worktrees whose files are safe in one of its
@@ -39,11 +40,13 @@ func (pool *Pool) Clean(ctx context.Context) ([]Sweep, error) {
 		}
 		sweeps = append(sweeps, Sweep{Run: pool.start.Run, Dir: w.Dir, Removed: reason == "", Reason: reason})
 	}
-	if len(engine.Look(pool.log, (*runstate.State).Requests)) == 0 { // the journal and briefs/ have all that was answered
+	// With no request open, the folder of requests can go: the journal and the run's briefs folder have copies.
+	if len(engine.Look(pool.log, (*runstate.State).Requests)) == 0 {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(pool.start.Worktrees, engine.RequestFolder)))
 	}
 	err = errors.Join(err, pool.Project.removeStock())
-	_ = os.Remove(pool.start.Worktrees) // it goes only when empty
+	// Remove deletes the folder only if it is empty.
+	_ = os.Remove(pool.start.Worktrees)
 	return sweeps, err
 }
 
@@ -54,7 +57,8 @@ func (pool *Pool) existing() (spaces []*Workspace, err error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if !entry.IsDir() || entry.Name() == engine.RequestFolder || strings.Contains(entry.Name(), ".") { // with a dot, it is a worktree's bookkeeping
+		// A name with a dot is not a worktree, but a folder of data that belongs to one.
+		if !entry.IsDir() || entry.Name() == engine.RequestFolder || strings.Contains(entry.Name(), ".") {
 			continue
 		}
 		job := journal.JobID(entry.Name())
@@ -66,7 +70,8 @@ func (pool *Pool) existing() (spaces []*Workspace, err error) {
 	return spaces, err
 }
 
-// Discard removes the worktree, whatever it holds, and the run's folder of worktrees with the last of them.
+// Discard removes the worktree, whatever it holds. If it was the run's last, the folder of worktrees is removed
+// too.
 func (w *Workspace) Discard(ctx context.Context) error {
 	err := w.remove(ctx)
 	_ = os.Remove(w.start.Worktrees) // it goes only when empty

@@ -11,9 +11,10 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// CommitOn commits the place's files on the user's branch, after their hooks have run here.
+// CommitOn commits the files of p on the user's branch. It runs the user's commit hooks first, in this worktree.
 func (w *Workspace) CommitOn(ctx context.Context, branch string, p Place, message string) error {
-	w.Touch() // so that nothing which a gate left in its git folder stays
+	// Touch forces Enter to reset the worktree, which removes anything that a gate left in its git folder.
+	w.Touch()
 	if err := w.Enter(ctx, p); err != nil {
 		return err
 	}
@@ -29,13 +30,14 @@ func (w *Workspace) CommitOn(ctx context.Context, branch string, p Place, messag
 	return w.repo.CommitOn(ctx, branch, draft)
 }
 
-// runHooks gives the user's hooks a gate's terms, since they run what a member has written.
+// runHooks runs the user's commit hooks confined like a gate, since they may execute code that a member wrote.
 func (w *Workspace) runHooks(ctx context.Context, branch string, draft git.Draft) (git.Draft, error) {
 	process, confined, err := w.process(ctx, shellCommand{kind: setupKind, confined: true})
 	if err != nil {
 		return draft, err
 	}
-	process.Timeout = 0 // the context has it
+	// The time limit for hooks is in ctx.
+	process.Timeout = 0
 	return w.tree.RunHooks(ctx, branch, draft, func(argv []string, stdin string) error {
 		said := proc.Tail{Limit: 4 << 10}
 		process.Argv, process.Stdin, process.Stdout, process.Stderr = argv, strings.NewReader(stdin), &said, &said

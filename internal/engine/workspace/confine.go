@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// guard readies a gate, or a command that runs as one.
+// guard confines a gate, or a command that runs like one: it sets the command's environment and its limits on files
+// and the network. The command may also write the folder reports, unless that is "".
 func (pool *Pool) guard(ctx context.Context, party Party, command *proc.Command, reports string) (*confine.Policy, error) {
 	terms, err := pool.TermsFor(ctx, party)
 	if err != nil {

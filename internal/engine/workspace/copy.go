@@ -16,7 +16,8 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// CopyPatterns are those of the files that the owner agreed to, of project.copy and of .worktreeinclude.
+// CopyPatterns returns the patterns of the ignored files that worktrees get a copy of. They come from the user's
+// answers when asked, from project.copy, and from .worktreeinclude.
 func (pr *Project) CopyPatterns() ([]string, error) {
 	answers, err := ReadCopyAnswers(pr.world.Home, pr.start.Project)
 	if err != nil {
@@ -35,15 +36,17 @@ func (pr *Project) CopyPatterns() ([]string, error) {
 	return slices.Concat(patterns, strings.Split(text, "\n")), nil
 }
 
-// keptFiles returns the run's copy of the owner's untracked files that match the patterns.
+// keptFiles returns the run's own copy of the user's untracked files that match the patterns. Worktrees are filled
+// from that copy.
 func (pr *Project) keptFiles(ctx context.Context, installed *deps.Installed, patterns []string) (deps.Files, error) {
 	return installed.KeepFiles(ctx, "copy\n"+strings.Join(patterns, "\n"), func() ([]string, error) {
 		names, err := pr.repo.Ignored(ctx, patterns)
-		return slices.DeleteFunc(names, installed.Holds), err // those come with the installed packages
+		// Files inside a folder of installed packages are copied with that folder.
+		return slices.DeleteFunc(names, installed.Holds), err
 	})
 }
 
-// copyFiles brings the owner's untracked files that match the patterns.
+// copyFiles copies the user's untracked files that match the patterns into the worktree.
 func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, patterns []string) error {
 	kept, err := w.project.keptFiles(ctx, installed, patterns)
 	if err != nil || len(kept.Names) == 0 {
@@ -57,7 +60,8 @@ func (w *Workspace) copyFiles(ctx context.Context, installed *deps.Installed, pa
 	defer root.Close()
 	for _, name := range kept.Names {
 		if _, err := root.Lstat(name); err == nil {
-			continue // the snapshot brought it
+			// The worktree has this file already, and it is not overwritten.
+			continue
 		}
 		if err := w.copyInto(root, installed, kept.Dir, name); err != nil {
 			return err
@@ -89,7 +93,8 @@ func (w *Workspace) copyInto(root *os.Root, installed *deps.Installed, from, nam
 	return root.WriteFile(name, data, info.Mode().Perm())
 }
 
-// Leaks says, a line each, which of the files that the work wrote hold the content of an ignored file that was copied for it.
+// Leaks returns a sentence for each changed file that now contains the whole content of one of the user's ignored
+// files, such as .env, that was copied into the worktree.
 func (pr *Project) Leaks(ctx context.Context, from, to git.Snapshot) ([]string, error) {
 	private, err := pr.privateFiles(ctx)
 	if err != nil || len(private) == 0 {
@@ -122,7 +127,9 @@ type privateFile struct {
 
 // privateFiles reads the copied files that git does not hold and that could be somebody's secret.
 func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
-	const shortest, largest = 6, 1 << 20 // a shorter text turns up by chance, and a larger file is data
+	// A shorter text could appear in the work by chance, and a larger file is assumed to hold data and not a
+	// secret.
+	const shortest, largest = 6, 1 << 20
 	patterns, err := pr.CopyPatterns()
 	if err != nil || len(patterns) == 0 {
 		return nil, err
@@ -140,14 +147,16 @@ func (pr *Project) privateFiles(ctx context.Context) ([]privateFile, error) {
 	for _, name := range kept.Names {
 		_, inGit := slices.BinarySearch(held, name)
 		source := filepath.Join(kept.Dir, name)
-		if _, err := os.Readlink(source); err == nil { // a relative link leads nowhere from the run's copy
+		// A relative link does not resolve from the run's copy, so it is followed from the user's own directory.
+		if _, err := os.Readlink(source); err == nil {
 			source = filepath.Join(pr.start.Project, name)
 		}
 		info, statErr := os.Stat(source)
 		if inGit || statErr != nil || !info.Mode().IsRegular() || info.Size() > largest || deps.IsInstalled(pr.start.Project, name) {
 			continue
 		}
-		data, _ := os.ReadFile(source) // what cannot be read was not copied either
+		// The error is ignored, because a file that cannot be read was not copied into any worktree either.
+		data, _ := os.ReadFile(source)
 		if content := normalized(data); len(content) >= shortest {
 			files = append(files, privateFile{name, content})
 		}

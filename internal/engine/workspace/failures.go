@@ -13,8 +13,9 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// newFailures is each failure that the work is to blame for, with its own output, as far as room bytes go.
-// Tests that fail alike share one output. It is "" unless those failures are all that is wrong.
+// newFailures returns the output of each test failure that the work caused, within about room bytes. Tests that
+// fail in the same way share one output. It returns "" if that would not explain why the command failed, such as
+// when the tests did not run to their end.
 func newFailures(report *results.Report, check journal.Check, room int) string {
 	if report == nil || report.Unfinished != "" || len(check.Tests.New) == 0 {
 		return ""
@@ -26,7 +27,8 @@ func newFailures(report *results.Report, check journal.Check, room int) string {
 		case text.Len() > 0 && text.Len()+len(group.output) > room:
 			unshown = append(unshown, group.names...)
 			continue
-		case strings.TrimSpace(group.output) == "": // only the whole output can tell why it failed
+		// This failure has no output of its own, so the reader needs the command's whole output.
+		case strings.TrimSpace(group.output) == "":
 			return ""
 		}
 		fmt.Fprintf(&text, "FAILED %s\n%s\n", group.names[0], strings.TrimRight(group.output, "\n"))
@@ -67,8 +69,8 @@ func groupFailures(tests []results.Test, names []string) (groups []*likeFailures
 var (
 	// pytest marks the lines of the message with an E, and prints the test's source around them.
 	pytestMessage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^E {2,}.*$`) })
-	// Where a failure happened: Python's frames, those of JavaScript and Java, quoted source, Go's headings,
-	// line numbers and addresses.
+	// This matches the parts of an output that say where a test failed: stack frames of Python, JavaScript and
+	// Java, quoted source, Go's test headings, line numbers and addresses.
 	whereItFailed = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^  File ".*\n(?:    .*\n)*|^\s+at .*\n?|^[\s>]*\d* \|.*\n?|^\s*(?:---|===) [A-Z]+.*\n?|` +
 			`\.\w+:\d+(?::\d+)?|0x[0-9a-f]{6,}`)

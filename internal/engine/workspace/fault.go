@@ -19,16 +19,23 @@ import (
 	"agent-team/internal/store"
 )
 
-// Fault is a reason for a failure that lies in the machine or the checkout, and that no executor could mend.
+// Fault is a cause of failure that lies in the machine or in the user's own files, so that no executor could fix
+// it.
 type Fault struct {
 	Kind          FaultKind
 	Cause, Remedy string
-	Files         []string // of MissingFile; a folder's name ends in a slash
-	File          string   // the first of them
-	Certain       bool     // we saw it ourselves, and did not only read of it in the output
+	// Files lists the ignored files that a MissingFile fault is about. A folder's name ends in a slash.
+	Files []string
+	// File is the first of Files.
+	File string
+	// Certain says that the engine observed the fault directly, and did not only infer it from a command's output.
+	Certain bool
 
-	subject string // tells it from other faults of its kind, where File does not
-	guessed bool   // nothing in the output points at it, so it is the same fault whichever command fails
+	// subject tells this fault from others of its kind, such as by the name of a missing module.
+	subject string
+	// guessed says that nothing in the output names the files. The same guess for another command is then the same
+	// fault.
+	guessed bool
 }
 
 // FaultKind tells faults apart.
@@ -44,16 +51,19 @@ const (
 	NotSetUp
 	MissingModule // Python lacks a tool, or a package that the project requires
 	NotAllowed    // direnv or mise refuses a file of the project
-	Withheld      // it names a hidden file, or a variable that it was not given
-	NoLogin       // it could not log in somewhere, which the work may have caused too
+	// Withheld means that the output names a file or a variable that confinement hides from the command.
+	Withheld
+	// NoLogin means that the command could not log in to some service. The work may also be the cause of that.
+	NoLogin
 )
 
-// SpoilsEveryResult reports whether a failure with this fault must not pass for one that the project had before.
+// SpoilsEveryResult reports whether this fault stops the run even if the base fails in the same way. Such failures
+// would otherwise be excused as old ones, and the affected tests would check nothing.
 func (f *Fault) SpoilsEveryResult() bool {
 	return f.Kind == FullDisk || f.Kind == MissingFile || f.Kind == NotAllowed || f.Kind == Withheld
 }
 
-// How programs word these faults.
+// These patterns match the messages that programs print for each kind of fault.
 var (
 	fullDiskWords = regexp.MustCompile(`(?i)no space left on (the )?device|disk quota exceeded|database or disk is full`)
 	portWords     = regexp.MustCompile(`(?i).*(address (is )?already in use|EADDRINUSE|port (\d+ )?(is )?already (allocated|in use)).*`)
@@ -64,9 +74,10 @@ var (
 	miseRefusal   = regexp.MustCompile(`Config files? (?:in )?(.+) (?:are|is) not trusted`)
 )
 
-// diagnose returns the fault that a failed command's output points at, or nil.
+// diagnose returns the problem with the machine that a failed command's output suggests, or nil.
 func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, error) {
-	output := sanitize.Text(w.pool.LogOf(check)) // colours would split its words
+	// Colour codes are removed, because they would keep the patterns from matching.
+	output := sanitize.Text(w.pool.LogOf(check))
 	if full := store.FullFolder(w.Dir, os.TempDir()); full != "" {
 		return &Fault{Kind: FullDisk, Cause: "the disk of " + full + " is full", Remedy: "free some space, as team clean does", Certain: true}, nil
 	}
@@ -106,7 +117,8 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	return fault, nil
 }
 
-// refusal is the fault of a command that direnv or mise would not serve in this worktree, or nil.
+// refusal returns a fault if the output says that direnv or mise does not trust a file in this worktree, or else
+// nil.
 func (w *Workspace) refusal(output string) *Fault {
 	allow, match := "direnv allow", direnvRefusal.FindStringSubmatch(output)
 	if match == nil {
@@ -115,7 +127,8 @@ func (w *Workspace) refusal(output string) *Fault {
 	if match == nil {
 		return nil
 	}
-	// The start of the path may be written as ~, or with its links followed.
+	// Only the end of the worktree's path is matched, since the tool may print its start as ~ or with links
+	// resolved.
 	_, file, inside := strings.Cut(match[1], filepath.Join(filepath.Base(w.start.Worktrees), filepath.Base(w.Dir))+"/")
 	if !inside {
 		return nil
@@ -127,7 +140,8 @@ func (w *Workspace) refusal(output string) *Fault {
 	}
 }
 
-// accessFault is the fault of a command that could not have a port, the network or a write, or nil.
+// accessFault returns a fault if the output says that a port was taken, the network was unreachable or a write was
+// denied. Otherwise it returns nil.
 func accessFault(output string) *Fault {
 	if line := portWords.FindString(output); line != "" {
 		return portFault(line)
@@ -154,7 +168,8 @@ func portFault(line string) *Fault {
 		Remedy: "end that program, or have the tests listen on $TEAM_PORT",
 	}
 	for _, match := range portNumber.FindAllStringSubmatch(line, -1) {
-		port, _ := strconv.Atoi(match[1]) // they are digits
+		// Atoi cannot fail, because the pattern matches only a few digits.
+		port, _ := strconv.Atoi(match[1])
 		f.Certain = f.Certain || portIsHeld(port)
 	}
 	return f
@@ -162,15 +177,15 @@ func portFault(line string) *Fault {
 
 func excerpt(line string) string { return strconv.Quote(sanitize.Line(line, 160)) }
 
-// StopFor ends the run for a fault, at no cost in rework.
+// StopFor returns the Halt that stops the run for a fault of the machine. The failure uses up no rework.
 func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {
 	halt := engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause)
 	halt.ToCopy = slices.DeleteFunc(slices.Clone(f.Files), isBuilt)
 	return halt.Hint("its output is in %s", pool.log.Path(check.Log)).Hint("%s", f.Remedy)
 }
 
-// StopOnce is StopFor for a fault that may only have been read from the output, which can mislead.
-// It returns nil when the user has overruled that reading.
+// StopOnce is like StopFor, but an uncertain fault stops the run only once, since the output may have been misread.
+// If the user has resumed and the same fault appears again, it returns nil, and the failure counts as a red gate.
 func (pool *Pool) StopOnce(f *Fault, check journal.Check) error {
 	switch {
 	case f.Certain:
@@ -200,7 +215,7 @@ func (pool *Pool) PortWasTaken(check journal.Check) bool {
 	return portWords.MatchString(pool.LogOf(check))
 }
 
-// skippedSetup is the fault of a worktree that had to go without one of its setup commands, or nil.
+// skippedSetup returns a fault if one of the worktree's setup commands failed and was left out, or else nil.
 func (w *Workspace) skippedSetup() *Fault {
 	for _, state := range w.readBuild().Setup {
 		if state.Failed != nil {

@@ -16,7 +16,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// OnlyCopy says which work would be lost with the run, or "" for none.
+// OnlyCopy describes work that exists only in this run, and would be lost if the run were forgotten. It returns ""
+// if there is none.
 func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
 	spaces, err := pool.existing()
 	if err != nil {
@@ -62,9 +63,12 @@ func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs ma
 	return "", nil
 }
 
-// hiddenOriginals names the user's own bytes that git's filters hid, and that only the run's refs still have.
+// hiddenOriginals describes content of the user's files that only the run's refs still have, or returns "". This is
+// content that a git filter strips, such as a notebook's output, and that an apply has overwritten.
 func (pool *Pool) hiddenOriginals(ctx context.Context, s *runstate.State, refs map[string]string) (string, error) {
-	before := map[string]git.Snapshot{} // by the tree of the originals
+	// before maps the tree of each apply's unfiltered originals to git's own snapshot of the user's files at that
+	// time.
+	before := map[string]git.Snapshot{}
 	for _, e := range s.Events {
 		if e.Type == journal.Delivering {
 			before[e.Delivery.Originals.Tree] = e.Delivery.Before
@@ -97,7 +101,7 @@ func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
 	if err != nil || held.Is(s.Result.Snapshot) {
 		return err == nil, err
 	}
-	// The branch of any run goes when that run is forgotten, so it is no safe place.
+	// Branches that runs have made do not count, because each is deleted when its run is forgotten.
 	branches := git.Branches{Except: "team[/-][0-9]*"}
 	tip, stays, err := pool.ownBranch(ctx, s.Result)
 	if err != nil {
@@ -109,7 +113,8 @@ func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
 	return held.RestIsOn(ctx, branches, s.Result.Snapshot)
 }
 
-// ownBranch returns the commit of the result's branch, or "", and whether the user has made that branch theirs.
+// ownBranch returns the commit of the result's branch, or "" if the branch is gone. theirs reports whether the user
+// has moved the branch or checked it out.
 func (pool *Pool) ownBranch(ctx context.Context, result *journal.Result) (tip string, theirs bool, err error) {
 	tip, err = pool.repo.Branch(ctx, result.Branch)
 	if err != nil || tip == "" {

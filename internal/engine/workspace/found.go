@@ -13,13 +13,13 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// finds reports whether the run looks for its project's commands itself.
+// finds reports whether the run detects the project's commands itself, which it does only if the roster names none.
 func (pr *Project) finds() bool {
 	return pr.start.Finds && pr.team.Project.Detects() && !pr.team.Project.HasCommands()
 }
 
-// OutdatedFinds returns the found commands that no longer fit the files, because the work has deleted a manifest
-// or a lock file that they were found from. Each maps to the test that takes its place, or to "".
+// OutdatedFinds returns the detected commands that no longer apply to the files, because the work has deleted a
+// manifest or a lock file that they were detected from. Each maps to the test command that replaces it, or to "".
 func (pr *Project) OutdatedFinds(ctx context.Context, files git.Snapshot) (map[string]string, error) {
 	kept := pr.FoundSoFar()
 	if len(kept) == 0 || files.Tree == pr.Untouched().Tree {
@@ -58,12 +58,13 @@ func (pr *Project) OutdatedFinds(ctx context.Context, files git.Snapshot) (map[s
 	return outdated, err
 }
 
-// Survey is what the manifests of the untouched project say.
+// Survey returns the tests, linters and installs that the project's manifests describe, before any work.
 func (pr *Project) Survey(ctx context.Context) (toolchain.Survey, error) {
 	return pr.surveyOf(ctx, pr.Untouched())
 }
 
-// Suggested is the survey with the commands that a member has proposed, or nothing if the run looks for no commands.
+// Suggested returns the commands that the run may try as gates: those detected in the project's manifests, and
+// those that a model has proposed. It returns none if the run does not detect commands.
 func (pr *Project) Suggested(ctx context.Context) (toolchain.Survey, error) {
 	if !pr.finds() {
 		return toolchain.Survey{}, nil
@@ -73,7 +74,7 @@ func (pr *Project) Suggested(ctx context.Context) (toolchain.Survey, error) {
 	return WithSuggestions(survey, proposed), err
 }
 
-// WithSuggestions returns the survey with the proposed commands that it lacks.
+// WithSuggestions adds the commands that a model has proposed to those detected in the manifests, without repeats.
 func WithSuggestions(survey toolchain.Survey, proposed []journal.Suggestion) toolchain.Survey {
 	known := survey.Commands()
 	for _, s := range proposed {

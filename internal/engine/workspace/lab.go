@@ -19,21 +19,26 @@ import (
 const (
 	// labPrefix names the worktrees in which experiments run.
 	labPrefix = "_try"
-	// labDelay is how long a copy that is quick to make is put off. A judge that fails at once then costs no copy.
+	// labDelay is how long the making of a copy is put off when the project's commands are fast. If the call to the
+	// judge fails at once, no copy is then made in vain.
 	labDelay = time.Second
 )
 
-// LabCopy is a throwaway checkout for one judge's experiments. New files stay in it from one script to the next,
-// also over a stop and a resume. Nothing else ever runs in it, so those files reach no gate, repro or result.
+// LabCopy is a throwaway checkout for one judge's experiments. Files that a script adds stay for the next script,
+// even across a resume. Nothing else ever runs in it, so those files cannot affect a gate, a finding's script or
+// the result.
 type LabCopy struct {
 	space *Workspace
 	order func(context.Context) (Order, error)
 
-	checkout *early[*Checkout] // nil while the copy has to be made again
-	wanted   func()            // ends the wait for labDelay
+	// checkout is nil after the copy was thrown away, until the next script has it made again.
+	checkout *early[*Checkout]
+	// wanted starts the making of the copy at once, without waiting for labDelay.
+	wanted func()
 }
 
-// LabCopy begins to make the copy in the background. A used one of this name is taken as it is. It must be closed.
+// LabCopy starts to make a copy in the background, which must be closed. If scripts have already run in a copy of
+// this name, that one is reused as it is.
 func (pool *Pool) LabCopy(
 	ctx context.Context, name string, job journal.JobID, order func(context.Context) (Order, error),
 ) *LabCopy {
@@ -61,10 +66,13 @@ func (l *LabCopy) begin(ctx context.Context) {
 			return err
 		}
 		checkout.place = order.Places[len(order.Places)-1]
-		if l.IsUsed() { // no setup may follow a script, since the owner's own setup is not confined
+		// A copy in which scripts have run is not set up again. The user's setup commands may run unconfined, and
+		// could execute something that a script left.
+		if l.IsUsed() {
 			return nil
 		}
-		if err := l.space.remove(ctx); err != nil { // a killed engine may have left half of one
+		// An engine that was killed may have left a half-made copy.
+		if err := l.space.remove(ctx); err != nil {
 			return err
 		}
 		return checkout.setUp(ctx, order, false)
@@ -79,8 +87,8 @@ func (l *LabCopy) IsUsed() bool {
 	return err == nil && l.space.tree.Exists()
 }
 
-// Run runs a script, confined, and then undoes its edits to the tree's own files.
-// Whatever goes wrong is told in the Side, since an experiment never fails the work.
+// Run runs a script, confined, and then undoes its edits to tracked files. Any failure is reported in the result
+// and not as an error, since an experiment never fails the work.
 func (l *LabCopy) Run(ctx context.Context, command Command) journal.Side {
 	checkout, err := l.ready(ctx)
 	if err != nil {
@@ -139,7 +147,8 @@ func (l *LabCopy) notRun(why error) journal.Side {
 	return journal.Side{Trouble: "it was not run: " + sanitize.Line(l.asText(why.Error()), 300)}
 }
 
-// asText takes the copy's own path out of what a script printed, so that two copies do not differ by that alone.
+// asText replaces the copy's own path in a script's output with ".", and masks secrets. Otherwise the outputs of
+// the old and the new code would differ by their paths alone.
 func (l *LabCopy) asText(output string) string {
 	if resolved, err := filepath.EvalSymlinks(l.space.Dir); err == nil && !strings.HasSuffix(l.space.Dir, resolved) {
 		output = strings.ReplaceAll(output, resolved, ".")
@@ -162,7 +171,8 @@ func (l *LabCopy) Close(keep bool) {
 	l.checkout.cancel()
 	checkouts := &l.space.pool.checkouts
 	checkouts.background.Go(func() {
-		_ = l.checkout.wait() // the copy is no longer needed, however its setup ended
+		// The copy is no longer needed, so a failure of its setup does not matter.
+		_ = l.checkout.wait()
 		if !keep || !l.IsUsed() {
 			checkouts.discard(context.Background(), l.space)
 		}

@@ -18,7 +18,7 @@ const (
 	mostPrinted = 2 << 20
 	// mostWritten is how much an experiment may add to its copy. It leaves room for a build.
 	mostWritten = 4 << 30
-	// shareOfDisk lowers that limit to this fraction of the free space, so that the run's own files still fit.
+	// shareOfDisk also limits an experiment to a quarter of the free space, so that the run's own files still fit.
 	shareOfDisk = 4
 )
 
@@ -44,7 +44,8 @@ func (o *boundedOutput) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String ends a flood at a whole line, because half of a secret would not be masked.
+// String returns the output. If that was cut off, its last partial line is dropped, because half of a secret would
+// not be recognised and masked.
 func (o *boundedOutput) String() string {
 	if o.flooded {
 		return string(o.kept[:bytes.LastIndexByte(o.kept, '\n')+1])
@@ -52,22 +53,23 @@ func (o *boundedOutput) String() string {
 	return string(o.kept)
 }
 
-// diskWatch notices a script that fills its folder.
+// diskWatch notices when a script writes too much into its folder.
 type diskWatch struct {
 	dir   string
 	began time.Time
 	limit int64
 
-	mu     sync.Mutex
-	free   int64 // when the folder was last measured
+	mu sync.Mutex
+	// free is the number of bytes that were free on the disk when the folder was last measured.
+	free   int64
 	filled bool
 }
 
-// watchDisk calls cut if the folder is filled before ctx ends.
+// watchDisk calls cut if more than the limit is written into the folder before ctx ends.
 func watchDisk(ctx context.Context, dir string, cut context.CancelCauseFunc) *diskWatch {
 	const interval = 50 * time.Millisecond
 	free := store.FreeBytes(dir)
-	// A file's time may lag the clock by up to a second.
+	// The start is set back by a second, because a file's modification time may lag the clock by that much.
 	w := &diskWatch{dir: dir, began: time.Now().Add(-time.Second), limit: min(mostWritten, free/shareOfDisk), free: free}
 	go func() {
 		for !w.isFilled() {
@@ -82,8 +84,9 @@ func watchDisk(ctx context.Context, dir string, cut context.CancelCauseFunc) *di
 	return w
 }
 
-// isFilled measures the folder only after the disk has lost some room. The disk alone cannot tell, since others
-// write to it too.
+// isFilled reports whether more than the limit has been written into the folder. Measuring the folder is slow, so
+// it does that only after the disk's free space has dropped. That drop alone proves nothing, since other programs
+// write to the disk too.
 func (w *diskWatch) isFilled() bool {
 	const looksPerLimit = 4
 	w.mu.Lock()

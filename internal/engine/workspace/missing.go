@@ -25,14 +25,17 @@ var (
 		`(can ?not|can't|could ?not|couldn't|failed to|unable to) ` +
 		`(find|open|load|read|resolve|stat|locate|access|import)).*`)
 	pathLike = regexp.MustCompile(`[\w.@+/-]+`)
-	// A program that gives its own name before it complains of something else is not what is missing.
+	// speaker matches the "program:" with which an error message begins, so that this name is not taken for the
+	// missing file.
 	speaker = regexp.MustCompile(`(?im)^\S+: (line \d+: |\d+: )?(\S.*: |no module named)`)
-	// notSource are the files that may speak of a setting without any program reading it there.
+	// notSource matches files such as documents and lock files, which may mention a setting without being code that
+	// reads it.
 	notSource = regexp.MustCompile(`(?i)\.(md|mdx|rst|txt|adoc|ya?ml|lock|map|d\.ts|min\.js)$|-lock\.json$|` +
 		`(^|/)(\.\w+ignore|\.env[^/]*|Dockerfile[^/]*|README)$`)
 )
 
-// buildFolders hold what is made from the source. With a copy of one, a gate would test the owner's build.
+// buildFolders are the usual folders of build output. Copying one would make a gate test the user's build, and not
+// the work.
 var buildFolders = []string{"build", "dist", "out", "target", ".next", ".nuxt", ".output", ".svelte-kit"}
 
 func isBuilt(name string) bool {
@@ -40,16 +43,21 @@ func isBuilt(name string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(buildFolders, part) })
 }
 
-// search looks for what a failed command needs among the files that the owner's checkout has and git ignores.
+// search looks for the files that a failed command lacks, among those that the user has and git ignores.
 type search struct {
 	checkout, worktree string
-	env                []string // the owner's
-	ignored            []string // as git lists them: one that ends in a slash is a folder
-	declined           []string // what the owner does not want copied
-	command, output    string
-	beforeWork         bool // the command is the project's, and failed on files that hold none of the work
+	// env is the user's environment.
+	env []string
+	// ignored lists the user's ignored files as git prints them. A name that ends in a slash is a folder.
+	ignored []string
+	// declined lists the files that the user has said must not be copied.
+	declined        []string
+	command, output string
+	// beforeWork says that the command is one of the project's gates, and failed on files without any work.
+	beforeWork bool
 
-	grep func(patterns []string) ([]git.Match, error) // in the files that the command ran on
+	// grep searches the files that the command ran on.
+	grep func(patterns []string) ([]git.Match, error)
 }
 
 func (w *Workspace) newSearch(ctx context.Context, check journal.Check, output string) (*search, error) {
@@ -72,7 +80,8 @@ func (w *Workspace) newSearch(ctx context.Context, check journal.Check, output s
 	}, nil
 }
 
-// isInstalledIn also looks at the folders above, since git lists the parts of a virtualenv that ignores itself.
+// isInstalledIn reports whether the file is in a folder of installed packages. It tests each folder above the file
+// too, because git lists a virtualenv's contents one by one if the virtualenv has its own .gitignore.
 func isInstalledIn(checkout, name string) bool {
 	for name = path.Clean(name); name != "."; name = path.Dir(name) {
 		if deps.IsInstalled(checkout, name) {
@@ -82,7 +91,7 @@ func isInstalledIn(checkout, name string) bool {
 	return false
 }
 
-// named returns the files and folders that the failure itself points at.
+// named returns the ignored files and folders that the failed command's output points at.
 func (s *search) named() ([]string, error) {
 	mentions := s.mentions()
 	files, err := s.inSetFolders(mentions)
@@ -95,7 +104,8 @@ func (s *search) named() ([]string, error) {
 	return s.wanted(append(files, s.dotenvsComplainedOf()...)), err
 }
 
-// wanted keeps the names that the worktree lacks, that a copy would bring, and that the owner has not declined.
+// wanted keeps only the names that are missing from the worktree, that hold at least one file in the user's
+// directory, and that the user has not refused to have copied.
 func (s *search) wanted(names []string) []string {
 	const most = 20
 	var files []string
@@ -113,20 +123,24 @@ func (s *search) wanted(names []string) []string {
 	return files
 }
 
-// mentions returns the words of the lines that say that something is absent.
+// mentions returns the words that might be file names, from the lines of output which say that something is
+// missing.
 func (s *search) mentions() []string {
 	complaints := strings.Join(absenceWords.FindAllString(s.output, 50), "\n")
 	complaints = speaker.ReplaceAllString(strings.ReplaceAll(complaints, s.worktree+"/", "./"), "$2")
-	if strings.TrimSpace(s.output) == "" { // such as test -f
+	// A command such as test -f fails without output, so the names are taken from the command itself.
+	if strings.TrimSpace(s.output) == "" {
 		complaints = s.command
 	}
 	isThere := func(mention string) bool { return filepath.IsAbs(mention) && exists(mention) }
 	return slices.DeleteFunc(engine.Distinct(pathLike.FindAllString(complaints, -1)), isThere)
 }
 
-// programInCheckout returns the file of the checkout that the owner's PATH has for the name, or "".
+// programInCheckout looks the name up on the user's PATH. If the program is inside their project, and not among its
+// installed packages, it returns the path from the project's top. Otherwise it returns "".
 func (s *search) programInCheckout(name string) string {
-	found, _ := proc.Find(filepath.Base(name), "", s.env) // "" when there is none
+	// Find returns "" if there is no such program.
+	found, _ := proc.Find(filepath.Base(name), "", s.env)
 	inside, ok := strings.CutPrefix(found, s.checkout+"/")
 	if ok && !isInstalledIn(s.checkout, inside) {
 		return inside
@@ -134,8 +148,9 @@ func (s *search) programInCheckout(name string) string {
 	return ""
 }
 
-// ignoredFile returns what the mention stands for, if that is the ignored name or lies in it.
-// A mention is relative to any folder, and a module's leaves out the extension or has dots for slashes.
+// ignoredFile returns the ignored file that a word of the output refers to, if that is name or is inside the folder
+// name. Otherwise it returns "". The word may be a path relative to any folder, or a module's name, which has no
+// extension and may have dots for slashes.
 func (s *search) ignoredFile(name, mention string) string {
 	isPath := strings.Contains(mention, "/")
 	mention = path.Clean("/" + strings.TrimRight(mention, "."))
@@ -152,7 +167,8 @@ func (s *search) ignoredFile(name, mention string) string {
 	whole, module := "/"+name, "/"+strings.TrimSuffix(name, path.Ext(name))
 	isModule := slices.Contains([]string{".py", ".js", ".cjs", ".mjs", ".ts", ".json", ".rb"}, path.Ext(name))
 	dotted := strings.ReplaceAll(mention, ".", "/")
-	named := strings.ContainsAny(mention[1:], "./_-") // a plain word of the message is no file
+	// A word without a dot, slash, dash or underscore is taken for prose, and not for a file's name.
+	named := strings.ContainsAny(mention[1:], "./_-")
 	switch {
 	case named && strings.HasSuffix(whole, mention):
 		return name
@@ -162,13 +178,14 @@ func (s *search) ignoredFile(name, mention string) string {
 	return ""
 }
 
-// grepSources is grep without the files that no program runs.
+// grepSources searches the files that the command ran on, leaving out documents and other files that are not code.
 func (s *search) grepSources(patterns ...string) ([]git.Match, error) {
 	matches, err := s.grep(patterns)
 	return slices.DeleteFunc(matches, func(m git.Match) bool { return notSource.MatchString(m.File) }), err
 }
 
-// missingFault is the fault of a command that lacks the files. The verb says how sure that is.
+// missingFault returns the fault of a command that lacks these ignored files. verb is "needs" or, for a guess, "may
+// need".
 func missingFault(verb string, files []string) *Fault {
 	quoted := make([]string, len(files))
 	for i, file := range files {
@@ -192,7 +209,8 @@ func holdsFile(name string) bool {
 	if err != nil || !info.IsDir() {
 		return err == nil
 	}
-	entries, _ := os.ReadDir(name) // what cannot be read cannot be copied
+	// The error is ignored, because a folder that cannot be read has nothing that could be copied.
+	entries, _ := os.ReadDir(name)
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return holdsFile(filepath.Join(name, e.Name())) })
 }
 

@@ -21,25 +21,27 @@ var (
 	dotenvEntry = regexp.MustCompile(`(?m)^(?:export +)?([A-Z][A-Z0-9_]{3,}) *=`)
 	envWords    = regexp.MustCompile(`(?i)env|config`)
 
-	// These are failures that no variable explains: a package is not installed, or the command only reads the source.
+	// These two patterns match failures that a missing variable cannot explain: the output of a package that is not
+	// installed, and the command of a linter, which only reads the source.
 	notInstalledWords = regexp.MustCompile(`(?im)cannot find (module|package)|no module named|(command|:) not found`)
 	linterWords       = regexp.MustCompile(`lint|fmt|format|\b(prettier|biome|ruff|flake8|black|isort|mypy|pyright|` +
 		`tsc|type-?check|vet|clippy|rubocop|pre-commit)\b`)
 )
 
-// testDotenvs are the files that tools load unasked for tests or a local build. Any other may be for production.
+// testDotenvs are the .env files that tools load by default for tests or a local build. Any other may hold settings
+// for production.
 var testDotenvs = []string{
 	".env", ".env.local", ".env.test", ".env.test.local", ".env.testing", ".env.development", ".env.development.local",
 }
 
-// dotenvLoaders match the sign that something in a project loads such a file.
+// dotenvLoaders match source lines and dependencies which show that a project loads .env files.
 var dotenvLoaders = []string{
 	`[Dd]ot[Ee]nv|import\.meta\.env|\$env/|env[-_]file|read_env|decouple`,
 	`["' /]\.env(\.[a-z.]+)?(["' ;]|$)`,
 	`"(next|nuxt|expo|react-scripts|prisma|@nestjs/config|@types/bun|bun-types)"`,
 }
 
-// dotenvsComplainedOf returns the owner's dotenv files that set a variable whose absence the output complains of.
+// dotenvsComplainedOf returns the user's .env files that set a variable which the output says is missing.
 func (s *search) dotenvsComplainedOf() []string {
 	complaints := strings.Join(unsetWords.FindAllString(s.output, 50), "\n")
 	words := pathLike.FindAllString(strings.ReplaceAll(complaints, ".", " "), -1)
@@ -60,7 +62,8 @@ func (s *search) dotenvsComplainedOf() []string {
 	return others[:min(1, len(others))]
 }
 
-// onlySetBy lists the variables of the owner's dotenv file that a command in the worktree does not get anyway.
+// onlySetBy lists the variables that the user's .env file sets, and that a command in the worktree does not get
+// from the environment or from another .env file.
 func (s *search) onlySetBy(dotenv string) []string {
 	var present []string
 	for _, name := range testDotenvs {
@@ -72,17 +75,20 @@ func (s *search) onlySetBy(dotenv string) []string {
 }
 
 func variablesIn(dotenv string) (variables []string) {
-	if info, err := os.Stat(dotenv); err != nil || !info.Mode().IsRegular() { // a password manager may serve a pipe
+	// Only a regular file is read. A password manager may provide .env as a pipe, and reading that could block.
+	if info, err := os.Stat(dotenv); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, _ := os.ReadFile(dotenv) // one that cannot be read sets nothing
+	// A file that cannot be read is treated as setting no variables.
+	data, _ := os.ReadFile(dotenv)
 	for _, entry := range dotenvEntry.FindAllStringSubmatch(string(data), -1) {
 		variables = append(variables, entry[1])
 	}
 	return variables
 }
 
-// guessed returns the ignored files with settings that the command went without, though its failure does not say so.
+// guessed returns ignored files of settings, such as .env, that the command probably needs although its output does
+// not name them.
 func (s *search) guessed() ([]string, error) {
 	onlyReads := linterWords.MatchString(s.command) && !strings.Contains(s.command, "test")
 	words := pathLike.FindAllString(s.command+"\n"+s.output, -1)
@@ -105,8 +111,9 @@ func (s *search) guessed() ([]string, error) {
 	return s.wanted(files), nil
 }
 
-// needsDotenv reports whether the project loads such files, and reads a variable that only this one sets.
-// Work can fail for any reason, so once there is some, the failure must also point at a line that reads one.
+// needsDotenv reports whether the project loads .env files, and reads a variable that only this file sets. A
+// failure with the work may have any cause, so then the output must also point near a line that reads such a
+// variable.
 func (s *search) needsDotenv(name string) (bool, error) {
 	variables := s.onlySetBy(name)
 	matches, err := s.grepSources(variables...)
@@ -142,12 +149,14 @@ func readsOf(variable string, lines []git.Match) (reads []git.Match) {
 	return reads
 }
 
-// failsNear reports whether the output names the line, or one just below it, where what was read is first used.
+// failsNear reports whether the output names the source line that reads a variable, or one of the next few lines,
+// where the value is likely to be used.
 func (s *search) failsNear(read git.Match) bool {
 	const below = 5
 	place := regexp.MustCompile(`\b` + regexp.QuoteMeta(path.Base(read.File)) + `(?::|", line )(\d+)`)
 	return slices.ContainsFunc(place.FindAllStringSubmatch(s.output, -1), func(match []string) bool {
-		line, _ := strconv.Atoi(match[1]) // they are digits
+		// The pattern matches only digits, so the error is ignored.
+		line, _ := strconv.Atoi(match[1])
 		return read.Line <= line && line <= read.Line+below
 	})
 }

@@ -10,16 +10,19 @@ import (
 	"agent-team/internal/git"
 )
 
-// folderSetting is the start of a line such as STATIC_ROOT = BASE_DIR / "staticfiles", for git and for Go alike.
+// folderSetting matches the start of a line such as STATIC_ROOT = BASE_DIR / "staticfiles". Both git grep and
+// package regexp must accept its syntax.
 const folderSetting = `_(ROOT|DIRS?|PATH|FOLDER|root|dir|folder)["']?\]? *[=:]`
 
-// inSetFolders returns what git ignores in each folder that a setting of the project names, if a complaint
-// has the folder's name or that of a file in it. Such a program seldom says where it looked.
+// inSetFolders returns the ignored files in folders that the project's settings name, such as STATIC_ROOT. A folder
+// counts only if an error message mentions its name, or the name of a file in it. A program that gets a folder from
+// its settings seldom prints the full path of a file that it misses.
 func (s *search) inSetFolders(mentions []string) ([]string, error) {
 	var folders []string
 	seen := map[string]bool{}
 	for _, name := range s.ignored {
-		// A folder that has a tracked file, such as .gitkeep, is listed by its parts.
+		// If a folder has a tracked file such as .gitkeep, git lists its ignored files one by one. So the parent of
+		// each name is tried too.
 		for _, folder := range []string{strings.TrimSuffix(name, "/"), path.Dir(path.Clean(name))} {
 			if folder == name || folder == "." || seen[folder] || isBuilt(folder) {
 				continue
@@ -48,7 +51,8 @@ func (s *search) inSetFolders(mentions []string) ([]string, error) {
 	return files, err
 }
 
-// setsFolder reports whether the line names the folder, from the folder of its own file or from one above.
+// setsFolder reports whether the line is a setting that names the folder, by a path relative to the line's own file
+// or to a folder above that.
 func setsFolder(line git.Match, folder string) bool {
 	for from := path.Dir(line.File); ; from = path.Dir(from) {
 		parts := strings.Split(regexp.QuoteMeta(strings.TrimPrefix(folder, from+"/")), "/")
@@ -59,7 +63,7 @@ func setsFolder(line git.Match, folder string) bool {
 	}
 }
 
-// pointsInto reports whether the mention is the folder's name, or a file in it that only the checkout has.
+// pointsInto reports whether a word of the output names the folder, or a file in it, which the worktree lacks.
 func (s *search) pointsInto(folder, mention string) bool {
 	mention = path.Clean(strings.TrimRight(mention, "."))
 	isThere := func(top string) bool { return exists(filepath.Join(top, folder, mention)) }

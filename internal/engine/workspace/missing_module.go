@@ -19,11 +19,12 @@ var pythonTools = []string{
 	"pytest", "nose2", "tox", "nox", "coverage", "mypy", "pyright", "ruff", "flake8", "pylint", "black", "isort",
 }
 
-// missingModule is the fault of a Python that lacks a tool or a requirement of the project, or nil.
-// Any other module may be one that the work was to write, or imports without declaring it.
+// missingModule returns a fault if Python cannot import a common tool or a package that the project requires, or
+// else nil. Any other missing module may be the work's fault: it was to write that module, or did not declare it.
 func (w *Workspace) missingModule(ctx context.Context, output string) (*Fault, error) {
 	match := noModuleWords.FindStringSubmatch(output)
-	if match == nil || w.skippedSetup() != nil { // a setup that failed is the deeper cause
+	// If a setup command failed and was left out, that explains the missing module, and is reported instead.
+	if match == nil || w.skippedSetup() != nil {
 		return nil, nil
 	}
 	module := match[1]
@@ -51,7 +52,8 @@ func (pr *Project) requires(ctx context.Context, module string) (bool, error) {
 	name := anyCase.String()
 	requirement := `^ *` + name + ` *([<>~!;[]|==|= *["'{]|$)|(^|[[,]) *["']` + name + ` *[<>=~!;["']`
 	matches, err := pr.repo.Grep(ctx, pr.Untouched().Commit, []string{requirement})
-	isOwn := regexp.MustCompile(`packages|modules|include|source|paths|:\w+["']`) // as in a list of what to ship
+	// isOwn matches lines that list the project's own packages, such as those to ship, and not its requirements.
+	isOwn := regexp.MustCompile(`packages|modules|include|source|paths|:\w+["']`)
 	return slices.ContainsFunc(matches, func(m git.Match) bool {
 		return toolchain.IsManifest(m.File) && path.Ext(m.File) != ".json" && !isOwn.MatchString(m.Text)
 	}), err

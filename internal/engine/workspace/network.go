@@ -19,7 +19,7 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// networkOf is the network's part of TermsFor.
+// networkOf returns the limits on the party's network connections, for TermsFor.
 func (pool *Pool) networkOf(ctx context.Context, party Party) *confine.Network {
 	var own roster.Network
 	if party.Member != nil {
@@ -36,13 +36,15 @@ func (pool *Pool) networkOf(ctx context.Context, party Party) *confine.Network {
 	return agent.Network(pool.networkRule(ctx), own)
 }
 
-// registries is what the owner's package managers have reported.
+// registries caches the hosts from which the user's package managers are configured to download.
 type registries struct {
 	sync.Mutex
-	hosts roster.Network // nil until they have
+	// hosts is nil until the package managers have been asked.
+	hosts roster.Network
 }
 
-// networkRule is rules.network, or its default for this run.
+// networkRule returns rules.network. If that is not set and the task came from an outsider, it returns the hosts of
+// the user's package registries.
 func (pool *Pool) networkRule(ctx context.Context) roster.Network {
 	if pool.team.Rules.Network != nil || !pool.start.Options.FromOutsider {
 		return pool.team.Rules.Network
@@ -53,7 +55,8 @@ func (pool *Pool) networkRule(ctx context.Context) roster.Network {
 		return pool.registries.hosts
 	}
 	hosts := append(roster.Network{}, confine.Registries(ctx, pool.world.Env, pool.start.Project)...)
-	if ctx.Err() == nil { // or some of them were cut off
+	// The list is not cached after a cancellation, since some package managers may not have answered.
+	if ctx.Err() == nil {
 		pool.registries.hosts = hosts
 	}
 	return hosts
@@ -68,7 +71,7 @@ func (pool *Pool) WarnOfOpenNetwork() error {
 	return errors.Join(errs...)
 }
 
-// SayRefused puts in the report each host that a member's call could not reach.
+// SayRefused records a warning that names each host which a member's call was not allowed to reach.
 func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine.Policy) error {
 	hosts := policy.Network.Refused()
 	if len(hosts) == 0 {
@@ -78,7 +81,7 @@ func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine
 	return pool.log.Say(journal.Warned, job, warning, m.Name, hostList(hosts))
 }
 
-// refusedLine, in a command's log, names the hosts that it was refused.
+// refusedLine begins the line of a command's log that lists the hosts which it was not allowed to reach.
 const refusedLine = "team: not on the network's list: "
 
 var refusedHosts = regexp.MustCompile(`(?m)^` + refusedLine + `(.+)$`)
@@ -105,12 +108,14 @@ func (w *Workspace) noteRefused(ctx context.Context, c shellCommand, process pro
 	return w.log.Say(journal.Warned, w.job, "a %s was refused %s; %s", c.kind, hostList(hosts), w.pool.cure(ctx, hosts))
 }
 
-// cure repeats the registries where they are the default, since a list that is set takes their place.
+// cure tells the user how to allow the hosts. If rules.network is not set, the suggested list includes the package
+// registries, because setting the rule replaces that default.
 func (pool *Pool) cure(ctx context.Context, hosts []string) string {
 	if pool.team.Rules.Network != nil {
 		return "if it needs that, add it to rules.network in team.json"
 	}
-	list, _ := json.Marshal(slices.Concat(pool.networkRule(ctx), hosts)) // it holds only text
+	// Marshal cannot fail on a list of strings.
+	list, _ := json.Marshal(slices.Concat(pool.networkRule(ctx), hosts))
 	return "if it needs that, set rules.network in team.json to " + sanitize.Line(string(list), 4000)
 }
 
@@ -128,5 +133,6 @@ func (w *Workspace) refusedHost(ctx context.Context, output string) *Fault {
 	}
 }
 
-// IsRefusedHost reports whether the list of hosts is the cause. The work may be the first to need one.
+// IsRefusedHost reports whether the fault is a host that rules.network does not allow. A run on the base could not
+// confirm such a fault, because the work may be the first to need that host.
 func (f *Fault) IsRefusedHost() bool { return strings.HasPrefix(f.subject, refusedLine) }

@@ -17,13 +17,17 @@ const keptOutput = 1 << 20
 type output struct {
 	start, end []byte
 	total      int64
-	live       *os.File // gets the start as it comes, for whoever watches; nil if it could not be made
-	shown      int      // how much of the start it has had
-	mask       func(string) string
+	// live is the log file, which gets the start of the output as it is printed. It is nil if it could not be
+	// created.
+	live *os.File
+	// shown is the number of bytes of start that have been written to live.
+	shown int
+	mask  func(string) string
 }
 
 func newOutput(path string, mask func(string) string) *output {
-	_ = store.MakeDir(filepath.Dir(path)) // a failure of either is reported when the whole log is saved
+	// Errors here and on the next line are ignored, because saving the whole log meets them again and reports them.
+	_ = store.MakeDir(filepath.Dir(path))
 	live, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	return &output{live: live, mask: mask}
 }
@@ -32,7 +36,8 @@ func (o *output) Write(p []byte) (int, error) {
 	o.total += int64(len(p))
 	room := min(keptOutput-len(o.start), len(p))
 	o.start = append(o.start, p[:room]...)
-	if last := bytes.LastIndexAny(p[:room], "\n\r"); last >= 0 { // whole lines, so that no secret is cut in two
+	// Only whole lines are written, because a secret that was cut in two would not be masked.
+	if last := bytes.LastIndexAny(p[:room], "\n\r"); last >= 0 {
 		end := len(o.start) - room + last + 1
 		_, _ = o.live.WriteString(o.mask(string(o.start[o.shown:end])))
 		o.shown = end

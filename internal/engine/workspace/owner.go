@@ -19,14 +19,15 @@ import (
 	"agent-team/internal/store"
 )
 
-// ownerFiles says whether this engine has kept the owner's files yet.
+// ownerFiles notes whether this process has copied the project's instruction files into the run's folder yet.
 type ownerFiles struct {
 	sync.Mutex
 	kept bool
 }
 
-// Owner is where members get the project's settings and instructions, so that no work can instruct its own judge.
-// The instructions are those of the base, and those that git ignores in the checkout.
+// Owner returns the folders from which members' CLIs read the project's settings and instruction files. These are
+// not the worktree's, or the work could give instructions to its own judge. The instructions are copied from the
+// run's base, and from the ignored files in the user's directory.
 func (pool *Pool) Owner(ctx context.Context) (backend.Owner, error) {
 	owner := backend.Owner{Checkout: pool.start.Project, Kept: pool.log.Path("owner")}
 	pool.owner.Lock()
@@ -47,16 +48,20 @@ func (pool *Pool) Owner(ctx context.Context) (backend.Owner, error) {
 	return owner, nil
 }
 
-// keeper fills the folder of an Owner.
+// keeper copies the project's instruction files into the folder that Pool.Owner returns.
 type keeper struct {
 	start *journal.Start
 	repo  *git.Repo
 	owner backend.Owner
 	base  string // the commit from before the work
 
-	files    []string        // of the base, sorted
-	reviewed []string        // those that a reviewed change touches, which in the checkout may be the work's
-	tried    map[string]bool // by name
+	// files lists the files of base, sorted.
+	files []string
+	// reviewed lists the files that the change under review touches. The user's directory may contain that change,
+	// so these are never read from there.
+	reviewed []string
+	// tried holds the name of each file that has been looked for, so that imports cannot loop.
+	tried map[string]bool
 }
 
 func (k *keeper) keepAll(ctx context.Context) (err error) {
@@ -91,7 +96,7 @@ func (k *keeper) keepAll(ctx context.Context) (err error) {
 	return nil
 }
 
-// keep copies a file and what it imports.
+// keep copies an instruction file, and the files that it imports.
 func (k *keeper) keep(ctx context.Context, name string) error {
 	const most = 1000
 	if k.tried[name] || !filepath.IsLocal(name) || len(k.tried) >= most {
@@ -113,10 +118,11 @@ func (k *keeper) keep(ctx context.Context, name string) error {
 	return err
 }
 
-// read returns the base's file, or else the checkout's. A link of the base is not followed out of the project.
-// One that only the checkout has is the owner's own, and is followed.
+// read returns the file from the base commit or, if that lacks it, from the user's directory. A committed link is
+// not followed out of the project. A link that exists only in the user's directory is their own, and is followed.
 func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
-	for prefix := name; prefix != "."; prefix = path.Dir(prefix) { // a folder on the way may be a link
+	// Each folder above the file is looked up too, because one of them may be a committed link.
+	for prefix := name; prefix != "."; prefix = path.Dir(prefix) {
 		if _, inBase := slices.BinarySearch(k.files, prefix); inBase {
 			return k.repo.ReadThroughLinks(ctx, k.base, name)
 		}
@@ -131,15 +137,16 @@ func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
 	return os.ReadFile(file)
 }
 
-// keepSettings has the base's settings used in place of the tracked ones that a reviewed change touches.
-// Any others in the checkout are the owner's own, and are read there.
+// keepSettings copies the base's version of each tracked settings file that the change under review touches, so
+// that members use that version. Other settings files are the user's own, and are read from their directory.
 func (k *keeper) keepSettings(ctx context.Context) error {
 	for _, name := range guidance.Settings {
 		if !slices.Contains(k.reviewed, name) {
 			continue
 		}
 		if _, err := k.repo.ReadFile(ctx, k.start.Head, name); err != nil && !slices.Contains(k.files, name) {
-			continue // no commit has it
+			// The file is not committed, so it is the user's own.
+			continue
 		}
 		text, err := k.repo.ReadThroughLinks(ctx, k.base, name)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {

@@ -19,7 +19,8 @@ import (
 const (
 	// inlineRoom is how much material one brief may quote: about 80,000 tokens.
 	inlineRoom = 320 << 10
-	// partSize is the most that one handed-over file holds, so that an agent's read tool takes it whole.
+	// partSize is the largest file into which a long text is split for a member, so that an agent can read each in
+	// one go.
 	partSize = 48 << 10
 	// outputTail is how much of a gate's output a brief quotes.
 	outputTail = 6 << 10
@@ -31,7 +32,8 @@ type Brief struct {
 	Files map[string]string
 }
 
-// Packet gathers the material of one brief. What does not fit in the prompt is handed over as files; nothing is cut silently.
+// Packet gathers the material of one brief. What does not fit in the prompt is given to the member as files, so
+// that nothing is cut silently.
 type Packet struct {
 	log   *engine.Journal
 	start *journal.Start
@@ -57,13 +59,14 @@ func (p *Packet) Must(text string, err error) string {
 	return text
 }
 
-// File hands text over as a file, and returns its absolute path.
+// File adds a file with this text to the brief, and returns the absolute path at which the member will find it.
 func (p *Packet) File(name, text string) string {
 	p.files[name] = text
 	return filepath.Join(p.dir, handFolder, name)
 }
 
-// Quote returns text in a fence or, when the brief has no room for it, a note of the files that hold it.
+// Quote returns text in a Markdown code block. If the brief has no room left for it, it adds the text as files, and
+// returns a note that names them.
 func (p *Packet) Quote(name, language, text string) string {
 	if p.used+len(text) <= inlineRoom {
 		p.used += len(text)
@@ -97,8 +100,10 @@ func (p *Packet) Skills(names []string) (texts []string) {
 // GateOutput is one gate command as a brief shows it.
 type GateOutput struct {
 	journal.Check
-	Output string // its new failures or else its end, in a fence
-	Whole  string // the file with all of it, when that is not all
+	// Output is a Markdown code block with the command's new test failures, or else with the end of its output.
+	Output string
+	// Whole is the path of a file with the complete output. It is "" unless Output shows only a part.
+	Whole string
 }
 
 // Gate returns the gate's commands with the end of their output.
@@ -110,14 +115,16 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 	for i, check := range gate.Checks {
 		data, err := os.ReadFile(p.log.Path(check.Log))
 		if err != nil {
-			data = []byte(err.Error()) // the colour is on record, and a lost log must not stop the run
+			// A lost log must not stop the run. The journal still says whether the command passed.
+			data = []byte(err.Error())
 		}
 		data = []byte(withoutCheckout(p.start.Worktrees, string(data)))
 		outputs[i] = GateOutput{Check: check}
 		failures := withoutCheckout(p.start.Worktrees, newFailures(readReport(p.log.Dir, check), check, outputTail))
 		switch {
 		case check.Colour == journal.Green && check.Tests != nil && !check.Tests.TestedNothing():
-			data = nil // its counts say it all
+			// The brief gives the numbers of tests that passed and failed, which is all that a green command needs.
+			data = nil
 		case failures != "":
 			outputs[i].Whole = p.File(filepath.Base(check.Log), string(data))
 			data = []byte(failures)
@@ -132,7 +139,7 @@ func (p *Packet) Gate(gate *journal.Gate) []GateOutput {
 	return outputs
 }
 
-// Probes is Gate for the commands that raised the flags.
+// Probes returns the output of each command with which the engine found something suspect in the work's tests.
 func (p *Packet) Probes(flags []journal.Flag) []GateOutput {
 	probes := &journal.Gate{}
 	for _, f := range flags {
@@ -152,10 +159,11 @@ func (p *Packet) Brief(template string, data any) (Brief, error) {
 // handFolder holds a call's documents inside a worktree. It is never part of a snapshot.
 const handFolder = ".team/run"
 
-// HandPath is where a member finds a file of its Brief, relative to its directory.
+// HandPath returns the path of one of a Brief's files, relative to the member's worktree.
 func HandPath(name string) string { return path.Join(handFolder, name) }
 
-// Hand writes a brief's files. A member may have left links there, so nothing is written through one.
+// Hand writes a brief's files into the worktree. A member may have left links there, so nothing is written through
+// one.
 func (w *Workspace) Hand(files map[string]string) error {
 	if len(files) == 0 {
 		return nil
@@ -180,8 +188,8 @@ func (w *Workspace) Hand(files map[string]string) error {
 		}
 		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600))
 	}
-	// This keeps the folder out of a member's own git status. To git it is the same as "*". Gemini CLI refuses to read
-	// a file that it takes for ignored, and it does not know character classes.
+	// This .gitignore hides the folder from a member's git status. To git its pattern is the same as "*". A plain
+	// "*" would make Gemini CLI refuse to read the files, but Gemini CLI does not understand character classes.
 	err = write(".gitignore", "[![:cntrl:]]*\n")
 	for name, text := range files {
 		err = errors.Join(err, write(name, w.log.Secrets.Mask(text)))

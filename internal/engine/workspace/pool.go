@@ -1,5 +1,9 @@
-// Package workspace keeps a run's worktrees: their files, their setup and environment, and how a command runs in one.
-// Which commands a tree must pass is for package check to say.
+// Package workspace keeps a run's worktrees: their files, their setup and environment, and how a command runs in
+// one. Which commands a tree must pass is for package check to say.
+//
+// A Workspace is any of the run's worktrees. A Checkout is one that is kept clean for gates, and in which no member
+// works. The owner is the user who started the run, and "the owner's checkout" is their own directory. A Place is
+// not a directory: it describes the files and the setup that a worktree is to have.
 package workspace
 
 import (
@@ -30,16 +34,19 @@ type Pool struct {
 	owner     ownerFiles
 	envFiles  envFiles
 	checkouts checkouts
-	ahead     *Ahead // nil where worktrees are made only when needed
+	// ahead makes worktrees in advance. It is nil if they are made only when needed.
+	ahead *Ahead
 
 	registries registries
 
-	naming  sync.Mutex
-	lastLog time.Time   // that a log was named after
-	slow    atomic.Bool // a command has taken long enough that working ahead pays
+	naming sync.Mutex
+	// lastLog is the time in the name of the latest log file. The next name must have a later one.
+	lastLog time.Time
+	// slow is set once a command has taken slowCommand or longer.
+	slow atomic.Bool
 }
 
-// NewPool creates nothing on disk.
+// NewPool returns the run's Pool. It creates nothing on disk yet.
 func NewPool(r *engine.Run) *Pool {
 	pool := &Pool{
 		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster, world: r.World, hold: r.Hold(),
@@ -56,7 +63,8 @@ func NewPool(r *engine.Run) *Pool {
 	return pool
 }
 
-// Workspace returns the worktree of the job's subtask. Jobs of no subtask share the run's own.
+// Workspace returns the worktree of the job's subtask. Jobs that have no subtask, such as planning and the final
+// merge, share one worktree.
 func (pool *Pool) Workspace(job journal.JobID) *Workspace { return pool.Apart(job, job) }
 
 // Apart returns a worktree for the job that is not its usual one, and has this name.
@@ -71,5 +79,5 @@ func (pool *Pool) Apart(name, job journal.JobID) *Workspace {
 // Working notes that a worker has begun, and returns the function that notes its end.
 func (pool *Pool) Working() (ended func()) { return pool.turns.working() }
 
-// HasSlowCommands reports whether a gate or a setup has taken long enough that running gates sooner would pay.
+// HasSlowCommands reports whether a gate or a setup has taken so long that starting checks early would save time.
 func (pool *Pool) HasSlowCommands() bool { return pool.slow.Load() }

@@ -16,7 +16,7 @@ import (
 	"agent-team/internal/store"
 )
 
-// The ranges end below 32768, from where the system gives out ports by itself.
+// All the port ranges lie below 32768, because the system assigns ports above that by itself.
 const (
 	firstPort  = 20000
 	portsEach  = 20
@@ -26,8 +26,9 @@ const (
 // ports gives each worktree a range of ports that no other has, in any run of this user's.
 // A range is held by a lock, and so is free again when the engine ends, however it ends.
 type ports struct {
-	mu   sync.Mutex
-	held map[string]portRange // by worktree
+	mu sync.Mutex
+	// held maps each worktree's directory to its range.
+	held map[string]portRange
 }
 
 type portRange struct {
@@ -42,7 +43,8 @@ func (w *Workspace) port() (int, error) {
 	if mine, ok := w.pool.ports.held[w.Dir]; ok {
 		return mine.first, nil
 	}
-	// team exec must give the range that a live engine holds for the worktree.
+	// The range is noted in a file, so that team exec can use the same one that a running engine holds for the
+	// worktree.
 	note := filepath.Join(w.scratch(), "port")
 	if text, err := os.ReadFile(note); err == nil && w.hold == nil && engine.Live(w.log.Dir) {
 		return strconv.Atoi(string(text))
@@ -61,13 +63,15 @@ func (w *Workspace) port() (int, error) {
 	return mine.first, os.WriteFile(note, []byte(strconv.Itoa(mine.first)), 0o600)
 }
 
-// claimPorts begins its search where the worktree's name says, so that a resume usually gets the same range.
+// claimPorts locks a free range of ports. Its search starts at a hash of the worktree's path, so that a resume
+// usually gets the same range.
 func claimPorts(locks, worktree string) (portRange, error) {
 	if err := store.MakeDir(locks); err != nil {
 		return portRange{}, err
 	}
 	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(worktree)) // it takes every write
+	// A hash's Write never returns an error.
+	_, _ = hash.Write([]byte(worktree))
 	start := int(hash.Sum32() % portRanges)
 	for i := range portRanges {
 		first := firstPort + (start+i)%portRanges*portsEach

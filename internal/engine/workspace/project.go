@@ -16,7 +16,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Project is what an engine has learned of the project's commands and packages. It looks once, and a resume looks again.
+// Project is what the engine has learned about the project's commands and installed packages. It is cached for the
+// life of the process, so a resume sees what the user has changed.
 type Project struct {
 	log   *engine.Journal
 	start *journal.Start
@@ -25,14 +26,16 @@ type Project struct {
 	world engine.World
 	pool  *Pool
 
-	learned sync.Map // the sets of files whose secrets the run knows
+	// learned notes each set of copied files that has already been searched for secrets.
+	learned sync.Map
 
 	mu    sync.Mutex
 	owned *deps.Installed
 	trees map[string]toolchain.Survey
 }
 
-// Untouched is the files before any of the work that the run judges.
+// Untouched returns the files without any of the work that the run judges: its base or, in a review, the code from
+// before the change.
 func (pr *Project) Untouched() git.Snapshot {
 	if pr.start.Review != nil {
 		return pr.start.Review.From
@@ -40,7 +43,7 @@ func (pr *Project) Untouched() git.Snapshot {
 	return pr.start.Base
 }
 
-// ownerFiles is the files that the owner's installed packages are taken to be for.
+// ownerFiles returns the snapshot that the user's installed packages are assumed to match.
 func (pr *Project) ownerFiles() git.Snapshot {
 	if pr.start.Review != nil {
 		return pr.start.Review.From
@@ -48,7 +51,7 @@ func (pr *Project) ownerFiles() git.Snapshot {
 	return cmp.Or(pr.start.Yours, pr.start.Files())
 }
 
-// installed returns what the owner has installed.
+// installed returns the folders of packages that the user has installed in the project, such as node_modules.
 func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
@@ -60,14 +63,15 @@ func (pr *Project) installed(ctx context.Context) (*deps.Installed, error) {
 		return nil, err
 	}
 	installed := deps.Find(ctx, pr.start.Project, files, pr.world.Env, pr.stock())
-	if ctx.Err() != nil { // it may have been cut short
+	// A search that was cancelled may be incomplete, so it is not cached.
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	pr.owned, pr.trees = installed, map[string]toolchain.Survey{}
 	return installed, nil
 }
 
-// surveyOf reads the manifests among the files.
+// surveyOf returns the tests, linters and installs that the manifests in the snapshot describe.
 func (pr *Project) surveyOf(ctx context.Context, at git.Snapshot) (toolchain.Survey, error) {
 	installed, err := pr.installed(ctx)
 	if err != nil {
@@ -101,16 +105,18 @@ func (pr *Project) Commands() roster.Project {
 			checks = append(checks, found.Test)
 		case found.Failed == nil:
 			tests = append(tests, found.Test)
-		case found.Sources != nil: // work on its sources is in doubt unless it makes these tests run
+		// This test command fails even without any work. It stays a gate for changes to the sources that it covers,
+		// so such work is unverified unless it gets the tests to run.
+		case found.Sources != nil:
 			tests = append(tests, roster.Command{Run: found.Test.Run, Paths: found.Sources})
 		}
 	}
-	// The checks go first, so that they find nothing which the tests leave behind.
+	// Linters run before tests, so that they do not complain of files which the tests leave behind.
 	project.Gates.Integration = withCommands(project.Gates.Integration, slices.Concat(checks, tests)...)
 	return project
 }
 
-// FoundSoFar returns how the suggested commands have come out, as far as they have been tried.
+// FoundSoFar returns the outcome of each detected or proposed command that the run has tried so far.
 func (pr *Project) FoundSoFar() []journal.Found {
 	if !pr.finds() {
 		return nil
@@ -118,7 +124,7 @@ func (pr *Project) FoundSoFar() []journal.Found {
 	return engine.Look(pr.log, func(s *runstate.State) []journal.Found { return s.Found })
 }
 
-// withCommands returns a copy of list that has each of more.
+// withCommands returns a copy of list, with each command of more that it lacks appended.
 func withCommands(list []roster.Command, more ...roster.Command) []roster.Command {
 	list = slices.Clone(list)
 	for _, c := range more {
@@ -144,7 +150,8 @@ func (pr *Project) ChangedManifests(ctx context.Context, from, to git.Snapshot) 
 	return slices.DeleteFunc(changed, func(file string) bool { return !toolchain.IsManifest(file) }), err
 }
 
-// outdatedInstalls returns the installs that the files call for, and that the owner's folders cannot stand in for.
+// outdatedInstalls returns the installs that must be run for the files, because a manifest differs from the one
+// that the user's packages were installed for. It also returns the manifests that differ.
 func (pr *Project) outdatedInstalls(ctx context.Context, files git.Snapshot) (installs []toolchain.Install, manifests []string, err error) {
 	manifests, err = pr.ChangedManifests(ctx, pr.ownerFiles(), files)
 	if err != nil || len(manifests) == 0 {
@@ -159,14 +166,16 @@ func (pr *Project) outdatedInstalls(ctx context.Context, files git.Snapshot) (in
 	return installs, manifests, err
 }
 
-// Updates returns what the owner must run once the files are theirs, to install what those depend on.
+// Updates returns the commands that the user must run after these files are applied, to install the packages that
+// they now need. It returns nil if there are none.
 func (pr *Project) Updates(ctx context.Context, files git.Snapshot) (*journal.Update, error) {
 	installs, manifests, err := pr.outdatedInstalls(ctx, files)
 	update := &journal.Update{Manifests: manifests}
 	for _, install := range installs {
 		update.Commands = append(update.Commands, install.Update)
 	}
-	for _, c := range pr.team.Project.Setup { // of a package manager that we do not know
+	// If a manifest has changed and no known package manager reads it, the user's own setup commands are suggested.
+	for _, c := range pr.team.Project.Setup {
 		if len(installs) == 0 && len(manifests) > 0 && (!c.Scoped() || c.Paths.Match(manifests)) {
 			update.Commands = append(update.Commands, c.Run)
 		}

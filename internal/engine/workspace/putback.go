@@ -17,7 +17,9 @@ func (w *Workspace) PutBack(ctx context.Context, s engine.Scope, p Place, member
 			if err != nil || len(edits) == 0 {
 				return journal.Event{Type: journal.Noted}, err
 			}
-			w.known = true // so they are not rescued as a person's
+			// The edits are known to be this member's, so they are discarded and not saved as if the user had made
+			// them.
+			w.known = true
 			text := member + " was only to read, and changed " + render.Few(edits) + "; that is put back"
 			return journal.Event{Type: journal.Warned, Text: text}, w.Restore(ctx, p)
 		},
@@ -25,9 +27,9 @@ func (w *Workspace) PutBack(ctx context.Context, s engine.Scope, p Place, member
 	return err
 }
 
-// Edits lists the files in which the workspace differs from the place, after a call that was only to read it.
-// A worktree that is gone has none. It was there when the call ended, or the call would have failed, and
-// team clean removes it only when its files are in a snapshot.
+// Edits lists the files that differ from p, after a call that was only to read them. A worktree that is gone has no
+// edits. It existed when the call ended, or the call would have failed. So team clean has removed it since, which
+// it does only if the files match a snapshot.
 func (w *Workspace) Edits(ctx context.Context, p Place) ([]string, error) {
 	if !w.tree.Exists() {
 		return nil, nil
@@ -42,7 +44,8 @@ func (w *Workspace) Edits(ctx context.Context, p Place) ([]string, error) {
 	return w.repo.Changed(ctx, p.Files, found)
 }
 
-// Restore puts the workspace back after a judge or a gate has used it.
+// Restore resets the worktree to the files of p, after a member that was only to read has used it. It leaves alone
+// a worktree that this process has not used, since any changes there may be the user's.
 func (w *Workspace) Restore(ctx context.Context, p Place) error {
 	if !w.known || w.at.Tree == p.Files.Tree {
 		return nil

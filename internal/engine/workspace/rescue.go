@@ -11,8 +11,8 @@ import (
 	"agent-team/internal/render"
 )
 
-// Lend notes that a person has been given the worktree's path. From then on a gate's or a judge's
-// changes cannot be told from theirs, so whatever differs is rescued before each reset.
+// Lend notes that the user has been given the worktree's path. From then on any change there may be theirs, so it
+// is saved in a git ref before each reset.
 func Lend(dir string) error { return os.WriteFile(lentMark(dir), nil, 0o600) }
 
 func lentMark(dir string) string { return dir + ".lent" }
@@ -22,7 +22,8 @@ func (w *Workspace) isLent() bool {
 	return err == nil
 }
 
-// rescue keeps what a person may have edited, before it is overwritten.
+// rescue saves the worktree's files in a git ref before they are overwritten, since the user may have edited them.
+// It saves nothing if they match the snapshot likely, or one that a ref holds already.
 func (w *Workspace) rescue(ctx context.Context, likely git.Snapshot) error {
 	found, safe, err := w.inspect(ctx, likely)
 	if err == nil && !w.known {
@@ -38,7 +39,8 @@ func (w *Workspace) rescue(ctx context.Context, likely git.Snapshot) error {
 	return w.log.Say(journal.Warned, w.job, "the worktree held changes that are in no snapshot; they are kept in %s", w.start.Ref(name))
 }
 
-// inspect snapshots the files as they are, and reports whether they are as likely, or one of the run's refs holds exactly those.
+// inspect snapshots the worktree's files. safe reports whether overwriting them would lose nothing: they match the
+// snapshot likely, or one that a ref of the run holds.
 func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git.Snapshot, safe bool, err error) {
 	found, err = w.tree.Snapshot(ctx, likely, "Found in the worktree")
 	if err != nil || found.Tree == likely.Tree {
@@ -48,7 +50,8 @@ func (w *Workspace) inspect(ctx context.Context, likely git.Snapshot) (found git
 	return found, slices.Contains(trees, found.Tree), err
 }
 
-// keepLeftOut saves the files that a worker wrote and that no snapshot takes, since cleaning or a clean checkout removes them.
+// keepLeftOut saves, in a git ref, the files that a worker wrote but that snapshots leave out, such as ignored
+// ones. They would otherwise be lost when the worktree is removed.
 func (w *Workspace) keepLeftOut(ctx context.Context, work git.Snapshot) error {
 	left, err := w.tree.LeftOut(ctx)
 	if err != nil || len(left) == 0 {

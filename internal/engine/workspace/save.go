@@ -38,7 +38,7 @@ func (w *Workspace) Save(ctx context.Context, s engine.Scope, parent git.Snapsho
 	}.Take(s)
 }
 
-// Snapshot snapshots the files, and makes them safe under the job's ref.
+// Snapshot snapshots the worktree's files, and points the job's git ref at the snapshot.
 func (w *Workspace) Snapshot(ctx context.Context, parent git.Snapshot, message string) (git.Snapshot, error) {
 	snapshot, err := w.tree.Snapshot(ctx, parent, message)
 	if err != nil {
@@ -48,7 +48,7 @@ func (w *Workspace) Snapshot(ctx context.Context, parent git.Snapshot, message s
 	return snapshot, w.repo.SetRef(ctx, w.start.JobRef(w.job), snapshot.Commit)
 }
 
-// Take snapshots what a person made of the work in the workspace.
+// Take snapshots the worktree after the user has fixed the work there by hand. work is the job's work before that.
 func (w *Workspace) Take(ctx context.Context, work git.Snapshot) (git.Snapshot, error) {
 	if !w.tree.Exists() {
 		return work, fail.Usage("%s has no worktree", w.job).Hint("make it again, and mend the work there: team path %s %s", w.start.Run, w.job)

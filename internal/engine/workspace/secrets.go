@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/secret"
 )
 
-// Secrets returns the run's secrets, once those of every file that it copies are among them.
+// Secrets returns the run's secrets, after adding those in every ignored file that is copied into worktrees.
 func (pr *Project) Secrets(ctx context.Context) (*secret.Known, error) {
 	patterns, err := pr.CopyPatterns()
 	if err != nil {
@@ -31,7 +31,7 @@ func (pr *Project) Secrets(ctx context.Context) (*secret.Known, error) {
 	return pr.log.Secrets, nil
 }
 
-// learnKept takes in the secrets of the run's own copy of files, which the owner may have removed since.
+// learnKept adds the secrets in the run's own copy of the user's ignored files. The originals may be gone by now.
 func (pr *Project) learnKept(dir string, names []string) {
 	if _, done := pr.learned.Load(dir); !done {
 		engine.LearnFiles(pr.log.Secrets, pr.start.Project, dir, names)
@@ -45,7 +45,8 @@ func SecretsOf(ctx context.Context, world engine.World, s *runstate.State) (*sec
 	if err != nil {
 		return nil, err
 	}
-	team := cmp.Or(s.Roster, &roster.Roster{}) // a run that died as it began has none
+	// A run whose engine died at its very start has no roster.
+	team := cmp.Or(s.Roster, &roster.Roster{})
 	patterns, err := (&Project{start: &s.Start, team: team, world: world}).CopyPatterns()
 	if err != nil {
 		return nil, err

@@ -14,12 +14,14 @@ import (
 	"agent-team/internal/project/toolchain"
 )
 
-// brokenSetup is a setup command that fails because of the files that it was run on. For a gate that is red.
+// brokenSetup is the error of a setup command that fails because of the files that it was run on. A gate on those
+// files counts as red.
 type brokenSetup struct{ check journal.Check }
 
 func (b *brokenSetup) Error() string { return b.check.String() }
 
-// UnlessBroken is for a worker, who gets the files however they are, since mending them is its job.
+// UnlessBroken returns nil if err only says that the work's files break the setup, and otherwise err. A worker gets
+// its worktree even then, since fixing those files is its job.
 func UnlessBroken(err error) error {
 	if _, broken := errors.AsType[*brokenSetup](err); broken {
 		return nil
@@ -27,7 +29,7 @@ func UnlessBroken(err error) error {
 	return err
 }
 
-// setupPass is the setup commands that are due in a worktree.
+// setupPass is one run of the setup commands that a worktree needs, with its retries.
 type setupPass struct {
 	*Workspace
 	place    Place
@@ -36,8 +38,9 @@ type setupPass struct {
 	confined map[string]bool
 }
 
-// setUp runs the commands. The user's own are not confined on the user's own files, since they may install anywhere.
-// On any other files they would run what a member wrote, so they are confined, as every command that we found is.
+// setUp runs the setup commands. Those that the user has named run unconfined on the user's own files, since they
+// may need to install anywhere. On any other files they could execute what a member wrote, so they are confined.
+// Detected commands are always confined.
 func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, record *buildRecord) error {
 	pass := setupPass{w, p, commands, record, map[string]bool{}}
 	for _, command := range commands {
@@ -45,7 +48,8 @@ func (w *Workspace) setUp(ctx context.Context, p Place, commands []string, recor
 		pass.confined[command] = !pass.isUsers(command) || p.Files.Tree != w.project.ownerFiles().Tree
 		state.On, state.Copied, state.Failed = git.Snapshot{}, false, nil
 	}
-	if err := w.writeBuild(record); err != nil { // one that is cut off is then known to be half done
+	// The record is saved first, so that a command which is interrupted is known to need running again.
+	if err := w.writeBuild(record); err != nil {
 		return err
 	}
 	failed, err := pass.runAll(ctx)
@@ -83,7 +87,9 @@ func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	builds := false // a command may write into the folder that an earlier one made
+	// Once one command has built something, every later one counts as building too, since it may write into the
+	// same folder without creating a new name.
+	builds := false
 	for _, command := range s.commands {
 		check, err := s.shell(ctx, shellCommand{
 			Command: Command{Text: command}, kind: setupKind, confined: s.confined[command],
@@ -111,7 +117,8 @@ func (s setupPass) runAll(ctx context.Context) (*journal.Check, error) {
 	return nil, nil
 }
 
-// runAfresh tries again without what the commands built earlier, since many a script cannot be run over its own output.
+// runAfresh retries a setup that used to pass, after removing what it built earlier. Many scripts fail when their
+// output already exists.
 func (s setupPass) runAfresh(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
 	if !s.record.state(failed.Command).Passed {
 		return failed, nil
@@ -123,8 +130,9 @@ func (s setupPass) runAfresh(ctx context.Context, failed *journal.Check) (*journ
 	return s.runOn(ctx, s.place.Files)
 }
 
-// runWithoutCopies is for a setup of the user's that makes a folder itself, and refuses to find it there, as uv venv does.
-// If that is the cause, no worktree of the run gets the copy again.
+// runWithoutCopies retries the user's setup after removing the copies of their installed packages. Some commands,
+// such as uv venv, fail if the folder that they create already exists. If the retry passes, no worktree of the run
+// gets those copies again.
 func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) (*journal.Check, error) {
 	if !s.isUsers(failed.Command) || s.record.state(failed.Command).Passed {
 		return failed, nil
@@ -156,7 +164,8 @@ func (s setupPass) runWithoutCopies(ctx context.Context, failed *journal.Check) 
 
 func noCopyKey(folder string) string { return "no-copy/" + engine.Digest(folder) }
 
-// copyAgain puts the copies of the owner's folders back, whatever a failed command has made of them.
+// copyAgain replaces the copies of the user's installed packages with fresh ones, since a failed install may have
+// damaged them.
 func (s setupPass) copyAgain(ctx context.Context) error {
 	installed, err := s.project.installed(ctx)
 	for _, folder := range s.record.Copies {
@@ -168,7 +177,7 @@ func (s setupPass) copyAgain(ctx context.Context) error {
 	return err
 }
 
-// runOn is runAll on other files, with nothing left of an earlier try.
+// runOn removes what the setup has built, resets the worktree to these files, and runs the setup again.
 func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Check, error) {
 	if _, err := s.removeOutputs(s.commands, s.record); err != nil {
 		return nil, err
@@ -179,8 +188,8 @@ func (s setupPass) runOn(ctx context.Context, files git.Snapshot) (*journal.Chec
 	return s.runAll(ctx)
 }
 
-// blame says whose fault a failure is: the work's, when the same commands pass without it.
-// It returns nil only when the worktree has been set up after all.
+// blame decides what a failed setup command means. It is the work's fault, and a *brokenSetup, if the same commands
+// pass without the work. blame returns nil only if it found another way to set the worktree up.
 func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 	if s.place.ExpectRed || s.place.Setup != nil && s.place.Setup.Trial {
 		return &brokenSetup{failed}
@@ -201,7 +210,8 @@ func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(before.commands, failed.Command) { // the work has brought its project, so nothing can be compared
+	// The command is for a sub-project that the work has added, so it cannot be compared with a run on the base.
+	if !slices.Contains(before.commands, failed.Command) {
 		return s.goWithout(ctx, failed)
 	}
 	failedBefore, err := before.runOn(ctx, s.project.Untouched())
@@ -209,7 +219,9 @@ func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 	case err != nil:
 		return err
 	case failedBefore == nil && fault != nil && (fault.Kind == FullDisk || fault.Kind == NoNetwork):
-		return cmp.Or(s.pool.StopOnce(fault, failed), error(&brokenSetup{failed})) // a cache may have served the base
+		// The base may have passed only because its packages were cached, and needed no network or disk space. So
+		// the run stops once for this fault, before the work is blamed.
+		return cmp.Or(s.pool.StopOnce(fault, failed), error(&brokenSetup{failed}))
 	case failedBefore == nil:
 		return &brokenSetup{failed}
 	case !s.isUsers(failed.Command):
@@ -220,7 +232,8 @@ func (s setupPass) blame(ctx context.Context, failed journal.Check) error {
 	return s.stop(fault, failed)
 }
 
-// goWithout leaves out a command that the user never asked for and that does not work here. The gates may pass without it.
+// goWithout runs the setup again without a detected command that fails here. The user never asked for that command,
+// and the gates may pass without it.
 func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
 	s.record.state(failed.Command).Failed = &failed
 	if err := s.log.Say(journal.Warned, "", "%s, so the tests run without it, on what you have installed", failed); err != nil {
@@ -237,7 +250,8 @@ func (s setupPass) goWithout(ctx context.Context, failed journal.Check) error {
 	return s.blame(ctx, *next)
 }
 
-// ofUntouched leaves out the installs of projects that the work itself has brought.
+// ofUntouched returns the setup commands that also apply without the work. It leaves out the installs of
+// sub-projects that the work has added.
 func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err error) {
 	inForce := Texts(s.project.Commands().Setup)
 	for _, command := range s.commands {
@@ -252,8 +266,9 @@ func (s setupPass) ofUntouched(ctx context.Context) (commands []string, err erro
 	return commands, nil
 }
 
-// onOwnersFiles is for a setup of the user's that works only unconfined, and so cannot be run on a member's work.
-// What it makes of the owner's files serves, unless the work would make something else of it.
+// onOwnersFiles handles a setup of the user's that fails when confined, and so cannot be run on a member's work. It
+// runs the setup unconfined on the user's own files, and then puts the work in their place. It stops the run if
+// that result would be wrong for the work: when a manifest has changed, or the setup builds from the source.
 func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) error {
 	owners := s.project.ownerFiles()
 	for _, command := range s.commands {
@@ -290,7 +305,8 @@ func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) erro
 	return s.log.Say(journal.Warned, "", warning, failed.Quoted())
 }
 
-// startAgain leaves these files, with new copies of the owner's and without anything that a member's code has written.
+// startAgain empties the worktree of anything that a member's code has written. It then fills it with these files,
+// and with fresh copies of the user's packages and ignored files.
 func (s setupPass) startAgain(ctx context.Context, files git.Snapshot) error {
 	if err := s.tree.Reset(ctx, files.Commit, s.head); err != nil {
 		return err
@@ -314,7 +330,8 @@ func (s setupPass) stop(fault *Fault, failed journal.Check) error {
 		Hint("its output is in %s", s.log.Path(failed.Log)).Hint("%s", remedy)
 }
 
-// putBack clears up after a failure, and returns it. Otherwise a resume would take what setup left for a person's edits.
+// putBack removes what a failed setup has left in the worktree, and returns the failure. Otherwise a resume would
+// mistake those files for the user's edits.
 func (s setupPass) putBack(ctx context.Context, failure error) error {
 	if ctx.Err() != nil {
 		return failure

@@ -27,19 +27,25 @@ const (
 	setupKind = "setup"
 )
 
-// slowCommand is how long a gate or a setup must take for running gates sooner to pay.
+// slowCommand is how long a gate or a setup must take before it is worth starting checks early.
 const slowCommand = 200 * time.Millisecond
 
 // Command is a shell command, and how to run it.
 type Command struct {
-	Text    string
-	Alone   bool     // with no other gate beside it
-	Changed []string // the work's files, which a gate is told
-	JUnit   []string // globs of the reports that a gate says it writes
+	Text string
+	// Alone makes the command wait until no other gate is running, and keeps others from starting.
+	Alone bool
+	// Changed lists the files that the work has changed. A gate gets them in TEAM_CHANGED_FILES.
+	Changed []string
+	// JUnit has the globs of the JUnit reports that the roster says the gate writes.
+	JUnit []string
 
-	Name    string        // for the live views, in place of Text
-	Aside   string        // see journal.Activity
-	Timeout time.Duration // in place of gate_timeout
+	// Name, if set, is shown in the progress display instead of Text.
+	Name string
+	// Aside is set for a command whose failure says nothing against the work, and tells the user why it is run.
+	Aside string
+	// Timeout, if set, replaces rules.gate_timeout.
+	Timeout time.Duration
 }
 
 // shellCommand is a gate or a setup command.
@@ -47,14 +53,18 @@ type shellCommand struct {
 	Command
 	kind     string
 	confined bool
-	isScript bool      // a judge wrote it
-	reports  string    // the folder for its test runners' reports, or ""
-	alsoTo   io.Writer // gets its output as well; may be nil
+	// isScript says that a judge wrote the command.
+	isScript bool
+	// reports is the folder in which the command's test runners may write their reports, or "".
+	reports string
+	// alsoTo, if set, gets a copy of the command's output.
+	alsoTo io.Writer
 
-	isOwnersSetup bool // see Party
+	// isOwnersSetup marks a setup command that runs on files which no member has changed.
+	isOwnersSetup bool
 }
 
-// Result is how a command ended, and who else was at work meanwhile.
+// Result is how a command ended, and whether other gates or workers were running at the same time.
 type Result struct {
 	journal.Check
 	Company
@@ -88,7 +98,8 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 		return err
 	}
 	if c.kind == setupKind {
-		err = w.tree.WithPrivateGit(ctx, start) // many a setup installs hooks
+		// Many setups install git hooks. A private git directory keeps those out of the user's repository.
+		err = w.tree.WithPrivateGit(ctx, start)
 	} else {
 		err = start()
 	}
@@ -119,7 +130,7 @@ func (w *Workspace) shell(ctx context.Context, c shellCommand) (Result, error) {
 	return result, w.log.WriteFile(result.Log, output.String())
 }
 
-// nextLog names a command's log after the time, and never gives a name twice.
+// nextLog returns a name for a command's log, made from the current time. It never returns the same name twice.
 func (w *Workspace) nextLog(kind string) string {
 	w.pool.naming.Lock()
 	defer w.pool.naming.Unlock()
@@ -132,7 +143,7 @@ func (w *Workspace) nextLog(kind string) string {
 	return filepath.Join("gates", filepath.Base(w.start.Worktree(w.job)), name)
 }
 
-// process readies the command, and reports whether the system will confine it.
+// process builds the process that runs the command, and reports whether the system will confine it.
 func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.Command, confined bool, err error) {
 	process = proc.Command{
 		Argv: []string{"/bin/sh", "-c", "--", c.Text}, Dir: w.Dir, Env: w.pool.childEnv(w.job, w.Dir),
@@ -159,22 +170,25 @@ func (w *Workspace) process(ctx context.Context, c shellCommand) (process proc.C
 		process.Env = proc.Setenv(process.Env, results.Env(process.Env, c.reports)...)
 	}
 	if c.kind == gateKind && !proc.AnySet(process.Env, "CI") {
-		// Without it some test scripts watch for changes, and never end.
+		// Without CI set, some test scripts watch for changes and never end.
 		process.Env = proc.Setenv(process.Env, "CI=true")
 	}
 	if c.kind == gateKind {
-		// Python takes bytecode for current by the second, and we swap files under a gate faster than that.
+		// Python judges cached bytecode by a file's time in whole seconds. A checkout's files can be replaced
+		// faster than that, so stale bytecode could be run.
 		process.Env, err = w.tellChanged(proc.Setenv(process.Env, "PYTHONDONTWRITEBYTECODE=1"), c.Changed)
 	}
 	return process, confined, err
 }
 
-// WorkEnv returns what turns an environment of the owner's into that of whoever runs the project's code here.
+// WorkEnv returns a function that adapts the user's environment for a process that runs the project's code in this
+// worktree. It points at the worktree's own packages, and sets TEAM_PORT.
 func (w *Workspace) WorkEnv(ctx context.Context) (func([]string) []string, error) {
 	return w.envAllowing(ctx, deps.OwnersVersion)
 }
 
-// envAllowing is WorkEnv in which direnv and mise accept these versions of the files that the owner has allowed.
+// envAllowing is like WorkEnv. versions says whether direnv and mise may load only the user's version of a file
+// that the user has allowed, or also one that the work has changed.
 func (w *Workspace) envAllowing(ctx context.Context, versions deps.Versions) (func([]string) []string, error) {
 	installed, err := w.project.installed(ctx)
 	if err != nil {
@@ -199,8 +213,8 @@ func (pool *Pool) LogOf(check journal.Check) string {
 	return string(data)
 }
 
-// RelativeLog is LogOf without the folder of the clean checkout in its paths. That folder is gone, or holds
-// other files, by the time that a member reads of it.
+// RelativeLog is like LogOf, but removes the clean checkout's folder from the paths in the output. By the time that
+// a member reads them, that folder is gone or holds other files.
 func (pool *Pool) RelativeLog(check journal.Check) string {
 	return withoutCheckout(pool.start.Worktrees, pool.LogOf(check))
 }
@@ -210,8 +224,8 @@ func withoutCheckout(worktrees, output string) string {
 	return checkout.ReplaceAllString(output, "")
 }
 
-// OutputOf is a few lines for a person on why a command failed, and the path of all its output.
-// They are the first new failure's own, or else the last of the output.
+// OutputOf returns a few lines that show the user why a command failed, and the path of its whole output. The lines
+// are from the first new test failure, or else from the end of the output.
 func (pool *Pool) OutputOf(check journal.Check) string {
 	const most, width = 12, 200
 	lines := filledLines(withoutCheckout(pool.start.Worktrees, newFailures(pool.ReportOf(check), check, 0)))
@@ -219,7 +233,8 @@ func (pool *Pool) OutputOf(check journal.Check) string {
 	case len(lines) == 0:
 		lines = filledLines(pool.RelativeLog(check))
 		lines = lines[max(0, len(lines)-most):]
-	case len(lines) > most: // runners put the cause at either end
+	// Both ends are kept, because some test runners print the cause first and others last.
+	case len(lines) > most:
 		lines = slices.Replace(lines, most/2, len(lines)-most/2+1, "[...]")
 	}
 	var text strings.Builder

@@ -15,27 +15,31 @@ import (
 	"agent-team/internal/secret"
 )
 
-// Party is somebody other than the owner whose commands are about to run: a member, a gate or a judge's script.
+// Party is whoever is about to run commands on the user's machine: a member, a gate or a judge's script.
 type Party struct {
 	Job journal.JobID
 	Dir string
 
-	Member   *roster.Member // nil for a command, which may write Dir
-	IsScript bool           // a judge wrote the command
+	// Member is nil for a gate, a setup command or a script. Those may write Dir.
+	Member   *roster.Member
+	IsScript bool // a judge wrote the command
 
-	IsOwnersSetup bool // a setup command, on files that no member has changed
+	// IsOwnersSetup marks a setup command that runs on files which no member has changed.
+	IsOwnersSetup bool
 }
 
-// Terms are what a party gets of the owner's machine. The policy withholds its share of Env as the command starts.
+// Terms are the environment and the confinement with which a Party runs. Env may still contain secrets: Policy
+// removes them as the command starts.
 type Terms struct {
 	Env    []string
 	Policy *confine.Policy
 }
 
-// TermsFor is the one place that decides a party's environment and its policy.
-// A member's backend adds its CLI's own files and key, and a worker's directory.
+// TermsFor is the one place that decides a party's environment and confinement. For a member, its backend later
+// adds access to the CLI's own files and key, and to the worktree if the member is a worker.
 func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
-	// Each time, because git passes over a missing file without a word.
+	// The file that blocks git push is written each time, because git would silently ignore it if it had been
+	// deleted.
 	const noPush = "nopush.gitconfig"
 	if err := pool.log.WriteFile(noPush, git.NoPushConfig); err != nil {
 		return Terms{}, err
@@ -53,7 +57,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 	return Terms{Env: pool.repo.NoPush(env, pool.log.Path(noPush)), Policy: policy.Hide(envFiles...)}, nil
 }
 
-// Policy is what all parties have in common.
+// Policy returns the confinement that members, gates and scripts all start from.
 func (pool *Pool) Policy() confine.Policy {
 	policy := agent.Policy(pool.team, pool.world.Home, pool.world.State)
 	policy.Checkout = pool.start.Project
@@ -64,7 +68,7 @@ func (pool *Pool) Policy() confine.Policy {
 	return *policy.Show(pool.log.Dir, pool.start.Worktrees)
 }
 
-// PolicyOf is Policy with what the member's own entry says.
+// PolicyOf returns Policy, adjusted by the member's own settings in the roster.
 func (pool *Pool) PolicyOf(m roster.Member) *confine.Policy {
 	p := pool.Policy().Allow(m.Writable...)
 	switch {
@@ -76,14 +80,14 @@ func (pool *Pool) PolicyOf(m roster.Member) *confine.Policy {
 	return p
 }
 
-// envFiles is what ownersEnvFiles has found.
+// envFiles caches the list that ownersEnvFiles returns.
 type envFiles struct {
 	sync.Mutex
 	listed bool
 	paths  []string
 }
 
-// ownersEnvFiles lists the ignored .env files of the owner's checkout, as they were when it was first asked.
+// ownersEnvFiles lists the ignored .env files in the user's directory. The list is made once, on the first call.
 func (pool *Pool) ownersEnvFiles(ctx context.Context) ([]string, error) {
 	pool.envFiles.Lock()
 	defer pool.envFiles.Unlock()
@@ -94,7 +98,8 @@ func (pool *Pool) ownersEnvFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	isFolder := func(name string) bool { return strings.HasSuffix(name, "/") } // a virtualenv may be called .env
+	// Folders are left out, because a virtualenv may be called .env.
+	isFolder := func(name string) bool { return strings.HasSuffix(name, "/") }
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return isFolder(name) || !secret.IsEnvFile(name) }) {
 		pool.envFiles.paths = append(pool.envFiles.paths, filepath.Join(pool.start.Project, name))
 	}

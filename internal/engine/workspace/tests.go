@@ -38,7 +38,8 @@ func (w *Workspace) runGate(ctx context.Context, command Command) (Result, error
 	return result, w.pool.KeepReport(&result.Check, report)
 }
 
-// KeepReport puts the report's counts in the check, and the rest in a file beside its log. report may be nil.
+// KeepReport puts the test report's counts in the check, and saves the whole report beside the check's log. report
+// may be nil.
 func (pool *Pool) KeepReport(check *journal.Check, report *results.Report) error {
 	if report == nil {
 		return nil
@@ -53,8 +54,8 @@ func (pool *Pool) KeepReport(check *journal.Check, report *results.Report) error
 	return pool.log.WriteFile(reportFile(*check), string(data))
 }
 
-// ExcuseOldFailures is for a command that ran before any work. If some of its tests failed, and they ran to their end
-// and others passed, it is green, with those failures as old ones.
+// ExcuseOldFailures turns the result of a command that ran without any work green, if its tests ran to their end
+// and some of them passed. The tests that failed are listed as old failures.
 func (pool *Pool) ExcuseOldFailures(check *journal.Check) {
 	report := pool.ReportOf(*check)
 	if report == nil || report.Unfinished != "" || report.Passed == 0 || report.Failed == 0 || check.Colour == journal.Green {

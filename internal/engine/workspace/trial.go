@@ -10,27 +10,29 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Trial runs commands on the user's files exactly as a run would, and leaves no run, ref or worktree behind.
+// Trial tries commands on the user's files outside any run, in a worktree like a run's. It leaves no run, ref or
+// worktree behind.
 type Trial struct {
 	space *Workspace
 	place Place
 	setUp []string // the setup commands that have passed since the worktree was last emptied
-	close func()   // gives up the scratch run
+	// close releases the temporary run that the trial uses.
+	close func()
 }
 
-// Proof is how one command of a trial ended. A gate whose tests ran to their end is green, whether all passed or not.
+// Proof is the result of one command of a Trial. A gate is green if its tests ran to their end and some passed.
 type Proof struct {
 	journal.Check
 	Output string
 }
 
-// NewTrial takes over a scratch run. The trial must be closed.
+// NewTrial returns a Trial that uses a run from engine.Scratch. Closing the trial removes that run.
 func NewTrial(r *engine.Run, pool *Pool) *Trial {
 	return &Trial{space: pool.Workspace(journal.Integration), place: Place{Files: r.Base, Base: r.Base}, close: r.Close}
 }
 
-// Prove runs the setup and then the gate, unless that is "", in a clean checkout. It stops at the first that fails.
-// It runs each setup command, also one that a run would leave to a copy of the owner's folder.
+// Prove runs the setup and then the gate, unless that is "", in a clean checkout. It stops at the first command
+// that fails. Unlike a run, it never skips an install in favour of a copy of the user's packages.
 func (t *Trial) Prove(ctx context.Context, setup []string, gate string) ([]Proof, error) {
 	if err := t.empty(ctx); err != nil {
 		return nil, err
@@ -38,8 +40,8 @@ func (t *Trial) Prove(ctx context.Context, setup []string, gate string) ([]Proof
 	return t.run(ctx, setup, gate)
 }
 
-// ProveCheck is Prove for a linter or its like, which must also change no file. It returns the last proof.
-// It installs nothing a second time.
+// ProveCheck is like Prove, for a linter or a similar command, which also fails if it changes a file. It returns
+// the result of the last command that ran. It does not repeat setup commands that have just passed.
 func (t *Trial) ProveCheck(ctx context.Context, setup []string, check string) (Proof, error) {
 	var err error
 	if len(t.setUp) > 0 && len(t.setUp) <= len(setup) && slices.Equal(t.setUp, setup[:len(t.setUp)]) {

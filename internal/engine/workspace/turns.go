@@ -15,18 +15,22 @@ import (
 	"agent-team/internal/store"
 )
 
-// turns lets gates run side by side or alone, and knows which of them had company.
-// Tests that share a port or a database are red beside each other, through nobody's fault.
+// turns lets gates run in parallel or one at a time, and notes what else was running during each. Tests that share
+// a port or a database can fail when run in parallel, through no fault of the work.
 type turns struct {
-	file  string // locked too, since another run may be testing the same project
+	// file is locked during each gate too, since another run may be testing the same project.
+	file  string
 	queue *semaphore.Weighted
 
-	mu           sync.Mutex
-	gates        int // running now
-	gatesBegun   int
-	workers      int // at work now
+	mu sync.Mutex
+	// gates is the number of gates that are running now.
+	gates      int
+	gatesBegun int
+	// workers is the number of workers that are running now.
+	workers      int
 	workersEnded int
-	workerEnded  chan struct{} // closed, and replaced, when one ends
+	// workerEnded is closed, and replaced by a new channel, each time that a worker ends.
+	workerEnded chan struct{}
 }
 
 const everybody = math.MaxInt32
@@ -38,13 +42,14 @@ func newTurns(state, project string) *turns {
 	}
 }
 
-// Company is who else was at work while a gate ran.
+// Company says whether another gate, or a worker, was running at the same time as a gate.
 type Company struct {
-	Gate   bool
-	Worker <-chan struct{} // closed once one of the workers has ended; nil when there was none
+	Gate bool
+	// Worker is closed once one of those workers has ended. It is nil if no worker was running.
+	Worker <-chan struct{}
 }
 
-// take waits for a gate's turn, and returns the function that ends it.
+// take waits until a gate may start, and returns the function to call when it has ended.
 func (t *turns) take(ctx context.Context, alone bool) (leave func() Company, err error) {
 	lock := flock.New(t.file)
 	room, tryLock := int64(1), lock.TryRLockContext
@@ -97,13 +102,14 @@ func (t *turns) working() (ended func()) {
 
 const takeTurnsKey = "take-turns"
 
-// TakesTurns reports whether the run has seen that its gates disturb each other.
+// TakesTurns reports whether the run's gates must run one at a time, because they were seen to disturb each other.
 func (pool *Pool) TakesTurns() bool {
 	_, seen := pool.log.Finished(takeTurnsKey)
 	return seen
 }
 
-// TakeTurnsAfter has gates run one at a time from now on, because this command was red only beside other work.
+// TakeTurnsAfter makes gates run one at a time from now on. red is a command that failed while other gates or
+// workers were running, and passed alone.
 func (pool *Pool) TakeTurnsAfter(red journal.Check) error {
 	return pool.log.AppendOnce(journal.Event{
 		Type: journal.Warned, Key: takeTurnsKey,

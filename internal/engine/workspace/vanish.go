@@ -7,10 +7,11 @@ import (
 	"agent-team/internal/git"
 )
 
-// Folder is a worktree's folder as it was when a call began.
+// Folder identifies the directory that a worktree had when a call began, to detect its removal during the call.
 type Folder struct {
 	tree *git.Worktree
-	held *os.File // while it is open, no new folder can get its identity
+	// held keeps the directory open, so that a new directory cannot be given the same inode.
+	held *os.File
 }
 
 // Watch takes note of the worktree's folder. The result must be closed.
@@ -22,16 +23,17 @@ func (w *Workspace) Watch() (Folder, error) {
 // Close ends the watch.
 func (f Folder) Close() error { return f.held.Close() }
 
-// Vanished reports whether the folder has been removed, even if another has taken its place.
-// An agent's tool makes the folders of each file that it writes.
+// Vanished reports whether the directory has been removed, even if another now has its path. That happens because
+// an agent's tool for writing files creates any missing directories.
 func (f Folder) Vanished() bool {
-	was, _ := f.held.Stat() // a folder that cannot be described is the same as no other
+	// If Stat fails, SameFile returns false, and the directory counts as removed.
+	was, _ := f.held.Stat()
 	now, _ := os.Stat(f.tree.Dir)
 	return !f.tree.Exists() || !os.SameFile(was, now)
 }
 
-// StartOver clears away what is left of a worktree that vanished while it was at the place, so that it is made anew.
-// Files that were written in its stead are kept in a ref.
+// StartOver removes what is left of a worktree that vanished during a call, so that it is made again. p is what it
+// held before. Any files that were written there since are first saved in a git ref.
 func (w *Workspace) StartOver(ctx context.Context, p Place) error {
 	if w.tree.Exists() {
 		if err := w.rescue(ctx, p.Files); err != nil {

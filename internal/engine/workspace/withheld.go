@@ -33,11 +33,13 @@ func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, e
 	return &Fault{Kind: Withheld, Cause: "it was not given " + list, Remedy: passEnvRemedy, subject: list}, nil
 }
 
-// loginWords are those of ssh, git, gh, Docker and the clouds' libraries. Any looser ones are in the names of many tests.
+// loginWords matches the login errors of ssh, git, gh, Docker and cloud libraries. Looser words such as
+// "unauthorized" would match the names of many tests.
 var loginWords = regexp.MustCompile(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
 	`no basic auth credentials|unable to locate credentials|could not (find|load) (the )?default credentials`)
 
-// loginFault is for a command that has failed to log in somewhere, and does not say with what.
+// loginFault returns a fault if the output says that a login failed while the user's credentials are hidden, or
+// else nil.
 func (w *Workspace) loginFault(output string) *Fault {
 	policy := w.pool.Policy()
 	line := loginWords.FindString(output)
@@ -63,7 +65,8 @@ func (pool *Pool) SayUnreadable(job journal.JobID, who string, terms Terms, fail
 	return pool.log.Say(journal.Warned, job, "%s may not read %s; %s", who, path, confine.ReadHint)
 }
 
-// unreadableIn returns a file that these terms hide, and that the output names beside a refusal, or "".
+// unreadableIn returns a file that confinement hides, and that the output says could not be read. It returns "" if
+// there is none.
 func (t Terms) unreadableIn(output string) string {
 	if !t.Policy.Enforced() {
 		return ""

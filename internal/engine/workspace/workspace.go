@@ -12,8 +12,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// Workspace is one of a run's worktrees. It keeps one path for life, and is made when first needed.
-// One goroutine uses it at a time.
+// Workspace is one of a run's worktrees. Its path never changes, and it is created when first needed. One goroutine
+// uses it at a time.
 type Workspace struct {
 	Dir string
 
@@ -29,32 +29,49 @@ type Workspace struct {
 	job     journal.JobID
 	tree    *git.Worktree
 
-	at    git.Snapshot // what its files are; zero when they may be anything
-	head  string
-	known bool // this engine has seen it, so that whatever differs in it is a gate's or a judge's
+	// at is the snapshot that the worktree's files match. It is zero if they may have changed.
+	at   git.Snapshot
+	head string
+	// known says that this process has already used the worktree. Changes in it are then assumed to come from the
+	// run's own commands or members, and are overwritten without being saved.
+	known bool
 
-	last      git.Snapshot // what it was last put at, or was last seen to hold
-	displaced git.Snapshot // what an earlier engine left in it, until a worker goes on with that or begins afresh
+	// last is the snapshot that the worktree most recently matched. Unlike at, Touch does not clear it.
+	last git.Snapshot
+	// displaced is what an earlier engine left in the worktree, if this one has overwritten that. A worker that
+	// continues an interrupted call gets it back.
+	displaced git.Snapshot
 
-	isCheckout bool // it serves as a Checkout
-	installs   bool // run the installs that a copy of the owner's folder would stand in for
+	// isCheckout says that the worktree serves as a Checkout.
+	isCheckout bool
+	// installs runs the package installs, even where a copy of the user's installed packages would normally replace
+	// them.
+	installs bool
 }
 
-// Place is what a workspace must hold for a step.
+// Place describes the state that a worktree must be in for a step: which files it holds, and how it is set up. It
+// is not a directory. Workspace.Enter brings a worktree into that state.
 type Place struct {
 	Files git.Snapshot
-	Base  git.Snapshot // its HEAD, so that a member's git diff shows the work so far; Files when zero
-	Built bool         // with the project's copied files and setup
-	Setup *Setup       // what builds it; nil for the setup that its job's work calls for
+	// Base becomes the worktree's HEAD, so that a member's git diff shows the work so far. If it is zero, Files is
+	// used.
+	Base git.Snapshot
+	// Built says that the user's ignored files are copied in, and the project's setup is run.
+	Built bool
+	// Setup names the setup commands. If it is nil, they are those that the job's work needs.
+	Setup *Setup
 
-	Probe     bool // the files are the work with a part altered, so what is installed for the work stays
-	ExpectRed bool // they are meant to fail, so a failure is neither tried again nor explained
+	// Probe says that Files is the work with a part altered for a test. Packages are not installed again for it.
+	Probe bool
+	// ExpectRed says that a failure of the setup is expected, so it is neither retried nor diagnosed.
+	ExpectRed bool
 }
 
 // Setup is the commands that make a worktree able to build.
 type Setup struct {
 	Commands []string
-	Trial    bool // they are only being tried, so a failure is an answer and stops nothing
+	// Trial says that the commands are only being tried out, so a failure is reported and does not stop the run.
+	Trial bool
 }
 
 // Exists reports whether the worktree has been made.
@@ -63,10 +80,11 @@ func (w *Workspace) Exists() bool { return w.tree.Exists() }
 // At is the files that the worktree is known to hold, or zero.
 func (w *Workspace) At() git.Snapshot { return w.at }
 
-// Job is whose worktree it is.
+// Job returns the job that the worktree is used for.
 func (w *Workspace) Job() journal.JobID { return w.job }
 
-// EnterToWork readies the workspace for a worker. With goesOn, the partial work of the one before is there.
+// EnterToWork prepares the worktree for a worker. With goesOn, the worktree keeps or gets back the partial work of
+// an interrupted call, instead of being reset to the files of p.
 func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error {
 	defer func() { w.displaced = git.Snapshot{} }()
 	p.Base = cmp.Or(p.Base, p.Files)
@@ -77,7 +95,9 @@ func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error
 	case w.tree.Exists():
 		w.known = true
 		return nil
-	default: // team clean removed the worktree, and does that only when the job's ref holds the partial work
+	// The worktree is gone, so team clean has removed it. It does that only when the job's ref holds the partial
+	// work.
+	default:
 		if partial, err := w.repo.Resolve(ctx, w.start.JobRef(w.job)); err == nil {
 			p.Files = partial
 		}
@@ -85,7 +105,7 @@ func (w *Workspace) EnterToWork(ctx context.Context, p Place, goesOn bool) error
 	return w.Enter(ctx, p)
 }
 
-// Enter puts the workspace at the place.
+// Enter makes the worktree hold the files of p, and runs its setup if p asks for that.
 func (w *Workspace) Enter(ctx context.Context, p Place) error {
 	p.Base = cmp.Or(p.Base, p.Files)
 	if err := w.put(ctx, p); err != nil {
@@ -126,7 +146,8 @@ func (w *Workspace) put(ctx context.Context, p Place) error {
 	return nil
 }
 
-// Touch notes that something is about to run in the workspace.
+// Touch notes that something is about to run in the worktree, so that its files are no longer known to match a
+// snapshot.
 func (w *Workspace) Touch() { w.at = git.Snapshot{} }
 
 // Remake brings back a worktree that was cleaned away, with the job's latest files.
