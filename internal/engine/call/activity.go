@@ -8,11 +8,13 @@ import (
 )
 
 const (
-	// toolInterval keeps a member that uses many tools from swelling the journal.
+	// toolInterval is the least time between two records of which tool a member is using. It keeps the journal
+	// small.
 	toolInterval = 2 * time.Second
 )
 
-// showTools returns what records a call's current tool. It must be stopped before the call's end is recorded.
+// showTools returns a throttle that records which tool the member is using. It must be stopped before the call's
+// end is recorded.
 func (cr *Caller) showTools(call string) *throttle {
 	return &throttle{
 		pass:  func(what string) { cr.log.Show(journal.Activity{Call: call, What: what}) },
@@ -20,11 +22,12 @@ func (cr *Caller) showTools(call string) *throttle {
 	}
 }
 
-// throttle passes on a value at once, and then only the latest of each interval.
-// The last of a burst is never dropped, because that is the tool that takes long.
+// throttle passes the first value on at once, and after that only the latest value of each interval. The last value
+// of a burst is never dropped, because it names the tool that the member is still waiting for.
 type throttle struct {
-	pass  func(string)
-	later func(func()) // calls its argument after the interval
+	pass func(string)
+	// later calls its argument once the interval has passed.
+	later func(func())
 
 	mu               sync.Mutex
 	latest, passed   string

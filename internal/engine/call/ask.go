@@ -15,7 +15,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// ask reaches the member, by whatever means it has.
+// ask sends the brief to the member and waits for the reply, either through its CLI or as a request to the host
+// session.
 func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, call journal.Call, c Call, text wording) (backend.Reply, error) {
 	if call.Request != nil {
 		return cr.requests.Await(ctx, call.Request, func(reply string) error {
@@ -38,7 +39,9 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 		Timeout: time.Duration(cr.team.Rules.CallTimeout), Hold: cr.hold, Confine: terms.Policy,
 		Env: proc.Setenv(owner.In(terms.Env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
-	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written
+	// Only a worker gets the worktree's own PATH and packages. A judge must not run a program that a worker could
+	// have put there.
+	if call.Mode == backend.Worker {
 		if req.WorkEnv, err = c.Space.WorkEnv(ctx); err != nil {
 			return backend.Reply{}, err
 		}
@@ -50,7 +53,9 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	reply, err := agent.Ask(ctx, cr.world.Home, m, agent.Call{
 		Call: channel.Call{Request: req, Channel: call.Channel, New: c.afresh, Fresh: text.whole}, Task: cr.start.Run, Brief: cr.log.Path(call.Brief),
 	})
-	_ = cr.trees.SayRefused(job, m, req.Confine) // a journal that cannot take this or the next fails a later append too
+	// The errors of these three warnings are ignored, because a journal that cannot be written fails a later append
+	// too.
+	_ = cr.trees.SayRefused(job, m, req.Confine)
 	if err != nil && asFailure(err).Hint == confine.Hint {
 		_ = cr.trees.SayDenied(job, m.Name, confine.Denial(err.Error()))
 	}

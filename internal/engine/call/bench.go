@@ -16,7 +16,7 @@ import (
 	"agent-team/internal/roster"
 )
 
-// assumedReset is how long a member sits out after a limit that named no time.
+// assumedReset is how long a member is not called after it has hit a limit, if its CLI gave no time for the reset.
 const assumedReset = 5 * time.Minute
 
 // Availability returns a function that says why a member cannot be called, or "" when it can.
@@ -25,23 +25,26 @@ func Availability(ctx context.Context, r *roster.Roster, env []string, dir strin
 	return NewBench(ctx, r, env, dir).Why
 }
 
-// Staff answers who can take a call now, passing over those in skip (member to reason).
+// Staff returns the members who can take a call now. skip maps each member to leave out to the reason.
 func (cr *Caller) Staff(skip map[string]string) roster.Staff {
 	return roster.Staff{Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
 }
 
-// Bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.
+// Bench tracks which members cannot be called, such as those that are logged out or at a rate limit. It is kept
+// only in memory, so a resume tries every member again.
 type Bench struct {
 	members []roster.Member
 	rules   roster.Rules
 	check   func(roster.Member) error
-	turns   map[string]chan struct{} // for each member that has a max_parallel
+	// turns has a semaphore for each member that sets max_parallel, by name.
+	turns map[string]chan struct{}
 
-	mu  sync.Mutex
-	out map[string]backend.Error // by member
+	mu sync.Mutex
+	// out holds the failure that keeps each member from being called, by name.
+	out map[string]backend.Error
 }
 
-// NewBench makes no model call, and asks each CLI once at most.
+// NewBench returns a Bench for the roster's members. It makes no model call, and asks each CLI once at most.
 func NewBench(ctx context.Context, r *roster.Roster, env []string, dir string) *Bench {
 	b := &Bench{members: r.Members, rules: r.Rules, check: agent.NewChecker(ctx, r.Members, env, dir).Trouble, turns: map[string]chan struct{}{}, out: map[string]backend.Error{}}
 	for _, m := range r.Members {
@@ -66,7 +69,8 @@ func (b *Bench) Why(m roster.Member) string {
 	return ""
 }
 
-// turn waits until the member has room for another call.
+// turn waits until the member has fewer than max_parallel calls running. It returns the function that ends this
+// one.
 func (b *Bench) turn(ctx context.Context, m roster.Member) (done func(), err error) {
 	turns := b.turns[m.Name]
 	if turns == nil {
@@ -80,12 +84,13 @@ func (b *Bench) turn(ctx context.Context, m roster.Member) (done func(), err err
 	}
 }
 
-// sideline benches the member when the failure would only happen again for now, and with it
-// its pool when the failure is the account's. It returns those others.
+// sideline marks the member as unavailable, if calling it again soon would only repeat the failure. If the failure
+// concerns a whole account, it also marks the other members that use that account, and returns their names.
 func (b *Bench) sideline(m roster.Member, failure backend.Error) (others []string) {
 	switch failure.Class {
 	case backend.Limited, backend.Transient:
-		// On the wall clock, which goes on while a laptop sleeps.
+		// Round(0) drops the monotonic reading. The wall clock is needed, because it keeps going while a laptop
+		// sleeps.
 		now := time.Now().Round(0)
 		if failure.RetryAt = cmp.Or(failure.RetryAt, now.Add(assumedReset)); !failure.RetryAt.After(now) {
 			failure.RetryAt = now.Add(time.Second)
@@ -95,7 +100,8 @@ func (b *Bench) sideline(m roster.Member, failure backend.Error) (others []strin
 	default:
 		return nil
 	}
-	// An exit code cannot say whose limit it is, so for an external member a named pool does.
+	// An external member reports a limit only by its exit code, which cannot say whether the whole account is
+	// affected. It is assumed to be, for the members that the roster puts in the same pool.
 	shared := failure.Class == backend.LoggedOut || failure.Class == backend.Limited && (failure.Account || m.External())
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -108,7 +114,8 @@ func (b *Bench) sideline(m roster.Member, failure backend.Error) (others []strin
 	return others
 }
 
-// pool names the account that a member draws on: by default its CLI's login, which its own variables may change.
+// pool returns a key for the account that a member uses. It is the roster's pool, if that is set. Otherwise members
+// share an account if they have the same CLI, endpoint and environment variables.
 func pool(m roster.Member) string {
 	switch {
 	case m.Pool != "":
@@ -127,7 +134,8 @@ func pool(m roster.Member) string {
 	return engine.Digest(login...)
 }
 
-// reset returns when the first member that is out at a limit comes back.
+// reset returns the earliest time at which a member that has hit a limit can be called again, or zero if there is
+// none.
 func (b *Bench) reset() (first time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

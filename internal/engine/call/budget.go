@@ -28,7 +28,8 @@ func WithinLimits(s *runstate.State, rules roster.Rules) error {
 	return nil
 }
 
-// waitsFor reports whether the run is to sleep until a limit resets. It never sleeps past its own time.
+// waitsFor reports whether the run should sleep until a limit resets: it has --wait-for-reset, and the wait would
+// end within --max-time.
 func (cr *Caller) waitsFor(reset time.Time) bool {
 	return engine.Look(cr.log, func(s *runstate.State) bool {
 		o := s.Start.Options
@@ -36,7 +37,8 @@ func (cr *Caller) waitsFor(reset time.Time) bool {
 	})
 }
 
-// price puts the member's own price on a call's tokens, and warns when a budget cannot see what a call cost.
+// price computes a call's cost from its tokens, if the roster gives the member a price. If the cost stays unknown
+// and the run has a budget, it warns that the budget does not count this member.
 func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, error) {
 	if p := m.Price; p != nil && usage.Tokens() > 0 {
 		const million = 1e6

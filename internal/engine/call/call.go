@@ -1,4 +1,8 @@
-// Package call gives a call to whoever holds a seat: with retries, failover to the next member, and the run's limits.
+// Package call gives a call to whoever holds a seat: with retries, failover to the next member, and the run's
+// limits.
+//
+// A channel is one member's conversation about one job, which later calls continue. The host session is the agent
+// session that runs team. It can take calls itself, or give them to its subagents.
 package call
 
 import (
@@ -33,7 +37,7 @@ type Caller struct {
 	bench    *Bench
 }
 
-// New returns a caller who knows of the members what bench does.
+// New returns the run's Caller. bench tells it which members cannot be called.
 func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller {
 	return &Caller{
 		log: r.Journal, start: &r.Start, team: r.Roster, world: r.World, checkout: r.Checkout, requests: r.Requests, hold: r.Hold(),
@@ -43,32 +47,44 @@ func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller {
 
 // Call is a question or a piece of work for whoever holds a seat.
 type Call struct {
-	Step  journal.Step
-	Mode  backend.Mode
-	Space *workspace.Workspace // where the member works; the call puts it at its place first
+	Step journal.Step
+	Mode backend.Mode
+	// Space is the worktree in which the member works. The call first gives it the files that Place names.
+	Space *workspace.Workspace
 	Place workspace.Place
 
-	// Seat picks the member. It is asked again, with less to choose from, after each failure.
+	// Seat picks the member. After each failure it is called again, without the members that have failed.
 	Seat func(roster.Staff) (roster.Pick, error)
-	// Brief is what the member reads. continued says that it has answered on this channel before.
+	// Brief returns what the member reads. continued says that the member has answered in this conversation before,
+	// so the brief may hold only what is new.
 	Brief func(member string, continued bool) (workspace.Brief, error)
 
-	// Check refuses a reply from the host session at once, which leaves its request open. It may be nil.
+	// Check, if set, validates a reply from the host session. If it returns an error, the request stays open for
+	// another reply.
 	Check func(reply journal.Call) error
 
-	// Lab, for a judge, is where its experiments run. With nil it may ask for none.
+	// Lab opens the checkouts in which a judge's experiments run. If it is nil, the judge cannot have any.
 	Lab check.LabOpener
 
-	Again    engine.Again // the verdicts that a resume asks for again
-	AnyFiles bool         // the reply does not depend on the files at the place
+	// Again says which recorded verdicts a resume asks for again.
+	Again engine.Again
+	// AnyFiles says that the reply does not depend on the worktree's files, so a resume reuses it even if they
+	// differ.
+	AnyFiles bool
 
-	Web     bool              // offer web search and fetch
-	Topic   string            // tells apart two channels of one step and job
-	Schema  json.RawMessage   // for a CLI that has structured output
-	Skip    map[string]string // members not to ask, and why
-	Unheard journal.Status    // how things stand when nobody answers; Stopped unless set
+	// Web lets the member search the web and fetch pages.
+	Web bool
+	// Topic keeps conversations apart that would otherwise be one, because they have the same step, job and member.
+	Topic string
+	// Schema is the JSON schema of the reply, for a CLI that can enforce one.
+	Schema json.RawMessage
+	// Skip maps each member that must not be asked to the reason.
+	Skip map[string]string
+	// Unheard is the status of the Halt that is returned if no member answers. It is Stopped if not set.
+	Unheard journal.Status
 
-	afresh bool // the member's conversation cannot go on, so this try starts another
+	// afresh makes this try start a new conversation, because the member's last one cannot be continued.
+	afresh bool
 }
 
 // Call is a step that ends with a member's reply. A member that fails is
@@ -81,7 +97,8 @@ func (cr *Caller) Call(ctx context.Context, s engine.Scope, name string, c Call)
 	}.Take(s)
 }
 
-// inputs are what a reply is about. The brief is not among them: it may say more on a resume, and that is worth no second call.
+// inputs returns what a recorded reply is valid for: the files that the member saw. The brief is left out, because
+// a resume may word it differently, and that is not worth paying for the call again.
 func (c Call) inputs() []string {
 	if c.AnyFiles {
 		return nil
@@ -113,7 +130,9 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 		}
 		m := pick.Member
 		if failure.Class == benchedMeanwhile || failure.Class == journal.Declined && m.Subagent() {
-			continue // to the next member, or to the same one through its CLI
+			// An unavailable member is replaced by the seat's next. One that the host session declined is called
+			// through its CLI.
+			continue
 		}
 		last, c.afresh = failure, failure.Overflow
 		if pause, again := tries.next(m.Name, failure); again {
@@ -128,14 +147,17 @@ func (cr *Caller) withFailover(ctx context.Context, s engine.Scope, id string, c
 				return journal.Event{}, err
 			}
 		}
-		// The bench lets a limited or busy member back in by itself. A host's subagent is not kept out by it.
+		// A member that is only busy or at a limit is not skipped for this call, since the Bench admits it again
+		// when that has passed. A subagent of the host session must be skipped, because the Bench does not hold
+		// those back.
 		if failure.Class != backend.Limited && !failure.Passing() || m.Subagent() && cr.start.Options.Session {
 			skip[m.Name] = describe(failure)
 		}
 	}
 }
 
-// benchedMeanwhile is a call that was not made, because the member went out while it waited for its turn.
+// benchedMeanwhile marks a call that was not made, because the member became unavailable while the call waited for
+// max_parallel to allow it.
 const benchedMeanwhile backend.Class = "benched"
 
 func (cr *Caller) waitUntil(ctx context.Context, s engine.Scope, reset time.Time, step journal.Step) error {
@@ -143,14 +165,15 @@ func (cr *Caller) waitUntil(ctx context.Context, s engine.Scope, reset time.Time
 		Type: journal.Paused, Job: s.Job, Outcome: &journal.Outcome{RetryAt: reset},
 		Text: fmt.Sprintf("%s: waiting until %s for a limit to reset", step, clock(reset)),
 	})
-	// In short naps, since a timer stands still while a laptop sleeps.
+	// The wait is split into short sleeps, because a timer does not advance while a laptop sleeps.
 	for err == nil && ctx.Err() == nil && time.Now().Before(reset) {
 		sleep(ctx, min(time.Until(reset), 10*time.Second))
 	}
 	return err
 }
 
-// pick gives a call that was cut off back to the member that had it.
+// pick chooses the member for a call. An interrupted call goes back to the member that had it, if that can be
+// called.
 func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string) (roster.Pick, error) {
 	staff := cr.Staff(skip)
 	if isWork(c.Step, c.Mode) {
@@ -168,7 +191,7 @@ func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string
 	return pick, err
 }
 
-// Again picks the member that already has the job, if it can still be called.
+// Again picks the named member, who has worked on the job before, and reports whether it can still be called.
 func Again(staff roster.Staff, name string, tier roster.Tier) (roster.Pick, bool) {
 	m, ok := staff.Roster.Member(name)
 	return roster.Pick{Member: m, Tier: tier}, ok && staff.Absence(m) == ""

@@ -10,14 +10,14 @@ import (
 	"agent-team/internal/roster"
 )
 
-// confines reports whether the system keeps the call from the user's files, the home and other worktrees.
-// It does not where writable gives one of those away, or where the host session takes the call.
+// confines reports whether the system keeps the member from writing the user's files, the home and other worktrees.
+// It does not if a writable setting opens one of those, or if the host session takes the call.
 func (cr *Caller) confines(m roster.Member, call journal.Call) bool {
 	p := cr.trees.PolicyOf(m)
 	return call.Request == nil && p.Enforced() && p.Exposed(agent.Env(m, cr.world.Env)) == ""
 }
 
-// WarnOfGaps says, once for the run, where confinement is less than the rules suggest.
+// WarnOfGaps warns, once for the run, of each way in which members are less confined than rules.confine suggests.
 func (cr *Caller) WarnOfGaps() error {
 	if cr.team.Rules.Confine == roster.ConfineOff {
 		return nil
@@ -38,7 +38,8 @@ func (cr *Caller) WarnOfGaps() error {
 	return errors.Join(errs...)
 }
 
-// WarnOfSetups says, once for the run, what would surprise the owner in how the members' CLIs are set up, such as who pays.
+// WarnOfSetups warns, once for the run, of settings in the members' CLIs that may surprise the user, such as one
+// that changes which account pays.
 func (cr *Caller) WarnOfSetups() error {
 	var errs []error
 	for _, note := range agent.Notes(cr.team, cr.world.Env, cr.start.Project) {

@@ -18,19 +18,23 @@ import (
 // mostRepeated is how many of a job's earlier experiments are run again on its new work.
 const mostRepeated = 16
 
-// inquiry is the experiments of one verdict.
+// inquiry holds the experiments for one verdict: scripts that a judge has run on the old code and on the new.
 type inquiry struct {
-	lab  *check.Lab // nil where none are offered
+	// lab is nil if this judge cannot have experiments.
+	lab  *check.Lab
 	step journal.Step
-	most int // rounds
+	// most is the largest number of rounds of experiments that the judge may have.
+	most int
 
-	earlier  []journal.Experiment // of earlier verdicts on this job, as they last came out
-	repeated []journal.Experiment // the same scripts, on the work that is now judged
+	// earlier holds the experiments from the job's earlier verdicts, each with its latest result.
+	earlier []journal.Experiment
+	// repeated holds the results of running those same scripts on the work that is now being judged.
+	repeated []journal.Experiment
 	rounds   []journal.Round
 }
 
-// repeatEarlier is the step that runs the experiments of the job's earlier verdicts on its present work.
-// That also brings back the files that they left.
+// repeatEarlier is the step that runs the experiments of the job's earlier verdicts on its present work. Running
+// them also recreates any files that they wrote, which later scripts may use.
 func (q *inquiry) repeatEarlier(ctx context.Context, s engine.Scope, name string) error {
 	if q.lab == nil {
 		return nil
@@ -56,8 +60,9 @@ func (q *inquiry) repeatEarlier(ctx context.Context, s engine.Scope, name string
 	return err
 }
 
-// earlierExperiments lists the latest outcome of each script that the job's judges have tried in this step, but for
-// the verdict with this key. A script that was cut off is left out, since it would only be cut off again.
+// earlierExperiments returns the latest result of each script that the job's judges have tried in this kind of
+// step. It leaves out those of the verdict with this key, and any script that was cut off, since it would be cut
+// off again.
 func earlierExperiments(events []journal.Event, job journal.JobID, step journal.Step, key string) []journal.Experiment {
 	var all []journal.Experiment
 	for _, event := range events {
@@ -76,8 +81,8 @@ func earlierExperiments(events []journal.Event, job journal.JobID, step journal.
 	return all[max(0, len(all)-mostRepeated):]
 }
 
-// scriptsOf returns the scripts that a reply without a verdict asks for, given the error that reading it gave.
-// When they cannot be run, the error says so to the judge.
+// scriptsOf takes the error from reading a judge's reply. If the reply asks for experiments instead of giving a
+// verdict, it returns their scripts. If those cannot be run, it returns an *Unclear that tells the judge why.
 func (q *inquiry) scriptsOf(unread error) ([]string, error) {
 	asked, isRequest := errors.AsType[*verdict.Experiments](unread)
 	switch {
@@ -92,7 +97,7 @@ func (q *inquiry) scriptsOf(unread error) ([]string, error) {
 	return asked.Scripts, nil
 }
 
-// answer runs the scripts that a member asked for.
+// answer runs the experiments that a judge has asked for, and returns the event that records their results.
 func (q *inquiry) answer(ctx context.Context, member string, scripts []string) (journal.Event, error) {
 	ranBefore := slices.ContainsFunc(q.repeated, journal.Experiment.IsWhole) || slices.ContainsFunc(q.rounds, ranAny)
 	return q.try(ctx, journal.Round{Step: q.step, Member: member, FilesLost: ranBefore && !q.lab.IsUsed()}, scripts)
@@ -123,11 +128,15 @@ func describeRound(round journal.Round) string {
 
 // labNotes is what a brief says of the experiments.
 type labNotes struct {
-	Repeated  []journal.Experiment
-	Unchanged int // how many earlier ones are left out, because they do what the judge has seen them do
+	Repeated []journal.Experiment
+	// Unchanged counts the earlier experiments that are not shown, because the judge has already seen the same
+	// result.
+	Unchanged int
 	Rounds    []numberedRound
-	Known     bool // the judge has just sent the scripts, so they are not quoted
-	Left      int  // rounds
+	// Known says that the judge has just sent these scripts, so the brief does not quote them.
+	Known bool
+	// Left is the number of rounds of experiments that the judge may still have.
+	Left int
 }
 
 type numberedRound struct {
@@ -142,12 +151,13 @@ func (q *inquiry) numbered() (all []numberedRound) {
 	return all
 }
 
-// latest words the answer to the last round.
+// latest returns the text that gives a judge the results of its last round of experiments.
 func (q *inquiry) latest() (string, error) {
 	return render.Text("experiments", labNotes{Rounds: q.numbered()[len(q.rounds)-1:], Known: true, Left: q.left()})
 }
 
-// soFar words all that was tried, to follow a first brief. It is "" when nothing was.
+// soFar returns the text that describes all experiments so far, to be appended to a full brief, or "" if there were
+// none. remembers says that the judge still has its earlier conversation.
 func (q *inquiry) soFar(remembers bool) (string, error) {
 	if len(q.repeated)+len(q.rounds) == 0 {
 		return "", nil

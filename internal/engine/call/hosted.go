@@ -15,7 +15,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// hosted reports whether the call goes to the host session. Audits and verifications never do, so it cannot forge one.
+// hosted reports whether the call goes to the host session. Audits and verifications never do, so that the session
+// cannot forge a verdict on its own work.
 func (cr *Caller) hosted(m roster.Member, call journal.Call) bool {
 	if m.Backend() == roster.SessionBackend {
 		return true
@@ -24,13 +25,14 @@ func (cr *Caller) hosted(m roster.Member, call journal.Call) bool {
 		!engine.Look(cr.log, func(s *runstate.State) bool { return s.Declined(call.Channel) })
 }
 
-// isWork reports whether a call makes something that a judge will check: an edit, or the answer to a question.
+// isWork reports whether a call produces something that a judge will check: a change to files, or the answer to a
+// question.
 func isWork(step journal.Step, mode backend.Mode) bool {
 	return mode == backend.Worker || step == journal.StepExecute
 }
 
-// forHost returns what a request says. A subagent may be a new one, so it gets the whole brief. The session itself
-// gets only what is new, and the path of the rest, which it may have forgotten.
+// forHost returns the text of a request to the host session. A subagent may be a new one, so it gets the whole
+// brief. The session itself gets only what is new, and the path of the whole brief in case it has forgotten that.
 func forHost(c Call, m roster.Member, text wording) (string, error) {
 	if m.Backend() != roster.SessionBackend || text.news == text.whole {
 		return text.whole, nil
@@ -43,7 +45,8 @@ func forHost(c Call, m roster.Member, text wording) (string, error) {
 	return text.news + reminder.Text, c.Space.Hand(reminder.Files)
 }
 
-// hostedBrief is what a member in the host session needs besides its brief: unlike a CLI, it does not start in its directory.
+// hostedBrief adds to a brief what a member in the host session needs to know, such as the worktree's path. Unlike
+// a CLI, such a member is not started in that directory.
 type hostedBrief struct {
 	Run, Subtask string
 	Call         *journal.Call

@@ -11,7 +11,7 @@ import (
 	"agent-team/internal/roster"
 )
 
-// warnOfImages says, once for the member, that it has been handed images which it may not see.
+// warnOfImages warns, once for each member, if the user has attached images that the member may be unable to see.
 func (cr *Caller) warnOfImages(m roster.Member, call journal.Call) error {
 	images := slices.DeleteFunc(slices.Clone(cr.start.Attachments), func(name string) bool {
 		return !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(name)))

@@ -13,18 +13,18 @@ import (
 	"agent-team/internal/roster"
 )
 
-// Reading turns a judge's reply into a verdict event. An *Unclear error has the judge asked again.
+// Reading turns a judge's reply into a verdict event. If it returns an *Unclear, the judge is asked again.
 type Reading func(reply journal.Call) (journal.Event, error)
 
-// Unclear is a reply that holds no one clear verdict.
+// Unclear is the error for a reply that has no verdict, or more than one, or one that cannot be accepted.
 type Unclear struct{ Why error }
 
 func (u *Unclear) Error() string { return u.Why.Error() }
 func (u *Unclear) Unwrap() error { return u.Why }
 
-// Judge is a step that ends with a verdict. A judge that asks for experiments first gets their results, and is asked
-// again. One that gives no one clear verdict is asked once more, then the seat's next member is; with nobody left
-// the error is a *Halt, and a resume asks them all again.
+// Judge is a step that ends with a verdict. A judge that asks for experiments first gets their results, and is
+// asked again. A judge whose reply is unclear is asked once more, and then the seat's next member is. With nobody
+// left the error is a *Halt, and a resume asks them all again.
 func (cr *Caller) Judge(ctx context.Context, s engine.Scope, name string, c Call, read Reading) (Judgement, error) {
 	return engine.Step[Judgement]{
 		Name: name, Inputs: c.inputs(), Again: c.Again,
@@ -36,18 +36,22 @@ func (cr *Caller) Judge(ctx context.Context, s engine.Scope, name string, c Call
 // Judgement is what a Reading made of a judge's reply.
 type Judgement struct {
 	Verdict *journal.Verdict
-	Call    *journal.Call // nil unless the Reading kept the reply
+	// Call is nil unless the Reading put the reply in its event.
+	Call *journal.Call
 }
 
-// questioning is the calls that it takes to get one verdict.
+// questioning holds the state of the series of calls that it takes to get one verdict.
 type questioning struct {
-	calls   *Caller
-	first   Call // as the caller gave it
+	calls *Caller
+	// first is the Call as it was given to Judge.
+	first   Call
 	read    Reading
 	inquiry inquiry
 
-	last    journal.Event   // what came of the latest reply: a round of experiments, or a complaint about it
-	unclear map[string]bool // the members who have given one unclear reply
+	// last records what the latest reply led to: a round of experiments, or a note of why the reply was unclear.
+	last journal.Event
+	// unclear holds the members who have given one unclear reply. After a second they are skipped.
+	unclear map[string]bool
 	skip    map[string]string
 }
 
@@ -112,11 +116,13 @@ func (q *questioning) ask(ctx context.Context, s engine.Scope) (journal.Event, e
 	if err != nil {
 		return event, err
 	}
-	// Only now: a crash before the record must still find what voided the verdict.
+	// A judge's edits are undone only after the record. If the engine crashed in between, a resume would otherwise
+	// find no edits, and accept the void verdict.
 	return event, c.Space.Restore(ctx, c.Place)
 }
 
-// note takes in what came of a reply that had no verdict. A complaint from before the run's last end is forgiven.
+// note updates the state after a reply that had no verdict. An unclear reply from before a resume is not held
+// against its member.
 func (q *questioning) note(event journal.Event) {
 	q.last = event
 	switch {
@@ -131,7 +137,8 @@ func (q *questioning) note(event journal.Event) {
 	}
 }
 
-// owed is the member who is to hear what came of its latest reply, or "".
+// owed returns the member who must be told the results of its experiments, or why its reply was unclear. It is ""
+// if there is none.
 func (q *questioning) owed() string {
 	switch q.last.Type {
 	case journal.Experimented:
@@ -149,7 +156,8 @@ func (q *questioning) seat(staff roster.Staff) (roster.Pick, error) {
 	return q.first.Seat(staff)
 }
 
-// brief gives a member that remembers the conversation only what is new. Any other gets all that was tried.
+// brief gives a member that remembers the conversation only what is new. Any other member gets the full brief, with
+// all the experiments so far.
 func (q *questioning) brief(member string, continued bool) (brief workspace.Brief, err error) {
 	switch {
 	case continued && member == q.owed() && q.last.Type == journal.Experimented:
@@ -173,7 +181,8 @@ func (q *questioning) brief(member string, continued bool) (brief workspace.Brie
 	return brief, err
 }
 
-// weigh reads a reply, unless its judge changed the tree that the verdict is about.
+// weigh reads the verdict from a reply. If the judge changed any file of the work, the verdict is void, and the
+// error is an *Unclear.
 func weigh(ctx context.Context, c Call, reply journal.Call, read Reading) (journal.Event, error) {
 	edits, err := c.Space.Edits(ctx, c.Place)
 	if err != nil {

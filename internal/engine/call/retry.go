@@ -12,11 +12,11 @@ import (
 	"agent-team/internal/roster"
 )
 
-// busyPauses are the waits for a service that is throttled, overloaded or out of reach: under five minutes in all.
-// That is cheaper than a handover, which loses the conversation and may go to a dearer member.
+// busyPauses are the waits before each retry of a service that is throttled, overloaded or unreachable: under five
+// minutes in all. Waiting costs less than changing to another member, who lacks the conversation and may cost more.
 var busyPauses = []time.Duration{2 * time.Second, 10 * time.Second, 30 * time.Second, time.Minute, 3 * time.Minute}
 
-// retries counts the failures of one call.
+// retries counts the failures of one call, by member and by kind.
 type retries map[retryKind]int
 
 type retryKind struct {

@@ -13,8 +13,8 @@ import (
 	"agent-team/internal/roster"
 )
 
-// Summarize is a step in which a cheap member condenses text. It is not worth a dearer
-// member, so when that one fails the error is a *Halt. space is left with the run's latest files.
+// Summarize is a step in which a cheap member condenses text. The job is not worth a more expensive member, so if
+// the first fails, no other is tried and the error is a *Halt. Afterwards space holds the run's latest files.
 func (cr *Caller) Summarize(ctx context.Context, s engine.Scope, space *workspace.Workspace, brief func(*workspace.Packet) (workspace.Brief, error)) (string, error) {
 	var asked string
 	place := workspace.Place{Files: cmp.Or(cr.log.Job(space.Job()).Head, cr.start.Base), Base: cr.start.Base}

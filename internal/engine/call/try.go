@@ -18,8 +18,8 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// try gives the call to one member. It returns the finished event for the step
-// to record, or the member's failure, which it has recorded, or the engine's own error.
+// try gives the call to one member. It returns one of three things: the event of the finished call, which the
+// caller records; the member's failure, which is recorded already; or an error of the engine itself.
 func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Event, *backend.Error, error) {
 	member := pick.Member
 	done, err := cr.bench.turn(ctx, member)
@@ -31,7 +31,9 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 		return journal.Event{}, &backend.Error{Class: benchedMeanwhile, Message: why}, nil
 	}
 	if earlier, _ := cr.unfinished(id); earlier.Vanished {
-		c.afresh = true // the member would take its earlier edits for done
+		// The worktree vanished during the last try. In its old conversation the member would assume that its edits
+		// still exist.
+		c.afresh = true
 	}
 	call, text, err := cr.begin(ctx, s, id, c, pick)
 	if err != nil {
@@ -54,7 +56,8 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	reply.Text = cr.log.Secrets.Mask(reply.Text)
 	call.Usage, call.Seconds = reply.Usage, time.Since(began).Seconds()
 	if err == nil || reply.Usage.Tokens() > 0 {
-		call.Usage, _ = cr.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
+		// The error is ignored, because a journal that cannot be written fails the next append too.
+		call.Usage, _ = cr.price(member, reply.Usage)
 	}
 	call.Vanished = folder.Vanished()
 	if call.Vanished {
@@ -74,18 +77,21 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 
 	failure := asFailure(err)
 	if ctx.Err() != nil && call.Request != nil && failure.Class != journal.Declined {
-		return journal.Event{}, nil, context.Cause(ctx) // it stays open, since a subagent may still be at it
+		// A request to the host session stays open when the run stops, since a subagent may still be working on it.
+		return journal.Event{}, nil, context.Cause(ctx)
 	} else if ctx.Err() != nil {
 		failure = &backend.Error{Class: backend.Interrupted, Message: "interrupted"}
 	}
-	failure.Message = cr.log.Secrets.Mask(failure.Message) // before it is shortened, which could leave half of one
+	// The message is masked before it is shortened, because half of a secret would not be recognised.
+	failure.Message = cr.log.Secrets.Mask(failure.Message)
 	call.Class, call.Error = failure.Class, failure.Message
 	switch {
 	case c.Mode != backend.Worker:
-	case call.Vanished: // with all that the member wrote
+	// The worktree is gone, and so is everything that the member wrote in it.
+	case call.Vanished:
 		call.Idle, call.Untouched = true, before.Tree == c.Place.Files.Tree
 	default:
-		// Partial work is kept, and stays in the worktree for whoever goes on.
+		// A worker's partial work is saved, and stays in the worktree for the member who continues it.
 		after, err := c.Space.Snapshot(context.WithoutCancel(ctx), c.Place.Files, "Partial work of "+member.Name)
 		if err != nil {
 			return journal.Event{}, nil, err
@@ -103,8 +109,9 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	return journal.Event{}, failure, err
 }
 
-// withoutFolder is the failure of a call whose folder vanished. The member may have read no file, and has left none.
-// A failure with a cause of its own, such as a limit, stays as it is.
+// withoutFolder returns the failure of a call whose worktree vanished. Even a reply does not count then, since the
+// member may have seen no files and its edits are gone. A failure with its own cause, such as a limit, is returned
+// as is.
 func withoutFolder(err error) error {
 	if err != nil && asFailure(err).Class != backend.Failed {
 		return err
@@ -112,7 +119,7 @@ func withoutFolder(err error) error {
 	return &backend.Error{Class: backend.Failed, Message: "its folder vanished during the call"}
 }
 
-// begin readies the worktree and the brief, and records that the call has begun.
+// begin prepares the worktree and the brief, and records that the call has begun.
 func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, pick roster.Pick) (journal.Call, wording, error) {
 	member := pick.Member
 	earlier, again := cr.unfinished(id)
@@ -120,7 +127,7 @@ func (cr *Caller) begin(ctx context.Context, s engine.Scope, id string, c Call, 
 	if err := workspace.UnlessBroken(c.enter(ctx, goesOn)); err != nil {
 		return earlier, wording{}, err
 	}
-	// The brief and the reply are masked with the secrets that are known by now.
+	// The secrets in copied files are loaded now, so that they are masked in the brief and in the reply.
 	if _, err := cr.trees.Project.Secrets(ctx); err != nil {
 		return earlier, wording{}, err
 	}
@@ -161,7 +168,8 @@ func (c Call) enter(ctx context.Context, goesOn bool) error {
 	return c.Space.Enter(ctx, c.Place)
 }
 
-// channel names the member's conversation about this job. Rework shares the executor's.
+// channel returns the name of the member's conversation about this job. A rework continues the executor's
+// conversation.
 func (cr *Caller) channel(s engine.Scope, c Call, member string) string {
 	job := s.Job.String()
 	if s.Job.Subtask() == "" {
@@ -180,7 +188,8 @@ func (cr *Caller) channel(s engine.Scope, c Call, member string) string {
 	return strings.Join(append(words, safe), ".")
 }
 
-// keepsConversations is false for a member whose command has no place for the channel. It needs the whole brief each time.
+// keepsConversations reports whether the member can continue a conversation. An external member can only if its
+// command has the <channel> placeholder. Otherwise it needs the whole brief each time.
 func keepsConversations(m roster.Member, mode backend.Mode) bool {
 	command := m.Invoke.Consult
 	if mode == backend.Worker {
@@ -189,9 +198,10 @@ func keepsConversations(m roster.Member, mode backend.Mode) bool {
 	return m.Backend() != roster.ExternalBackend || strings.Contains(command, "<channel>")
 }
 
-// wording is a brief in its two forms. They are the same on a new channel.
+// wording is a brief in two forms: only what is new, and the whole. They are the same in a new conversation.
 type wording struct {
-	news  string // for a member that remembers the channel
+	// news is for a member that still has the earlier conversation.
+	news  string
 	whole string
 }
 
@@ -221,12 +231,14 @@ func (cr *Caller) compose(c Call, call journal.Call, goesOn bool, earlier journa
 	return wording{asPrompt(mask(text.news + handover)), asPrompt(mask(text.whole + handover))}, err
 }
 
-// asPrompt makes text that quotes a repository fit for an argument or a JSON request.
+// asPrompt replaces NUL bytes and invalid UTF-8, which a quoted file may contain, and which a command's argument or
+// a JSON request cannot hold.
 func asPrompt(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// record checks the limits and records the start in one move, so that parallel calls cannot overshoot them.
+// record checks the run's limits and records the call's start under one lock, so that parallel calls cannot exceed
+// them.
 func (cr *Caller) record(job journal.JobID, call *journal.Call, brief string, guidance []string) error {
 	return cr.log.AppendFrom(func(s *runstate.State) (journal.Event, error) {
 		if err := WithinLimits(s, cr.team.Rules); err != nil {
