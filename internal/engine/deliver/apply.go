@@ -13,18 +13,20 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// application is work on its way into the user's files.
+// application describes one request to write work to the user's files, or to commit it.
 type application struct {
 	result journal.Result
 	work   check.Extent
-	part   string // the subtasks that it is of, when not all
-	to     journal.Destination
+	// part names the subtasks, if only some of them are applied. Otherwise it is "".
+	part string
+	to   journal.Destination
 
-	message    string // the user's, for a commit
+	// message is the commit message that the user gave, or "".
+	message    string
 	reconciled *Reconciled
 }
 
-// command is how the user tries the application again.
+// command returns the team command with which the user can try this application again.
 func (dv *Deliverer) command(a application) string {
 	if a.part != "" {
 		return "team apply --partial " + dv.start.Run
@@ -43,8 +45,8 @@ func (dv *Deliverer) notApplied(format string, args ...any) *engine.Halt {
 	return halt
 }
 
-// applyWhole lays the run's result on the user's files as they are now. When that
-// is not safe it writes nothing, and returns a *Halt that says how to go on.
+// applyWhole merges the run's result into the user's current files. If that is not safe it writes nothing, and
+// returns a *Halt that says how to go on.
 func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool) error {
 	unlock, err := dv.takeCheckout(ctx)
 	if err != nil {
@@ -58,9 +60,11 @@ func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool)
 	return dv.commit(ctx, a)
 }
 
-// apply writes what the user's files lack of the work, once the very tree that this makes has passed its check.
+// apply writes the part of the work that the user's files lack. It does so only once the exact files that would
+// result have passed their check.
 func (dv *Deliverer) apply(ctx context.Context, a application) error {
-	const mostChecks = 3 // a check takes time, in which the files may change again
+	// The user may edit their files while a check runs, and then the new files need another.
+	const mostChecks = 3
 	var v verdict
 	for checks := 0; ; checks++ {
 		state, err := dv.readCheckout(ctx)
@@ -94,7 +98,8 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 	}
 }
 
-// moved says how the user has left the application's destination, or is "".
+// moved returns a message if the user has switched away from the branch or commit that the work is meant for, or
+// else "".
 func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
 	head, err := dv.repo.Head(ctx)
 	if err != nil || a.to.IsAt(head) {
@@ -103,7 +108,7 @@ func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
 	return fmt.Sprintf("you switched from %s to %s during the run", a.to, journal.DestinationAt(head)), nil
 }
 
-// checkFiles checks the user's files as they would be, and returns a *Halt unless those may be written.
+// checkFiles checks the user's files as they would be after the write. It returns a *Halt if they do not pass.
 func (dv *Deliverer) checkFiles(ctx context.Context, a application, d journal.Delivery) (verdict, error) {
 	c, edited := candidate{files: d.After, onto: d.Before}, d.After.Tree != a.result.Tree
 	if edited {
@@ -132,7 +137,8 @@ func (dv *Deliverer) writeChecked(
 	return err
 }
 
-// combine returns the write that would bring the user's files all of the work.
+// combine merges the work with the user's current files, and returns the write that would give them the outcome. It
+// returns a *Halt if the two conflict.
 func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a application) (journal.Delivery, error) {
 	now, merge, err := dv.layOnFiles(ctx, state, a.result.Snapshot)
 	if both := a.reconciled; err == nil && both != nil {
@@ -144,7 +150,8 @@ func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a appli
 	return journal.Delivery{}, dv.conflict(ctx, a, merge.Conflicts)
 }
 
-// layOnFiles returns the user's files as they are, and those with what they lack of the work.
+// layOnFiles returns a snapshot of the user's current files, and the merge of those with the part of the work that
+// they lack.
 func (dv *Deliverer) layOnFiles(
 	ctx context.Context, state *runstate.State, work git.Snapshot,
 ) (now git.Snapshot, merge git.Merge, err error) {
@@ -158,7 +165,8 @@ func (dv *Deliverer) layOnFiles(
 	return now, merge, err
 }
 
-// forgetRemoved records that earlier deliveries have left the user's files altogether, and so has their commit.
+// forgetRemoved handles a user who has removed all that the run applied earlier. It records that the run is neither
+// applied nor committed any more.
 func (dv *Deliverer) forgetRemoved(state *runstate.State) error {
 	if len(state.Applied) == 0 || !state.NothingApplied() {
 		return nil

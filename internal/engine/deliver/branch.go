@@ -21,15 +21,16 @@ import (
 
 const branchWorktree = "_branch"
 
-// Chain returns the runs that this one follows, oldest first, and last this one as it stands now.
+// Chain returns the earlier runs that this one follows, oldest first, and then this run.
 func (dv *Deliverer) Chain() ([]*runstate.State, error) {
 	state := dv.log.State()
 	return state.Chain()
 }
 
-// CommitOnBranch commits the result, with all that it follows, on a branch of the user's, and leaves their files alone.
-// The branch is new, or one that this run or an earlier one of its chain has made. message may be "".
-// A new one begins at the tip of the branch that the run was started on, wherever the user stands now.
+// CommitOnBranch commits the result on a branch of the user's, with the work of the earlier runs that this one
+// follows. It leaves the user's files alone. The branch must be new, or one that this run or one of those has
+// committed on. A new one begins at the tip of the branch that the run was started on, whichever is checked out
+// now. message may be "".
 func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (Committed, error) {
 	a, err := dv.requested(ctx, message)
 	if err != nil {
@@ -46,13 +47,13 @@ func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (
 	return dv.commitOnBranch(ctx, a, name)
 }
 
-// Committed is a branch that holds the result, with the pass for its commit.
+// Committed describes a branch that holds the result. Pass is the proof that its commit has passed the gates.
 type Committed struct {
 	journal.Branching
 	Pass check.Pass
 }
 
-// pendingCommit is one commit on its way to a branch.
+// pendingCommit is a commit that is about to be made on a branch.
 type pendingCommit struct {
 	journal.Branching
 	exists bool
@@ -72,7 +73,8 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 		c.Commit, pass, err = dv.makeCommit(ctx, a, c, pass)
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
-		halt := dv.notCommitted("%v", err) // the run itself has passed
+		// The run's work has passed and only the commit has failed, so the run still ends as done.
+		halt := dv.notCommitted("%v", err)
 		halt.Hints = append(fail.Hints(err), "then: team apply "+dv.start.Run+" --branch NAME")
 		return Committed{}, halt
 	}
@@ -94,7 +96,8 @@ func (dv *Deliverer) notCommitted(format string, args ...any) *engine.Halt {
 		fmt.Sprintf(format, args...), dv.result().Branch)
 }
 
-// planCommit finds the commit's parent, and lays on it what it lacks of the chain's work.
+// planCommit finds the commit's parent. It computes the commit's files by applying to that parent the changes that
+// it lacks, of this run and of the earlier runs which this one follows.
 func (dv *Deliverer) planCommit(ctx context.Context, a application, name string) (c pendingCommit, err error) {
 	repo := dv.repo
 	chain, err := dv.Chain()
@@ -134,8 +137,9 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 	return c, nil
 }
 
-// findBranch returns the commit that the next one goes on, and the index of the latest run of the chain whose work
-// the branch holds, or -1. A branch is the chain's by what it holds, and never by its name alone.
+// findBranch returns the commit that the new one goes on. owner is the index in chain of the latest run whose work
+// the branch holds, or -1. An existing branch is judged by what it contains, because the user may have reused its
+// name.
 func (dv *Deliverer) findBranch(
 	ctx context.Context, a application, chain []*runstate.State, c *pendingCommit,
 ) (tip string, owner int, err error) {
@@ -143,7 +147,8 @@ func (dv *Deliverer) findBranch(
 	if err != nil {
 		return "", -1, err
 	}
-	var named *runstate.State // the latest run that has committed there
+	// named is the latest run that has committed on a branch of this name.
+	var named *runstate.State
 	for i, s := range slices.Backward(chain) {
 		if tip == "" || s.Branching == nil || s.Branching.Name != c.Name {
 			continue
@@ -171,8 +176,9 @@ func (dv *Deliverer) findBranch(
 	return a.to.Commit, -1, nil
 }
 
-// canGoOn reports whether a branch that the run named, and that lacks its recorded work, has nothing that is only
-// the user's: it is back where it began, the work was reverted on it, or a crash kept its commit out of the journal.
+// canGoOn reports whether it is safe to commit on a branch that the run made, although the branch lacks the run's
+// recorded commit or its work. It is safe if the branch is back where it began, if the work was reverted on it, or
+// if a crash kept the commit out of the journal.
 func (dv *Deliverer) canGoOn(ctx context.Context, a application, s *runstate.State, tip string) (bool, error) {
 	repo := dv.repo
 	if a.to.Commit != "" {
@@ -189,8 +195,8 @@ func (dv *Deliverer) canGoOn(ctx context.Context, a application, s *runstate.Sta
 	return repo.HasChange(ctx, tip, s.Start.Base, s.Result.Snapshot)
 }
 
-// layOn lays a run's change on files. If it conflicts there, the change as it was written to the user's files may fit,
-// since a reconciler may have merged it with edits that they have committed since.
+// layOn applies a run's change to files. If that conflicts, it tries the change as it was written to the user's
+// files. That version may fit, because it was merged with edits of the user's which they may have committed since.
 func (dv *Deliverer) layOn(ctx context.Context, files git.Snapshot, step change) (git.Merge, error) {
 	merge, err := dv.repo.Replay(ctx, files.Commit, step.from.Commit, step.result.Commit)
 	if err != nil || len(merge.Conflicts) == 0 || len(step.applied) != 1 || step.applied[0].Of != step.result.Snapshot {
@@ -199,7 +205,7 @@ func (dv *Deliverer) layOn(ctx context.Context, files git.Snapshot, step change)
 	return dv.repo.Replay(ctx, files.Commit, step.applied[0].Before.Commit, step.applied[0].After.Commit)
 }
 
-// change is what one run of a chain adds.
+// change is what one run changed, in a series of runs that follow each other.
 type change struct {
 	run     string
 	from    git.Snapshot
@@ -207,14 +213,17 @@ type change struct {
 	applied []journal.Delivery
 }
 
-// changesOf lists the chain's changes, without what the run at index owner has committed already. owner may be -1.
+// changesOf lists what each run of the chain changed, without the work that the branch has already. That is
+// everything up to the last commit of the run at index owner, or nothing if owner is -1.
 func changesOf(chain []*runstate.State, owner int) (changes []change) {
 	for i, s := range chain {
 		if s.Result == nil {
 			continue
 		}
 		from := s.Start.Base
-		if i == 0 { // whose base may hold the work of a run that is no longer known
+		// The first run's base may include the work of a run that was forgotten. Starting from the user's files
+		// keeps that work in.
+		if i == 0 {
 			from = s.Start.Files()
 		}
 		if i == owner {
@@ -225,7 +234,7 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 	return slices.DeleteFunc(changes, func(c change) bool { return c.from.Tree == c.result.Tree })
 }
 
-// checkBranch returns a *Halt unless the branch may hold exactly these files.
+// checkBranch checks exactly these files as the branch's next commit. It returns a *Halt if they do not pass.
 func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (check.Pass, error) {
 	next := candidate{files: files, onto: c.parent}
 	if files.Tree != a.result.Tree {
@@ -243,7 +252,8 @@ func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCo
 	return v.pass, halt.Hint(commitFirst, dv.start.Run, c.Name)
 }
 
-// makeCommit returns the branch's new commit, and its pass. After a refusal the branch is as it was, or gone if it was new.
+// makeCommit returns the branch's new commit, and the check.Pass for it. If the commit fails, or what a hook
+// changed in it fails the gates, the branch is put back as it was, or deleted if it was new.
 func (dv *Deliverer) makeCommit(
 	ctx context.Context, a application, c pendingCommit, pass check.Pass,
 ) (string, check.Pass, error) {
@@ -265,7 +275,7 @@ func (dv *Deliverer) makeCommit(
 	return "", pass, cmp.Or(undone, err)
 }
 
-// readyBranch makes the branch if it is new. adds says that a commit is to follow.
+// readyBranch creates the branch if it is new. adds says that a commit will be added to it.
 func (dv *Deliverer) readyBranch(ctx context.Context, c pendingCommit, adds bool) error {
 	repo := dv.repo
 	// A killed command may have left its worktree, which has the branch checked out.
@@ -295,12 +305,14 @@ func (dv *Deliverer) runCommit(
 	ctx context.Context, a application, c pendingCommit, pass check.Pass,
 ) (made git.Snapshot, _ check.Pass, err error) {
 	space := dv.trees.Apart(branchWorktree, journal.Integration)
-	hooked, err := dv.repo.HasCommitHooks(ctx) // they may need what setup installs
+	// If there are commit hooks, the worktree gets the project's setup, since they may need what it installs.
+	hooked, err := dv.repo.HasCommitHooks(ctx)
 	if err != nil {
 		return made, pass, err
 	}
 	err = dv.commitThere(ctx, pass, space, c, workspace.Place{Files: c.files, Base: c.parent, Built: hooked})
-	_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
+	// If the worktree cannot be removed now, team clean removes it later.
+	_ = space.Discard(context.WithoutCancel(ctx))
 	if err != nil && ctx.Err() == nil {
 		err = dv.notCommitted("%v", err).
 			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.start.Run, c.Name)
@@ -314,7 +326,8 @@ func (dv *Deliverer) runCommit(
 	return made, pass, err
 }
 
-// checkEdited checks a commit that a hook has edited. It is off the branch meanwhile, so that a crash cannot leave it there.
+// checkEdited checks a commit that a hook has edited. The commit is taken off the branch until it has passed, so
+// that a crash cannot leave unchecked files there.
 func (dv *Deliverer) checkEdited(ctx context.Context, a application, c pendingCommit, made git.Snapshot) (check.Pass, error) {
 	if err := dv.repo.MoveBranch(ctx, c.Name, c.parent.Commit, made.Commit); err != nil {
 		return check.Pass{}, err

@@ -22,7 +22,8 @@ func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	if err != nil || len(applied) == 0 {
 		return err
 	}
-	// Only the run's own change: the user may have edited or restored files between two deliveries.
+	// The run may have been applied several times. Its changes are added up one by one, so that the commit does not
+	// include what the user edited or restored in between.
 	before, after := applied[0].Before, applied[0].After
 	for _, d := range applied[1:] {
 		remaining, err := dv.repo.Remaining(ctx, before.Commit, after.Commit, d.Before.Commit)
@@ -60,8 +61,8 @@ func onlyApplied(format string, args ...any) *engine.Halt {
 		Hint("review the change with git diff, and commit it yourself")
 }
 
-// commitChecked commits the change. The commit lacks the user's uncommitted files, and a hook may edit it,
-// so its tree is checked before, and again if it has come out otherwise.
+// commitChecked commits the change from before to after. The commit lacks the user's other uncommitted edits, so
+// its files are checked first. If a hook then changes them, they are checked again.
 func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, after git.Snapshot) (string, error) {
 	plan, err := dv.repo.PlanCommit(ctx, before.Commit, after.Commit)
 	if err != nil {
@@ -87,7 +88,8 @@ func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, a
 	return commit, err
 }
 
-// checkCommit returns a *Halt unless the commit may be made. One that is made already is taken back if it has not passed.
+// checkCommit checks the commit's files, and returns a *Halt if they do not pass. If the commit has been made
+// already, it is then undone.
 func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate, how string) (check.Pass, error) {
 	v, err := dv.check(ctx, a, c)
 	if err == nil && !v.passed {
@@ -99,15 +101,16 @@ func (dv *Deliverer) checkCommit(ctx context.Context, a application, c candidate
 	return v.pass, err
 }
 
-// uncommitted returns the deliveries that the user's branch does not hold. The journal's word on that counts only
-// while its commit is still there.
+// uncommitted returns the run's writes to the user's files that their branch does not contain. The journal's record
+// of a commit is trusted only while that commit is still in the branch's history.
 func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error) {
 	state := dv.log.State()
 	head, err := dv.repo.Head(ctx)
 	if err != nil || head.Commit == "" || len(state.Applied) == 0 {
 		return state.Applied, err
 	}
-	applied, newest := state.Applied, len(state.Applied)-2 // the last is left to CommitChange, which knows its own commit
+	// The last write is not looked for here. CommitChange itself notices if it has committed that one already.
+	applied, newest := state.Applied, len(state.Applied)-2
 	if state.Commit != "" {
 		stands, err := dv.repo.Descends(ctx, head.Commit, state.Commit)
 		if err != nil {
@@ -117,7 +120,9 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 			applied = applied[state.Committed:]
 			newest = len(applied) - 2
 		} else {
-			newest = max(newest, state.Committed-1) // the user may have amended or rebased it
+			// The recorded commit is gone, but the user may have amended or rebased it, so its changes are looked
+			// for too.
+			newest = max(newest, state.Committed-1)
 		}
 	}
 	for i := newest; i >= 0; i-- {
@@ -130,14 +135,16 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 	return applied, nil
 }
 
-// CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
+// CommitMessage returns the message that the user gave, or else the one that a judge proposed, or else one made
+// from the task and the plan's summary.
 func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 	if message := cmp.Or(dv.start.Options.Message, proposed); message != "" {
 		return strings.TrimSpace(sanitize.Text(message))
 	}
 	subject, body := render.Title(dv.start.Task), cmp.Or(summary, dv.start.Task)
 	if dv.start.Source != nil {
-		body = summary // the task quotes other people at length
+		// A task from an issue or a pull request quotes other people at length, so it is not used as the body.
+		body = summary
 	}
 	message := sanitize.Line(subject, 72)
 	if body = strings.TrimSpace(sanitize.Text(body)); body != message && body != "" {
@@ -146,7 +153,7 @@ func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 	return message
 }
 
-// withinHookTime gives the user's hooks as long as a gate has.
+// withinHookTime limits the user's commit hooks to rules.gate_timeout.
 func (dv *Deliverer) withinHookTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	limit := dv.team.Rules.GateTimeout
 	tooSlow := fmt.Errorf("it did not end within %s (rules.gate_timeout)", limit)

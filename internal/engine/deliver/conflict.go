@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// conflict says what stands against the work at these paths of the user's files, and what they can do.
+// conflict returns the Halt for work that conflicts with the user's files at these paths. It says whether their own
+// edits or another run's work is the cause, and what they can do.
 func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string) *engine.Halt {
 	where, other := strings.Join(paths, ", "), dv.otherRunAt(ctx, paths)
 	halt := dv.notApplied("your own edits conflict with it in %s", where)
@@ -29,8 +30,8 @@ func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string
 		Hint("or commit your files and resolve it yourself: git cherry-pick %s", a.result.Branch)
 }
 
-// otherRunAt names a run that has written one of the paths since this one began, and is still in the user's files.
-// It only words a message, so a run that cannot be read is passed over.
+// otherRunAt returns the id of another run that has written one of the paths since this one began, and whose work
+// is still in the user's files, or "". The id is only used in a message, so a run that cannot be read is skipped.
 func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 	const recent = 20
 	refs, _ := dv.repo.Refs(ctx, git.RunRef("*", "deliveries/"))
@@ -61,13 +62,16 @@ func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 	return ""
 }
 
-// Clash is a result laid on the user's files, conflicts and all.
+// Clash is the merge of the run's result with the user's current files. It may have conflicts, as markers in the
+// files.
 type Clash struct {
-	Files git.Snapshot // the user's, as they are
+	// Files is a snapshot of the user's current files.
+	Files git.Snapshot
 	Merge git.Merge
 }
 
-// Clash returns the result laid on the user's files as they are now, or nil when they hold it already.
+// Clash merges the result with the user's current files, without writing them. It returns nil if they contain the
+// result already.
 func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash, error) {
 	result, err := dv.Result()
 	if err != nil {
@@ -91,12 +95,14 @@ func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash,
 	return clash, err
 }
 
-// Reconciled is the user's files, and what the reconciler has made of them and the result.
+// Reconciled holds a snapshot of the user's files, and the reconciler's merge of those with the result.
 type Reconciled struct{ Files, Merged git.Snapshot }
 
-// ApplyReconciled writes the merge in place of the result. It is one delivery like any other, so an undo takes all of it back.
+// ApplyReconciled applies the reconciler's merge instead of the run's result. It is recorded like any other apply,
+// so team undo takes all of it back.
 func (dv *Deliverer) ApplyReconciled(ctx context.Context, both Reconciled, to journal.Destination) error {
-	dv.checkout.Wait() // or it would report our own writes
+	// The watch on the user's files must finish first, or it would report this write as a member's.
+	dv.checkout.Wait()
 	a, err := dv.requested(ctx, "")
 	if err != nil {
 		return err

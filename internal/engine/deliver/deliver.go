@@ -1,4 +1,4 @@
-// Package deliver makes a run's result, and takes it into the user's files and out again.
+// Package deliver makes a run's result, writes it to the user's files or commits it, and undoes that.
 package deliver
 
 import (
@@ -17,7 +17,7 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Deliverer does that for one run.
+// Deliverer makes, applies, commits and undoes the result of one run.
 type Deliverer struct {
 	log      *engine.Journal
 	start    *journal.Start
@@ -29,7 +29,7 @@ type Deliverer struct {
 	checks   *check.Checker
 }
 
-// New writes nothing.
+// New returns the run's Deliverer. It writes nothing yet.
 func New(r *engine.Run, trees *workspace.Pool, checks *check.Checker) *Deliverer {
 	return &Deliverer{
 		log: r.Journal, start: &r.Start, repo: r.Repo, refs: r.Refs(), team: r.Roster, checkout: r.Checkout,
@@ -41,21 +41,23 @@ func (dv *Deliverer) result() *journal.Result {
 	return engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Result })
 }
 
-// readCheckout returns the run's state with what the user's files hold of it now.
+// readCheckout returns the run's state, including how much of its work is in the user's files now.
 func (dv *Deliverer) readCheckout(ctx context.Context) (*runstate.State, error) {
 	state := dv.log.State()
 	return engine.WithCheckout(ctx, dv.repo, state)
 }
 
-// note tells the user something each time that it happens.
+// note records a message for the user. Unlike Journal.Say, it records a repeated message again.
 func (dv *Deliverer) note(text string) error {
 	_, err := dv.log.Append(journal.Event{Type: journal.Noted, Text: text})
 	return err
 }
 
-// Deliver ends a run that has its result: it applies and commits it as far as it was asked to and safely can.
+// Deliver ends a run that has its result. It applies and commits the result, as far as the user asked for that and
+// it is safe.
 func (dv *Deliverer) Deliver(ctx context.Context) error {
-	dv.checkout.Wait() // or it would report our own writes
+	// The watch on the user's files must finish first, or it would report this write as a member's.
+	dv.checkout.Wait()
 	result := dv.result()
 	if result == nil {
 		return engine.ErrSteered
@@ -78,14 +80,17 @@ func (dv *Deliverer) Deliver(ctx context.Context) error {
 	return dv.applyWhole(ctx, a, dv.start.Options.Commit || dv.team.Rules.Commit)
 }
 
-// Wish is what the user asks to have done with a result, besides or in place of applying it.
+// Wish holds the options of team apply: whether and where to commit the result, and with which message.
 type Wish struct {
-	Commit  bool
-	Branch  string // commit it there, and leave their files alone
-	Message string // in place of the result's own
+	Commit bool
+	// Branch, if set, is the branch to commit the result on. The user's files are then left alone.
+	Branch string
+	// Message, if set, replaces the result's own commit message.
+	Message string
 }
 
-// ApplyOnRequest delivers the result of a run that is not running, even on another branch or unverified.
+// ApplyOnRequest delivers the result of a run that has ended, because the user has asked for it. Unlike Deliver, it
+// does so even if they have switched branches, or if the result is unverified.
 func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 	a, err := dv.requested(ctx, wish.Message)
 	if err != nil {
@@ -108,7 +113,7 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 	return cmp.Or(dv.log.WriteReport(), err)
 }
 
-// requested returns the run's result on its way to where the user stands now, with this message unless it is "".
+// requested returns an application of the run's result to the branch that the user is on now. message may be "".
 func (dv *Deliverer) requested(ctx context.Context, message string) (application, error) {
 	result, err := dv.Result()
 	if err != nil {

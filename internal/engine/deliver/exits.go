@@ -10,9 +10,9 @@ import (
 	"agent-team/internal/journal"
 )
 
-// This file has every way in which work leaves a run. Each takes the pass for exactly the tree that leaves.
-// A pass says nothing of messages or of earlier commits, so those are kept free of secrets here.
-// The linter keeps other files from the git commands that these call.
+// This file has every function that takes work out of a run: to the user's files, a commit or a remote. Each needs
+// the check.Pass for exactly the files that it takes out. A Pass does not cover commit messages or earlier commits,
+// so secrets in those are masked or refused here. The linter keeps other files from calling the same git commands.
 
 // writeWork puts work in the user's files.
 func (dv *Deliverer) writeWork(ctx context.Context, pass check.Pass, d journal.Delivery) error {
@@ -22,7 +22,8 @@ func (dv *Deliverer) writeWork(ctx context.Context, pass check.Pass, d journal.D
 	return dv.write(ctx, d)
 }
 
-// setRunBranch points the run's own branch at tip, which is the change of files as a commit that may be pushed.
+// setRunBranch points the run's own branch at tip. tip is the commit from branchCommit, which has the same change
+// as files, without the user's other uncommitted edits.
 func (dv *Deliverer) setRunBranch(
 	ctx context.Context, pass check.Pass, files git.Snapshot, tip, previous string,
 ) (name string, err error) {
@@ -49,7 +50,8 @@ func (dv *Deliverer) commitHere(ctx context.Context, pass check.Pass, plan git.P
 	return dv.repo.CommitChange(hooks, plan.From, plan.To, dv.log.Secrets.Mask(message))
 }
 
-// commitThere commits the place's files on a branch that is not checked out. The user's hooks run in space.
+// commitThere commits the files of place on a branch that is not checked out. The user's hooks run in the worktree
+// space.
 func (dv *Deliverer) commitThere(
 	ctx context.Context, pass check.Pass, space *workspace.Workspace, c pendingCommit, place workspace.Place,
 ) error {
@@ -61,7 +63,7 @@ func (dv *Deliverer) commitThere(
 	return space.CommitOn(hooks, c.Name, place, dv.log.Secrets.Mask(c.text))
 }
 
-// advanceBranch puts a commit that was taken off the branch for its check back on it.
+// advanceBranch puts a commit back on the branch, after checkEdited took it off and it has passed.
 func (dv *Deliverer) advanceBranch(ctx context.Context, pass check.Pass, c pendingCommit, made git.Snapshot) error {
 	if err := pass.Allows(made); err != nil {
 		return err

@@ -10,22 +10,25 @@ import (
 	"agent-team/internal/journal"
 )
 
-// candidate is a tree that holds the work, and that is about to be written or committed.
+// candidate is a snapshot that contains the work, and that is about to be written to the user's files or committed.
 type candidate struct {
 	files git.Snapshot
-	onto  git.Snapshot // the same without the work
-	news  string       // what to tell the user if commands must be run for it; "" for nothing
+	// onto is the same files without the work.
+	onto git.Snapshot
+	// news is the message for the user if checking these files means running commands, or "" for no message.
+	news string
 }
 
-// verdict is what the check says of a candidate.
+// verdict is the outcome of checking a candidate.
 type verdict struct {
 	check.Outcome
 	pass   check.Pass
 	passed bool
-	waited bool // commands were run, and the user's files may have changed meanwhile
+	// waited says that the check had to run commands, so the user's files may have changed meanwhile.
+	waited bool
 }
 
-// check is how every way out of a run gets its pass.
+// check checks a candidate, and returns the check.Pass without which it cannot be written, committed or pushed.
 func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (verdict, error) {
 	subject := check.Subject{Job: journal.Integration, Files: c.files, Work: a.work, Onto: c.onto, Of: a.result.Snapshot}
 	known, err := dv.checks.Knows(ctx, subject)
@@ -47,20 +50,24 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 	return v, nil
 }
 
-// waiver is the doubts that the user has asked to take the work with. A run delivers by itself only a result
-// that has none.
+// waiver returns the reasons for being unverified that the user accepts by asking for this application. A run never
+// delivers an unverified result without being asked.
 func (a application) waiver(outcome check.Outcome) check.Waiver {
 	switch {
-	case a.part != "": // a part has had no check of its own yet, so the user is told afterwards
+	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
+	// applied anyway, with a warning.
+	case a.part != "":
 		return check.Waiver{RedBefore: outcome.Doubts().RedBefore, Untested: true}
 	case a.result.Doubt != "":
 		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true, Untested: true}
 	}
-	// A result that no command ran on has said so, even one from a release in which that was no doubt.
+	// An earlier release did not count a result on which no command ran as unverified. Its report said that none
+	// ran, so such a result can still be applied.
 	return check.Waiver{Untested: len(a.result.Gates) == 0}
 }
 
-// withOutput adds to the halt where the output of the command that failed is.
+// withOutput adds a hint to the halt: where the failed command's output is or, for a secret, how to have it
+// removed.
 func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
 	if v.Leaks() && dv.result() != nil {
 		return halt.Hint(`to have it taken out: team run --after %s "take the secret out"`, dv.start.Run)
@@ -100,6 +107,6 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	return halt.Hint("that gate is new since the run; mend it or take it out of team.json, then: %s", dv.command(a))
 }
 
-// NameTests is the cure for a project none of whose tests ran.
+// NameTests is the hint that tells the user how to name the test command, when none of the project's tests ran.
 const NameTests = `name the command that runs them in .team/team.json, as {"project": {"gates": {"subtask": "COMMAND"}}}, ` +
 	"then: team trust"

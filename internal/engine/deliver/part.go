@@ -19,10 +19,12 @@ import (
 type Part struct {
 	Subtasks []string
 	Work     git.Snapshot
-	Earlier  git.Snapshot // the same subtasks as they were last applied; the base when none was
+	// Earlier is the work of the same subtasks as it was last applied, or the run's base if none was.
+	Earlier git.Snapshot
 }
 
-// ApplyPart gates the part and lays it on the user's files. All else that those hold of the run stays.
+// ApplyPart gates the part, and merges it into the user's files. Any other work of the run that is there already
+// stays.
 func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	unlock, err := dv.takeCheckout(ctx)
 	if err != nil {
@@ -58,7 +60,8 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	return cmp.Or(err, dv.log.WriteReport())
 }
 
-// withApplied returns what the user's files hold of the run, with the part's subtasks brought up to date.
+// withApplied returns the run's work that is in the user's files already, with the part's subtasks replaced by
+// their current work.
 func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, part Part) (git.Snapshot, error) {
 	held, err := state.Held.Snapshot(ctx)
 	if err != nil {
@@ -78,8 +81,8 @@ func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, par
 	return work.Snapshot, err
 }
 
-// stillApplied lists the subtasks whose work an earlier apply has left in the user's files, so that it must still pass.
-// One whose spec has changed since is left out, because its test is for work that is not done yet.
+// stillApplied lists the subtasks that an earlier apply has left in the user's files, whose tests must still pass.
+// One whose spec has changed since is left out, because its new test is for work that is not done yet.
 func stillApplied(state *runstate.State) (ids []string) {
 	if state.NothingApplied() {
 		return nil

@@ -12,15 +12,17 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Draft is what a kind of run knows of its result, besides the files and their check.
+// Draft is what a workflow supplies for its result, besides the files and their check.
 type Draft struct {
 	Message string
-	Doubts  []string // why it is unverified, whatever its check says
+	// Doubts lists reasons why the result is unverified even if its check is green.
+	Doubts []string
 }
 
 // Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
 func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files git.Snapshot, draft Draft) (err error) {
-	pass, passed := checked.Pass(checked.Doubts()) // the result says what is in doubt
+	// Unverified work may become a result, because the result records each reason why it is unverified.
+	pass, passed := checked.Pass(checked.Doubts())
 	if !passed {
 		return engine.Halted(journal.Failed, "%s", checked.Trouble())
 	}
@@ -68,8 +70,8 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	return err
 }
 
-// branchCommit returns the result's change as a commit that may be pushed. Of the files that the user had not
-// committed, its history holds only those that the run changed. carried names them.
+// branchCommit returns the result as a commit that is safe to push. The result may be based on uncommitted files of
+// the user's, and this commit's history has only those of them that the run changed. carried lists those.
 func (dv *Deliverer) branchCommit(
 	ctx context.Context, result journal.Result,
 ) (tip git.Snapshot, carried []string, err error) {
@@ -100,14 +102,16 @@ func (dv *Deliverer) branchCommit(
 	return tip, carried, err
 }
 
-// commitOnce commits tree and keeps it under the run's ref of that name. A commit of
-// the same tree from before a crash is used again, so that the branch is still known to be the run's.
+// commitOnce commits tree, and points the run's ref of that name at the commit. If the ref has a commit of the same
+// tree from before a crash, that one is reused, so that a branch which points at it is still recognised as the
+// run's.
 func (dv *Deliverer) commitOnce(ctx context.Context, name, tree, message, parent string) (git.Snapshot, error) {
 	commit, err := dv.repo.Resolve(ctx, dv.start.Ref(name))
 	if err == nil && commit.Tree == tree {
 		return commit, nil
 	}
-	if err == nil { // the journal names it, in an earlier result and in whatever was delivered of that
+	// The ref's old commit is kept under another ref, because the journal still refers to it as an earlier result.
+	if err == nil {
 		if err := dv.refs.Keep(ctx, "earlier/"+commit.Commit[:12], commit); err != nil {
 			return commit, err
 		}

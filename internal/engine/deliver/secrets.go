@@ -7,8 +7,8 @@ import (
 	"agent-team/internal/journal"
 )
 
-// withoutSecrets returns files with each secret masked that head lacks, as one commit on head. head may be "".
-// The user's uncommitted files may hold a secret that no work has added, and a branch must not carry it.
+// withoutSecrets returns files as one commit on head, with each secret masked that head does not have. head may be
+// "". The user's uncommitted files may hold a secret that the work did not add, and a branch must not contain it.
 func (dv *Deliverer) withoutSecrets(ctx context.Context, head string, files git.Snapshot) (git.Snapshot, error) {
 	if head == "" {
 		empty, err := dv.repo.Empty(ctx)
@@ -22,7 +22,8 @@ func (dv *Deliverer) withoutSecrets(ctx context.Context, head string, files git.
 		return files, err
 	}
 	for _, leak := range leaks {
-		if leak.Line == 0 { // a file's name cannot be masked, so the branch is refused
+		// A secret in a file's name cannot be masked. It stays, and setRunBranch then refuses the commit.
+		if leak.Line == 0 {
 			continue
 		}
 		text, err := dv.repo.ReadFile(ctx, files.Commit, leak.File)

@@ -49,7 +49,9 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	switch {
 	case len(trail.Writes) == 0 && !state.IsApplied():
 		return journal.Delivery{}, ErrNotApplied
-	case len(trail.Writes) == 0: // it came by another way, such as a cherry-pick or a follow-up
+	// The run wrote nothing itself. Its work reached the user's files by another way, such as a cherry-pick or a
+	// follow-up run.
+	case len(trail.Writes) == 0:
 		trail.Writes = []git.Write{{Before: dv.start.Base, After: state.Result.Snapshot, Of: state.Result.Snapshot}}
 	case state.NothingApplied():
 		const absent = "not undone: the run's change is not in your files as they are now"

@@ -12,7 +12,8 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// takeCheckout locks the project for a delivery or an undo, and first completes one that a crash cut off.
+// takeCheckout locks the user's files for an apply or an undo. It first completes any write that a crash
+// interrupted.
 func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error) {
 	unlock, err = dv.checkout.Lock(ctx)
 	if err != nil {
@@ -25,7 +26,7 @@ func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error
 	return unlock, nil
 }
 
-// write changes the user's files. The journal hears of it first, so that a crash halfway can be finished.
+// write changes the user's files. The write is recorded before it begins, so that it can be finished after a crash.
 func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
 	// After descends from Before, so one ref keeps both.
 	err := dv.refs.Keep(ctx, dv.numbered("deliveries"), d.After)
@@ -57,12 +58,13 @@ func forGit(d journal.Delivery) git.Delivery {
 	return git.Delivery{From: d.Before.Commit, To: d.After.Commit, Raw: d.Raw.Commit}
 }
 
-// numbered names a ref in the folder after the journal's last event.
+// numbered returns a ref name in the folder, made from the number of the journal's last event.
 func (dv *Deliverer) numbered(folder string) string {
 	return fmt.Sprintf("%s/%d", folder, engine.Look(dv.log, (*runstate.State).Seq))
 }
 
-// keepOriginals saves the bytes that d replaces, and says where when no snapshot has them.
+// keepOriginals saves, in a git ref, the exact bytes of the files that d replaces. If git's filters would have
+// dropped some of those bytes from a snapshot, it tells the user where to find them.
 func (dv *Deliverer) keepOriginals(ctx context.Context, d journal.Delivery) (git.Snapshot, error) {
 	originals, err := dv.repo.Originals(ctx, forGit(d))
 	if err != nil || originals.Commit == "" {
@@ -99,7 +101,8 @@ func (dv *Deliverer) finishDelivery(ctx context.Context) error {
 	if d == nil {
 		return nil
 	}
-	// Since the crash, the user may have changed what the filters hide.
+	// The originals are saved again, because since the crash the user may have edited content that git's filters
+	// drop.
 	if _, err := dv.keepOriginals(ctx, *d); err != nil {
 		return err
 	}
