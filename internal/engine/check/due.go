@@ -91,6 +91,9 @@ type List struct {
 	Scripts  []Script
 	// Dropped lists the detected commands that are left out because the work has deleted their manifest.
 	Dropped []string
+
+	// Tolerated lists the scripts that may still show their defect, because their findings are minor or overruled.
+	Tolerated []Script
 }
 
 // Texts returns the text of the list's commands.
@@ -171,7 +174,7 @@ func Due(f Facts, work Extent, touched Touched) List {
 		}
 		l.addCarried(f, work)
 	}
-	l.Scripts = dueScripts(f, work)
+	l.Scripts, l.Tolerated = dueScripts(f, work)
 	return l
 }
 

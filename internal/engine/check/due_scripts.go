@@ -23,9 +23,10 @@ func (s Script) Name() string {
 	return s.Job.String() + " " + s.ID
 }
 
-// dueScripts lists the scripts that have shown a defect in any of the work that the tree contains. A subtask's
-// finding may have been copied to the merge with the same script. The merge's copy is newer, so its state counts.
-func dueScripts(f Facts, work Extent) (due []Script) {
+// dueScripts lists the scripts that have shown a defect in any of the work that the tree contains. The tree must pass
+// those in due. Those in tolerated may fail, because their findings are minor or overruled. A subtask's finding may
+// have been copied to the merge with the same script. The merge's copy is newer, so its state counts.
+func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 	jobs := []journal.JobID{f.Asker}
 	if work.delivers() {
 		jobs = append(jobs, journal.Applying, journal.Integration)
@@ -56,14 +57,16 @@ func dueScripts(f Facts, work Extent) (due []Script) {
 			continue
 		}
 		met = append(met, script)
-		// The script of a minor finding that was never fixed is expected to fail. Only the finding's own job runs
-		// it, to see whether it has been fixed.
+		// The script of a minor finding that was never fixed is expected to fail. It is due only in the finding's
+		// own job, which must see whether it has been fixed.
 		matters := script.Job == f.Asker || script.Blocking || script.Repro.Is(journal.Mended)
 		if matters && !isOverruled(script.Finding) {
 			due = append(due, script)
+		} else {
+			tolerated = append(tolerated, script)
 		}
 	}
-	return due
+	return due, tolerated
 }
 
 // repeats reports whether s duplicates other: it is the same finding, or another job's finding with the same

@@ -19,7 +19,8 @@ type Lab struct {
 	checks   *Checker
 	old, new *workspace.LabCopy
 	// order returns the check of the new code, which says how to set up the checkouts.
-	order func() (order, error)
+	order  func() (order, error)
+	cancel context.CancelFunc
 }
 
 // LabOpener starts to make a Lab in the background. The Lab must be closed. After a resume, the same name gives the
@@ -42,6 +43,7 @@ func (c *Checker) LabFor(subject Subject) LabOpener {
 	return func(ctx context.Context, name string) *Lab {
 		name = engine.Digest(name, subject.Files.Tree)
 		l := &Lab{checks: c}
+		ctx, l.cancel = context.WithCancel(ctx)
 		l.order = sync.OnceValues(func() (order, error) {
 			o, _, err := c.orderFor(ctx, subject)
 			return o, err
@@ -96,6 +98,7 @@ func (l *Lab) runAll(ctx context.Context, in *workspace.LabCopy, version string,
 
 // Close removes the copies. With keep, those that scripts have run in stay for a resume.
 func (l *Lab) Close(keep bool) {
+	l.cancel()
 	l.old.Close(keep)
 	l.new.Close(keep)
 }

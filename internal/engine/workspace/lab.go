@@ -163,18 +163,21 @@ func (l *LabCopy) throwAway(ctx context.Context) {
 	l.space, l.checkout = checkouts.apart(filepath.Base(l.space.Dir), l.space.job), nil
 }
 
-// Close removes the copy in the background. With keep, a used copy stays for a resume.
+// Close ends the copy's setup, and removes the copy. With keep, a used copy stays for a resume.
 func (l *LabCopy) Close(keep bool) {
 	if l.checkout == nil {
 		return
 	}
 	l.checkout.cancel()
+	// The copy is no longer needed, so a failure of its setup does not matter.
+	_ = l.checkout.wait()
 	checkouts := &l.space.pool.checkouts
-	checkouts.background.Go(func() {
-		// The copy is no longer needed, so a failure of its setup does not matter.
-		_ = l.checkout.wait()
-		if !keep || !l.IsUsed() {
-			checkouts.discard(context.Background(), l.space)
-		}
-	})
+	remove := func() { checkouts.discard(context.Background(), l.space) }
+	switch {
+	case !keep:
+		checkouts.background.Go(remove)
+	case !l.IsUsed():
+		// The removal is waited for, since a copy of the same name may be made at once if the judge is asked again.
+		remove()
+	}
 }
