@@ -97,7 +97,7 @@ func (q *questioning) ask(ctx context.Context, s engine.Scope) (journal.Event, e
 	if err != nil {
 		return journal.Event{}, err
 	}
-	event, err := weigh(ctx, c, *reply, q.read)
+	event, err := readVerdict(ctx, c, *reply, q.read)
 	scripts, err := q.inquiry.scriptsOf(err)
 	if len(scripts) > 0 {
 		event, err = q.inquiry.answer(ctx, reply.Member, scripts)
@@ -137,9 +137,9 @@ func (q *questioning) note(event journal.Event) {
 	}
 }
 
-// owed returns the member who must be told the results of its experiments, or why its reply was unclear. It is ""
-// if there is none.
-func (q *questioning) owed() string {
+// awaitingAnswer returns the member who must be told the results of its experiments, or why its reply was unclear.
+// It is "" if there is none.
+func (q *questioning) awaitingAnswer() string {
 	switch q.last.Type {
 	case journal.Experimented:
 		return q.last.Round.Member
@@ -150,7 +150,7 @@ func (q *questioning) owed() string {
 }
 
 func (q *questioning) seat(staff roster.Staff) (roster.Pick, error) {
-	if pick, ok := Again(staff, q.owed(), ""); ok {
+	if pick, ok := Again(staff, q.awaitingAnswer(), ""); ok {
 		return pick, nil
 	}
 	return q.first.Seat(staff)
@@ -160,10 +160,10 @@ func (q *questioning) seat(staff roster.Staff) (roster.Pick, error) {
 // all the experiments so far.
 func (q *questioning) brief(member string, continued bool) (brief workspace.Brief, err error) {
 	switch {
-	case continued && member == q.owed() && q.last.Type == journal.Experimented:
+	case continued && member == q.awaitingAnswer() && q.last.Type == journal.Experimented:
 		brief.Text, err = q.inquiry.latest()
 		return brief, err
-	case continued && member == q.owed():
+	case continued && member == q.awaitingAnswer():
 		brief.Text, err = render.Text("unreadable", q.last.Call.Error)
 		return brief, err
 	}
@@ -173,7 +173,7 @@ func (q *questioning) brief(member string, continued bool) (brief workspace.Brie
 	}
 	tried, err := q.inquiry.soFar(continued)
 	brief.Text += tried
-	if err != nil || member != q.owed() || q.last.Type != journal.Unreadable {
+	if err != nil || member != q.awaitingAnswer() || q.last.Type != journal.Unreadable {
 		return brief, err
 	}
 	complaint, err := render.Text("unreadable", q.last.Call.Error)
@@ -181,9 +181,9 @@ func (q *questioning) brief(member string, continued bool) (brief workspace.Brie
 	return brief, err
 }
 
-// weigh reads the verdict from a reply. If the judge changed any file of the work, the verdict is void, and the
+// readVerdict reads the verdict from a reply. If the judge changed any file of the work, the verdict is void, and the
 // error is an *Unclear.
-func weigh(ctx context.Context, c Call, reply journal.Call, read Reading) (journal.Event, error) {
+func readVerdict(ctx context.Context, c Call, reply journal.Call, read Reading) (journal.Event, error) {
 	edits, err := c.Space.Edits(ctx, c.Place)
 	if err != nil {
 		return journal.Event{}, err

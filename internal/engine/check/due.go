@@ -168,7 +168,7 @@ func Due(f Facts, work Extent, touched Touched) List {
 	}
 	l.addPlan(f, work)
 	if work.delivers() {
-		l.addAcceptances(f, func(sq squad.Squad) bool { return holdsLane(f.Plan, work, sq.ID) })
+		l.addAcceptances(f, func(sq squad.Squad) bool { return holdsSquad(f.Plan, work, sq.ID) })
 		for _, test := range f.Tests {
 			l.add(Command{Run: test, Rule: Binding})
 		}
@@ -285,16 +285,16 @@ func (l *List) addAcceptances(f Facts, wanted func(squad.Squad) bool) {
 	}
 }
 
-// holdsLane reports whether work includes every subtask of the squad that changes files. It is false if there is
+// holdsSquad reports whether work includes every subtask of the squad that changes files. It is false if there is
 // none.
-func holdsLane(p *plan.Plan, work Extent, id string) bool {
+func holdsSquad(p *plan.Plan, work Extent, id string) bool {
 	if p == nil {
 		return false
 	}
-	lane := slices.DeleteFunc(slices.Clone(p.Subtasks), func(s plan.Subtask) bool {
+	ofSquad := slices.DeleteFunc(slices.Clone(p.Subtasks), func(s plan.Subtask) bool {
 		return s.Squad != id || s.Kind == plan.Question
 	})
-	return len(lane) > 0 && !slices.ContainsFunc(lane, func(s plan.Subtask) bool { return !work.holds(s.ID) })
+	return len(ofSquad) > 0 && !slices.ContainsFunc(ofSquad, func(s plan.Subtask) bool { return !work.holds(s.ID) })
 }
 
 func (l *List) addCarried(f Facts, work Extent) {

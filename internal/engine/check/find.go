@@ -83,7 +83,7 @@ func (c *Checker) tryEach(
 		}
 		_, err := engine.Effect{
 			Name:  "find",
-			Again: engine.Again{Tries: "again", AfterFirst: true, If: func(e journal.Event) bool { return mayBeMended(e.Found) }},
+			Again: engine.Again{Tries: "again", AfterFirst: true, If: func(e journal.Event) bool { return installMayHelp(e.Found) }},
 			Do: func(engine.Scope) (journal.Event, error) {
 				event, err := try(p)
 				if err == nil {
@@ -100,8 +100,8 @@ func (c *Checker) tryEach(
 	return c.sayFound(f == &c.checks)
 }
 
-// mayBeMended reports whether a detected command failed in a way that the user could fix by installing something.
-func mayBeMended(found *journal.Found) bool {
+// installMayHelp reports whether a detected command failed in a way that the user could fix by installing something.
+func installMayHelp(found *journal.Found) bool {
 	failed := found.Failed
 	return failed != nil && !failed.TimedOut && (!found.IsCheck || failed.Setup || failed.Colour == journal.CannotRun)
 }

@@ -162,9 +162,9 @@ func (o Outcome) Pass(waived Waiver) (Pass, bool) {
 	return Pass{o.gate.Tree}, true
 }
 
-// Doubts returns the Waiver that overlooks every reason why this outcome is unverified. A caller that uses it must
-// tell the user those reasons.
-func (o Outcome) Doubts() Waiver {
+// NeededWaiver returns the Waiver that overlooks every reason why this outcome is unverified. A caller that uses it
+// must tell the user those reasons.
+func (o Outcome) NeededWaiver() Waiver {
 	cannotRun := len(o.gate.Commands(journal.CannotRun)) > 0
 	return Waiver{RedBefore: o.gate.Commands(journal.RedBefore), CannotRun: cannotRun, Untested: o.untested}
 }

@@ -62,17 +62,17 @@ func (dv *Deliverer) otherRunAt(ctx context.Context, paths []string) string {
 	return ""
 }
 
-// Clash is the merge of the run's result with the user's current files. It may have conflicts, as markers in the
+// FilesMerge is the merge of the run's result with the user's current files. It may have conflicts, as markers in the
 // files.
-type Clash struct {
+type FilesMerge struct {
 	// Files is a snapshot of the user's current files.
 	Files git.Snapshot
 	Merge git.Merge
 }
 
-// Clash merges the result with the user's current files, without writing them. It returns nil if they contain the
-// result already.
-func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash, error) {
+// MergeWithFiles merges the result with the user's current files, without writing them. It returns nil if they
+// contain the result already.
+func (dv *Deliverer) MergeWithFiles(ctx context.Context, to journal.Destination) (*FilesMerge, error) {
 	result, err := dv.Result()
 	if err != nil {
 		return nil, err
@@ -90,9 +90,9 @@ func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash,
 		return nil, cmp.Or[error](err, dv.notApplied("%s", moved).
 			Hint("on the branch where you want it: team apply --reconcile %s", dv.start.Run))
 	}
-	clash := &Clash{}
-	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, result.Snapshot)
-	return clash, err
+	current := &FilesMerge{}
+	current.Files, current.Merge, err = dv.layOnFiles(ctx, state, result.Snapshot)
+	return current, err
 }
 
 // Reconciled holds a snapshot of the user's files, and the reconciler's merge of those with the result.

@@ -57,7 +57,7 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
 	// applied anyway, with a warning.
 	case a.part != "":
-		return check.Waiver{RedBefore: outcome.Doubts().RedBefore, Untested: true}
+		return check.Waiver{RedBefore: outcome.NeededWaiver().RedBefore, Untested: true}
 	case a.result.Doubt != "":
 		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true, Untested: true}
 	}

@@ -22,7 +22,7 @@ type Draft struct {
 // Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
 func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files git.Snapshot, draft Draft) (err error) {
 	// Unverified work may become a result, because the result records each reason why it is unverified.
-	pass, passed := checked.Pass(checked.Doubts())
+	pass, passed := checked.Pass(checked.NeededWaiver())
 	if !passed {
 		return engine.Halted(journal.Failed, "%s", checked.Trouble())
 	}

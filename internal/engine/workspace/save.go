@@ -48,8 +48,9 @@ func (w *Workspace) Snapshot(ctx context.Context, parent git.Snapshot, message s
 	return snapshot, w.repo.SetRef(ctx, w.start.JobRef(w.job), snapshot.Commit)
 }
 
-// Take snapshots the worktree after the user has fixed the work there by hand. work is the job's work before that.
-func (w *Workspace) Take(ctx context.Context, work git.Snapshot) (git.Snapshot, error) {
+// SnapshotUsersFix snapshots the worktree after the user has fixed the work there by hand. work is the job's work
+// before that.
+func (w *Workspace) SnapshotUsersFix(ctx context.Context, work git.Snapshot) (git.Snapshot, error) {
 	if !w.tree.Exists() {
 		return work, fail.Usage("%s has no worktree", w.job).Hint("make it again, and mend the work there: team path %s %s", w.start.Run, w.job)
 	}

@@ -46,7 +46,7 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 	if err != nil {
 		return err
 	}
-	if _, passed := checked.Pass(checked.Doubts()); !passed {
+	if _, passed := checked.Pass(checked.NeededWaiver()); !passed {
 		return rn.refuse(checked)
 	}
 	if err := rn.inspect(ctx, gate); err != nil {

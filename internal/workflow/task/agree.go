@@ -72,9 +72,9 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 		}
 		scope = top.In("round", round)
 		if _, err = scope.Record("note", journal.Event{
-			Type: journal.Wished, Steer: &journal.Steer{Text: answer.wish}, Text: "sent back by the user: " + sanitize.Line(answer.note, 500),
+			Type: journal.Wished, Steer: &journal.Steer{Text: answer.fullNote}, Text: "sent back by the user: " + sanitize.Line(answer.note, 500),
 		}); err == nil {
-			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.wish})
+			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.fullNote})
 		}
 	}
 	return nil, err
@@ -126,7 +126,7 @@ func (pl *planner) adopt(ctx context.Context, scope engine.Scope, d draft, answe
 	}
 	pl.agreed.plan, pl.agreed.squads = adopted.plan, adopted.squads
 	_, err = pl.writePlan(pl.agreed.plan)
-	return pl.agreed.plan, cmp.Or(err, pl.freeze())
+	return pl.agreed.plan, cmp.Or(err, pl.writeContract())
 }
 
 // adoption is a plan with the squads that it uses.

@@ -29,7 +29,7 @@ func (a *agreement) withProofs() *plan.Plan {
 	all := &plan.Plan{Subtasks: append([]plan.Subtask{}, a.plan.Subtasks...)}
 	for _, sq := range a.provable() {
 		proof := plan.Subtask{ID: string(journal.SquadJob(sq.ID))}
-		for _, s := range a.lane(sq.ID) {
+		for _, s := range a.subtasksOf(sq.ID) {
 			proof.DependsOn = append(proof.DependsOn, s.ID)
 		}
 		all.Subtasks = append(all.Subtasks, proof)
@@ -39,7 +39,7 @@ func (a *agreement) withProofs() *plan.Plan {
 
 func (a *agreement) provable() (squads []squad.Squad) {
 	for _, sq := range a.squads {
-		if a.fenced() && sq.Acceptance != "" && len(a.lane(sq.ID)) > 0 {
+		if a.fenced() && sq.Acceptance != "" && len(a.subtasksOf(sq.ID)) > 0 {
 			squads = append(squads, sq)
 		}
 	}
@@ -56,8 +56,8 @@ func (a *agreement) squadOf(id string) *squad.Squad {
 	return nil
 }
 
-// lane returns the squad's subtasks that change files, each after those that it depends on.
-func (a *agreement) lane(id string) []plan.Subtask {
+// subtasksOf returns the squad's subtasks that change files, each after those that it depends on.
+func (a *agreement) subtasksOf(id string) []plan.Subtask {
 	return slices.DeleteFunc(a.plan.Ordered(), func(s plan.Subtask) bool { return s.Squad != id || !changesFiles(s) })
 }
 
@@ -94,15 +94,16 @@ func (a *agreement) managerOf(s plan.Subtask) string {
 // loneAcceptance returns the acceptance command of the plan's only squad, or "" if there is not exactly one. All
 // the work belongs to that squad, so the command runs on the final merge and needs no subtask of its own.
 func (a *agreement) loneAcceptance() string {
-	if len(a.squads) != 1 || len(a.lane(a.squads[0].ID)) == 0 {
+	if len(a.squads) != 1 || len(a.subtasksOf(a.squads[0].ID)) == 0 {
 		return ""
 	}
 	return strings.TrimSpace(a.squads[0].Acceptance)
 }
 
-// crewed returns the staff with preferred members put first, as executors and as verifiers: the members of the
-// subtask's squad, and those who know its languages. For the fix of a ticket, the squad's testers verify first.
-func (a *agreement) crewed(staff roster.Staff, j *job) roster.Staff {
+// withPreferredMembers returns the staff with preferred members put first, as executors and as verifiers: the
+// members of the subtask's squad, and those who know its languages. For the fix of a ticket, the squad's testers
+// verify first.
+func (a *agreement) withPreferredMembers(staff roster.Staff, j *job) roster.Staff {
 	if j.step != journal.StepExecute {
 		return staff
 	}

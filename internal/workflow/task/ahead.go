@@ -85,7 +85,7 @@ func (pr *preparer) whileWorking(j *job) {
 }
 
 func (pr *preparer) serves(j *job) bool {
-	return pr.ahead != nil && j.step == journal.StepExecute && j.craft().inFiles
+	return pr.ahead != nil && j.step == journal.StepExecute && j.workKind().inFiles
 }
 
 // beforeGate starts two things in the background: the probes that show what the job's tests prove, and the check of

@@ -17,11 +17,11 @@ import (
 type consent struct {
 	// given is false when the user was not asked.
 	given bool
-	// wish is the note as members are shown it: if it answers the plan's questions, they are quoted before it.
-	wish   string
-	cancel bool
-	note   string
-	edited *plan.Plan
+	// fullNote is the note as members are shown it: if it answers the plan's questions, they are quoted before it.
+	fullNote string
+	cancel   bool
+	note     string
+	edited   *plan.Plan
 
 	// warnings are what the parser said about the edited plan.
 	warnings []string
@@ -108,8 +108,8 @@ func (pl *planner) readConsent(reply string, p *plan.Plan) (consent, error) {
 	if len(p.Questions) > 0 && errors.Is(err, errNoConsent) {
 		answer, err = consent{note: strings.TrimSpace(reply)}, nil
 	}
-	if answer.given, answer.wish = true, answer.note; len(p.Questions) > 0 {
-		answer.wish = "asked \"" + strings.Join(p.Questions, " ") + "\", they answered: " + answer.note
+	if answer.given, answer.fullNote = true, answer.note; len(p.Questions) > 0 {
+		answer.fullNote = "asked \"" + strings.Join(p.Questions, " ") + "\", they answered: " + answer.note
 	}
 	if err == nil && answer.note == "" && !answer.cancel && len(cmp.Or(answer.edited, p).Subtasks) == 0 {
 		err = errors.New("there are no subtasks to go on with; answer the questions, or cancel")

@@ -19,10 +19,12 @@ const (
 	ticketDiff   = 16 << 10
 )
 
-// weigh drafts a ticket from the job's failure, and addresses it to the subtask that the evidence points at. If the
-// ticket names no subtask, the job must fix the failure itself, unless undecided is true: then a model must be
-// asked who is at fault.
-func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.Ticket, undecided bool, err error) {
+// draftTicket makes a ticket from the job's failure, and addresses it to the subtask that the evidence points at.
+// If the ticket names no subtask, the job must fix the failure itself, unless undecided is true: then a model must
+// be asked who is at fault.
+func (tk *ticketer) draftTicket(
+	ctx context.Context, j *job, c complaint,
+) (t *journal.Ticket, undecided bool, err error) {
 	t = &journal.Ticket{From: j.Job, Dir: j.space.Dir}
 	// The ticket names the job's worktree, so that must hold the failing files. The gate ran in a separate
 	// checkout.
@@ -41,7 +43,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 		t.Advice = c.ruling.Reason
 		return t, false, nil
 	case j.setback.Trespass != nil:
-		return t, false, tk.weighAttempt(ctx, j, c, t)
+		return t, false, tk.addressAttemptedFix(ctx, j, c, t)
 	case c.owner != "":
 		return t, false, tk.addressSquad(ctx, t, c, c.owner, "whose own acceptance it is")
 	}
@@ -79,11 +81,11 @@ func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check,
 	return blame, err
 }
 
-// weighAttempt is for a job that changed another squad's files. If it edited existing files of a squad that it
+// addressAttemptedFix is for a job that changed another squad's files. If it edited existing files of a squad that it
 // depends on, it was probably fixing that squad's bug, so the ticket goes there with the diff. A file that it only
 // added does not count as such a fix.
-func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
-	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
+func (tk *ticketer) addressAttemptedFix(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
+	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.WithTrespass.Commit)
 	for _, change := range changes {
 		if err == nil && t.Subtask == "" && change.Status != 'A' {
 			t.Files = []string{change.Path}
@@ -93,7 +95,7 @@ func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *jo
 	if err != nil || t.Subtask == "" {
 		return err
 	}
-	diff, err := tk.repo.Diff(ctx, j.head.Commit, j.setback.Unfenced.Commit, git.ForReading)
+	diff, err := tk.repo.Diff(ctx, j.head.Commit, j.setback.WithTrespass.Commit, git.ForReading)
 	t.Files, t.Diff = j.setback.Trespass, sanitize.Text(diff[:min(len(diff), ticketDiff)])
 	return err
 }
@@ -101,11 +103,12 @@ func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *jo
 // addressSquad addresses the ticket to one of the squad's subtasks among c.suspects: the last that changed a file
 // which the ticket names, or else the last of all. If the squad has none there, the ticket is left unchanged.
 func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c complaint, id, why string) error {
-	lane := slices.DeleteFunc(slices.Clone(c.suspects), func(s plan.Subtask) bool { return s.Squad != id || id == "" })
-	if len(lane) == 0 {
+	isOutside := func(s plan.Subtask) bool { return s.Squad != id || id == "" }
+	inSquad := slices.DeleteFunc(slices.Clone(c.suspects), isOutside)
+	if len(inSquad) == 0 {
 		return nil
 	}
-	for _, s := range slices.Backward(lane) {
+	for _, s := range slices.Backward(inSquad) {
 		job := tk.log.Job(journal.JobID(s.ID))
 		changed, err := tk.repo.Changed(ctx, job.Base, job.Head)
 		if err != nil || slices.ContainsFunc(changed, func(file string) bool { return slices.Contains(t.Files, file) }) {
@@ -113,7 +116,7 @@ func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c compl
 			return err
 		}
 	}
-	tk.address(t, lane[len(lane)-1].ID, why)
+	tk.address(t, inSquad[len(inSquad)-1].ID, why)
 	return nil
 }
 

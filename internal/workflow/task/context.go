@@ -135,7 +135,7 @@ func (b *briefer) addDocuments(p *workspace.Packet, j *job, c *jobContext) {
 
 // commandsFor lists the commands that the job's gate may have.
 func (b *briefer) commandsFor(j *job) []string {
-	if !j.craft().inFiles {
+	if !j.workKind().inFiles {
 		return nil
 	}
 	return b.checks.Expected(b.agreed.plan, j.work, check.AnyFiles)

@@ -147,7 +147,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	id := journal.JobID(s.ID)
 	now := ex.log.Job(id)
 	// A subtask that the user has accepted calls no member, so it need not wait for one of the parallel slots.
-	if now.Overrule == nil && !withHost(ex.log, id) {
+	if now.Overrule == nil && !awaitsHost(ex.log, id) {
 		if err := slot.wait(ctx); err != nil {
 			return journal.Outcome{}, err
 		}
@@ -188,7 +188,7 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 			return journal.Outcome{}, err
 		}
 		if passed {
-			return j.outcomeOf(ex.reworker.polish(ctx, j, nil))
+			return j.outcomeOf(ex.reworker.fixMinors(ctx, j, nil))
 		}
 	}
 	outcome, err := ex.reworker.rework(ctx, j, first)
@@ -198,12 +198,12 @@ func (ex *executor) carryOut(ctx context.Context, s plan.Subtask, slot *slot) (j
 	if err != nil || outcome.Status != journal.Verified {
 		return outcome, err
 	}
-	return j.outcomeOf(ex.reworker.polish(ctx, j, nil))
+	return j.outcomeOf(ex.reworker.fixMinors(ctx, j, nil))
 }
 
-// withHost reports whether the subtask is waiting for a reply from the host session: the agent session that runs
+// awaitsHost reports whether the subtask is waiting for a reply from the host session: the agent session that runs
 // team. Such a subtask had a slot when it asked, so it must not queue for one again before it can take the reply.
-func withHost(log *engine.Journal, id journal.JobID) bool {
+func awaitsHost(log *engine.Journal, id journal.JobID) bool {
 	return slices.ContainsFunc(engine.Look(log, (*runstate.State).Requests), func(open journal.Event) bool { return open.Job.Subtask() == id.Subtask() })
 }
 

@@ -50,8 +50,8 @@ func givenFindings(log *engine.Journal, id journal.JobID) []journal.Finding {
 	return nil
 }
 
-// finders returns the reviewers who raised the findings that the job was started to fix.
-func finders(log *engine.Journal, id journal.JobID) (names []string) {
+// findingAuthors returns the reviewers who raised the findings that the job was started to fix.
+func findingAuthors(log *engine.Journal, id journal.JobID) (names []string) {
 	for _, f := range givenFindings(log, id) {
 		names = engine.Distinct(names, []string{f.By})
 	}
@@ -61,7 +61,7 @@ func finders(log *engine.Journal, id journal.JobID) (names []string) {
 // askVerifiers reports whether the job's work passes its verifier. In a run that fixes a review's findings, each
 // reviewer who raised one is asked instead, and all must pass it.
 func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, gate *journal.Gate) (bool, error) {
-	names, err := vf.ableFinders(j, try)
+	names, err := vf.ableFindingAuthors(j, try)
 	if err != nil {
 		return false, err
 	}
@@ -76,10 +76,10 @@ func (vf *verifier) askVerifiers(ctx context.Context, j *job, try engine.Scope, 
 	return true, nil
 }
 
-// ableFinders is the step that lists which of the review's authors can verify the fix of their findings. It leaves
-// out those who cannot be called, or are not independent of the members who wrote the fix.
-func (vf *verifier) ableFinders(j *job, try engine.Scope) ([]string, error) {
-	all := finders(vf.log, j.Job)
+// ableFindingAuthors is the step that lists which of the review's authors can verify the fix of their findings. It
+// leaves out those who cannot be called, or are not independent of the members who wrote the fix.
+func (vf *verifier) ableFindingAuthors(j *job, try engine.Scope) ([]string, error) {
+	all := findingAuthors(vf.log, j.Job)
 	if len(all) == 0 {
 		return nil, nil
 	}

@@ -114,7 +114,7 @@ func (in *integrator) mendUntilPassed(ctx context.Context, j *job, sound bool) (
 			sound, err = in.verifier.review(ctx, j, j.In("review", round))
 		}
 		if sound {
-			sound, err = in.polish(ctx, j, j.In("standing", round))
+			sound, err = in.fixMinors(ctx, j, j.In("standing", round))
 			if err != nil {
 				return err
 			}
@@ -143,12 +143,12 @@ func (in *integrator) check(ctx context.Context, j *job, scope engine.Scope) (bo
 	return in.verifier.recheck(ctx, j, scope)
 }
 
-// polish gives the merge the extra rework that --strict asks for, to fix the final review's minor findings. It
+// fixMinors gives the merge the extra rework that --strict asks for, to fix the final review's minor findings. It
 // reports whether the merge may then be delivered. The findings' scripts are run again even if that rework is
 // discarded, because its verifier may have found a defect that the earlier work has too.
-func (in *integrator) polish(ctx context.Context, j *job, standing engine.Scope) (bool, error) {
-	err := in.reworker.polish(ctx, j, func(scope engine.Scope) (bool, error) { return in.check(ctx, j, scope) })
-	if err != nil || !j.polished {
+func (in *integrator) fixMinors(ctx context.Context, j *job, standing engine.Scope) (bool, error) {
+	err := in.reworker.fixMinors(ctx, j, func(scope engine.Scope) (bool, error) { return in.check(ctx, j, scope) })
+	if err != nil || !j.hadStrictRound {
 		return err == nil, err
 	}
 	return in.verifier.recheck(ctx, j, standing)

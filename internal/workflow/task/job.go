@@ -49,8 +49,8 @@ type job struct {
 	// every finding whose script still fails.
 	disputes bool
 	proved   []string // the blocking findings that reproduced when their scripts last ran
-	// polished says that the job has had the one extra rework that --strict gives for minor findings.
-	polished bool
+	// hadStrictRound says that the job has had the one extra rework that --strict gives for minor findings.
+	hadStrictRound bool
 	// gate is the outcome of the job's latest gate.
 	gate *journal.Gate
 	// mend says what became of the fixes to the job's previous merge, if it had one.

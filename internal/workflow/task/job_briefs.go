@@ -46,19 +46,19 @@ func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued 
 		d.Gate = p.Gate(last)
 	}
 	if continued {
-		return p.Brief(j.craft().reworkBrief, d)
+		return p.Brief(j.workKind().reworkBrief, d)
 	}
 	for i, merged := range d.Parts[:len(j.parts)] {
 		d.Parts[i].Diff = b.diff(ctx, p, merged.ID, merged.Base, merged.Head)
 	}
-	if own := b.commandsFor(j); j.craft().inFiles {
+	if own := b.commandsFor(j); j.workKind().inFiles {
 		whole := b.checks.Expected(b.agreed.plan, check.Whole(), check.AnyFiles)
 		d.Later = slices.DeleteFunc(whole, func(command string) bool { return slices.Contains(own, command) })
 	}
 	if d.Squad != nil {
 		d.Skills = p.Skills(d.Squad.Skills)
 	}
-	return p.Brief(j.craft().brief, d)
+	return p.Brief(j.workKind().brief, d)
 }
 
 // judgeData is what a verifier, a decider or a reviewer reads.
@@ -118,7 +118,7 @@ func (b *briefer) verifyBrief(
 	if !b.shape.reviews && j.step == journal.StepExecute {
 		d.Commit = b.commitStyle(ctx, p)
 	}
-	if !j.craft().inFiles {
+	if !j.workKind().inFiles {
 		since = nil // an answer has no diff, so it is judged whole each time
 	}
 	// A verifier that is asked again is not shown the warnings about tests that were already ruled justified.
@@ -136,7 +136,7 @@ func (b *briefer) verifyBrief(
 			d.Others = append(d.Others, s.ID+": "+s.Title)
 		}
 	}
-	return p.Brief(j.craft().verifyBrief, d)
+	return p.Brief(j.workKind().verifyBrief, d)
 }
 
 // toConfirm returns the findings that the member must rule on: the open ones, and any that it raised in the review

@@ -14,7 +14,7 @@ import (
 // prove runs a squad's acceptance command on the merge of that squad's subtasks alone, in a clean checkout. If it
 // is red, a ticket sends the failure back to one of those subtasks.
 func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome, error) {
-	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.lane(sq.ID))
+	id, heads := journal.SquadJob(sq.ID), ex.agreed.heads(ex.agreed.subtasksOf(sq.ID))
 	j := &job{
 		Scope: ex.log.Scope(id).On(append(heads, sq.Acceptance)...).In("round", ex.log.Job(id).Round), space: ex.trees.Workspace(id),
 		work: check.SquadHalf(sq.ID), isFinal: true,
@@ -29,7 +29,7 @@ func (ex *executor) prove(ctx context.Context, sq *squad.Squad) (journal.Outcome
 	if err != nil || green {
 		return j.outcome(journal.Verified, ""), err
 	}
-	return journal.Outcome{}, ex.tickets.raise(ctx, j, j.Scope, complaint{suspects: ex.agreed.lane(sq.ID), owner: sq.ID})
+	return journal.Outcome{}, ex.tickets.raise(ctx, j, j.Scope, complaint{suspects: ex.agreed.subtasksOf(sq.ID), owner: sq.ID})
 }
 
 // nameProved adds to the reason of a run that did not finish which squads passed their own acceptance command.

@@ -49,20 +49,20 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	if err != nil {
 		return err
 	}
-	clash, err := p.Delivery.Clash(ctx, to)
-	if err != nil || clash == nil {
+	current, err := p.Delivery.MergeWithFiles(ctx, to)
+	if err != nil || current == nil {
 		return err
 	}
 	j := &job{
 		step: journal.StepReconcile, space: p.Trees.Workspace(journal.Applying), parts: f.agreed.plan.Ordered(),
 		work: check.Whole(), isFinal: true, result: result.Snapshot,
 	}
-	j.Scope, j.onto, err = applyingScope(ctx, r, clash)
+	j.Scope, j.onto, err = applyingScope(ctx, r, current)
 	if err != nil {
 		return err
 	}
 	err = f.opener.open(ctx, j, func() (opening, error) {
-		return opening{base: clash.Merge.Snapshot, work: clash.Merge}, nil
+		return opening{base: current.Merge.Snapshot, work: current.Merge}, nil
 	})
 	if err != nil {
 		return err
@@ -104,7 +104,9 @@ func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error
 // merge that was begun for this result is continued after a resume, and also if the user has since edited none of
 // the files that the result changes. It is looked up in the journal: merging again would give a different tree,
 // because git writes the ids of new commits into conflict markers.
-func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
+func applyingScope(
+	ctx context.Context, r *engine.Run, current *deliver.FilesMerge,
+) (engine.Scope, git.Snapshot, error) {
 	state := r.State()
 	scopeOf := func(files, merge git.Snapshot) engine.Scope {
 		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(state))
@@ -119,22 +121,22 @@ func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (en
 		scope := scopeOf(files, *opened.Base)
 		isResume := opened.Seq > state.Last("", journal.Reconciling).Seq
 		_, begun := scope.Finished("opened")
-		if begun && (isResume || files.Tree == clash.Files.Tree) {
+		if begun && (isResume || files.Tree == current.Files.Tree) {
 			return scope, files, nil
 		}
 		if begun && opened.Seq > state.Last(journal.Applying, journal.Settled).Seq {
-			if apart, err := editedApart(ctx, r, files, clash); err != nil || apart {
+			if apart, err := editedApart(ctx, r, files, current); err != nil || apart {
 				return scope, files, err
 			}
 		}
 	}
-	return scopeOf(clash.Files, clash.Merge.Snapshot), clash.Files, nil
+	return scopeOf(current.Files, current.Merge.Snapshot), current.Files, nil
 }
 
 // editedApart reports whether the user's edits since the snapshot files are all in files that the result leaves
 // alone.
-func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *deliver.Clash) (bool, error) {
-	edited, err := r.Repo.Changed(ctx, files, clash.Files)
+func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, current *deliver.FilesMerge) (bool, error) {
+	edited, err := r.Repo.Changed(ctx, files, current.Files)
 	if err != nil {
 		return false, err
 	}

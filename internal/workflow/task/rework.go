@@ -46,7 +46,7 @@ var errStands = errors.New("the work stands")
 // ticket reopens that subtask, and the error is a sentBack.
 func (rw *reworker) judge(ctx context.Context, j *job, try engine.Scope) (bool, error) {
 	passed, err := rw.verifier.verify(ctx, j, try)
-	if passed || err != nil || j.polished {
+	if passed || err != nil || j.hadStrictRound {
 		return passed, err
 	}
 	return false, rw.tickets.raiseUpstream(ctx, j, try)
@@ -94,7 +94,7 @@ func (rw *reworker) attempts(ctx context.Context, j *job, turn journal.Turn, lim
 	for range limit {
 		j.tries++
 		try := j.In("try", j.tries)
-		if j.tries > 1 && j.slot != nil && !withHost(rw.log, j.Job) {
+		if j.tries > 1 && j.slot != nil && !awaitsHost(rw.log, j.Job) {
 			if err := j.slot.requeue(ctx); err != nil {
 				return false, err
 			}
@@ -216,18 +216,18 @@ func (rw *reworker) reconcile(ctx context.Context, j *job, limit int) error {
 
 // work has an executor make one attempt at the job, and snapshots the files. It reports whether the work changed.
 func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn journal.Turn) (changed bool, err error) {
-	craft, place := j.craft(), j.place()
-	place.Built = craft.inFiles
+	kind, place := j.workKind(), j.place()
+	place.Built = kind.inFiles
 	// The commands of the sub-projects that the job touches are detected first, so that its worktree gets their
 	// setup.
-	if craft.inFiles {
+	if kind.inFiles {
 		if err := rw.checks.FindFor(ctx, j.subject()); err != nil {
 			return false, err
 		}
 	}
 	seat := j.seatOf(cmp.Or(turn.Tier, rw.log.Job(j.Job).Tier))
 	reply, err := rw.calls.Call(ctx, try, "work", call.Call{
-		Step: j.step, Mode: craft.mode, Space: j.space, Place: place,
+		Step: j.step, Mode: kind.mode, Space: j.space, Place: place,
 		Seat: func(staff roster.Staff) (roster.Pick, error) {
 			pick, err := rw.executorSeat(staff, j, turn)
 			seat = j.seatOf(pick.Tier)
@@ -242,7 +242,7 @@ func (rw *reworker) work(ctx context.Context, j *job, try engine.Scope, turn jou
 		return false, err
 	}
 	j.briefed[reply.Member] = true
-	if !craft.inFiles {
+	if !kind.inFiles {
 		changed, j.answer = reply.Reply != j.answer, reply.Reply
 		return changed, nil
 	}
@@ -274,9 +274,9 @@ func (rw *reworker) executorSeat(staff roster.Staff, j *job, turn journal.Turn) 
 	if turn.Tier == "" {
 		turn.Tier = roster.Tier(j.subtask.Tier)
 	}
-	staff = rw.agreed.crewed(staff, j)
+	staff = rw.agreed.withPreferredMembers(staff, j)
 	apart := staff
-	if apart.Judges = finders(rw.log, j.Job); len(apart.Judges) > 0 {
+	if apart.Judges = findingAuthors(rw.log, j.Job); len(apart.Judges) > 0 {
 		if pick, err := apart.Executor(turn.Tier, now.Authors()); err == nil {
 			return pick, nil
 		}

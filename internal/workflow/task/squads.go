@@ -116,9 +116,9 @@ func (pl *planner) route(ctx context.Context, p *plan.Plan, event *journal.Event
 	return err
 }
 
-// freeze saves the contract and the squads in the run's folder, if there are several squads. Both come from the
+// writeContract saves the contract and the squads in the run's folder, if there are several squads. Both come from the
 // event that adopted the plan, so a resume writes the same files.
-func (pl *planner) freeze() error {
+func (pl *planner) writeContract() error {
 	if !pl.agreed.fenced() {
 		return nil
 	}

@@ -150,7 +150,7 @@ func (h steering) retry(ctx context.Context) (journal.Event, error) {
 	text := "retried by the user"
 	if h.Mine {
 		var err error
-		if steer.Work, err = h.trees.Workspace(h.id).Take(ctx, h.job.Head); err != nil {
+		if steer.Work, err = h.trees.Workspace(h.id).SnapshotUsersFix(ctx, h.job.Head); err != nil {
 			return journal.Event{}, err
 		}
 		text = "fixed by the user's own hand"

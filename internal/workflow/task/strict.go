@@ -8,10 +8,11 @@ import (
 	"agent-team/internal/journal"
 )
 
-// polish gives work that has passed one more rework under --strict, to fix its minor findings. If the new work does
-// not pass, it is discarded and the earlier work stays. further, if not nil, is an extra test for the new work.
-func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scope) (bool, error)) error {
-	if !rw.start.Options.Strict || !j.craft().inFiles || j.polished {
+// fixMinors reworks a job once more after it has passed, to fix its minor findings, if the run has --strict. If the
+// new work does not pass, it is discarded and the earlier work stays. further, if not nil, is an extra test for the
+// new work.
+func (rw *reworker) fixMinors(ctx context.Context, j *job, further func(engine.Scope) (bool, error)) error {
+	if !rw.start.Options.Strict || !j.workKind().inFiles || j.hadStrictRound {
 		return nil
 	}
 	scope := j.In("strict", 1)
@@ -32,7 +33,7 @@ func (rw *reworker) polish(ctx context.Context, j *job, further func(engine.Scop
 		return err
 	}
 	head, gate := j.head, j.gate
-	j.polished, j.setback = true, setback{}
+	j.hadStrictRound, j.setback = true, setback{}
 	passed, err := rw.attempts(ctx, j, journal.Turn{Kind: journal.Strict}, 1)
 	if passed && further != nil {
 		passed, err = further(scope)

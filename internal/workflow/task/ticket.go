@@ -59,7 +59,7 @@ func (tk *ticketer) raise(ctx context.Context, j *job, scope engine.Scope, c com
 	t, err := engine.Step[*journal.Ticket]{
 		Name: "ticket", Inputs: []string{j.head.Tree},
 		Do: func(engine.Scope) (journal.Event, error) {
-			t, undecided, err := tk.weigh(ctx, j, c)
+			t, undecided, err := tk.draftTicket(ctx, j, c)
 			if err == nil {
 				err = tk.withinBounds(j, t)
 			}

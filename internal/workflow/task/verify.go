@@ -42,8 +42,8 @@ type setback struct {
 	Conflicts []string
 	// Trespass lists the files of other squads that the work changed. Those changes have been undone.
 	Trespass []string
-	// Unfenced is the work from before the changes in Trespass were undone.
-	Unfenced git.Snapshot
+	// WithTrespass is the work from before the changes in Trespass were undone.
+	WithTrespass git.Snapshot
 	// Gate is the latest gate if that was red, and otherwise nil.
 	Gate *journal.Gate
 	// Advice is what a model said must change, when it found that this job was at fault and no other subtask.
@@ -54,12 +54,12 @@ type setback struct {
 // verify reports whether the job's work passes. The checks that need no model come first, so that no verifier is
 // paid to find what they would.
 func (vf *verifier) verify(ctx context.Context, j *job, try engine.Scope) (passed bool, err error) {
-	if !j.craft().inFiles {
+	if !j.workKind().inFiles {
 		return vf.askVerifier(ctx, j, try, j.verifier, nil)
 	}
-	unfenced := j.head
+	withTrespass := j.head
 	if paths, err := vf.fence(ctx, j, try); err != nil || len(paths) > 0 {
-		j.setback = setback{Trespass: paths, Unfenced: unfenced}
+		j.setback = setback{Trespass: paths, WithTrespass: withTrespass}
 		return false, err
 	}
 	red := j.setback.Gate
@@ -119,7 +119,7 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, n
 		Step: journal.StepVerify, Mode: backend.Consult, Space: j.space, Place: j.place(), Unheard: journal.Unverified,
 		Again: engine.Again{Tries: "verify", If: func(event journal.Event) bool { return event.Verdict.Word == "unverified" }},
 		Seat: prefer(name, func(staff roster.Staff) (roster.Pick, error) {
-			return vf.agreed.crewed(staff, j).Verifier(vf.log.Job(j.Job).Authors())
+			return vf.agreed.withPreferredMembers(staff, j).Verifier(vf.log.Job(j.Job).Authors())
 		}),
 		Brief: func(member string, continued bool) (workspace.Brief, error) {
 			since, known := j.seen[member]
@@ -145,7 +145,7 @@ func (vf *verifier) askVerifier(ctx context.Context, j *job, try engine.Scope, n
 func (vf *verifier) judge(
 	ctx context.Context, j *job, scope engine.Scope, ask call.Call, allowed ...string,
 ) (*journal.Verdict, error) {
-	if j.craft().inFiles {
+	if j.workKind().inFiles {
 		ask.Lab = vf.checks.LabFor(j.subject())
 	}
 	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
@@ -158,11 +158,11 @@ func (vf *verifier) judge(
 		}
 		return read(reply, reading)
 	})
-	if err != nil || judged.Verdict.Word == "unverified" || !j.craft().inFiles {
+	if err != nil || judged.Verdict.Word == "unverified" || !j.workKind().inFiles {
 		return judged.Verdict, err
 	}
 	hearing := repro.Hearing{
-		Verdict: judged.Verdict, Subject: j.subject(), Call: ask, Read: read, Strict: vf.start.Options.Strict && !j.polished,
+		Verdict: judged.Verdict, Subject: j.subject(), Call: ask, Read: read, Strict: vf.start.Options.Strict && !j.hadStrictRound,
 	}
 	outcome, err := vf.repros.Weigh(ctx, scope, hearing)
 	j.proved = outcome.Proved
@@ -175,7 +175,7 @@ func (vf *verifier) readVerdict(j *job, reply journal.Call, reading verdict.Read
 	v := ledger.NewVerdict(reply, reading, earlier)
 	v.On = j.head
 	unruled := ledger.RuleOnFlags(v, vf.log.Job(j.Job).Flags, reading.Flags, earlier)
-	if reply.Step == journal.StepVerify && j.verifier != "" && (j.seen[j.verifier] != j.head || !j.craft().inFiles) {
+	if reply.Step == journal.StepVerify && j.verifier != "" && (j.seen[j.verifier] != j.head || !j.workKind().inFiles) {
 		ledger.Converge(v, earlier)
 	}
 	if v.Word == "pass" && len(unruled) > 0 {

@@ -9,8 +9,8 @@ import (
 	"agent-team/internal/plan"
 )
 
-// craft holds what differs between the two kinds of job: one that changes files, and one that answers a question.
-type craft struct {
+// workKind holds what differs between the two kinds of job: one that changes files, and one that answers a question.
+type workKind struct {
 	// inFiles is true if the job's work is a change to files, which needs setup and gates. Otherwise the work is
 	// the text of the executor's reply.
 	inFiles bool
@@ -21,21 +21,23 @@ type craft struct {
 }
 
 var (
-	changing  = craft{inFiles: true, mode: backend.Worker, brief: "execute", reworkBrief: "rework", verifyBrief: "verify"}
-	answering = craft{mode: backend.Consult, brief: "answer", reworkBrief: "reanswer", verifyBrief: "verify-answer"}
+	changing = workKind{
+		inFiles: true, mode: backend.Worker, brief: "execute", reworkBrief: "rework", verifyBrief: "verify",
+	}
+	answering = workKind{mode: backend.Consult, brief: "answer", reworkBrief: "reanswer", verifyBrief: "verify-answer"}
 )
 
-// craftOf returns which kind of job the subtask is. A merge has the zero subtask, and counts as changing files.
-func craftOf(s plan.Subtask) craft {
+// workKindOf returns which kind of job the subtask is. A merge has the zero subtask, and counts as changing files.
+func workKindOf(s plan.Subtask) workKind {
 	if s.Kind == plan.Question {
 		return answering
 	}
 	return changing
 }
 
-func changesFiles(s plan.Subtask) bool { return craftOf(s).inFiles }
+func changesFiles(s plan.Subtask) bool { return workKindOf(s).inFiles }
 
-func (j *job) craft() craft { return craftOf(j.subtask) }
+func (j *job) workKind() workKind { return workKindOf(j.subtask) }
 
 // conclude joins the replies of the subtasks that answer questions, and records them as the run's answer. It
 // reports whether the plan has no other subtasks.
