@@ -150,5 +150,5 @@ func (w *Checkout) Use(ctx context.Context, f func() error) error {
 	return err
 }
 
-// Wait returns once the watch has reported all that it has seen.
+// Wait returns once every comparison of the user's files has ended, and any warning is recorded.
 func (w *Checkout) Wait() { w.looking.Wait() }

@@ -57,7 +57,7 @@ func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func(
 // RequestFolder holds the briefs and replies of requests, among the run's worktrees.
 const RequestFolder = "_requests"
 
-// Await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
+// Await waits without a time limit for a reply that check accepts. A refused reply leaves the request open.
 func (r *Requests) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
 	for {
 		select {

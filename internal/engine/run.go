@@ -39,7 +39,8 @@ type World struct {
 	Status func(*runstate.State) ([]byte, error)
 }
 
-// Run is a run whose lock this process holds. Commands hold one, and hand each part the few pieces that it uses.
+// Run is a run whose lock this process holds. A team command keeps the Run, and gives each part of the program only
+// the fields that it uses.
 type Run struct {
 	journal.Start
 	*Journal

@@ -35,7 +35,7 @@ func (c *Checker) ExperimentRounds() int {
 	return c.team.Rules.MaxExperiments
 }
 
-// LabFor returns what opens a lab for the subject's judge, or nil where experiments are not offered.
+// LabFor returns the function that opens a Lab for the subject's judge, or nil if this run allows no experiments.
 func (c *Checker) LabFor(subject Subject) LabOpener {
 	if c.ExperimentRounds() == 0 {
 		return nil
@@ -63,7 +63,7 @@ func (c *Checker) LabFor(subject Subject) LabOpener {
 	}
 }
 
-// IsUsed reports whether both copies hold what earlier scripts left in them.
+// IsUsed reports whether scripts have run in both checkouts, and the files that they left are still there.
 func (l *Lab) IsUsed() bool { return l.old.IsUsed() && l.new.IsUsed() }
 
 // Try runs the scripts in order, on the old code and on the new at the same time. It fails only when ctx ends.

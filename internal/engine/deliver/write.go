@@ -28,7 +28,7 @@ func (dv *Deliverer) takeCheckout(ctx context.Context) (unlock func(), err error
 
 // write changes the user's files. The write is recorded before it begins, so that it can be finished after a crash.
 func (dv *Deliverer) write(ctx context.Context, d journal.Delivery) error {
-	// After descends from Before, so one ref keeps both.
+	// The commit d.After descends from d.Before, so one ref keeps both from being pruned.
 	err := dv.refs.Keep(ctx, dv.numbered("deliveries"), d.After)
 	if err == nil && d.Raw.Commit != "" {
 		err = dv.refs.Keep(ctx, dv.numbered("restores"), d.Raw)

@@ -39,7 +39,7 @@ type Ahead struct {
 	built   map[journal.JobID]*early[*Workspace]
 }
 
-// early is something that is being made in the background.
+// early holds a value that a background goroutine is still preparing, such as a worktree.
 type early[T any] struct {
 	thing  T
 	cancel context.CancelFunc

@@ -32,7 +32,7 @@ type CopyAnswers struct {
 	File string `json:"-"`
 }
 
-// ReadCopyAnswers returns the answers for the checkout at root, of which there may be none yet.
+// ReadCopyAnswers returns the user's answers for the project at root. They are empty if the user was never asked.
 func ReadCopyAnswers(dir home.Dir, root string) (*CopyAnswers, error) {
 	a := &CopyAnswers{Version: copyAnswersVersion, Project: root, File: filepath.Join(dir.Project(root), "copy.json")}
 	data, err := os.ReadFile(a.File)

@@ -14,7 +14,8 @@ const (
 	changedVariable     = "TEAM_CHANGED_FILES"
 	changedFileVariable = "TEAM_CHANGED_FILES_LIST"
 
-	// maxChanged is half of what Linux allows one variable, so the list also fits on a gate's command line.
+	// maxChanged is the longest list, in bytes, that TEAM_CHANGED_FILES holds. It is half of what Linux allows one
+	// variable, so that the list also fits on a gate's command line.
 	maxChanged = 64 << 10
 )
 

@@ -198,7 +198,8 @@ func (pool *Pool) StopOnce(f *Fault, check journal.Check) error {
 	return halt
 }
 
-// Overruled reports whether the run has stopped for the same uncertain fault before, and was resumed.
+// Overruled reports whether the run has stopped for the same uncertain fault before. By resuming, the user has said
+// that it is fixed or was misread, so it does not stop the run again.
 func (pool *Pool) Overruled(f *Fault, check journal.Check) bool {
 	return !f.Certain && engine.Look(pool.log, func(s *runstate.State) bool { return s.StoppedOn(f.id(check)) })
 }

@@ -47,8 +47,8 @@ func (pr *Project) requires(ctx context.Context, module string) (bool, error) {
 	for _, letter := range strings.ToLower(module) {
 		anyCase.WriteString("[" + strings.Replace(string(letter), "_", "-", 1) + strings.ToUpper(string(letter)) + "]")
 	}
-	// The first form is a line of requirements.txt, and the second an item of a list.
-	// A single "=" before a bare word is a setting, such as the package's own data in setup.cfg.
+	// The pattern matches a line of requirements.txt, or a quoted item of a list. It does not match the name
+	// followed by a single "=" and a bare word, which is a setting such as the package's own data in setup.cfg.
 	name := anyCase.String()
 	requirement := `^ *` + name + ` *([<>~!;[]|==|= *["'{]|$)|(^|[[,]) *["']` + name + ` *[<>=~!;["']`
 	matches, err := pr.repo.Grep(ctx, pr.Untouched().Commit, []string{requirement})

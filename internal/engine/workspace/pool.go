@@ -67,7 +67,7 @@ func NewPool(r *engine.Run) *Pool {
 // merge, share one worktree.
 func (pool *Pool) Workspace(job journal.JobID) *Workspace { return pool.Apart(job, job) }
 
-// Apart returns a worktree for the job that is not its usual one, and has this name.
+// Apart returns an extra worktree for the job, under this name instead of the job's own.
 func (pool *Pool) Apart(name, job journal.JobID) *Workspace {
 	tree := pool.repo.Worktree(pool.start.Worktree(name))
 	return &Workspace{

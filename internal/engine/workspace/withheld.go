@@ -13,8 +13,8 @@ import (
 
 const passEnvRemedy = "to let a variable through, add its name to rules.pass_env in team.json"
 
-// withheldFault is the fault of a command whose output names a file that it may not read, or a variable that it
-// did not get. Otherwise it is nil.
+// withheldFault returns a fault if the output names a file or a variable that confinement hides from the command.
+// Otherwise it returns nil.
 func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, error) {
 	terms, err := w.pool.TermsFor(ctx, Party{Job: w.job, Dir: w.Dir})
 	if err != nil {

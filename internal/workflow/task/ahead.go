@@ -40,7 +40,7 @@ type preparer struct {
 	merging string
 }
 
-// begin lets the preparer work until the function that it returns is called.
+// begin starts the preparer. The function that it returns cancels the background work, and waits for it to end.
 func (pr *preparer) begin(ctx context.Context) (end func()) {
 	pr.offered, pr.asking = map[string]git.Snapshot{}, map[journal.JobID]context.CancelFunc{}
 	pr.ahead = pr.trees.WorkAhead(ctx, pr.parallel)

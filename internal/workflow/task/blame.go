@@ -120,7 +120,8 @@ func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c compl
 	return nil
 }
 
-// address gives the ticket to a subtask or, for an id that the plan lacks, to none.
+// address assigns the ticket to the subtask with this id, for the reason why. If the plan has no such subtask, the
+// ticket is assigned to none.
 func (tk *ticketer) address(t *journal.Ticket, id, why string) {
 	s, _ := tk.agreed.plan.Subtask(id)
 	t.Squad, t.Subtask, t.Why = s.Squad, s.ID, why

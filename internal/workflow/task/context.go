@@ -56,7 +56,7 @@ type jobContext struct {
 	Facts    []string
 }
 
-// part is another subtask's finished work.
+// part is a finished subtask, as a brief describes it to the members of another job.
 type part struct {
 	plan.Subtask
 	runstate.Job
@@ -69,7 +69,7 @@ type part struct {
 	Answer string
 }
 
-// attempt is an executor's summary, quoted.
+// attempt is the summary that an executor wrote of one attempt, quoted for a brief.
 type attempt struct {
 	Member, Said string
 	Changed      bool

@@ -150,7 +150,7 @@ func (rw *reworker) readDecision(j *job, reply journal.Call, open choices) (jour
 	return ledger.Event(v), nil
 }
 
-// overridden returns the findings that block, closed for this reason.
+// overridden returns a copy of each blocking finding that is still open, marked as overridden for this reason.
 func overridden(findings []journal.Finding, reason string) (closed []journal.Finding) {
 	for _, f := range findings {
 		if ledger.Blocks(f) {

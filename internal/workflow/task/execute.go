@@ -18,7 +18,7 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// executor takes every subtask as far as it can go.
+// executor schedules the plan's subtasks, and runs each until it passes or fails.
 type executor struct {
 	log      *engine.Journal
 	start    *journal.Start
@@ -38,7 +38,7 @@ type executor struct {
 	onSteer func(listen func([]journal.JobID) bool) (remove func())
 }
 
-// execute takes every subtask as far as it can go. It returns nil only when all of them may be integrated.
+// execute runs every subtask until it passes or fails. It returns nil only when all of them may be merged.
 func (ex *executor) execute(ctx context.Context) error {
 	if ex.trees.SharesSetup() {
 		if err := ex.gates.awaitBaseline(ctx); err != nil {
@@ -129,7 +129,7 @@ func (ex *executor) saveDropped(ctx context.Context) error {
 	return nil
 }
 
-// settle records where a job stands, unless that is on record already.
+// settle records the job's outcome, unless the journal has the same one already.
 func settle(log *engine.Journal, id journal.JobID, outcome journal.Outcome) error {
 	if now := log.Job(id); now.Status == outcome.Status && now.Reason == outcome.Reason {
 		return nil

@@ -27,7 +27,8 @@ func (f *flow) runWithMemory(ctx context.Context) (err error) {
 	return notes.Keep(ctx, outcome, engine.Look(f.log, lessons))
 }
 
-// lessons are the test commands that worked, and what the gates and the verifiers caught.
+// lessons returns what the project's notes should learn from the run: the test commands that passed, and the faults
+// that gates and verifiers found.
 func lessons(s *runstate.State) memory.Lessons {
 	var lines []string
 	for _, event := range s.Events {

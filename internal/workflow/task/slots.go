@@ -23,7 +23,7 @@ type slot struct {
 
 func newSlots(n int) *slots { return &slots{free: n} }
 
-// reserve joins the queue without waiting, so that the caller decides the order.
+// reserve joins the queue and returns at once, so that the order of the calls decides the order of the queue.
 func (s *slots) reserve(retry bool) *slot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -50,7 +50,7 @@ func (s *slot) wait(ctx context.Context) error {
 	}
 }
 
-// release gives up the slot, granted or not. It is called once.
+// release frees the slot or, if it has not been granted yet, leaves the queue. It must be called only once.
 func (s *slot) release() {
 	s.of.mu.Lock()
 	defer s.of.mu.Unlock()

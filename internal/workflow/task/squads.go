@@ -15,7 +15,7 @@ import (
 	"agent-team/internal/squad"
 )
 
-// selectSquads is the step that chooses squads from the library, with no model.
+// selectSquads is the step that chooses which of the roster's squads fit the task. It calls no model.
 func (pl *planner) selectSquads(ctx context.Context) error {
 	selected, err := engine.Step[[]squad.Squad]{
 		Name: "squads",

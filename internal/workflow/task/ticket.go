@@ -140,7 +140,7 @@ func (tk *ticketer) withinBounds(j *job, t *journal.Ticket) error {
 	return halt
 }
 
-// cause says in a few words what a ticket of the job's is about.
+// cause describes the job's failure in a few words, for messages about its ticket.
 func cause(j *job) string {
 	switch {
 	case j.setback.Gate != nil:
