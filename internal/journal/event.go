@@ -43,7 +43,7 @@ type Event struct {
 	Call        *Call          `json:"call,omitempty"`
 	Base        *git.Snapshot  `json:"base,omitempty"`
 	Work        *git.Merge     `json:"work,omitempty"`
-	Mend        *Mend          `json:"mend,omitempty"`
+	MergeFix    *MergeFix      `json:"mend,omitempty"`
 	Gate        *Gate          `json:"gate,omitempty"`
 	Found       *Found         `json:"found,omitempty"`
 	Verdict     *Verdict       `json:"verdict,omitempty"`

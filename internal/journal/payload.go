@@ -283,8 +283,8 @@ type Proposal struct {
 	Files map[string]string `json:"files,omitempty"` // a digest of each document that was written for them to read
 }
 
-// Mend says, as a merge is opened, what became of the mend of the merge before it.
-type Mend struct {
+// MergeFix says, as a merge is opened, what became of the fixes that were made to the job's previous merge.
+type MergeFix struct {
 	Unproved bool   `json:"unproved,omitempty"` // it was carried forward, and no verifier has passed it
 	Kept     string `json:"kept,omitempty"`     // it was not carried forward, and this ref holds it
 }

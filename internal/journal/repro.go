@@ -22,7 +22,7 @@ const (
 	Reproduced    ReproStatus = "reproduced"     // it failed, with a line that begins DEFECT:
 	NotReproduced ReproStatus = "not_reproduced" // it exited 0, and has never reproduced
 	Broken        ReproStatus = "broken"         // it ended in any other way
-	Mended        ReproStatus = "fixed"          // it exited 0, and reproduced before
+	Passes        ReproStatus = "fixed"          // it exited 0, and reproduced before
 )
 
 // Is reports whether the script last came out so. The repro may be nil.
@@ -62,7 +62,7 @@ func (r *Repro) outcome() string {
 	switch {
 	case r.Status == Reproduced:
 		return "proved by its script"
-	case r.Status == Mended:
+	case r.Status == Passes:
 		return "proved by its script, which now passes"
 	case r.Status == NotReproduced:
 		return "its script did not reproduce it"

@@ -45,7 +45,7 @@ func (s *State) ScriptOn(tree, script string) (journal.Repro, bool) {
 		}
 		for _, r := range tried {
 			if r.Tree == tree && r.Script == script && r.Status != journal.NotRun {
-				return r, r.Is(journal.Mended) || r.Is(journal.NotReproduced) || s.isFresh(e)
+				return r, r.Is(journal.Passes) || r.Is(journal.NotReproduced) || s.isFresh(e)
 			}
 		}
 	}

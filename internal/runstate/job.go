@@ -66,7 +66,7 @@ func (j *Job) add(e journal.Event) {
 		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
 			j.writers, j.ByHand, j.Accounts = nil, false, nil
 		}
-		if e.Mend != nil && *e.Mend == (journal.Mend{}) {
+		if e.MergeFix != nil && *e.MergeFix == (journal.MergeFix{}) {
 			j.Passed = j.Head.Tree
 		}
 		j.Unsaved = false

@@ -59,7 +59,7 @@ func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 		met = append(met, script)
 		// The script of a minor finding that was never fixed is expected to fail. It is due only in the finding's
 		// own job, which must see whether it has been fixed.
-		matters := script.Job == f.Asker || script.Blocking || script.Repro.Is(journal.Mended)
+		matters := script.Job == f.Asker || script.Blocking || script.Repro.Is(journal.Passes)
 		if matters && !isOverruled(script.Finding) {
 			due = append(due, script)
 		} else {

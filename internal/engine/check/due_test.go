@@ -178,7 +178,7 @@ func proved(id, script string, state journal.FindingState, status journal.ReproS
 }
 
 func TestDueScripts(t *testing.T) {
-	fixed := proved("F1", "s", journal.Fixed, journal.Mended)
+	fixed := proved("F1", "s", journal.Fixed, journal.Passes)
 	minor := proved("F1", "s", journal.Open, journal.Reproduced)
 	minor.Blocking = false
 	type findings = map[journal.JobID][]journal.Finding

@@ -60,10 +60,10 @@ func TestAScriptStands(t *testing.T) {
 		last, now journal.ReproStatus
 		want      bool
 	}{
-		{"it passes", true, journal.Reproduced, journal.Mended, false},
-		{"it shows its defect", true, journal.Mended, journal.Reproduced, true},
-		{"it shows a minor defect", false, journal.Mended, journal.Reproduced, false},
-		{"it passed, and is broken now", true, journal.Mended, journal.Broken, true},
+		{"it passes", true, journal.Reproduced, journal.Passes, false},
+		{"it shows its defect", true, journal.Passes, journal.Reproduced, true},
+		{"it shows a minor defect", false, journal.Passes, journal.Reproduced, false},
+		{"it passed, and is broken now", true, journal.Passes, journal.Broken, true},
 		{"a judge has seen it broken", true, journal.Broken, journal.Broken, false},
 	}
 	for _, tt := range tests {
@@ -85,7 +85,7 @@ func TestReadScript(t *testing.T) {
 		{"it only fails", "no DEFECT: here\n", journal.Check{Exit: 1}, false, journal.Broken},
 		{"it hangs", "DEFECT: y\n", journal.Check{Exit: 1, TimedOut: true}, false, journal.Broken},
 		{"it passes", "DEFECT: y\n", journal.Check{}, false, journal.NotReproduced},
-		{"it passes at last", "", journal.Check{}, true, journal.Mended},
+		{"it passes at last", "", journal.Check{}, true, journal.Passes},
 	}
 	for _, tt := range tests {
 		repro := &journal.Repro{Proved: tt.wasProved}

@@ -35,7 +35,7 @@ func (t Tried) IsNews() bool { return t.Repro.Tree != t.Now.Tree || t.Repro.Stat
 // Stands reports whether the script of a blocking finding keeps the tree from being delivered. It does if it shows
 // its defect, or if it passed when it was last recorded and now fails in some other way.
 func (t Tried) Stands() bool {
-	return t.Blocking && (t.Now.Is(journal.Reproduced) || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Mended))
+	return t.Blocking && (t.Now.Is(journal.Reproduced) || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Passes))
 }
 
 // Scripts runs each script that is due on the subject's files, unless the journal says how it came out there.
@@ -90,7 +90,7 @@ func (c *Checker) remembered(subject Subject, script Script) *journal.Repro {
 		// The script had shown no defect when this result was recorded. It has since shown one on other files, so
 		// passing here now means that the defect is fixed.
 		if repro.Status == journal.NotReproduced {
-			repro.Status = journal.Mended
+			repro.Status = journal.Passes
 		}
 		repro.Proved, repro.Old = true, script.Repro.Old
 		repro.Proof = cmp.Or(repro.Proof, script.Repro.Evidence())
@@ -216,7 +216,7 @@ func readScript(repro *journal.Repro, end journal.Check, output string, limit ti
 	case end.TimedOut:
 		repro.Status, repro.Why = journal.Broken, fmt.Sprintf("it did not end within %s", limit)
 	case end.Exit == 0 && repro.Proved:
-		repro.Status = journal.Mended
+		repro.Status = journal.Passes
 	case end.Exit == 0:
 		repro.Status = journal.NotReproduced
 	case defect >= 0:

@@ -109,7 +109,7 @@ func openMinors(s *runstate.State) (count int) {
 			continue
 		}
 		for _, f := range s.Job(job).Findings {
-			if !f.Blocking && (f.State == journal.Open || f.State == journal.Late) && !f.Repro.Is(journal.Mended) {
+			if !f.Blocking && (f.State == journal.Open || f.State == journal.Late) && !f.Repro.Is(journal.Passes) {
 				count++
 			}
 		}

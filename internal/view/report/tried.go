@@ -45,7 +45,7 @@ func triedOf(s *runstate.State) *Tried {
 
 func regressionOf(f provedFinding) Regression {
 	r := Regression{Name: f.name(), Text: f.Text, State: f.State, Before: lastLines(f.Repro.Evidence())}
-	if f.Repro.Is(journal.Mended) {
+	if f.Repro.Is(journal.Passes) {
 		r.After, r.IsFixed = lastLines(f.Repro.Output), true
 	}
 	return r

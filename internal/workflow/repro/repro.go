@@ -88,7 +88,7 @@ func newsOf(tried []check.Tried, job journal.JobID, have []journal.Finding) jour
 			own = append(own, f)
 		case t.Job == job && t.IsNews():
 			own = append(own, f)
-		case t.Job != job && (shows || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Mended)):
+		case t.Job != job && (shows || t.Now.Is(journal.Broken) && t.Repro.Is(journal.Passes)):
 			f.State, f.Why = journal.Open, whyOpen(t, "it was fixed as "+t.Name()+", and its script is not green on the merge")
 			back = append(back, f)
 		}

@@ -53,8 +53,8 @@ type job struct {
 	hadStrictRound bool
 	// gate is the outcome of the job's latest gate.
 	gate *journal.Gate
-	// mend says what became of the fixes to the job's previous merge, if it had one.
-	mend journal.Mend
+	// mergeFix says what became of the fixes to the job's previous merge, if it had one.
+	mergeFix journal.MergeFix
 	// stood is the subtask's outcome and files from before a ticket reopened it, or nil.
 	stood *runstate.Standing
 

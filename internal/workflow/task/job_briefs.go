@@ -38,7 +38,7 @@ type workData struct {
 func (b *briefer) workBrief(ctx context.Context, j *job, seat string, continued bool) (workspace.Brief, error) {
 	p := j.space.Packet()
 	d := workData{
-		jobContext: b.contextOf(ctx, p, j, seat), Earlier: j.head.Tree != j.base.Tree, Kept: j.mend.Kept,
+		jobContext: b.contextOf(ctx, p, j, seat), Earlier: j.head.Tree != j.base.Tree, Kept: j.mergeFix.Kept,
 		Strict: b.start.Options.Strict, Setback: j.setback, Gate: p.Gate(j.setback.Gate),
 	}
 	if last := b.log.Job(j.Job).LastGate(); d.Gate == nil && last.Colour == journal.Red && last.Tree == j.head.Tree {

@@ -41,7 +41,7 @@ func (op *opener) openMerge(ctx context.Context, j *job, heads []string) error {
 			opened.work.Snapshot, opened.work.Conflicts = carried.Snapshot, engine.Distinct(whole.Conflicts, carried.Conflicts)
 			return opened, err
 		case earlier.Head.Tree != earlier.Base.Tree:
-			return op.carryMend(ctx, j.Job, earlier, whole)
+			return op.carryMergeFix(ctx, j.Job, earlier, whole)
 		}
 		return opened, nil
 	})
@@ -62,10 +62,10 @@ func (op *opener) merge(ctx context.Context, heads []string) (git.Merge, error) 
 	return whole, nil
 }
 
-// carryMend applies the fixes that were made to the job's earlier merge to the new one. Once the subtasks have
+// carryMergeFix applies the fixes that were made to the job's earlier merge to the new one. Once the subtasks have
 // changed, a model's fix that never passed is not applied, because the fault that it addressed may be gone. Nor is
 // a model's fix that conflicts. Either is kept in a git ref.
-func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runstate.Job, whole git.Merge) (opening, error) {
+func (op *opener) carryMergeFix(ctx context.Context, id journal.JobID, earlier runstate.Job, whole git.Merge) (opening, error) {
 	passed := earlier.Passed == earlier.Head.Tree
 	if passed || earlier.ByHand || earlier.Base.Tree == whole.Tree {
 		carried, err := op.carry(ctx, earlier, whole.Snapshot)
@@ -73,7 +73,7 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 			return opening{}, err
 		}
 		if len(carried.Conflicts) == 0 {
-			opened := opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Unproved: !passed && carried.Tree != whole.Tree}}
+			opened := opening{base: whole.Snapshot, work: whole, mergeFix: &journal.MergeFix{Unproved: !passed && carried.Tree != whole.Tree}}
 			opened.work.Snapshot = carried.Snapshot
 			if passed {
 				opened.work.Conflicts, err = op.repo.Unresolved(ctx, carried.Commit, whole.Conflicts)
@@ -83,7 +83,7 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 		// A fix that the user made by hand is carried over even if it conflicts.
 		if earlier.ByHand {
 			carried.Conflicts = engine.Distinct(whole.Conflicts, carried.Conflicts)
-			return opening{base: whole.Snapshot, work: carried, mend: &journal.Mend{Unproved: true}}, nil
+			return opening{base: whole.Snapshot, work: carried, mergeFix: &journal.MergeFix{Unproved: true}}, nil
 		}
 	}
 	kept := op.start.Ref(earlierName(earlier.Head))
@@ -91,8 +91,8 @@ func (op *opener) carryMend(ctx context.Context, id journal.JobID, earlier runst
 		return opening{}, err
 	}
 	err := op.log.Say(journal.Warned, id, "what was mended on the earlier merge is not carried to this one; it is kept in %s", kept)
-	return opening{base: whole.Snapshot, work: whole, mend: &journal.Mend{Kept: kept}}, err
+	return opening{base: whole.Snapshot, work: whole, mergeFix: &journal.MergeFix{Kept: kept}}, err
 }
 
 // needsReconciler reports whether a new merge has conflicts, or carries over a fix that no verifier has passed.
-func (j *job) needsReconciler() bool { return len(j.conflicts.Conflicts) > 0 || j.mend.Unproved }
+func (j *job) needsReconciler() bool { return len(j.conflicts.Conflicts) > 0 || j.mergeFix.Unproved }

@@ -43,20 +43,20 @@ func (op *opener) open(ctx context.Context, j *job, start func() (opening, error
 			if err != nil {
 				return journal.Event{}, err
 			}
-			event := journal.Event{Type: journal.Opened, Base: &o.base, Work: &o.work, Mend: o.mend}
+			event := journal.Event{Type: journal.Opened, Base: &o.base, Work: &o.work, MergeFix: o.mergeFix}
 			if len(o.work.Conflicts) > 0 {
 				event.Text = fmt.Sprintf("merge conflict in %s", render.Few(o.work.Conflicts))
 			}
 			return event, op.keepWork(ctx, j.Job, o.work.Snapshot)
 		},
-		Result: func(event journal.Event) opening { return opening{*event.Base, *event.Work, event.Mend} },
+		Result: func(event journal.Event) opening { return opening{*event.Base, *event.Work, event.MergeFix} },
 	}.Take(j.Scope)
 	if err != nil {
 		return err
 	}
 	j.base, j.head, j.conflicts = opened.base, opened.work.Snapshot, opened.work
-	if opened.mend != nil {
-		j.mend = *opened.mend
+	if opened.mergeFix != nil {
+		j.mergeFix = *opened.mergeFix
 	}
 	j.setback = setback{Conflicts: opened.work.Conflicts}
 	j.briefed, j.seen = map[string]bool{}, map[string]git.Snapshot{}
@@ -114,8 +114,8 @@ type opening struct {
 	base git.Snapshot
 	// work is the job's starting files: base, with any earlier work of the job applied to it.
 	work git.Merge
-	// mend says what became of the fixes to an earlier merge. It is nil if there were none.
-	mend *journal.Mend
+	// mergeFix says what became of the fixes to an earlier merge. It is nil if there were none.
+	mergeFix *journal.MergeFix
 }
 
 func asWork(s git.Snapshot) git.Merge { return git.Merge{Snapshot: s} }
