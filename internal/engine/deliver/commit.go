@@ -21,7 +21,8 @@ func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	if err != nil || len(applied) == 0 {
 		return err
 	}
-	// Only the run's own change: the user may have edited or restored files between two deliveries.
+	// The run may have been applied several times. Its changes are added up one by one, so that the commit does not
+	// include what the user edited or restored in between.
 	before, after := applied[0].Before, applied[0].After
 	for _, d := range applied[1:] {
 		remaining, err := dv.repo.Remaining(ctx, before.Commit, after.Commit, d.Before.Commit)
@@ -118,8 +119,8 @@ func (dv *Deliverer) commitMark() git.Mark {
 	return git.MarkOf(last.Before, last.After)
 }
 
-// uncommitted returns the deliveries that the user's branch does not hold. The journal's word on that counts only
-// while its commit is still there.
+// uncommitted returns the run's writes to the user's files that their branch does not contain. The journal's record
+// of a commit is trusted only while that commit is still in the branch's history.
 func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error) {
 	state := dv.log.State()
 	head, err := dv.repo.Head(ctx)
@@ -136,7 +137,9 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 			applied = applied[state.Committed:]
 			newest = len(applied) - 2
 		} else {
-			newest = max(newest, state.Committed-1) // the user may have amended or rebased it
+			// The recorded commit is gone, but the user may have amended or rebased it, so its changes are looked
+			// for too.
+			newest = max(newest, state.Committed-1)
 		}
 	}
 	for i := newest; i >= 0; i-- {
@@ -149,14 +152,16 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 	return applied, nil
 }
 
-// CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
+// CommitMessage returns the message that the user gave, or else the one that a judge proposed, or else one made
+// from the task and the plan's summary.
 func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 	if message := cmp.Or(dv.start.Options.Message, proposed); message != "" {
 		return strings.TrimSpace(sanitize.Text(message))
 	}
 	subject, body := render.Title(dv.start.Task), cmp.Or(summary, dv.start.Task)
 	if dv.start.Source != nil {
-		body = summary // the task quotes other people at length
+		// A task from an issue or a pull request quotes other people at length, so it is not used as the body.
+		body = summary
 	}
 	message := sanitize.Line(subject, 72)
 	if body = strings.TrimSpace(sanitize.Text(body)); body != message && body != "" {

@@ -9,9 +9,9 @@ import (
 	"agent-team/internal/journal"
 )
 
-// This file has every way in which work leaves a run. Each takes the pass for exactly the tree that leaves.
-// A pass says nothing of messages or of earlier commits, so those are kept free of secrets here.
-// The linter keeps other files from the git commands that these call.
+// This file has every function that takes work out of a run: to the user's files, a commit or a remote. Each needs
+// the check.Pass for exactly the files that it takes out. A Pass does not cover commit messages or earlier commits,
+// so secrets in those are masked or refused here. The linter keeps other files from calling the same git commands.
 
 // writeWork puts work in the user's files.
 func (dv *Deliverer) writeWork(ctx context.Context, pass check.Pass, d journal.Delivery) error {
@@ -21,7 +21,8 @@ func (dv *Deliverer) writeWork(ctx context.Context, pass check.Pass, d journal.D
 	return dv.write(ctx, d)
 }
 
-// setRunBranch points the run's own branch at tip, which is the change of files as a commit that may be pushed.
+// setRunBranch points the run's own branch at tip. tip is the commit from branchCommit, which has the same change
+// as files, without the user's other uncommitted edits.
 func (dv *Deliverer) setRunBranch(
 	ctx context.Context, pass check.Pass, files git.Snapshot, tip, previous string,
 ) (name string, err error) {

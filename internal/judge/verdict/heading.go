@@ -51,7 +51,7 @@ type title struct {
 func titleOf(l line) (t title, ok bool) {
 	const longest = 80
 	name, inline := l.text, ""
-	cut := strings.Index(head(name, longest), ":")
+	cut := strings.IndexAny(head(name, longest), ":：")
 	for _, dash := range []string{" — ", " – ", " - "} {
 		if i := strings.Index(head(name, longest), dash); i >= 0 && (cut < 0 || i < cut) {
 			cut = i
@@ -73,7 +73,9 @@ func titleOf(l line) (t title, ok bool) {
 		strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
 	capitals := name == strings.ToUpper(name) && name != strings.ToLower(name)
 	heading := section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}
-	t = title{heading, inline, l.level > 0 || bold || capitals}
+	// Many scripts have no capitals to mark a heading with, and what stands under one must not be passed over.
+	foreign := l.bullet == 0 && cut >= 0 && inline == "" && isShortAndForeign(name)
+	t = title{heading, inline, l.level > 0 || bold || capitals || foreign}
 	for n := min(2, len(all)); n > 0; n-- { // "non blocking" is two words
 		t.label = severities[strings.Join(all[:n], "-")]
 		if t.label != unlabelled {

@@ -45,7 +45,7 @@ func triedOf(s *runstate.State) *Tried {
 
 func regressionOf(f provedFinding, latest *journal.Repro) Regression {
 	r := Regression{Name: f.name(), Text: f.Text, State: f.State, Before: lastLines(f.Repro.Evidence())}
-	if latest.Is(journal.Mended) || latest.Is(journal.NotReproduced) {
+	if latest.Is(journal.Passes) || latest.Is(journal.NotReproduced) {
 		r.After, r.IsFixed = lastLines(latest.Output), true
 	}
 	return r

@@ -35,7 +35,8 @@ type planner struct {
 	briefs   *briefer
 	preparer *preparer
 
-	files []string // see baseFiles
+	// files caches the list that baseFiles returns.
+	files []string
 }
 
 // agree plans and audits until there is a plan to execute: one with no open question and,
@@ -45,7 +46,8 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 		return pl.quickPlan()
 	}
 	if engine.Look(pl.log, func(s *runstate.State) bool { return s.Draft == nil }) {
-		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil) // for the time that the planner thinks
+		// Worktrees are made in the background while the orchestrator writes the first plan.
+		pl.preparer.ahead.Expect(pl.rules.MaxSubtasks, nil)
 	}
 	if err := pl.selectSquads(ctx); err != nil {
 		return nil, err
@@ -70,17 +72,18 @@ func (pl *planner) agree(ctx context.Context) (*plan.Plan, error) {
 		}
 		scope = top.In("round", round)
 		if _, err = scope.Record("note", journal.Event{
-			Type: journal.Wished, Steer: &journal.Steer{Text: answer.wish}, Text: "sent back by the user: " + sanitize.Line(answer.note, 500),
+			Type: journal.Wished, Steer: &journal.Steer{Text: answer.fullNote}, Text: "sent back by the user: " + sanitize.Line(answer.note, 500),
 		}); err == nil {
-			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.wish})
+			d, err = pl.askForPlan(ctx, scope, d.author, &revision{Plan: d.Plan, Note: answer.fullNote})
 		}
 	}
 	return nil, err
 }
 
-// consult takes a draft past the auditor and, where they must be asked, the user.
+// consult has a draft plan audited. It also asks the user, if the plan has questions or the run has --approve.
 func (pl *planner) consult(ctx context.Context, scope engine.Scope, d draft) (_ draft, answer consent, err error) {
-	if len(d.Questions) > 0 { // first, since the answer may make the audit a waste
+	// The plan's questions are asked before the audit, because the answers may lead to a different plan.
+	if len(d.Questions) > 0 {
 		if answer, err = pl.askConsent(ctx, scope.In("questions", 1), d.Plan); err != nil || answer.note != "" {
 			return d, answer, err
 		}
@@ -123,7 +126,7 @@ func (pl *planner) adopt(ctx context.Context, scope engine.Scope, d draft, answe
 	}
 	pl.agreed.plan, pl.agreed.squads = adopted.plan, adopted.squads
 	_, err = pl.writePlan(pl.agreed.plan)
-	return pl.agreed.plan, cmp.Or(err, pl.freeze())
+	return pl.agreed.plan, cmp.Or(err, pl.writeContract())
 }
 
 // adoption is a plan with the squads that it uses.

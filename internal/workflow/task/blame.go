@@ -13,17 +13,22 @@ import (
 	"agent-team/internal/squad"
 )
 
-// What a ticket keeps of a gate's output, and of an attempt at the fix.
+// These are the most bytes that a ticket stores of a gate's output, and of the diff of an attempted fix.
 const (
 	ticketOutput = 4 << 10
 	ticketDiff   = 16 << 10
 )
 
-// weigh gathers the evidence into a ticket, for the subtask that it points at.
-// A ticket with no subtask is the job's own to mend, unless it is undecided.
-func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.Ticket, undecided bool, err error) {
+// draftTicket makes a ticket from the job's failure, and addresses it to the subtask that the evidence points at.
+// If the ticket names no subtask, the job must fix the failure itself, unless undecided is true: then a model must
+// be asked who is at fault.
+func (tk *ticketer) draftTicket(
+	ctx context.Context, j *job, c complaint,
+) (t *journal.Ticket, undecided bool, err error) {
 	t = &journal.Ticket{From: j.Job, Dir: j.space.Dir}
-	if err := j.space.Enter(ctx, j.place()); err != nil { // for the ticket's reader, since the gate ran elsewhere
+	// The ticket names the job's worktree, so that must hold the failing files. The gate ran in a separate
+	// checkout.
+	if err := j.space.Enter(ctx, j.place()); err != nil {
 		return t, false, err
 	}
 	var blame squad.Blame
@@ -38,7 +43,7 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 		t.Advice = c.ruling.Reason
 		return t, false, nil
 	case j.setback.Trespass != nil:
-		return t, false, tk.weighAttempt(ctx, j, c, t)
+		return t, false, tk.addressAttemptedFix(ctx, j, c, t)
 	case c.owner != "":
 		return t, false, tk.addressSquad(ctx, t, c, c.owner, "whose own acceptance it is")
 	}
@@ -62,7 +67,8 @@ func (tk *ticketer) weigh(ctx context.Context, j *job, c complaint) (t *journal.
 		}
 	}
 	t.Why = "since the evidence names no squad"
-	// With no contract and no file, triage would know no more than the reconciler, which can mend any file.
+	// A failed merge is left to the reconciler if the plan has no contract and the output names no file. A model
+	// that was asked whom to blame would have nothing to go on, and the reconciler may change any file.
 	return t, t.FromSubtask() || len(tk.agreed.plan.Contract) > 0 || len(t.Files) > 0, nil
 }
 
@@ -75,10 +81,11 @@ func (tk *ticketer) readOutput(ctx context.Context, j *job, check journal.Check,
 	return blame, err
 }
 
-// weighAttempt takes what the fence removed for a fix, if it edits files of a squad that the job builds on.
-// A new file there is no fix: the job is only out of bounds.
-func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
-	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.Unfenced.Commit)
+// addressAttemptedFix is for a job that changed another squad's files. If it edited existing files of a squad that it
+// depends on, it was probably fixing that squad's bug, so the ticket goes there with the diff. A file that it only
+// added does not count as such a fix.
+func (tk *ticketer) addressAttemptedFix(ctx context.Context, j *job, c complaint, t *journal.Ticket) error {
+	changes, err := tk.repo.Changes(ctx, j.head.Commit, j.setback.WithTrespass.Commit)
 	for _, change := range changes {
 		if err == nil && t.Subtask == "" && change.Status != 'A' {
 			t.Files = []string{change.Path}
@@ -88,19 +95,20 @@ func (tk *ticketer) weighAttempt(ctx context.Context, j *job, c complaint, t *jo
 	if err != nil || t.Subtask == "" {
 		return err
 	}
-	diff, err := tk.repo.Diff(ctx, j.head.Commit, j.setback.Unfenced.Commit, git.ForReading)
+	diff, err := tk.repo.Diff(ctx, j.head.Commit, j.setback.WithTrespass.Commit, git.ForReading)
 	t.Files, t.Diff = j.setback.Trespass, sanitize.Text(diff[:min(len(diff), ticketDiff)])
 	return err
 }
 
-// addressSquad picks the squad's last suspect that changed one of the ticket's files, or else its last.
-// With no suspect in the squad, the ticket stays as it is.
+// addressSquad addresses the ticket to one of the squad's subtasks among c.suspects: the last that changed a file
+// which the ticket names, or else the last of all. If the squad has none there, the ticket is left unchanged.
 func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c complaint, id, why string) error {
-	lane := slices.DeleteFunc(slices.Clone(c.suspects), func(s plan.Subtask) bool { return s.Squad != id || id == "" })
-	if len(lane) == 0 {
+	isOutside := func(s plan.Subtask) bool { return s.Squad != id || id == "" }
+	inSquad := slices.DeleteFunc(slices.Clone(c.suspects), isOutside)
+	if len(inSquad) == 0 {
 		return nil
 	}
-	for _, s := range slices.Backward(lane) {
+	for _, s := range slices.Backward(inSquad) {
 		job := tk.log.Job(journal.JobID(s.ID))
 		changed, err := tk.repo.Changed(ctx, job.Base, job.Head)
 		if err != nil || slices.ContainsFunc(changed, func(file string) bool { return slices.Contains(t.Files, file) }) {
@@ -108,11 +116,12 @@ func (tk *ticketer) addressSquad(ctx context.Context, t *journal.Ticket, c compl
 			return err
 		}
 	}
-	tk.address(t, lane[len(lane)-1].ID, why)
+	tk.address(t, inSquad[len(inSquad)-1].ID, why)
 	return nil
 }
 
-// address gives the ticket to a subtask or, for an id that the plan lacks, to none.
+// address assigns the ticket to the subtask with this id, for the reason why. If the plan has no such subtask, the
+// ticket is assigned to none.
 func (tk *ticketer) address(t *journal.Ticket, id, why string) {
 	s, _ := tk.agreed.plan.Subtask(id)
 	t.Squad, t.Subtask, t.Why = s.Squad, s.ID, why
