@@ -43,7 +43,8 @@ func follow(ctx context.Context, repo *git.Repo, start journal.Start, earlier *r
 	return layOnBase(ctx, repo, start, held, earlier)
 }
 
-// whereItEnded returns a start from the earlier run's result or, if it has none, from that run's base.
+// whereItEnded returns the files that a follow-up begins from: the earlier run's result or, if it has none, that run's
+// base.
 func whereItEnded(start journal.Start, earlier *runstate.State) journal.Start {
 	start.Branch, start.Head = earlier.Start.Branch, earlier.Start.Head
 	start.Origin, start.Base = earlier.Start.Files(), earlier.Start.Base

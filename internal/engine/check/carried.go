@@ -74,8 +74,8 @@ func deliverableOf(s *runstate.State) (work Extent, files git.Snapshot, exists b
 	return Part(ids...), s.Applied[len(s.Applied)-1].Of, true
 }
 
-// ownDemands returns the commands and scripts that the run's work had to pass. It leaves out the project's own
-// commands, and those that the run inherited from earlier runs.
+// ownDemands returns the commands and scripts that the run itself added to what its work had to pass. It leaves out
+// the roster's gates, and whatever the run took over from the runs that it follows.
 func ownDemands(s *runstate.State, work Extent) journal.Carried {
 	facts := factsOf(s)
 	facts.Project, facts.Carried = roster.Gates{}, nil

@@ -144,7 +144,8 @@ func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace
 	return reach, err
 }
 
-// usersFiles returns the files without any of the work that the run would deliver or judge.
+// usersFiles returns the files as they are without the change: the user's checkout when the run began or, in a review,
+// the commit that the change is compared with.
 func (c *Checker) usersFiles() git.Snapshot {
 	if c.start.Review != nil {
 		return c.start.Review.From

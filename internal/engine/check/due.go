@@ -14,7 +14,7 @@ import (
 type Facts struct {
 	// Project is the gates of the current roster, together with the commands that the run has detected.
 	Project roster.Gates
-	// Found lists which of those commands were detected in the project's files.
+	// Found lists the commands of Project that the run detected in the project's files, and the user did not name.
 	Found  []string
 	Checks []string // the project's linters, formatters and type checks
 	// Replaced holds each detected command whose manifest the work has deleted. It maps to the new command, or to
@@ -79,7 +79,7 @@ type Touched func(roster.Paths) bool
 // Touching returns the Touched of work that has changed these files.
 func Touching(changed []string) Touched { return func(p roster.Paths) bool { return p.Match(changed) } }
 
-// AnyFiles is the Touched of work that is not done yet, and so might change any file.
+// AnyFiles reports true for any paths. It describes work that is not done yet, and so might change any file.
 func AnyFiles(roster.Paths) bool { return true }
 
 // NoFiles is the Touched that leaves out every command which is limited to certain paths.
@@ -187,8 +187,8 @@ func joined(first, second []roster.Command) []roster.Command {
 	return slices.Concat(first, second[overlap:])
 }
 
-// add appends the command. If the list has it already, that entry gets the stricter of the two rules, and stays
-// ByModel only if both are.
+// add appends the command, unless the list has it already. A command that is asked for twice keeps the stricter Rule,
+// and counts as a model's only if nobody else asked for it.
 func (l *List) add(c Command) {
 	c.Run = strings.TrimSpace(c.Run)
 	if l.indexOf(c.Run) < 0 {

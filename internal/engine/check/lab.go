@@ -23,8 +23,8 @@ type Lab struct {
 	cancel context.CancelFunc
 }
 
-// LabOpener starts to make a Lab in the background. The Lab must be closed. After a resume, the same name gives the
-// same checkouts, with the files that scripts left in them.
+// LabOpener returns a Lab for a judge's experiments, whose copies are then made in the background. The Lab must be
+// closed. name identifies the verdict, so that a resume finds its copies again, with the files that scripts left.
 type LabOpener func(ctx context.Context, name string) *Lab
 
 // ExperimentRounds is how many rounds of experiments a verdict may have. It is 0 where scripts cannot be run.

@@ -27,8 +27,8 @@ type order struct {
 	// narrowed maps a command to a version of it that runs only some test files. Only a Probe sets it.
 	narrowed map[string]string
 
-	// via lists other files and setups that the checkout gets first, in order, before it gets those of place. What
-	// their setup has installed is then reused.
+	// via lists versions of the files that the checkout is set up on first, before it gets the files to check. The
+	// packages that those setups install need not be installed again.
 	via []workspace.Place
 	// prepared, if set, describes a checkout that may have been set up in advance. Its setup installs the same
 	// packages as that of place, so the check may use it.
@@ -53,7 +53,8 @@ type order struct {
 type purpose int
 
 const (
-	// ofWork checks real work. A failure is the work's fault, unless the base has it too.
+	// ofWork is the check of a change that somebody wrote. A failure is that change's fault, unless the base has it
+	// too.
 	ofWork purpose = iota
 	// ofBase checks files without the work. A failure is noted as an old one, and the later commands still run.
 	ofBase

@@ -24,7 +24,7 @@ const (
 	scriptOutput = 4 << 10
 )
 
-// Tried is a finding's script, with its result on the subject's files.
+// Tried is a finding's script, with how it came out on the files that are being checked.
 type Tried struct {
 	Script
 	Now *journal.Repro

@@ -161,8 +161,8 @@ func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a appli
 	return journal.Delivery{}, dv.conflict(ctx, a, merge.Conflicts)
 }
 
-// layOnFiles returns a snapshot of the user's current files, and the merge of those with the part of the work that
-// they lack.
+// layOnFiles merges the work into the user's current files, and writes nothing. It returns those files and the merge.
+// Work that was applied earlier is not merged in again.
 func (dv *Deliverer) layOnFiles(
 	ctx context.Context, state *runstate.State, work git.Snapshot,
 ) (now git.Snapshot, merge git.Merge, err error) {

@@ -25,9 +25,9 @@ func (dv *Deliverer) Chain() ([]*runstate.State, error) {
 }
 
 // CommitOnBranch commits the result on a branch of the user's, with the work of the earlier runs that this one
-// follows. It leaves the user's files alone. The branch must be new, or one that this run or one of those has
-// committed on. A new one begins at the tip of the branch that the run was started on, whichever is checked out
-// now. message may be "".
+// follows. It leaves the user's files alone. An existing branch is accepted only if one of these runs has committed on
+// it before. A new branch begins at the tip of the branch that the run was started on, even if the user has switched
+// to another since. message may be "".
 func (dv *Deliverer) CommitOnBranch(ctx context.Context, name, message string) (Committed, error) {
 	a, err := dv.requested(ctx, message)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"agent-team/internal/runstate"
 )
 
-// Draft is what a workflow supplies for its result, besides the files and their check.
+// Draft is the commit message and the doubts that a workflow supplies for its result.
 type Draft struct {
 	Message string
 	// Doubts lists reasons why the result is unverified even if its check is green.
@@ -72,7 +72,7 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	return err
 }
 
-// tipRef keeps what branchCommit returns.
+// tipRef names the git ref that keeps the commit of branchCommit safe from git gc.
 const tipRef = "branch"
 
 // earlier returns the run's last result, even if work on it has begun again since, or nil.

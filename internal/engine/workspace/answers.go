@@ -71,8 +71,8 @@ func (a *CopyAnswers) Record(files []string, yes bool) error {
 
 var patternSyntax = regexp.MustCompile(`[\\*?\[ ]`)
 
-// patterns returns a pattern for each file that may be copied. It matches no file of the same name in another
-// folder.
+// patterns returns a pattern for each file that may be copied. Each is anchored at the top of the project, so that it
+// matches no file of the same name in another folder.
 func (a *CopyAnswers) patterns() (patterns []string) {
 	for _, name := range a.Yes {
 		patterns = append(patterns, "/"+patternSyntax.ReplaceAllString(name, `\$0`))

@@ -179,7 +179,8 @@ func (w *Workspace) copyInstalled(ctx context.Context, installed *deps.Installed
 	return err
 }
 
-// settle keeps everything that was copied or built out of later snapshots, and saves the record.
+// settle tells git to ignore the files that were copied or built, so that no later snapshot has them. It then saves
+// the record of the worktree's setup.
 func (w *Workspace) settle(ctx context.Context, p Place, record *buildRecord) error {
 	if err := w.tree.Exclude(ctx, p.Files.Commit); err != nil {
 		return err

@@ -20,7 +20,7 @@ type output struct {
 	// live is the log file, which gets the start of the output as it is printed. It is nil if it could not be
 	// created.
 	live *os.File
-	// shown is the number of bytes of start that have been written to live.
+	// shown counts the bytes that have been written to the live file so far.
 	shown int
 	mask  func(string) string
 }

@@ -22,8 +22,8 @@ func (w *Workspace) isLent() bool {
 	return err == nil
 }
 
-// rescue saves the worktree's files in a git ref before they are overwritten, since the user may have edited them.
-// It saves nothing if they match the snapshot likely, or one that a ref holds already.
+// rescue saves the worktree's files in a git ref before they are overwritten, since the user may have edited them. It
+// saves nothing if they are the files that the caller expects there, or files that a ref holds already.
 func (w *Workspace) rescue(ctx context.Context, likely git.Snapshot) error {
 	found, safe, err := w.inspect(ctx, likely)
 	if err == nil && !w.known {

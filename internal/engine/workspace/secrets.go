@@ -39,7 +39,8 @@ func (pr *Project) learnKept(dir string, names []string) {
 	}
 }
 
-// SecretsOf returns a run's secrets for a command that only shows its files. It needs no lock, and writes nothing.
+// SecretsOf returns a run's secrets, so that a command such as team diff can mask them in what it prints. It needs no
+// lock, and writes nothing.
 func SecretsOf(ctx context.Context, world engine.World, s *runstate.State) (*secret.Known, error) {
 	repo, err := git.Open(ctx, s.Start.Project, world.Env)
 	if err != nil {

@@ -34,15 +34,15 @@ type preparer struct {
 	mu sync.Mutex
 	// offered holds, by subtask id, the work that has been sent to its gate and has not been rejected.
 	offered map[string]git.Snapshot
-	// asking holds, for each job, the function that cancels its background check.
-	asking map[journal.JobID]context.CancelFunc
+	// cancels holds, for each job, the function that cancels the check which is running ahead for it.
+	cancels map[journal.JobID]context.CancelFunc
 	// merging is a digest of the subtask commits whose merge is being checked in the background, or "".
 	merging string
 }
 
 // begin starts the preparer. The function that it returns cancels the background work, and waits for it to end.
 func (pr *preparer) begin(ctx context.Context) (end func()) {
-	pr.offered, pr.asking = map[string]git.Snapshot{}, map[journal.JobID]context.CancelFunc{}
+	pr.offered, pr.cancels = map[string]git.Snapshot{}, map[journal.JobID]context.CancelFunc{}
 	pr.ahead = pr.trees.WorkAhead(ctx, pr.parallel)
 	var cancel context.CancelFunc
 	pr.ctx, cancel = context.WithCancel(ctx)
@@ -147,16 +147,16 @@ func (pr *preparer) askSooner(job journal.JobID, ask func(context.Context)) bool
 		return false
 	}
 	ctx, cancel := context.WithCancel(pr.ctx)
-	pr.asking[job] = cancel
+	pr.cancels[job] = cancel
 	pr.working.Go(func() { ask(ctx) })
 	return true
 }
 
 func (pr *preparer) stopAsking(job journal.JobID) {
-	if cancel := pr.asking[job]; cancel != nil {
+	if cancel := pr.cancels[job]; cancel != nil {
 		cancel()
 	}
-	delete(pr.asking, job)
+	delete(pr.cancels, job)
 	if job == journal.Integration {
 		pr.merging = ""
 	}

@@ -133,8 +133,7 @@ func applyingScope(
 	return scopeOf(current.Files, current.Merge.Snapshot), current.Files, nil
 }
 
-// editedApart reports whether the user's edits since the snapshot files are all in files that the result leaves
-// alone.
+// editedApart reports whether the user has, since the given snapshot, edited only files that the result leaves alone.
 func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, current *deliver.FilesMerge) (bool, error) {
 	edited, err := r.Repo.Changed(ctx, files, current.Files)
 	if err != nil {

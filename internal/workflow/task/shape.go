@@ -20,9 +20,9 @@ const quickSubtask = "task"
 type shape struct {
 	// plans says that a plan is made and audited. Otherwise the run has one subtask, whose spec is the user's task.
 	plans bool
-	// gatesAtOnce says that a subtask's gate has all the commands of the final merge, so its executor sees any that
+	// gatesAsWhole says that a subtask's gate has all the commands of the final merge, so its executor sees any that
 	// is red.
-	gatesAtOnce bool
+	gatesAsWhole bool
 	// reviews says that the orchestrator reviews the final merge.
 	reviews bool
 }
@@ -32,7 +32,7 @@ type shape struct {
 func shapeOf(r *engine.Run) shape {
 	replanned := engine.Look(r.Journal, func(s *runstate.State) bool { return len(s.Replans) > 0 })
 	if r.Options.Quick && !replanned {
-		return shape{gatesAtOnce: true}
+		return shape{gatesAsWhole: true}
 	}
 	return shape{plans: true, reviews: true}
 }
@@ -40,7 +40,7 @@ func shapeOf(r *engine.Run) shape {
 // extentOf returns the check.Extent that selects the commands of the subtask's gate: those of that subtask alone
 // or, in a quick run, those of the whole result.
 func (s shape) extentOf(subtask plan.Subtask) check.Extent {
-	if s.gatesAtOnce {
+	if s.gatesAsWhole {
 		return check.Whole()
 	}
 	return check.Subtasks(subtask.ID)

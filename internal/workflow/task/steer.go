@@ -225,9 +225,9 @@ func (h steering) tell() (journal.Event, error) {
 	return journal.Event{Type: journal.Told, Steer: &journal.Steer{Text: h.Text}, Text: "note from the user: " + h.quote()}, nil
 }
 
-// overrule closes the blocking findings of a subtask that the user has accepted, and reports whether that
-// acceptance still holds. If a dependency has changed since, it holds for the accepted changes on top of the
-// dependency's new work, unless the two conflict.
+// overrule closes the blocking findings of a subtask that the user has accepted, and reports whether that acceptance
+// still holds. If a dependency has changed since, the accepted changes are merged with the dependency's new work. The
+// acceptance is lost only if that merge conflicts.
 func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (stands bool, err error) {
 	parted, err := ex.repo.MergeBase(ctx, j.base.Commit, by.Work.Commit)
 	switch {

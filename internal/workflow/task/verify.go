@@ -42,7 +42,7 @@ type setback struct {
 	Conflicts []string
 	// Trespass lists the files of other squads that the work changed. Those changes have been undone.
 	Trespass []string
-	// WithTrespass is the work from before the changes in Trespass were undone.
+	// WithTrespass is the work with its changes to other squads' files still in it. A ticket shows them to that squad.
 	WithTrespass git.Snapshot
 	// Gate is the latest gate if that was red, and otherwise nil.
 	Gate *journal.Gate
