@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/adrg/xdg"
 )
@@ -52,10 +53,25 @@ func (d Dir) Project(root string) string {
 }
 
 // State is the folder for worktrees, outside the home and every project.
-// It avoids ~/.local/state, because under a dot folder many tests fail: Express serves no file from there.
-func State() string {
-	if xdg.StateHome == filepath.Join(xdg.Home, ".local", "state") {
-		return filepath.Join(xdg.Home, "agent-team-state")
+func State() string { return stateFor(xdg.Home, xdg.StateHome) }
+
+// systemStates are where Linux and macOS keep state, below the user's home. Neither will do for worktrees.
+// Under a dot folder many tests fail, as Express serves no file from there. A space breaks Make and node-gyp.
+var systemStates = []string{".local/state", "Library/Application Support"}
+
+func stateFor(user, stateHome string) string {
+	isDefault := func(folder string) bool { return filepath.Join(user, folder) == filepath.Clean(stateHome) }
+	if slices.ContainsFunc(systemStates, isDefault) {
+		return filepath.Join(user, "agent-team-state")
 	}
-	return filepath.Join(xdg.StateHome, "agent-team")
+	return filepath.Join(stateHome, "agent-team")
+}
+
+// FormerWorktrees are the folders, from ~, in which earlier releases made worktrees.
+// A run keeps the one that it began in.
+func FormerWorktrees() (folders []string) {
+	for _, folder := range systemStates {
+		folders = append(folders, "~/"+folder+"/agent-team/worktrees")
+	}
+	return folders
 }

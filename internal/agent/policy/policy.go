@@ -19,7 +19,7 @@ func Of(rules roster.Rules, h home.Dir, state string) confine.Policy {
 		Writable: rules.Writable, Protected: []string{string(h), state}, Private: state,
 		KeepsSecrets: true, Readable: rules.Readable, PassEnv: rules.PassEnv, Keys: []string{backend.EndpointKey},
 		// Other runs have transcripts, and copies of other projects' .env files.
-		Hidden: []string{h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")},
+		Hidden: append(home.FormerWorktrees(), h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")),
 	}
 	if rules.Network.IsList() {
 		p.Network = confine.Only(rules.Network...)
