@@ -24,13 +24,32 @@ func (r *Repo) CheckNewBranch(ctx context.Context, name string) error {
 			Hint("use letters, digits, - and /, as in fix/empty-list"))
 	}
 	refs, err := r.Refs(ctx, branchPrefix)
+	ignoresCase := r.ignoresCase(ctx)
 	for ref := range refs {
 		other := strings.TrimPrefix(ref, branchPrefix)
-		if other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
+		if clashes(name, other, ignoresCase) {
 			return fail.Usage("the branch %s exists already", other).Hint("choose another name")
 		}
 	}
 	return err
+}
+
+// ignoresCase reports whether git has found that the file system takes Fix and fix for one name, as a Mac's does.
+func (r *Repo) ignoresCase(ctx context.Context) bool {
+	setting, _ := r.git.line(ctx, "config", "--type=bool", "core.ignoreCase") // it fails when unset
+	return setting == "true"
+}
+
+// clashes reports whether a branch of one name rules out the other, since branches are files and folders.
+// Where case is ignored, a new branch would take the place of a packed one, or get another spelling of its folder.
+func clashes(name, other string, ignoresCase bool) bool {
+	a, b := strings.Split(name, "/"), strings.Split(other, "/")
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return ignoresCase && strings.EqualFold(a[i], b[i])
+		}
+	}
+	return true
 }
 
 // CheckedOut reports whether any worktree has the branch checked out or is rebasing it.

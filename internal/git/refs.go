@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -101,7 +102,8 @@ func (r *Repo) SetBranch(ctx context.Context, name, commit, previous string) (ac
 		names = append(names, strings.TrimPrefix(ref, branchPrefix))
 	}
 	branches := newPathSet(names)
-	if branches.covers(name) && !branches.members[name] {
+	inOtherCase := func(other string) bool { return clashes(name, other, true) && !clashes(name, other, false) }
+	if branches.covers(name) && !branches.members[name] || slices.ContainsFunc(names, inOtherCase) && r.ignoresCase(ctx) {
 		name = strings.ReplaceAll(name, "/", "-")
 	}
 	for n := 1; ; n++ {

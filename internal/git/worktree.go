@@ -118,6 +118,9 @@ func (w *Worktree) tree(ctx context.Context, parent string) (string, error) {
 		}
 	}
 	found, err := w.files.scan(ctx)
+	if err == nil && w.files.ignoresCase() {
+		found, err = w.files.withRespelled(ctx, found)
+	}
 	if err != nil {
 		return "", err
 	}

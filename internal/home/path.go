@@ -3,6 +3,7 @@ package home
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -19,4 +20,16 @@ func Same(a, b string) bool {
 	infoA, _ := os.Stat(a)
 	infoB, _ := os.Stat(b)
 	return os.SameFile(infoA, infoB)
+}
+
+// WithTargets returns the paths, and where each leads if that is elsewhere, as /var does to /private/var on macOS.
+func WithTargets(paths ...string) []string {
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		target, err := filepath.EvalSymlinks(path)
+		if err == nil && filepath.IsAbs(target) && target != filepath.Clean(path) {
+			all = append(all, target)
+		}
+	}
+	return all
 }

@@ -14,6 +14,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/git"
+	"agent-team/internal/home"
 	"agent-team/internal/journal"
 	"agent-team/internal/project/guidance"
 	"agent-team/internal/store"
@@ -120,25 +121,43 @@ func (k *keeper) read(ctx context.Context, name string) ([]byte, error) {
 		if _, inBase := slices.BinarySearch(k.files, prefix); inBase {
 			return k.repo.ReadThroughLinks(ctx, k.base, name)
 		}
-		if slices.Contains(k.reviewed, prefix) {
+		if k.touched(prefix) != "" {
 			return nil, fs.ErrNotExist
 		}
 	}
-	file := filepath.Join(k.start.Project, name)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > guidance.MaxText || strings.HasPrefix(name, ".git/") {
+	file := k.inCheckout(name)
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > guidance.MaxText || guidance.IsGitData(name) {
 		return nil, fs.ErrNotExist
 	}
 	return os.ReadFile(file)
 }
 
+// touched returns the path at which the reviewed change touches the file, or "". It may be in another case,
+// since a Mac would find the change's claude.md as CLAUDE.md.
+func (k *keeper) touched(name string) string {
+	if slices.Contains(k.reviewed, name) {
+		return name
+	}
+	for _, changed := range k.reviewed {
+		if strings.EqualFold(changed, name) && home.Same(k.inCheckout(changed), k.inCheckout(name)) {
+			return changed
+		}
+	}
+	return ""
+}
+
+func (k *keeper) inCheckout(name string) string { return filepath.Join(k.start.Project, name) }
+
 // keepSettings has the base's settings used in place of the tracked ones that a reviewed change touches.
 // Any others in the checkout are the owner's own, and are read there.
 func (k *keeper) keepSettings(ctx context.Context) error {
 	for _, name := range guidance.Settings {
-		if !slices.Contains(k.reviewed, name) {
+		changed := k.touched(name)
+		if changed == "" {
 			continue
 		}
-		if _, err := k.repo.ReadFile(ctx, k.start.Head, name); err != nil && !slices.Contains(k.files, name) {
+		if _, err := k.repo.ReadFile(ctx, k.start.Head, changed); err != nil && !slices.Contains(k.files, changed) {
 			continue // no commit has it
 		}
 		text, err := k.repo.ReadThroughLinks(ctx, k.base, name)

@@ -28,6 +28,10 @@ func IsInstruction(name string) bool {
 	return slices.Contains(Names, path.Base(name)) || path.Ext(name) == ".md" && slices.ContainsFunc(RuleFolders, inRules)
 }
 
+// IsGitData reports whether the path of a project lies in its git folder, whose settings may hold a login.
+// A Mac finds that folder in any case.
+func IsGitData(name string) bool { return strings.HasPrefix(strings.ToLower(name), ".git/") }
+
 // Imports lists the paths that text takes in with "@path", as they are written. Many are no files.
 func Imports(text string) (paths []string) {
 	for word := range strings.FieldsSeq(text) {

@@ -52,7 +52,7 @@ func (r *Reader) read(root, path string, depth int) bool {
 	whose, name := "user's", path
 	if root != "" {
 		whose = "project's"
-		if name, err = filepath.Rel(root, path); err != nil || !filepath.IsLocal(name) || strings.HasPrefix(name, ".git/") {
+		if name, err = filepath.Rel(root, path); err != nil || !filepath.IsLocal(name) || IsGitData(name) {
 			r.LinksOut = r.LinksOut || depth == 0
 			return false
 		}

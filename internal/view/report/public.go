@@ -58,5 +58,5 @@ func WithoutPaths(text string, s *runstate.State, private ...string) string {
 
 // PrivateFolders are those of the user's that a text about any run may name.
 func PrivateFolders(h home.Dir, state string, env []string) []string {
-	return []string{string(h), state, proc.Getenv(env, "HOME"), proc.Getenv(env, "TMPDIR")}
+	return home.WithTargets(string(h), state, proc.Getenv(env, "HOME"), proc.Getenv(env, "TMPDIR"))
 }

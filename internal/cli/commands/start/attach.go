@@ -39,11 +39,21 @@ func (all attachments) add(name string, data []byte) string {
 	name = sanitize.Flat(name) // macOS puts a narrow space in a screenshot's name, which no model types back
 	extension := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	for n := 2; all[name] != nil && !bytes.Equal(all[name], data); n++ {
+	for n := 2; all.holdsOther(name, data); n++ {
 		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
 	}
 	all[name] = data
 	return name
+}
+
+// holdsOther reports whether other data has the name. On a Mac, names that differ only in case are one file.
+func (all attachments) holdsOther(name string, data []byte) bool {
+	for taken, held := range all {
+		if strings.EqualFold(taken, name) && !bytes.Equal(held, data) {
+			return true
+		}
+	}
+	return false
 }
 
 func (all attachments) size() (total int64) {
