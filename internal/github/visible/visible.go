@@ -4,11 +4,10 @@ package visible
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -23,61 +22,71 @@ func Plain(s string) string {
 	}, s)
 }
 
-// hiddenHTML matches a comment, and what a browser takes for one. One that is never closed hides the rest.
-const hiddenHTML = `(?s)<!--(?:-?>|.*?(?:-->|$))|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<[!?][A-Za-z][^>]*>`
+const (
+	// hiddenHTML matches a comment, and what a browser takes for one. One that is never closed hides the rest.
+	hiddenHTML = `(?s)(<!--(?:-?>|.*?(?:-->|$))|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<[!?][A-Za-z][^>]*>)`
 
-// Markdown returns source without HTML comments, link definitions that nothing uses, and characters that have no
-// shape. Code is shown as it is written, so a comment in code stays. cut reports whether anything was taken out.
+	// A link's title may stand on a line of its own, which in a quotation begins with >.
+	title       = `\s[\s>]*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\((?:\\.|[^()\\])*\))`
+	destination = `[\s>]*(?:<[^<>\n]*>|\S+?)`
+	linkTitle   = `(?s)\]\(` + destination + `(` + title + `)[\s>]*\)`
+	definedAs   = `(?s)\]:` + destination + `(` + title + `)`
+
+	// attributes matches them as a browser does, which takes the rest for part of a tag that is never closed.
+	attributes = `(?s)</?[A-Za-z][^\s/>]*([\s/](?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>])*)`
+	address    = `(?i)\s(?:href|src)=(?:"[^\s"]*"|'[^\s']*')|\s*/$`
+)
+
+// Markdown returns source without HTML comments and attributes, alt text, the titles of links, link definitions that
+// nothing uses, and characters that have no shape. Addresses stay. Code is shown as it is written, so it stays whole.
+// cut reports whether anything was taken out.
 func Markdown(source string) (shown string, cut bool) {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source)
 	page := []byte(source)
-	code, unused := survey(page)
-	outsideCode := bytes.Clone(page)
-	for _, part := range code {
-		copy(outsideCode[part.Start:], bytes.Repeat([]byte(" "), part.Stop-part.Start))
+	found := survey(page)
+	// In a table a bar ends the cell, and with it what would be code elsewhere.
+	spans := slices.DeleteFunc(found.spans, func(s text.Segment) bool { return bytes.ContainsRune(s.Value(page), '|') })
+	prose := blanked(page, slices.Concat(found.blocks, spans))
+	all := text.NewSegment(0, len(page))
+	unseen := slices.Concat(found.unseen, groups(hiddenHTML, prose, all), groups(linkTitle, prose, all),
+		groups(definedAs, prose, found.definitions...))
+	isAddress := regexp.MustCompile(address)
+	for _, list := range groups(attributes, prose, found.html...) {
+		from := list.Start
+		for _, kept := range isAddress.FindAllIndex(list.Value(prose), -1) {
+			unseen = append(unseen, text.NewSegment(from, list.Start+kept[0]))
+			from = list.Start + kept[1]
+		}
+		unseen = append(unseen, list.WithStart(from))
 	}
-	for _, match := range regexp.MustCompile(hiddenHTML).FindAllIndex(outsideCode, -1) {
-		unused = append(unused, text.NewSegment(match[0], match[1]))
-	}
-	for _, part := range unused {
+	for _, part := range unseen {
 		clear(page[part.Start:part.Stop])
 	}
 	shown = Plain(strings.ReplaceAll(string(page), "\x00", ""))
 	return shown, shown != source
 }
 
-// survey returns the parts of the page that are code, and those that define a link which nothing uses.
-func survey(page []byte) (code, unused []text.Segment) {
-	var definitions []*ast.LinkReferenceDefinition
-	linked := map[string]bool{}
-	visit := func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering {
-			return ast.WalkContinue, nil
-		}
-		switch node := node.(type) {
-		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			code = append(code, linesOf(node)...)
-		case *ast.Text:
-			// In a table a bar ends the cell, and with it what would be code elsewhere.
-			if node.Parent().Kind() == ast.KindCodeSpan && !bytes.Contains(node.Value(page), []byte("|")) {
-				code = append(code, node.Segment)
-			}
-		case *ast.Link:
-			linked[string(node.Destination)] = true
-		case *ast.Image:
-			linked[string(node.Destination)] = true
-		case *ast.LinkReferenceDefinition:
-			definitions = append(definitions, node)
-		}
-		return ast.WalkContinue, nil
-	}
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(page)), visit) // visit returns no error
-	for _, definition := range definitions {
-		if !linked[string(definition.Destination)] {
-			unused = append(unused, linesOf(definition)...)
-		}
-	}
-	return code, unused
+// WithoutCode returns source with spaces in place of its code, so that every other byte keeps its place.
+func WithoutCode(source string) string {
+	found := survey([]byte(source))
+	return string(blanked([]byte(source), slices.Concat(found.blocks, found.spans)))
 }
 
-func linesOf(block ast.Node) []text.Segment { return block.Lines().Sliced(0, block.Lines().Len()) }
+func blanked(page []byte, parts []text.Segment) []byte {
+	page = bytes.Clone(page)
+	for _, part := range parts {
+		copy(page[part.Start:], bytes.Repeat([]byte(" "), part.Stop-part.Start))
+	}
+	return page
+}
+
+// groups returns where the pattern's first group matches, within these parts of the page.
+func groups(pattern string, page []byte, within ...text.Segment) (matches []text.Segment) {
+	compiled := regexp.MustCompile(pattern)
+	for _, part := range within {
+		for _, at := range compiled.FindAllSubmatchIndex(page[part.Start:part.Stop], -1) {
+			matches = append(matches, text.NewSegment(part.Start+at[2], part.Start+at[3]))
+		}
+	}
+	return matches
+}
