@@ -68,6 +68,8 @@ var hooked = []string{"commit", "commit-tree", "push"}
 
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {
+	c, ctx, cancel := c.impatient(ctx, args[0])
+	defer cancel()
 	tool := proc.Tool{Argv: slices.Concat([]string{"git"}, c.options, args), Dir: c.dir, Env: c.env}
 	if c.stdin != "" {
 		tool.Stdin = strings.NewReader(c.stdin)

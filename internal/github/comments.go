@@ -8,11 +8,14 @@ import (
 
 // Comments are read through GraphQL, which alone tells whether one is hidden and when it was edited.
 const (
-	commentFields = `body author { login type: __typename } authorAssociation isMinimized createdAt lastEditedAt`
+	commentFields = `id body author { login type: __typename } authorAssociation isMinimized createdAt lastEditedAt`
 	pageFields    = `pageInfo { hasNextPage endCursor }`
 	commentsPage  = `nodes { ` + commentFields + ` } ` + pageFields
 
 	issueCommentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on Issue {
+  comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
+
+	pullCommentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
   comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
 
 	reviewsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
@@ -21,10 +24,10 @@ const (
 )
 
 type commentNode struct {
-	Body, AuthorAssociation string
-	Author                  User
-	IsMinimized             bool
-	CreatedAt, LastEditedAt time.Time
+	ID, Body, AuthorAssociation string
+	Author                      User
+	IsMinimized                 bool
+	CreatedAt, LastEditedAt     time.Time
 
 	State       string // of a review
 	SubmittedAt time.Time
@@ -34,7 +37,7 @@ func (n commentNode) comment() Comment {
 	written := slices.MaxFunc([]time.Time{n.CreatedAt, n.SubmittedAt, n.LastEditedAt}, time.Time.Compare)
 	return Comment{
 		Body: n.Body, User: n.Author, Association: n.AuthorAssociation,
-		Hidden: n.IsMinimized, Written: written, state: n.State,
+		Hidden: n.IsMinimized, Written: written, state: n.State, node: n.ID,
 	}
 }
 
@@ -53,12 +56,19 @@ func (c Client) commentsFrom(ctx context.Context, repo Repo, text string, from v
 		for _, node := range list.Nodes {
 			comments = append(comments, node.comment())
 		}
-		from.After, more = list.PageInfo.EndCursor, list.PageInfo.HasNextPage
+		from.After, more, err = list.next(from.After)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return comments, nil
 }
 
-// Comments returns all of an issue's comments, oldest first.
+// Comments returns the comments under an issue or a pull request, oldest first, without those of reviews.
 func (c Client) Comments(ctx context.Context, repo Repo, issue Issue) ([]Comment, error) {
-	return c.commentsFrom(ctx, repo, issueCommentsQuery, variables{ID: issue.NodeID})
+	text := issueCommentsQuery
+	if issue.PullRequest != nil {
+		text = pullCommentsQuery
+	}
+	return c.commentsFrom(ctx, repo, text, variables{ID: issue.NodeID})
 }

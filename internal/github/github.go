@@ -5,6 +5,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,16 +15,18 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"agent-team/internal/fail"
 	"agent-team/internal/proc"
-	"agent-team/internal/sanitize"
 )
 
 // Client runs gh in the user's project.
 type Client struct {
 	Dir string
 	Env []string
+
+	Patience time.Duration // how long one call of gh may take; 0 stands for two minutes
 }
 
 // Repo is a repository on GitHub, or on a company's own host.
@@ -61,12 +64,10 @@ func (c Client) Project(ctx context.Context) (repo Repo, defaultBranch string, e
 		URL              string
 		DefaultBranchRef struct{ Name string }
 	}
-	if err := json.Unmarshal(out, &view); err != nil {
-		return repo, "", fmt.Errorf("read gh's answer: %w", err)
-	}
+	_ = json.Unmarshal(out, &view) // it then has no address
 	address, err := url.Parse(view.URL)
-	if err != nil {
-		return repo, "", fmt.Errorf("read gh's answer: %w", err)
+	if err != nil || address.Host == "" {
+		return repo, "", unreadable()
 	}
 	return Repo{address.Host, strings.Trim(address.Path, "/")}, view.DefaultBranchRef.Name, nil
 }
@@ -89,12 +90,12 @@ func (c Client) Locate(ctx context.Context, name string) (repo Repo, number int,
 	return repo, number, err
 }
 
-// ghLoggedOut is gh's exit status when it has no login.
-const ghLoggedOut = 4
-
 func (c Client) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	env := proc.Unsetenv(proc.Unsetenv(c.Env, "GH_FORCE_TTY"), "CLICOLOR_FORCE") // either would colour the JSON
 	env = proc.Setenv(env, "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
+	patience := cmp.Or(c.Patience, 2*time.Minute) // gh itself would wait for ever
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, unanswered("GitHub did not answer within %s", patience))
+	defer cancel()
 	out, err := proc.Tool{Argv: append([]string{"gh"}, args...), Dir: c.Dir, Env: env, Stdin: stdin}.Output(ctx)
 	exit, refused := errors.AsType[*proc.ExitError](err)
 	switch {
@@ -103,16 +104,8 @@ func (c Client) run(ctx context.Context, stdin io.Reader, args ...string) ([]byt
 			Hint("install it from https://cli.github.com, then: gh auth login")
 	case !refused:
 		return out, err
-	case exit.Code == ghLoggedOut || strings.Contains(exit.Stderr, "HTTP 401"):
-		return nil, fail.Usage("gh is not logged in, or its login has expired").Hint("log in: gh auth login")
 	}
-	var answer struct{ Errors []struct{ Message string } }
-	said := strings.TrimPrefix(exit.Stderr, "gh: ")
-	if json.Unmarshal(out, &answer) == nil && len(answer.Errors) > 0 && !strings.Contains(said, answer.Errors[0].Message) {
-		said += ": " + answer.Errors[0].Message
-	}
-	return nil, fail.New(fail.Failed, "gh: %s", sanitize.Line(said, 500)).
-		Hint("see whom gh is logged in as: gh auth status")
+	return nil, refusal(exit, out)
 }
 
 // call makes one request of the API, and decodes the answer. body may be nil.
@@ -127,21 +120,26 @@ func call[T any](ctx context.Context, c Client, host, method, path string, body 
 		args, stdin = append(args, "--input", "-"), bytes.NewReader(data)
 	}
 	out, err := c.run(ctx, stdin, args...)
-	if err == nil {
-		err = json.Unmarshal(out, &answer)
+	if err == nil && json.Unmarshal(out, &answer) != nil {
+		err = unreadable()
 	}
 	return answer, err
 }
 
-// pages returns every page of a list.
+// pages returns every page of a list, of which there is at least one.
 func pages[T any](ctx context.Context, c Client, host, path string) (all []T, err error) {
 	out, err := c.run(ctx, nil, "api", "--hostname", host, "--paginate", path+"?per_page=100")
-	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
+	if err != nil {
+		return nil, err
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); len(all) == 0 || decoder.More(); {
 		var page T
-		err = decoder.Decode(&page)
+		if decoder.Decode(&page) != nil {
+			return nil, unreadable()
+		}
 		all = append(all, page)
 	}
-	return all, err
+	return all, nil
 }
 
 func (r Repo) path(format string, args ...any) string {

@@ -19,6 +19,7 @@ type Comment struct {
 	Written     time.Time `json:"-"`                  // or last edited
 
 	state string // of a review
+	node  string // its id in GraphQL
 }
 
 // User is an account.
@@ -43,6 +44,9 @@ type Issue struct {
 // Issue reads the issue or the pull request with this number.
 func (c Client) Issue(ctx context.Context, repo Repo, number int) (Issue, error) {
 	issue, err := call[Issue](ctx, c, repo.Host, http.MethodGet, repo.path("issues/%d", number), nil)
+	if err == nil && issue.NodeID == "" {
+		err = unreadable()
+	}
 	if err != nil {
 		return issue, fmt.Errorf("read %s#%d: %w", repo.Name, number, err)
 	}
@@ -60,5 +64,11 @@ func (c Client) Say(ctx context.Context, repo Repo, number int, earlier int64, t
 		method, path = http.MethodPatch, repo.path("issues/comments/%d", earlier)
 	}
 	comment, err := call[Comment](ctx, c, repo.Host, method, path, commentText{text})
+	if earlier != 0 && isDenied(err) { // somebody has deleted it
+		return c.Say(ctx, repo, number, 0, text)
+	}
+	if err == nil && comment.ID == 0 {
+		err = unreadable()
+	}
 	return comment.ID, err
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -16,26 +17,43 @@ func (c Comment) ByCollaborator() bool {
 	return slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, c.Association)
 }
 
-// Writers returns a test of whether a comment is by a person who can write to the repository.
-// It asks GitHub once for each person, and takes a refusal to tell for a no.
-func (c Client) Writers(ctx context.Context, repo Repo) func(Comment) bool {
-	known := map[User]bool{}
-	return func(comment Comment) bool {
-		user := comment.User
-		// A member who keeps their membership private is marked as a contributor.
-		possible := comment.ByCollaborator() || comment.Association == "CONTRIBUTOR"
-		if !possible || user.IsBot() || user.Login == "" {
-			return false
-		}
-		if _, asked := known[user]; !asked {
-			known[user] = comment.Association == "OWNER" || c.mayPush(ctx, repo, user)
-		}
-		return known[user]
-	}
+// Writers tells who can write to a repository. It asks GitHub once for each person.
+type Writers struct {
+	// Err is the first failure to ask, after which no answer can be relied on. A refusal to tell is only a no.
+	Err error
+
+	client Client
+	repo   Repo
+	known  map[User]bool
 }
 
-func (c Client) mayPush(ctx context.Context, repo Repo, user User) bool {
-	path := repo.path("collaborators/%s/permission", url.PathEscape(user.Login))
-	answer, err := call[struct{ Permission string }](ctx, c, repo.Host, http.MethodGet, path, nil)
-	return err == nil && (answer.Permission == "admin" || answer.Permission == "write")
+// Writers returns those of the repository.
+func (c Client) Writers(repo Repo) *Writers {
+	return &Writers{client: c, repo: repo, known: map[User]bool{}}
+}
+
+// Wrote reports whether the comment is by a person who can write to the repository.
+func (w *Writers) Wrote(ctx context.Context, comment Comment) bool {
+	user := comment.User
+	// A member who keeps their membership private is marked as a contributor.
+	possible := comment.ByCollaborator() || comment.Association == "CONTRIBUTOR"
+	if !possible || user.IsBot() || user.Login == "" || w.Err != nil {
+		return false
+	}
+	if _, asked := w.known[user]; !asked {
+		w.known[user] = comment.Association == "OWNER" || w.mayPush(ctx, user)
+	}
+	return w.known[user]
+}
+
+func (w *Writers) mayPush(ctx context.Context, user User) bool {
+	path := w.repo.path("collaborators/%s/permission", url.PathEscape(user.Login))
+	answer, err := call[struct{ Permission string }](ctx, w.client, w.repo.Host, http.MethodGet, path, nil)
+	if err == nil && answer.Permission == "" {
+		err = unreadable()
+	}
+	if err != nil && !isDenied(err) {
+		w.Err = fmt.Errorf("ask whether %s is a collaborator: %w", user, err)
+	}
+	return answer.Permission == "admin" || answer.Permission == "write"
 }

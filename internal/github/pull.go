@@ -1,13 +1,17 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 )
 
-// MaxBody is how many characters GitHub takes in a description or a comment.
-const MaxBody = 65536
+// How many characters GitHub takes.
+const (
+	MaxTitle = 256
+	MaxBody  = 65536 // of a description or a comment
+)
 
 // Pull is a pull request.
 type Pull struct {
@@ -18,7 +22,10 @@ type Pull struct {
 	Draft  bool   `json:"draft"`
 	Title  string `json:"title"`
 	Body   string `json:"body"`
-	Head   struct {
+	Base   struct {
+		Ref string `json:"ref"`
+	} `json:"base"`
+	Head struct {
 		Ref  string `json:"ref"`
 		Repo *struct {
 			Name     string `json:"full_name"`
@@ -29,7 +36,16 @@ type Pull struct {
 
 // Pull reads the pull request with this number.
 func (c Client) Pull(ctx context.Context, repo Repo, number int) (Pull, error) {
-	return call[Pull](ctx, c, repo.Host, http.MethodGet, repo.path("pulls/%d", number), nil)
+	return c.callPull(ctx, repo, http.MethodGet, repo.path("pulls/%d", number), nil)
+}
+
+// callPull makes a request that is answered with a pull request.
+func (c Client) callPull(ctx context.Context, repo Repo, method, path string, body any) (Pull, error) {
+	pull, err := call[Pull](ctx, c, repo.Host, method, path, body)
+	if err == nil && pull.Number == 0 {
+		err = unreadable()
+	}
+	return pull, err
 }
 
 // PullOf returns the open pull request of head, which is OWNER:BRANCH, or one with the number 0.
@@ -53,12 +69,12 @@ type Proposal struct {
 
 // Open opens a pull request.
 func (c Client) Open(ctx context.Context, repo Repo, p Proposal) (Pull, error) {
-	return call[Pull](ctx, c, repo.Host, http.MethodPost, repo.path("pulls"), p)
+	return c.callPull(ctx, repo, http.MethodPost, repo.path("pulls"), p)
 }
 
-// Edit changes a pull request's title and description.
-func (c Client) Edit(ctx context.Context, repo Repo, number int, title, body string) (Pull, error) {
-	return call[Pull](ctx, c, repo.Host, http.MethodPatch, repo.path("pulls/%d", number), Proposal{Title: title, Body: body})
+// Edit changes a pull request's title, description or base.
+func (c Client) Edit(ctx context.Context, repo Repo, number int, p Proposal) (Pull, error) {
+	return c.callPull(ctx, repo, http.MethodPatch, repo.path("pulls/%d", number), p)
 }
 
 const toDraft = `mutation($id: ID!) { convertPullRequestToDraft(input: {pullRequestId: $id}) { pullRequest { isDraft } } }`
@@ -75,11 +91,14 @@ type variables struct {
 	After string `json:"after,omitempty"` // the cursor of the page before
 }
 
-func query[T any](ctx context.Context, c Client, host, text string, v variables) (T, error) {
+func query[T any](ctx context.Context, c Client, host, text string, v variables) (none T, _ error) {
 	type request struct {
 		Query     string    `json:"query"`
 		Variables variables `json:"variables"`
 	}
-	answer, err := call[struct{ Data T }](ctx, c, host, http.MethodPost, "graphql", request{text, v})
-	return answer.Data, err
+	answer, err := call[struct{ Data *T }](ctx, c, host, http.MethodPost, "graphql", request{text, v})
+	if answer.Data == nil {
+		return none, cmp.Or(err, unreadable())
+	}
+	return *answer.Data, err
 }

@@ -28,10 +28,19 @@ const (
 // connection is one page of a GraphQL list.
 type connection[T any] struct {
 	Nodes    []T
-	PageInfo struct {
+	PageInfo *struct {
 		HasNextPage bool
 		EndCursor   string
 	}
+}
+
+// next returns the cursor of the page that follows, given the one with which this page was asked for.
+func (c connection[T]) next(after string) (cursor string, more bool, err error) {
+	info := c.PageInfo
+	if info == nil || info.HasNextPage && (info.EndCursor == "" || info.EndCursor == after) {
+		return "", false, unreadable()
+	}
+	return info.EndCursor, info.HasNextPage, nil
 }
 
 type threadNode struct {
@@ -53,7 +62,10 @@ func (c Client) Unresolved(ctx context.Context, repo Repo, p Pull) (threads []Th
 			return nil, err
 		}
 		list := got.Node.ReviewThreads
-		after, more = list.PageInfo.EndCursor, list.PageInfo.HasNextPage
+		after, more, err = list.next(after)
+		if err != nil {
+			return nil, err
+		}
 		for _, node := range list.Nodes {
 			if node.IsResolved {
 				continue
@@ -73,20 +85,32 @@ func (c Client) commentsOf(ctx context.Context, repo Repo, thread threadNode) (c
 	for _, node := range first.Nodes {
 		comments = append(comments, node.comment())
 	}
-	if !first.PageInfo.HasNextPage {
-		return comments, nil
+	after, more, err := first.next("")
+	if !more {
+		return comments, err
 	}
-	rest, err := c.commentsFrom(ctx, repo, commentsQuery, variables{thread.ID, first.PageInfo.EndCursor})
+	rest, err := c.commentsFrom(ctx, repo, commentsQuery, variables{thread.ID, after})
 	return append(comments, rest...), err
 }
 
-// Objections returns the text of each review that asks for changes, and that its author has not taken back.
-func (c Client) Objections(ctx context.Context, repo Repo, p Pull) (standing []Comment, err error) {
+// The states of a review. The others are those of a draft, and of one that was dismissed.
+const (
+	commented        = "COMMENTED"
+	approved         = "APPROVED"
+	changesRequested = "CHANGES_REQUESTED"
+)
+
+// Reviews returns the text of each review, whatever its verdict: GitHub lets nobody request changes on their own
+// pull request. It leaves out a request for changes whose author has approved since.
+func (c Client) Reviews(ctx context.Context, repo Repo, p Pull) (standing []Comment, err error) {
 	reviews, err := c.commentsFrom(ctx, repo, reviewsQuery, variables{ID: p.NodeID})
 	for _, r := range reviews {
-		if r.state == "APPROVED" {
-			standing = slices.DeleteFunc(standing, func(earlier Comment) bool { return earlier.User == r.User })
-		} else if r.state == "CHANGES_REQUESTED" && r.Body != "" {
+		if r.state == approved {
+			standing = slices.DeleteFunc(standing, func(earlier Comment) bool {
+				return earlier.User == r.User && earlier.state == changesRequested
+			})
+		}
+		if r.Body != "" && slices.Contains([]string{commented, approved, changesRequested}, r.state) {
 			standing = append(standing, r)
 		}
 	}

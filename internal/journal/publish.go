@@ -14,6 +14,8 @@ type Source struct {
 	// Branch and Remote are set for a pull request: its branch, and the name or the URL of the repository that has it.
 	Branch string `json:"branch,omitempty"`
 	Remote string `json:"remote,omitempty"`
+	// Answers are the keys of the pull request's comments that the task holds.
+	Answers []string `json:"answers,omitempty"`
 }
 
 // IsPull reports whether the work goes on a pull request's branch, and not on the user's files. s may be nil.

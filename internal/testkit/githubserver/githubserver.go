@@ -1,12 +1,15 @@
 // Package githubserver stands in for GitHub on loopback, so that tests can run the real gh and the real git against it.
 //
 // It is an HTTP proxy for the host github.localhost, which gh reaches without TLS. It serves the repository
-// acme/app from a bare one on disk, and cuts every list into pages of two.
+// acme/app from a bare one on disk, with any forks beside it, and cuts every list into pages of two.
+// It refuses what GitHub refuses, and notes whom a text would notify and what a merge would close.
 package githubserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -24,6 +27,7 @@ const (
 	URL        = "http://github.localhost/acme/app"
 	WriteToken = "may-write"
 	ReadToken  = "may-read"
+	FineToken  = "fine-grained" // it may write, but no token of its kind may call the Checks API
 )
 
 const pageSize = 2
@@ -33,14 +37,14 @@ const pageSize = 2
 type Server struct {
 	Env []string // what points gh and git at it
 
-	t    testing.TB
-	file string
-	mu   sync.Mutex
+	t   testing.TB
+	dir string
+	mu  sync.Mutex
 }
 
 // Start serves dir/acme/app.git and dir/state.json until the test ends.
 func Start(t testing.TB, dir string) *Server {
-	s := &Server{t: t, file: filepath.Join(dir, "state.json")}
+	s := &Server{t: t, dir: dir}
 	git, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)
@@ -67,10 +71,11 @@ type exchange struct {
 // refusal is an answer with a status other than 200.
 type refusal struct {
 	status  int
-	Message string `json:"message"`
+	Message string   `json:"message"`
+	Errors  []object `json:"errors,omitempty"`
 }
 
-var notFound = refusal{http.StatusNotFound, "Not Found"}
+var notFound = refusal{status: http.StatusNotFound, Message: "Not Found"}
 
 // handle adds a route of the API. What answer returns is sent as JSON, unless it is nil.
 func (s *Server) handle(mux *http.ServeMux, method, path string, answer func(exchange) any) {
@@ -78,22 +83,31 @@ func (s *Server) handle(mux *http.ServeMux, method, path string, answer func(exc
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		var state State
-		if data, err := os.ReadFile(s.file); err == nil {
+		file := filepath.Join(s.dir, "state.json")
+		if data, err := os.ReadFile(file); err == nil {
 			s.check(json.Unmarshal(data, &state))
 		}
+		s.checkReviews(state)
+		sent, err := io.ReadAll(r.Body)
+		s.check(err)
+		r.Body = io.NopCloser(bytes.NewReader(sent))
 		var body any
 		switch token := strings.TrimPrefix(r.Header.Get("Authorization"), "token "); {
-		case token != WriteToken && token != ReadToken:
-			body = refusal{http.StatusUnauthorized, "Bad credentials"}
+		case token != WriteToken && token != ReadToken && token != FineToken:
+			body = refusal{status: http.StatusUnauthorized, Message: "Bad credentials"}
 		case token == ReadToken && method != http.MethodGet && path != "/graphql":
-			body = refusal{http.StatusForbidden, "Resource not accessible by integration"}
+			body = refusal{status: http.StatusForbidden, Message: "Resource not accessible by integration"}
+		case token == FineToken && strings.HasSuffix(path, "/check-runs"):
+			body = refusal{status: http.StatusForbidden, Message: "Resource not accessible by personal access token"}
+		case state.Trouble.meets(r, sent):
+			body = state.Trouble.answer(r)
 		default:
 			body = answer(exchange{r, w, &state})
 		}
 		if method != http.MethodGet {
 			data, err := json.MarshalIndent(state, "", " ")
 			s.check(err)
-			s.check(os.WriteFile(s.file, data, 0o600))
+			s.check(os.WriteFile(file, data, 0o600))
 		}
 		if body == nil {
 			return

@@ -20,7 +20,7 @@ type Thread struct {
 func (s *Server) graphql(x exchange) any {
 	var request struct {
 		Query     string
-		Variables struct{ ID, After string }
+		Variables struct{ ID, After, Owner, Name string }
 	}
 	s.check(json.NewDecoder(x.Body).Decode(&request))
 	var pull, thread int
@@ -29,7 +29,8 @@ func (s *Server) graphql(x exchange) any {
 	var data object
 	switch query := request.Query; {
 	case strings.Contains(query, "defaultBranchRef"):
-		data = object{"repository": object{"url": URL, "defaultBranchRef": object{"name": "main"}}}
+		url := "http://github.localhost/" + request.Variables.Owner + "/" + request.Variables.Name
+		data = object{"repository": object{"url": url, "defaultBranchRef": object{"name": "main"}}}
 	case strings.Contains(query, "convertPullRequestToDraft"):
 		x.state.Issues[pull-1].Draft = true
 		data = object{"convertPullRequestToDraft": object{"pullRequest": object{"isDraft": true}}}
@@ -48,7 +49,9 @@ func (s *Server) graphql(x exchange) any {
 		data = object{"node": object{"comments": x.state.comments(all, after)}}
 	case strings.Contains(query, "comments: reviews("):
 		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Reviews, after)}}
-	case strings.Contains(query, "on Issue {"):
+	case strings.Contains(query, "on Issue {") != (x.state.Issues[pull-1].Head == ""):
+		data = object{"node": object{}} // a fragment on another type selects nothing
+	case strings.Contains(query, "comments(first"):
 		data = object{"node": object{"comments": x.state.comments(x.state.Issues[pull-1].Comments, after)}}
 	default:
 		return object{"errors": []object{{"message": "the scripted server does not know this query"}}}
@@ -58,10 +61,11 @@ func (s *Server) graphql(x exchange) any {
 
 func (s *State) comments(all []Comment, after string) object {
 	var nodes []object
-	for _, c := range all {
+	for n, c := range all {
 		user, association := s.account(c.User)
 		nodes = append(nodes, object{
-			"body": c.Body, "author": user, "authorAssociation": association, "state": c.State,
+			"id": fmt.Sprint("C_", c.ID, "_", n), "body": c.Body,
+			"author": user, "authorAssociation": association, "state": c.State,
 			"isMinimized": c.Hidden, "createdAt": c.Created, "lastEditedAt": c.Edited,
 		})
 	}

@@ -15,7 +15,10 @@ type State struct {
 	Checks   []Check  `json:"checks,omitempty"`
 	Statuses []Status `json:"statuses,omitempty"`
 
-	People map[string]Person `json:"people,omitempty"` // by login; whoever is missing is a passer-by
+	People  map[string]Person `json:"people,omitempty"` // by login; whoever is missing is a passer-by
+	Trouble *Trouble          `json:"trouble,omitempty"`
+
+	Notified []string `json:"notified"` // whom the texts that were sent have mentioned
 }
 
 // Person is what an account is to the repository.
@@ -25,8 +28,10 @@ type Person struct {
 	Bot         bool   `json:"bot,omitempty"`
 }
 
-// author opens every issue.
-const author = "reporter"
+const (
+	reporter = "reporter" // opens every issue that names no author
+	viewer   = "me"       // has every token, and owns the repository
+)
 
 // account returns the user as the API shows one, and the user's association.
 func (s *State) account(user *User) (shown object, association string) {
@@ -34,6 +39,9 @@ func (s *State) account(user *User) (shown object, association string) {
 		return nil, "NONE"
 	}
 	person, kind := s.People[user.Login], "User"
+	if user.Login == viewer {
+		person.Association = "OWNER"
+	}
 	if person.Bot {
 		kind = "Bot"
 	}
@@ -44,6 +52,7 @@ func (s *State) account(user *User) (shown object, association string) {
 type Issue struct {
 	Title    string    `json:"title"`
 	Body     string    `json:"body"`
+	Author   string    `json:"author,omitempty"`
 	Closed   bool      `json:"closed,omitempty"`
 	Comments []Comment `json:"comments"`
 
@@ -52,6 +61,7 @@ type Issue struct {
 	Draft   bool      `json:"draft"`
 	Threads []Thread  `json:"threads,omitempty"`
 	Reviews []Comment `json:"reviews,omitempty"`
+	Closes  []string  `json:"closes"` // the numbers of the issues that merging it would close
 }
 
 // Comment is a comment or, with a State, a review.
@@ -107,24 +117,35 @@ func (s *Server) routes(mux *http.ServeMux) {
 	}
 	ofIssue("GET", "/issues/{n}", func(x exchange, i *Issue, n int) any {
 		answer := i.asIssue(n)
-		answer["user"], answer["author_association"] = x.state.account(&User{author})
+		answer["user"], answer["author_association"] = x.state.account(&User{cmp.Or(i.Author, reporter)})
 		return answer
 	})
 	s.handle(mux, "GET", repo+"/collaborators/{login}/permission", func(x exchange) any {
 		if permission := x.state.People[x.PathValue("login")].Permission; permission != "" {
 			return object{"permission": permission}
 		}
-		return refusal{http.StatusForbidden, "Must have push access to view collaborator permission."}
+		return refusal{status: http.StatusForbidden, Message: "Must have push access to view collaborator permission."}
 	})
 	ofIssue("POST", "/issues/{n}/comments", func(x exchange, i *Issue, n int) any {
-		comment := Comment{ID: 1000*n + len(i.Comments)}
+		comment := Comment{ID: 1000*n + len(i.Comments), User: &User{viewer}}
 		s.check(json.NewDecoder(x.Body).Decode(&comment))
+		if refused := checkText("", comment.Body); refused != nil {
+			return refused
+		}
+		x.state.notify(comment.Body)
 		i.Comments = append(i.Comments, comment)
 		return comment
 	})
 	ofIssue("GET", "/pulls/{n}", func(_ exchange, i *Issue, n int) any { return i.asPull(n) })
 	ofIssue("PATCH", "/pulls/{n}", func(x exchange, i *Issue, n int) any {
-		s.check(json.NewDecoder(x.Body).Decode(i))
+		edited := *i
+		s.check(json.NewDecoder(x.Body).Decode(&edited))
+		if refused := s.checkPull(edited); refused != nil {
+			return refused
+		}
+		*i = edited
+		s.link(i)
+		x.state.notify(i.Body)
 		return i.asPull(n)
 	})
 	s.handle(mux, "PATCH", repo+"/issues/comments/{id}", s.editComment)
@@ -143,7 +164,7 @@ func (s *Server) routes(mux *http.ServeMux) {
 	s.handle(mux, "GET", "/storage/{id}", func(x exchange) any {
 		i := slices.IndexFunc(x.state.Checks, func(c Check) bool { return c.ID == x.number("id") && c.Log != "" })
 		if i < 0 {
-			return refusal{http.StatusGone, "Gone"}
+			return refusal{status: http.StatusGone, Message: "Gone"}
 		}
 		x.w.Header().Set("Content-Type", "text/plain")
 		fmt.Fprint(x.w, x.state.Checks[i].Log)
@@ -170,6 +191,7 @@ func (i *Issue) asPull(n int) object {
 	answer := i.asIssue(n)
 	_, branch, _ := strings.Cut(i.Head, ":")
 	answer["html_url"], answer["draft"] = fmt.Sprintf("%s/pull/%d", URL, n), i.Draft
+	answer["base"] = object{"ref": i.Base}
 	answer["head"] = object{"ref": branch, "repo": object{"full_name": "acme/app", "clone_url": URL + ".git"}}
 	return answer
 }
@@ -185,14 +207,19 @@ func (s *State) open(head string) []object {
 }
 
 func (s *Server) openPull(x exchange) any {
-	var pull Issue
+	pull := Issue{Author: viewer}
 	s.check(json.NewDecoder(x.Body).Decode(&pull))
 	if !strings.Contains(pull.Head, ":") {
 		pull.Head = "acme:" + pull.Head
 	}
-	if pull.Title == "" || pull.Base == "" || len(x.state.open(pull.Head)) > 0 {
-		return refusal{http.StatusUnprocessableEntity, "Validation Failed"}
+	if len(x.state.open(pull.Head)) > 0 {
+		return invalid("A pull request already exists for %s.", pull.Head)
 	}
+	if refused := s.checkPull(pull); refused != nil {
+		return refused
+	}
+	s.link(&pull)
+	x.state.notify(pull.Body)
 	x.state.Issues = append(x.state.Issues, &pull)
 	return pull.asPull(len(x.state.Issues))
 }
@@ -201,7 +228,13 @@ func (s *Server) editComment(x exchange) (answer any) {
 	for _, issue := range x.state.Issues {
 		for i := range issue.Comments {
 			if comment := &issue.Comments[i]; comment.ID == x.number("id") {
-				s.check(json.NewDecoder(x.Body).Decode(comment))
+				edited := *comment
+				s.check(json.NewDecoder(x.Body).Decode(&edited))
+				if refused := checkText("", edited.Body); refused != nil {
+					return refused
+				}
+				*comment = edited
+				x.state.notify(comment.Body)
 				answer = *comment
 			}
 		}

@@ -65,8 +65,10 @@ func (p *publisher) describe(ctx context.Context) (Result, error) {
 // isFirstFor reports whether the run is the one that took on its issue. A follow-up has the issue too, but does not
 // close it without that run's work.
 func (p *publisher) isFirstFor(s *runstate.State) bool {
+	issue := s.Start.Source
 	first := slices.IndexFunc(p.chain, func(other *runstate.State) bool {
-		return other.Result != nil && other.Start.Source != nil && *other.Start.Source == *s.Start.Source
+		source := other.Start.Source
+		return other.Result != nil && source != nil && source.Repo == issue.Repo && source.Number == issue.Number
 	})
 	return p.chain[first] == s
 }

@@ -250,7 +250,7 @@ func (p *publisher) propose(ctx context.Context, out Result) (published journal.
 		} else {
 			published.Title = out.Title
 		}
-		_, err = p.gh.Edit(ctx, repo, pull.Number, out.Title, out.Body)
+		_, err = p.gh.Edit(ctx, repo, pull.Number, github.Proposal{Title: out.Title, Body: out.Body})
 		published.Body = digest(out.Body)
 	default:
 		published.Comment, err = p.gh.Say(ctx, repo, pull.Number, p.earlier.Comment, out.Body)

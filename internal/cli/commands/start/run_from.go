@@ -18,9 +18,11 @@ import (
 type request struct {
 	Source   journal.Source
 	Issue    github.Issue
-	Comments []github.Comment // of a pull request: its reviews that ask for changes
+	Comments []github.Comment
+	Reviews  []github.Comment
 	Threads  []github.Thread
 	Failures []github.Failure
+	Unread   []string // what GitHub would not tell this login
 }
 
 // addFrom adds to the order's task the issue or the pull request that name stands for.
@@ -43,7 +45,8 @@ func (g Group) addFrom(ctx context.Context, order *launch.Order, name string) er
 	template := "from-issue"
 	if r.Issue.PullRequest != nil {
 		template, err = "from-pull", readPull(ctx, gh, order, &r)
-	} else {
+	}
+	if err == nil {
 		r.Comments, err = gh.Comments(ctx, repo, r.Issue)
 	}
 	if err == nil {
@@ -74,21 +77,26 @@ func keepRightWords(ctx context.Context, gh github.Client, order *launch.Order, 
 	if err != nil {
 		return err
 	}
-	words := sieve{canWrite: gh.Writers(ctx, r.Source.Repo), label: label}
+	writers := gh.Writers(r.Source.Repo)
+	words := sieve{canWrite: func(c github.Comment) bool { return writers.Wrote(ctx, c) }, label: label}
 	words.sift(r)
+	if writers.Err != nil {
+		return writers.Err
+	}
 	r.Issue.Title = sanitize.Flat(r.Issue.Title)
 	r.Source.Title, order.Options.FromOutsider = r.Issue.Title, words.outsider
-	leftOut := words.account()
-	if leftOut != "" {
-		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: leftOut})
+	warnings := r.Unread
+	if leftOut := words.account(); leftOut != "" {
+		warnings = append(warnings, leftOut)
 	}
-	if !r.Source.IsPull() || order.Task != "" || len(r.Threads)+len(r.Comments)+len(r.Failures) > 0 {
+	for _, warning := range warnings {
+		order.Inputs = append(order.Inputs, journal.Event{Type: journal.Warned, Text: warning})
+	}
+	if !r.Source.IsPull() || order.Task != "" || len(r.Source.Answers)+len(r.Failures) > 0 {
 		return nil
 	}
-	refusal := fail.Usage("pull request #%d has no unresolved review comment and no failed check", number)
-	if leftOut != "" {
-		refusal = refusal.Hint("%s", leftOut)
-	}
+	refusal := fail.Usage("pull request #%d has no comment to answer and no failed check", number)
+	refusal.Hints = warnings
 	return refusal.Hint(`to change it anyway: team run --from %d "what to do"`, number)
 }
 
@@ -129,10 +137,10 @@ func readPull(ctx context.Context, gh github.Client, order *launch.Order, r *req
 		r.Threads, err = gh.Unresolved(ctx, repo, pull)
 	}
 	if err == nil {
-		r.Comments, err = gh.Objections(ctx, repo, pull)
+		r.Reviews, err = gh.Reviews(ctx, repo, pull)
 	}
 	if err == nil {
-		r.Failures, err = gh.Failures(ctx, repo, order.PullHead.Commit)
+		r.Failures, r.Unread, err = gh.Failures(ctx, repo, order.PullHead.Commit)
 	}
 	return err
 }

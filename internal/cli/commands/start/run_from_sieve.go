@@ -14,8 +14,9 @@ const (
 	ofPasserBy   = "comments by others than the author and collaborators"
 	ofBot        = "comments by bots"
 	hiddenOnPage = "comments that are hidden on GitHub"
-	notShown     = "text that GitHub does not show, such as HTML comments"
+	notShown     = "text that GitHub does not show, such as HTML comments and alt text"
 	afterLabel   = "what was written or edited after the label"
+	wasAnswered  = "what an earlier round has answered"
 )
 
 // sieve lets only the author's and the collaborators' visible words into a task, and notes what it leaves out.
@@ -24,7 +25,8 @@ type sieve struct {
 	label    *github.Labelled          // nil unless a label has started the action
 
 	author   github.User
-	botsToo  bool                // the user has asked for a pull request's reviews, whoever made them
+	answered []string            // the keys that our earlier reports name
+	taken    []string            // the keys of the comments that were let through
 	outsider bool                // something was let through from somebody who cannot write
 	leftOut  map[string][]string // logins, by the reason
 }
@@ -32,7 +34,7 @@ type sieve struct {
 // sift leaves in the request what may become the task.
 func (s *sieve) sift(r *request) {
 	issue := &r.Issue
-	s.author, s.botsToo, s.leftOut = issue.User, issue.PullRequest != nil, map[string][]string{}
+	s.author, s.leftOut = issue.User, map[string][]string{}
 	if s.label != nil && (s.label.Title != issue.Title || s.label.Body != issue.Body) {
 		issue.Title, issue.Body = s.label.Title, s.label.Body
 		s.leaveOut(afterLabel, issue.User)
@@ -41,39 +43,88 @@ func (s *sieve) sift(r *request) {
 		issue.Title = title
 		s.leaveOut(notShown, issue.User)
 	}
+	s.readStamps(append([]github.Comment{issue.Comment}, r.Comments...))
+	issue.Body = issue.WithoutStamp()
 	issue.Body = s.shown(issue.Comment)
 	s.outsider = !s.canWrite(issue.Comment)
-	r.Comments = s.comments(r.Comments)
+	r.Comments = s.each(slices.DeleteFunc(r.Comments, github.Comment.IsReport), conversation)
+	r.Reviews = s.each(r.Reviews, inReview)
 	for i, thread := range r.Threads {
-		r.Threads[i].Comments = s.comments(thread.Comments)
+		r.Threads[i].Comments = s.together(thread.Comments, inReview)
 	}
 	r.Threads = slices.DeleteFunc(r.Threads, func(t github.Thread) bool { return len(t.Comments) == 0 })
+	if r.Source.IsPull() {
+		r.Source.Answers = s.taken
+	}
 }
 
-func (s *sieve) comments(all []github.Comment) (kept []github.Comment) {
+// place is where a comment stands. A bot's review is feedback, while what bots say elsewhere is mostly news.
+type place int
+
+const (
+	conversation place = iota
+	inReview
+)
+
+// readStamps notes what earlier rounds have answered. A passer-by's stamp counts for nothing, or anybody could
+// silence a reviewer.
+func (s *sieve) readStamps(texts []github.Comment) {
+	for _, c := range texts {
+		if keys := c.Answers(); len(keys) > 0 && s.isInsider(c) {
+			s.answered = append(s.answered, keys...)
+		}
+	}
+}
+
+// each sifts comments that stand alone.
+func (s *sieve) each(all []github.Comment, at place) (kept []github.Comment) {
 	for _, c := range all {
-		if reason := s.objection(c); reason != "" {
-			s.leaveOut(reason, c.User)
-			continue
-		}
-		c.Body = s.shown(c)
-		if c.Body != "" {
-			kept = append(kept, c)
-			s.outsider = s.outsider || !s.canWrite(c)
-		}
+		kept = append(kept, s.together([]github.Comment{c}, at)...)
 	}
 	return kept
 }
 
-// objection returns why the comment is left out, or "".
-func (s *sieve) objection(c github.Comment) string {
+// together sifts a thread. It is left out once all of it is answered, and a new reply brings all of it back.
+func (s *sieve) together(thread []github.Comment, at place) (kept []github.Comment) {
+	var keys []string
+	for _, c := range thread {
+		if reason := s.objection(c, at); reason != "" {
+			s.leaveOut(reason, c.User)
+			continue
+		}
+		key := c.Key()
+		c.Body = s.shown(c)
+		if c.Body != "" {
+			kept, keys = append(kept, c), append(keys, key)
+		}
+	}
+	if !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(s.answered, key) }) {
+		for _, c := range kept {
+			s.leaveOut(wasAnswered, c.User)
+		}
+		return nil
+	}
+	for _, c := range kept {
+		s.outsider = s.outsider || !s.canWrite(c)
+	}
+	s.taken = append(s.taken, keys...)
+	return kept
+}
+
+// isInsider reports whether the comment is the author's or a collaborator's.
+func (s *sieve) isInsider(c github.Comment) bool {
 	isAuthor := c.User == s.author && c.User.Login != "" // deleted accounts cannot be told apart
+	return isAuthor || c.ByCollaborator() || s.canWrite(c)
+}
+
+// objection returns why the comment is left out, or "".
+func (s *sieve) objection(c github.Comment, at place) string {
 	switch {
 	case c.Hidden:
 		return hiddenOnPage
-	case c.User.IsBot() && !s.botsToo:
+	case c.User.IsBot() && at == conversation:
 		return ofBot
-	case !c.User.IsBot() && !isAuthor && !c.ByCollaborator() && !s.canWrite(c):
+	case !c.User.IsBot() && !s.isInsider(c):
 		return ofPasserBy
 	case s.label != nil && c.Written.After(s.label.At):
 		return afterLabel
@@ -101,7 +152,7 @@ func (s *sieve) leaveOut(reason string, of github.User) {
 // account says what was left out, or is "".
 func (s *sieve) account() string {
 	var parts []string
-	for _, reason := range []string{ofPasserBy, ofBot, hiddenOnPage, notShown, afterLabel} {
+	for _, reason := range []string{ofPasserBy, ofBot, hiddenOnPage, notShown, afterLabel, wasAnswered} {
 		if logins := s.leftOut[reason]; len(logins) > 0 {
 			parts = append(parts, reason+" ("+render.Few(logins)+")")
 		}
