@@ -39,3 +39,23 @@ func (r *Repo) Outgoing(ctx context.Context, tip, base string) ([]Outgoing, erro
 	}
 	return commits, nil
 }
+
+// Summary is a commit as a list shows it.
+type Summary struct{ Commit, Subject string }
+
+// Beyond lists the commits of tip that none of the others has, newest first and without merges.
+// It passes over any of the others that this repository lacks.
+func (r *Repo) Beyond(ctx context.Context, tip string, others []string) ([]Summary, error) {
+	revisions := strings.Join(append([]string{tip}, others...), "\n^") + "\n"
+	out, err := r.git.input(revisions).run(ctx, "rev-list", "--ignore-missing", "--no-merges", "--topo-order",
+		"--encoding=UTF-8", "--no-commit-header", "--format=%H %s", "--stdin")
+	if err != nil {
+		return nil, fmt.Errorf("list the commits of %s: %w", tip, err)
+	}
+	var commits []Summary
+	for line := range strings.Lines(out) {
+		commit, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
+		commits = append(commits, Summary{commit, subject})
+	}
+	return commits, nil
+}

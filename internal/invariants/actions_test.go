@@ -246,13 +246,19 @@ func (m *model) newBranchName() string {
 	return name
 }
 
-// asDraft is the variant of a pull request that may hold unverified work.
-const asDraft = 2
+// The variants of a pull request.
+const (
+	asDraft      = 2 // it may hold unverified work
+	againstOther = 3 // it names its base
+)
 
 func (m *model) openPullRequest(s step) {
 	args := []string{"pr", m.run().id, "--json"}
 	if s.Variant%3 == asDraft {
 		args = append(args, "--draft")
+	}
+	if s.Variant%6 >= againstOther {
+		args = append(args, "--base", "other")
 	}
 	m.give(m.run(), args...)
 }

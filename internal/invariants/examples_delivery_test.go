@@ -157,6 +157,17 @@ var deliveryExamples = map[string]story{
 		Plan:  onlyA,
 		Steps: []step{do("run").with("--no-apply"), do("switch").variant(withPrivateCommit), do("pr")},
 	},
+	"a pull request would publish the person's commit": {
+		Kind: quick, Plan: onlyA,
+		Steps: []step{
+			do("run").with("--no-apply"), do("edit"), do("commit"), do("pr"),
+			do("edit"), do("commit").variant(andPush), do("pr").variant(againstOther),
+		},
+	},
+	"the person commits the result before its pull request": {
+		Kind: quick, Plan: onlyA,
+		Steps: []step{do("run"), do("commit"), do("pr"), do("pr")},
+	},
 	"the run ahead in a queue is forgotten": {
 		Plan:  onlyA,
 		Steps: []step{do("run", hold("plan")), do("queue"), do("stop"), do("forget earlier"), do("resume")},

@@ -76,7 +76,13 @@ func (m *model) commit(s step) {
 	if s.Variant%4 != 3 { // otherwise the change stays staged
 		m.ownGit("commit", "-qm", ownSubject, "--allow-empty", "--no-verify")
 	}
+	if s.Variant%4 == andPush {
+		m.tryGit("push", "-q", "origin", "HEAD")
+	}
 }
+
+// andPush is the variant of a commit that the person also pushes, so that a pull request need not ask about it.
+const andPush = 1
 
 // stash brings back what was stashed, where that cannot conflict, and otherwise stashes.
 func (m *model) stash(step) {

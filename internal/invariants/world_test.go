@@ -114,6 +114,7 @@ func (w *world) makeProject() {
 	w.git("branch", "other")
 	w.git("init", "-q", "--bare", "--template=", w.path("remote"))
 	w.git("remote", "add", "origin", w.path("remote"))
+	w.git("push", "-q", "origin", "main", "other")
 	if w.story.Hook != "" {
 		w.write("project/.git/hooks/pre-commit", read(script("hook.sh")))
 	}

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
+	"agent-team/internal/github/quiet"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/sanitize"
@@ -131,9 +132,13 @@ func (dv *Deliverer) uncommitted(ctx context.Context) ([]journal.Delivery, error
 }
 
 // CommitMessage is the user's own, else the one that a judge proposed, else one made of the task and the summary.
+// Only the user's own can close an issue or notify somebody.
 func (dv *Deliverer) CommitMessage(proposed, summary string) string {
-	if message := cmp.Or(dv.start.Options.Message, proposed); message != "" {
-		return strings.TrimSpace(sanitize.Text(message))
+	if own := dv.start.Options.Message; own != "" {
+		return strings.TrimSpace(sanitize.Text(own))
+	}
+	if proposed != "" {
+		return quiet.Message(strings.TrimSpace(sanitize.Text(proposed)))
 	}
 	subject, body := render.Title(dv.start.Task), cmp.Or(summary, dv.start.Task)
 	if dv.start.Source != nil {
@@ -143,7 +148,7 @@ func (dv *Deliverer) CommitMessage(proposed, summary string) string {
 	if body = strings.TrimSpace(sanitize.Text(body)); body != message && body != "" {
 		message += "\n\n" + body
 	}
-	return message
+	return quiet.Message(message)
 }
 
 // withinHookTime gives the user's hooks as long as a gate has.

@@ -1,7 +1,9 @@
 #!/bin/sh
 # Stands in for gh, with one pull request that is always open. It reaches no network.
 case $* in
-repo\ view*) echo '{"url": "https://github.invalid/owner/project", "defaultBranchRef": {"name": "main"}}' ;;
+repo\ view*) # named after the remote's folder, so that it is taken for that
+	echo '{"url": "https://github.invalid/'"${WORK##*/}"'/remote", "defaultBranchRef": {"name": "main"}}'
+	;;
 *pulls\?*) echo '[]' ;;
 */pulls*)
 	cat >/dev/null

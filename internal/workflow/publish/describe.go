@@ -2,15 +2,20 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/github"
+	"agent-team/internal/github/quiet"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
 )
 
@@ -28,38 +33,99 @@ func (p *publisher) doubts() (all []string) {
 	return all
 }
 
-// describe words the pull request: the subject of the branch's first commit, and each run's report.
-func (p *publisher) describe(ctx context.Context) (Result, error) {
-	out := Result{Run: p.start.Run, Branch: p.branch.Name, Commit: p.branch.Commit, Draft: p.wish.Draft}
+// describe words the pull request: the subject of the branch's first commit, and each run's report in the project's
+// template. comment is the same report without the template.
+func (p *publisher) describe(ctx context.Context) (out Result, comment string, err error) {
+	out = Result{Run: p.start.Run, Branch: p.branch.Name, Commit: p.branch.Commit, Draft: p.wish.Draft}
 	first, err := p.firstCommit(ctx)
 	if err != nil {
-		return out, err
+		return out, "", err
 	}
 	message, err := p.repo.Message(ctx, first)
 	if err != nil {
-		return out, err
+		return out, "", err
 	}
-	out.Title, _, _ = strings.Cut(p.log.Secrets.Mask(message), "\n")
-	data := struct{ Doubts, Closes, Reports []string }{Doubts: p.doubts()}
+	subject, _, _ := strings.Cut(p.log.Secrets.Mask(message), "\n")
+	out.Title = sanitize.Line(subject, github.MaxTitle)
+	sections, err := p.sections()
+	if err != nil {
+		return out, "", err
+	}
+	template, err := p.template(ctx)
+	comment = p.stamped(sections)
+	out.Body = comment
+	if strings.TrimSpace(template) != "" {
+		out.Body = p.stamped(fill(template, sections))
+	}
+	return out, comment, err
+}
+
+// sections are the doubts, the lines that close issues, and the reports. Only those lines close anything.
+func (p *publisher) sections() ([]section, error) {
+	doubts, err := render.Text("PULL", struct{ Doubts []string }{p.doubts()})
+	if err != nil {
+		return nil, err
+	}
+	head, reports := []section{{p.public(doubts), notice}}, []section{}
 	for _, s := range p.runs() {
 		text, err := report.Public(s)
 		if err != nil {
-			return out, err
+			return nil, err
 		}
-		data.Reports = append(data.Reports, text)
+		if len(reports) > 0 {
+			reports = append(reports, section{"\n---\n\n", detail})
+		}
+		reports = append(reports, sectionsOf(p.public(text))...)
 		if source := s.Start.Source; source != nil && !source.IsPull() && p.isFirstFor(s) {
-			data.Closes = engine.Distinct(data.Closes, []string{p.reference(source)})
+			head = append(head, section{"Closes " + p.reference(source) + "\n\n", closing})
 		}
 	}
-	body, err := render.Text("PULL", data)
-	body = p.log.Secrets.Mask(body) // an earlier run of the chain may not have known them all
-	world := p.world
-	private := report.PrivateFolders(world.Home, world.State, world.Env)
+	return append(head, reports...), nil
+}
+
+// public makes a text that models had a part in fit for GitHub: it has no secret and no path of this machine,
+// closes no issue, notifies nobody, and ticks no box.
+func (p *publisher) public(text string) string {
+	text = p.log.Secrets.Mask(text) // an earlier run of the chain may not have known them all
 	for _, s := range p.chain {
-		body = report.WithoutPaths(body, s)
+		text = report.WithoutPaths(text, s)
 	}
-	out.Body = shorten(report.WithoutPaths(body, p.chain[0], private...))
-	return out, err
+	world := p.world
+	text = report.WithoutPaths(text, p.chain[0], report.PrivateFolders(world.Home, world.State, world.Env)...)
+	ticked := regexp.MustCompile(`(?m)^([ >]*(?:(?:[-*+]|\d+[.)]) +)+)\[[xX]\] `)
+	return quiet.Markdown(ticked.ReplaceAllString(text, "$1"))
+}
+
+// template returns the project's template as it was before the work, or "". A round after review needs none.
+// An example in it, such as "Fixes #123", must close nothing either.
+func (p *publisher) template(ctx context.Context) (string, error) {
+	before := p.chain[0].Start.Head
+	if before == "" || p.start.Source.IsPull() {
+		return "", nil
+	}
+	files, err := p.repo.Files(ctx, before)
+	name := templateAmong(files)
+	if err != nil || name == "" {
+		return "", err
+	}
+	text, err := p.repo.ReadThroughLinks(ctx, before, name)
+	if errors.Is(err, fs.ErrNotExist) { // it is a link that leads out of the project
+		return "", nil
+	}
+	return quiet.Markdown(sanitize.Text(string(text))), err
+}
+
+// stamped joins the sections into a text that GitHub takes, and ends it with the stamp.
+func (p *publisher) stamped(sections []section) string {
+	var answered []string
+	for _, s := range p.runs() {
+		if s.Start.Source.IsPull() {
+			answered = engine.Distinct(answered, s.Start.Source.Answers)
+		}
+	}
+	const mostAnswers = 2000 // whose keys take less than half of the room
+	stamp := "\n\n" + github.Stamp(answered[:min(len(answered), mostAnswers)]) + "\n"
+	return strings.TrimSpace(fit(sections, github.MaxBody-len(stamp))) + stamp
 }
 
 // isFirstFor reports whether the run is the one that took on its issue. A follow-up has the issue too, but does not
@@ -93,12 +159,4 @@ func (p *publisher) reference(issue *journal.Source) string {
 		return fmt.Sprintf("#%d", issue.Number)
 	}
 	return fmt.Sprintf("%s#%d", issue.Repo.Name, issue.Number)
-}
-
-func shorten(body string) string {
-	const cut = "\n\n(The report is too long for GitHub, and is cut here.)\n"
-	if runes := []rune(body); len(runes) > github.MaxBody {
-		return string(runes[:github.MaxBody-len(cut)]) + cut
-	}
-	return body
 }

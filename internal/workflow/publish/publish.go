@@ -22,10 +22,12 @@ import (
 	"agent-team/internal/workflow"
 )
 
-// Wish is what the user asks for. Every part is optional.
+// Wish is what the user asks for. Every name and text is optional.
 type Wish struct {
-	Branch, Message string
-	Draft, DryRun   bool
+	Branch, Base, Message string
+	Draft, DryRun         bool
+
+	Agrees func(question string) bool // asks the user; it must be set
 }
 
 // Result is the JSON that team pr prints.
@@ -46,6 +48,7 @@ type publisher struct {
 	repo     *git.Repo
 	world    engine.World
 	delivery *deliver.Deliverer
+	checks   *check.Checker
 	gh       github.Client
 	chain    []*runstate.State // the runs that this one follows, and last itself
 	wish     Wish
@@ -60,8 +63,8 @@ type publisher struct {
 func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result, _ error) {
 	r := parts.Run
 	p := &publisher{
-		log: r.Journal, start: &r.Start, repo: r.Repo, world: r.World,
-		delivery: parts.Delivery, wish: wish, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
+		log: r.Journal, start: &r.Start, repo: r.Repo, world: r.World, wish: wish,
+		delivery: parts.Delivery, checks: parts.Checks, gh: github.Client{Dir: r.Project, Env: git.CleanEnv(r.World.Env)}}
 	result, err := parts.Delivery.Result()
 	if err == nil {
 		p.chain, err = parts.Delivery.Chain()
@@ -71,7 +74,7 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	}
 	if doubts := p.doubts(); len(doubts) > 0 && !wish.Draft {
 		return none, fail.New(fail.NeedsPerson, "the work is not verified: %s", strings.Join(doubts, "; ")).
-			Hint("to open it as a draft that says so: team pr %s --draft", r.Run)
+			Hint("to open it as a draft that says so: %s --draft", p.again())
 	}
 	secrets, err := parts.Trees.Project.Secrets(ctx)
 	if err != nil {
@@ -84,20 +87,23 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	if err == nil {
 		p.branch, err = parts.Delivery.CommitOnBranch(ctx, name, wish.Message)
 	}
+	if err == nil { // again, since it now has that commit
+		p.chain, err = parts.Delivery.Chain()
+	}
 	if err != nil {
 		return none, err
 	}
-	out, err := p.describe(ctx)
+	out, comment, err := p.describe(ctx)
 	if err != nil || wish.DryRun {
 		return out, err
 	}
 	if err := p.push(ctx); err != nil {
 		return none, err
 	}
-	published, err := p.propose(ctx, out)
+	published, err := p.propose(ctx, out, comment)
 	if err != nil {
 		return none, fail.New(fail.Failed, "the branch is pushed, but its pull request is not written: %w", err).
-			Hint("try again: team pr %s", r.Run)
+			Hint("try again: %s", p.again())
 	}
 	out.URL, out.Draft = &published.URL, published.Draft
 	return out, r.WriteReport()
@@ -122,56 +128,16 @@ func (p *publisher) branchName(ctx context.Context, message string) (string, err
 	return "team-" + p.start.Run + "-pr", context.Cause(ctx)
 }
 
-// target is where the branch goes.
-type target struct {
-	repo          github.Repo
-	defaultBranch string
-	baseRemote    string // the remote that is repo, or ""
-	remote        string // that is pushed to
-	branch        string // there
-	head          string // OWNER:BRANCH
-}
-
-// findTarget also finds the pull request that the branch has already.
-func (p *publisher) findTarget(ctx context.Context, name string) (err error) {
-	for _, s := range p.chain {
-		if s.Publication != nil && s.Publication.Branch == name {
-			p.earlier = *s.Publication
-		}
+// again is the command that was given, for a hint.
+func (p *publisher) again() string {
+	command := "team pr " + p.start.Run
+	if p.wish.Base != "" {
+		command += " --base " + word(p.wish.Base)
 	}
-	number := p.earlier.Number
-	if source := p.start.Source; source.IsPull() {
-		p.target, number = target{repo: source.Repo, remote: source.Remote, branch: source.Branch}, source.Number
-	} else if p.target, err = p.projectTarget(ctx, name); err != nil {
-		return err
+	if p.wish.Draft {
+		command += " --draft"
 	}
-	if number == 0 {
-		return nil
-	}
-	if p.pull, err = p.gh.Pull(ctx, p.target.repo, number); err == nil && p.pull.State != "open" {
-		closed := fail.New(fail.NeedsPerson, "pull request #%d is closed, so nothing was pushed", number)
-		if p.start.Source.IsPull() {
-			return closed.Hint("reopen it, or take the result into your files: team apply %s", p.start.Run)
-		}
-		return closed.Hint("to open another: team pr %s --branch NAME", p.start.Run)
-	}
-	return err
-}
-
-func (p *publisher) projectTarget(ctx context.Context, name string) (t target, err error) {
-	remotes, err := p.repo.Remotes(ctx)
-	if err == nil {
-		t.repo, t.defaultBranch, err = p.gh.Project(ctx)
-	}
-	if err != nil {
-		return t, err
-	}
-	if i := slices.IndexFunc(remotes, func(r git.Remote) bool { return t.repo.Is(r.URL) }); i >= 0 {
-		t.baseRemote = remotes[i].Name
-	}
-	fork := github.Repo{Name: cmp.Or(github.NameIn(remotes[0].PushURL), t.repo.Name)}
-	t.remote, t.branch, t.head = remotes[0].Name, name, fork.Owner()+":"+name
-	return t, nil
+	return command
 }
 
 func (p *publisher) push(ctx context.Context) (err error) {
@@ -180,6 +146,13 @@ func (p *publisher) push(ctx context.Context) (err error) {
 		if err := p.checkFirstPush(ctx); err != nil {
 			return err
 		}
+	}
+	base, err := p.baseCommit(ctx)
+	if err == nil {
+		err = p.askAboutOthers(ctx, base)
+	}
+	if err != nil {
+		return err
 	}
 	if p.wish.Draft && p.pull.Number != 0 && !p.pull.Draft { // before the push, so that it is never ready with this work
 		if err := p.gh.MakeDraft(ctx, t.repo, p.pull); err != nil {
@@ -190,7 +163,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
 	if leak, leaks := errors.AsType[*check.LeakingCommit](err); leaks {
 		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", leak).
-			Hint("to push the result without that commit, name a new branch: team pr %s --branch NAME", p.start.Run)
+			Hint("to push the result without that commit, name a new branch: %s --branch NAME", p.again())
 	}
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
@@ -201,21 +174,28 @@ func (p *publisher) push(ctx context.Context) (err error) {
 }
 
 func (p *publisher) pushFailed(ctx context.Context, err error) error {
+	return p.remoteFailed(ctx, "the push failed, and the result stays on branch "+p.branch.Name, err)
+}
+
+// remoteFailed words an error of git's with the hint for its cause. err may be nil.
+func (p *publisher) remoteFailed(ctx context.Context, outcome string, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	return fail.New(fail.NeedsPerson, "the push failed, and the result stays on branch %s: %w", p.branch.Name, err).
-		Hint("git cannot ask for a password here; to let it use gh's login: gh auth setup-git").
-		Hint("once that is mended: team pr %s", p.start.Run)
+	failure := fail.New(fail.NeedsPerson, "%s: %w", outcome, err)
+	if hint := hintFor(err.Error(), word(p.target.remote), p.again()); hint != "" {
+		failure = failure.Hint("%s", hint)
+	}
+	return failure.Hint("once that is mended: %s", p.again())
 }
 
 // checkFirstPush refuses to add to a remote branch that only happens to have the name.
 // One that holds a commit of the chain's is ours, from a command that was cut off, and may have its pull request.
-func (p *publisher) checkFirstPush(ctx context.Context) error {
+func (p *publisher) checkFirstPush(ctx context.Context) (err error) {
 	t := p.target
-	there, err := p.repo.RemoteBranch(ctx, t.remote, t.branch)
-	if err != nil || there == "" {
-		return p.pushFailed(ctx, err)
+	there := t.pushed[t.branch]
+	if there == "" {
+		return nil
 	}
 	ours := there == p.branch.Commit
 	for _, s := range p.chain {
@@ -225,23 +205,26 @@ func (p *publisher) checkFirstPush(ctx context.Context) error {
 	}
 	if !ours {
 		return fail.New(fail.NeedsPerson, "%s has a branch %s already, so nothing was pushed", t.remote, t.branch).
-			Hint("give it another name: team pr %s --branch NAME", p.start.Run)
+			Hint("give it another name: %s --branch NAME", p.again())
 	}
 	p.pull, err = p.gh.PullOf(ctx, t.repo, t.head)
 	return err
 }
 
-// propose opens the pull request, or brings it up to date. A title or a description that a person wrote stays.
-func (p *publisher) propose(ctx context.Context, out Result) (published journal.Publication, err error) {
+// propose opens the pull request, or brings it up to date. A title or a description that a person wrote stays,
+// and the comment is written instead.
+func (p *publisher) propose(ctx context.Context, out Result, comment string) (_ journal.Publication, err error) {
 	repo, pull, verb := p.target.repo, p.pull, "updated"
-	published = p.earlier
-	switch {
-	case pull.Number == 0:
-		var base string
-		if base, err = p.baseBranch(ctx); err != nil {
+	published := p.earlier
+	if pull.Number != 0 && p.wish.Base != "" && p.wish.Base != pull.Base.Ref {
+		if _, err := p.gh.Edit(ctx, repo, pull.Number, github.Proposal{Base: p.wish.Base}); err != nil {
 			return published, err
 		}
-		proposal := github.Proposal{Title: out.Title, Body: out.Body, Head: p.target.head, Base: base, Draft: out.Draft}
+	}
+	switch {
+	case pull.Number == 0:
+		t := p.target
+		proposal := github.Proposal{Title: out.Title, Body: out.Body, Head: t.head, Base: t.base, Draft: out.Draft}
 		pull, err = p.gh.Open(ctx, repo, proposal)
 		verb, published.Title, published.Body = "opened", out.Title, digest(out.Body)
 	case digest(pull.Body) == p.earlier.Body || digest(pull.Body) == digest(out.Body):
@@ -253,7 +236,7 @@ func (p *publisher) propose(ctx context.Context, out Result) (published journal.
 		_, err = p.gh.Edit(ctx, repo, pull.Number, github.Proposal{Title: out.Title, Body: out.Body})
 		published.Body = digest(out.Body)
 	default:
-		published.Comment, err = p.gh.Say(ctx, repo, pull.Number, p.earlier.Comment, out.Body)
+		published.Comment, err = p.gh.Say(ctx, repo, pull.Number, p.earlier.Comment, comment)
 	}
 	if err != nil {
 		return published, err
@@ -268,18 +251,4 @@ func (p *publisher) propose(ctx context.Context, out Result) (published journal.
 // digest is the same for a text before and after GitHub has stored it.
 func digest(body string) string {
 	return engine.Digest(strings.TrimSpace(strings.ReplaceAll(body, "\r\n", "\n")))
-}
-
-// baseBranch is the branch that the work began from if the repository has it, and otherwise its default one.
-func (p *publisher) baseBranch(ctx context.Context) (string, error) {
-	t, from := p.target, p.branch.From
-	if from == "" || from == t.defaultBranch || t.baseRemote == "" {
-		return t.defaultBranch, nil
-	}
-	there, err := p.repo.RemoteBranch(ctx, t.baseRemote, from)
-	if err != nil || there != "" {
-		return from, err
-	}
-	const unpushed = "your branch %s is not on %s, so the pull request is against %s and has that branch's commits too"
-	return t.defaultBranch, p.log.Say(journal.Warned, "", unpushed, from, t.baseRemote, t.defaultBranch)
 }

@@ -15,13 +15,15 @@ func (g Group) prCommand() *cobra.Command {
 		Use:   "pr [RUN]",
 		Short: "push a run's result, and open or update its pull request",
 		Long: `It commits the result on a branch if that is not done yet, pushes with your git, and opens the
-pull request with your gh. It never forces a push, and no other command pushes.`,
+pull request with your gh. It never forces a push, and no other command pushes.
+It asks before it pushes commits of yours, and without a terminal it refuses to.`,
 		Example: `team pr
 team pr RUN --branch fix/empty-list --draft`,
 	}
 	flags := cmd.Flags()
-	var wish publish.Wish
+	wish := publish.Wish{Agrees: g.IO.Agrees}
 	flags.StringVar(&wish.Branch, "branch", "", "commit on the new branch `NAME` (default: the run's, or one named after it)")
+	flags.StringVar(&wish.Base, "base", "", "merge into `BRANCH` (default: the one that yours tracks)")
 	message := usage.MessageFlag(flags)
 	flags.BoolVar(&wish.Draft, "draft", false, "make it a draft; needed for work that is not verified")
 	flags.BoolVar(&wish.DryRun, "dry-run", false, "commit, and print the title and the description, but send nothing")
