@@ -11,7 +11,7 @@ inputs:
     description: For work and publish, the issue's number.
     default: ""
   range:
-    description: For review, BASE..HEAD. Check out the base, with its history.
+    description: For review, BASE..HEAD. Check out the base, with its history; its .team/team.json is then trusted.
     default: ""
   roster:
     description: A team.json to use as the home's. Without one, the bundled members are used.
@@ -20,7 +20,9 @@ inputs:
     description: More flags for team run or team review, such as --budget 10. They are split at blanks.
     default: ""
   folder:
-    description: Where work leaves its commit and its report, and publish finds them. It must be outside the checkout.
+    description: >-
+      Where work leaves its commit and its report, and publish finds them. It must be outside the checkout.
+      Work that does not pass is left there as change.patch.
     default: ""
   token:
     description: For work, a token that can only read. For publish, one that can write. Review takes none.
@@ -32,10 +34,10 @@ runs:
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/team.sh"'
       env:
-        COMMAND: ${{ inputs.command }}
-        ISSUE: ${{ inputs.issue }}
-        RANGE: ${{ inputs.range }}
-        ROSTER: ${{ inputs.roster }}
-        FLAGS: ${{ inputs.flags }}
-        FOLDER: ${{ inputs.folder }}
-        GH_TOKEN: ${{ inputs.token }}
+        AGENT_TEAM_INPUT_COMMAND: ${{ inputs.command }}
+        AGENT_TEAM_INPUT_ISSUE: ${{ inputs.issue }}
+        AGENT_TEAM_INPUT_RANGE: ${{ inputs.range }}
+        AGENT_TEAM_INPUT_ROSTER: ${{ inputs.roster }}
+        AGENT_TEAM_INPUT_FLAGS: ${{ inputs.flags }}
+        AGENT_TEAM_INPUT_FOLDER: ${{ inputs.folder }}
+        AGENT_TEAM_INPUT_TOKEN: ${{ inputs.token }}

@@ -7,6 +7,9 @@ on:
 
 permissions: {}
 
+# A second label waits for the first, and then finds its branch.
+concurrency: team-${{ github.event.issue.number }}-${{ github.event.label.name }}
+
 jobs:
   # The members run here, so this job's token can only read.
   work:
@@ -30,7 +33,9 @@ jobs:
           token: ${{ github.token }}
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      # Also after a failure, so that what was paid for is kept.
       - uses: actions/upload-artifact@v4
+        if: always()
         with:
           name: result
           path: ${{ runner.temp }}/result

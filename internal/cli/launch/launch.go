@@ -46,7 +46,7 @@ func (l Launcher) Start(ctx context.Context, order Order, opts Options) error {
 	order.Options = opts.amend(order.Options)
 	world := l.place.World(l.io.PrintEvent)
 	if github.InAction(world.Env) { // the action's token was for reading the task, whatever the rules let through
-		world.Env = proc.Unsetenv(world.Env, "GH_TOKEN")
+		world.Env = proc.Unsetenv(proc.Unsetenv(world.Env, "GH_TOKEN"), "GH_ENTERPRISE_TOKEN")
 	}
 	if order.Options.Session {
 		world.Tell = nil // show.Next prints the events

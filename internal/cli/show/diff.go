@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agent-team/internal/cli/lookup"
+	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -62,6 +63,26 @@ func Diff(
 		}
 	}
 	return result, nil
+}
+
+// PublicDiff is Diff for a reader on another machine. A result was searched for secrets, and work so far was not.
+// So in that they are masked, and binary files, in which no mask would find them, are only named.
+func PublicDiff(
+	ctx context.Context, place lookup.Place, s *runstate.State, subtask string, format git.DiffFormat,
+) (DiffResult, error) {
+	if s.Result != nil && subtask == "" {
+		return Diff(ctx, place, s, subtask, format)
+	}
+	secrets, err := workspace.SecretsOf(ctx, place.World(nil), s)
+	if err != nil {
+		return DiffResult{}, err
+	}
+	if format == git.ForApplying {
+		format = git.ForReading
+	}
+	result, err := Diff(ctx, place, s, subtask, format)
+	result.Diff = secrets.Mask(result.Diff)
+	return result, err
 }
 
 // SubtaskIDs lists the plan's subtasks, each after those that it depends on.

@@ -14,6 +14,7 @@ import (
 	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
 	"agent-team/internal/git"
+	"agent-team/internal/github"
 	"agent-team/internal/view/report"
 )
 
@@ -82,7 +83,11 @@ team diff RUN api`,
 		} else if console.IsTerminal(g.IO.Stdout) || *asJSON {
 			format = git.ForReading
 		}
-		result, err := show.Diff(ctx, g.Place, reader.State, usage.Arg(args, 1), format)
+		diff := show.Diff
+		if github.InAction(g.Place.Env) { // it uploads the patch
+			diff = show.PublicDiff
+		}
+		result, err := diff(ctx, g.Place, reader.State, usage.Arg(args, 1), format)
 		switch {
 		case err != nil:
 			return err
