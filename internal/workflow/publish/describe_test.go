@@ -106,6 +106,11 @@ func TestFit(t *testing.T) {
 			[]string{"````", "\n````" + cutHere, "CHECKED"},
 		},
 		{
+			"a fence in a list is closed there",
+			strings.NewReplacer("TRIED", "it prints:\n  ````text\n"+strings.Repeat("  output\n", 9000)+"  ````"), 1,
+			[]string{"CHECKED", "output\n  ````" + cutHere, "CAUGHT"},
+		},
+		{
 			"the evidence alone is too long", strings.NewReplacer("CHECKED", lines(9000)), 1,
 			[]string{"SUMMARY", "## How it was checked", cutHere, "TRIED"},
 		},

@@ -79,6 +79,7 @@ const inComment enclosure = "-->"
 
 // after returns the enclosure of the next line.
 func (e enclosure) after(line string) enclosure {
+	indent := line[:len(line)-len(strings.TrimLeft(line, " "))] // without it, a fence in a list would not be ended
 	line = strings.TrimSpace(line)
 	fence := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
 	switch {
@@ -88,8 +89,8 @@ func (e enclosure) after(line string) enclosure {
 		}
 		return inComment
 	case e == "" && len(fence) >= 3 && !strings.Contains(line[len(fence):], "`"):
-		return enclosure(fence)
-	case line == fence && strings.HasPrefix(fence, string(e)):
+		return enclosure(indent + fence)
+	case line == fence && strings.HasPrefix(fence, strings.TrimSpace(string(e))):
 		return ""
 	}
 	return e
