@@ -3,21 +3,18 @@ package invariants
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // Invariants 4 and 6: the owner's git, and where a result goes in it.
 const (
-	branchFellShort   rule = "4: a result was committed or pushed, and the branch lacks it"
-	saysCommitted     rule = "4: status names a branch as the result's, and that lacks it"
-	gitChanged        rule = "6: the owner's git was changed"
-	secretOnBranch    rule = "6: an untracked file that no run changed is on a branch"
-	wrongBranch       rule = "6: a run wrote to a branch that it was not started on"
-	privateCommit     rule = "6: a result's branch holds the person's commits from another branch"
-	pushedUnasked     rule = "6: a commit of the person's was pushed without their word"
-	refusedForNothing rule = "8: a push is refused for commits that are not the person's, or that the remote has"
+	branchFellShort rule = "4: a result was committed or pushed, and the branch lacks it"
+	saysCommitted   rule = "4: status names a branch as the result's, and that lacks it"
+	gitChanged      rule = "6: the owner's git was changed"
+	secretOnBranch  rule = "6: an untracked file that no run changed is on a branch"
+	wrongBranch     rule = "6: a run wrote to a branch that it was not started on"
+	privateCommit   rule = "6: a result's branch holds the person's commits from another branch"
 )
 
 // checkOwnersGit allows a command only the commit, the branch or the push that the person has asked for.
@@ -45,40 +42,8 @@ func (m *model) checkOwnersGit(c change) {
 	if c.command.name != "pr" && !maps.Equal(before.pushed, after.pushed) {
 		m.violate(gitChanged, "the remote has %v", after.pushed)
 	}
-	if c.command.name == "pr" {
-		m.checkOwnCommitsStay(c)
-	}
 	if m.story.Secret && m.git("log", "--branches", "--format=%h", "--", secretFile) != "" {
 		m.violate(secretOnBranch, "%s", secretFile)
-	}
-}
-
-var namedCommit = regexp.MustCompile(`(?m)^  ([0-9a-f]{12}) `)
-
-// checkOwnCommitsStay holds team pr, which has no terminal here, to pushing none of the person's commits, and to
-// naming only those as its reason.
-func (m *model) checkOwnCommitsStay(c change) {
-	var public []string
-	for _, commit := range c.gitBefore.pushed {
-		public = append(public, "^"+strings.TrimSpace(commit))
-	}
-	unpushed := func(commit string) string {
-		own := []string{"log", "--no-merges", "--format=%H", fmt.Sprintf("--grep=^%s$", ownSubject), commit}
-		return m.git(append(own, public...)...)
-	}
-	for name, commit := range c.gitAfter.pushed {
-		if commit != c.gitBefore.pushed[name] && unpushed(strings.TrimSpace(commit)) != "" {
-			m.violate(pushedUnasked, "to %s", name)
-		}
-	}
-	for _, named := range namedCommit.FindAllStringSubmatch(c.command.stderr, -1) {
-		commit := named[1]
-		// Another run's commit on the person's branch is theirs too.
-		onTheirBranch := m.git("branch", "--list", "--contains", commit, "main", "other") != ""
-		isPublic := m.git(append([]string{"rev-list", commit}, public...)...) == ""
-		if isPublic || !onTheirBranch && len(m.runs) == 1 && !strings.HasPrefix(unpushed(commit), commit) {
-			m.violate(refusedForNothing, "%s", commit)
-		}
 	}
 }
 

@@ -34,6 +34,8 @@ func (m *model) check(c change) {
 		m.checkVerified(c, d)    // 1
 		m.checkDestination(c, d) // 6
 	}
+	m.checkOwnCommitsStay(c) // 6 and 8
+
 	m.checkRightWork(c) // 1
 	m.checkApplied(c)   // 4
 	m.checkCommitted(c) // 4
