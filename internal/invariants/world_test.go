@@ -118,6 +118,7 @@ func (w *world) makeProject() {
 	w.git("branch", "other")
 	w.git("init", "-q", "--bare", "--template=", w.path("remote"))
 	w.git("remote", "add", "origin", w.path("remote"))
+	w.git("push", "-q", "origin", "main", "other")
 	if w.story.Hook != "" {
 		for _, name := range []string{"pre-commit", "post-commit", "pre-push"} {
 			w.write("project/.git/hooks/"+name, read(script("hook.sh")))
