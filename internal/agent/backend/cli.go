@@ -149,7 +149,7 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	command := req.Command(append(append([]string{program}, launch.Args...), fileArgs...))
 	command.Env = proc.Setenv(command.Env, launch.Env...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(launch.Stdin), events, &stderr
-	exit, err := command.Run(running)
+	exit, err := runSpooled(running, command, maxSpool)
 	progress := events.finish()
 
 	failure := launch.Reader.End(stderr.String())
