@@ -5,7 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
@@ -42,6 +45,48 @@ func TestReplyOutlivesTheAgent(t *testing.T) {
 			t.Errorf("got %d of %d bytes, %v; progress: %t", len(reply.Text), len(long), err, sawProgress)
 		}
 	})
+}
+
+// cutOnce is the model whose first response is cut after head. Shown that piece it goes on, and otherwise starts again.
+func cutOnce(cut model.Cut, head, tail string) model.Script {
+	var asked atomic.Bool
+	return func(req model.Request) model.Response {
+		switch {
+		case !asked.Swap(true):
+			return model.Response{Text: head, Cut: cut}
+		case strings.Contains(req.Body, head):
+			return model.Say(tail)
+		}
+		return model.Say(head + tail)
+	}
+}
+
+func TestCutReplyIsWholeOrFails(t *testing.T) {
+	t.Parallel()
+	const head, tail = "FINDING-1 FINDING-2 FIN", "DING-3"
+	tests := []struct {
+		name, wrapper string
+		cut           model.Cut
+		class, want   string
+	}{
+		{"at the limit", "claude", model.AtLimit, "", head + tail},
+		{"dropped", "claude", model.Dropped, "", head + tail},
+		{"at the limit", "codex", model.AtLimit, "failed", "max_output_tokens"},
+		{"dropped", "codex", model.Dropped, "", head + "\n\n" + tail},
+		{"at the limit", "grok", model.AtLimit, "failed", "max_tokens"},
+		{"dropped", "grok", model.Dropped, "", head + tail},
+		{"dropped", "gemini", model.Dropped, "transient", "the connection broke"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.wrapper+" "+tt.name, func(t *testing.T) {
+			t.Parallel()
+			got := named(tt.wrapper).real(t, cutOnce(tt.cut, head, tail)).run("-j", "review")
+			object := gjson.Parse(got.stdout)
+			if object.Get("error_class").Str != tt.class || !strings.Contains(object.Get("result").Str, tt.want) {
+				t.Errorf("got %+v, want %q (%s)", got, tt.want, tt.class)
+			}
+		})
+	}
 }
 
 func builtin(name string) backend.Builtin {

@@ -3,7 +3,6 @@ package modelserver
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -65,7 +64,7 @@ func textOf(content gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-func writeMessage(w io.Writer, model string, number int, response Response) {
+func writeMessage(w http.ResponseWriter, model string, number int, response Response) {
 	event := func(kind, format string, args ...any) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fmt.Sprintf(format, args...))
 	}
@@ -86,6 +85,12 @@ func writeMessage(w io.Writer, model string, number int, response Response) {
 		stop = "tool_use"
 		block(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d_%d","name":%q,"input":{}}`, number, index, call.Name),
 			fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, asJSON(asJSON(call.Input))))
+	}
+	switch response.Cut {
+	case AtLimit:
+		stop = "max_tokens"
+	case Dropped:
+		drop(w)
 	}
 	event("message_delta", `,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, OutputTokens)
 	event("message_stop", "")

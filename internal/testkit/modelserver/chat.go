@@ -2,7 +2,6 @@ package modelserver
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -56,7 +55,7 @@ func readChat(body string) Request {
 	return req
 }
 
-func writeChat(w io.Writer, model string, number int, response Response) {
+func writeChat(w http.ResponseWriter, model string, number int, response Response) {
 	chunk := func(format string, args ...any) {
 		fmt.Fprintf(w, `data: {"id":"chat_%d","object":"chat.completion.chunk","created":1,"model":%q,%s}`+"\n\n",
 			number, model, fmt.Sprintf(format, args...))
@@ -67,6 +66,12 @@ func writeChat(w io.Writer, model string, number int, response Response) {
 		stop = "tool_calls"
 		chunk(`"choices":[{"index":0,"delta":{"tool_calls":[{"index":%d,"id":"call_%d_%d","type":"function","function":{"name":%q,"arguments":%s}}]}}]`,
 			i, number, i, call.Name, asJSON(asJSON(call.Input)))
+	}
+	switch response.Cut {
+	case AtLimit:
+		stop = "length"
+	case Dropped:
+		drop(w)
 	}
 	chunk(`"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`,
 		stop, InputTokens, OutputTokens, InputTokens+OutputTokens)

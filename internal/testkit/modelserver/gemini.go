@@ -38,6 +38,9 @@ func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, candidates(response))
 	default:
 		fmt.Fprintf(w, "data: %s\n\n", candidates(response))
+		if response.Cut == Dropped {
+			drop(w)
+		}
 	}
 }
 
@@ -69,7 +72,8 @@ func candidates(response Response) string {
 	for _, call := range response.Calls {
 		parts = append(parts, fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.Name, asJSON(call.Input)))
 	}
-	return fmt.Sprintf(`{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],`+
+	finish := map[Cut]string{Whole: `,"finishReason":"STOP"`, AtLimit: `,"finishReason":"MAX_TOKENS"`}[response.Cut]
+	return fmt.Sprintf(`{"candidates":[{"content":{"role":"model","parts":[%s]}%s}],`+
 		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}}`,
-		strings.Join(parts, ","), InputTokens, OutputTokens, InputTokens+OutputTokens)
+		strings.Join(parts, ","), finish, InputTokens, OutputTokens, InputTokens+OutputTokens)
 }

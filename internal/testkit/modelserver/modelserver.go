@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 // The tokens that every response reports.
@@ -46,9 +47,27 @@ type ToolResult struct {
 type Response struct {
 	Text  string // of an error, its message
 	Calls []ToolCall
+	Cut   Cut
 
 	Status int
 	Header map[string]string
+}
+
+// Cut is how a response ends before the model has finished.
+type Cut int
+
+// The cuts.
+const (
+	Whole   Cut = iota
+	AtLimit     // the service says that the limit on output is reached
+	Dropped     // the connection breaks after the text
+)
+
+// drop sends what has been written, and breaks the connection.
+func drop(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).Flush() // the agent may have hung up
+	time.Sleep(300 * time.Millisecond)        // a client that sees the break with the text discards both
+	panic(http.ErrAbortHandler)
 }
 
 // ToolCall is one use of a tool, by the name and with the input that the agent's CLI defines.

@@ -3,7 +3,6 @@ package modelserver
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func toolNames(tools gjson.Result) (names []string) {
 	return names
 }
 
-func writeResponse(w io.Writer, number int, response Response) {
+func writeResponse(w http.ResponseWriter, number int, response Response) {
 	event := func(kind, format string, args ...any) {
 		fmt.Fprintf(w, "event: response.%s\ndata: {\"type\":\"response.%[1]s\",%s}\n\n", kind, fmt.Sprintf(format, args...))
 	}
@@ -82,6 +81,13 @@ func writeResponse(w io.Writer, number int, response Response) {
 	for i, call := range response.Calls {
 		event("output_item.done", `"item":{"type":"function_call","call_id":"call_%d_%d","name":%q,"arguments":%s}`,
 			number, i, call.Name, asJSON(asJSON(call.Input)))
+	}
+	switch response.Cut {
+	case AtLimit:
+		event("incomplete", `"response":{"id":"resp_%d","incomplete_details":{"reason":"max_output_tokens"}}`, number)
+		return
+	case Dropped:
+		drop(w)
 	}
 	event("completed", `"response":{"id":"resp_%d","usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":0},"output_tokens":%d,"total_tokens":%d}}`,
 		number, InputTokens, OutputTokens, InputTokens+OutputTokens)

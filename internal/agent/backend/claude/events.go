@@ -18,6 +18,7 @@ type reader struct {
 	foreign    bool // the model is an endpoint's, which the CLI prices as one of its own
 
 	dir      string
+	answer   answer
 	attempt  string       // the model's latest try at the schema, in a tool call or in its text
 	apiError string       // the CLI's class for the latest message, if it made that up to report a failure
 	limit    gjson.Result // the latest limit that rejected a request
@@ -27,7 +28,7 @@ type reader struct {
 func (r *reader) Event(line []byte, p *backend.Progress) {
 	// Tool results are most of the bytes and tell us nothing, so they are not copied.
 	kind := gjson.GetBytes(line, "type").Str
-	if kind == "user" || kind == "" || !gjson.ValidBytes(line) {
+	if kind == "user" && !gjson.GetBytes(line, "isSynthetic").Bool() || kind == "" || !gjson.ValidBytes(line) {
 		return
 	}
 	switch event := gjson.ParseBytes(line); kind {
@@ -37,6 +38,8 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 			p.Usage.Subscription = event.Get("apiKeySource").Str == "none" && !r.account.metered() && !r.foreign
 			r.dir, p.Settled = event.Get("cwd").Str, false
 		}
+	case "user":
+		r.answer.prompted(event.Get("message.content").Raw)
 	case "assistant":
 		r.message(event, p)
 	case "rate_limit_event":
@@ -50,14 +53,21 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 
 func (r *reader) message(event gjson.Result, p *backend.Progress) {
 	p.Settled, r.apiError = false, event.Get("error").Str
+	if r.apiError != "" {
+		return
+	}
 	for _, block := range event.Get("message.content").Array() {
-		switch name, text := block.Get("name").Str, block.Get("text").Str; {
+		switch name := block.Get("name").Str; {
 		case name == "StructuredOutput":
 			r.attempt = block.Get("input").Raw
 		case name != "":
+			r.answer.usedTool()
 			p.Activity = append(p.Activity, r.describe(name, block.Get("input")))
-		case strings.Contains(text, "{"):
-			r.attempt = text
+		case block.Get("type").Str == "text":
+			r.answer.add(event.Get("message.id").Str, block.Get("text").Str)
+			if passage := r.answer.passage(); strings.Contains(passage, "{") {
+				r.attempt = passage
+			}
 		}
 	}
 }
@@ -79,7 +89,7 @@ func (r *reader) describe(tool string, input gjson.Result) string {
 func (r *reader) result(event gjson.Result, p *backend.Progress) {
 	r.count(event, p)
 	r.failed, p.Settled = gjson.Result{}, true
-	text, object := event.Get("result").Str, event.Get("structured_output")
+	text, object := r.answer.finish(event.Get("result").Str), event.Get("structured_output")
 	switch {
 	case event.Get("subtype").Str == "error_max_structured_output_retries" && r.attempt != "":
 		p.Text, p.WantExit = r.attempt, 1 // the caller validates it, and can tell the model more than the schema did

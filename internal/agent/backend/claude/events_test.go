@@ -16,6 +16,12 @@ import (
 func scripted(t *testing.T, body string) backend.Request {
 	const prelude = `init() { echo '{"type":"system","subtype":"init","session_id":"s1","cwd":"/"}'; }
 result() { printf '{"type":"result","subtype":"success","session_id":"s1",%s}\n' "$1"; }
+block() { printf '{"type":"assistant","message":{"id":"%s","content":[%s]}}\n' "$1" "$2"; }
+say() { block "$1" '{"type":"text","text":"'"$2"'"}'; }
+tool() { block "$1" '{"type":"tool_use","name":"Read"}'; }
+nudge() { printf '{"type":"user","isSynthetic":true,"message":{"content":[{"type":"text","text":"%s"}]}}\n' "$1"; }
+cut() { nudge 'Resume directly.'; }
+end() { say last "$1"; result '"result":"'"$1"'"'; }
 `
 	env := testkit.Env(t, "CLAUDE_ASK_BIN="+testkit.Script(t, prelude+body))
 	return backend.Request{Prompt: "hello", Mode: backend.Consult, Dir: testkit.TempDir(t), Env: env}
@@ -29,6 +35,12 @@ func TestHowACallEnds(t *testing.T) {
 	}{
 		{"noise around events", `echo warning; echo '{"type":"system"}'; init; echo '{"type":"res'; result '"result":"hi"' | tr -d '\n'`, "", "hi"},
 		{"several results", `init; result '"result":"answer"'; init; result '"result":"more"'`, "", "answer\n\nmore"},
+		{"a remark before a tool", `init; say 1 remark; tool 1; end hi`, "", "hi"},
+		{"an attempt that was discarded", `init; say 1 half; end hi`, "", "hi"},
+		{"two blocks in one message", `init; say last 'one '; end two`, "", "one two"},
+		{"cut twice", `init; say 1 a; cut; say 2 b; cut; end c`, "", "abc"},
+		{"a tool after the cut", `init; say 1 a; cut; say 2 b; tool 2; say 3 remark; tool 3; end c`, "", "ab\n\nc"},
+		{"a Stop hook has it go on", `init; say 1 answer; nudge 'Stop hook feedback'; end done`, "", "answer\n\ndone"},
 		{"a later turn is cut off", `init; result '"result":"answer"'; init`, backend.Failed, "no result"},
 		{"never exits", `init; result '"result":"hi"'; exec sleep 300`, "", "hi"},
 		{"fails and never exits", `init; result '"is_error":true,"api_error_status":429,"result":"slow"'; exec sleep 300`, backend.Limited, "slow"},

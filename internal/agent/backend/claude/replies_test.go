@@ -42,6 +42,15 @@ func TestStructuredOutput(t *testing.T) {
 			}
 			return model.Say("I have answered already.")
 		}, `{"word": "typed"}`},
+		{"in text that is cut", func(req model.Request) model.Response {
+			switch {
+			case !strings.Contains(req.Body, "piece1-"):
+				return model.Response{Text: `{"word": "piece1-`, Cut: model.AtLimit}
+			case !strings.Contains(req.Body, "piece2"):
+				return model.Say(`piece2"}`)
+			}
+			return model.Say("I have answered already.")
+		}, `{"word": "piece1-piece2"}`},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

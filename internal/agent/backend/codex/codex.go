@@ -42,10 +42,13 @@ func launch(req backend.Request) backend.Launch {
 	user := readUser(req.Env)
 	req, ownInstructions := instruct(req)
 	l := backend.Launch{
-		Args:   []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
-		Env:    []string{backend.NoZshFiles},
-		Stdin:  req.Prompt,
-		Reader: &reader{dir: req.Dir, before: req.Total, subscription: req.Endpoint == nil && user.subscribes()},
+		Args:  []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
+		Env:   []string{backend.NoZshFiles},
+		Stdin: req.Prompt,
+		Reader: &reader{
+			dir: req.Dir, before: req.Total, structured: len(req.Schema) > 0,
+			subscription: req.Endpoint == nil && user.subscribes(),
+		},
 	}
 	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user, !ownInstructions))...)...)
 	if ownInstructions {

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,12 +15,15 @@ type reader struct {
 	dir          string
 	before       backend.Usage // the thread's running total when the call began
 	subscription bool
+	structured   bool // a schema was given, so each message is a whole answer
 
 	started bool
+	kept    string // the message before a broken stream, which the model does not say again
+	isLast  bool   // nothing has followed the latest message
 	failed  string // why the turn failed
 }
 
-// Event passes over "error" events and items: they tell of retries and of unknown models, after which a turn can succeed.
+// Event takes no "error" event or item for a failure: they tell of retries and of unknown models, after which a turn can succeed.
 func (r *reader) Event(line []byte, p *backend.Progress) {
 	// Only the values that matter are copied, since a line may hold all the output of a command.
 	get := func(path string) gjson.Result { return gjson.GetBytes(line, path) }
@@ -27,14 +31,19 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 	case "thread.started":
 		r.started, p.Session = true, cmp.Or(get("thread_id").Str, p.Session)
 		p.Usage.Subscription = r.subscription
+	case "error":
+		if r.isLast && !r.structured {
+			r.kept = p.Text
+		}
 	case "item.started":
+		r.isLast = false
 		if command := get("item.command").Str; command != "" {
 			p.Activity = append(p.Activity, "Run "+command)
 		}
 	case "item.completed":
 		switch get("item.type").Str {
 		case "agent_message": // the last is the answer, and those before it are remarks along the way
-			p.Text = get("item.text").Str
+			p.Text, r.isLast = r.afterKept(get("item.text").Str), true
 		case "file_change":
 			for _, path := range get("item.changes.#.path").Array() {
 				p.Activity = append(p.Activity, "Edit "+r.short(path.Str))
@@ -48,6 +57,14 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 	case "turn.failed":
 		r.failed, p.Settled = cmp.Or(get("error.message").Str, "the turn failed"), true
 	}
+}
+
+// afterKept returns the message with what it goes on from.
+func (r *reader) afterKept(message string) string {
+	if strings.Contains(message, r.kept) {
+		return message
+	}
+	return r.kept + "\n\n" + message
 }
 
 func (r *reader) short(path string) string {

@@ -35,6 +35,9 @@ func (r *reader) giveUp(line string) bool {
 	return true
 }
 
+// brokenStream is the CLI's error when the connection ends in the middle of a reply. It does not try again.
+const brokenStream = "[API Error: terminated]"
+
 const versionHint = "install the version of the Gemini CLI that docs/models.md names"
 
 func (r *reader) End(stderr string) *backend.Error {
@@ -50,6 +53,9 @@ func (r *reader) End(stderr string) *backend.Error {
 		failure := backend.Errorf(backend.Failed, "gemini: %s", cmp.Or(r.result.Get("error.message").Str, r.problem, stderr))
 		if strings.HasSuffix(r.result.Get("error.type").Str, "QuotaError") {
 			failure.Class = backend.Limited
+		}
+		if r.result.Get("error.message").Str == brokenStream {
+			failure.Class, failure.Message = backend.Transient, "gemini: the connection broke during the reply"
 		}
 		return failure
 	case r.text.Len() == 0 && r.result.Get("stats.total_tokens").Int() == 0:
