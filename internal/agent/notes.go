@@ -14,7 +14,7 @@ type Note struct {
 	Members []string
 }
 
-// Notes lists those of the roster's enabled members, for the project that dir is in. It starts nothing.
+// Notes lists those of the roster's enabled members, for the project that dir is in. It calls no model.
 func Notes(r *roster.Roster, env []string, dir string) (notes []Note) {
 	policy := &confine.Policy{Unenforced: r.Rules.Confine == roster.ConfineOff || confine.Available() != nil}
 	for _, m := range r.Members {

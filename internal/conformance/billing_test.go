@@ -47,7 +47,7 @@ func TestWhoIsBilled(t *testing.T) {
 			u.commit()
 			u.judges(u.wrapper.invoke(), "echo new >file")
 			billing := gjson.Get(u.team("doctor", "--json").stdout, `findings.#(check=="billing")`).Raw
-			for _, said := range []string{billing, u.done()} {
+			for _, said := range []string{billing, u.run("hi").stderr, u.done()} {
 				if u.wantIn(said, tt.note); strings.Contains(said, "billed to") != (tt.note != "") || strings.Contains(said, key) {
 					t.Errorf("it said: %s", said)
 				}

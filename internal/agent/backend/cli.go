@@ -23,6 +23,8 @@ type CLI struct {
 	Keeps func(env []string) []confine.Place
 	// Sandbox is for a program that has one of its own. It returns the policy to use in place of the request's.
 	Sandbox func(req Request) *confine.Policy
+	// Shelter is optional. It returns a policy that is enforced where that sandbox cannot start, or why there is none.
+	Shelter func(req Request) (*confine.Policy, *Error)
 	// Needs is optional, and says what the program must have of the owner's secrets: see Stateful.
 	Needs func(req Request) Access
 	// Renews is for a program that cannot renew its login while it is confined.
@@ -102,6 +104,19 @@ func (c CLI) withSecrets(req Request, program string) (given Request, remove fun
 	return req.RaiseShield()
 }
 
+// sheltered returns the request under the policy of Shelter.
+func (c CLI) sheltered(req Request) (Request, error) {
+	if c.Shelter == nil {
+		return req, nil
+	}
+	policy, failure := c.Shelter(req)
+	if failure != nil {
+		return req, failure
+	}
+	req.Confine = policy
+	return req, nil
+}
+
 // Ask implements Backend.
 func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	unsent := Reply{Session: req.Session}
@@ -111,7 +126,6 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if c.Sandbox != nil || req.Confine.Enforced() {
 		req.Env = confine.ToolEnv(req.Env, req.Dir) // before Launch, which passes some variables on by itself
 	}
-	req = req.WithState(c).WithinOwnersHosts(c).WithService(c)
 	if err := req.Validate(MaxPrompt); err != nil {
 		return unsent, err
 	}
@@ -122,6 +136,11 @@ func (c CLI) Ask(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return unsent, err
 	}
+	req, err = c.sheltered(req)
+	if err != nil {
+		return unsent, err
+	}
+	req = req.WithState(c).WithinOwnersHosts(c).WithService(c)
 	defer c.KeepLogin(req)()
 	req, removeShield, err := c.withSecrets(req.Located(), program)
 	defer removeShield()
@@ -178,10 +197,13 @@ func (c CLI) Check(ctx context.Context, env []string) error {
 	if err != nil {
 		return err
 	}
+	req := Query(env)
+	if _, err := c.sheltered(req); err != nil {
+		return err
+	}
 	if c.LoginArgs == nil {
 		return c.Login("", env)
 	}
-	req := Query(env)
 	stdout := proc.Tail{Limit: MaxStderr}
 	command := req.Command(append([]string{program}, c.LoginArgs...))
 	if c.LoginOnStderr {

@@ -15,7 +15,7 @@ type Note struct {
 	Text, Fix string
 }
 
-// Notes says what the owner should know before b makes calls like req. It starts nothing.
+// Notes says what the owner should know before b makes calls like req. It calls no model.
 func Notes(b Backend, req Request) []Note {
 	if cli, ok := b.(CLI); ok && cli.Notes != nil {
 		return cli.Notes(req)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
 	"agent-team/internal/home"
 	"agent-team/internal/store"
 )
@@ -134,7 +135,7 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 		}
 	}
 	saver.save(c.Session, c.Total)
-	c.tellOfSandbox(b)
+	c.tellOfSetup(b)
 	reply, err := b.Ask(ctx, c.Request)
 	if backend.ClassOf(err) == backend.NoSession && c.Session != "" {
 		c.notice("%s no longer has the conversation of channel %q, so this is a new one", b.Name(), c.Channel)
@@ -148,13 +149,17 @@ func (c *Call) send(ctx context.Context, h home.Dir, b backend.Backend, state St
 	return reply, c.Explain(err)
 }
 
-// tellOfSandbox says what --confine gives up, if anything.
-func (c *Call) tellOfSandbox(b backend.Backend) {
-	if c.Notice == nil || !c.Confine.Enforced() {
+// tellOfSetup gives the warnings that a run gives: who pays, and what becomes of the CLI's own sandbox.
+// A caller that is confined already made no choice about that sandbox, and is not told of it.
+func (c *Call) tellOfSetup(b backend.Backend) {
+	if c.Notice == nil {
 		return
 	}
 	for _, note := range backend.Notes(b, c.Request) {
-		if note.Topic == backend.Sandbox {
+		switch {
+		case note.Topic == backend.Billing:
+			c.notice("%s; %s", note.Text, note.Fix)
+		case !confine.Inside(c.Env):
 			c.notice("%s", note.Text)
 		}
 	}

@@ -3,7 +3,7 @@
 // Codex runs every command in a sandbox of its own, read-only for a consult. What it would run
 // outside that sandbox is turned off in both modes: commands that a rule allows, MCP servers,
 // and the settings of a trusted project. That sandbox cannot start inside ours, so
-// where the caller is confined already, ours takes its place.
+// where the caller is confined already, ours takes its place. So it does where the system lets none start.
 package codex
 
 import (
@@ -23,6 +23,7 @@ func New() backend.CLI {
 		Chars:         1 << 20,
 		Keeps:         state,
 		Sandbox:       sandbox,
+		Shelter:       shelter,
 		Needs:         access,
 		OwnersHosts:   ownersHosts,
 		Launch:        launch,
@@ -33,6 +34,8 @@ func New() backend.CLI {
 		Login:         login,
 	}
 }
+
+func notes(req backend.Request) []backend.Note { return append(billing(req), sandboxNotes(req)...) }
 
 func launch(req backend.Request) backend.Launch {
 	// Codex takes any other id for the name of a thread, and starts a new one without a word.

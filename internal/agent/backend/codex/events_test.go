@@ -23,6 +23,7 @@ EOF
 `
 
 func fake(t *testing.T, script string) backend.Request {
+	script = `[ "$1" = exec ] || exit` + "\n" + script
 	return backend.Request{Prompt: "hi", Dir: "/", Mode: backend.Consult, Env: testkit.Env(t, "CODEX_ASK_BIN="+testkit.Script(t, script))}
 }
 

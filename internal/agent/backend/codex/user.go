@@ -59,8 +59,8 @@ func (u user) mayUseKey() bool {
 // subscribes reports whether calls are known to count against a ChatGPT plan. A login in the system's keyring is not seen.
 func (u user) subscribes() bool { return !u.mayUseKey() && u.hasPlan() }
 
-// notes says who pays when a key hides a plan.
-func notes(req backend.Request) []backend.Note {
+// billing says who pays when a key hides a plan.
+func billing(req backend.Request) []backend.Note {
 	const key = "CODEX_API_KEY"
 	if req.Endpoint != nil || !proc.AnySet(req.Env, key) || !readUser(req.Env).hasPlan() {
 		return nil
