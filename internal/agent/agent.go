@@ -35,7 +35,7 @@ type Call struct {
 // Ask makes the call. An external member keeps its own conversations, so only a built-in one has a channel in h.
 func Ask(ctx context.Context, h home.Dir, m roster.Member, call Call) (backend.Reply, error) {
 	call.Model = cmp.Or(call.Model, m.ModelArg())
-	call.Given = given(m)
+	call.Effort, call.Given = m.Effort, given(m)
 	if m.External() {
 		reply, err := askExternal(ctx, h, m, call)
 		return reply, call.Explain(err)

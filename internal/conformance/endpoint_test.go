@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent/catalog"
+	"agent-team/internal/proc"
+	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )
 
@@ -29,7 +31,7 @@ func TestEndpointIsOneEntry(t *testing.T) {
 		u.wantIn(u.quick().stderr, "MY_KEY is not set")
 		u.setenv("MY_KEY=my-key")
 		u.done()
-		if last := server.Last(); last.Keys != "Bearer my-key" || last.Model != "org/small:1b" {
+		if last := server.Last(); !onlyKey(last, "my-key") || last.Model != "org/small:1b" {
 			t.Errorf("the server was asked for %q with %q", last.Model, last.Keys)
 		}
 		if cost := gjson.Get(u.team("status", "--json").stdout, "cost_usd"); cost.Float() > 0 {
@@ -46,4 +48,33 @@ func TestEndpointIsOneEntry(t *testing.T) {
 		u.judges(member(gone.URL, ""), "echo new >file")
 		u.wantIn(u.team("doctor").stdout, "nothing listens at "+gone.URL)
 	})
+}
+
+// onlyKey reports whether the request had the key as a bearer's token, and no other credential.
+func onlyKey(req model.Request, key string) bool {
+	return req.Keys == "Bearer "+key || req.Keys == "Bearer "+key+" "+key
+}
+
+func TestClaudesCommandsCannotReadAnEndpointsKey(t *testing.T) {
+	testkit.NeedConfinement(t)
+	t.Parallel()
+	w := named("claude")
+	u := w.real(t, model.Steps(pass))
+	server := model.Start(t, model.Steps(w.run("sh look.sh"), pass))
+	u.subscribe()
+	u.writeHome(claudeSettings, claudeGateway(u.server.URL))
+	tmp := proc.Getenv(u.env, "TMPDIR")
+	u.write("look.sh", "echo new >file; env; cat "+tmp+"/agent-team-* /proc/$PPID/environ")
+	u.commit()
+	u.setenv("MY_KEY=the-endpoints-key")
+	u.works(fmt.Sprintf(`"model": "small", "endpoint": {"url": %q, "api": "anthropic", "key_env": "MY_KEY"}`, server.URL))
+	u.done()
+	if !sent(server, "PreToolUse") || sent(server, "the-endpoints-key") {
+		t.Errorf("the command should see the settings, and no key: %+v", server.Last().Results)
+	}
+	for _, req := range server.Requests() {
+		if !onlyKey(req, "the-endpoints-key") {
+			t.Errorf("the server got %q", req.Keys)
+		}
+	}
 }

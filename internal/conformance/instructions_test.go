@@ -66,6 +66,7 @@ func TestClaudeInARunGetsWhatItWouldInTheCheckout(t *testing.T) {
 			for name, text := range map[string]string{
 				"AGENTS.md": "LINKED @docs/style.md", "docs/style.md": "IMPORTED", ".claude/rules/go.md": "RULED",
 				"CLAUDE.local.md": "PRIVATE", ".gitignore": "CLAUDE.local.md", "web/CLAUDE.md": "NESTED",
+				"web/.claude/rules/css.md": "SUB-RULE",
 			} {
 				u.write(name, text)
 			}
@@ -78,6 +79,9 @@ func TestClaudeInARunGetsWhatItWouldInTheCheckout(t *testing.T) {
 			u.done()
 			last := u.last()
 			u.wantIn(last.System, "LINKED", "IMPORTED", "RULED", "PRIVATE", "PERSONAL", "web/CLAUDE.md")
+			if seat == "maker" {
+				u.wantIn(last.System, "NESTED", "SUB-RULE")
+			}
 			if strings.Contains(last.System, "PLANTED") || seat == "judge" && !strings.Contains(last.Results[0].Text, "NESTED") {
 				t.Errorf("read %+v under:\n%s", last.Results, last.System)
 			}

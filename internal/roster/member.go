@@ -17,8 +17,9 @@ import (
 type Member struct {
 	Name      string    `json:"name"`
 	Provider  string    `json:"provider,omitzero"`
-	Model     string    `json:"model,omitzero"` // a name, or prose: see ModelArg
-	Invoke    Invoke    `json:"invoke"`
+	Model     string    `json:"model,omitzero"`  // a name, or prose: see ModelArg
+	Effort    string    `json:"effort,omitzero"` // in its CLI's own word; "" for the default
+	Invoke    Invoke    `json:"invoke,omitzero"`
 	Endpoint  *Endpoint `json:"endpoint,omitzero"` // nil for the CLI's own service
 	Strengths []string  `json:"strengths,omitzero"`
 	Languages []string  `json:"languages,omitzero"` // it is preferred for files in these

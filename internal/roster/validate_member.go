@@ -2,6 +2,7 @@ package roster
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,6 +42,7 @@ func (l *loader) validateMember(m Member) {
 		}
 	}
 	l.validateInvoke(m, key+".invoke")
+	l.validateEffort(m, key+".effort")
 	l.validateEndpoint(m)
 	l.validatePrice(m.Price, key+".price")
 	if m.MaxParallel < 0 {
@@ -68,6 +70,19 @@ func (l *loader) validateInvoke(m Member, key string) {
 	}
 	if m.Invoke.TTY && !m.External() {
 		l.doubt(key+".tty", "ignored, since only a consult or worker command runs on a terminal")
+	}
+}
+
+// validateEffort only doubts a level that is not known here, since a newer CLI may have it.
+// An ACP agent lists its levels when it is called.
+func (l *loader) validateEffort(m Member, key string) {
+	cli := m.builtin()
+	switch {
+	case m.Effort == "" || cli.Agent != "" || slices.Contains(cli.Efforts, m.Effort):
+	case len(cli.Efforts) == 0:
+		l.doubt(key, "ignored, since team cannot set the effort of this member's CLI")
+	default:
+		l.doubt(key, "%s may ignore or refuse %.64q; %s", cli.Name, m.Effort, fail.Choices(m.Effort, cli.Efforts))
 	}
 }
 

@@ -53,6 +53,7 @@ type Request struct {
 	Dir     string // absolute
 	Mode    Mode
 	Model   string          // "" for the CLI's default
+	Effort  string          // how hard the model thinks, in the CLI's own word; "" for its default
 	Session string          // the conversation to go on with; "" starts one
 	Schema  json.RawMessage // asks for structured output where the CLI has it; the caller validates regardless
 	Web     bool            // offer web search and web fetch
@@ -61,6 +62,8 @@ type Request struct {
 	Hold    *os.File        // optional; stays open until the agent's last process is gone, even if the caller is killed
 
 	Endpoint *Endpoint // optional
+
+	CommandTimeout time.Duration // optional; see CommandLimit
 
 	Confine *confine.Policy // optional; where the agent may write, besides its own files and a worker's directory
 	NoWork  confine.NoWork  // where a worker is refused

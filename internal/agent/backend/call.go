@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -25,6 +26,9 @@ func (r Request) Validate(limit int) error {
 	}
 	return r.CheckPlace()
 }
+
+// CommandLimit is how long a worker's command may run, for a CLI whose own limit would end a project's tests.
+func (r Request) CommandLimit() time.Duration { return cmp.Or(r.CommandTimeout, 20*time.Minute) }
 
 // Query is the request under which a program is asked about itself. It is not made in the project,
 // whose settings can name commands to run.

@@ -31,6 +31,8 @@ type About struct {
 
 	API string `json:"api"` // what it can speak to a member's endpoint
 
+	Efforts []string `json:"efforts"` // the values of a member's effort that it knows; none where it has no such setting
+
 	Images bool `json:"images"` // its model can look at an image file in its directory, in a consult too
 
 	// Each is kept from gates, from scripts and from the members on other CLIs.

@@ -2,6 +2,7 @@ package askcli
 
 import (
 	"os"
+	"time"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/policy"
@@ -12,10 +13,12 @@ import (
 	"agent-team/internal/roster"
 )
 
-// Limit puts a call under the rules: where no worker may run and, for --confine, what is writable besides.
+// Limit puts a call under the rules: where no worker may run, how long its commands may take and,
+// for --confine, what is writable besides.
 func (o Options) Limit(req *backend.Request, h home.Dir, rules roster.Rules, writable []string) {
 	user, _ := os.UserHomeDir() // without one there is none to keep a worker from
 	req.NoWork = confine.NoWork{Home: user, Dirs: rules.NoWorkDirs}
+	req.CommandTimeout = time.Duration(rules.GateTimeout)
 	if o.Confine {
 		req.Confine = policy.Of(rules, h, home.State()).Allow(writable...)
 	}

@@ -36,6 +36,8 @@ func (cr *Caller) ask(ctx context.Context, job journal.JobID, m roster.Member, c
 	req := backend.Request{
 		Prompt: text.news, Dir: call.Dir, Mode: call.Mode, Model: m.ModelArg(), Schema: c.Schema, Web: c.Web,
 		Timeout: time.Duration(cr.team.Rules.CallTimeout), Hold: cr.hold, Confine: terms.Policy,
+		CommandTimeout: time.Duration(cr.team.Rules.GateTimeout),
+
 		Env: proc.Setenv(owner.In(terms.Env), "TEAM_STEP="+string(call.Step), "TEAM_ATTEMPT="+strconv.Itoa(call.Attempt)),
 	}
 	if call.Mode == backend.Worker { // a judge runs none of the project's code, and no program that a worker could have written

@@ -24,7 +24,7 @@ var Settings = []string{".claude/settings.json", ".claude/settings.local.json", 
 
 // IsInstruction reports whether a CLI reads the file at this path of a project as instructions.
 func IsInstruction(name string) bool {
-	inRules := func(folder string) bool { return strings.HasPrefix(name, folder+"/") }
+	inRules := func(folder string) bool { return strings.Contains("/"+name, "/"+folder+"/") }
 	return slices.Contains(Names, path.Base(name)) || path.Ext(name) == ".md" && slices.ContainsFunc(RuleFolders, inRules)
 }
 

@@ -96,15 +96,17 @@ func Rules(root, folder string) (names []string) {
 }
 
 // Nested lists the files with one of these names in the folders below root, by their paths from root.
-// It leaves out hidden folders and node_modules, which hold other people's projects.
+// It does not look into hidden folders and node_modules, which hold other people's projects.
 func Nested(root string, names ...string) (found []string) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error { // nor could a CLI read it
-		switch {
-		case err != nil || name == ".":
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case slices.Contains(names, entry.Name()) && strings.Contains(name, "/"):
+		if err != nil || name == "." {
+			return nil
+		}
+		if slices.Contains(names, entry.Name()) && strings.Contains(name, "/") {
 			found = append(found, name)
+		}
+		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+			return fs.SkipDir
 		}
 		return nil
 	})

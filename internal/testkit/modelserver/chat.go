@@ -17,12 +17,12 @@ func (s *Server) GrokEnv() []string {
 }
 
 func listChatModels(w http.ResponseWriter, _ *http.Request) {
-	var models []map[string]string
+	var models []string
 	for _, id := range ChatModels {
-		models = append(models, map[string]string{"id": id, "object": "model"})
+		models = append(models, fmt.Sprintf(`{"id":%q,"object":"model","reasoning_efforts":["low","high"]}`, id))
 	}
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"object":"list","data":%s}`, asJSON(models))
+	fmt.Fprintf(w, `{"object":"list","data":[%s]}`, strings.Join(models, ","))
 }
 
 // chat speaks OpenAI's Chat Completions API, as a stream. That API does not mark a tool result as an error.

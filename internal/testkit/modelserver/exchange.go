@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // exchange is what every API does alike: it reads the request, runs the script and sets the headers,
@@ -16,6 +18,7 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, read func(body
 	}
 	req := read(string(body))
 	req.Keys = strings.Join(slices.Concat(r.Header["Authorization"], r.Header["X-Api-Key"], r.Header["X-Goog-Api-Key"]), " ")
+	req.Effort = gjson.GetBytes(body, "[output_config.effort,reasoning.effort,reasoning_effort].0").Str
 	req.Gone = r.Context().Done()
 	response, number := s.answer(req)
 	for key, value := range response.Header {

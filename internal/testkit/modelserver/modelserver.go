@@ -25,6 +25,7 @@ type Script func(Request) Response
 // Request is what an agent asked of the model.
 type Request struct {
 	Model   string
+	Effort  string       // "" when none was asked for
 	System  string       // the system prompt, and all else that the CLI added of its own
 	Prompt  string       // the user's latest message
 	Earlier []string     // the user's messages before it

@@ -9,6 +9,6 @@ func (s *Server) OpenCodeEnv() []string {
 		"npm_config_offline=true", // or it tries to fetch its plugin library
 		`OPENCODE_CONFIG_CONTENT={"model":"mock/mock-1","enabled_providers":["mock"],"agent":{"title":{"disable":true}},` +
 			`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"` + s.URL + `/v1","apiKey":"dummy"},` +
-			`"models":{"mock-1":{"cost":{"input":1,"output":1},` + limit + `},"mock-2":{` + limit + `}}}}}`,
+			`"models":{"mock-1":{"reasoning":true,"cost":{"input":1,"output":1},` + limit + `},"mock-2":{` + limit + `}}}}}`,
 	}
 }

@@ -71,9 +71,11 @@ func launch(req backend.Request) backend.Launch {
 	}
 	c.deny()
 	c.instruct()
+	c.setEffort()
 	if req.Mode == backend.Worker {
 		c.fence()
 		c.keepHookExports()
+		c.allowLongCommands()
 	}
 	c.launch.Files = append(c.overlay.files(), c.launch.Files...)
 	return c.launch
@@ -90,6 +92,18 @@ func (c *call) reachService() *backend.Error {
 		return backend.Errorf(backend.Failed, "prepare the %s of claude: %v", keyHelper, err)
 	}
 	return nil
+}
+
+// setEffort also replaces the owner's variable, which the CLI would prefer to the flag.
+func (c *call) setEffort() {
+	const variable = "CLAUDE_CODE_EFFORT_LEVEL"
+	if c.Effort == "" {
+		return
+	}
+	c.launch.Args = append(c.launch.Args, "--effort="+c.Effort)
+	if proc.AnySet(c.account.env, variable) {
+		c.overlay.Env[variable] = c.Effort
+	}
 }
 
 // keepHookExports lets a SessionStart hook save its variables, in the folder of this conversation alone: the user's
@@ -117,6 +131,7 @@ func plainLaunch(req backend.Request, payer account) backend.Launch {
 		Env: []string{
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or "@path" in a prompt inlines any file on the machine
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the call outlives its answer
+			"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // or the model is told to write notes that the owner's sessions obey
 		},
 		Stdin:  req.Prompt,
 		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0, account: payer, foreign: req.Endpoint != nil},

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ var (
 	agentsFiles = []string{"AGENTS.md", ".claude/AGENTS.md"}
 )
 
+const rulesFolder = ".claude/rules"
+
 // folder is one that the CLI would read instructions in.
 type folder struct {
 	root, name string // no link or import is followed out of root
@@ -26,28 +29,42 @@ type folder struct {
 
 // instruct gives the call the instructions that the CLI would load in the owner's checkout. A consult's flags keep it
 // from loading any. A worker's do not, but in a worktree it would miss some, and it would follow a link anywhere.
+// Those for some paths only it would load as attachments, which are turned off.
 func (c *call) instruct() {
 	found := c.readGuidance()
 	kept := c.owner.Instructions()
-	if c.Mode == backend.Worker && kept == "" && !found.LinksOut {
+	if c.Mode == backend.Worker && kept == "" && !found.LinksOut && !found.hasScoped {
 		return
 	}
 	c.launch.Env = append(c.launch.Env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1")
-	if found.Text() == "" {
+	text := found.Text()
+	if text == "" {
 		return
 	}
-	c.launch.Files = append(c.launch.Files, backend.FileArg{Flag: "--append-system-prompt-file", Text: found.Text()})
+	if found.hasScoped {
+		text += scopeNote
+	}
+	c.launch.Files = append(c.launch.Files, backend.FileArg{Flag: "--append-system-prompt-file", Text: text})
 	if kept != "" {
 		c.overlay.Permissions.Allow = append(c.overlay.Permissions.Allow, "Read(/"+kept+"/**)")
 	}
 }
 
-func (c *call) readGuidance() *guidance.Reader {
-	r := &guidance.Reader{Home: proc.Getenv(c.Env, "HOME")}
+const scopeNote = "Instructions from a subfolder, or that begin with a list of paths, hold only for those files.\n"
+
+// instructions are those that have been read for a call.
+type instructions struct {
+	guidance.Reader
+	hasScoped bool // some are rules or a subfolder's, and so may hold for some paths only
+}
+
+func (c *call) readGuidance() *instructions {
+	r := &instructions{Reader: guidance.Reader{Home: proc.Getenv(c.Env, "HOME")}}
 	r.Own(filepath.Join(managedDir, "CLAUDE.md"))
 	for _, name := range append([]string{"CLAUDE.md"}, guidance.Rules(configDir(c.Env), "rules")...) {
 		if path := filepath.Join(configDir(c.Env), name); !c.excludes(path) {
 			r.Own(path)
+			r.hasScoped = r.hasScoped || name != "CLAUDE.md"
 		}
 	}
 	folders := c.folders()
@@ -61,29 +78,65 @@ func (c *call) readGuidance() *guidance.Reader {
 		}
 		return some
 	}
-	nested := []string{"CLAUDE.md"}
+	nested := slices.Clone(claudeFiles)
 	if !readAll(claudeFiles) {
 		readAll(agentsFiles)
-		nested = append(nested, "AGENTS.md")
+		nested = append(nested, agentsFiles...)
 	}
 	for _, f := range folders {
 		c.readRules(r, f)
 	}
-	if kept := c.owner.Instructions(); kept != "" {
-		for _, name := range guidance.Nested(kept, nested...) {
-			r.Mention(filepath.Join(kept, name), "before you work on or judge files in "+filepath.Dir(name)+"/")
-		}
+	if c.Mode == backend.Worker || c.owner.Instructions() != "" {
+		c.readNested(r, folders[len(folders)-1], nested)
 	}
 	return r
 }
 
 // readRules takes in a rule that is for some paths only too, since its first lines say which.
-func (c *call) readRules(r *guidance.Reader, f folder) {
-	for _, name := range guidance.Rules(filepath.Join(f.root, f.name), ".claude/rules") {
+func (c *call) readRules(r *instructions, f folder) {
+	for _, name := range guidance.Rules(filepath.Join(f.root, f.name), rulesFolder) {
 		if !c.excludes(filepath.Join(f.original, name)) {
+			r.Project(f.root, filepath.Join(f.name, name))
+			r.hasScoped = true
+		}
+	}
+}
+
+// nestedRoom is how many bytes of the subfolders' instructions a worker gets in every request.
+const nestedRoom = 32 << 10
+
+// readNested takes in the instructions of the folders below f. A judge, and a worker beyond nestedRoom, is told
+// where they are.
+func (c *call) readNested(r *instructions, f folder, names []string) {
+	top, room := filepath.Join(f.root, f.name), int64(0)
+	if c.Mode == backend.Worker {
+		room = nestedRoom
+	}
+	for _, sub := range subfolders(top) {
+		for _, name := range slices.Concat(names, guidance.Rules(filepath.Join(top, sub), rulesFolder)) {
+			name = filepath.Join(sub, name)
+			info, err := os.Stat(filepath.Join(top, name))
+			if err != nil || c.excludes(filepath.Join(f.original, name)) {
+				continue
+			}
+			r.hasScoped = true
+			if info.Size() > room {
+				r.Mention(filepath.Join(top, name), "before you work on or judge files in "+sub+"/")
+				continue
+			}
+			room -= info.Size()
 			r.Project(f.root, filepath.Join(f.name, name))
 		}
 	}
+}
+
+// subfolders lists, sorted, those below top that may have instructions.
+func subfolders(top string) (list []string) {
+	for _, name := range guidance.Nested(top, ".claude", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md") {
+		list = append(list, filepath.Dir(name))
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 // folders lists them from the top of the file system down.

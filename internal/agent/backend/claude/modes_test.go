@@ -102,13 +102,60 @@ func TestGuidanceIsCurrentOnEveryCall(t *testing.T) {
 	}
 }
 
+func TestWorkerGetsInstructionsForSomePaths(t *testing.T) {
+	for name, text := range map[string]string{
+		"web/CLAUDE.md":            "SCOPED",
+		"web/.claude/CLAUDE.md":    "SCOPED",
+		"web/.claude/rules/css.md": "SCOPED",
+		".claude/rules/web.md":     "---\npaths:\n  - web/**\n---\nSCOPED",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t, backend.Worker, model.Steps(model.Call("Read", model.Input{"file_path": "web/a.css"}), model.Say("ok")))
+			f.write("CLAUDE.md", "EVERYWHERE")
+			f.write("web/a.css", "a {}")
+			f.write(name, text)
+			f.ask("hello")
+			if body := f.server.Last().Body; strings.Count(body, "SCOPED") != 1 || strings.Count(body, "EVERYWHERE") != 1 {
+				t.Errorf("the model was told:\n%s", f.server.Last().System)
+			}
+		})
+	}
+}
+
+func TestWorkerIsNotToldOfTheOwnersMemory(t *testing.T) {
+	f := setUp(t, backend.Worker, sayOK)
+	f.ask("hello")
+	if strings.Contains(f.server.Last().System, "/memory") {
+		t.Errorf("the model was told:\n%s", f.server.Last().System)
+	}
+}
+
+func TestCommandLimit(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{}`: "default 1200000, max 1200000",
+		`{"env": {"BASH_DEFAULT_TIMEOUT_MS": "5000"}}`: "default 5000,",
+		`{"env": {"BASH_MAX_TIMEOUT_MS": "300000"}}`:   "default 300000, max 300000",
+	} {
+		t.Run(want, func(t *testing.T) {
+			f := setUp(t, backend.Worker, sayOK)
+			f.userSettings(settings)
+			if f.ask("hello"); !strings.Contains(f.server.Last().Body, want) {
+				t.Errorf("the tool's description lacks %q", want)
+			}
+		})
+	}
+}
+
 func TestLinkedGuidanceLeaksNothing(t *testing.T) {
 	for _, mode := range []backend.Mode{backend.Consult, backend.Worker} {
 		t.Run(string(mode), func(t *testing.T) {
 			f := setUp(t, mode, sayOK)
 			secret := testkit.WriteFile(t, filepath.Join(testkit.TempDir(t), "secret.md"), "a private text")
-			if err := os.Symlink(secret, filepath.Join(f.Dir, "CLAUDE.md")); err != nil {
-				t.Fatal(err)
+			f.write("web/a.css", "a {}")
+			for _, name := range []string{"CLAUDE.md", "web/CLAUDE.md"} {
+				if err := os.Symlink(secret, filepath.Join(f.Dir, name)); err != nil {
+					t.Fatal(err)
+				}
 			}
 			f.ask("hello")
 			if strings.Contains(f.server.Last().Body, "a private text") {

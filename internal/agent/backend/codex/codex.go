@@ -79,6 +79,9 @@ func launch(req backend.Request) backend.Launch {
 	if req.Model != "" {
 		l.Args = append(l.Args, "--model="+req.Model)
 	}
+	if req.Effort != "" {
+		l.Args = append(l.Args, overrides("model_reasoning_effort="+quote(req.Effort))...)
+	}
 	if len(req.Schema) > 0 {
 		l.Files = []backend.FileArg{{Flag: "--output-schema", Text: strict(req.Schema)}}
 	}

@@ -71,6 +71,9 @@ func launch(req backend.Request) backend.Launch {
 	if req.Model != "" {
 		l.Args = append(l.Args, "--model="+req.Model)
 	}
+	if req.Effort != "" {
+		l.Args = append(l.Args, "--reasoning-effort="+req.Effort)
+	}
 	if req.Mode == backend.Consult {
 		r.allowed = restrict(&l, req)
 	} else {
