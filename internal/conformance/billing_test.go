@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/proc"
+	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )
 
@@ -69,4 +71,18 @@ func TestCodexKeyThatHidesAPlan(t *testing.T) {
 	u.setenv("CODEX_API_KEY=dummy")
 	u.judges(u.wrapper.invoke(), "")
 	u.wantIn(u.team("doctor").stdout, "billed to the account of CODEX_API_KEY", "ChatGPT plan", "unset CODEX_API_KEY")
+}
+
+// No keyring can be had here, so the real CLI answers from a login that only it is shown.
+func TestCodexKeyThatHidesAPlanInTheKeyring(t *testing.T) {
+	t.Parallel()
+	u := named("codex").real(t, byPrompt(nil))
+	keyring := testkit.TempDir(t)
+	const token = "e30.e30.c2ln" // the least that has the shape of a JWT
+	testkit.WriteFile(t, filepath.Join(keyring, "auth.json"),
+		`{"auth_mode": "chatgpt", "tokens": {"id_token": "`+token+`", "access_token": "a", "refresh_token": "r"}}`)
+	u.writeHome(".codex/config.toml", u.server.CodexConfig()+`cli_auth_credentials_store = "auto"`)
+	script := `[ "$1" != login ] || export CODEX_HOME=` + keyring + "\nexec " + testkit.Agent(t, "codex") + ` "$@"`
+	u.setenv("CODEX_API_KEY=dummy", "CODEX_ASK_BIN="+testkit.Script(t, script))
+	u.wantIn(u.run("hi").stderr, "billed to the account of CODEX_API_KEY", "ChatGPT plan")
 }

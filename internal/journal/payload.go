@@ -92,6 +92,7 @@ type Call struct {
 	Confined bool         `json:"confined,omitempty"`
 
 	Reply     string        `json:"reply,omitempty"`
+	Model     string        `json:"model,omitempty"` // that answered, as the CLI reports it
 	Usage     backend.Usage `json:"usage,omitzero"`
 	Seconds   float64       `json:"seconds,omitempty"`
 	Class     backend.Class `json:"class,omitempty"` // of a failure

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -15,19 +16,19 @@ const (
 	ByProvider Independence = "provider"
 )
 
-// conflict says why judge may not judge the work of authors, or "" when it may.
-func (r *Roster) conflict(judge Member, authors []string) string {
+// Conflict says why judge may not judge the work of authors, or "" when it may.
+func (s Staff) Conflict(judge Member, authors []string) string {
 	if slices.Contains(authors, judge.Name) {
 		return "is an author"
 	}
-	level := r.Rules.Independence
+	level := s.Roster.Rules.Independence
 	for _, name := range authors {
 		// Nobody knows which model the host runs, so its name is all there is to compare.
-		author, ok := r.Member(name)
+		author, ok := s.Roster.Member(name)
 		if !ok || author.isSession() {
 			continue
 		}
-		if level != ByMember && sameModel(judge, author) {
+		if level != ByMember && s.sameModel(judge, author) {
 			return "has the same model as " + name
 		}
 		if level == ByProvider && sameProvider(judge, author) {
@@ -37,12 +38,32 @@ func (r *Roster) conflict(judge Member, authors []string) string {
 	return ""
 }
 
-func sameModel(a, b Member) bool {
-	if model := strings.TrimSpace(a.Model); model != "" && strings.EqualFold(model, strings.TrimSpace(b.Model)) {
+func (s Staff) sameModel(a, b Member) bool {
+	if overlap(s.models(a), s.models(b)) {
 		return true
 	}
 	// Given no model, one CLI runs the same default for both.
-	return !a.External() && a.Backend() == b.Backend() && a.ModelArg() == "" && b.ModelArg() == ""
+	isDefault := func(m Member) bool { return plainModel(m.ModelArg()) == "" }
+	isOneCLI := !a.External() && a.Backend() == b.Backend() && a.agentProgram() == b.agentProgram()
+	return isOneCLI && isDefault(a) && isDefault(b)
+}
+
+// models lists those that the member may be, by its entry and by its CLI's reports.
+func (s Staff) models(m Member) []string {
+	list := meanings(m.Model, m.vendor())
+	for _, name := range s.Reported[m.Name] {
+		list = append(list, meanings(name, m.vendor())...)
+	}
+	return list
+}
+
+// agentProgram is the name of the program that an ACP member starts, or "".
+func (m Member) agentProgram() string {
+	words := strings.Fields(m.Invoke.Agent)
+	if len(words) == 0 || m.builtin().Agent == "" {
+		return ""
+	}
+	return path.Base(words[0])
 }
 
 func sameProvider(a, b Member) bool { return a.vendor() != "" && a.vendor() == b.vendor() }

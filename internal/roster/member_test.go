@@ -29,6 +29,7 @@ func TestBackendAndModelArg(t *testing.T) {
 
 func TestIndependence(t *testing.T) {
 	builtin := func(method, model string) Member { return Member{Model: model, Invoke: Invoke{Method: method}} }
+	acp := func(agent string) Member { return Member{Invoke: Invoke{Method: "acp-ask", Agent: agent}} }
 	external := func(provider, model string) Member {
 		return Member{Provider: provider, Model: model, Invoke: Invoke{Method: "claude-ask", Consult: "ask"}}
 	}
@@ -40,6 +41,18 @@ func TestIndependence(t *testing.T) {
 		{"one model in any case", builtin("claude-ask", "Opus"), external("other", "opus"), 1},
 		{"one CLI's default", builtin("claude-ask", ""), builtin("agent-tool", "the usual one"), 1},
 		{"two models of one vendor", builtin("claude-ask", "opus"), builtin("agent-tool", "haiku"), 2},
+		{"an alias and its id", builtin("claude-ask", "opus"), builtin("claude-ask", "claude-opus-4-5-20251101"), 1},
+		{"two aliases of one model", builtin("claude-ask", "opusplan"), builtin("claude-ask", "sonnet[1m]"), 1},
+		{"an alias and another family", builtin("claude-ask", "opus"), builtin("claude-ask", "claude-sonnet-4-5"), 2},
+		{"two releases", builtin("claude-ask", "claude-opus-4-1"), builtin("claude-ask", "claude-opus-4-5"), 2},
+		{"through another CLI", builtin("claude-ask", "opus"), builtin("acp-ask", "openrouter/anthropic/claude-opus-4.5"), 1},
+		{"on two clouds", external("a", "us.anthropic.claude-opus-4-5-20251101-v1:0"), external("b", "claude-opus-4-5@20251101"), 1},
+		{"a dated id", builtin("codex-ask", "gpt-5-2025-08-07"), builtin("acp-ask", "openai/gpt-5"), 1},
+		{"two sizes", external("", "qwen3:8b"), external("", "qwen3:32b"), 3},
+		{"flash and its lighter kin", builtin("gemini-ask", "flash"), builtin("gemini-ask", "gemini-2.5-flash-lite"), 2},
+		{"the default by name", builtin("claude-ask", "default"), builtin("claude-ask", ""), 1},
+		{"one ACP agent's default", acp("kimi acp"), acp("/opt/kimi acp"), 1},
+		{"two ACP agents' defaults", acp("kimi acp"), acp("qwen --acp"), 3},
 		{"vendor implied by the method", builtin("codex-ask", ""), external("OpenAI", "o9"), 2},
 		{"two CLIs' defaults", builtin("claude-ask", ""), builtin("codex-ask", ""), 3},
 		{"externals without a model", external("acme", ""), external("acme", ""), 2},

@@ -15,6 +15,8 @@ type Pick struct {
 	Tier     Tier   // executors only: the tier that the member came from
 	Fallback string // "" for the first choice, else a sentence to announce: who was passed over and why
 
+	Authors []string // judges only: those of whom it must be independent
+
 	passed string // the end of that sentence, for a table that already names the member and the seat
 }
 
@@ -160,7 +162,7 @@ func (s Staff) cannotJudge(authors []string) objection {
 		if m.isSession() {
 			return "the host session never judges"
 		}
-		return cmp.Or(cannotConsult(m), s.Roster.conflict(m, authors))
+		return cmp.Or(cannotConsult(m), s.Conflict(m, authors))
 	}
 }
 
@@ -171,7 +173,7 @@ func (s Staff) cannotJoin(authors []string) objection {
 			return why
 		}
 		for _, name := range s.Judges {
-			if judge, ok := s.Roster.Member(name); ok && s.Roster.conflict(judge, []string{m.Name}) != "" {
+			if judge, ok := s.Roster.Member(name); ok && s.Conflict(judge, []string{m.Name}) != "" {
 				return name + " must judge the work"
 			}
 		}

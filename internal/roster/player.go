@@ -15,7 +15,7 @@ func (s Staff) Player(k Link, authors []string, reviewed bool) (Pick, error) {
 	s.working = k.Works
 	if k.Judges() {
 		candidates = slices.Concat(candidates, r.judges(VerifierSeat), spares(r.outsidersFirst(authors)))
-		return s.first(k.Role, candidates, s.cannotJudge(authors))
+		return s.firstJudge(k.Role, candidates, authors)
 	}
 	unable := cannotConsult
 	if k.Works {

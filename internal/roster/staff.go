@@ -29,6 +29,9 @@ type Staff struct {
 	// Judges names members who must be able to judge whomever Executor picks.
 	Judges []string
 
+	// Reported has, by member, the models that its CLI has said answered for it.
+	Reported map[string][]string
+
 	working bool // the pick is for a worker
 }
 
@@ -64,7 +67,14 @@ func (s Staff) Verifier(authors []string) (Pick, error) {
 func (s Staff) judge(job, seat string, authors []string, preferred ...string) (Pick, error) {
 	candidates := slices.Concat(named(preferred), s.Roster.judges(seat), spares(s.Roster.outsidersFirst(authors)))
 	s.working = false
-	return s.first(job, candidates, s.cannotJudge(authors))
+	return s.firstJudge(job, candidates, authors)
+}
+
+// firstJudge picks the first candidate who is independent of authors.
+func (s Staff) firstJudge(job string, candidates []candidate, authors []string) (Pick, error) {
+	pick, err := s.first(job, candidates, s.cannotJudge(authors))
+	pick.Authors = authors
+	return pick, err
 }
 
 // Executor picks who works on a subtask beside its earlier authors: from Workers,
@@ -164,6 +174,6 @@ func (s Staff) Reviewer(others []string) (Pick, error) {
 		if slices.Contains(others, m.Name) {
 			return "is a reviewer already"
 		}
-		return cmp.Or(s.cannotJudge(nil)(m), r.conflict(m, others))
+		return cmp.Or(s.cannotJudge(nil)(m), s.Conflict(m, others))
 	})
 }

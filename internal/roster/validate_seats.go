@@ -86,7 +86,7 @@ func (r *Roster) cannotJudgeAny(authors []string) objection {
 			if author == "" {
 				continue
 			}
-			conflict := r.conflict(m, []string{author})
+			conflict := Staff{Roster: r}.Conflict(m, []string{author})
 			if conflict == "" || m.isSession() {
 				return cannotConsult(m)
 			}

@@ -31,6 +31,9 @@ type About struct {
 
 	API string `json:"api"` // what it can speak to a member's endpoint
 
+	// Aliases has, for each short name that the CLI takes for a model, globs for the models that it may stand for.
+	Aliases map[string][]string `json:"aliases"`
+
 	Efforts []string `json:"efforts"` // the values of a member's effort that it knows; none where it has no such setting
 
 	Images bool `json:"images"` // its model can look at an image file in its directory, in a consult too

@@ -27,7 +27,10 @@ func Availability(ctx context.Context, r *roster.Roster, env []string, dir strin
 
 // Staff answers who can take a call now, passing over those in skip (member to reason).
 func (cr *Caller) Staff(skip map[string]string) roster.Staff {
-	return roster.Staff{Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
+	return roster.Staff{
+		Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip,
+		Reported: cr.reported.all(),
+	}
 }
 
 // Bench knows who cannot be called. It lasts for one engine, so a resume tries everybody again.
@@ -165,6 +168,8 @@ func describe(failure *backend.Error) string {
 		return "not installed, or too old"
 	case backend.TimedOut:
 		return "timed out"
+	case notIndependent:
+		return "is not independent"
 	case journal.Declined:
 		return "was handed back by the host"
 	default:

@@ -30,6 +30,7 @@ type Caller struct {
 	hold     *os.File
 	trees    *workspace.Pool
 	bench    *Bench
+	reported *reported
 }
 
 // New returns a caller who knows of the members what bench does.
@@ -37,6 +38,7 @@ func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller {
 	return &Caller{
 		log: r.Journal, start: &r.Start, team: r.Roster, world: r.World, checkout: r.Checkout, requests: r.Requests, hold: r.Hold(),
 		trees: trees, bench: bench,
+		reported: engine.Look(r.Journal, func(s *runstate.State) *reported { return reportedIn(s, r.Roster) }),
 	}
 }
 
@@ -154,6 +156,8 @@ func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string
 	}
 	if earlier, ok := cr.unfinished(id); ok && earlier.CutOff() {
 		if pick, ok := Again(staff, earlier.Member, earlier.Tier); ok {
+			usual, _ := c.Seat(staff) // it names the authors even when nobody fits
+			pick.Authors = usual.Authors
 			return pick, nil
 		}
 	}

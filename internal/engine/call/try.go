@@ -56,6 +56,11 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 	if err == nil || reply.Usage.Tokens() > 0 {
 		call.Usage, _ = cr.price(member, reply.Usage) // a journal that cannot take the warning fails the next append too
 	}
+	call.Model = sanitize.Line(reply.Model, 200)
+	cr.reported.add(member.Name, call.Model)
+	if err == nil {
+		call.Reply, err = reply.Text, cr.checkIndependent(pick)
+	}
 	call.Vanished = folder.Vanished()
 	if call.Vanished {
 		if err := c.Space.StartOver(context.WithoutCancel(ctx), c.Place); err != nil {
@@ -64,7 +69,6 @@ func (cr *Caller) try(ctx context.Context, s engine.Scope, id string, c Call, pi
 		call.Reply, err = reply.Text, withoutFolder(err)
 	}
 	if err == nil {
-		call.Reply = reply.Text
 		finished := journal.Event{Type: journal.CallFinished, Call: &call}
 		if c.Mode == backend.Worker {
 			finished.Text = fmt.Sprintf("%s finished in %s", member.Name, render.Seconds(call.Seconds))

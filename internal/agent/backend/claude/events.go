@@ -56,6 +56,9 @@ func (r *reader) message(event gjson.Result, p *backend.Progress) {
 	if r.apiError != "" {
 		return
 	}
+	if model := event.Get("message.model").Str; model != "" && model != "<synthetic>" {
+		p.Model = model // a fallback or a gateway may have put another in the place of the one that was asked for
+	}
 	for _, block := range event.Get("message.content").Array() {
 		switch name := block.Get("name").Str; {
 		case name == "StructuredOutput":

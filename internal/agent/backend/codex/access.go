@@ -14,6 +14,8 @@ import (
 
 // settings is what we need to know of config.toml.
 type settings struct {
+	Model     string
+	Store     string `toml:"cli_auth_credentials_store"`
 	Provider  string `toml:"model_provider"`
 	Providers map[string]struct {
 		Key     string            `toml:"env_key"`

@@ -7,6 +7,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -43,6 +44,7 @@ func launch(req backend.Request) backend.Launch {
 		return backend.Launch{Err: backend.Errorf(backend.NoSession, "%q is not a conversation of codex", req.Session)}
 	}
 	user := readUser(req.Env)
+	user.env = req.OwnEnv() // Codex may be asked about the login, and is not looked for among a worker's programs
 	req, ownInstructions := instruct(req)
 	l := backend.Launch{
 		Args:  []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
@@ -50,7 +52,7 @@ func launch(req backend.Request) backend.Launch {
 		Stdin: req.Prompt,
 		Reader: &reader{
 			dir: req.Dir, before: req.Total, structured: len(req.Schema) > 0,
-			subscription: req.Endpoint == nil && user.subscribes(),
+			subscription: req.Endpoint == nil && user.subscribes(), model: cmp.Or(req.Model, user.settings().Model),
 		},
 	}
 	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user, !ownInstructions))...)...)

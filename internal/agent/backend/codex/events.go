@@ -15,7 +15,8 @@ type reader struct {
 	dir          string
 	before       backend.Usage // the thread's running total when the call began
 	subscription bool
-	structured   bool // a schema was given, so each message is a whole answer
+	model        string // the one that was asked for, or that the settings name; no event does
+	structured   bool   // a schema was given, so each message is a whole answer
 
 	started bool
 	kept    string // the message before a broken stream, which the model does not say again
@@ -30,7 +31,7 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 	switch get("type").Str {
 	case "thread.started":
 		r.started, p.Session = true, cmp.Or(get("thread_id").Str, p.Session)
-		p.Usage.Subscription = r.subscription
+		p.Usage.Subscription, p.Model = r.subscription, r.model
 	case "error":
 		if r.isLast && !r.structured {
 			r.kept = p.Text

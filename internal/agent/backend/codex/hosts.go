@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"regexp"
 	"slices"
 
 	"agent-team/internal/agent/backend"
@@ -9,11 +8,10 @@ import (
 
 // service is OpenAI's API, a ChatGPT plan's and the renewal of its login, and the owner's own providers.
 func service(req backend.Request) backend.Service {
-	config := readUser(req.Env).config
+	user := readUser(req.Env)
 	usual := []string{"https://api.openai.com", "https://chatgpt.com", "https://auth.openai.com"}
-	keyring := regexp.MustCompile(`(?m)^\s*cli_auth_credentials_store\s*=\s*["'](keyring|auto)`)
 	return backend.Service{
-		URLs:        slices.Concat(usual, backend.Values(req.Env, "OPENAI_BASE_URL"), backend.BaseURLs(config)),
-		UsesKeyring: keyring.MatchString(config),
+		URLs:        slices.Concat(usual, backend.Values(req.Env, "OPENAI_BASE_URL"), backend.BaseURLs(user.config)),
+		UsesKeyring: user.usesKeyring(),
 	}
 }

@@ -56,7 +56,7 @@ func (u user) mayUseKey() bool {
 	return proc.Getenv(u.env, "CODEX_API_KEY") != "" || strings.Contains(u.config, "model_provider")
 }
 
-// subscribes reports whether calls are known to count against a ChatGPT plan. A login in the system's keyring is not seen.
+// subscribes reports whether calls are known to count against a ChatGPT plan.
 func (u user) subscribes() bool { return !u.mayUseKey() && u.hasPlan() }
 
 // billing says who pays when a key hides a plan.
@@ -68,7 +68,18 @@ func billing(req backend.Request) []backend.Note {
 	return []backend.Note{backend.KeyHidesLogin("the account of "+key, "ChatGPT plan", backend.UnsetFix(key))}
 }
 
+// usesKeyring reports whether the login may be in the system's keyring.
+func (u user) usesKeyring() bool {
+	store := u.settings().Store
+	return store == "keyring" || store == "auto"
+}
+
+// hasPlan asks Codex only about a login in the keyring, which nothing else can read.
 func (u user) hasPlan() bool {
+	if u.usesKeyring() {
+		said, _ := askOnce(proc.Unsetenv(u.env, "CODEX_API_KEY"), "login", "status")
+		return strings.Contains(said, "Logged in using ChatGPT")
+	}
 	data, _ := os.ReadFile(filepath.Join(u.folder, "auth.json"))
 	auth := gjson.ParseBytes(data)
 	if mode := auth.Get("auth_mode"); mode.Exists() {
