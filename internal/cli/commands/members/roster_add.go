@@ -16,10 +16,10 @@ func (g Group) rosterAddCommand() *cobra.Command {
 	return g.Rosters.EditCommand(&cobra.Command{
 		Use:   "add NAME [flags]",
 		Short: "add a model",
-		Long: `Give --method for a built-in CLI, or --consult and --worker for a command of your own.
-A server such as Ollama has no flag. Add it under "members" in team.json:
-  {"name": "qwen", "model": "qwen3-coder", "endpoint": {"url": "http://localhost:11434/v1"}}
+		Long: `Give --method for a built-in CLI, --endpoint for a server such as Ollama, or --consult and --worker
+for a command of your own. If the server takes a key, set the member's endpoint.key_env in team.json.
 
+  team roster add qwen --model qwen3-coder --endpoint http://localhost:11434/v1
   team roster add quick --method claude-ask --model haiku
   team roster add local --method acp-ask --agent 'opencode acp'
   team roster add mine --provider acme --consult '~/bin/acme-ask -c <channel> -d <dir> <prompt>'`,
@@ -28,6 +28,7 @@ A server such as Ollama has no flag. Add it under "members" in team.json:
 		methods := strings.Join(agent.Methods(), ", ") + ", agent-tool or current-session"
 		flags.StringVar(&m.Invoke.Method, "method", "", "reach it by `METHOD`: "+methods)
 		flags.StringVar(&m.Model, "model", "", "the `MODEL` to ask for")
+		endpoint := flags.String("endpoint", "", "the `URL` of a model server; --method chooses the CLI that calls it")
 		flags.StringVar(&m.Provider, "provider", "", "the `VENDOR`, for independence")
 		flags.StringVar(&m.Invoke.Agent, "agent", "", "for acp-ask, the `COMMAND` that starts the agent")
 		flags.StringVar(&m.Invoke.Consult, "consult", "", "the `COMMAND` for a read-only call")
@@ -42,8 +43,11 @@ A server such as Ollama has no flag. Add it under "members" in team.json:
 		price := flags.Float64Slice("price", nil, "dollars a million tokens, as `INPUT,OUTPUT[,CACHED]`")
 		flags.Lookup("price").DefValue = "" // or the help would show []
 		return func(d *roster.Draft, args []string) (err error) {
-			if m.Invoke.Method == "" && !m.External() {
-				return fail.Usage("say how to reach %s, with --method, --consult or --worker", args[0]).
+			if *endpoint != "" {
+				m.Endpoint = &roster.Endpoint{URL: *endpoint}
+			}
+			if m.Invoke.Method == "" && m.Endpoint == nil && !m.External() {
+				return fail.Usage("say how to reach %s, with --method, --endpoint, --consult or --worker", args[0]).
 					Hint("see: team roster add --help")
 			}
 			m.Name, m.Invoke.Env = args[0], envOfFlags(*env)
