@@ -19,7 +19,7 @@ type Member struct {
 	Provider  string    `json:"provider,omitzero"`
 	Model     string    `json:"model,omitzero"`  // a name, or prose: see ModelArg
 	Effort    string    `json:"effort,omitzero"` // in its CLI's own word; "" for the default
-	Invoke    Invoke    `json:"invoke,omitzero"`
+	Invoke    Invoke    `json:"invoke"`
 	Endpoint  *Endpoint `json:"endpoint,omitzero"` // nil for the CLI's own service
 	Strengths []string  `json:"strengths,omitzero"`
 	Languages []string  `json:"languages,omitzero"` // it is preferred for files in these

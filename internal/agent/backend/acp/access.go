@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -114,9 +115,16 @@ func providerAccess(provider string, env []string) backend.Access {
 	return backend.Access{Variables: append([]string{strings.ToUpper(company) + "_API_KEY"}, providerKeys[company]...)}
 }
 
-// openCodeShell returns the variables under which OpenCode's commands are behind the shield, and zsh reads no file.
+// openCodeTimeout limits a command, which otherwise has two minutes.
+const openCodeTimeout = "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS"
+
+// openCodeShell returns the variables under which OpenCode's commands are behind the shield, have the time of a gate,
+// and read no file of zsh's.
 func openCodeShell(_ string, req backend.Request) ([]string, error) {
 	variables := []string{backend.NoZshFiles}
+	if !proc.AnySet(req.Env, openCodeTimeout) {
+		variables = append(variables, openCodeTimeout+"="+strconv.FormatInt(req.CommandLimit().Milliseconds(), 10))
+	}
 	shell, err := backend.FindShell(req.Env, "SHELL")
 	if err != nil || req.Shield.Dir() == "" {
 		return variables, nil // without bash OpenCode has more shells to try

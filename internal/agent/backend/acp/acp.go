@@ -71,13 +71,16 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 	if err != nil {
 		return unsent, backend.Errorf(backend.Failed, "prepare the call to %s: %v", t.name, err)
 	}
-	shellEnv, remove, err := t.profile.shellEnv(req)
+	variables, remove, err := t.profile.prepare(&req)
 	defer remove()
 	if err != nil {
 		return unsent, backend.Errorf(backend.Failed, "prepare the call to %s: %v", t.name, err)
 	}
+	if req.Mode == backend.Consult {
+		argv = append(argv, t.profile.consultArgs...)
+	}
 	command := req.Command(argv)
-	command.Env = proc.Setenv(command.Env, slices.Concat(shellEnv, t.restraint.env)...)
+	command.Env = proc.Setenv(command.Env, slices.Concat(variables, t.restraint.env)...)
 	err = t.run(ctx, command)
 	if refusal, ok := errors.AsType[*rpcError](err); ok {
 		failure := refusal.failure(t.name)

@@ -42,7 +42,7 @@ type rpcError struct {
 }
 
 func (e *rpcError) Error() string {
-	return sanitize.Line(e.message+" "+e.data.String(), backend.MaxStderr)
+	return sanitize.Line(strings.TrimSpace(e.message+" "+e.data.String()), backend.MaxStderr)
 }
 
 // failure classes the error as far as the protocol does.
@@ -124,13 +124,4 @@ func (c *conn) read() ([]byte, error) {
 			c.line = c.line[:0]
 		}
 	}
-}
-
-// values lists the strings that path finds in result, for a message.
-func values(result gjson.Result, path string) string {
-	var all []string
-	for _, value := range result.Get(path).Array() {
-		all = append(all, value.String())
-	}
-	return sanitize.Line(strings.Join(all, ", "), 400)
 }

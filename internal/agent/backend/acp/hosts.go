@@ -9,23 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent/backend"
-	"agent-team/internal/agent/backend/grok"
 	"agent-team/internal/proc"
 )
 
 // Service implements backend.Served. An agent that is not known here reaches only what the user lists.
 func (b Backend) Service(req backend.Request) backend.Service {
 	argv, err := b.command(req.Env)
-	if err != nil {
+	if err != nil || profileOf(argv).service == nil {
 		return backend.Service{}
 	}
-	switch filepath.Base(argv[0]) {
-	case "opencode":
-		return openCodeService(req)
-	case "grok":
-		return grok.Service(req)
-	}
-	return backend.Service{}
+	return profileOf(argv).service(req)
 }
 
 // providerURLs are the services of OpenCode's best known providers. Any other needs a baseURL, or a place on the list.

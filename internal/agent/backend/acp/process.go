@@ -39,6 +39,7 @@ func (t *turn) run(ctx context.Context, command proc.Command) error {
 		_, _ = stdin.Close(), stdout.Close()
 	}()
 	talking, hangUp := context.WithCancel(running)
+	t.end = end
 	t.conn = conn{send: feed(talking, input), output: bufio.NewReaderSize(output, 64<<10), serve: t.serve}
 	defer context.AfterFunc(ctx, func() {
 		if t.cancel() {
@@ -57,7 +58,7 @@ func (t *turn) run(ctx context.Context, command proc.Command) error {
 		return nil
 	case ctx.Err() != nil:
 		return backend.Ended(ctx, t.name, t.req, proc.Exit{}, ctx.Err())
-	case errors.Is(err, errHungUp):
+	case errors.Is(err, errHungUp) || exit.TimedOut: // an agent that is ended may still answer that it was cancelled
 		if ended := backend.Ended(ctx, t.name, t.req, exit, runErr); ended != nil {
 			return ended
 		}

@@ -22,10 +22,18 @@ type profile struct {
 	connect func(backend.Request) (backend.Request, error)
 	// readOnly is set only where a test shows that the real agent cannot write under it.
 	readOnly func(backend.Request) (restraint, error)
+	// consultArgs take away the tools that a consult would be refused, for an agent that ends its turn at a refusal.
+	consultArgs []string
+	// voice is for an agent that sends notices and errors as if the model had said them. It tells whose a chunk is.
+	voice func(chunk string) voice
 	// state is optional, and lists what the agent must write when it is confined.
 	state func(env []string) []confine.Place
+	// standIn is optional, and for an agent without plainShell: see folder.
+	standIn func(dir string, env []string) (variable string, err error)
 	// access is optional, and says what the agent must have of the owner's secrets.
 	access func(backend.Request) backend.Access
+	// service is optional, and says what the agent must reach under a list of hosts.
+	service func(backend.Request) backend.Service
 	// renewal is for an agent that cannot renew its login while it is confined.
 	renewal func(req backend.Request, program string) backend.Renewal
 	// explain is optional, and sharpens a failure by what the agent says in a way of its own.
@@ -56,14 +64,27 @@ func profileOf(argv []string) profile {
 			connect:    connectOpenCode,
 			readOnly:   openCodeReadOnly,
 			state:      openCodeState,
+			service:    openCodeService,
 			explain:    explainOpenCode,
 		}
 	case name == "grok":
 		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
 		return profile{
 			maxPrompt: 90_000, plainShell: grok.PlainShell, explain: explainGrok,
-			state: grok.State, access: grok.Access, renewal: grok.Renewal,
+			state: grok.State, access: grok.Access, renewal: grok.Renewal, service: grok.Service,
 		}
+	case name == "copilot":
+		return profile{
+			maxPrompt: backend.MaxPrompt, state: copilotFolder.state, standIn: copilotFolder.standIn,
+			service: copilotService, consultArgs: copilotConsult, voice: copilotVoice, explain: explainStatus,
+		}
+	case name == "qwen":
+		return profile{
+			maxPrompt: backend.MaxPrompt, state: qwenFolder.state, standIn: qwenFolder.standIn,
+			access: qwenAccess, consultArgs: qwenConsult, explain: explainStatus,
+		}
+	case name == "kimi":
+		return profile{maxPrompt: backend.MaxPrompt, state: kimiFolder.state, standIn: kimiFolder.standIn}
 	default:
 		return profile{maxPrompt: backend.MaxPrompt}
 	}
@@ -81,17 +102,25 @@ func restrain(name string, p profile, req backend.Request) (restraint, error) {
 		WithHint("have the system restrain it with --confine, let it write with --work, or use an agent that has one: 'opencode acp'")
 }
 
-// shellEnv returns the variables of plainShell and, also beside an error, the function that removes its files.
-func (p profile) shellEnv(req backend.Request) (variables []string, remove func(), err error) {
-	if p.plainShell == nil {
+// prepare makes the files of plainShell and standIn, lets req write the latter, and returns the variables that name
+// them. The function that removes them is returned beside an error too.
+func (p profile) prepare(req *backend.Request) (variables []string, remove func(), err error) {
+	needsStandIn := p.standIn != nil && req.Confine.Enforced()
+	if p.plainShell == nil && !needsStandIn {
 		return nil, func() {}, nil
 	}
 	dir, err := os.MkdirTemp("", "team-")
 	if err != nil {
 		return nil, func() {}, err
 	}
-	variables, err = p.plainShell(dir, req)
-	return variables, func() { _ = os.RemoveAll(dir) }, err
+	remove = func() { _ = os.RemoveAll(dir) }
+	if needsStandIn {
+		req.Confine = req.Confine.Allow(dir)
+		variable, err := p.standIn(dir, req.Env)
+		return []string{variable}, remove, err
+	}
+	variables, err = p.plainShell(dir, *req)
+	return variables, remove, err
 }
 
 func explainGrok(_ context.Context, in incident, failure *backend.Error) {

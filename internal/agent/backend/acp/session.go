@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/tidwall/gjson"
@@ -18,7 +17,7 @@ type session struct {
 	about gjson.Result
 }
 
-// open greets the agent, and starts or resumes the request's conversation.
+// open greets the agent, logs in if it asks for that, and starts or resumes the request's conversation.
 func (t *turn) open() (session, error) {
 	// No capability is offered: an agent that is offered files or a terminal may still use its own.
 	hello, err := t.conn.call("initialize", object{
@@ -31,6 +30,19 @@ func (t *turn) open() (session, error) {
 	if theirs := hello.Get("protocolVersion").Int(); theirs != protocolVersion {
 		return session{}, backend.Errorf(backend.Failed, "%s speaks version %d of the protocol, not %d", t.name, theirs, protocolVersion)
 	}
+	s, err := t.enter(hello)
+	refusal, refused := errors.AsType[*rpcError](err)
+	if !refused || refusal.code != authRequired {
+		return s, err
+	}
+	if err := t.authenticate(hello.Get("authMethods"), refusal); err != nil {
+		return s, err
+	}
+	return t.enter(hello)
+}
+
+// enter starts or resumes the conversation with an agent that has said hello.
+func (t *turn) enter(hello gjson.Result) (session, error) {
 	params := object{"cwd": t.req.Dir, "mcpServers": []object{}}
 	if t.req.Session != "" {
 		params["sessionId"] = t.req.Session
@@ -85,46 +97,4 @@ func (t *turn) unlisted() bool {
 		}
 	}
 	return false
-}
-
-// option returns the session's setting of a category, such as its model.
-func option(about gjson.Result, category string) gjson.Result {
-	if found := about.Get(`configOptions.#(category=="` + category + `")`); found.Exists() {
-		return found
-	}
-	return about.Get(`configOptions.#(id=="` + category + `")`)
-}
-
-// set changes a setting, and returns the value that the agent says it now has.
-func (t *turn) set(s session, category, value string) (string, error) {
-	id := cmp.Or(option(s.about, category).Get("id").Str, category)
-	about, err := t.conn.call("session/set_config_option", object{"sessionId": s.id, "configId": id, "value": value})
-	return option(about, category).Get("currentValue").Str, err
-}
-
-// chooseModel returns the model that will answer, if that is known.
-func (t *turn) chooseModel(s session) (string, error) {
-	model := option(s.about, "model")
-	current := model.Get("currentValue").Str
-	if t.req.Model == "" || t.req.Model == current {
-		return current, nil
-	}
-	now, err := t.set(s, "model", t.req.Model)
-	if refusal, ok := errors.AsType[*rpcError](err); ok && (refusal.code == invalidParams || refusal.code == methodNotFound) {
-		failure := backend.Errorf(backend.Refused, "%s does not take the model %q: %v", t.name, t.req.Model, refusal)
-		if known := values(model, "options.#.value"); known != "" {
-			failure.Hint = "it has: " + known
-		}
-		return "", failure
-	}
-	return cmp.Or(now, t.req.Model), err
-}
-
-// enterMode wants the mode confirmed, since agents accept names of modes that they do not have.
-func (t *turn) enterMode(s session, mode string) error {
-	now, err := t.set(s, "mode", mode)
-	if _, refused := errors.AsType[*rpcError](err); refused || err == nil && now != mode {
-		return backend.Errorf(backend.Refused, "%s did not enter its read-only mode, so nothing was sent", t.name)
-	}
-	return err
 }

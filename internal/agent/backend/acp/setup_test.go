@@ -23,6 +23,7 @@ result() { n=$((n+1)); echo '{"id":'$n',"result":'"$1"'}'; }
 answer() { hear; result "$1"; }
 refuse() { hear; n=$((n+1)); echo '{"id":'$n',"error":{"code":'$1',"message":"no","data":"because"}}'; }
 hello() { answer '{"protocolVersion":1,"agentCapabilities":{'"$1"'}}'; }
+offer() { answer '{"protocolVersion":1,"agentCapabilities":{"loadSession":true},"authMethods":['"$1"']}'; }
 begin() { hello; answer '{"sessionId":"s1"}'; hear; }
 update() { echo '{"method":"session/update","params":{"sessionId":"'${who:-s1}'","update":{"sessionUpdate":"'$1'",'"$2"'}}}'; }
 say() { update agent_message_chunk '"content":{"type":"text","text":"'"$1"'"}'; }

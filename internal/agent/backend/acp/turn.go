@@ -18,6 +18,7 @@ type turn struct {
 	profile   profile
 	restraint restraint
 	conn      conn
+	end       func() // ends the agent, and with it any wait for its answer
 
 	prompted atomic.Bool // the prompt is sent, and reply.Session is final
 	reply    backend.Reply
@@ -28,10 +29,7 @@ type turn struct {
 func (t *turn) take(ctx context.Context) error {
 	s, err := t.open()
 	if err == nil {
-		t.reply.Model, err = t.chooseModel(s)
-	}
-	if err == nil && t.restraint.mode != "" {
-		err = t.enterMode(s, t.restraint.mode)
+		err = t.configure(&s)
 	}
 	if err != nil {
 		return err
@@ -72,17 +70,28 @@ func asText(prompt string) string {
 	return prompt
 }
 
-// count takes the tokens from the prompt's result.
+// count takes the tokens from the prompt's result, if it has them.
 func (t *turn) count(result gjson.Result) {
-	usage, tokens := &t.reply.Usage, result.Get("usage")
-	if !tokens.Exists() { // Grok's are here, with the cached ones among the input
-		tokens = result.Get("_meta.usage")
-		usage.Input = -tokens.Get("cachedReadTokens").Int()
-	}
-	usage.Input = max(usage.Input+tokens.Get("inputTokens").Int()+tokens.Get("cachedWriteTokens").Int(), 0)
-	usage.Cached = tokens.Get("cachedReadTokens").Int()
-	usage.Output = tokens.Get("outputTokens").Int() + tokens.Get("thoughtTokens").Int()
 	t.reply.Turns = 1
+	usage := tokensIn(result.Get("_meta.usage")) // Grok's
+	if standard := result.Get("usage"); standard.Exists() {
+		usage = tokensIn(standard)
+		usage.Input = standard.Get("inputTokens").Int() + standard.Get("cachedWriteTokens").Int()
+	}
+	if usage.Tokens() > 0 {
+		usage.USD = t.reply.Usage.USD
+		t.reply.Usage = usage
+	}
+}
+
+// tokensIn reads a count that has the cached tokens among the input.
+func tokensIn(count gjson.Result) backend.Usage {
+	cached := count.Get("cachedReadTokens").Int()
+	return backend.Usage{
+		Input:  max(count.Get("inputTokens").Int()+count.Get("cachedWriteTokens").Int()-cached, 0),
+		Cached: cached,
+		Output: count.Get("outputTokens").Int() + count.Get("thoughtTokens").Int(),
+	}
 }
 
 // serve implements conn.serve.
@@ -101,7 +110,12 @@ func (t *turn) update(event []byte) {
 	field := func(path string) gjson.Result { return gjson.GetBytes(event, "params.update."+path) }
 	switch field("sessionUpdate").Str {
 	case "agent_message_chunk":
-		t.message.add(field("content.text").Str)
+		chunk, whose := field("content.text").Str, ofTheModel
+		if t.profile.voice != nil {
+			whose = t.profile.voice(chunk)
+		}
+		t.message.take(chunk, whose)
+		t.reply.Usage = t.reply.Usage.Add(tokensIn(field("_meta.usage"))) // Qwen Code's, for each request
 	case "tool_call":
 		t.message.end()
 		if t.req.OnActivity != nil {
