@@ -1,6 +1,9 @@
 package roster
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestCommands(t *testing.T) {
 	tests := []struct {
@@ -45,8 +48,9 @@ func TestIndependence(t *testing.T) {
 		{"two aliases of one model", builtin("claude-ask", "opusplan"), builtin("claude-ask", "sonnet[1m]"), 1},
 		{"an alias and another family", builtin("claude-ask", "opus"), builtin("claude-ask", "claude-sonnet-4-5"), 2},
 		{"two releases", builtin("claude-ask", "claude-opus-4-1"), builtin("claude-ask", "claude-opus-4-5"), 2},
-		{"through another CLI", builtin("claude-ask", "opus"), builtin("acp-ask", "openrouter/anthropic/claude-opus-4.5"), 1},
-		{"on two clouds", external("a", "us.anthropic.claude-opus-4-5-20251101-v1:0"), external("b", "claude-opus-4-5@20251101"), 1},
+		{"through another CLI", builtin("claude-ask", "opus"), builtin("acp-ask", "a/anthropic/claude-opus-4.5"), 1},
+		{"on two clouds", external("a", "us.anthropic.claude-opus-4-5-20251101-v1:0"),
+			external("b", "claude-opus-4-5@20251101"), 1},
 		{"a dated id", builtin("codex-ask", "gpt-5-2025-08-07"), builtin("acp-ask", "openai/gpt-5"), 1},
 		{"two sizes", external("", "qwen3:8b"), external("", "qwen3:32b"), 3},
 		{"flash and its lighter kin", builtin("gemini-ask", "flash"), builtin("gemini-ask", "gemini-2.5-flash-lite"), 2},
@@ -68,5 +72,13 @@ func TestIndependence(t *testing.T) {
 				equal(t, "allowed by "+string(level), err == nil, i < tt.passes)
 			}
 		})
+	}
+}
+
+// Claude Code passes over a level that it does not know without a word.
+func TestMisspeltEffortIsDoubted(t *testing.T) {
+	got := mustLoad(t, `{"members": [{"name": "sonnet", "effort": "hgih"}, {"name": "opus", "effort": "max"}]}`).Warnings
+	if len(got) != 1 || !strings.Contains(got[0], `claude may ignore or refuse "hgih"`) {
+		t.Errorf("got %q", got)
 	}
 }

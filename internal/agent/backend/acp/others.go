@@ -27,7 +27,9 @@ var (
 // The flags that leave a consult only the tools that read.
 var (
 	copilotConsult = []string{"--available-tools", "view", "grep", "glob"}
-	qwenConsult    = []string{"--exclude-tools", "run_shell_command,edit,write_file,notebook_edit,agent,ask_user_question"}
+	qwenConsult    = []string{
+		"--exclude-tools", "run_shell_command,edit,write_file,notebook_edit,agent,ask_user_question",
+	}
 )
 
 // copilotVoice knows the CLI's own words by their start. Each comes whole, in one chunk.

@@ -55,23 +55,28 @@ func TestCopilotsOwnWordsAreNoReply(t *testing.T) {
 		{"a notice", `say "Info: Disabled tools: bash"; say ok`, "", "ok"},
 		{"a retry", `say half;` + retry + `say ok`, "", "ok"},
 		{"the model's words", `say "Error: "; say "see "; say "Info: x"`, "", "Error: see Info: x"},
-		{"a wrong key", retry + `say "Error: Authentication failed with provider (HTTP 401)."`, backend.LoggedOut, "401"},
-		{"a limit", `say half; say "Error: Failed to get response. Last error: 429 slow down"`, backend.Limited, "slow down"},
+		{"a wrong key", retry + `say "Error: Authentication failed (HTTP 401)."`, backend.LoggedOut, "401"},
+		{"a limit", `say half; say "Error: Failed. Last error: 429 slow down"`, backend.Limited, "slow down"},
 		{"no response", `say "Error: No response was returned."`, backend.Failed, "No response"},
-		{"a refusal", `say "I will"; tool; update tool_call_update '"status":"failed"'; say "Info: Operation cancelled"`, backend.Failed, "no reply after"},
+		{"a refusal", `say "I will"; tool; update tool_call_update '"status":"failed"'; say "Info: Operation cancelled"`,
+			backend.Failed, "no reply after"},
 	}
 	for _, tt := range tests {
-		t.Run(tt.name, func(t *testing.T) { scripted(t, "copilot", "begin;"+tt.script+"; stop").expect(tt.class, tt.want) })
+		t.Run(tt.name, func(t *testing.T) {
+			scripted(t, "copilot", "begin;"+tt.script+"; stop").expect(tt.class, tt.want)
+		})
 	}
 }
 
 func TestQwensTokensAndStatus(t *testing.T) {
-	const used = `update agent_message_chunk '"content":{"text":""},"_meta":{"usage":{"inputTokens":100,"cachedReadTokens":40,"outputTokens":10}}';`
+	const used = `update agent_message_chunk '"content":{"text":""},` +
+		`"_meta":{"usage":{"inputTokens":100,"cachedReadTokens":40,"outputTokens":10}}';`
 	reply := scripted(t, "qwen", `begin; tool;`+used+`say ok;`+used+`stop`).expect("", "ok")
 	if reply.Usage != (backend.Usage{Input: 120, Cached: 80, Output: 20}) {
 		t.Errorf("got %+v", reply.Usage)
 	}
-	scripted(t, "qwen", `begin; echo '{"id":3,"error":{"code":-32603,"data":{"details":"401 no"}}}'`).expect(backend.LoggedOut, "401 no")
+	const refusal = `{"id":3,"error":{"code":-32603,"data":{"details":"401 no"}}}`
+	scripted(t, "qwen", `begin; echo '`+refusal+`'`).expect(backend.LoggedOut, "401 no")
 }
 
 func TestResume(t *testing.T) {
@@ -133,7 +138,8 @@ func TestUnknownModel(t *testing.T) {
 }
 
 func TestModelAndEffortByName(t *testing.T) {
-	const settings = `{"sessionId":"s1","configOptions":[{"id":"think","category":"thought_level","options":[{"value":"on"}]},` +
+	const settings = `{"sessionId":"s1","configOptions":[` +
+		`{"id":"think","category":"thought_level","options":[{"value":"on"}]},` +
 		`{"id":"model","options":[{"group":"g","options":[{"value":"$a|big(a)","name":"big"}]}]}]}`
 	f := scripted(t, "agent", `hello; answer '`+settings+`'; answer {}; answer {}; hear; say ok; stop`)
 	f.Model, f.Effort = "big", "on"
@@ -149,8 +155,9 @@ func TestLogin(t *testing.T) {
 	const (
 		browser  = `{"id":"oauth-personal"},{"id":"oauth-business"}`
 		key      = `{"id":"gemini-api-key"}`
-		terminal = `{"id":"a","type":"terminal"},{"id":"b","_meta":{"type":"terminal"}},{"id":"c","_meta":{"terminal-auth":{}}}`
-		opens    = `answer {}; answer '{"sessionId":"s1"}'; hear; say ok; stop`
+		terminal = `{"id":"a","type":"terminal"},{"id":"b","_meta":{"type":"terminal"}},` +
+			`{"id":"c","_meta":{"terminal-auth":{}}}`
+		opens = `answer {}; answer '{"sessionId":"s1"}'; hear; say ok; stop`
 	)
 	tests := []struct {
 		name, methods, env, session, script string
@@ -159,11 +166,13 @@ func TestLogin(t *testing.T) {
 	}{
 		{"the first that takes no key", key + "," + browser, "A=", "", opens, "", "ok", "oauth-personal"},
 		{"a key that is set", browser + "," + key, "GEMINI_API_KEY=k", "", opens, "", "ok", "gemini-api-key"},
-		{"a key that it names", `{"id":"own","vars":[{"name":"A"},{"name":"B","optional":true}]}`, "A=k", "", opens, "", "ok", "own"},
+		{"a key that it names", `{"id":"own","vars":[{"name":"A"},{"name":"B","optional":true}]}`,
+			"A=k", "", opens, "", "ok", "own"},
 		{"before a resume", browser, "A=", "s1", opens, "", "ok", "oauth-personal"},
 		{"only a terminal would do", terminal, "A=", "", "hear", backend.LoggedOut, "no because", ""},
 		{"it fails", browser, "A=", "", "refuse -32603", backend.LoggedOut, "no because", "oauth-personal"},
-		{"it does not help", browser, "A=", "", "answer {}; refuse -32000; hear", backend.LoggedOut, "no", "oauth-personal"},
+		{"it does not help", browser, "A=", "", "answer {}; refuse -32000; hear",
+			backend.LoggedOut, "no", "oauth-personal"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

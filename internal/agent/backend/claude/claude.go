@@ -131,7 +131,7 @@ func plainLaunch(req backend.Request, payer account) backend.Launch {
 		Env: []string{
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or "@path" in a prompt inlines any file on the machine
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the call outlives its answer
-			"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // or the model is told to write notes that the owner's sessions obey
+			"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // or the model is told to write the owner's notes
 		},
 		Stdin:  req.Prompt,
 		Reader: &reader{resumed: req.Session != "", structured: len(req.Schema) > 0, account: payer, foreign: req.Endpoint != nil},

@@ -87,7 +87,8 @@ func (c *call) connectToEndpoint() *backend.Error {
 		env[name] = ""
 	}
 	env[baseURL] = strings.TrimSuffix(strings.TrimSuffix(c.Endpoint.URL, "/"), "/v1") // the CLI adds that
-	env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = c.Model                                    // which the CLI asks for its own small jobs
+	// The CLI asks this model for its own small jobs.
+	env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = c.Model
 	env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
 	// The key stays out of the overlay, whose file any command can read. The shield keeps the variable from them.
 	c.launch.Env = append(c.launch.Env, backend.EndpointKey+"="+c.Endpoint.Key(c.Env))

@@ -24,7 +24,8 @@ type reader struct {
 	failed  string // why the turn failed
 }
 
-// Event takes no "error" event or item for a failure: they tell of retries and of unknown models, after which a turn can succeed.
+// Event takes no "error" event or item for a failure: they tell of retries and of unknown models,
+// after which a turn can succeed.
 func (r *reader) Event(line []byte, p *backend.Progress) {
 	// Only the values that matter are copied, since a line may hold all the output of a command.
 	get := func(path string) gjson.Result { return gjson.GetBytes(line, path) }

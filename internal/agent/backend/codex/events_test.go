@@ -1,12 +1,17 @@
 package codex
 
 import (
+	"errors"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/confine"
+	"agent-team/internal/proc"
 	"agent-team/internal/testkit"
 )
 
@@ -82,6 +87,29 @@ func TestSubscription(t *testing.T) {
 		testkit.WriteFile(t, filepath.Join(readUser(req.Env).folder, "auth.json"), tt.auth)
 		if got, err := New().Ask(t.Context(), req); err != nil || got.Usage.Subscription != tt.want {
 			t.Errorf("%+v: got %+v, %v", tt, got, err)
+		}
+	}
+}
+
+// It is not parallel, since it replaces confine.Available.
+func TestOldCodexWithNeitherSandbox(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does it use bubblewrap")
+	}
+	usual := confine.Available
+	confine.Available = func() error { return errors.New("there is no Landlock") }
+	defer func() { confine.Available = usual }()
+
+	req := fake(t, "")
+	req.Env = proc.Setenv(req.Env, "CODEX_ASK_BIN="+testkit.Script(t, `case "$1 $2" in
+"sandbox linux") echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1;;
+sandbox*) echo 'Usage: codex sandbox [OPTIONS] <COMMAND>' >&2; exit 2;;
+esac
+`+turn))
+	_, asked := New().Ask(t.Context(), req)
+	for _, err := range []error{asked, New().Check(t.Context(), req.Env)} {
+		if backend.ClassOf(err) != backend.NotInstalled || !strings.Contains(err.Error(), "uid map") {
+			t.Errorf("got %v", err)
 		}
 	}
 }
