@@ -17,7 +17,8 @@ import (
 type Member struct {
 	Name      string    `json:"name"`
 	Provider  string    `json:"provider,omitzero"`
-	Model     string    `json:"model,omitzero"` // a name, or prose: see ModelArg
+	Model     string    `json:"model,omitzero"`  // a name, or prose: see ModelArg
+	Effort    string    `json:"effort,omitzero"` // in its CLI's own word; "" for the default
 	Invoke    Invoke    `json:"invoke"`
 	Endpoint  *Endpoint `json:"endpoint,omitzero"` // nil for the CLI's own service
 	Strengths []string  `json:"strengths,omitzero"`

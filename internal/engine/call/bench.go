@@ -27,7 +27,10 @@ func Availability(ctx context.Context, r *roster.Roster, env []string, dir strin
 
 // Staff returns the members who can take a call now. skip maps each member to leave out to the reason.
 func (cr *Caller) Staff(skip map[string]string) roster.Staff {
-	return roster.Staff{Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip}
+	return roster.Staff{
+		Roster: cr.team, Hosted: cr.start.Options.Session, Unavailable: cr.bench.Why, Skip: skip,
+		Reported: cr.reported.all(),
+	}
 }
 
 // Bench tracks which members cannot be called, such as those that are logged out or at a rate limit. It is kept
@@ -173,6 +176,8 @@ func describe(failure *backend.Error) string {
 		return "not installed, or too old"
 	case backend.TimedOut:
 		return "timed out"
+	case notIndependent:
+		return "is not independent"
 	case journal.Declined:
 		return "was handed back by the host"
 	default:

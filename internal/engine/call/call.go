@@ -35,6 +35,7 @@ type Caller struct {
 	hold     *os.File
 	trees    *workspace.Pool
 	bench    *Bench
+	reported *reported
 }
 
 // New returns the run's Caller. bench tells it which members cannot be called.
@@ -42,6 +43,7 @@ func New(r *engine.Run, trees *workspace.Pool, bench *Bench) *Caller {
 	return &Caller{
 		log: r.Journal, start: &r.Start, team: r.Roster, world: r.World, checkout: r.Checkout, requests: r.Requests, hold: r.Hold(),
 		trees: trees, bench: bench,
+		reported: engine.Look(r.Journal, func(s *runstate.State) *reported { return reportedIn(s, r.Roster) }),
 	}
 }
 
@@ -181,6 +183,8 @@ func (cr *Caller) pick(s engine.Scope, id string, c Call, skip map[string]string
 	}
 	if earlier, ok := cr.unfinished(id); ok && earlier.CutOff() {
 		if pick, ok := Again(staff, earlier.Member, earlier.Tier); ok {
+			usual, _ := c.Seat(staff) // it names the authors even when nobody fits
+			pick.Authors = usual.Authors
 			return pick, nil
 		}
 	}

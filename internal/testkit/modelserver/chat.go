@@ -2,7 +2,6 @@ package modelserver
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -18,12 +17,12 @@ func (s *Server) GrokEnv() []string {
 }
 
 func listChatModels(w http.ResponseWriter, _ *http.Request) {
-	var models []map[string]string
+	var models []string
 	for _, id := range ChatModels {
-		models = append(models, map[string]string{"id": id, "object": "model"})
+		models = append(models, fmt.Sprintf(`{"id":%q,"object":"model","reasoning_efforts":["low","high"]}`, id))
 	}
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"object":"list","data":%s}`, asJSON(models))
+	fmt.Fprintf(w, `{"object":"list","data":[%s]}`, strings.Join(models, ","))
 }
 
 // chat speaks OpenAI's Chat Completions API, as a stream. That API does not mark a tool result as an error.
@@ -56,7 +55,7 @@ func readChat(body string) Request {
 	return req
 }
 
-func writeChat(w io.Writer, model string, number int, response Response) {
+func writeChat(w http.ResponseWriter, model string, number int, response Response) {
 	chunk := func(format string, args ...any) {
 		fmt.Fprintf(w, `data: {"id":"chat_%d","object":"chat.completion.chunk","created":1,"model":%q,%s}`+"\n\n",
 			number, model, fmt.Sprintf(format, args...))
@@ -67,6 +66,12 @@ func writeChat(w io.Writer, model string, number int, response Response) {
 		stop = "tool_calls"
 		chunk(`"choices":[{"index":0,"delta":{"tool_calls":[{"index":%d,"id":"call_%d_%d","type":"function","function":{"name":%q,"arguments":%s}}]}}]`,
 			i, number, i, call.Name, asJSON(asJSON(call.Input)))
+	}
+	switch response.Cut {
+	case AtLimit:
+		stop = "length"
+	case Dropped:
+		drop(w)
 	}
 	chunk(`"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`,
 		stop, InputTokens, OutputTokens, InputTokens+OutputTokens)

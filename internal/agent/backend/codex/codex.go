@@ -3,10 +3,11 @@
 // Codex runs every command in a sandbox of its own, read-only for a consult. What it would run
 // outside that sandbox is turned off in both modes: commands that a rule allows, MCP servers,
 // and the settings of a trusted project. That sandbox cannot start inside ours, so
-// where the caller is confined already, ours takes its place.
+// where the caller is confined already, ours takes its place. So it does where the system lets none start.
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ func New() backend.CLI {
 		Chars:         1 << 20,
 		Keeps:         state,
 		Sandbox:       sandbox,
+		Shelter:       shelter,
 		Needs:         access,
 		OwnersHosts:   ownersHosts,
 		Launch:        launch,
@@ -34,18 +36,24 @@ func New() backend.CLI {
 	}
 }
 
+func notes(req backend.Request) []backend.Note { return append(billing(req), sandboxNotes(req)...) }
+
 func launch(req backend.Request) backend.Launch {
 	// Codex takes any other id for the name of a thread, and starts a new one without a word.
 	if req.Session != "" && !isUUID(req.Session) {
 		return backend.Launch{Err: backend.Errorf(backend.NoSession, "%q is not a conversation of codex", req.Session)}
 	}
 	user := readUser(req.Env)
+	user.env = req.OwnEnv() // Codex may be asked about the login, and is not looked for among a worker's programs
 	req, ownInstructions := instruct(req)
 	l := backend.Launch{
-		Args:   []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
-		Env:    []string{backend.NoZshFiles},
-		Stdin:  req.Prompt,
-		Reader: &reader{dir: req.Dir, before: req.Total, subscription: req.Endpoint == nil && user.subscribes()},
+		Args:  []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--cd", req.Dir},
+		Env:   []string{backend.NoZshFiles},
+		Stdin: req.Prompt,
+		Reader: &reader{
+			dir: req.Dir, before: req.Total, structured: len(req.Schema) > 0,
+			subscription: req.Endpoint == nil && user.subscribes(), model: cmp.Or(req.Model, user.settings().Model),
+		},
 	}
 	l.Args = append(l.Args, overrides(slices.Concat(unattended(req.Web), user.withoutServers(), distrust(req.Dir, user, !ownInstructions))...)...)
 	if ownInstructions {
@@ -72,6 +80,9 @@ func launch(req backend.Request) backend.Launch {
 	}
 	if req.Model != "" {
 		l.Args = append(l.Args, "--model="+req.Model)
+	}
+	if req.Effort != "" {
+		l.Args = append(l.Args, overrides("model_reasoning_effort="+quote(req.Effort))...)
 	}
 	if len(req.Schema) > 0 {
 		l.Files = []backend.FileArg{{Flag: "--output-schema", Text: strict(req.Schema)}}
