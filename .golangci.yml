@@ -114,7 +114,7 @@ linters:
         # What is left is in no layer, and may import nothing until it has one.
         unlayered:
           files: [$all, *outside, *commands, *kinds, *workflow, *parts, *checks, *worktrees, *engine, *views, *events, *agents, *backends, *system, *data,
-                  "!**/internal/{render,store,home,glob,skill,agent/catalog,sanitize,secret,fail,version}/**"]
+                  "!**/internal/{render,store,home,glob,lazy,skill,agent/catalog,sanitize,secret,fail,version}/**"]
           deny: [{pkg: $gostd, desc: &place give this package a layer in .golangci.yml}, {pkg: agent-team, desc: *place}]
     forbidigo:
       analyze-types: true

@@ -3,10 +3,10 @@ package confine
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/secret"
 )
@@ -20,8 +20,8 @@ var startupFiles = []string{
 }
 
 var (
-	assignment = regexp.MustCompile(`(?m)(?:(?:^|[\s;])(\w+)=|\bset +(?:-\w+ +)+(\w+) +|SETUVAR (?:--\w+ )*(\w+):)["']?([^\s"']*)`)
-	sourcing   = regexp.MustCompile(`(?m)(?:^|[\s;&])(?:source|\.) +["']?([~$/][^\s;]*)`)
+	assignment = lazy.Regexp(`(?m)(?:(?:^|[\s;])(\w+)=|\bset +(?:-\w+ +)+(\w+) +|SETUVAR (?:--\w+ )*(\w+):)["']?([^\s"']*)`)
+	sourcing   = lazy.Regexp(`(?m)(?:^|[\s;&])(?:source|\.) +["']?([~$/][^\s;]*)`)
 )
 
 // profilesWithSecrets lists the owner's startup files that set a withheld variable, and the files that they read

@@ -4,10 +4,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/secret"
 )
@@ -52,8 +52,8 @@ func (p Policy) passes(env []string) func(name string) bool {
 }
 
 var (
-	loginLine = regexp.MustCompile(`(?im)^[^#;\n]*(_auth|_password|npmAuth|token\b|password\b).*$`)
-	reference = regexp.MustCompile(`\$\{?(?:env\.)?(\w+)`)
+	loginLine = lazy.Regexp(`(?im)^[^#;\n]*(_auth|_password|npmAuth|token\b|password\b).*$`)
+	reference = lazy.Regexp(`\$\{?(?:env\.)?(\w+)`)
 )
 
 // registryVariables lists the variables from which the owner's package managers take a registry's login.

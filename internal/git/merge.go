@@ -3,10 +3,11 @@ package git
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // Merge is two lines of work combined. With conflicts, the snapshot holds git's
@@ -96,7 +97,7 @@ func parseConflicts(fields []string) (paths []string, messages string) {
 }
 
 // conflictMarker leaves out the row of equals signs, which also underlines headings.
-var conflictMarker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) `)
+var conflictMarker = lazy.Regexp(`(?m)^(<{7,}|>{7,}) `)
 
 // Unresolved returns those of paths that hold conflict markers in commit.
 func (r *Repo) Unresolved(ctx context.Context, commit string, paths []string) ([]string, error) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/sanitize"
 )
 
@@ -118,7 +118,7 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (Snapshot, error) {
 	return Snapshot{Commit: commit, Tree: tree}, nil
 }
 
-var fullID = regexp.MustCompile(`^[0-9a-f]{40,}$`)
+var fullID = lazy.Regexp(`^[0-9a-f]{40,}$`)
 
 // objectID returns the full id of what rev names, and starts no process when rev is one.
 func (r *Repo) objectID(ctx context.Context, rev string) (string, error) {

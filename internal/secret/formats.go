@@ -50,7 +50,7 @@ func keyAt(text string, at int) string {
 	const longest = 250
 	rest := text[at:min(len(text), at+longest)]
 	if strings.HasPrefix(rest, "-----") { // the first line alone is in any code that reads such keys
-		body := keyLine().FindStringIndex(rest)
+		body := keyLine.FindStringIndex(rest)
 		if body == nil || !secretValue.MatchString(rest) {
 			return ""
 		}

@@ -3,34 +3,29 @@ package secret
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agent-team/internal/lazy"
 )
 
 // shortest is the length of the shortest secret. A shorter text turns up in honest work by chance.
 const shortest = 8
 
-// lazy compiles a pattern on first use, since the wrappers link this package and must start fast.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// describes matches the names of settings that say something about a secret, or that are meant to be published.
-	describes = lazy(`(^|_)(PUBLIC|PUBLISHABLE)(_|$)|^GIT_CONFIG_KEY_|_(ID|SHA|COMMIT|VERSION|ADDRESS|URL|URI|` +
+	describes = lazy.Regexp(`(^|_)(PUBLIC|PUBLISHABLE)(_|$)|^GIT_CONFIG_KEY_|_(ID|SHA|COMMIT|VERSION|ADDRESS|URL|URI|` +
 		`ENDPOINT|HOST|FILE|PATH|DIR|NAME|HEADER|TYPE|REGION|BACKEND|PROVIDER|STORE|HELPER|TTL|EXPIRY|ALGORITHM)$`)
 	// ordinary matches a word, a number, a path and a placeholder.
-	ordinary = lazy(`^([A-Z]?[a-z]{1,13}|[A-Z]{1,13}|[\d.]{1,15}|<.*>|\$[A-Z_]+)$|^(~|\.\.?|/[a-z]+|/Users)/|\$[{(]|` +
-		`(?i:change[-_ ]?(me|this)|^your[-_ ]|xxxx|placeholder|^example)`)
-	token     = lazy(`^[\w+/=.-]{24,}$`)
-	longRun   = lazy(`[A-Za-z0-9+/]{16,}`)
-	wordBreak = lazy(`([a-z0-9])([A-Z])|[.-]`)
-	setting   = lazy(`([\w.-]+)["']?[ \t]*(?:=>|[:=])[ \t]*` +
+	ordinary = lazy.Regexp(`^([A-Z]?[a-z]{1,13}|[A-Z]{1,13}|[\d.]{1,15}|<.*>|\$[A-Z_]+)$|` +
+		`^(~|\.\.?|/[a-z]+|/Users)/|\$[{(]|(?i:change[-_ ]?(me|this)|^your[-_ ]|xxxx|placeholder|^example)`)
+	token     = lazy.Regexp(`^[\w+/=.-]{24,}$`)
+	longRun   = lazy.Regexp(`[A-Za-z0-9+/]{16,}`)
+	wordBreak = lazy.Regexp(`([a-z0-9])([A-Z])|[.-]`)
+	setting   = lazy.Regexp(`([\w.-]+)["']?[ \t]*(?:=>|[:=])[ \t]*` +
 		`(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'{\[][^\n"]*))`)
-	privateKey = lazy(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END`)
-	keyLine    = lazy(`[A-Za-z0-9+/]{40,}`)
+	privateKey = lazy.Regexp(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END`)
+	keyLine    = lazy.Regexp(`[A-Za-z0-9+/]{40,}`)
 )
 
 // settingsFiles are the extensions of the files in which a value needs no quotes.
@@ -59,7 +54,7 @@ func (k *Known) LearnFile(name, text string) {
 	}
 	isEnv := IsEnvFile(name)
 	isCode := !isEnv && !slices.Contains(settingsFiles, path.Ext(name))
-	for _, found := range setting().FindAllStringSubmatch(text, -1) {
+	for _, found := range setting.FindAllStringSubmatch(text, -1) {
 		key, quoted := found[1], found[2]+found[3]
 		bare, _, _ := strings.Cut(found[4], " #")
 		if isCode && !strings.ContainsAny(quoted, "0123456789") { // such as token = "identifier", or token = next()
@@ -88,15 +83,15 @@ func secretsIn(key, value string, byLook bool) []string {
 	if lines := linesOfKeys(value); len(lines) > 0 {
 		return lines
 	}
-	words := strings.ToUpper(wordBreak().ReplaceAllString(key, "${1}_${2}"))
+	words := strings.ToUpper(wordBreak.ReplaceAllString(key, "${1}_${2}"))
 	isNamed := IsName(words) || strings.HasSuffix(words, "PASSWORD") || strings.HasSuffix(words, "_PWD")
-	isDescribed := describes().MatchString(words) && !strings.Contains(words, "WEBHOOK")
+	isDescribed := describes.MatchString(words) && !strings.Contains(words, "WEBHOOK")
 	isFormat := secretValue.MatchString(value) && !strings.Contains(words, "PUBLIC")
 	values := loginsIn(value)
 	if isFormat || !isDescribed && (isNamed || byLook && looksRandom(value)) {
 		values = append(values, strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(value)))
 	}
-	return slices.DeleteFunc(values, func(v string) bool { return len(v) < shortest || ordinary().MatchString(v) })
+	return slices.DeleteFunc(values, func(v string) bool { return len(v) < shortest || ordinary.MatchString(v) })
 }
 
 // loginsIn returns the password of a URL, and the keys among its parameters.
@@ -127,8 +122,8 @@ func linesOfKeys(text string) (lines []string) {
 	if !strings.Contains(text, "PRIVATE KEY") {
 		return nil
 	}
-	for _, key := range privateKey().FindAllStringSubmatch(strings.ReplaceAll(text, `\n`, "\n"), -1) {
-		body := keyLine().FindAllString(key[1], -1)
+	for _, key := range privateKey.FindAllStringSubmatch(strings.ReplaceAll(text, `\n`, "\n"), -1) {
+		body := keyLine.FindAllString(key[1], -1)
 		if len(body) > 1 && strings.HasPrefix(body[0], "b3BlbnNzaC1rZXkt") { // every OpenSSH key begins alike
 			body = body[1:]
 		}
@@ -142,5 +137,5 @@ func looksRandom(value string) bool {
 		const digits = "0123456789"
 		return strings.ContainsAny(run, digits) && strings.Trim(run, digits) != "" && strings.Count(run, "/") < 3
 	}
-	return token().MatchString(value) && slices.ContainsFunc(longRun().FindAllString(value, -1), isMixed)
+	return token.MatchString(value) && slices.ContainsFunc(longRun.FindAllString(value, -1), isMixed)
 }

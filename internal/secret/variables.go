@@ -2,16 +2,17 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
 	// secretName matches whole words, so that GIT_AUTHOR_NAME, GOPRIVATE and TOKENIZERS_PARALLELISM are not taken.
-	secretName = regexp.MustCompile(`(^|_)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|AUTHTOKEN)(_|$)|` +
+	secretName = lazy.Regexp(`(^|_)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|AUTHTOKEN)(_|$)|` +
 		`_(KEY|PAT|PASS|AUTH|WEBHOOK|WEBHOOK_URL)$|(^|_)(API|ACCESS|PRIVATE|SIGNING|MASTER)_KEY(_|$)|` +
 		`^(OP_SESSION_.*|BW_SESSION)$`)
-	secretValue = regexp.MustCompile(`^(gh[pousr]_\w{30}|github_pat_\w{30}|glpat-[\w-]{20}|sk-[\w-]{20}|[sr]k_live_\w{16}|` +
+	secretValue = lazy.Regexp(`^(gh[pousr]_\w{30}|github_pat_\w{30}|glpat-[\w-]{20}|sk-[\w-]{20}|[sr]k_live_\w{16}|` +
 		`xai-\w{30}|xox[abprs]-[\w-]{10}|(AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|npm_\w{36}|pypi-[\w-]{50}|hf_\w{30}|` +
 		`-----BEGIN [A-Z ]*PRIVATE KEY)`)
 )

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
+	"agent-team/internal/lazy"
 	"agent-team/internal/store"
 )
 
@@ -67,7 +67,7 @@ func (a *CopyAnswers) Record(files []string, yes bool) error {
 	return store.WriteJSON(a.File, a)
 }
 
-var patternSyntax = regexp.MustCompile(`[\\*?\[ ]`)
+var patternSyntax = lazy.Regexp(`[\\*?\[ ]`)
 
 // patterns match exactly the files that may be copied, and no file of the same name in another folder.
 func (a *CopyAnswers) patterns() (patterns []string) {

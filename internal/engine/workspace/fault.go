@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"agent-team/internal/confine"
 	"agent-team/internal/engine"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
@@ -55,13 +55,13 @@ func (f *Fault) SpoilsEveryResult() bool {
 
 // How programs word these faults.
 var (
-	fullDiskWords = regexp.MustCompile(`(?i)no space left on (the )?device|disk quota exceeded|database or disk is full`)
-	portWords     = regexp.MustCompile(`(?i).*(address (is )?already in use|EADDRINUSE|port (\d+ )?(is )?already (allocated|in use)).*`)
-	portNumber    = regexp.MustCompile(`(?i)(?::|port |', )(\d{2,5})\b`)
-	networkWords  = regexp.MustCompile(`(?i).*(\bENOTFOUND\b|EAI_AGAIN|ENETUNREACH|network is unreachable|could(n't| not) resolve host|` +
+	fullDiskWords = lazy.Regexp(`(?i)no space left on (the )?device|disk quota exceeded|database or disk is full`)
+	portWords     = lazy.Regexp(`(?i).*(address (is )?already in use|EADDRINUSE|port (\d+ )?(is )?already (allocated|in use)).*`)
+	portNumber    = lazy.Regexp(`(?i)(?::|port |', )(\d{2,5})\b`)
+	networkWords  = lazy.Regexp(`(?i).*(\bENOTFOUND\b|EAI_AGAIN|ENETUNREACH|network is unreachable|could(n't| not) resolve host|` +
 		`failure in name resolution|name or service not known|no such host|UnknownHostException|\bdns error).*`)
-	direnvRefusal = regexp.MustCompile(`direnv: error (.+) is blocked`)
-	miseRefusal   = regexp.MustCompile(`Config files? (?:in )?(.+) (?:are|is) not trusted`)
+	direnvRefusal = lazy.Regexp(`direnv: error (.+) is blocked`)
+	miseRefusal   = lazy.Regexp(`Config files? (?:in )?(.+) (?:are|is) not trusted`)
 )
 
 // diagnose returns the fault that a failed command's output points at, or nil.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,20 +14,21 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/project/deps"
 )
 
 var (
-	absenceWords = regexp.MustCompile(`(?i).*(no such file|not ?found|ENOENT|not exist|n't exist|missing|` +
+	absenceWords = lazy.Regexp(`(?i).*(no such file|not ?found|ENOENT|not exist|n't exist|missing|` +
 		`no module named|no matching files|no directory|` +
 		`(can ?not|can't|could ?not|couldn't|failed to|unable to) ` +
 		`(find|open|load|read|resolve|stat|locate|access|import)).*`)
-	pathLike = regexp.MustCompile(`[\w.@+/-]+`)
+	pathLike = lazy.Regexp(`[\w.@+/-]+`)
 	// A program that gives its own name before it complains of something else is not what is missing.
-	speaker = regexp.MustCompile(`(?im)^\S+: (line \d+: |\d+: )?(\S.*: |no module named)`)
+	speaker = lazy.Regexp(`(?im)^\S+: (line \d+: |\d+: )?(\S.*: |no module named)`)
 	// notSource are the files that may speak of a setting without any program reading it there.
-	notSource = regexp.MustCompile(`(?i)\.(md|mdx|rst|txt|adoc|ya?ml|lock|map|d\.ts|min\.js)$|-lock\.json$|` +
+	notSource = lazy.Regexp(`(?i)\.(md|mdx|rst|txt|adoc|ya?ml|lock|map|d\.ts|min\.js)$|-lock\.json$|` +
 		`(^|/)(\.\w+ignore|\.env[^/]*|Dockerfile[^/]*|README)$`)
 )
 

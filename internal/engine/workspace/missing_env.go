@@ -10,20 +10,21 @@ import (
 	"strings"
 
 	"agent-team/internal/git"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/project/deps"
 )
 
 var (
-	unsetWords = regexp.MustCompile(`(?i).*(KeyError|(not|n't) (set|defined|found|provided|configured)|` +
+	unsetWords = lazy.Regexp(`(?i).*(KeyError|(not|n't) (set|defined|found|provided|configured)|` +
 		`unset|unbound|missing|required|must be (set|provided)).*`)
-	dotenvName  = regexp.MustCompile(`^\.env(\..+)?$|\.env$`)
-	dotenvEntry = regexp.MustCompile(`(?m)^(?:export +)?([A-Z][A-Z0-9_]{3,}) *=`)
-	envWords    = regexp.MustCompile(`(?i)env|config`)
+	dotenvName  = lazy.Regexp(`^\.env(\..+)?$|\.env$`)
+	dotenvEntry = lazy.Regexp(`(?m)^(?:export +)?([A-Z][A-Z0-9_]{3,}) *=`)
+	envWords    = lazy.Regexp(`(?i)env|config`)
 
 	// These are failures that no variable explains: a package is not installed, or the command only reads the source.
-	notInstalledWords = regexp.MustCompile(`(?im)cannot find (module|package)|no module named|(command|:) not found`)
-	linterWords       = regexp.MustCompile(`lint|fmt|format|\b(prettier|biome|ruff|flake8|black|isort|mypy|pyright|` +
+	notInstalledWords = lazy.Regexp(`(?im)cannot find (module|package)|no module named|(command|:) not found`)
+	linterWords       = lazy.Regexp(`lint|fmt|format|\b(prettier|biome|ruff|flake8|black|isort|mypy|pyright|` +
 		`tsc|type-?check|vet|clippy|rubocop|pre-commit)\b`)
 )
 

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"agent-team/internal/git"
+	"agent-team/internal/lazy"
 	"agent-team/internal/project/toolchain"
 )
 
-var noModuleWords = regexp.MustCompile(`(?m)No module named '?(\w+)'?\r?$`)
+var noModuleWords = lazy.Regexp(`(?m)No module named '?(\w+)'?\r?$`)
 
 // pythonTools are modules that people install without listing them anywhere.
 var pythonTools = []string{

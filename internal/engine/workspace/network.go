@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"agent-team/internal/agent"
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 	"agent-team/internal/sanitize"
@@ -81,7 +81,7 @@ func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine
 // refusedLine, in a command's log, names the hosts that it was refused.
 const refusedLine = "team: not on the network's list: "
 
-var refusedHosts = regexp.MustCompile(`(?m)^` + refusedLine + `(.+)$`)
+var refusedHosts = lazy.Regexp(`(?m)^` + refusedLine + `(.+)$`)
 
 func hostList(hosts []string) string { return sanitize.Line(strings.Join(hosts, ", "), 4000) }
 

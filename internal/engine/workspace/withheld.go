@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 )
 
@@ -34,7 +35,7 @@ func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, e
 }
 
 // loginWords are those of ssh, git, gh, Docker and the clouds' libraries. Any looser ones are in the names of many tests.
-var loginWords = regexp.MustCompile(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
+var loginWords = lazy.Regexp(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
 	`no basic auth credentials|unable to locate credentials|could not (find|load) (the )?default credentials`)
 
 // loginFault is for a command that has failed to log in somewhere, and does not say with what.

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agent-team/internal/home"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/project/toolchain"
 )
@@ -21,7 +21,7 @@ const (
 )
 
 // toolFile matches a file that one of them reads. The first group is the folder that the file is for.
-var toolFile = regexp.MustCompile(`^(.*?/)??(\.envrc|(\.config/)?\.?mise(\.[\w.-]+)?\.toml|` +
+var toolFile = lazy.Regexp(`^(.*?/)??(\.envrc|(\.config/)?\.?mise(\.[\w.-]+)?\.toml|` +
 	`(\.config/mise|\.?mise)/(config[\w.-]*|conf\.d/[^/]+)\.toml)$`)
 
 // ToolOf returns "direnv" or "mise" for a file with that tool's settings, and else "".
@@ -87,7 +87,7 @@ func toolFiles(root string, files []string) []string {
 }
 
 // direnvAllows matches what direnv status says of an allowed file. Older versions say true.
-var direnvAllows = regexp.MustCompile(`(?m)^Found RC allowed (0|true)$`)
+var direnvAllows = lazy.Regexp(`(?m)^Found RC allowed (0|true)$`)
 
 func isAllowed(ctx context.Context, tool, dir string, env []string) bool {
 	env = proc.Setenv(env, "PWD="+dir)

@@ -11,12 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/project/toolchain"
 )
@@ -73,7 +73,7 @@ var lockFiles = map[string][]string{
 }
 
 // versionFile finds where a Python build is told to write the version, as setuptools-scm and hatch-vcs are.
-var versionFile = regexp.MustCompile(`(?:version[-_]file|write_to)"?\s*[=:]\s*["']([^"']+\.py)["']`)
+var versionFile = lazy.Regexp(`(?:version[-_]file|write_to)"?\s*[=:]\s*["']([^"']+\.py)["']`)
 
 func (in *Installed) findFiles(files []string) {
 	for _, file := range files {

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/store"
 )
@@ -57,7 +57,7 @@ func writeDirenvConfig(dir, owners string, files []string) error {
 	return store.Write(file, []byte(text))
 }
 
-var tableHeader = regexp.MustCompile(`^\s*\[\s*(\w+)\s*\]`)
+var tableHeader = lazy.Regexp(`^\s*\[\s*(\w+)\s*\]`)
 
 // globalTable returns the part of the settings that holds direnv's options.
 func globalTable(settings string) string {

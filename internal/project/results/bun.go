@@ -2,13 +2,14 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	bunCount = regexp.MustCompile(`^ +\d+ (pass|fail|skip|todo|errors?)$`)
+	bunCount = lazy.Regexp(`^ +\d+ (pass|fail|skip|todo|errors?)$`)
 	bunMarks = map[string]Status{
 		"(pass)": Passed, "(fail)": Failed, "(skip)": Skipped, "(todo)": Skipped,
 		"✓": Passed, "✗": Failed, "»": Skipped, "✎": Skipped,

@@ -2,15 +2,16 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	cargoBinary  = regexp.MustCompile(`^ +Running (?:unittests )?(?:(\S+) \()?.*/([^/]+)-[0-9a-f]{16}\)?$`)
-	cargoRunning = regexp.MustCompile(`^running \d+ tests?$`)
-	cargoTargets = regexp.MustCompile(`^error: (\d+) targets? failed:`)
+	cargoBinary  = lazy.Regexp(`^ +Running (?:unittests )?(?:(\S+) \()?.*/([^/]+)-[0-9a-f]{16}\)?$`)
+	cargoRunning = lazy.Regexp(`^running \d+ tests?$`)
+	cargoTargets = lazy.Regexp(`^error: (\d+) targets? failed:`)
 )
 
 // readCargo returns one suite for all test binaries.

@@ -5,9 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"agent-team/internal/lazy"
 )
 
 const (
@@ -134,7 +135,7 @@ func (c *checkout) locate(dir, name string, importPath bool) string {
 }
 
 // objectAddress is in the text by which Python and Ruby describe an object.
-var objectAddress = regexp.MustCompile(`( at |\w:)0x[0-9a-f]{8,}`)
+var objectAddress = lazy.Regexp(`( at |\w:)0x[0-9a-f]{8,}`)
 
 // portable removes from a test's name what differs between two checkouts or two runs.
 func (c *checkout) portable(name string) string {
@@ -149,7 +150,7 @@ func (c *checkout) portable(name string) string {
 }
 
 // reports returns the TEST-*.xml files whose folders match the pattern.
-func (c *checkout) reports(folder *regexp.Regexp) []string {
+func (c *checkout) reports(folder *lazy.Pattern) []string {
 	if c.root == nil {
 		return nil
 	}

@@ -1,13 +1,14 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // lowCoverage has the words of pytest-cov, coverage.py, Jest, Vitest, c8, nyc and SimpleCov.
-var lowCoverage = regexp.MustCompile(`^(FAIL Required test coverage|(ERROR: )?Coverage failure|ERROR: Coverage for|` +
+var lowCoverage = lazy.Regexp(`^(FAIL Required test coverage|(ERROR: )?Coverage failure|ERROR: Coverage for|` +
 	`Jest: .*[Cc]overage|(Line|Branch) coverage .* (is below|has dropped))`)
 
 // coverageDoubt reports a threshold that was missed, or that failed tests kept from being checked.

@@ -1,15 +1,16 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	ctestSummary = regexp.MustCompile(`^\d+% tests passed(?:, (\d+) tests? failed)? out of \d+`)
+	ctestSummary = lazy.Regexp(`^\d+% tests passed(?:, (\d+) tests? failed)? out of \d+`)
 	// googleFailure is a failure in the closing list of a GoogleTest program.
-	googleFailure = regexp.MustCompile(`^\[  FAILED  \] ([^\s,]+\.[^\s,]+)(?:, where .*)?$`)
+	googleFailure = lazy.Regexp(`^\[  FAILED  \] ([^\s,]+\.[^\s,]+)(?:, where .*)?$`)
 )
 
 // readCTest also returns the lines that are not CTest's.

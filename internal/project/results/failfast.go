@@ -2,33 +2,34 @@ package results
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	failFastOption = regexp.MustCompile(`(^|[\s=])--?(fail-?fast|bail|stop-on-\w+|next-failure)\b|` +
+	failFastOption = lazy.Regexp(`(^|[\s=])--?(fail-?fast|bail|stop-on-\w+|next-failure)\b|` +
 		`skipAfterFailureCount`)
 	// failFastSetting matches no comment, and no setting that turns it off.
-	failFastSetting = regexp.MustCompile(`(?m)^[^#/\n]*(\b(bail|fail_?[fF]ast)["']?\s*[:=]\s*[^\sfF0n]|` +
+	failFastSetting = lazy.Regexp(`(?m)^[^#/\n]*(\b(bail|fail_?[fF]ast)["']?\s*[:=]\s*[^\sfF0n]|` +
 		`--(bail|fail-fast)\b|<skipAfterFailureCount>\s*[1-9])`)
 )
 
 // failFast has the ways to stop early for the runners whose output does not show it.
 var failFast = map[string]struct {
-	option *regexp.Regexp
+	option *lazy.Pattern
 	files  []string
 }{
-	unittest: {option: regexp.MustCompile(`^-[bcqv]*f[bcqv]*$`)},
-	minitest: {option: regexp.MustCompile(`^-f$`)},
-	mocha: {regexp.MustCompile(`^-[a-zA-Z]?b[a-zA-Z]?$`), []string{
+	unittest: {option: lazy.Regexp(`^-[bcqv]*f[bcqv]*$`)},
+	minitest: {option: lazy.Regexp(`^-f$`)},
+	mocha: {lazy.Regexp(`^-[a-zA-Z]?b[a-zA-Z]?$`), []string{
 		".mocharc.js", ".mocharc.cjs", ".mocharc.mjs", ".mocharc.yaml", ".mocharc.yml", ".mocharc.json",
 		".mocharc.jsonc", "test/mocha.opts", "package.json",
 	}},
-	rspec:  {regexp.MustCompile(`^-n$`), []string{".rspec", "spec/spec_helper.rb", "spec/rails_helper.rb", "Rakefile"}},
+	rspec:  {lazy.Regexp(`^-n$`), []string{".rspec", "spec/spec_helper.rb", "spec/rails_helper.rb", "Rakefile"}},
 	maven:  {files: []string{"pom.xml", ".mvn/maven.config"}},
 	gradle: {files: []string{"build.gradle", "build.gradle.kts"}},
 }

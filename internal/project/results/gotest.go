@@ -1,15 +1,16 @@
 package results
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"agent-team/internal/lazy"
 )
 
 var (
 	goStatus = map[string]Status{"PASS": Passed, "FAIL": Failed, "SKIP": Skipped}
-	goFile   = regexp.MustCompile(`(?m)^\s+(\w+_test\.go):\d+: `)
+	goFile   = lazy.Regexp(`(?m)^\s+(\w+_test\.go):\d+: `)
 )
 
 // readGo returns one suite, since the output does not show where one go test ends and the next begins.

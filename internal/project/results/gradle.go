@@ -2,15 +2,16 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	gradleFolder = regexp.MustCompile(`^(?:(.*)/)?build/test-results/([^/]+)$`)
-	gradleUnrun  = regexp.MustCompile(`^> Task (\S*):(\w*[tT]est) (UP-TO-DATE|FROM-CACHE|NO-SOURCE|SKIPPED)$`)
-	gradleTask   = regexp.MustCompile(`(^|:)(clean\w*|\w*[tT]est)$`)
+	gradleFolder = lazy.Regexp(`^(?:(.*)/)?build/test-results/([^/]+)$`)
+	gradleUnrun  = lazy.Regexp(`^> Task (\S*):(\w*[tT]est) (UP-TO-DATE|FROM-CACHE|NO-SOURCE|SKIPPED)$`)
+	gradleTask   = lazy.Regexp(`(^|:)(clean\w*|\w*[tT]est)$`)
 	// gradleValued are the options whose next word is no task.
 	gradleValued = []string{"--tests", "-x", "--exclude-task", "-p", "--project-dir", "--console", "--warning-mode",
 		"--max-workers", "-g", "--gradle-user-home", "-I", "--init-script"}

@@ -1,12 +1,13 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	jestFile  = regexp.MustCompile(`^ ?(?:PASS|FAIL) +(\S.*?\.\w+)(?: \([^()]*\))?$`)
+	jestFile  = lazy.Regexp(`^ ?(?:PASS|FAIL) +(\S.*?\.\w+)(?: \([^()]*\))?$`)
 	jestMarks = map[string]Status{"✓": Passed, "√": Passed, "✕": Failed, "×": Failed, "○": Skipped, "✎": Skipped}
 )
 

@@ -2,16 +2,17 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	makeVariable  = regexp.MustCompile(`^(?:(?:export|override) +)*([\w.-]+)\s*([:?+!]*)=\s*(.*)`)
-	makeCondition = regexp.MustCompile(`^(ifn?eq|ifn?def|else|endif)\b`)
-	makeError     = regexp.MustCompile(`^g?make(\[\d+\])?: \*\*\* (.*)`)
-	makeExit      = regexp.MustCompile(`\] Error \d\d?$|\] Error 101$`)
+	makeVariable  = lazy.Regexp(`^(?:(?:export|override) +)*([\w.-]+)\s*([:?+!]*)=\s*(.*)`)
+	makeCondition = lazy.Regexp(`^(ifn?eq|ifn?def|else|endif)\b`)
+	makeError     = lazy.Regexp(`^g?make(\[\d+\])?: \*\*\* (.*)`)
+	makeExit      = lazy.Regexp(`\] Error \d\d?$|\] Error 101$`)
 )
 
 // makefile is as much of a Makefile as tells which commands a target runs. Every branch of a condition is taken,

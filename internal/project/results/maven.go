@@ -2,17 +2,18 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	surefireFolder = regexp.MustCompile(`^(?:(.*)/)?[^/]+/(surefire|failsafe)-reports$`)
-	mavenFailure   = regexp.MustCompile(`^\[ERROR\] Failed to execute goal \S+:maven-surefire-plugin:\S+ `)
-	mavenSkipped   = regexp.MustCompile(`^\[INFO\] .* SKIPPED$`)
-	mavenTotal     = regexp.MustCompile(`^\S+ Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+(, Fl.*)?$`)
-	surefirePlugin = regexp.MustCompile(`(?s)<artifactId>maven-surefire-plugin</artifactId>.*?</plugin>`)
+	surefireFolder = lazy.Regexp(`^(?:(.*)/)?[^/]+/(surefire|failsafe)-reports$`)
+	mavenFailure   = lazy.Regexp(`^\[ERROR\] Failed to execute goal \S+:maven-surefire-plugin:\S+ `)
+	mavenSkipped   = lazy.Regexp(`^\[INFO\] .* SKIPPED$`)
+	mavenTotal     = lazy.Regexp(`^\S+ Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+(, Fl.*)?$`)
+	surefirePlugin = lazy.Regexp(`(?s)<artifactId>maven-surefire-plugin</artifactId>.*?</plugin>`)
 	laterPhases    = []string{"package", "integration-test", "verify", "install", "deploy", "site"}
 )
 

@@ -1,13 +1,14 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	mochaPassing = regexp.MustCompile(`^  \d+ passing \(\d+\w+\)$`)
-	mochaHook    = regexp.MustCompile(`"(before|after) (all|each)" hook`)
+	mochaPassing = lazy.Regexp(`^  \d+ passing \(\d+\w+\)$`)
+	mochaHook    = lazy.Regexp(`"(before|after) (all|each)" hook`)
 	mochaMarks   = map[string]Status{"✔": Passed, "✓": Passed, "-": Skipped}
 )
 

@@ -2,17 +2,18 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	assignment  = regexp.MustCompile(`^\w+=`)
-	python      = regexp.MustCompile(`^(python|pypy)[\d.]*$`)
-	namesRunner = regexp.MustCompile(`\b(pytest|unittest|get_runner|DiscoverRunner|jest|vitest|mocha|node:test|rspec|` +
+	assignment  = lazy.Regexp(`^\w+=`)
+	python      = lazy.Regexp(`^(python|pypy)[\d.]*$`)
+	namesRunner = lazy.Regexp(`\b(pytest|unittest|get_runner|DiscoverRunner|jest|vitest|mocha|node:test|rspec|` +
 		`minitest|test/unit|test_helper|ctest|mvnw?|gradlew?|tox|make|(go|cargo|npm|pnpm|yarn|bun)\W+(run\W+)?test)\b`)
-	startsProcess = regexp.MustCompile(`subprocess|child_process|execa|\b(system|spawn|popen|Open3)\b`)
+	startsProcess = lazy.Regexp(`subprocess|child_process|execa|\b(system|spawn|popen|Open3)\b`)
 )
 
 // wrappers run the rest of their command, and end as it does. Each has the options that take a value.

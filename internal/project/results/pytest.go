@@ -1,16 +1,17 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	pytestSummary = regexp.MustCompile(`^(?:=+ )?(no tests ran|\d+ (?:failed|passed|skipped|deselected|` +
+	pytestSummary = lazy.Regexp(`^(?:=+ )?(no tests ran|\d+ (?:failed|passed|skipped|deselected|` +
 		`xfailed|xpassed|warnings?|errors?|subtests \w+)(?:, \d+ [a-z ]+)*` +
 		`) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`)
-	pytestSubtest = regexp.MustCompile(`^SUBFAIL(?:ED)?([(\[].*?[)\]]) (\S+::.*)`)
+	pytestSubtest = lazy.Regexp(`^SUBFAIL(?:ED)?([(\[].*?[)\]]) (\S+::.*)`)
 	pytestWords   = map[string]Status{
 		"PASSED": Passed, "XPASS": Passed, "XFAIL": Skipped, "FAILED": Failed, "ERROR": Failed,
 	}

@@ -3,9 +3,10 @@ package results
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // The runners, as messages name them.
@@ -34,7 +35,7 @@ var consoleReaders = []func(lines []string) []*suite{
 	readMinitest, readTestUnit,
 }
 
-var cutMark = regexp.MustCompile(`^\[\d+ bytes of output are left out here\]$`)
+var cutMark = lazy.Regexp(`^\[\d+ bytes of output are left out here\]$`)
 
 // Read returns what the run's test runners reported, or nil when it recognises none.
 func Read(r Run) *Report {

@@ -1,14 +1,15 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	rspecSummary    = regexp.MustCompile(`^\d+ examples?, \d+ failures?`)
-	rspecRerun      = regexp.MustCompile(`^rspec '?(?:\./)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)`)
-	minitestSummary = regexp.MustCompile(`^\d+ (runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`)
+	rspecSummary    = lazy.Regexp(`^\d+ examples?, \d+ failures?`)
+	rspecRerun      = lazy.Regexp(`^rspec '?(?:\./)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)`)
+	minitestSummary = lazy.Regexp(`^\d+ (runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`)
 	minitestMarks   = map[string]Status{".": Passed, "S": Skipped, "F": Failed, "E": Failed}
 )
 

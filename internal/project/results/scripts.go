@@ -1,11 +1,12 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"agent-team/internal/lazy"
 )
 
 // packageManager follows npm, pnpm, yarn or bun into a script of package.json.
@@ -77,9 +78,9 @@ func (t *tracer) packageScripts(names []string, dir string) []*step {
 }
 
 var (
-	rakeDefault = regexp.MustCompile(`(?m)^\s*task[ (]+:?default(?::| *=>) *(?:%[iw])?(.*)$`)
-	rakeName    = regexp.MustCompile(`\w+(?::\w+)*`)
-	rakeOwnTask = regexp.MustCompile(`(?m)^\s*task[ (]+[:"']?(test|spec)\b|\.enhance\b`)
+	rakeDefault = lazy.Regexp(`(?m)^\s*task[ (]+:?default(?::| *=>) *(?:%[iw])?(.*)$`)
+	rakeName    = lazy.Regexp(`\w+(?::\w+)*`)
+	rakeOwnTask = lazy.Regexp(`(?m)^\s*task[ (]+[:"']?(test|spec)\b|\.enhance\b`)
 )
 
 // rake knows the tasks that RSpec and minitest define. A Rakefile is a program, so any other task is a launcher.

@@ -2,10 +2,10 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/sanitize"
 )
 
@@ -127,7 +127,7 @@ func isOwnRunner(steps []*step) bool {
 	return slices.ContainsFunc(steps, loops) && !slices.ContainsFunc(steps, func(s *step) bool { return s.role == tester })
 }
 
-var shellScript = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
+var shellScript = lazy.Regexp(`^#!.*\b(ba|da|z)?sh\b`)
 
 // follow returns the steps behind a program that only starts others. They are nil when they cannot be read.
 func (t *tracer) follow(words []string, dir string) (steps []*step, follows bool) {

@@ -1,13 +1,14 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	testUnitSummary = regexp.MustCompile(`^\d+ tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings`)
-	testUnitFailure = regexp.MustCompile(`^(?:Failure|Error): (.+?)\(([\w:]+)\)(?::|$)`)
+	testUnitSummary = lazy.Regexp(`^\d+ tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings`)
+	testUnitFailure = lazy.Regexp(`^(?:Failure|Error): (.+?)\(([\w:]+)\)(?::|$)`)
 )
 
 // readTestUnit reads Ruby's test-unit, which prints each failure between two rules as it happens.

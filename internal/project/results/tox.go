@@ -1,14 +1,15 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	toxCommand = regexp.MustCompile(`^(\S+?): (commands(?:_pre|_post)?)\[\d+\] ?(.*?)> (.*)`)
-	toxVerdict = regexp.MustCompile(`^  (\S+): (OK|SKIP|FAIL|IGNORED)\b`)
+	toxCommand = lazy.Regexp(`^(\S+?): (commands(?:_pre|_post)?)\[\d+\] ?(.*?)> (.*)`)
+	toxVerdict = lazy.Regexp(`^  (\S+): (OK|SKIP|FAIL|IGNORED)\b`)
 )
 
 // tox returns the commands that tox 4 says it ran. It goes on after an environment fails, so of one that passed

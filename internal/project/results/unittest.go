@@ -1,14 +1,15 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	unittestRan     = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
-	unittestVerdict = regexp.MustCompile(`^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
-	djangoFound     = regexp.MustCompile(`^Found (\d+) test\(s\)\.$`)
+	unittestRan     = lazy.Regexp(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestVerdict = lazy.Regexp(`^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	djangoFound     = lazy.Regexp(`^Found (\d+) test\(s\)\.$`)
 	unittestHeading = strings.Repeat("=", 70)
 )
 

@@ -1,9 +1,10 @@
 package toolchain
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // Adopt returns a proposed check as the rules would have written it, if it is one call of a known linter.
@@ -41,8 +42,8 @@ func (b *cookbook) onlyCall(command string) (call, bool) {
 }
 
 var (
-	setsSkip          = regexp.MustCompile(`(?m)^skip\s*=`)
-	setsExtendExclude = regexp.MustCompile(`(?m)^extend[-_]exclude\s*=`)
+	setsSkip          = lazy.Regexp(`(?m)^skip\s*=`)
+	setsExtendExclude = lazy.Regexp(`(?m)^extend[-_]exclude\s*=`)
 )
 
 // outsideVirtualenv keeps a linter that walks the whole folder out of the virtualenv there. CI has none in its

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // golang takes every module, since ./... stops at the next go.mod.
@@ -18,7 +20,7 @@ func (t *tree) golang() {
 	}
 }
 
-var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[\].]`)
+var cargoWorkspace = lazy.Regexp(`(?m)^\s*\[workspace[\].]`)
 
 func (t *tree) cargo() {
 	var workspaces []string

@@ -2,10 +2,10 @@ package toolchain
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/roster"
 )
 
@@ -17,7 +17,7 @@ type Install struct {
 	Dir     string // of the project
 	Folder  string // such as "web/node_modules"
 
-	manifest *regexp.Regexp
+	manifest *lazy.Pattern
 	earlier  string // the command as an earlier release wrote it, if that is more than uvKeep away
 }
 
@@ -30,11 +30,11 @@ func (i Install) family() string {
 
 // The files that say what is installed, or from which an install generates code.
 var (
-	nodeManifest = regexp.MustCompile(`(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|` +
+	nodeManifest = lazy.Regexp(`(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|` +
 		`yarn\.lock|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?|patches/.*\.patch|[^/]*\.prisma)$`)
-	pythonManifest = regexp.MustCompile(`(^|/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?|` +
+	pythonManifest = lazy.Regexp(`(^|/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?|` +
 		`[^/]*requirements[^/]*\.(txt|in)|requirements/[^/]*\.(txt|in))$`)
-	otherManifest = regexp.MustCompile(`(^|/)(go\.(mod|sum|work)|Cargo\.(toml|lock)|pom\.xml|(build|settings)\.gradle(\.kts)?|` +
+	otherManifest = lazy.Regexp(`(^|/)(go\.(mod|sum|work)|Cargo\.(toml|lock)|pom\.xml|(build|settings)\.gradle(\.kts)?|` +
 		`Gemfile(\.lock)?|[^/]*\.gemspec|composer\.(json|lock)|mix\.(exs|lock)|[^/]*\.csproj|packages\.lock\.json)$`)
 )
 
@@ -56,7 +56,7 @@ func IsManifest(file string) bool {
 	return !isSample(file) && (nodeManifest.MatchString(file) || pythonManifest.MatchString(file) || otherManifest.MatchString(file))
 }
 
-var samples = regexp.MustCompile(`(^|/)(testdata|_*fixtures?_*)/`)
+var samples = lazy.Regexp(`(^|/)(testdata|_*fixtures?_*)/`)
 
 // isSample reports whether the file is only data for a test.
 func isSample(file string) bool { return samples.MatchString(path.Dir(file) + "/") }

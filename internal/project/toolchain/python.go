@@ -3,16 +3,17 @@ package toolchain
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 var (
-	pythonPackage = regexp.MustCompile(`(?m)^\[(project|build-system)\]`)
-	pythonExtras  = regexp.MustCompile(`(?ms)^\[project\.optional-dependencies\].*?(^\[|\z)`)
-	testExtra     = regexp.MustCompile(`(?m)^(tests?|testing|dev)\s*=`)
-	dottedExtra   = regexp.MustCompile(`(?m)^optional-dependencies\.(tests?|testing|dev)\s*=`)
+	pythonPackage = lazy.Regexp(`(?m)^\[(project|build-system)\]`)
+	pythonExtras  = lazy.Regexp(`(?ms)^\[project\.optional-dependencies\].*?(^\[|\z)`)
+	testExtra     = lazy.Regexp(`(?m)^(tests?|testing|dev)\s*=`)
+	dottedExtra   = lazy.Regexp(`(?m)^optional-dependencies\.(tests?|testing|dev)\s*=`)
 )
 
 // uvKeep keeps uv from removing the groups that the owner's virtualenv has besides the default ones.

@@ -5,10 +5,10 @@ package toolchain
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/roster"
 )
 
@@ -156,7 +156,7 @@ func (t *tree) textOfAll(dir string, patterns ...string) (text string) {
 }
 
 // foreign matches folders of other people's code, and of samples that are not meant to pass.
-var foreign = regexp.MustCompile(`(^|/)([._][^/]*|vendor|node_modules|third[_-]party|testdata|fixtures?|examples?|samples?|templates?)/`)
+var foreign = lazy.Regexp(`(^|/)([._][^/]*|vendor|node_modules|third[_-]party|testdata|fixtures?|examples?|samples?|templates?)/`)
 
 // dirs lists the folders that hold one of the names, each before those inside it.
 func (t *tree) dirs(names ...string) (dirs []string) {
@@ -186,7 +186,7 @@ func nearest(dirs []string, name string) string {
 	return ""
 }
 
-var shellWord = regexp.MustCompile(`^[\w.][\w./-]*$`)
+var shellWord = lazy.Regexp(`^[\w.][\w./-]*$`)
 
 // in returns the command as it is run from the top, and scoped to its folder.
 func in(dir, command string) roster.Command {

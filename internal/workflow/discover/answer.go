@@ -1,11 +1,11 @@
 package discover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/project/toolchain"
 	"agent-team/internal/sanitize"
 )
@@ -13,7 +13,7 @@ import (
 // mostCommands bounds the time that trying a proposal can take.
 const mostCommands = 8
 
-var answerLine = regexp.MustCompile("(?im)^[-*\\s]*\\**(setup|test|check)\\**\\s*:\\**\\s*`?(.+?)`?\\s*$")
+var answerLine = lazy.Regexp("(?im)^[-*\\s]*\\**(setup|test|check)\\**\\s*:\\**\\s*`?(.+?)`?\\s*$")
 
 // readAnswer reads lines such as "TEST: make check". Each SETUP line serves all the commands.
 // A command that is not harmless is left out.
