@@ -27,6 +27,9 @@ func TestPaths(t *testing.T) {
 		{"web/**", ".", false, true},
 		{"{a/b,c}/**", "a/*", false, true},
 		{"app/[id]/**", "app/[id]/page.tsx", true, true},
+		{"app/[lang]/**", "app/[id]/page.tsx", false, true},
+		{`app/\[id\]/**`, "app/[id]/page.tsx", true, true},
+		{"app/(shop)/[...slug]", "app/(shop)/[...slug]/page.tsx", true, true},
 		{"v1.2", "v1.2/a.js", true, true},
 		{"a/[b", "c", true, true},
 		{Below("!{a}"), "!{a}/a.js", true, true},
@@ -47,6 +50,12 @@ func TestScopedCommandSurvivesTheJournal(t *testing.T) {
 	var got Project
 	must(t, json.Unmarshal(data, &got))
 	equal(t, "read back", got, want)
+}
+
+func TestFoldersOfWebFrameworksAreValidPaths(t *testing.T) {
+	const paths = `["app/[id]/**", "app/\\[id\\]/**", "app/(shop)/[...slug]"]`
+	r := mustLoad(t, `{"project": {"setup": {"run": "x", "paths": `+paths+`}}}`)
+	equal(t, "paths", r.Project.Setup[0].Paths, Paths{"app/[id]/**", `app/\[id\]/**`, "app/(shop)/[...slug]"})
 }
 
 func TestCommandThatCouldNotWorkIsRefused(t *testing.T) {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ func TestIgnoredFilesThatAFailureNeeds(t *testing.T) {
 		noEntry  = "ValueError: Missing staticfiles manifest entry for 'app.css'"
 		anything = "TypeError: Invalid URL"
 	)
+	checkout := t.TempDir()
 	tests := []struct {
 		name, source, command, output string
 		afterWork                     bool
@@ -39,6 +41,7 @@ func TestIgnoredFilesThatAFailureNeeds(t *testing.T) {
 		{name: "work that fails elsewhere", source: reads, output: " at app.js:40:2", afterWork: true},
 		{name: "work that fails at the read", source: reads, output: " at app.js:1:20", afterWork: true, want: ".env"},
 		{name: "a complaint of the variable", output: "KeyError: 'API_URL'", afterWork: true, want: ".env"},
+		{name: "output that only shows the variable", output: "url = env.API_URL + typo", afterWork: true},
 		{name: "direnv without its file", command: "direnv exec . make", output: anything, want: ".envrc"},
 
 		{name: "a file in a folder that is set", source: setting, output: noEntry, want: "collected/"},
@@ -51,15 +54,19 @@ func TestIgnoredFilesThatAFailureNeeds(t *testing.T) {
 		{name: "a folder that is built", source: `OUT_DIR = "dist"`, output: "cannot find ./dist or main.js"},
 		{name: "several files", output: "cat: a.ini: No such file\ncat: b.ini: No such file", want: "a.ini b.ini"},
 		{name: "a program that is missing", output: "sh: 1: ./tools/run: not found", want: "tools/run"},
+		{name: "a program on PATH", output: "sh: 1: run: not found", env: []string{"PATH=" + checkout + "/tools"},
+			want: "tools/run"},
 		{name: "a program that complains", output: "tools/run: line 3: jq: command not found"},
 		{name: "a file that is there", output: "cannot load a plugin for CHECKOUT/tools/run"},
 	}
-	checkout := t.TempDir()
 	for _, name := range strings.Fields(".env .env.production .envrc a.ini b.ini collected/app.css " +
 		"dist/main.js media/a.png media/b.png tools/run") {
 		if err := store.Write(filepath.Join(checkout, name), []byte("API_URL=/\n")); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if err := os.Chmod(filepath.Join(checkout, "tools/run"), 0o755); err != nil {
+		t.Fatal(err)
 	}
 	ignored := strings.Fields(".env .env.production .envrc a.ini b.ini collected/ dist/ media/a.png media/b.png tools/")
 	for _, tt := range tests {
