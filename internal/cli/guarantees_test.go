@@ -28,8 +28,11 @@ func TestEveryGuaranteeNamesTestsThatExist(t *testing.T) {
 		}
 	}
 	scenarios, _ := fs.Glob(root, "testdata/script/*.txtar")
+	isSlow := map[string]bool{}
 	for _, file := range scenarios {
-		known = append(known, strings.TrimSuffix(filepath.Base(file), ".txtar"))
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		known = append(known, name)
+		isSlow[name] = strings.Contains(read(file), "[!exhaustive] skip")
 	}
 
 	const header = "| promise | shown by |\n|---|---|\n"
@@ -43,6 +46,9 @@ func TestEveryGuaranteeNamesTestsThatExist(t *testing.T) {
 		names := captures("`([^`]+)`", shownBy)
 		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) }) {
 			t.Errorf("%q is shown by %q, not all of which exist", promise, names)
+		}
+		if !slices.ContainsFunc(names, func(name string) bool { return !isSlow[name] }) {
+			t.Errorf("%q is shown by %q, all of which need -tags exhaustive", promise, names)
 		}
 	}
 }
