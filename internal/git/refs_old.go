@@ -7,27 +7,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agent-team/internal/lazy"
 )
 
 // oldRefFolder is where earlier releases kept the runs' refs. git push --mirror sends what is there.
 const oldRefFolder = "refs/team/"
 
 // oldRunRef matches the name of such a ref, and none that somebody else has put in that folder.
-var oldRunRef = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(oldRefFolder + `(\d{8}-\d{6}-\w+|trial-\d+|fetched)/([\w/-]*)`)
-})
+var oldRunRef = lazy.Regexp(oldRefFolder + `(\d{8}-\d{6}-\w+|trial-\d+|fetched)/([\w/-]*)`)
 
 // WithNewRefNames returns text with the present name of each ref that an earlier release named in it.
 func WithNewRefNames(text string) string {
 	if !strings.Contains(text, oldRefFolder) {
 		return text
 	}
-	return oldRunRef().ReplaceAllStringFunc(text, func(old string) string {
-		parts := oldRunRef().FindStringSubmatch(old)
+	return oldRunRef.ReplaceAllStringFunc(text, func(old string) string {
+		parts := oldRunRef.FindStringSubmatch(old)
 		return RunRef(parts[1], parts[2])
 	})
 }

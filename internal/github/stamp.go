@@ -3,16 +3,17 @@ package github
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // A stamp is the last line of each report that team pr writes, and GitHub does not show it. It tells a later round,
 // on any machine, that the text is ours, and which comments the work has answered.
-var stampLine = regexp.MustCompile(`(?m)^<!-- agent-team report((?: [0-9a-f]{12})*) -->\r?$`)
+var stampLine = lazy.Regexp(`(?m)^<!-- agent-team report((?: [0-9a-f]{12})*) -->\r?$`)
 
 // unstamped is a line of every report from before there were stamps.
-var unstamped = regexp.MustCompile(`(?m)^<summary>How the run went: `)
+var unstamped = lazy.Regexp(`(?m)^<summary>How the run went: `)
 
 // Stamp returns the line for a report whose work answers the comments with these keys.
 func Stamp(answered []string) string {

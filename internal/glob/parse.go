@@ -3,10 +3,10 @@ package glob
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agent-team/internal/lazy"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -93,16 +93,14 @@ func parseForm(text string) form {
 	return form{names, strings.TrimSuffix(head, "/"), strings.TrimPrefix(tail, "/")}
 }
 
-var escapeOrSet = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\.|\[[!^]?\]?(\\.|[^\]\\])*\]`)
-})
+var escapeOrSet = lazy.Regexp(`\\.|\[[!^]?\]?(\\.|[^\]\\])*\]`)
 
 // mask overwrites each escape and each set in brackets, inside which no character is syntax. Offsets stay the same.
 func mask(text string) string {
 	if !strings.ContainsAny(text, `\[`) {
 		return text
 	}
-	return escapeOrSet().ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat("_", len(s)) })
+	return escapeOrSet.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat("_", len(s)) })
 }
 
 // split cuts text at each separator that is neither escaped nor in brackets.

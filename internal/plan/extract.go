@@ -3,11 +3,11 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"agent-team/internal/lazy"
 
 	"github.com/tailscale/hujson"
 )
@@ -21,9 +21,9 @@ type span struct {
 
 var (
 	// A brace that a key or a comment follows; other braces belong to prose.
-	opensObject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*(["'/}]|\w+\s*:)`) })
+	opensObject = lazy.Regexp(`^\{\s*(["'/}]|\w+\s*:)`)
 	// More keys after the closing brace mean that it came too early.
-	moreKeys = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\s\]}]*,\s*"\w+"\s*:`) })
+	moreKeys = lazy.Regexp(`^[\s\]}]*,\s*"\w+"\s*:`)
 )
 
 var errNoObject = errors.New(
@@ -114,7 +114,7 @@ func spans(text string) []span {
 		case c == ' ' || c == '\t':
 		case c == '/' && ownLine:
 			i = skipComment(text, i)
-		case c == '{' && opensObject().MatchString(text[i:]):
+		case c == '{' && opensObject.MatchString(text[i:]):
 			s := measure(text, i)
 			s.ownLine = ownLine
 			found = append(found, s)
@@ -148,7 +148,7 @@ func measure(text string, start int) span {
 		case c == '}' || c == ']':
 			depth--
 			if depth == 0 {
-				s.end = i + 1 + len(moreKeys().FindString(text[i+1:]))
+				s.end = i + 1 + len(moreKeys.FindString(text[i+1:]))
 				return s
 			}
 		}
@@ -193,7 +193,7 @@ func escapeBreaks(text string) string {
 		case inString:
 		case depth > 0 && c == '/':
 			i = skipComment(text, i)
-		case c == '{' && (depth > 0 || opensObject().MatchString(text[i:])):
+		case c == '{' && (depth > 0 || opensObject.MatchString(text[i:])):
 			depth++
 		case c == '}' && depth > 0:
 			depth--

@@ -2,12 +2,11 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tailscale/hujson"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/sanitize"
 )
 
@@ -96,11 +95,11 @@ func parse(text string, before *Plan, maxSubtasks int, find finder) (*Plan, []st
 }
 
 // fence is a line that opens or closes a Markdown code block, as in a plan copied from a chat.
-var fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t\r]*$") })
+var fence = lazy.Regexp("(?m)^[ \t]*```\\w*[ \t\r]*$")
 
 // whole parses all of text as one object.
 func whole(text string) (hujson.Value, error) {
-	text = strings.TrimRight(fence().ReplaceAllString(text, ""), " \t\r\n")
+	text = strings.TrimRight(fence.ReplaceAllString(text, ""), " \t\r\n")
 	if text == "" {
 		return hujson.Value{}, errNoObject
 	}

@@ -1,18 +1,17 @@
 package roster
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/lazy"
 	"agent-team/internal/sanitize"
 )
 
 // Compiled on first use, so that importing the package costs nothing.
-var placeholderPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[A-Za-z_-]+>`) })
+var placeholderPattern = lazy.Regexp(`<[A-Za-z_-]+>`)
 
 var placeholders = []string{"<channel>", "<dir>", "<model>", "<task>", "<prompt>", "<spec>"}
 
@@ -27,7 +26,7 @@ func (l *loader) validateCommand(m Member, mode, command string) {
 		l.refuse(key, "%v", err)
 		return
 	}
-	used := placeholderPattern().FindAllString(strings.Join(argv, " "), -1)
+	used := placeholderPattern.FindAllString(strings.Join(argv, " "), -1)
 	for _, placeholder := range used {
 		if !slices.Contains(placeholders, placeholder) {
 			l.doubt(key, "%s is not a placeholder and stays as it is; %s",

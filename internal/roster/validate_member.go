@@ -1,23 +1,20 @@
 package roster
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/lazy"
 )
 
 // Compiled on first use, so that importing the package costs nothing.
-var namePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-})
+var namePattern = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 const nameRule = `a name has 1 to 64 of a-z, A-Z, 0-9, ".", "_" and "-", and starts with a letter or digit`
 
 // validName admits only what is safe inside the name of a channel or a file.
-func validName(name string) bool { return namePattern().MatchString(name) }
+func validName(name string) bool { return namePattern.MatchString(name) }
 
 func (l *loader) validateMember(m Member) {
 	key := memberKey(m.Name)

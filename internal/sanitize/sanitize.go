@@ -3,22 +3,20 @@ package sanitize
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"agent-team/internal/lazy"
 )
 
 // Compiled on first use: most text has no escape, and wrappers must start fast.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(\x07|\x1b\\)|\x1b[ -/]*[0-~]`)
-})
+var escapes = lazy.Regexp(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(\x07|\x1b\\)|\x1b[ -/]*[0-~]`)
 
 // Text returns s as valid UTF-8 without escape sequences, direction overrides
 // or control characters. Newlines and tabs stay.
 func Text(s string) string {
 	if strings.Contains(s, "\x1b") {
-		s = escapes().ReplaceAllString(s, "")
+		s = escapes.ReplaceAllString(s, "")
 	}
 	return strings.Map(func(r rune) rune {
 		if acts(r) {

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/home"
+	"agent-team/internal/lazy"
 	"agent-team/internal/store"
 )
 
@@ -69,7 +69,7 @@ func (a *CopyAnswers) Record(files []string, yes bool) error {
 	return store.WriteJSON(a.File, a)
 }
 
-var patternSyntax = regexp.MustCompile(`[\\*?\[ ]`)
+var patternSyntax = lazy.Regexp(`[\\*?\[ ]`)
 
 // patterns returns a pattern for each file that may be copied. Each is anchored at the top of the project, so that it
 // matches no file of the same name in another folder.

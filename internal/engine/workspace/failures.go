@@ -2,12 +2,11 @@ package workspace
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/project/results"
 	"agent-team/internal/render"
 	"agent-team/internal/sanitize"
@@ -68,19 +67,17 @@ func groupFailures(tests []results.Test, names []string) (groups []*likeFailures
 
 var (
 	// pytest marks the lines of the message with an E, and prints the test's source around them.
-	pytestMessage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^E {2,}.*$`) })
+	pytestMessage = lazy.Regexp(`(?m)^E {2,}.*$`)
 	// This matches the parts of an output that say where a test failed: stack frames of Python, JavaScript and
 	// Java, quoted source, Go's test headings, line numbers and addresses.
-	whereItFailed = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^  File ".*\n(?:    .*\n)*|^\s+at .*\n?|^[\s>]*\d* \|.*\n?|^\s*(?:---|===) [A-Z]+.*\n?|` +
-			`\.\w+:\d+(?::\d+)?|0x[0-9a-f]{6,}`)
-	})
+	whereItFailed = lazy.Regexp(`(?m)^  File ".*\n(?:    .*\n)*|^\s+at .*\n?|^[\s>]*\d* \|.*\n?|^\s*(?:---|===) [A-Z]+.*\n?|` +
+		`\.\w+:\d+(?::\d+)?|0x[0-9a-f]{6,}`)
 )
 
 // messageOf is a failure's output without what differs between tests that fail for one cause.
 func messageOf(output string) string {
-	if lines := pytestMessage().FindAllString(output, -1); len(lines) > 0 {
+	if lines := pytestMessage.FindAllString(output, -1); len(lines) > 0 {
 		output = strings.Join(lines, "\n")
 	}
-	return whereItFailed().ReplaceAllString(output, "")
+	return whereItFailed.ReplaceAllString(output, "")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"agent-team/internal/agent"
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 	"agent-team/internal/roster"
 	"agent-team/internal/sanitize"
@@ -84,7 +84,7 @@ func (pool *Pool) SayRefused(job journal.JobID, m roster.Member, policy *confine
 // refusedLine begins the line of a command's log that lists the hosts which it was not allowed to reach.
 const refusedLine = "team: not on the network's list: "
 
-var refusedHosts = regexp.MustCompile(`(?m)^` + refusedLine + `(.+)$`)
+var refusedHosts = lazy.Regexp(`(?m)^` + refusedLine + `(.+)$`)
 
 func hostList(hosts []string) string { return sanitize.Line(strings.Join(hosts, ", "), 4000) }
 

@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/confine"
 	"agent-team/internal/journal"
+	"agent-team/internal/lazy"
 	"agent-team/internal/proc"
 )
 
@@ -35,7 +36,7 @@ func (w *Workspace) withheldFault(ctx context.Context, output string) (*Fault, e
 
 // loginWords matches the login errors of ssh, git, gh, Docker and cloud libraries. Looser words such as
 // "unauthorized" would match the names of many tests.
-var loginWords = regexp.MustCompile(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
+var loginWords = lazy.Regexp(`(?i)permission denied \(publickey|could not read Username for|please run: +gh auth login|` +
 	`no basic auth credentials|unable to locate credentials|could not (find|load) (the )?default credentials`)
 
 // loginFault returns a fault if the output says that a login failed while the user's credentials are hidden, or

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"agent-team/internal/lazy"
 )
 
 // The patterns of a suppression have two groups: its name, and the rules that it names.
@@ -92,14 +94,14 @@ func syntaxOf(file string) language {
 	return languageOf(file)
 }
 
-var heredocStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<<[<~-]?['"]?([A-Z][A-Z_]+)\b`) })
+var heredocStart = lazy.Regexp(`^<<[<~-]?['"]?([A-Z][A-Z_]+)\b`)
 
 // heredoc returns the length of the here-document that the text opens, or 0.
 func heredoc(lang language, text string) int {
 	if lang != ruby && lang != shell || !strings.HasPrefix(text, "<<") {
 		return 0
 	}
-	start := heredocStart().FindStringSubmatch(text[:min(len(text), longestDirective)])
+	start := heredocStart.FindStringSubmatch(text[:min(len(text), longestDirective)])
 	if start == nil {
 		return 0
 	}

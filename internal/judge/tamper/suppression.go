@@ -2,10 +2,10 @@ package tamper
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agent-team/internal/lazy"
 )
 
 // suppression is a comment or an attribute that tells a check to look away.
@@ -23,12 +23,10 @@ func mayHoldSuppressions(file string) bool {
 	return syntaxOf(file) != unknown && !foreign(file) && roleOf(file) != fixture
 }
 
-var generatedHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^\s*(?://|#|/?\*).*(?:@generated|generated.*do not (?:edit|modify))`)
-})
+var generatedHeader = lazy.Regexp(`(?im)^\s*(?://|#|/?\*).*(?:@generated|generated.*do not (?:edit|modify))`)
 
 func isGenerated(content []byte) bool {
-	return generatedHeader().Match(content[:min(len(content), 1000)])
+	return generatedHeader.Match(content[:min(len(content), 1000)])
 }
 
 // findSuppressions adds one fact for each sort of suppression that the files have gained.

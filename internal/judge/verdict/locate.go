@@ -1,12 +1,12 @@
 package verdict
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"agent-team/internal/lazy"
 )
 
 // Files are the paths that a finding may speak of.
@@ -16,14 +16,12 @@ type Files struct{ Changed, All []string }
 const aroundPath = "`*\"'()[],:"
 
 // lineMark is what follows a path to name a line: ":12", "#L12", ", line 12" or " (lines 12-20)".
-var lineMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)[`*\"']*(?::[ ~]?L?|#L|[,:]? \\(?(?:at |on )?lines? )(\\d{1,7})")
-})
+var lineMark = lazy.Regexp("(?i)[`*\"']*(?::[ ~]?L?|#L|[,:]? \\(?(?:at |on )?lines? )(\\d{1,7})")
 
 // Locate returns the first place that a finding names, with the path as the repository
 // spells it, so that two reviewers' ways to write it meet. Either part may be zero.
 func (f Files) Locate(text string) (file string, line int) {
-	for _, m := range lineMark().FindAllStringSubmatchIndex(text, 8) {
+	for _, m := range lineMark.FindAllStringSubmatchIndex(text, 8) {
 		if file = f.endOf(text[:m[0]]); file != "" {
 			line, _ = strconv.Atoi(text[m[2]:m[3]]) // seven digits at most
 			return file, line
