@@ -2,11 +2,15 @@ package claude
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/catalog"
+	"agent-team/internal/proc"
 	"agent-team/internal/sanitize"
+	"agent-team/internal/secret"
 )
 
 // How the variables start that choose the service, the credential and the model, and those that say how to reach them.
@@ -37,7 +41,7 @@ func (c *call) connect() *backend.Error {
 			return backend.Errorf(backend.Refused, "%s sets %s, and Claude Code was never told to trust this folder", set.file.path, name).
 				WithHint("if your login and the code may go to that address, start claude here once and trust the folder")
 		case startsWithAny(name, serviceVariables), startsWithAny(name, routeVariables) && c.trusted():
-			c.overlay.Env[name] = set.value
+			c.setVariable(name, set.value)
 		}
 	}
 	for key, command := range c.settings.commands {
@@ -50,6 +54,21 @@ func (c *call) connect() *backend.Error {
 		c.overlay.Env[apiKey] = ""
 	}
 	return nil
+}
+
+// setVariable keeps a key out of the overlay, whose file any command can read. The shield keeps the variable from them.
+// Only the overlay outranks a value in the user's own settings, and gets past a confinement that withholds the name.
+func (c *call) setVariable(name, value string) {
+	entry := name + "=" + value
+	isKey := value != "" && (slices.Contains(catalog.Named("claude").Keys, name) || secret.IsVariable(name, value))
+	users := readJSON(filepath.Join(configDir(c.Env), "settings.json"))
+	isOutranked := users.Get("env."+name).Exists() || answers(c.Env).Get("env."+name).Exists()
+	isWithheld := c.Confine != nil && slices.Contains(c.Confine.Withheld(proc.Setenv(c.Env, entry)), name)
+	if isKey && !isOutranked && !isWithheld {
+		c.launch.Env = append(c.launch.Env, entry)
+		return
+	}
+	c.overlay.Env[name] = value
 }
 
 // trusted reports whether the project may run commands: as it does for a worker and in a run, or as the user told the CLI.

@@ -51,3 +51,18 @@ func TestCallThatAnAdministratorsSettingWouldDefeatIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestProjectsKeyStaysOutOfTheSettingsFile(t *testing.T) {
+	const key = "ANTHROPIC_AUTH_TOKEN"
+	for users, inFile := range map[string]bool{`{}`: false, `{"env": {"` + key + `": "the-users"}}`: true} {
+		home, project := testkit.TempDir(t), testkit.TempDir(t)
+		testkit.WriteFile(t, filepath.Join(home, ".claude/settings.json"), users)
+		local := filepath.Join(project, ".claude/settings.local.json")
+		testkit.WriteFile(t, local, `{"env": {"`+key+`": "the-projects"}}`)
+		l := launch(backend.Request{Mode: backend.Worker, Dir: project, Env: []string{"HOME=" + home}})
+		written := strings.Contains(asJSON(l.Files), "the-projects")
+		if passed := proc.Getenv(l.Env, key) == "the-projects"; written != inFile || passed == inFile {
+			t.Errorf("with the user's settings %s: in the file %t, in the environment %t", users, written, passed)
+		}
+	}
+}
