@@ -17,11 +17,13 @@ import (
 var (
 	secretVariables = []string{
 		"ANTHROPIC_API_KEY", "AWS_SECRET_ACCESS_KEY", "CODEX_API_KEY", "GATEWAY", "GEMINI_API_KEY", "GH_TOKEN",
-		"MY_API_KEY", "OPENROUTER_API_KEY", "XAI_API_KEY",
+		"MY_API_KEY", "OPENROUTER_API_KEY", "XAI_API_KEY", "COPILOT_PROVIDER_HEADERS", "CURSOR_API_KEY",
 	}
 	secretFiles = []string{
 		".aws/credentials", ".claude/.credentials.json", ".codex/auth.json", ".config/gcloud/credentials.db",
 		".gemini/oauth_creds.json", ".grok/auth.json", ".local/share/opencode/auth.json", "second/.credentials.json",
+		".copilot/config.json", ".qwen/oauth_creds.json", ".kimi-code/credentials/kimi-code.json",
+		".config/cursor/auth.json", ".gemini/antigravity-acp/token.json",
 	}
 )
 
@@ -30,7 +32,7 @@ func ownersCall(t *testing.T, files map[string]string, variables ...string) back
 	t.Helper()
 	env := testkit.Env(t, variables...)
 	user := proc.Getenv(env, "HOME")
-	for _, name := range []string{"opencode", "claude-agent-acp"} {
+	for _, name := range strings.Fields("opencode claude-agent-acp copilot qwen kimi agent agy_acp_server.par") {
 		testkit.WriteFile(t, filepath.Join(user, "bin", name), "#!/bin/sh\n")
 	}
 	for name, text := range files {
@@ -107,6 +109,23 @@ func TestEachMemberKeepsItsOwnSecretsOnly(t *testing.T) {
 			want: "OPENROUTER_API_KEY .local/share/opencode/auth.json",
 		},
 		{name: "adapter", method: "acp-ask", agent: "claude-agent-acp", want: "ANTHROPIC_API_KEY" + claudeLogin},
+		{
+			name: "Copilot", method: "acp-ask", agent: "copilot --acp",
+			want: "COPILOT_PROVIDER_HEADERS .copilot/config.json",
+		},
+		{name: "Qwen", method: "acp-ask", agent: "qwen --acp", want: ".qwen/oauth_creds.json"},
+		{
+			name: "Qwen's second account", method: "acp-ask", agent: "qwen --acp",
+			variables: []string{"QWEN_HOME=~/second"}, want: "second/.credentials.json",
+		},
+		{name: "Kimi", method: "acp-ask", agent: "kimi acp", want: ".kimi-code/credentials/kimi-code.json"},
+		{name: "Cursor", method: "acp-ask", agent: "agent -f acp", want: "CURSOR_API_KEY .config/cursor/auth.json"},
+		{
+			name: "Antigravity", method: "acp-ask", agent: "agy_acp_server.par",
+			want: ".gemini/antigravity-acp/token.json",
+		},
+		{name: "external on Qwen", script: `exec qwen -p "$@" # an agent`, want: ".qwen/oauth_creds.json"},
+		{name: "external on Cursor", script: `/opt/cursor-agent -p`, want: "CURSOR_API_KEY .config/cursor/auth.json"},
 		{name: "external", script: `curl -H "Key: $MY_API_KEY"; ls ~/.claude`, want: "MY_API_KEY"},
 		{name: "external on a wrapper", script: `exec codex-ask "$@"`, want: "CODEX_API_KEY" + codexLogin},
 	}

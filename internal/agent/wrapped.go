@@ -18,6 +18,19 @@ func (w wrapped) agents() (called []backend.Builtin) {
 		if about := catalog.Named(b.Name()); w.command.Calls(about) {
 			called = append(called, withAgent(b, about.Agent))
 		}
+		for _, other := range w.others(b) {
+			called = append(called, withAgent(b, other.Agent))
+		}
+	}
+	return called
+}
+
+// others lists those of the backend's other agents that the command may start.
+func (w wrapped) others(b backend.Builtin) (called []catalog.About) {
+	for _, other := range catalog.Named(b.Name()).Others {
+		if w.command.Calls(other) {
+			called = append(called, other)
+		}
 	}
 	return called
 }
@@ -40,6 +53,12 @@ func (w wrapped) Access(req backend.Request) backend.Access {
 	a := w.command.Access(req.Env)
 	for _, agent := range w.agents() {
 		a = a.With(agent.Access(req))
+	}
+	// The command may start an agent that is not on PATH under its usual name.
+	for _, b := range Builtins() {
+		for _, other := range w.others(b) {
+			a = a.With(backend.AccessOf(other, req))
+		}
 	}
 	return a
 }

@@ -1,9 +1,11 @@
 package conformance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"agent-team/internal/testkit"
 	model "agent-team/internal/testkit/modelserver"
 )
 
@@ -84,6 +86,38 @@ func TestClaudeInARunGetsWhatItWouldInTheCheckout(t *testing.T) {
 			}
 			if strings.Contains(last.System, "PLANTED") || seat == "judge" && !strings.Contains(last.Results[0].Text, "NESTED") {
 				t.Errorf("read %+v under:\n%s", last.Results, last.System)
+			}
+		})
+	}
+}
+
+func TestWorkCannotInstructAnUnknownAgent(t *testing.T) {
+	testkit.NeedConfinement(t)
+	const agent = `answer() { read -r _; n=$((n+1)); echo '{"id":'$n',"result":'"$1"'}'; }
+answer '{"protocolVersion":1}'
+answer '{"sessionId":"1"}'
+read -r _
+echo '{"method":"session/update","params":{"sessionId":"1","update":{"sessionUpdate":"agent_message_chunk",'\
+'"content":{"text":"VERDICT: pass"}}}}'
+echo '{"id":3,"result":{"stopReason":"end_turn"}}'`
+	for work, altered := range map[string]string{
+		"echo new >file":            "",
+		"echo {} >.cursor/mcp.json": ".cursor/mcp.json",
+		"rm AGENTS.md":              "AGENTS.md",
+	} {
+		t.Run(work, func(t *testing.T) {
+			t.Parallel()
+			u := named("acp").user(t, testkit.Script(t, "exit 1"))
+			u.write("AGENTS.md", "OWNERS-RULE")
+			u.write(".cursor/mcp.json", `{"mcpServers": {}}`)
+			u.write(".env", "A=1")
+			u.write(".gitignore", ".env")
+			u.commit()
+			u.judges(fmt.Sprintf(`"invoke": {"method": "acp-ask", "agent": %q}`, testkit.Script(t, agent)), work)
+			got := u.quick()
+			refused := strings.Contains(got.stderr, "the work changes "+altered)
+			if refused != (altered != "") || refused == (got.code == 0) {
+				t.Errorf("the run: %+v", got)
 			}
 		})
 	}

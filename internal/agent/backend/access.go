@@ -121,6 +121,12 @@ func readScript(file string) string {
 // The name of a folder, such as ~/.claude, does not count.
 func (c CommandLine) Calls(about catalog.About) bool {
 	names := about.Program() + `(-ask|-cli|-code|(-\w+)?-acp)?|` + about.Method() + `|team['"]? +ask`
+	if about.Also != "" {
+		if c.program == strings.Fields(about.Also)[0] {
+			return true
+		}
+		names += "|" + about.Also
+	}
 	return regexp.MustCompile(`(?m)(^|[^\w.-])(` + names + `)($|[^\w/.-])`).MatchString(c.text)
 }
 

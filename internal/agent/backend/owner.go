@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -42,6 +43,9 @@ func (o Owner) Instructions() string {
 // KeptSettings is where a settings file is put to take the place of the checkout's.
 func (o Owner) KeptSettings(name string) string { return filepath.Join(o.Kept, "settings", name) }
 
+// Versions is the file that has the guidance.Versions of the project as it was before the work.
+func (o Owner) Versions() string { return filepath.Join(o.Kept, "versions.json") }
+
 // Settings is the path of one of guidance.Settings, or "" when there is no checkout.
 func (o Owner) Settings(name string) string {
 	if _, err := os.Stat(o.KeptSettings(name)); o.Kept != "" && err == nil {
@@ -81,6 +85,19 @@ func (r Request) Instructions(imports bool, names ...string) (found Instructions
 		}
 	}
 	return found
+}
+
+// Altered names one of the sources that the work has added, changed or removed. It is "" outside a run.
+func (r Request) Altered(sources guidance.Sources) string {
+	owner := OwnerOf(r.Env)
+	if owner.Kept == "" {
+		return ""
+	}
+	// Without the owner's versions, every source counts as altered.
+	var versions guidance.Versions
+	text, _ := os.ReadFile(owner.Versions())
+	_ = json.Unmarshal(text, &versions)
+	return versions.Altered(r.Dir, sources)
 }
 
 // CannotJudge is the refusal of a consult whose CLI cannot be kept from obeying a file that the work has changed.

@@ -17,7 +17,7 @@ import (
 
 // About is one backend's about.json. Every key is optional.
 type About struct {
-	Name string `json:"-"` // that of its folder
+	Name string `json:"-"` // that of its folder or, for one of Others, of its program
 
 	// Provider and Company are empty where they depend on how the agent is set up.
 	Provider string `json:"provider"` // for rules.independence
@@ -45,6 +45,10 @@ type About struct {
 
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands
+
+	// Others are more agents that the backend drives, of which only the command and the secrets are known.
+	Others []About `json:"others"`
+	Also   string  `json:"also"` // another command that starts one of those
 }
 
 // Method is the backend's name in a roster, and that of its wrapper.
@@ -69,10 +73,21 @@ var all = sync.OnceValue(func() (list []About) {
 		if err := decoder.Decode(&about); err != nil {
 			panic(fmt.Errorf("%s: %w", file, err)) // no binary that passed a test has such a file
 		}
+		for i, other := range about.Others {
+			about.Others[i].Name = other.Program()
+		}
 		list = append(list, about)
 	}
 	return list
 })
+
+// Agents lists every CLI whose secrets are known: the backends' own, and their Others.
+func Agents() (agents []About) {
+	for _, about := range All() {
+		agents = append(append(agents, about), about.Others...)
+	}
+	return agents
+}
 
 // Named returns the backend of that name, or the zero About.
 func Named(name string) About {

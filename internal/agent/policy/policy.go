@@ -24,7 +24,7 @@ func Of(rules roster.Rules, h home.Dir, state string) confine.Policy {
 	if rules.Network.IsList() {
 		p.Network = confine.Only(rules.Network...)
 	}
-	for _, about := range catalog.All() {
+	for _, about := range catalog.Agents() {
 		p.Keys = append(p.Keys, about.Keys...)
 		for _, path := range slices.Concat(about.Logins, about.Conversations) {
 			p.Logins = append(p.Logins, path.Forms()...)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -94,7 +95,31 @@ func (k *keeper) keepAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	return k.keepVersions(ctx)
+}
+
+// keepVersions records all that any agent may load, so that a judge which would load the work's can be passed over.
+func (k *keeper) keepVersions(ctx context.Context) error {
+	sources := guidance.OfAny()
+	names := sources.AtRoot(k.start.Project)
+	for _, name := range k.files {
+		if sources.Has(name) {
+			names = append(names, name)
+		}
+	}
+	versions, err := guidance.VersionsOf(names, func(name string) ([]byte, error) { return k.read(ctx, name) })
+	if err != nil {
+		return err
+	}
+	for name, version := range versions {
+		_, version.Committed = slices.BinarySearch(k.files, name)
+		versions[name] = version
+	}
+	text, err := json.Marshal(versions)
+	if err != nil {
+		return err
+	}
+	return store.Write(k.owner.Versions(), text)
 }
 
 // keep copies an instruction file, and the files that it imports.

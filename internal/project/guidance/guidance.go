@@ -13,7 +13,7 @@ import (
 var Names = []string{
 	"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "Claude.md",
 	"AGENTS.md", ".claude/AGENTS.md", "AGENTS.override.md", "Agents.md", "AGENT.md",
-	"GEMINI.md",
+	"GEMINI.md", "QWEN.md",
 }
 
 // RuleFolders hold more of them: every Markdown file, at any depth.

@@ -27,7 +27,7 @@ func (b Backend) Access(req backend.Request) backend.Access {
 	}
 	command := backend.ReadCommand(argv, req.Env)
 	a := command.Access(req.Env)
-	for _, about := range catalog.All() {
+	for _, about := range catalog.Agents() {
 		if command.Calls(about) {
 			a = a.With(backend.AccessOf(about, req))
 		}

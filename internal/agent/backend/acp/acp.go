@@ -78,6 +78,8 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 	}
 	if req.Mode == backend.Consult {
 		argv = append(argv, t.profile.consultArgs...)
+	} else if t.profile.withholdFlag != "" && len(req.Shield.Variables) > 0 {
+		argv = append(argv, t.profile.withholdFlag+"="+strings.Join(req.Shield.Variables, ","))
 	}
 	command := req.Command(argv)
 	command.Env = proc.Setenv(command.Env, slices.Concat(variables, t.restraint.env)...)

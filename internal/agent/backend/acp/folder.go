@@ -34,20 +34,42 @@ func (f folder) state(env []string) []confine.Place {
 	return places
 }
 
-// standIn fills dir with the links, and returns the variable that sends the agent there.
-func (f folder) standIn(dir string, env []string) (variable string, err error) {
+// standInPrefix starts the name of a stand-in.
+const standInPrefix = "agent-team-call-"
+
+// makeStandIn prefers a place inside the folder, which is hidden, since the agent may save a copy of its login there.
+// A caller that is confined itself cannot write there.
+func (f folder) makeStandIn(env []string) (string, error) {
+	if os.MkdirAll(f.path(env), 0o700) == nil {
+		if dir, err := os.MkdirTemp(f.path(env), standInPrefix); err == nil {
+			return dir, nil
+		}
+	}
+	return os.MkdirTemp("", standInPrefix)
+}
+
+// standIn makes a folder of links. One that was made is returned beside an error too.
+// makesState says that the call's own confinement will make what is missing of the state.
+func (f folder) standIn(env []string, makesState bool) (dir string, err error) {
+	dir, err = f.makeStandIn(env)
+	if err != nil {
+		return "", err
+	}
 	names := map[string]bool{}
-	for _, place := range f.state(env) { // the confinement makes those that are missing
-		names[filepath.Base(place.Path)] = true
+	if makesState {
+		for _, place := range f.state(env) {
+			names[filepath.Base(place.Path)] = true
+		}
 	}
 	entries, _ := os.ReadDir(f.path(env)) // there is none before the first call
 	for _, entry := range entries {
 		names[entry.Name()] = true
 	}
 	for name := range names {
-		if !strings.HasSuffix(name, ".lock") && !slices.Contains(f.scratch, name) {
+		isTemporary := strings.HasSuffix(name, ".lock") || strings.HasPrefix(name, standInPrefix)
+		if !isTemporary && !slices.Contains(f.scratch, name) {
 			err = errors.Join(err, os.Symlink(filepath.Join(f.path(env), name), filepath.Join(dir, name)))
 		}
 	}
-	return f.variable + "=" + dir, err
+	return dir, err
 }

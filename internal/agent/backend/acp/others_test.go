@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"agent-team/internal/agent"
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/agent/channel"
 	"agent-team/internal/agent/policy"
 	"agent-team/internal/confine"
 	"agent-team/internal/home"
@@ -23,7 +25,8 @@ import (
 //	npm install --prefix .tools/acp @github/copilot @qwen-code/qwen-code @moonshot-ai/kimi-code
 var others = []other{
 	{"copilot --acp", "bash", ".copilot/settings.json",
-		"COPILOT_PROVIDER_BASE_URL=URL COPILOT_PROVIDER_API_KEY=dummy COPILOT_MODEL=mock-1 COPILOT_OFFLINE=true"},
+		"COPILOT_PROVIDER_BASE_URL=URL COPILOT_PROVIDER_API_KEY=dummy COPILOT_MODEL=mock-1 COPILOT_OFFLINE=true " +
+			"COPILOT_OTHER_TOKEN=dummy"},
 	{"qwen --acp", "run_shell_command", ".qwen/settings.json",
 		"OPENAI_BASE_URL=URL OPENAI_API_KEY=dummy OPENAI_MODEL=mock-1 QWEN_USAGE_STATISTICS_ENABLED=false"},
 	{"kimi acp", "Bash", ".kimi-code/config.toml",
@@ -98,4 +101,70 @@ func TestOtherAgentWithAWrongKey(t *testing.T) {
 		f, _ := o.start(t, model.Steps(model.Fail(401, "the service says no")))
 		f.expect(backend.LoggedOut, "401")
 	})
+}
+
+// runsWork is a model that runs work.sh once.
+func (o other) runsWork(req model.Request) model.Response {
+	if len(req.Tools) == 0 || strings.Contains(req.Body, `"role":"tool"`) {
+		return model.Say("ok")
+	}
+	return model.Call(o.shellTool, model.Input{"command": "sh work.sh", "description": "a step"})
+}
+
+func TestOtherAgentWorksForAnExternalMember(t *testing.T) {
+	eachOther(t, func(t *testing.T, o other) {
+		f, _ := o.start(t, o.runsWork)
+		f.write("work.sh", "echo ran >log")
+		user := proc.Getenv(f.Env, "HOME")
+		testkit.WriteFile(t, filepath.Join(user, filepath.Dir(o.settings), "login"), "so that the folder is hidden")
+		command := testkit.Binary(t, "acp-ask") + " --agent '" + o.command + "' --work <channel>"
+		member := roster.Member{Invoke: roster.Invoke{Consult: command, Worker: command}}
+		call := agent.Call{Call: channel.Call{Request: f.Request, Channel: "c"}}
+		h := home.Dir(filepath.Join(user, "agent-team"))
+		if reply, err := agent.Ask(t.Context(), h, member, call); err != nil || f.read("log") != "ran\n" {
+			t.Errorf("got %+v, %v", reply, err)
+		}
+	})
+}
+
+func TestOtherAgentsCommandsLoseTheLogins(t *testing.T) {
+	eachOther(t, func(t *testing.T, o other) {
+		f, _ := o.start(t, o.runsWork)
+		for _, each := range others {
+			folder := filepath.Dir(each.settings)
+			testkit.WriteFile(t, filepath.Join(proc.Getenv(f.Env, "HOME"), folder, "login"), folder)
+		}
+		const logins = "~/.copilot/login ~/.qwen/login ~/.kimi-code/login"
+		f.write("work.sh", "{ echo ran; cat "+logins+"; env | grep =dummy; } >log")
+		f.expect("", "ok")
+		want := "ran\n"
+		if o.command == "copilot --acp" { // its shell cannot be shielded
+			want += ".copilot"
+		}
+		if got := f.read("log"); got != want {
+			t.Errorf("its command found %q", got)
+		}
+	})
+}
+
+func TestJudgeIsPassedOverForWhatItWouldLoad(t *testing.T) {
+	testkit.NeedConfinement(t)
+	// Each agent but the last was seen to load its files.
+	for program, files := range map[string]string{
+		"copilot": "AGENTS.md CLAUDE.md GEMINI.md .claude/rules/a.md .claude/settings.json .mcp.json " +
+			".github/copilot-instructions.md .github/instructions/a.instructions.md .github/hooks/a.json " +
+			".github/copilot/settings.json",
+		"qwen": "AGENTS.md QWEN.md .env .qwen/settings.json .qwen/QWEN.local.md .qwen/rules/a.md .qwen/system.md " +
+			".agents/skills/a/SKILL.md",
+		"kimi":     "AGENTS.md .kimi-code/AGENTS.md .kimi-code/agents/a.md .agents/skills/a/SKILL.md",
+		"stranger": "sub/AGENTS.md QWEN.md .cursor/rules/a.mdc .env .gemini/settings.json",
+	} {
+		for file := range strings.FieldsSeq(files) {
+			f := scripted(t, program, "begin; say ok; stop")
+			f.Mode, f.Confine = backend.Consult, confined(f)
+			f.Env = backend.Owner{Kept: testkit.TempDir(t)}.In(f.Env)
+			f.write(file, "the work's")
+			f.expect(backend.Refused, "the work changes "+file)
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/agent/backend/grok"
 	"agent-team/internal/confine"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/guidance"
 )
 
 // profile is what tests have shown of one agent, beyond the protocol.
@@ -28,8 +29,13 @@ type profile struct {
 	voice func(chunk string) voice
 	// state is optional, and lists what the agent must write when it is confined.
 	state func(env []string) []confine.Place
-	// standIn is optional, and for an agent without plainShell: see folder.
-	standIn func(dir string, env []string) (variable string, err error)
+	// folder is optional, and is replaced with a stand-in when the agent is confined.
+	folder *folder
+	// withholdFlag is for an agent whose shell cannot be shielded. It names variables that its commands do not get.
+	withholdFlag string
+	// sources is what it loads from its directory, and cannot be kept from. Without it, that may be any agent's files.
+	// It is not asked of an agent with readOnly, which sees to that itself.
+	sources func(env []string) guidance.Sources
 	// access is optional, and says what the agent must have of the owner's secrets.
 	access func(backend.Request) backend.Access
 	// service is optional, and says what the agent must reach under a list of hosts.
@@ -75,16 +81,23 @@ func profileOf(argv []string) profile {
 		}
 	case name == "copilot":
 		return profile{
-			maxPrompt: backend.MaxPrompt, state: copilotFolder.state, standIn: copilotFolder.standIn,
+			maxPrompt: backend.MaxPrompt, state: copilotFolder.state, folder: &copilotFolder,
+			access: accessOf(name), withholdFlag: "--secret-env-vars",
+			sources: func([]string) guidance.Sources { return guidance.OfCopilot },
 			service: copilotService, consultArgs: copilotConsult, voice: copilotVoice, explain: explainStatus,
 		}
 	case name == "qwen":
 		return profile{
-			maxPrompt: backend.MaxPrompt, state: qwenFolder.state, standIn: qwenFolder.standIn,
+			maxPrompt: backend.MaxPrompt, state: qwenFolder.state, folder: &qwenFolder,
+			plainShell: shieldBash, sources: qwenSources,
 			access: qwenAccess, consultArgs: qwenConsult, explain: explainStatus,
 		}
 	case name == "kimi":
-		return profile{maxPrompt: backend.MaxPrompt, state: kimiFolder.state, standIn: kimiFolder.standIn}
+		return profile{
+			maxPrompt: backend.MaxPrompt, state: kimiFolder.state, folder: &kimiFolder,
+			access: accessOf(name), plainShell: shieldBash,
+			sources: func([]string) guidance.Sources { return guidance.OfKimi },
+		}
 	default:
 		return profile{maxPrompt: backend.MaxPrompt}
 	}
@@ -96,31 +109,49 @@ func restrain(name string, p profile, req backend.Request) (restraint, error) {
 		return p.readOnly(req)
 	}
 	if req.Confine.Enforced() {
+		sources := guidance.OfAny()
+		if p.sources != nil {
+			sources = p.sources(req.Env)
+		}
+		if altered := req.Altered(sources); altered != "" {
+			return restraint{}, backend.CannotJudge(name, altered)
+		}
 		return restraint{}, nil // whatever it tries, the system keeps it from the directory
 	}
 	return restraint{}, backend.Errorf(backend.Refused, "%s cannot be consulted: it has no tested read-only profile", name).
 		WithHint("have the system restrain it with --confine, let it write with --work, or use an agent that has one: 'opencode acp'")
 }
 
-// prepare makes the files of plainShell and standIn, lets req write the latter, and returns the variables that name
-// them. The function that removes them is returned beside an error too.
+// prepare makes the files of plainShell and the stand-in for folder, lets req write the latter, and returns the
+// variables that name them. The function that removes them is returned beside an error too.
 func (p profile) prepare(req *backend.Request) (variables []string, remove func(), err error) {
-	needsStandIn := p.standIn != nil && req.Confine.Enforced()
-	if p.plainShell == nil && !needsStandIn {
-		return nil, func() {}, nil
+	var dirs []string
+	remove = func() {
+		for _, dir := range dirs {
+			_ = os.RemoveAll(dir)
+		}
+	}
+	if p.folder != nil && req.Confined() {
+		dir, err := p.folder.standIn(req.Env, req.Confine.Enforced())
+		dirs = append(dirs, dir)
+		if err != nil {
+			return nil, remove, err
+		}
+		if req.Confine != nil {
+			req.Confine = req.Confine.Allow(dir)
+		}
+		variables = append(variables, p.folder.variable+"="+dir)
+	}
+	if p.plainShell == nil {
+		return variables, remove, nil
 	}
 	dir, err := os.MkdirTemp("", "team-")
 	if err != nil {
-		return nil, func() {}, err
+		return nil, remove, err
 	}
-	remove = func() { _ = os.RemoveAll(dir) }
-	if needsStandIn {
-		req.Confine = req.Confine.Allow(dir)
-		variable, err := p.standIn(dir, req.Env)
-		return []string{variable}, remove, err
-	}
-	variables, err = p.plainShell(dir, *req)
-	return variables, remove, err
+	dirs = append(dirs, dir)
+	ofShell, err := p.plainShell(dir, *req)
+	return append(variables, ofShell...), remove, err
 }
 
 func explainGrok(_ context.Context, in incident, failure *backend.Error) {
