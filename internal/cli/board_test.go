@@ -205,6 +205,7 @@ func TestBoardEditsTheRoster(t *testing.T) {
 	w.has("home/team.json", "// theirs")
 
 	tab.Press("Discard and reopen")
+	tab.Press("Drop it")
 	tab.Holds("roster", "// theirs")
 	before = strings.Replace(before, `"assignment"`, `"rules": {"max_at_once": 2}, "assignment"`, 1)
 	tab.Type("roster", "// mine\n"+before)

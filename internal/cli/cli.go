@@ -122,8 +122,7 @@ func (a *app) captured(ctx context.Context, c board.Command) board.Output {
 	place := a.place
 	place.Dir = cmp.Or(c.Dir, place.Dir)
 	err := newApp(place, strings.NewReader(c.Stdin), &stdout, &stderr).execute(ctx, c.Args, nil)
-	exit := fail.Report(&stderr, "team", err)
-	return board.Output{Exit: exit, Stdout: stdout.text.String(), Stderr: stderr.text.String()}
+	return board.Output{Stdout: stdout.text.String(), Stderr: stderr.text.String(), Err: err}
 }
 
 // sharedText can be written from several goroutines, as a real stream can.

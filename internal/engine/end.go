@@ -19,7 +19,7 @@ func (j *Journal) End(err error, tell bool) error {
 		text = strings.TrimSuffix(string(outcome.Status)+": "+outcome.Reason, ": ")
 	}
 	if _, err := j.Append(journal.Event{Type: journal.Ended, Outcome: &outcome, Text: text}); err != nil {
-		return fail.New(fail.Failed, "%w", err).Hint("once that is mended, %s", ResumeHint(j.RunID()))
+		return fail.New(fail.Failed, "%w", err).Offer(fail.Resume.On(j.RunID()), "once that is mended, go on with")
 	}
 	return j.WriteReport()
 }
@@ -28,22 +28,32 @@ func (j *Journal) outcome(err error) journal.Outcome {
 	if err == nil {
 		return journal.Outcome{Status: journal.Done}
 	}
-	o := journal.Outcome{Status: journal.Stopped, Reason: err.Error(), Hints: fail.Hints(err), Exit: fail.NeedsPerson}
+	o := journal.Outcome{Status: journal.Stopped, Reason: err.Error(), Exit: fail.NeedsPerson}
+	hints := fail.HintsOf(err)
 	if halt, ok := errors.AsType[*Halt](err); ok {
-		o.Status, o.RetryAt, o.Hints = halt.Status, halt.RetryAt, halt.Hints
+		o.Status, o.RetryAt, hints = halt.Status, halt.RetryAt, slices.Clone(halt.Hints)
 		o.Suspicions, o.ToCopy = halt.Suspicions, halt.ToCopy
 	} else if errors.Is(err, context.Canceled) {
 		o.Reason, o.Exit = "interrupted", fail.Interrupted
 	} else if full := store.FullFolder(j.Dir, Look(j, projectOf)); full != "" { // git does not always say so
-		o.Hints = append(slices.Clip(o.Hints), "the disk of "+full+" is full; free some space, as team clean does")
+		hints = append(hints, fail.Plain("the disk of %s is full; free some space, as team clean does", full))
 	}
 	switch o.Status {
 	case journal.Failed:
 		o.Exit = fail.Failed
+		if !slices.ContainsFunc(hints, leadsOn) { // a failed run cannot be resumed
+			hints = append(hints, AgainHint(j.RunID()))
+		}
 	case journal.Stopped, journal.Unverified:
-		o.Hints = append(slices.Clip(o.Hints), ResumeHint(j.RunID()))
+		hints = append(hints, ResumeHint(j.RunID()))
 	}
+	o.Hints, o.Actions = fail.Split(hints)
 	return o
+}
+
+// leadsOn reports whether the hint has an action that does more than show the failure.
+func leadsOn(h fail.Hint) bool {
+	return h.Action.Verb != "" && h.Action.Verb != fail.Output && h.Action.Verb != fail.Diff
 }
 
 func projectOf(s *runstate.State) string { return s.Start.Project }

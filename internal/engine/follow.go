@@ -148,7 +148,7 @@ func awaitPass(ctx context.Context, dir string) (*runstate.State, error) {
 	}
 	id := earlier.Start.Run
 	return nil, Halted(journal.Stopped, "run %s, which this one follows, ended %s: %s", id, earlier.Status, earlier.Reason).
-		Hint("take that one to its end first: team status %s", id)
+		Offer(fail.Status.On(id), "take that one to its end first")
 }
 
 // EarlierKey is the key of the event that tells of the run that this one follows.

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 )
 
@@ -12,7 +14,7 @@ type Halt struct {
 	Status  journal.Status
 	Reason  string
 	RetryAt time.Time
-	Hints   []string
+	Hints   []fail.Hint
 
 	Suspicions []string // see journal.Outcome
 	ToCopy     []string // see journal.Outcome
@@ -25,8 +27,40 @@ func Halted(status journal.Status, format string, args ...any) *Halt {
 	return &Halt{Status: status, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Hint adds a way forward.
-func (h *Halt) Hint(format string, args ...any) *Halt {
-	h.Hints = append(h.Hints, fmt.Sprintf(format, args...))
+// Hint adds a way forward that has no action.
+func (h *Halt) Hint(format string, args ...any) *Halt { return h.With(fail.Plain(format, args...)) }
+
+// Offer adds a way forward that a program can take too. The action's command follows the words.
+func (h *Halt) Offer(a fail.Action, format string, args ...any) *Halt {
+	return h.With(a.Hint(format, args...))
+}
+
+// With adds the ways forward that the halt does not have yet.
+func (h *Halt) With(hints ...fail.Hint) *Halt {
+	for _, hint := range hints {
+		if !slices.Contains(h.Hints, hint) {
+			h.Hints = append(h.Hints, hint)
+		}
+	}
 	return h
+}
+
+// ResumeHint says how to go on with the run.
+func ResumeHint(run string) fail.Hint { return fail.Resume.On(run).Hint("go on with") }
+
+// FollowHint offers a follow-up of the run with this task.
+func FollowHint(run, task, words string) fail.Hint {
+	return fail.Action{Verb: fail.Follow, Run: run, Task: task}.Hint("%s", words)
+}
+
+// AgainHint is the way on from a failure whose work no command can mend.
+func AgainHint(run string) fail.Hint {
+	again := fail.Follow.On(run).Asking(fail.ForText)
+	return again.Hint("to start again from your files, with members who are told of this failure")
+}
+
+// OutputHint says where a command's output is. what is such as "its output", and log is a file of the run.
+func (j *Journal) OutputHint(what, log string) fail.Hint {
+	action := fail.Action{Verb: fail.Output, Label: what, Run: j.RunID(), File: log}
+	return fail.Hint{Text: what + " is in " + j.Path(log), Action: action}
 }

@@ -25,6 +25,7 @@ type Message struct {
 	Member  string      `json:"member,omitempty"`
 	Mine    bool        `json:"mine,omitempty"`
 	Decline bool        `json:"decline,omitempty"`
+	Note    string      `json:"note,omitempty"` // for every member, and only if the reply is taken
 
 	Limits journal.Limits `json:"limits,omitzero"` // taken with a message that the Steerer accepts
 }
@@ -40,8 +41,9 @@ const (
 
 // receipt is the engine's answer to a message.
 type receipt struct {
-	Refusal string   `json:"refusal,omitempty"`
-	Hints   []string `json:"hints,omitempty"`
+	Refusal string        `json:"refusal,omitempty"`
+	Hints   []string      `json:"hints,omitempty"`
+	Actions []fail.Action `json:"actions,omitempty"`
 }
 
 // ErrNotLive says that no engine took the message, and that none will.
@@ -84,7 +86,7 @@ func Send(ctx context.Context, dir string, m Message) error {
 			if answer.Refusal == "" {
 				return nil
 			}
-			return &fail.Error{Err: errors.New(answer.Refusal), Code: fail.WrongCall, Hints: answer.Hints}
+			return fail.Usage("%s", answer.Refusal).With(fail.Join(answer.Hints, answer.Actions)...)
 		}
 		if !live {
 			return ErrNotLive
@@ -133,7 +135,8 @@ func (r *Run) take(ctx context.Context, path string, data []byte, stop context.C
 	}
 	var answer receipt
 	if err != nil {
-		answer = receipt{Refusal: err.Error(), Hints: fail.Hints(err)}
+		answer.Refusal = err.Error()
+		answer.Hints, answer.Actions = fail.Split(fail.HintsOf(err))
 	}
 	if data, err := json.Marshal(answer); err == nil {
 		_ = os.WriteFile(path+".receipt", data, 0o600) // without it the sender waits for the run's end

@@ -137,8 +137,7 @@ func Refresh(reader *runstate.Reader) error {
 
 // died is the outcome that a killed engine could not record.
 func died(run string) journal.Outcome {
-	return journal.Outcome{Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson, Hints: []string{ResumeHint(run)}}
+	o := journal.Outcome{Status: journal.Stopped, Reason: "the engine died", Exit: fail.NeedsPerson}
+	o.Hints, o.Actions = fail.Split([]fail.Hint{ResumeHint(run)})
+	return o
 }
-
-// ResumeHint says how to go on with the run.
-func ResumeHint(run string) string { return "go on with: team resume " + run }

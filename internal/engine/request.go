@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -56,6 +58,20 @@ const RequestFolder = "_requests"
 
 // Await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
 func (r *Requests) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
+	return r.await(ctx, request, func(m Message) error {
+		if m.Note != "" {
+			return errNoNote
+		}
+		if check == nil {
+			return nil
+		}
+		return check(m.Text)
+	})
+}
+
+var errNoNote = errors.New("only the approval of a plan takes a note")
+
+func (r *Requests) await(ctx context.Context, request *journal.Request, check func(Message) error) (backend.Reply, error) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -70,8 +86,8 @@ func (r *Requests) Await(ctx context.Context, request *journal.Request, check fu
 				return backend.Reply{}, &backend.Error{Class: journal.Declined, Message: "request " + request.ID}
 			case strings.TrimSpace(o.Text) == "":
 				refusal = emptyReply(request.ID)
-			case check != nil:
-				if err := check(o.Text); err != nil {
+			default:
+				if err := check(o.Message); err != nil {
 					refusal = fail.Usage("the reply is refused, and request %s stays open: %w", request.ID, err)
 				}
 			}
@@ -108,7 +124,7 @@ func (r *Requests) answer(ctx context.Context, m Message) error {
 		case closed != nil:
 			return closed
 		case stopping:
-			return fail.Usage("the run stopped before it took the reply").Hint("%s", ResumeHint(r.start.Run))
+			return fail.Usage("the run stopped before it took the reply").With(ResumeHint(r.start.Run))
 		case taken:
 			time.Sleep(time.Millisecond)
 			continue
@@ -174,6 +190,8 @@ type Question struct {
 	Check func(reply string) error // refuses a reply at once, which leaves the request open
 	// Amend, if set, returns what a reply amounts to. That is what is checked and recorded.
 	Amend func(reply string) (string, error)
+	// TakesNote lets the reply come with a note for every member.
+	TakesNote bool
 
 	Tries    string                  // names the scopes in which it is asked
 	Declines func(reply string) bool // whether the reply stops the run, so that a resume asks again
@@ -197,19 +215,33 @@ func (r *Requests) AskPerson(ctx context.Context, s Scope, q Question) (string, 
 				}
 			}
 			r.notice(ctx, call.Request.ID)
-			_, err := r.Await(ctx, call.Request, func(reply string) (err error) {
-				if call.Reply = reply; q.Amend != nil {
-					call.Reply, err = q.Amend(reply)
+			var note string
+			_, err := r.await(ctx, call.Request, func(m Message) (err error) {
+				if m.Note != "" && !q.TakesNote {
+					return errNoNote
+				}
+				call.Reply, note = m.Text, m.Note
+				if q.Amend != nil {
+					call.Reply, err = q.Amend(m.Text)
 				}
 				if err != nil || q.Check == nil {
 					return err
 				}
 				return q.Check(call.Reply)
 			})
-			return journal.Event{Type: journal.Answered, Call: &call}, err
+			return answered(call, note), err
 		},
 		Result: func(event journal.Event) string { return event.Call.Reply },
 	}.Take(s)
+}
+
+// answered holds the reply and its note in one event, so that a run never has one without the other.
+func answered(call journal.Call, note string) journal.Event {
+	event := journal.Event{Type: journal.Answered, Call: &call}
+	if note != "" {
+		event.Steer, event.Text = &journal.Steer{Text: note}, "note from the user: "+sanitize.Line(note, 500)
+	}
+	return event
 }
 
 func (r *Requests) askPerson(job journal.JobID, call journal.Call, brief string) error {

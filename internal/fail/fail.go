@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"agent-team/internal/sanitize"
 )
@@ -24,7 +23,7 @@ const (
 type Error struct {
 	Err   error // nil: the command has said all there is, and only exits
 	Code  int
-	Hints []string
+	Hints []Hint
 }
 
 func (e *Error) Error() string {
@@ -36,9 +35,17 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Hint adds a way forward, ideally a command to paste.
-func (e *Error) Hint(format string, args ...any) *Error {
-	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+// Hint adds a way forward that has no action, ideally a command to paste.
+func (e *Error) Hint(format string, args ...any) *Error { return e.With(Plain(format, args...)) }
+
+// Offer adds a way forward that a program can take too. The action's command follows the words.
+func (e *Error) Offer(a Action, format string, args ...any) *Error {
+	return e.With(a.Hint(format, args...))
+}
+
+// With adds ways forward.
+func (e *Error) With(hints ...Hint) *Error {
+	e.Hints = append(e.Hints, hints...)
 	return e
 }
 
@@ -56,15 +63,6 @@ func Exit(code int) error {
 		return nil
 	}
 	return &Error{Code: code}
-}
-
-// Hints returns the hints of every Error in err's chain, outermost first.
-func Hints(err error) []string {
-	e, ok := errors.AsType[*Error](err)
-	if !ok {
-		return nil
-	}
-	return slices.Concat(e.Hints, Hints(e.Err))
 }
 
 // Report writes err as "program: error: …" with its hints, and returns the exit code.

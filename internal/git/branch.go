@@ -67,6 +67,13 @@ func (r *Repo) OnABranch(ctx context.Context, commit string) (bool, error) {
 	return out != "", err
 }
 
+// RefsHolding lists the local and remote branches and the tags that hold the commit.
+func (r *Repo) RefsHolding(ctx context.Context, commit string) ([]string, error) {
+	out, err := r.git.run(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit,
+		branchPrefix, "refs/remotes/", "refs/tags/")
+	return strings.Fields(out), err
+}
+
 // hooksDir is the folder of the user's hooks. A setting that names a relative one means their checkout's.
 func (r *Repo) hooksDir(ctx context.Context) (string, error) {
 	return r.user.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")

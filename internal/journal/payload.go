@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/roster"
 )
@@ -211,6 +212,9 @@ type Outcome struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	Hints   []string  `json:"hints,omitempty"`
 	Exit    int       `json:"exit,omitempty"` // of a run
+
+	// Actions has the action of each of Hints. Runs of earlier releases have none.
+	Actions []fail.Action `json:"actions,omitempty"`
 
 	// Suspicions name the faults of the machine that the run stopped for, and that it only read from a command's output.
 	// To resume is to say that they are mended or were misread, so none stops the run twice.

@@ -26,6 +26,8 @@ type Branching struct {
 	// Commit and Of are zero until the commit is made. The name is taken first, so that a crash leaves it ours.
 	Commit string       `json:"commit,omitempty"`
 	Of     git.Snapshot `json:"of,omitzero"` // the result that it holds
+	// Worded is a digest of the message that the run gave Commit. It is empty if the run did not make that commit.
+	Worded string `json:"worded,omitempty"`
 
 	LeftOut []string `json:"left_out,omitempty"` // the earlier runs of the chain whose work it does not hold
 }

@@ -67,5 +67,5 @@ func (e *Invalid) Error() string {
 // failure offers the warnings as hints: a misspelt key is often why another is missing.
 func (l *loader) failure() error {
 	invalid := &Invalid{Problems: messages(l.problems), Warnings: messages(l.warnings)}
-	return &fail.Error{Err: invalid, Code: fail.WrongCall, Hints: slices.Clone(invalid.Warnings)}
+	return &fail.Error{Err: invalid, Code: fail.WrongCall, Hints: fail.Join(invalid.Warnings, nil)}
 }

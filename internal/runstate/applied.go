@@ -88,6 +88,25 @@ func (s *State) IsBranched() bool {
 	return s.Result != nil && s.Branching != nil && s.Branching.Of.Tree == s.Result.Tree
 }
 
+// PublicationOf returns the pull request that the run last pushed this branch to, or nil.
+func (s *State) PublicationOf(branch string) *journal.Publication {
+	for _, e := range slices.Backward(s.Events) {
+		if e.Type == journal.Published && e.Publication.Branch == branch {
+			return e.Publication
+		}
+	}
+	return nil
+}
+
+// PullRequest returns that of the branch that the run last committed on, or nil.
+// Once that branch is gone, as after a merge, it is the run's latest.
+func (s *State) PullRequest() *journal.Publication {
+	if s.Branching == nil || s.Publication == nil {
+		return s.Publication
+	}
+	return s.PublicationOf(s.Branching.Name)
+}
+
 // NothingApplied reports whether the user's files hold none of the run's own work.
 func (s *State) NothingApplied() bool {
 	if len(s.Applied) > 0 && s.holds(s.lastDelivery().Of) { // even work that changes nothing

@@ -44,6 +44,10 @@ func (s *State) addSteer(e journal.Event) {
 	switch e.Type {
 	case journal.Told:
 		s.Notes = append(s.Notes, Note{e.Job, e.Steer.Text})
+	case journal.Answered:
+		if e.Steer != nil {
+			s.Notes = append(s.Notes, Note{Text: e.Steer.Text})
+		}
 	case journal.Wished:
 		s.Wishes = append(s.Wishes, e.Steer.Text)
 	case journal.Replanned:

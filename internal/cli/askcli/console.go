@@ -49,7 +49,7 @@ func (c Console) Refuse(o Options, err error) error { return c.finish(o, backend
 
 func (c Console) finish(o Options, reply backend.Reply, err error) error {
 	if e, ok := errors.AsType[*fail.Error](err); ok && e.Code == fail.WrongCall {
-		err = &backend.Error{Class: backend.Refused, Message: e.Error(), Hint: strings.Join(e.Hints, "; ")}
+		err = &backend.Error{Class: backend.Refused, Message: e.Error(), Hint: strings.Join(fail.Texts(e.Hints), "; ")}
 	}
 	var printErr error
 	switch {
@@ -98,7 +98,7 @@ func exitError(err error) error {
 	}
 	exit := &fail.Error{Err: err, Code: e.Class.ExitCode()}
 	if e.Hint != "" {
-		exit.Hints = []string{e.Hint}
+		exit.Hints = []fail.Hint{{Text: e.Hint}}
 	}
 	return exit
 }

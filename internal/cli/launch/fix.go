@@ -8,6 +8,7 @@ import (
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/workflow"
@@ -25,7 +26,7 @@ func thenFix(ctx context.Context, review *engine.Run, verdict error) (next workf
 		return next, err
 	}
 	if id := lookup.StateOf(review).FixRun; halted && id != "" {
-		halt.Hints = []string{"see how far their fixes are: team status " + id}
+		halt.Hints = []fail.Hint{fail.Status.On(id).Hint("see how far their fixes are")}
 	}
 	return next, verdict
 }

@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
@@ -15,15 +16,15 @@ import (
 func WithinLimits(s *runstate.State, rules roster.Rules) error {
 	if limit := cmp.Or(s.Start.Options.MaxCalls, rules.MaxCalls); s.Calls >= limit {
 		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
-			Hint("to allow more: team resume %s --max-calls N", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForCalls), "to allow more")
 	}
 	if budget := s.Budget(); budget != nil && s.Spent() >= *budget {
 		return engine.Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", s.Spent(), *budget).
-			Hint("to allow more, in all: team resume %s --budget USD", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForBudget), "to allow more, in all")
 	}
 	if limit := s.Start.Options.MaxTime; limit > 0 && s.ActiveTime() >= limit {
 		return engine.Halted(journal.Stopped, "the run has had its %s (--max-time)", roster.Duration(limit)).
-			Hint("to allow more, in all: team resume %s --max-time DURATION", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForTime), "to allow more, in all")
 	}
 	return nil
 }

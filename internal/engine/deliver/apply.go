@@ -8,6 +8,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -24,15 +25,15 @@ type application struct {
 	reconciled *Reconciled
 }
 
-// command is how the user tries the application again.
-func (dv *Deliverer) command(a application) string {
+// again is how the user tries the application again.
+func (dv *Deliverer) again(a application) fail.Action {
 	if a.part != "" {
-		return "team apply --partial " + dv.start.Run
+		return fail.Partial.On(dv.start.Run)
 	}
 	if a.reconciled != nil {
-		return "team apply --reconcile " + dv.start.Run
+		return fail.Reconcile.On(dv.start.Run)
 	}
-	return "team apply " + dv.start.Run
+	return fail.Apply.On(dv.start.Run)
 }
 
 func (dv *Deliverer) notApplied(format string, args ...any) *engine.Halt {
@@ -71,7 +72,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 			return dv.note("the result is applied already")
 		}
 		if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
-			return cmp.Or[error](err, dv.notApplied("%s", moved).Hint("on the branch where you want it: %s", dv.command(a)))
+			return cmp.Or[error](err, dv.notApplied("%s", moved).Offer(dv.again(a), "on the branch where you want it"))
 		}
 		d, err := dv.combine(ctx, state, a)
 		if err != nil {
@@ -80,7 +81,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 		if v.pass.Allows(d.After) != nil {
 			if checks == mostChecks {
 				return dv.notApplied("your files kept changing while the gates ran on them").
-					Hint("when they are still: %s", dv.command(a))
+					Offer(dv.again(a), "when they are still")
 			}
 			v, err = dv.checkFiles(ctx, a, d)
 			if err != nil {
@@ -124,7 +125,7 @@ func (dv *Deliverer) writeChecked(
 		err = dv.writeWork(ctx, v.pass, d)
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-		return dv.notApplied("%v", blocked).Hint("move those files aside, then: %s", dv.command(a))
+		return dv.notApplied("%v", blocked).Offer(dv.again(a), "move those files aside, then")
 	}
 	if err == nil && a.part != "" && v.Trouble() != "" {
 		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())

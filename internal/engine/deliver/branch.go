@@ -59,6 +59,8 @@ type pendingCommit struct {
 	parent git.Snapshot
 	files  git.Snapshot
 	text   string
+
+	replaces string // the branch's last commit, when this one takes its place with another message
 }
 
 func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
@@ -73,16 +75,24 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
 		halt := dv.notCommitted("%v", err) // the run itself has passed
-		halt.Hints = append(fail.Hints(err), "then: team apply "+dv.start.Run+" --branch NAME")
-		return Committed{}, halt
+		halt = halt.With(fail.HintsOf(err)...)
+		return Committed{}, halt.Offer(fail.Branch.On(dv.start.Run).Asking(fail.ForBranch), "then")
 	}
 	c.Of = a.result.Snapshot
+	if c.Commit != c.parent.Commit {
+		c.Worded = engine.Digest(c.text)
+	}
 	recorded := engine.Look(dv.log, func(s *runstate.State) *journal.Branching { return s.Branching })
 	if err == nil && !reflect.DeepEqual(recorded, &c.Branching) {
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
 	return Committed{c.Branching, pass}, err
+}
+
+// commitAgain is how the user tries the commit again.
+func (dv *Deliverer) commitAgain(c pendingCommit) fail.Action {
+	return fail.Action{Verb: fail.Branch, Run: dv.start.Run, Branch: c.Name}
 }
 
 func (dv *Deliverer) isLive() bool {
@@ -118,8 +128,8 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 			return c, err
 		case conflicts != "" && step.run == dv.start.Run:
 			return c, dv.notCommitted("the change does not fit on %.12s alone: it conflicts in %s", tip, conflicts).
-				Hint("if it builds on edits of yours, commit those first, then: team apply %s --branch %s", dv.start.Run, name).
-				Hint("or take it into your files: team apply %s", dv.start.Run)
+				Offer(dv.commitAgain(c), "if it builds on edits of yours, commit those first, then").
+				Offer(fail.Apply.On(dv.start.Run), "or take it into your files")
 		case conflicts != "":
 			c.LeftOut = engine.Distinct(c.LeftOut, []string{step.run})
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
@@ -131,6 +141,9 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		}
 	}
 	c.text = cmp.Or(a.message, dv.start.Options.Message, strings.Join(messages, "\n\n"))
+	if c.exists && c.files.Tree == c.parent.Tree {
+		return dv.planRewording(ctx, chain, c, a.message)
+	}
 	return c, nil
 }
 
@@ -235,12 +248,12 @@ func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCo
 	if err != nil || v.passed {
 		return v.pass, err
 	}
-	const commitFirst = "if the change needs files that you have not committed, commit them, then: team apply %s --branch %s"
+	const commitFirst = "if the change needs files that you have not committed, commit them, then"
 	halt := dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v)
 	if v.Leaks() {
 		return v.pass, halt
 	}
-	return v.pass, halt.Hint(commitFirst, dv.start.Run, c.Name)
+	return v.pass, halt.Offer(dv.commitAgain(c), commitFirst)
 }
 
 // makeCommit returns the branch's new commit, and its pass. After a refusal the branch is as it was, or gone if it was new.
@@ -251,6 +264,11 @@ func (dv *Deliverer) makeCommit(
 	if err := dv.readyBranch(ctx, c, adds); err != nil || !adds {
 		return c.parent.Commit, pass, err
 	}
+	if c.replaces != "" {
+		if err := dv.repo.MoveBranch(ctx, c.Name, c.parent.Commit, c.replaces); err != nil {
+			return "", pass, err
+		}
+	}
 	made, pass, err := dv.runCommit(ctx, a, c, pass)
 	if err == nil {
 		return made.Commit, pass, nil
@@ -258,7 +276,7 @@ func (dv *Deliverer) makeCommit(
 	repo, ctx := dv.repo, context.WithoutCancel(ctx)
 	tip, undone := repo.Branch(ctx, c.Name)
 	if undone == nil && c.exists {
-		undone = repo.MoveBranch(ctx, c.Name, c.parent.Commit, tip)
+		undone = repo.MoveBranch(ctx, c.Name, cmp.Or(c.replaces, c.parent.Commit), tip)
 	} else if undone == nil {
 		undone = repo.DeleteBranch(ctx, c.Name, tip)
 	}
@@ -303,7 +321,7 @@ func (dv *Deliverer) runCommit(
 	_ = space.Discard(context.WithoutCancel(ctx)) // team clean removes one that stays
 	if err != nil && ctx.Err() == nil {
 		err = dv.notCommitted("%v", err).
-			Hint("once that is mended: team apply %s --branch %s [-m MESSAGE]", dv.start.Run, c.Name)
+			Offer(dv.commitAgain(c).Optionally("[-m MESSAGE]"), "once that is mended")
 	}
 	if err == nil {
 		made, err = dv.repo.Resolve(ctx, "refs/heads/"+c.Name)

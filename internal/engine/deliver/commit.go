@@ -19,8 +19,11 @@ import (
 // commit commits what the run has applied, and nothing else, on the user's branch.
 func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	applied, err := dv.uncommitted(ctx)
-	if err != nil || len(applied) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(applied) == 0 {
+		return dv.warnOfUnusedMessage(ctx, a.message)
 	}
 	// Only the run's own change: the user may have edited or restored files between two deliveries.
 	before, after := applied[0].Before, applied[0].After

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
@@ -22,10 +23,10 @@ func (dv *Deliverer) conflict(ctx context.Context, a application, paths []string
 		halt, aside = dv.notApplied("the work of run %s conflicts with it in %s", other, where), "take that out with team undo "+other
 	}
 	if a.part != "" {
-		return halt.Hint("%s, then: %s", aside, dv.command(a))
+		return halt.Offer(dv.again(a), "%s, then", aside)
 	}
-	return halt.Hint("to have the two merged, gated and verified: team apply --reconcile %s", dv.start.Run).
-		Hint("or %s, then: %s", aside, dv.command(a)).
+	return halt.Offer(fail.Reconcile.On(dv.start.Run), "to have the two merged, gated and verified").
+		Offer(dv.again(a), "or %s, then", aside).
 		Hint("or commit your files and resolve it yourself: git cherry-pick %s", a.result.Branch)
 }
 
@@ -84,7 +85,7 @@ func (dv *Deliverer) Clash(ctx context.Context, to journal.Destination) (*Clash,
 	}
 	if moved, err := dv.moved(ctx, application{to: to}); err != nil || moved != "" {
 		return nil, cmp.Or[error](err, dv.notApplied("%s", moved).
-			Hint("on the branch where you want it: team apply --reconcile %s", dv.start.Run))
+			Offer(fail.Reconcile.On(dv.start.Run), "on the branch where you want it"))
 	}
 	clash := &Clash{}
 	clash.Files, clash.Merge, err = dv.layOnFiles(ctx, state, result.Snapshot)

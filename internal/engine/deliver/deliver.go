@@ -65,7 +65,7 @@ func (dv *Deliverer) Deliver(ctx context.Context) error {
 		if strings.Contains(result.Doubt, check.Untested) {
 			halt = halt.Hint("%s", NameTests)
 		}
-		return halt.Hint("the result is on branch %s; to take it unverified: team apply %s", result.Branch, dv.start.Run)
+		return halt.Offer(fail.Apply.On(dv.start.Run), "the result is on branch %s; to take it unverified", result.Branch)
 	}
 	a := application{result: *result, work: check.Whole(), to: dv.start.Destination()}
 	if name := dv.start.Options.ToBranch; name != "" {
@@ -125,9 +125,9 @@ func (dv *Deliverer) Result() (journal.Result, error) {
 	}
 	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.start.Run).
 		Hint("see why: team status %s", dv.start.Run).
-		Hint("to take the subtasks that have: team apply --partial %s", dv.start.Run)
+		Offer(fail.Partial.On(dv.start.Run), "to take the subtasks that have")
 	if engine.Look(dv.log, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
-		err = err.Hint("%s", engine.ResumeHint(dv.start.Run))
+		err = err.With(engine.ResumeHint(dv.start.Run))
 	}
 	return journal.Result{}, err
 }

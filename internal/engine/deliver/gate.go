@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 )
@@ -63,10 +64,10 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 // withOutput adds to the halt where the output of the command that failed is.
 func (dv *Deliverer) withOutput(halt *engine.Halt, v verdict) *engine.Halt {
 	if v.Leaks() && dv.result() != nil {
-		return halt.Hint(`to have it taken out: team run --after %s "take the secret out"`, dv.start.Run)
+		return halt.With(engine.FollowHint(dv.start.Run, "take the secret out", "to have it taken out"))
 	}
 	if culprit, ok := v.Culprit(); ok {
-		return halt.Hint("its output is in %s", dv.log.Path(culprit.Log))
+		return halt.With(dv.log.OutputHint("its output", culprit.Log))
 	}
 	return halt
 }
@@ -82,7 +83,7 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	}
 	halt := dv.withOutput(dv.notApplied("%s%s", with, v.Trouble()), v)
 	if edited {
-		halt = halt.Hint("mend or set aside those edits, then: %s", dv.command(a))
+		halt = halt.Offer(dv.again(a), "mend or set aside those edits, then")
 	}
 	if a.part != "" {
 		return halt.Hint("to have the work mended, take the run to its end: team status %s", dv.start.Run)
@@ -92,12 +93,12 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	}
 	culprit, isCommand := v.Culprit()
 	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
-		return halt.Hint("to have it mended, gated and verified: team apply --reconcile %s", dv.start.Run)
+		return halt.Offer(fail.Reconcile.On(dv.start.Run), "to have it mended, gated and verified")
 	}
 	if culprit.Colour != journal.CannotRun {
-		halt = halt.Hint(`to have the work mended: team run --after %s "make the gates pass"`, dv.start.Run)
+		halt = halt.With(engine.FollowHint(dv.start.Run, "make the gates pass", "to have the work mended"))
 	}
-	return halt.Hint("that gate is new since the run; mend it or take it out of team.json, then: %s", dv.command(a))
+	return halt.Offer(dv.again(a), "that gate is new since the run; mend it or take it out of team.json, then")
 }
 
 // NameTests is the cure for a project none of whose tests ran.

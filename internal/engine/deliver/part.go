@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -72,8 +73,8 @@ func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, par
 	if len(work.Conflicts) > 0 {
 		paths := render.Few(work.Conflicts)
 		err = dv.notApplied("the subtasks that passed conflict with what was applied earlier in %s", paths).
-			Hint("take the earlier work out: team undo %s", dv.start.Run).
-			Hint("then: team apply --partial %s", dv.start.Run)
+			Offer(fail.Undo.On(dv.start.Run), "take the earlier work out").
+			Offer(fail.Partial.On(dv.start.Run), "then")
 	}
 	return work.Snapshot, err
 }

@@ -68,7 +68,7 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	if len(without.Conflicts) > 0 {
 		paths := strings.Join(without.Conflicts, ", ")
 		err = fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", paths).
-			Hint("see what the run changed: team diff %s", dv.start.Run)
+			Offer(fail.Diff.On(dv.start.Run), "see what the run changed")
 	}
 	return journal.Delivery{Before: now, After: without.Snapshot, Raw: without.Raw}, err
 }

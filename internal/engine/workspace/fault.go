@@ -166,7 +166,7 @@ func excerpt(line string) string { return strconv.Quote(sanitize.Line(line, 160)
 func (pool *Pool) StopFor(f *Fault, check journal.Check) *engine.Halt {
 	halt := engine.Halted(journal.Stopped, "%s, and the work is not to blame: %s", check, f.Cause)
 	halt.ToCopy = slices.DeleteFunc(slices.Clone(f.Files), isBuilt)
-	return halt.Hint("its output is in %s", pool.log.Path(check.Log)).Hint("%s", f.Remedy)
+	return halt.With(pool.log.OutputHint("its output", check.Log)).Hint("%s", f.Remedy)
 }
 
 // StopOnce is StopFor for a fault that may only have been read from the output, which can mislead.

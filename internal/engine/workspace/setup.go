@@ -277,7 +277,7 @@ func (s setupPass) onOwnersFiles(ctx context.Context, failed journal.Check) erro
 	if len(manifests) > 0 || slices.ContainsFunc(s.commands, builds) {
 		const denied = "%s when it was confined, as it is on a member's work, so the work was not judged"
 		return engine.Halted(journal.Stopped, denied, failed).
-			Hint("its output is in %s", s.log.Path(failed.Log)).Hint("%s", confine.Hint)
+			With(s.log.OutputHint("its output", failed.Log)).Hint("%s", confine.Hint)
 	}
 	if err := s.tree.Exclude(ctx, owners.Commit); err != nil {
 		return err
@@ -311,7 +311,7 @@ func (s setupPass) stop(fault *Fault, failed journal.Check) error {
 		remedy = "name a command that works as project.setup in team.json"
 	}
 	return engine.Halted(journal.Stopped, "the project's setup failed, so the work was not judged: %s", failed).
-		Hint("its output is in %s", s.log.Path(failed.Log)).Hint("%s", remedy)
+		With(s.log.OutputHint("its output", failed.Log)).Hint("%s", remedy)
 }
 
 // putBack clears up after a failure, and returns it. Otherwise a resume would take what setup left for a person's edits.

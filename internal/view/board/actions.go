@@ -7,11 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
+	"agent-team/internal/engine"
 	"agent-team/internal/fail"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
@@ -22,13 +25,15 @@ type Command struct {
 	Stdin string
 }
 
-// Output is how a Command ended.
+// Output is how a Command ended. Whoever runs it sets Err, Stdout and Stderr, and the board adds the rest.
 type Output struct {
+	Err error `json:"-"`
+
 	Exit   int    `json:"exit"`
 	Stdout string `json:"stdout"`
 	Stderr string `json:"stderr"`
 
-	// These are Stderr, sorted for the page.
+	// These are Err and Stderr, sorted for the page.
 	Message  string   `json:"message"`
 	Warnings []string `json:"warnings"`
 	Hints    []hint   `json:"hints"`
@@ -68,24 +73,30 @@ type comment struct {
 	Text    string `json:"text"`
 }
 
+// Gist is the beginning of the comment, for the title of the task that it becomes.
+func (c comment) Gist() string { return sanitize.Line(render.Title(c.Text), 70) }
+
 func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	a, err := decode[action](r)
 	if err != nil {
 		return Output{}, err
 	}
+	a.Text = strings.TrimSpace(a.Text)
 	if len(a.Comments) > 0 || a.Plan != "" && a.Name == "revise" {
 		a.Text, err = render.Text("from-board", a)
 		if err != nil {
 			return Output{}, err
 		}
 	}
-	command, err := a.command()
-	if err == nil {
-		command.Dir, err = b.projectOf(a)
-	}
+	dir, start, err := b.runOf(a)
 	if err != nil {
 		return Output{}, err
 	}
+	command, err := a.command(start)
+	if err != nil {
+		return Output{}, err
+	}
+	command.Dir = start.Project
 	b.acting.RLock()
 	defer b.acting.RUnlock()
 	attached, discard, err := saveAttachments(a.Attachments)
@@ -95,27 +106,28 @@ func (b *Board) act(ctx context.Context, r *http.Request) (Output, error) {
 	defer discard()
 	command.Args = slices.Insert(command.Args, 1, attached...)
 	var output Output
-	if a.Name == "approve" && a.Text != "" { // the note goes first, so that the first briefs have it
-		output = b.config.Team(ctx, Command{Dir: command.Dir, Args: []string{"tell", "--", a.Run, a.Text}})
-	}
-	if output.Exit == 0 {
+	if a.Name == "approve" && a.Text != "" {
+		// No command takes both, and two commands could send the note with an approval that is then refused.
+		reply := engine.Message{Kind: engine.Reply, Request: a.Request, Text: command.Stdin, Note: a.Text}
+		output.Err = engine.Send(ctx, dir, reply)
+	} else {
 		output = b.config.Team(ctx, command)
 	}
-	output.explain(a.Run)
+	output.explain()
 	return output, nil
 }
 
-// projectOf insists on a run's id, which a command would take to mean the latest when it is missing.
-func (b *Board) projectOf(a action) (string, error) {
+// runOf returns the folder and the start of the action's run. An action on no run gets only the board's project.
+// It insists on a run's id, which a command would take to mean the latest when it is missing.
+func (b *Board) runOf(a action) (dir string, start journal.Start, err error) {
 	if a.Name == "start" || a.Name == "check" {
-		return b.config.Sources.Root, nil
+		return "", journal.Start{Project: b.config.Sources.Root}, nil
 	}
-	dir, err := history.Find(b.config.Sources.Home, a.Run)
-	if err != nil {
-		return "", err
+	dir, err = history.Find(b.config.Sources.Home, a.Run)
+	if err == nil {
+		start, err = journal.ReadStart(dir)
 	}
-	start, err := journal.ReadStart(dir)
-	return start.Project, err
+	return dir, start, err
 }
 
 // attachment is a file that the user has chosen in the browser.

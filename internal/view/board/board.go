@@ -1,8 +1,8 @@
 // Package board is the page that `team board` serves, and the requests behind it.
 //
-// It keeps no state of its own: views are read from the journals, and actions
-// are team commands. Whoever has its address can run commands as the user, so
-// every request passes the guard before it is routed.
+// It stores only what the user has typed and not yet sent: views are read from the
+// journals, and actions are team commands. Whoever has its address can run commands
+// as the user, so every request passes the guard before it is routed.
 package board
 
 import (
@@ -98,6 +98,8 @@ func (b *Board) routes(ctx context.Context) http.Handler {
 	mux.HandleFunc("GET /api/runs/{run}/change", b.change)
 	mux.Handle("GET /api/roster/{layer}", answer(b.readRoster))
 	mux.Handle("POST /api/roster/{layer}", answer(b.saveRoster))
+	mux.Handle("GET /api/drafts", answer(b.readDrafts))
+	mux.Handle("POST /api/drafts", answer(b.saveDraft))
 	mux.Handle("POST /api/preview", answer(b.preview))
 	mux.Handle("POST /api/actions", answer(func(r *http.Request) (Output, error) { return b.act(ctx, r) }))
 	return mux

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"agent-team/internal/fail"
+	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
 )
 
 // command spells the action out. What the page sent goes on stdin, after "--" or after a flag's "=", so it is never a flag.
-func (a action) command() (Command, error) {
+func (a action) command(start journal.Start) (Command, error) {
 	if lack := a.lack(); lack != "" {
 		return Command{}, fail.Usage("%s", lack)
 	}
@@ -56,6 +57,8 @@ func (a action) command() (Command, error) {
 		return a.edit(a.Text)
 	case "start", "follow":
 		return a.start(), nil
+	case "fix":
+		return reviewAndFix(start.Review)
 	case "check":
 		return line("roster", "check"), nil
 	default:
@@ -112,6 +115,19 @@ func (a action) resume() (Command, error) {
 		args = append(args, "--max-time="+a.MaxTime)
 	}
 	return line(append(args, "--", a.Run)...), nil
+}
+
+// reviewAndFix asks for the same review again. Uncommitted changes are reviewed as they are now.
+func reviewAndFix(r *journal.Review) (Command, error) {
+	if r == nil {
+		return Command{}, fail.Usage("only a review has findings to fix")
+	}
+	args := []string{"review", "--fix", "--detach", "--json"}
+	args = append(args, fmt.Sprint("--reviewers=", r.Reviewers), fmt.Sprint("--gates=", r.Gates))
+	if !r.Uncommitted {
+		args = append(args, fmt.Sprintf("%.12s..%.12s", r.From.Commit, r.To.Commit))
+	}
+	return line(args...), nil
 }
 
 func (a action) commitFlags() (flags []string) {

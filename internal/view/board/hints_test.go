@@ -1,20 +1,43 @@
 package board
 
-import "testing"
+import (
+	"reflect"
+	"testing"
 
-func TestReadHint(t *testing.T) {
-	for text, want := range map[string]hint{
-		"try again: team retry R api [--member NAME] [--note TEXT]":   {Text: "try again", Action: "retry", Subtask: "api"},
-		"mend it in `team path R api`, then: team retry R api --mine": {Text: "mend it in `team path R api`, then", Action: "mine", Subtask: "api"},
-		"overrule the verifier: team accept R api --reason TEXT":      {Text: "overrule the verifier", Action: "accept", Subtask: "api", Asks: "text"},
-		"to allow more, in all: team resume R --budget USD":           {Text: "to allow more, in all", Action: "resume", Asks: "budget"},
-		"take what passed: team apply --partial R":                    {Text: "take what passed", Action: "partial"},
-		"or take that out with team undo Q, then: team apply R":       {Text: "or take that out with team undo Q, then", Action: "apply"},
-		"another run's: team undo Q":                                  {Text: "another run's: team undo Q"},
-		"commit it where you are: team apply --commit R":              {Text: "commit it where you are: team apply --commit R"},
+	"github.com/tidwall/gjson"
+
+	"agent-team/internal/fail"
+)
+
+func TestOnlyAnActionMakesAButton(t *testing.T) {
+	const text = `"hints":["to allow more: team resume r1 --max-calls N"]`
+	for name, tt := range map[string]struct{ outcome, want string }{
+		"a run of an earlier release": {text, `[["to allow more: team resume r1 --max-calls N","",""]]`},
+		"any words at all": {
+			`"hints":["ONE","TWO"],"actions":[{},{"verb":"resume","label":"more","run":"r1","asks":"budget"}]`,
+			`[["ONE","",""],["more","resume","budget"]]`,
+		},
 	} {
-		if got := readHint(text, "R"); got != want {
-			t.Errorf("readHint(%q) = %+v, want %+v", text, got, want)
+		f := serve(t)
+		f.write("runs/r1/journal.jsonl", started+`{"seq":2,"type":"ended","outcome":{"status":"stopped",`+tt.outcome+"}}\n")
+		_, view := f.ask("api/runs/r1", "")
+		if got := gjson.Get(view, "hints.#.[text,action,asks]").Raw; got != tt.want {
+			t.Errorf("%s: got %s, want %s", name, got, tt.want)
 		}
+	}
+}
+
+func TestExplain(t *testing.T) {
+	got := Output{
+		Stderr: "team: warning: W\nteam: hint: see: team apply R\n",
+		Err:    fail.Usage("no").Offer(fail.Undo.On("Q"), "first"),
+	}
+	want := got
+	want.Stderr += "team: error: no\nteam: hint: first: team undo Q\n"
+	want.Exit, want.Message, want.Warnings = fail.WrongCall, "no", []string{"W"}
+	want.Hints = []hint{{Text: "see: team apply R"}, {Text: "first", Action: fail.Undo, Run: "Q"}}
+	got.explain()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

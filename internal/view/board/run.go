@@ -27,6 +27,7 @@ const (
 type runView struct {
 	Version  string        `json:"version"` // changes whenever the rest does
 	Title    string        `json:"title"`
+	Kind     string        `json:"kind"`
 	Cost     string        `json:"cost"`
 	Report   report.Report `json:"report"`
 	Timeline []report.Span `json:"timeline"`
@@ -39,6 +40,7 @@ type runView struct {
 	Proposal *proposalView `json:"proposal"` // while a plan waits for the user
 
 	Integration journal.Status `json:"integration"`
+	NoApply     bool           `json:"no_apply"` // it was asked to leave the user's files alone
 }
 
 type eventView struct {
@@ -123,8 +125,9 @@ func viewOf(s *runstate.State, members []string) runView {
 	r := report.Of(s)
 	view := runView{
 		Version: version(s, members), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s),
-		Plan: s.Plan, Members: members, Hints: hintsOf(r.Status), Proposal: proposalOf(s), Integration: integration(s),
+		Plan: s.Plan, Members: members, Hints: hintsOf(s), Proposal: proposalOf(s), Integration: integration(s),
 		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{},
+		Kind: kindOf(s), NoApply: s.Start.Options.NoApply || s.Start.Options.ToBranch != "",
 	}
 	for _, e := range s.Events {
 		if e.Text != "" {

@@ -3,14 +3,17 @@ package board
 import (
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"agent-team/internal/engine"
 	"agent-team/internal/history"
 	"agent-team/internal/journal"
+	"agent-team/internal/runstate"
 	"agent-team/internal/sanitize"
 	"agent-team/internal/view/report"
+	"agent-team/internal/workflow/task"
 )
 
 type runsView struct {
@@ -22,12 +25,15 @@ type runsView struct {
 type runRow struct {
 	Run     string         `json:"run"`
 	Title   string         `json:"title"`
+	Kind    string         `json:"kind"`
 	Project string         `json:"project"`
-	Task    string         `json:"task"` // its beginning, to search in
+	Task    string         `json:"task"` // its beginning
 	Status  journal.Status `json:"status"`
 	Started time.Time      `json:"started"`
+	Found   []string       `json:"found,omitempty"` // the words of the search that its whole task has
 
-	size int64 // of the journal that it was read from
+	wholeTask string // in lower case
+	size      int64  // of the journal that it was read from
 }
 
 // runList spares reading every journal each time that the page asks.
@@ -36,7 +42,9 @@ type runList struct {
 	rows map[string]runRow // by folder
 }
 
-func (b *Board) runs(*http.Request) (runsView, error) {
+// runs searches the tasks itself, since they can be too long to send each time that the page asks.
+func (b *Board) runs(r *http.Request) (runsView, error) {
+	words := strings.Fields(strings.ToLower(r.URL.Query().Get("search")))
 	b.list.mu.Lock()
 	defer b.list.mu.Unlock()
 	view := runsView{Project: b.config.Sources.Root, Runs: []runRow{}, Skipped: []string{}}
@@ -50,7 +58,13 @@ func (b *Board) runs(*http.Request) (runsView, error) {
 			view.Skipped = append(view.Skipped, err.Error())
 			continue
 		}
-		rows[dir], view.Runs = row, append(view.Runs, row)
+		rows[dir] = row
+		for _, word := range words {
+			if strings.Contains(row.wholeTask, word) {
+				row.Found = append(row.Found, word)
+			}
+		}
+		view.Runs = append(view.Runs, row)
 	}
 	b.list.rows = rows
 	return view, nil
@@ -67,6 +81,27 @@ func (row *runRow) refresh(dir string) error {
 		return err
 	}
 	s := report.StatusOf(reader.State)
-	*row = runRow{s.Run, s.Title(), s.Project, sanitize.Line(s.Task, 400), s.Status, s.Started, info.Size()}
+	*row = runRow{
+		Run: s.Run, Title: s.Title(), Kind: kindOf(reader.State), Project: s.Project, Task: sanitize.Line(s.Task, 400),
+		Status: s.Status, Started: s.Started, wholeTask: strings.ToLower(s.Task), size: info.Size(),
+	}
 	return nil
+}
+
+// kindOf says what kind of run it is, in the user's words.
+func kindOf(s *runstate.State) string {
+	if s.Start.Kind != task.Kind.Name {
+		if p := s.Pipeline(); p != nil {
+			return strings.TrimSpace(p.Name + " pipeline")
+		}
+		return s.Start.Kind
+	}
+	kind := "task"
+	if s.Start.After != "" {
+		kind = "follow-up"
+	}
+	if s.Start.Options.Quick {
+		return "quick " + kind
+	}
+	return kind
 }

@@ -116,8 +116,8 @@ func StatusOf(s *runstate.State) Status {
 	if s.IsBranched() {
 		status.CommitBranch = &s.Branching.Name
 	}
-	if s.Publication != nil {
-		status.PullRequest = &s.Publication.URL
+	if pull := s.PullRequest(); pull != nil {
+		status.PullRequest = &pull.URL
 	}
 	status.Review = ReviewOf(s)
 	if status.Pipeline = pipelineOf(s); status.Pipeline != nil {

@@ -84,7 +84,7 @@ func (rn *runner) refuse(checked check.Outcome) error {
 	}
 	halt := engine.Halted(journal.Failed, "%s", checked.Trouble())
 	if culprit, isCommand := checked.Culprit(); isCommand {
-		halt = halt.Hint("its output is in %s", rn.log.Path(culprit.Log))
+		halt = halt.With(rn.log.OutputHint("its output", culprit.Log))
 	}
 	return halt.Hint("nothing was applied; the work is in %s", rn.start.JobRef(journal.Integration))
 }

@@ -71,7 +71,7 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	}
 	if doubts := p.doubts(); len(doubts) > 0 && !wish.Draft {
 		return none, fail.New(fail.NeedsPerson, "the work is not verified: %s", strings.Join(doubts, "; ")).
-			Hint("to open it as a draft that says so: team pr %s --draft", r.Run)
+			Offer(fail.Draft.On(r.Run), "to open it as a draft that says so")
 	}
 	secrets, err := parts.Trees.Project.Secrets(ctx)
 	if err != nil {
@@ -97,7 +97,7 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	published, err := p.propose(ctx, out)
 	if err != nil {
 		return none, fail.New(fail.Failed, "the branch is pushed, but its pull request is not written: %w", err).
-			Hint("try again: team pr %s", r.Run)
+			Offer(fail.Pull.On(r.Run), "try again")
 	}
 	out.URL, out.Draft = &published.URL, published.Draft
 	return out, r.WriteReport()
@@ -151,9 +151,9 @@ func (p *publisher) findTarget(ctx context.Context, name string) (err error) {
 	if p.pull, err = p.gh.Pull(ctx, p.target.repo, number); err == nil && p.pull.State != "open" {
 		closed := fail.New(fail.NeedsPerson, "pull request #%d is closed, so nothing was pushed", number)
 		if p.start.Source.IsPull() {
-			return closed.Hint("reopen it, or take the result into your files: team apply %s", p.start.Run)
+			return closed.Offer(fail.Apply.On(p.start.Run), "reopen it, or take the result into your files")
 		}
-		return closed.Hint("to open another: team pr %s --branch NAME", p.start.Run)
+		return closed.Offer(fail.Pull.On(p.start.Run).Asking(fail.ForBranch), "to open another")
 	}
 	return err
 }
@@ -190,12 +190,12 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
 	if leak, leaks := errors.AsType[*check.LeakingCommit](err); leaks {
 		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", leak).
-			Hint("to push the result without that commit, name a new branch: team pr %s --branch NAME", p.start.Run)
+			Offer(fail.Pull.On(p.start.Run).Asking(fail.ForBranch), "to push the result without that commit, name a new branch")
 	}
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).
-			Hint("merge them into that branch with git pull --no-rebase %s %s, then: team pr %s", t.remote, t.branch, p.start.Run)
+			Offer(fail.Pull.On(p.start.Run), "merge them into that branch with git pull --no-rebase %s %s, then", t.remote, t.branch)
 	}
 	return p.pushFailed(ctx, err)
 }
@@ -206,7 +206,7 @@ func (p *publisher) pushFailed(ctx context.Context, err error) error {
 	}
 	return fail.New(fail.NeedsPerson, "the push failed, and the result stays on branch %s: %w", p.branch.Name, err).
 		Hint("git cannot ask for a password here; to let it use gh's login: gh auth setup-git").
-		Hint("once that is mended: team pr %s", p.start.Run)
+		Offer(fail.Pull.On(p.start.Run), "once that is mended")
 }
 
 // checkFirstPush refuses to add to a remote branch that only happens to have the name.
@@ -225,7 +225,7 @@ func (p *publisher) checkFirstPush(ctx context.Context) error {
 	}
 	if !ours {
 		return fail.New(fail.NeedsPerson, "%s has a branch %s already, so nothing was pushed", t.remote, t.branch).
-			Hint("give it another name: team pr %s --branch NAME", p.start.Run)
+			Offer(fail.Pull.On(p.start.Run).Asking(fail.ForBranch), "give it another name")
 	}
 	p.pull, err = p.gh.PullOf(ctx, t.repo, t.head)
 	return err

@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -131,7 +132,8 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 	if found.Blocking > 0 {
 		halt := engine.Halted(journal.Failed, "%s", render.Count(found.Blocking, "blocking finding"))
 		if !rn.start.Review.Fix {
-			halt = halt.Hint("to have the team fix what it finds, review the change again with --fix")
+			fix := fail.Action{Verb: fail.Fix, Run: rn.start.Run, Label: "to have the team fix what it finds"}
+			halt = halt.With(fail.Hint{Text: fix.Label + ", review the change again with --fix", Action: fix})
 		}
 		return halt
 	}

@@ -44,7 +44,7 @@ func (pl *planner) askConsent(ctx context.Context, scope engine.Scope, p *plan.P
 	// An earlier release may have taken a reply that this one cannot read. Where it made a plan of it, that stands.
 	_, agreed := scope.Finished("agreed")
 	reply, err := pl.requests.AskPerson(ctx, scope, engine.Question{
-		Step: step, Brief: brief, Tries: "approval", Amend: amend,
+		Step: step, Brief: brief, Tries: "approval", Amend: amend, TakesNote: true,
 		Check: func(reply string) error {
 			answer, err := pl.readConsent(reply, p)
 			if err == nil && answer.edited != nil {

@@ -85,6 +85,9 @@ func (rw *reworker) decide(ctx context.Context, j *job, dispute bool) (journal.O
 	}
 	passed := false
 	reason := fmt.Sprintf("%s abandoned it after %s", v.Member, render.Count(j.tries, "attempt"))
+	if v.Reason != "" {
+		reason += `, saying "` + sanitize.Line(v.Reason, 400) + `"`
+	}
 	switch v.Word {
 	case "accept":
 		if open.Accept {

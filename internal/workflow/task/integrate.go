@@ -47,7 +47,7 @@ func (in *integrator) integrate(ctx context.Context) error {
 	if !halted || halt.Status != journal.Failed {
 		return err
 	}
-	halt.Hints = append(halt.Hints, waysOn(in.log, j.Job)...)
+	halt = halt.With(waysOn(in.log, j.Job)...)
 	// Whoever mends it by hand must find the merge in the worktree, also where nothing has run on it.
 	if in.log.Job(j.Job).Status != journal.Failed {
 		if err := j.space.Enter(ctx, j.place()); err != nil {

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
@@ -83,7 +84,9 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 					return journal.Event{}, err
 				}
 			}
-			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, sanitize.Line(problems.Error(), 400))
+			wrong := sanitize.Line(problems.Error(), 400)
+			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, wrong).
+				Offer(fail.Replan.On(pl.start.Run).Asking(fail.ForText), "have it planned again, with your advice")
 		},
 		Result: draftOf,
 	}.Take(scope)

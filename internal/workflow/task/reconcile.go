@@ -9,6 +9,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/deliver"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
@@ -30,7 +31,7 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 	}
 	if halted && halt.Status != journal.Done {
 		halt.Status, halt.Reason = journal.Done, "not applied: "+halt.Reason+"; the result stays on branch "+result.Branch
-		halt.Hints = append(halt.Hints, "try again: team apply --reconcile "+p.Run.Run)
+		halt = halt.Offer(fail.Reconcile.On(p.Run.Run), "try again")
 	}
 	if result.Doubt == "" {
 		return err

@@ -156,7 +156,7 @@ func (rw *reworker) choose(ctx context.Context, j *job, kind journal.TurnKind, s
 func failed(log *engine.Journal, j *job, reason string) *engine.Halt {
 	halt := engine.Halted(journal.Failed, "%s; %s", reason, whatIsWrong(log, j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("the gate's output is in %s", log.Path(red.LastCheck().Log))
+		halt = halt.With(log.OutputHint("the gate's output", red.LastCheck().Log))
 		if earlier := red.LastCheck().From; earlier != "" {
 			const outdated = "if the task is to change what that test checks: team apply %s, then run the task without --after"
 			halt = halt.Hint(outdated, earlier)

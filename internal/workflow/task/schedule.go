@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 )
@@ -90,7 +91,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	}
 	// A stop outranks the rest, since a resume can still change the picture.
 	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
-	var whole engine.Halt
+	whole := &engine.Halt{}
 	var reasons []string
 	failed, passed := 0, 0
 	for _, s := range scheduled.Ordered() {
@@ -114,12 +115,12 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 		if !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasSuffix(r, halt.Reason) }) {
 			reasons = append(reasons, journal.JobID(s.ID).String()+": "+halt.Reason)
 		}
-		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
+		whole = whole.With(halt.Hints...)
 		whole.Suspicions = engine.Distinct(whole.Suspicions, halt.Suspicions)
 		whole.ToCopy = engine.Distinct(whole.ToCopy, halt.ToCopy)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
-				whole.Hints = append(whole.Hints, waysOn(ex.log, journal.JobID(s.ID))...)
+				whole = whole.With(waysOn(ex.log, journal.JobID(s.ID))...)
 			}
 			if err := ex.skipDependents(s.ID); err != nil {
 				return err
@@ -131,13 +132,13 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hints = append(whole.Hints, "change the plan: team replan "+ex.start.Run+" TEXT")
+		whole = whole.Offer(fail.Replan.On(ex.start.Run).Asking(fail.ForText), "change the plan")
 		if passed > 0 {
-			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+ex.start.Run)
+			whole = whole.Offer(fail.Partial.On(ex.start.Run), "take what passed")
 		}
-		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+ex.start.Run)
+		whole = whole.Offer(fail.Diff.On(ex.start.Run), "every subtask's work is kept")
 	}
-	return &whole
+	return whole
 }
 
 func (ex *executor) skipDependents(id string) error {

@@ -167,6 +167,7 @@ func (h steering) checkMember() error {
 
 func (h steering) accept(ctx context.Context) (journal.Event, error) {
 	id := h.start.Run
+	retry := fail.Retry.On(id).Of(h.id)
 	subtask, ok := h.plan.Subtask(h.id.Subtask())
 	test := strings.TrimSpace(subtask.Test)
 	var gate *journal.Gate
@@ -183,23 +184,26 @@ func (h steering) accept(ctx context.Context) (journal.Event, error) {
 		note := &journal.Steer{Text: "a finding's script is overruled: " + h.Text}
 		return journal.Event{Type: journal.Reopened, Steer: note, Findings: held, Text: "the user overrules the scripts: " + h.quote()}, nil
 	case !ok:
-		return journal.Event{}, fail.Usage("only a subtask can be accepted").Hint("to mend the merge: team retry %s integration", id)
+		return journal.Event{}, fail.Usage("only a subtask can be accepted").
+			Offer(fail.Retry.On(id).Of(journal.Integration), "to mend the merge")
 	case h.job.Status.Passed():
-		return journal.Event{}, h.refuse("is %s already", h.job.Status).Hint("to have it done again: team retry %s %s", id, h.id)
+		return journal.Event{}, h.refuse("is %s already", h.job.Status).Offer(retry, "to have it done again")
 	case h.job.Attempts == 0 || h.job.Status == journal.Skipped || h.job.Round != h.job.Opened || !changesFiles(subtask) && h.job.Summary == "":
 		return journal.Event{}, h.refuse("has no work to accept yet").Hint("see where it stands: team status %s", id)
 	case !changesFiles(subtask):
 	case gate == nil:
-		return journal.Event{}, h.refuse("has work that its gates have not run on").Hint("let the run get that far; if it is stopped: team resume %s", id)
+		return journal.Event{}, h.refuse("has work that its gates have not run on").
+			Offer(fail.Resume.On(id), "let the run get that far; if it is stopped")
 	case gate.Colour == journal.Red:
 		return journal.Event{}, h.refuse("has a red gate, which nobody can overrule: %s", gate.Trouble()).
-			Hint("have it tried again: team retry %s %s --note TEXT", id, h.id).
-			Hint("or mend it in `team path %s %s`, then: team retry %[1]s %[2]s --mine", id, h.id)
+			Offer(retryWithNote(id, h.id), "have it tried again").
+			Offer(fail.Mine.On(id).Of(h.id), "or mend it in `team path %s %s`, then", id, h.id)
 	}
 	if markers, err := h.repo.Unresolved(ctx, h.job.Head.Commit, h.job.Conflicts); err != nil {
 		return journal.Event{}, err
 	} else if len(markers) > 0 {
-		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).Hint("have it tried again: team retry %s %s", id, h.id)
+		return journal.Event{}, h.refuse("still has conflict markers in %s", render.Few(markers)).
+			Offer(retry, "have it tried again")
 	}
 	return journal.Event{Type: journal.Overruled, Steer: &journal.Steer{Text: h.Text, Work: h.job.Head}, Text: "the user overrules the verifier: " + h.quote()}, nil
 }
@@ -211,9 +215,11 @@ func (h steering) tell() (journal.Event, error) {
 	switch {
 	case engine.Look(h.log, func(s *runstate.State) bool { return s.Status == journal.Done }):
 		return journal.Event{}, fail.Usage("run %s is done, so nobody is left to tell", id).
-			Hint("change its plan: team replan %s TEXT", id).Hint("or follow it up: team run --after %s TASK", id)
+			Offer(fail.Replan.On(id).Asking(fail.ForText), "change its plan").
+			Offer(fail.Follow.On(id).Asking(fail.ForText), "or follow it up")
 	case h.job.Status.Passed():
-		return journal.Event{}, h.refuse("is %s, so nobody is left to tell", h.job.Status).Hint("reopen it: team retry %s %s --note TEXT", id, h.id)
+		return journal.Event{}, h.refuse("is %s, so nobody is left to tell", h.job.Status).
+			Offer(retryWithNote(id, h.id), "reopen it")
 	}
 	return journal.Event{Type: journal.Told, Steer: &journal.Steer{Text: h.Text}, Text: "note from the user: " + h.quote()}, nil
 }
@@ -244,11 +250,16 @@ func (ex *executor) overrule(ctx context.Context, j *job, by *journal.Steer) (st
 	return err == nil, err
 }
 
+func retryWithNote(run string, id journal.JobID) fail.Action {
+	return fail.Retry.On(run).Of(id).Asking(fail.ForText)
+}
+
 // waysToRedo are the ways to have a job done again.
-func waysToRedo(log *engine.Journal, id journal.JobID) []string {
-	hints := []string{
-		fmt.Sprintf("try again: team retry %s %s [--member NAME] [--note TEXT]", log.RunID(), id),
-		fmt.Sprintf("mend it yourself in `team path %s %s`, then: team retry %[1]s %[2]s --mine", log.RunID(), id),
+func waysToRedo(log *engine.Journal, id journal.JobID) []fail.Hint {
+	run := log.RunID()
+	hints := []fail.Hint{
+		fail.Retry.On(run).Of(id).Optionally("[--member NAME] [--note TEXT]").Hint("try again"),
+		fail.Mine.On(run).Of(id).Hint("mend it yourself in `team path %s %s`, then", run, id),
 	}
 	subtask := engine.Look(log, func(s *runstate.State) plan.Subtask {
 		subtask, _ := s.Plan.Subtask(id.Subtask())
@@ -262,20 +273,21 @@ func waysToRedo(log *engine.Journal, id journal.JobID) []string {
 }
 
 // waysOn names what a person can do about a job that failed, beginning with the subtask that an open ticket of its blames.
-func waysOn(log *engine.Journal, id journal.JobID) (hints []string) {
+func waysOn(log *engine.Journal, id journal.JobID) (hints []fail.Hint) {
 	run := log.RunID()
 	blamed := engine.Look(log, func(s *runstate.State) string { return s.OpenTicketOf(id).Subtask })
 	if blamed != "" {
-		hints = append(hints, fmt.Sprintf("the evidence points at %s: team retry %s %[1]s --note TEXT", blamed, run))
+		hints = append(hints, retryWithNote(run, journal.JobID(blamed)).Hint("the evidence points at %s", blamed))
 	}
 	if hints = append(hints, waysToRedo(log, id)...); log.Job(id).Head.Commit == "" {
 		return hints
 	}
+	accept := fail.Accept.On(run).Of(id).Asking(fail.ForText)
 	if id == journal.Integration && slices.ContainsFunc(log.Job(id).Findings, ledger.Holds) {
-		hints = append(hints, fmt.Sprintf("overrule the finding's script: team accept %s %s --reason TEXT", run, id))
+		hints = append(hints, accept.Hint("overrule the finding's script"))
 	}
 	if id != journal.Integration && mayBeAccepted(log, id) {
-		hints = append(hints, fmt.Sprintf("overrule the verifier: team accept %s %s --reason TEXT", run, id))
+		hints = append(hints, accept.Hint("overrule the verifier"))
 	}
 	return hints
 }

@@ -122,11 +122,11 @@ func (tk *ticketer) withinBounds(j *job, t *journal.Ticket) error {
 	const spent = "ticket %s has been to %s %d times, and %s, so it needs a person"
 	halt := engine.Halted(journal.Stopped, spent, earlier.ID, t.Subtask, earlier.Attempt, cause(j))
 	if red := j.setback.Gate; red != nil {
-		halt = halt.Hint("its output is in %s", tk.log.Path(red.LastCheck().Log))
+		halt = halt.With(tk.log.OutputHint("its output", red.LastCheck().Log))
 	}
-	halt.Hints = append(halt.Hints, waysToRedo(tk.log, journal.JobID(t.Subtask))...)
+	halt = halt.With(waysToRedo(tk.log, journal.JobID(t.Subtask))...)
 	if t.FromSubtask() {
-		halt = halt.Hint("if the fault is in %s itself: team retry %s %[1]s --note TEXT", j.Job, tk.start.Run)
+		halt = halt.Offer(retryWithNote(tk.start.Run, j.Job), "if the fault is in %s itself", j.Job)
 	}
 	return halt
 }

@@ -89,7 +89,7 @@ func (g Group) reply(ctx context.Context, id string, m engine.Message, words, fi
 	err = engine.Send(ctx, reader.Dir, m)
 	if errors.Is(err, engine.ErrNotLive) {
 		err = fail.New(fail.NeedsPerson, "%w, so request %s stays open", err, m.Request).
-			Hint("start it again, and then reply again: team resume %s", reader.Start.Run)
+			Offer(fail.Resume.On(reader.Start.Run), "start it again, and then reply again")
 	}
 	return reader.Dir, err
 }
