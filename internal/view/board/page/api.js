@@ -5,7 +5,7 @@ export const closedText = "The board is closed. Start team board again, and open
 // Refusal is a request that came to nothing, with the ways on that the board names.
 class Refusal extends Error {
   constructor(text, hints = []) {
-    super(text.replaceAll(/^team: hint: (?=.*\bteam [a-z])/gm, "In a terminal, ").replaceAll(/^team: (error|hint): /gm, "").trim());
+    super(text.replaceAll("team: error: ", "").replaceAll("team: hint: ", "").trim());
     this.hints = hints;
   }
 }

@@ -1,41 +1,42 @@
 // A plan that waits for the user, the planner's questions, or a stage that asks before it runs.
 import {act} from "./api.js";
-import {button, field, input} from "./controls.js";
+import {button, carefulButton, field, input} from "./controls.js";
 import {h} from "./dom.js";
+import {draft, setDraft} from "./drafts.js";
 import {outcome} from "./hints.js";
 import {fold, list, quiet, titled, warning} from "./parts.js";
 import {editedPlan, planEditor} from "./plan.js";
 import {clause} from "./record.js";
-import {draft, setDraft} from "./state.js";
 
 export function approval(view, request) {
   const {run} = view.report;
   const key = `${run} ${request.id}`;
   const note = `${run} wish`;
-  const reply = (name, more) => act({name, run, request: request.id, ...more});
-  const card = (title, body, ...buttons) => h("section.card.asking", {key}, h("h2", {}, title), body,
-    h("div.row", {}, buttons, button(key, "Cancel the run", () => reply("cancel"))), outcome(key));
-  async function sendBack(plan) {
-    await reply("revise", {text: draft(note), plan});
-    setDraft(note);
+  const edit = view.proposal && editedPlan(key, view.proposal.draft);
+  const edited = edit?.changed ? edit.text : "";
+  async function reply(name, more) {
+    await act({name, run, request: request.id, ...more});
+    if (edited) setDraft(edit.key);
   }
+  // Either answer takes both the edit and the note along, so that neither can be lost by pressing the other button.
+  const answer = (name) => async () => {
+    await reply(name, {text: draft(note), plan: edited});
+    setDraft(note);
+  };
+  const cancel = carefulButton(key, "Cancel the run", () => reply("cancel"), {
+    loss: edited && "This drops your edit of the plan. A resume shows the plan without it.", yes: "Drop it, and cancel",
+  });
+  const card = (title, body, ...buttons) => h("section.card.asking", {key}, h("h2", {}, title), body,
+    h("div.row", {}, buttons, cancel), outcome(key, edited, !draft(note).trim()));
 
   if (request.step === "questions") {
     return card("The planner has questions",
       [list(view.proposal.draft.questions), field("Your answer", input("textarea", note, {name: "wish", rows: 2}))],
-      button(key, "Answer", () => sendBack(), {primary: true}));
+      button(key, "Answer", answer("revise"), {primary: true}));
   }
   if (!view.proposal) {
     return card("The next stage asks before it runs", h("p.text", {}, request.text),
       button(key, "Approve", () => reply("approve"), {primary: true}));
-  }
-
-  // Either answer takes both the edit and the note along, so that neither can be lost by pressing the other button.
-  const edit = editedPlan(key, view.proposal.draft);
-  const noted = draft(note).trim();
-  async function approve() {
-    await reply("approve", {text: noted, plan: edit.changed ? edit.text : ""});
-    setDraft(note);
   }
   return card("The plan waits for you",
     [
@@ -44,8 +45,8 @@ export function approval(view, request) {
       field("A note: for the planner if you send the plan back, and for the executors and verifiers if you approve it",
         input("textarea", note, {name: "wish", rows: 2})),
     ],
-    button(key, edit.changed ? "Approve as edited" : "Approve", approve, {primary: true}),
-    button(key, edit.changed ? "Send back with the edit" : "Send back", () => sendBack(edit.changed ? edit.text : "")));
+    button(key, edit.changed ? "Approve as edited" : "Approve", answer("approve"), {primary: true}),
+    button(key, edit.changed ? "Send back with the edit" : "Send back", answer("revise")));
 }
 
 // terms are what the user agrees to besides the subtasks. They follow an edit, as far as it can be read.

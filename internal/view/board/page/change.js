@@ -1,12 +1,13 @@
 // A change, as the board draws it for the HTML report too, with the user's comments at their lines.
 import {getElement, runPath} from "./api.js";
-import {addComment, commentsOn, dropComments, editComment, placeOf} from "./comments.js";
+import {addComment, commentsOn, dropComments, editComment, placeOf, walkLines} from "./comments.js";
 import {field} from "./controls.js";
 import {h, update} from "./dom.js";
 import {loaded, quiet} from "./parts.js";
 import {address, go, redraw, resource} from "./state.js";
 
 const lineHeight = 19;
+const howToComment = "To comment on a line, click its number, or go down to it from the file's name with the arrow keys and press Enter.";
 
 // change shows a subtask's diff or, for "", the run's.
 export function change(view, subtask) {
@@ -16,11 +17,11 @@ export function change(view, subtask) {
   const version = typing ? undefined : JSON.stringify([status, ended.length, caught]);
   const load = async (shown) => renew(shown, await getElement(`${runPath(run)}/change?${new URLSearchParams({subtask})}`));
   const part = subtask ? "jobfile" : "file"; // of the address
-  return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part)},
+  return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part), onkeydown: walkLines},
     loaded(resource(`change ${subtask}`, version, load), (element) => {
       drawComments(element, run, subtask);
       queueMicrotask(() => reveal(element, address()[part])); // once it is in the document
-      return [element.querySelector(".file") && quiet("Click a line's number to comment on it."), element];
+      return [element.querySelector(".file") && quiet(howToComment), element];
     }));
 }
 

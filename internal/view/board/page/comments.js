@@ -1,23 +1,47 @@
-// The user's comments on lines of a run's change. They are a draft until a follow-up or a retry takes them.
-import {draft, setDraft} from "./state.js";
+// The user's comments on lines of a run's change. Each is a draft until a follow-up or a retry takes it.
+import {draft, draftsUnder, setDraft} from "./drafts.js";
 
-const key = (run) => `${run} comments`;
+const key = (run, id) => `${run} comment ${id}`;
 
-export const allComments = (run) => draft(key(run), []);
+export const allComments = (run) => draftsUnder(key(run, "")).sort((a, b) => a.made - b.made);
 
 // commentsOn returns those that were made on a subtask's diff or, for "", on the result.
 export const commentsOn = (run, subtask) => allComments(run).filter((c) => c.subtask === subtask);
 
-export function addComment(run, comment) {
-  const id = crypto.randomUUID();
-  setDraft(key(run), [...allComments(run), {id, text: "", ...comment}]);
+// addComment returns the id of an empty comment at that place. There is only ever one, so a double click opens one box.
+export function addComment(run, place) {
+  const isThere = (c) => Object.entries(place).every(([name, value]) => c[name] === value);
+  const id = allComments(run).find((c) => !c.text && isThere(c))?.id ?? crypto.randomUUID();
+  setDraft(key(run, id), {id, made: Date.now(), text: "", ...place});
   return id;
 }
 
-export const editComment = (run, id, text) => setDraft(key(run), allComments(run).map((c) => c.id === id ? {...c, text} : c));
+export const editComment = (run, id, text) => setDraft(key(run, id), {...draft(key(run, id)), text});
 
-export const dropComments = (run, dropped) => setDraft(key(run), allComments(run).filter((c) => !dropped.some(({id}) => id === c.id)));
+export const dropComments = (run, dropped) => dropped.forEach(({id}) => setDraft(key(run, id)));
 
-export const forSending = (comments) => comments.filter((c) => c.text.trim()).map(({id, subtask, ...comment}) => comment);
+export const forSending = (comments) => comments.filter((c) => c.text.trim()).map(({id, made, subtask, ...comment}) => comment);
 
 export const placeOf = ({file, line}) => line ? `${file}:${line}` : file;
+
+const steps = {ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20};
+
+// walkLines lets the keyboard comment: the arrows go from a file's name through its line numbers, and Enter clicks one.
+// Tab does not stop at the numbers, since a change has thousands.
+export function walkLines(event) {
+  const {target, key: pressed} = event;
+  if (!target.matches(".file[open] > summary, .line i")) return;
+  const stops = [...target.closest(".file").querySelectorAll(":scope > summary, .line i")];
+  const at = stops.indexOf(target);
+  if (pressed === "Enter" && at > 0) {
+    event.preventDefault(); // or the new box would get the key
+    target.click();
+  } else if (steps[pressed] && (at > 0 || pressed === "ArrowDown")) {
+    event.preventDefault();
+    const next = stops[Math.max(0, Math.min(at + steps[pressed], stops.length - 1))];
+    if (next !== stops[0]) {
+      Object.assign(next, {tabIndex: -1, role: "button", ariaLabel: `Comment on line ${next.dataset.new || next.dataset.old}`});
+    }
+    next.focus();
+  }
+}

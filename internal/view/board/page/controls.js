@@ -1,7 +1,8 @@
 // Fields that keep what is typed, and buttons that act once.
 import {h} from "./dom.js";
-import {quiet} from "./parts.js";
-import {draft, redraw, setDraft, state} from "./state.js";
+import {draft, setDraft} from "./drafts.js";
+import {quiet, warning} from "./parts.js";
+import {redraw, state} from "./state.js";
 
 export const field = (label, control) => h("label.field", {key: control.properties.name}, h("span", {}, label), control);
 
@@ -47,6 +48,24 @@ export const button = (place, label, work, {primary = false, disabled = false} =
     redraw();
   },
 }, label);
+
+// carefulButton is a button that first says what would be lost, if anything, and does its work only on a second word.
+export function carefulButton(place, label, work, {loss, yes, disabled}) {
+  const question = `${place} ${label}`;
+  function ask(what) {
+    state.confirming = what;
+    redraw();
+  }
+  function goOn() {
+    ask("");
+    return work();
+  }
+  return [
+    button(place, label, () => loss ? ask(question) : goOn(), {disabled}),
+    loss && state.confirming === question && h("div.confirm", {}, warning(loss),
+      h("div.row", {}, button(place, yes, goOn), h("button", {onclick: () => ask("")}, "Keep it"))),
+  ];
+}
 
 // attachments is a file chooser whose files are the draft with this key, each as {name, data} in base64.
 export function attachments(key) {

@@ -2,7 +2,6 @@
 import {change} from "./change.js";
 import {options} from "./controls.js";
 import {h} from "./dom.js";
-import {outcome} from "./hints.js";
 import {badge, choices, fold, quiet} from "./parts.js";
 import {address, chosen, go} from "./state.js";
 import {steering} from "./steer.js";
@@ -39,7 +38,7 @@ export function jobPanel(view, id) {
       choices("Show", Object.keys(pages), tab, (tab) => go({job: id, tab}))),
     subtask?.reason && h("p.text", {}, subtask.reason),
     h("div", {key: `${id} ${tab}`}, pages[tab]()),
-    steerable && [steering(place, view, name, subtask), outcome(place)]);
+    steerable && steering(place, view, name, subtask));
 }
 
 function pagesOf(view, id, name, subtask) {

@@ -1,10 +1,11 @@
 // The frame: it keeps the state current, and draws the list of runs and the screen that the address names.
 import {closedText, get, pause, runPath} from "./api.js";
 import {update} from "./dom.js";
+import {loadDrafts} from "./drafts.js";
 import {isLive, problem} from "./parts.js";
 import {rosterPage} from "./roster.js";
 import {runPage} from "./run.js";
-import {runList} from "./runs.js";
+import {loadRuns, runList} from "./runs.js";
 import {address, drawWith, forgetResources, redraw, state} from "./state.js";
 import {taskPage} from "./task.js";
 
@@ -15,8 +16,9 @@ let leaving = new AbortController();
 
 function draw() {
   const {catalog} = state;
-  update(document.querySelector("#closed"), state.closed && problem(closedText));
-  if (!catalog) return;
+  update(document.querySelector("#closed"), state.closed && problem(closedText),
+    state.draftTrouble && problem(`What you have just typed is not saved. ${state.closed ? "" : state.draftTrouble}`));
+  if (!catalog || !state.drafts) return;
   if (!address().page) history.replaceState(null, "", catalog.runs[0] ? `#/run/${encodeURIComponent(catalog.runs[0].run)}` : "#/new");
   const {page, run} = address();
   if (screen !== `${page}/${run}`) enter(page, run);
@@ -58,13 +60,20 @@ async function followRun(run, signal) {
 async function followRuns() {
   for (;; await pause(1000)) {
     if (state.catalog && document.hidden) continue;
-    const news = await get("runs").then((catalog) => ({catalog, closed: false}), () => ({closed: true}));
-    const same = JSON.stringify([news.catalog, news.closed]) === JSON.stringify([state.catalog, state.closed]);
-    Object.assign(state, news);
-    if (!same || state.view && isLive(state.view.report)) redraw();
+    const {changed, closed} = await loadRuns().then((changed) => ({changed, closed: false}), () => ({closed: true}));
+    if (state.closed && !closed) reconnected();
+    if (changed || closed !== state.closed || state.view && isLive(state.view.report)) redraw();
+    state.closed = closed;
   }
+}
+
+// reconnected is for a board that was only out of reach, as behind a tunnel that broke.
+function reconnected() {
+  state.outcomes.forEach((outcome) => outcome.error?.message === closedText && delete outcome.error);
+  loadDrafts();
 }
 
 document.querySelector("#skip").onclick = () => main.focus();
 drawWith(draw);
+loadDrafts();
 followRuns();

@@ -1,8 +1,8 @@
 // Editing a plan. The form and the JSON are two views of one text.
-import {checkbox, codeEditor, field, options, toggled} from "./controls.js";
+import {carefulButton, checkbox, codeEditor, field, options, toggled} from "./controls.js";
 import {h} from "./dom.js";
+import {draft, setDraft} from "./drafts.js";
 import {fold, quiet} from "./parts.js";
-import {draft, setDraft} from "./state.js";
 
 const asText = (plan) => JSON.stringify(plan, null, 2);
 
@@ -34,8 +34,10 @@ export function planEditor({key, text, plan, changed}) {
   return [
     plan ? plan.subtasks.map((subtask) => subtaskForm(subtask, plan.subtasks, save)) : quiet("The form is back once the JSON is a plan again."),
     fold(`${key} json`, "JSON, for all the rest", () => codeEditor("plan", "The plan as JSON", text, (value) => setDraft(key, value)), !plan),
-    quiet("An edited plan is checked whole, and runs as you wrote it, with no second audit. ",
-      changed && h("button", {onclick: () => setDraft(key)}, "Discard my edits")),
+    quiet("An edited plan is checked whole, and runs as you wrote it, with no second audit."),
+    changed && h("div.row", {}, carefulButton(key, "Discard my edits", () => setDraft(key), {
+      loss: "This drops all your edits of the plan.", yes: "Drop them",
+    })),
   ];
 }
 

@@ -1,17 +1,18 @@
 // The one editor for members, seats, rules, squads and pipelines.
 import {get, post} from "./api.js";
-import {button, codeEditor} from "./controls.js";
+import {button, carefulButton, codeEditor} from "./controls.js";
 import {h} from "./dom.js";
+import {draft, setDraft} from "./drafts.js";
 import {outcome} from "./hints.js";
 import {choices, loaded, quiet} from "./parts.js";
-import {address, draft, forgetResources, go, resource, setDraft} from "./state.js";
+import {address, forgetResources, go, resource} from "./state.js";
 
 // An edit remembers the version that it began from, so that it never overwrites a later one.
 function editor(layer, file) {
   const key = `roster ${file.file}`;
   const edit = draft(key, file);
   const earlier = draft(`${key} earlier`);
-  const type = (text) => setDraft(key, {version: edit.version, text});
+  const type = (text) => setDraft(key, text === file.text ? undefined : {version: edit.version, text});
   function reopen() {
     forgetResources();
     setDraft(key);
@@ -28,11 +29,13 @@ function editor(layer, file) {
   }
   return [
     quiet(file.file, edit.text !== file.text && " (not saved)"),
-    h("p.row", {},
+    h("div.row.actions", {},
       button(layer, "Check and save", save, {primary: true}),
-      button(layer, "Discard and reopen", reopen),
+      carefulButton(layer, "Discard and reopen", reopen, {
+        loss: edit.text !== file.text && "This drops your edit, which is not saved.", yes: "Drop it, and reopen",
+      }),
       earlier && edit.text === file.text && h("button", {onclick: () => type(earlier)}, "Bring the earlier text back")),
-    outcome(layer),
+    outcome(layer, edit.text),
     codeEditor("roster", file.file, edit.text, type),
   ];
 }

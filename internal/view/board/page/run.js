@@ -4,11 +4,12 @@ import {approval} from "./approval.js";
 import {button} from "./controls.js";
 import {h} from "./dom.js";
 import {graph} from "./graph.js";
-import {hints, outcome} from "./hints.js";
+import {answersTo, hints, isRefusalShown, outcome} from "./hints.js";
 import {chooseJob, chosenJob, jobPanel} from "./job.js";
 import {nextSteps} from "./next.js";
 import {badge, choices, count, duration, isLive, list, quiet, section, warning} from "./parts.js";
 import {recordPanel} from "./record.js";
+import {moment} from "./runs.js";
 import {address, go, state} from "./state.js";
 import {mergedFindings} from "./texts.js";
 import {timeline} from "./timeline.js";
@@ -24,11 +25,15 @@ export function runPage(view) {
   const job = chosenJob(view, subtasks, spans);
   const now = isLive(report) ? Date.now() : 0;
   const requests = now ? view.requests : [];
+  // An error is drawn first, since it may go. While it stays, the run does not repeat its reason and hints.
+  const answered = outcome(report.run, report.status, delivery(report), answersTo(view.hints));
+  const next = nextSteps(view);
+  const repeated = isRefusalShown(report.run, report.reason);
   return h("div", {key: report.run},
     h("header", {}, h("h1", {}, view.title), controls(report)),
-    h("div.standing", {}, standing(view, report.seconds + (now && (now - state.received) / 1000), requests)),
-    hints(report.run, view.hints.filter((hint) => hint.text !== "go on with")), // the header has that button
-    outcome(report.run),
+    h("div.standing", {}, standing(view, report.seconds + (now && (now - state.received) / 1000), requests, !repeated && report.reason)),
+    !repeated && hints(report.run, view.hints.filter((hint) => hint.action !== "resume" || hint.asks)), // the header has Resume
+    answered,
     requests.filter((r) => r.yours).map((request) => approval(view, request)),
     report.stages && stages(view),
     report.reviewers && review(view),
@@ -37,7 +42,7 @@ export function runPage(view) {
       (name) => go({squad: name === everySquad ? "" : name, job: ""})),
     subtasks.length > 0 && section("subtasks", "Subtasks", graph(subtasks, view, job, chooseJob)),
     spans.length > 0 && section("timeline", "Timeline", timeline(spans, now, chooseJob)),
-    jobPanel(view, job), nextSteps(view), recordPanel(view));
+    jobPanel(view, job), next, recordPanel(view));
 }
 
 // controls keep their places whatever the run does, so that none becomes another under the pointer.
@@ -63,20 +68,20 @@ function delivery(report) {
 
 const linkToRun = (run) => h("a.link", {href: `#/run/${encodeURIComponent(run)}`}, run);
 
-function standing({report, cost}, seconds, requests) {
+function standing({report, kind, cost}, seconds, requests, reason) {
   const hosted = requests.filter((r) => !r.yours).map((r) => `${r.step} by ${r.member}`);
   const facts = [
-    report.kind !== "protocol" && report.kind,
+    kind,
     delivery(report),
     count(report.calls, "call"),
     duration(seconds),
     `cost ${cost}${report.budget_usd ? ` of $${report.budget_usd.toFixed(2)}` : ""}`,
-    report.run,
   ];
   const pull = /^https?:\/\//.test(report.pull_request) && h("a.link", {href: report.pull_request, target: "_blank"}, report.pull_request);
   return [
     quiet(badge(report.status), " ", facts.filter(Boolean).map((fact, i) => h("span", {}, i > 0 && " · ", fact))),
-    report.reason && h("p.text", {}, report.reason),
+    quiet(report.project, " · ", moment.format(new Date(report.started_at)), " · ", report.run),
+    reason && h("p.text", {}, reason),
     report.after && quiet(report.queued ? "It waits for run " : "It follows run ", linkToRun(report.after), "."),
     report.fix_run && quiet("Its findings are fixed in run ", linkToRun(report.fix_run), "."),
     report.commit_branch && quiet("Committed on branch ", h("code", {}, report.commit_branch), pull && ["; its pull request is ", pull]),

@@ -6,6 +6,9 @@ export const state = {
   received: 0, // when that came
   trouble: "", // why it cannot be read
   closed: false, // the board does not answer
+  drafts: null, // by key, once they are loaded; see drafts.js
+  draftTrouble: "", // why they cannot be saved
+  finder: {search: "", status: "", pages: 1}, // what the list of runs is narrowed to
   outcomes: new Map(), // of the latest action, by the place where it is shown
   unfolded: new Set(),
   confirming: "", // the action that has been asked about, and not yet taken
@@ -53,27 +56,6 @@ export function chosen(name, fallback) {
   if (!address()[name] && fallback) history.replaceState(null, "", hashWith({[name]: fallback}));
   return address()[name];
 }
-
-// Drafts are what the user has typed and not yet sent. They outlast a reload, and end with the tab.
-const drafts = new Map(Object.entries(sessionStorage).map(([key, text]) => [key, JSON.parse(text)]));
-const unsaved = new Set(); // those that are too large for the browser's store
-
-export const draft = (key, fallback = "") => drafts.get(key) ?? fallback;
-
-// setDraft forgets the draft when it is given no value.
-export function setDraft(key, value) {
-  drafts.set(key, value);
-  unsaved.delete(key);
-  sessionStorage.removeItem(key);
-  try {
-    if (value !== undefined) sessionStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    unsaved.add(key);
-  }
-  redraw();
-}
-
-addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
 
 const resources = new Map();
 

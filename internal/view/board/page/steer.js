@@ -1,10 +1,12 @@
 // Saying something to one subtask, or to the merge: a note, or a retry.
 import {act} from "./api.js";
 import {commentsOn, dropComments, forSending} from "./comments.js";
-import {button, field, input, options} from "./controls.js";
+import {button, carefulButton, field, input, options} from "./controls.js";
 import {h} from "./dom.js";
-import {count, hasPassed, quiet, warning} from "./parts.js";
-import {chosen, draft, redraw, setDraft, state} from "./state.js";
+import {draft, setDraft} from "./drafts.js";
+import {outcome} from "./hints.js";
+import {count, hasPassed, quiet} from "./parts.js";
+import {chosen} from "./state.js";
 
 const noteKey = (run, name) => `${run} note ${name}`;
 const memberKey = (run, name) => `${run} member ${name}`;
@@ -25,7 +27,6 @@ async function retry(view, name) {
   const {run} = view.report;
   const comments = commentsForRetry(view, name);
   const member = view.members.find((member) => member === draft(memberKey(run, name)));
-  state.confirming = "";
   chosen("job", view.report.subtasks.some((s) => s.id === name) ? name : ":integration");
   const {warnings} = await act({name: "retry", run, subtask: name, member, text: draft(noteKey(run, name)), comments: forSending(comments)});
   setDraft(noteKey(run, name));
@@ -36,18 +37,11 @@ async function retry(view, name) {
 // retryButton asks before it reopens work that has passed.
 export function retryButton(place, view, name) {
   const passed = reopenedBy(view, name);
-  const question = `${place} retry ${name}`;
-  const confirm = (what) => {
-    state.confirming = what;
-    redraw();
-  };
-  const disabled = view.report.subtasks.some((s) => s.id === name && s.attempts === 0 && s.status !== "failed");
-  return [
-    button(place, `Retry ${name}`, () => passed.length > 0 ? confirm(question) : retry(view, name), {disabled}),
-    state.confirming === question && h("div.confirm", {},
-      warning(`This reopens work that has passed, and pays for it again: ${passed.join(", ")}.`),
-      h("div.row", {}, button(place, `Reopen ${name}`, () => retry(view, name)), h("button", {onclick: () => confirm("")}, "Keep it"))),
-  ];
+  return carefulButton(place, `Retry ${name}`, () => retry(view, name), {
+    loss: passed.length > 0 && `This reopens work that has passed, and pays for it again: ${passed.join(", ")}.`,
+    yes: `Reopen ${name}`,
+    disabled: view.report.subtasks.some((s) => s.id === name && s.attempts === 0 && s.status !== "failed"),
+  });
 }
 
 function readers(view, name, subtask) {
@@ -70,5 +64,6 @@ export function steering(place, view, name, subtask) {
       button(place, "Send note", tell, {disabled: status === "done" || Boolean(subtask && hasPassed(subtask))}),
       field("Retry with", input("select", memberKey(run, name), {name: "member"}, options([["", "as planned"], ...view.members]))),
       retryButton(place, view, name)),
-    comments.length > 0 && quiet(`A retry takes your ${count(comments.length, "comment")} on its diff along.`));
+    comments.length > 0 && quiet(`A retry takes your ${count(comments.length, "comment")} on its diff along.`),
+    outcome(place, status, subtask?.status, draft(noteKey(run, name)), draft(memberKey(run, name))));
 }

@@ -2,9 +2,10 @@
 import {act, post} from "./api.js";
 import {attachments, button, checkbox, field, input, options, toggled} from "./controls.js";
 import {h} from "./dom.js";
+import {draft, setDraft} from "./drafts.js";
 import {outcome} from "./hints.js";
 import {fold, list, loaded, problem, quiet} from "./parts.js";
-import {draft, resource, setDraft, state} from "./state.js";
+import {resource, state} from "./state.js";
 
 export const manners = [
   ["approve", "Plan it, and wait for my approval"],
@@ -15,7 +16,8 @@ export const manners = [
 // startRun opens the new run, and shows there what the command warned of.
 export async function startRun(action, manner) {
   const {stdout, warnings} = await act({...action, approve: manner === "approve", quick: manner === "quick"});
-  const {run} = JSON.parse(stdout);
+  const {run, reason} = JSON.parse(stdout);
+  if (!run) throw new Error(reason); // there was nothing to review
   state.outcomes.set(run, {warnings});
   location.hash = `#/run/${run}`;
 }
@@ -58,5 +60,5 @@ export function taskPage(project) {
       h("p.row", {}, offered.squads.map((id) => checkbox(id, "squad", pinned.includes(id), (checked) => setDraft(key("squads"), toggled(pinned, id, checked)))))),
     fold("preview", "Preview staffing", () => loaded(resource("preview", JSON.stringify(previewed), () => post("preview", previewed)), staffing)),
     h("p", {}, button("task", "Start", start, {primary: true})),
-    outcome("task"));
+    outcome("task", task.text, pipeline, manner, draft(key("squads")), draft(key("files"))));
 }
