@@ -150,12 +150,14 @@ func TestBoardKeepsCommentsAndCreditsOnlyThePushedBranch(t *testing.T) {
 	tab.Eval(`window.fetch = () => new Promise(() => {})`)
 	tab.Type("comment", "Count from zero, please")
 	tab.Open("about:blank")
-	w.run("sh", "-c", `for n in $(seq 3000); do grep -qr please "$WORK"/home/runs/*/drafts && exit; sleep 0.02; done; exit 1`)
+	w.run("sh", "-c", `for n in $(seq 3000); do
+grep -qr please "$WORK"/home/runs/*/drafts && exit; sleep 0.02; done; exit 1`)
 	closeBoard()
 	path := "PATH=" + filepath.Dir(testkit.Tool(t, "gh")) + ":/usr/bin:/bin"
 	dir := filepath.Join(w.work, "github")
 	w.env = append(append(w.env, githubserver.Start(t, dir).Env...), path)
-	w.run("sh", "-ec", `git clone -q --bare . "$1/acme/app.git"; git remote add origin "$0.git"; git fetch -q`, githubserver.URL, dir)
+	w.run("sh", "-ec", `git clone -q --bare . "$1/acme/app.git"; git remote add origin "$0.git"; git fetch -q`,
+		githubserver.URL, dir)
 	url = w.board()
 	tab.Open(url)
 	tab.Await(`location.href.startsWith(%s)`, url)

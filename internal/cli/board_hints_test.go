@@ -11,7 +11,8 @@ import (
 func TestBoardHasAWayOnFromEveryFailure(t *testing.T) {
 	testkit.Exhaustive(t)
 	tab, w := browser.Start(t), newWorkshop(t)
-	w.editRoster(`"assignment"`, `"rules": {"max_rework_cycles": 0}, "pipelines": {"p": {"stages": ["programmer"]}}, "assignment"`)
+	w.editRoster(`"assignment"`, `"rules": {"max_rework_cycles": 0},
+"pipelines": {"p": {"stages": ["programmer"]}}, "assignment"`)
 	url := w.board()
 	openLatest := func() { tab.Open(url + "#/run/" + w.latestRun()) }
 	showsOutput := func() {
@@ -27,7 +28,8 @@ func TestBoardHasAWayOnFromEveryFailure(t *testing.T) {
 	w.falls("run", "task")
 	openLatest()
 	tab.Sees(".standing", "no valid plan")
-	w.write("plan.json", `{"subtasks": [{"id": "a", "goal": "g", "acceptance": ["c"], "test": "sh $WORK/gate.sh a.txt"}]}`)
+	w.write("plan.json", `{"subtasks": [{"id": "a", "goal": "g", "acceptance": ["c"],
+"test": "sh $WORK/gate.sh a.txt"}]}`)
 	tab.Type("replan", "MY-ADVICE")
 	tab.Press("Plan again")
 	tab.Sees(".standing", `saying "THE-LEADS-REASON"`)

@@ -9,15 +9,18 @@ import (
 	"agent-team/internal/journal"
 )
 
-// Halt ends a job or a run short of done, for a reason that is no fault of the engine.
+// Halt is the error that ends a job or a run before it is done, for an expected reason such as a red gate or a
+// limit.
 type Halt struct {
 	Status  journal.Status
 	Reason  string
 	RetryAt time.Time
 	Hints   []fail.Hint
 
-	Suspicions []string // see journal.Outcome
-	ToCopy     []string // see journal.Outcome
+	// Suspicions become those of the run's journal.Outcome, which explains them.
+	Suspicions []string
+	// ToCopy becomes that of the run's journal.Outcome, which explains it.
+	ToCopy []string
 }
 
 func (h *Halt) Error() string { return h.Reason }
@@ -27,15 +30,15 @@ func Halted(status journal.Status, format string, args ...any) *Halt {
 	return &Halt{Status: status, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Hint adds a way forward that has no action.
+// Hint adds a suggestion of what the user can do next, as text alone.
 func (h *Halt) Hint(format string, args ...any) *Halt { return h.With(fail.Plain(format, args...)) }
 
-// Offer adds a way forward that a program can take too. The action's command follows the words.
+// Offer adds a suggestion that the board can carry out too. The action's command follows the words.
 func (h *Halt) Offer(a fail.Action, format string, args ...any) *Halt {
 	return h.With(a.Hint(format, args...))
 }
 
-// With adds the ways forward that the halt does not have yet.
+// With adds the hints that the halt does not have yet.
 func (h *Halt) With(hints ...fail.Hint) *Halt {
 	for _, hint := range hints {
 		if !slices.Contains(h.Hints, hint) {

@@ -9,18 +9,22 @@ import (
 	"agent-team/internal/engine/check"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
+	"agent-team/internal/render"
 	"agent-team/internal/runstate"
 )
 
-// Draft is what a kind of run knows of its result, besides the files and their check.
+// Draft is the commit message and the doubts that a workflow supplies for its result.
 type Draft struct {
 	Message string
-	Doubts  []string // why it is unverified, whatever its check says
+	// Doubts lists reasons why the result is unverified even if its check is green.
+	Doubts []string
 }
 
-// Produce makes files the run's result, and puts the change on the run's branch. It is safe to repeat.
+// Produce makes files the run's result, and puts the change on the run's branch. A change to a file that the user had
+// not committed gets no branch, since git push --all would send that file. It is safe to repeat.
 func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files git.Snapshot, draft Draft) (err error) {
-	pass, passed := checked.Pass(checked.Doubts()) // the result says what is in doubt
+	// Unverified work may become a result, because the result records each reason why it is unverified.
+	pass, passed := checked.Pass(checked.NeededWaiver())
 	if !passed {
 		return engine.Halted(journal.Failed, "%s", checked.Trouble())
 	}
@@ -51,25 +55,49 @@ func (dv *Deliverer) Produce(ctx context.Context, checked check.Outcome, files g
 	if err != nil {
 		return err
 	}
-	var previous string
-	if earlier := engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Branch }); earlier != nil {
-		previous = cmp.Or(earlier.Tip, earlier.Commit)
+	result.Tip, result.Branch = tip.Commit, dv.start.Ref(tipRef)
+	if len(carried) == 0 {
+		result.Branch, err = dv.setRunBranch(ctx, pass, files, result.Tip, dv.earlierTip())
+	} else {
+		err = dv.dropRunBranch(ctx)
 	}
-	result.Tip = tip.Commit
-	result.Branch, err = dv.setRunBranch(ctx, pass, files, result.Tip, previous)
 	if err != nil {
 		return err
 	}
-	text := "the result is on branch " + result.Branch
+	text := "the result is " + result.Where()
 	if len(carried) > 0 {
-		text += ", which also carries your uncommitted " + strings.Join(carried, ", ")
+		text += ", and on no branch that a push could send, since it changes your uncommitted " + render.Few(carried)
 	}
 	_, err = dv.log.Append(journal.Event{Type: journal.Produced, Result: &result, Text: text})
 	return err
 }
 
-// branchCommit returns the result's change as a commit that may be pushed. Of the files that the user had not
-// committed, its history holds only those that the run changed. carried names them.
+// tipRef names the git ref that keeps the commit of branchCommit safe from git gc.
+const tipRef = "branch"
+
+// earlier returns the run's last result, even if work on it has begun again since, or nil.
+func (dv *Deliverer) earlier() *journal.Result {
+	return engine.Look(dv.log, func(s *runstate.State) *journal.Result { return s.Branch })
+}
+
+// earlierTip is where the run left its branch, or "".
+func (dv *Deliverer) earlierTip() string {
+	if earlier := dv.earlier(); earlier != nil {
+		return cmp.Or(earlier.Tip, earlier.Commit)
+	}
+	return ""
+}
+
+// dropRunBranch removes the branch of an earlier result, which would pass for this one.
+func (dv *Deliverer) dropRunBranch(ctx context.Context) error {
+	if earlier := dv.earlier(); earlier != nil {
+		return dv.trees.DropBranch(ctx, earlier)
+	}
+	return nil
+}
+
+// branchCommit returns the result's change as one commit, for git cherry-pick and its like. Of the files that the user
+// had not committed, its history holds only those that the run changed. carried names them.
 func (dv *Deliverer) branchCommit(
 	ctx context.Context, result journal.Result,
 ) (tip git.Snapshot, carried []string, err error) {
@@ -85,29 +113,24 @@ func (dv *Deliverer) branchCommit(
 	if err != nil {
 		return tip, nil, err
 	}
-	parent, err = dv.withoutSecrets(ctx, dv.start.Head, parent)
-	if err != nil {
-		return tip, nil, err
-	}
 	files, err := repo.Overlay(ctx, parent.Commit, result.Commit, changed)
-	if err == nil {
-		files, err = dv.withoutSecrets(ctx, parent.Commit, files)
-	}
 	if err != nil {
 		return tip, nil, err
 	}
-	tip, err = dv.commitOnce(ctx, "branch", files.Tree, result.Message, parent.Commit)
+	tip, err = dv.commitOnce(ctx, tipRef, files.Tree, result.Message, parent.Commit)
 	return tip, carried, err
 }
 
-// commitOnce commits tree and keeps it under the run's ref of that name. A commit of
-// the same tree from before a crash is used again, so that the branch is still known to be the run's.
+// commitOnce commits tree, and points the run's ref of that name at the commit. If the ref has a commit of the same
+// tree from before a crash, that one is reused, so that a branch which points at it is still recognised as the
+// run's.
 func (dv *Deliverer) commitOnce(ctx context.Context, name, tree, message, parent string) (git.Snapshot, error) {
 	commit, err := dv.repo.Resolve(ctx, dv.start.Ref(name))
 	if err == nil && commit.Tree == tree {
 		return commit, nil
 	}
-	if err == nil { // the journal names it, in an earlier result and in whatever was delivered of that
+	// The ref's old commit is kept under another ref, because the journal still refers to it as an earlier result.
+	if err == nil {
 		if err := dv.refs.Keep(ctx, "earlier/"+commit.Commit[:12], commit); err != nil {
 			return commit, err
 		}

@@ -14,11 +14,13 @@ const (
 	changedVariable     = "TEAM_CHANGED_FILES"
 	changedFileVariable = "TEAM_CHANGED_FILES_LIST"
 
-	// maxChanged is half of what Linux allows one variable, so the list also fits on a gate's command line.
+	// maxChanged is the longest list, in bytes, that TEAM_CHANGED_FILES holds. It is half of what Linux allows one
+	// variable, so that the list also fits on a gate's command line.
 	maxChanged = 64 << 10
 )
 
-// changed lists the work's files at the place: the job's own, and on the merge everybody's.
+// changed lists the files that the work in p has changed: the job's own or, in the final merge, those of the whole
+// run.
 func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
 	if w.job == journal.Integration {
 		p.Base = w.start.Files()
@@ -26,7 +28,8 @@ func (w *Workspace) changed(ctx context.Context, p Place) ([]string, error) {
 	return w.repo.Changed(ctx, p.Base, p.Files)
 }
 
-// tellChanged returns env with the changed files for a gate. A list that is too long is left out whole, since part of it would pass for all.
+// tellChanged adds the list of changed files to a gate's environment, as a variable and as a file. If the list is
+// too long the variable is left unset, because a shortened list would be taken for the complete one.
 func (w *Workspace) tellChanged(env, changed []string) ([]string, error) {
 	var lines strings.Builder
 	for _, path := range changed {

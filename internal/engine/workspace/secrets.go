@@ -12,7 +12,7 @@ import (
 	"agent-team/internal/secret"
 )
 
-// Secrets returns the run's secrets, once those of every file that it copies are among them.
+// Secrets returns the run's secrets, after adding those in every ignored file that is copied into worktrees.
 func (pr *Project) Secrets(ctx context.Context) (*secret.Known, error) {
 	patterns, err := pr.CopyPatterns()
 	if err != nil {
@@ -31,7 +31,7 @@ func (pr *Project) Secrets(ctx context.Context) (*secret.Known, error) {
 	return pr.log.Secrets, nil
 }
 
-// learnKept takes in the secrets of the run's own copy of files, which the owner may have removed since.
+// learnKept adds the secrets in the run's own copy of the user's ignored files. The originals may be gone by now.
 func (pr *Project) learnKept(dir string, names []string) {
 	if _, done := pr.learned.Load(dir); !done {
 		engine.LearnFiles(pr.log.Secrets, pr.start.Project, dir, names)
@@ -39,13 +39,15 @@ func (pr *Project) learnKept(dir string, names []string) {
 	}
 }
 
-// SecretsOf returns a run's secrets for a command that only shows its files. It needs no lock, and writes nothing.
+// SecretsOf returns a run's secrets, so that a command such as team diff can mask them in what it prints. It needs no
+// lock, and writes nothing.
 func SecretsOf(ctx context.Context, world engine.World, s *runstate.State) (*secret.Known, error) {
 	repo, err := git.Open(ctx, s.Start.Project, world.Env)
 	if err != nil {
 		return nil, err
 	}
-	team := cmp.Or(s.Roster, &roster.Roster{}) // a run that died as it began has none
+	// A run whose engine died at its very start has no roster.
+	team := cmp.Or(s.Roster, &roster.Roster{})
 	patterns, err := (&Project{start: &s.Start, team: team, world: world}).CopyPatterns()
 	if err != nil {
 		return nil, err

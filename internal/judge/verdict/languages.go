@@ -3,6 +3,7 @@ package verdict
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // noneElsewhere is "none" in the languages that a judge may answer in, without blanks and marks.
@@ -28,4 +29,12 @@ func withPlainMarks(text string) string {
 		return text
 	}
 	return strings.TrimSpace(plainMarks.Replace(wideBracketed().ReplaceAllString(start, "($1) ")) + text[end:])
+}
+
+// isShortAndForeign reports whether the text is a word or two in another script than the Latin one.
+func isShortAndForeign(text string) bool {
+	const longest = 12
+	isLatin := func(r rune) bool { return unicode.Is(unicode.Latin, r) }
+	return utf8.RuneCountInString(text) <= longest && strings.ContainsFunc(text, unicode.IsLetter) &&
+		!strings.ContainsFunc(text, isLatin)
 }

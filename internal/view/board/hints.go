@@ -42,7 +42,8 @@ func hintsOf(s *runstate.State) []hint {
 		verb := h.Action.Verb
 		return verb.Takes() && (s.IsApplied() || s.IsBranched()) || verb == fail.Partial && s.AppliedPart() != ""
 	}
-	if s.Status == journal.Done && slices.ContainsFunc(hints, taken) { // all the hints of such a run are about its delivery
+	// All the hints of a run that is done are about its delivery, even those that are only text.
+	if s.Status == journal.Done && slices.ContainsFunc(hints, taken) {
 		return []hint{}
 	}
 	return forPage(slices.DeleteFunc(hints, taken))

@@ -19,7 +19,8 @@ func TestOnlyAnActionMakesAButton(t *testing.T) {
 		},
 	} {
 		f := serve(t)
-		f.write("runs/r1/journal.jsonl", started+`{"seq":2,"type":"ended","outcome":{"status":"stopped",`+tt.outcome+"}}\n")
+		ended := `{"seq":2,"type":"ended","outcome":{"status":"stopped",` + tt.outcome + "}}\n"
+		f.write("runs/r1/journal.jsonl", started+ended)
 		_, view := f.ask("api/runs/r1", "")
 		if got := gjson.Get(view, "hints.#.[text,action,asks]").Raw; got != tt.want {
 			t.Errorf("%s: got %s, want %s", name, got, tt.want)

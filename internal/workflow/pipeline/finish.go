@@ -46,7 +46,7 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 	if err != nil {
 		return err
 	}
-	if _, passed := checked.Pass(checked.Doubts()); !passed {
+	if _, passed := checked.Pass(checked.NeededWaiver()); !passed {
 		return rn.refuse(checked)
 	}
 	if err := rn.inspect(ctx, gate); err != nil {
@@ -56,6 +56,9 @@ func (rn *runner) deliver(ctx context.Context, doubts []string) error {
 		if f.Ruling == journal.Needed || f.Ruling == journal.Unjustified {
 			doubts = append(doubts, "no reviewer has justified "+f.Kind+": "+f.Detail)
 		}
+	}
+	if err := rn.checks.TryTolerated(ctx, rn.subject()); err != nil {
+		return err
 	}
 	draft := deliver.Draft{Message: rn.delivery.CommitMessage("", ""), Doubts: doubts}
 	if err := rn.delivery.Produce(ctx, checked, rn.head, draft); err != nil {

@@ -190,12 +190,18 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
 	if leak, leaks := errors.AsType[*check.LeakingCommit](err); leaks {
 		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", leak).
-			Offer(fail.Pull.On(p.start.Run).Asking(fail.ForBranch), "to push the result without that commit, name a new branch")
+			Offer(fail.Pull.On(p.start.Run).Asking(fail.ForBranch),
+				"to push the result without that commit, name a new branch")
 	}
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).
-			Offer(fail.Pull.On(p.start.Run), "merge them into that branch with git pull --no-rebase %s %s, then", t.remote, t.branch)
+			Offer(fail.Pull.On(p.start.Run),
+				"merge them into that branch with git pull --no-rebase %s %s, then", t.remote, t.branch)
+	}
+	if errors.Is(err, git.ErrPushRefused) && ctx.Err() == nil {
+		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", err).
+			Offer(fail.Pull.On(p.start.Run), "the result stays on branch %s; once that is mended", p.branch.Name)
 	}
 	return p.pushFailed(ctx, err)
 }

@@ -13,7 +13,8 @@ import (
 	"agent-team/internal/workflow/memory"
 )
 
-// runWithMemory is run between a reading and a writing of the project's notes, when rules.memory asks for them.
+// runWithMemory runs the stages. If rules.memory is on, it reads the project's notes first and updates them
+// afterwards.
 func (f *flow) runWithMemory(ctx context.Context) (err error) {
 	if !f.rules.Memory {
 		return f.stages(ctx)
@@ -26,7 +27,8 @@ func (f *flow) runWithMemory(ctx context.Context) (err error) {
 	return notes.Keep(ctx, outcome, engine.Look(f.log, lessons))
 }
 
-// lessons are the test commands that worked, and what the gates and the verifiers caught.
+// lessons returns what the project's notes should learn from the run: the test commands that passed, and the faults
+// that gates and verifiers found.
 func lessons(s *runstate.State) memory.Lessons {
 	var lines []string
 	for _, event := range s.Events {

@@ -30,7 +30,7 @@ func Reconcile(ctx context.Context, p workflow.Parts) error {
 		return err
 	}
 	if halted && halt.Status != journal.Done {
-		halt.Status, halt.Reason = journal.Done, "not applied: "+halt.Reason+"; the result stays on branch "+result.Branch
+		halt.Status, halt.Reason = journal.Done, "not applied: "+halt.Reason+"; the result stays "+result.Where()
 		halt = halt.Offer(fail.Reconcile.On(p.Run.Run), "try again")
 	}
 	if result.Doubt == "" {
@@ -50,20 +50,20 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	if err != nil {
 		return err
 	}
-	clash, err := p.Delivery.Clash(ctx, to)
-	if err != nil || clash == nil {
+	current, err := p.Delivery.MergeWithFiles(ctx, to)
+	if err != nil || current == nil {
 		return err
 	}
 	j := &job{
 		step: journal.StepReconcile, space: p.Trees.Workspace(journal.Applying), parts: f.agreed.plan.Ordered(),
 		work: check.Whole(), isFinal: true, result: result.Snapshot,
 	}
-	j.Scope, j.onto, err = applyingScope(ctx, r, clash)
+	j.Scope, j.onto, err = applyingScope(ctx, r, current)
 	if err != nil {
 		return err
 	}
 	err = f.opener.open(ctx, j, func() (opening, error) {
-		return opening{base: clash.Merge.Snapshot, work: clash.Merge}, nil
+		return opening{base: current.Merge.Snapshot, work: current.Merge}, nil
 	})
 	if err != nil {
 		return err
@@ -90,8 +90,8 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	return p.Delivery.ApplyReconciled(ctx, deliver.Reconciled{Files: j.onto, Merged: j.head}, to)
 }
 
-// reconcileTo is where the user stood when they asked for the reconciliation.
-// A request of format 1 does not say, and goes to where they stand now.
+// reconcileTo returns the branch and commit that the user was on when they asked for the reconciliation. A journal
+// of format 1 does not record that, so their current branch and commit are used.
 func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error) {
 	asked := engine.Look(r.Journal, func(s *runstate.State) journal.Event { return s.Last("", journal.Reconciling) })
 	if asked.Destination != nil {
@@ -101,38 +101,42 @@ func reconcileTo(ctx context.Context, r *engine.Run) (journal.Destination, error
 	return journal.DestinationAt(head), err
 }
 
-// applyingScope returns the reconciliation's scope, and the user's files that it is of. One that was begun on this
-// result goes on, for a resume or while the user has changed none of the files that it merges. It cannot be found by making the merge again,
-// since git names fresh commits in the conflict markers.
-func applyingScope(ctx context.Context, r *engine.Run, clash *deliver.Clash) (engine.Scope, git.Snapshot, error) {
+// applyingScope returns the scope for merging the result with the user's files, and the snapshot of those files. A
+// merge that was begun for this result is continued after a resume, and also if the user has since edited none of
+// the files that the result changes. It is looked up in the journal: merging again would give a different tree,
+// because git writes the ids of new commits into conflict markers.
+func applyingScope(
+	ctx context.Context, r *engine.Run, current *deliver.FilesMerge,
+) (engine.Scope, git.Snapshot, error) {
 	state := r.State()
 	scopeOf := func(files, merge git.Snapshot) engine.Scope {
 		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(state))
 	}
 	opened := state.Last(journal.Applying, journal.Opened)
 	if opened.Seq > state.Last("", journal.Produced).Seq {
-		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^") // a merge's parent is the files that it was laid on
+		// The first parent of the merge commit is the snapshot of the user's files.
+		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^")
 		if err != nil {
 			return engine.Scope{}, files, err
 		}
 		scope := scopeOf(files, *opened.Base)
 		isResume := opened.Seq > state.Last("", journal.Reconciling).Seq
 		_, begun := scope.Finished("opened")
-		if begun && (isResume || files.Tree == clash.Files.Tree) {
+		if begun && (isResume || files.Tree == current.Files.Tree) {
 			return scope, files, nil
 		}
 		if begun && opened.Seq > state.Last(journal.Applying, journal.Settled).Seq {
-			if apart, err := editedApart(ctx, r, files, clash); err != nil || apart {
+			if apart, err := editedApart(ctx, r, files, current); err != nil || apart {
 				return scope, files, err
 			}
 		}
 	}
-	return scopeOf(clash.Files, clash.Merge.Snapshot), clash.Files, nil
+	return scopeOf(current.Files, current.Merge.Snapshot), current.Files, nil
 }
 
-// editedApart reports whether the user has, since files, edited nothing that the result changes.
-func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *deliver.Clash) (bool, error) {
-	edited, err := r.Repo.Changed(ctx, files, clash.Files)
+// editedApart reports whether the user has, since the given snapshot, edited only files that the result leaves alone.
+func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, current *deliver.FilesMerge) (bool, error) {
+	edited, err := r.Repo.Changed(ctx, files, current.Files)
 	if err != nil {
 		return false, err
 	}
@@ -140,7 +144,8 @@ func editedApart(ctx context.Context, r *engine.Run, files git.Snapshot, clash *
 	return !slices.ContainsFunc(edited, func(file string) bool { return slices.Contains(merged, file) }), err
 }
 
-// failedApplies counts the reconciliations that failed. Asked again, the reconciler starts afresh.
+// failedApplies counts the failed merges with the user's files. The count is part of the scope, so that asking
+// again after a failure gives the reconciler a fresh start.
 func failedApplies(s *runstate.State) (n int) {
 	for _, e := range s.Events {
 		if e.Job == journal.Applying && e.Type == journal.Settled && e.Outcome.Status == journal.Failed {
