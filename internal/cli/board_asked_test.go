@@ -12,7 +12,7 @@ import (
 
 const noError = `!document.querySelector("main [role=alert]")`
 
-const misspeltProvider = `{"contract": [{"name": "x", "spec": "s", "provider": "bakc", "consumers": ["front"]}],
+const misspeltProvider = `{"contract": [{"name": "x", "spec": "s", "provider": "backk", "consumers": ["front"]}],
 "squads": [{"id": "back", "charter": "c", "owns": ["a*"]}, {"id": "front", "charter": "c", "owns": ["b*"]}],
 "subtasks": [{"id": "a", "goal": "g", "acceptance": ["c"], "files": ["a.txt"]},
 {"id": "b", "goal": "g", "acceptance": ["c"], "files": ["b.txt"]}]}`
@@ -49,7 +49,7 @@ func TestBoardDoesOnlyWhatWasAsked(t *testing.T) {
 	tab.Type("wish", "REFUSED-NOTE")
 	tab.Press("Approve as edited")
 	tab.Sees(".asking [role=alert]", "request r1 stays open")
-	tab.Sees(".asking [role=alert]", "bakc")
+	tab.Sees(".asking [role=alert]", "backk")
 	tab.Press("Cancel the run")
 	tab.Sees(".confirm", "drops your edit")
 	tab.Point(".confirm", "")
@@ -69,13 +69,19 @@ func TestBoardDoesOnlyWhatWasAsked(t *testing.T) {
 	tab.Press("task")
 	tab.Holds("wish", "REFUSED-NOTE")
 	tab.Press("JSON")
-	tab.Holds("plan", "bakc")
+	tab.Holds("plan", "backk")
 	tab.Press("Approve as edited")
-	tab.Sees(".asking [role=alert]", "bakc")
+	tab.Sees(".asking [role=alert]", "backk")
 	tab.Type("plan", planToMake("a"))
 	tab.Await(noError)
+	tab.Press("Cancel the run")
+	tab.Press("Drop it")
+	tab.Sees(runStatus, "stopped")
+	w.run(w.team, "stop") // it returns once the engine is gone
+	tab.Press("Resume")
+	tab.Sees(".events", "request r2")
 	tab.Type("wish", "TAKEN-NOTE")
-	tab.Press("Approve as edited")
+	tab.Press("Approve")
 	tab.Sees(".bar.busy", "a")
 
 	tab.Press("Ask for another change")
