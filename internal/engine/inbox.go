@@ -25,6 +25,7 @@ type Message struct {
 	Member  string      `json:"member,omitempty"`
 	Mine    bool        `json:"mine,omitempty"`
 	Decline bool        `json:"decline,omitempty"`
+	Note    string      `json:"note,omitempty"` // for every member, and only if the reply is taken
 
 	// Limits, if set, become the run's new limits, provided that the Steerer accepts the message.
 	Limits journal.Limits `json:"limits,omitzero"`
@@ -41,8 +42,9 @@ const (
 
 // receipt is the engine's answer to a message.
 type receipt struct {
-	Refusal string   `json:"refusal,omitempty"`
-	Hints   []string `json:"hints,omitempty"`
+	Refusal string        `json:"refusal,omitempty"`
+	Hints   []string      `json:"hints,omitempty"`
+	Actions []fail.Action `json:"actions,omitempty"`
 }
 
 // ErrNotLive says that no engine took the message, and that none will.
@@ -86,7 +88,7 @@ func Send(ctx context.Context, dir string, m Message) error {
 			if answer.Refusal == "" {
 				return nil
 			}
-			return &fail.Error{Err: errors.New(answer.Refusal), Code: fail.WrongCall, Hints: answer.Hints}
+			return fail.Usage("%s", answer.Refusal).With(fail.Join(answer.Hints, answer.Actions)...)
 		}
 		if !live {
 			return ErrNotLive
@@ -138,7 +140,8 @@ func (r *Run) take(ctx context.Context, path string, data []byte, stop context.C
 	}
 	var answer receipt
 	if err != nil {
-		answer = receipt{Refusal: err.Error(), Hints: fail.Hints(err)}
+		answer.Refusal = err.Error()
+		answer.Hints, answer.Actions = fail.Split(fail.HintsOf(err))
 	}
 	if data, err := json.Marshal(answer); err == nil {
 		// If the receipt cannot be written, the sender waits until the run ends.

@@ -84,9 +84,16 @@ func (r *Repo) OnABranch(ctx context.Context, commit string) (bool, error) {
 	return out != "", err
 }
 
-// CommitOn commits the draft on a branch that is at tip and is not checked out, and returns the commit.
-func (r *Repo) CommitOn(ctx context.Context, branch, tip string, draft Draft) (string, error) {
-	commit, err := r.commitAsUser(ctx, draft, tip)
+// RefsHolding lists the local and remote branches and the tags that hold the commit.
+func (r *Repo) RefsHolding(ctx context.Context, commit string) ([]string, error) {
+	out, err := r.git.run(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit,
+		branchPrefix, "refs/remotes/", "refs/tags/")
+	return strings.Fields(out), err
+}
+
+// CommitOn commits the draft on parent, moves a branch that is not checked out there from tip, and returns the commit.
+func (r *Repo) CommitOn(ctx context.Context, branch, tip, parent string, draft Draft) (string, error) {
+	commit, err := r.commitAsUser(ctx, draft, parent)
 	if err != nil {
 		return "", err
 	}

@@ -51,7 +51,7 @@ func TestNoCommandRunsAHook(t *testing.T) {
 		plan := must(f.PlanCommit(ctx, base.Commit, result.Commit, "mark"))
 		commit := must(f.CommitChange(ctx, plan, Draft{plan.Files, "Do it"}, "mark"))
 		f.ok(f.MoveBranch(ctx, "fix", commit, ""))
-		must(f.CommitOn(ctx, "fix", commit, Draft{base, "Undo it"}))
+		must(f.CommitOn(ctx, "fix", commit, commit, Draft{base, "Undo it"}))
 		f.ok(f.Push(ctx, must(f.PlanPush(ctx, must(f.Resolve(ctx, "fix")), "origin", "fix"))))
 		must(f.Fetch(ctx, "../remote.git", "refs/heads/fix"))
 		f.equal("hooks that ran", f.sh("touch ~/ran; cat ~/ran"), "")

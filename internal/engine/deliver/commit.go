@@ -19,8 +19,11 @@ import (
 // commit commits what the run has applied, and nothing else, on the user's branch.
 func (dv *Deliverer) commit(ctx context.Context, a application) error {
 	applied, err := dv.uncommitted(ctx)
-	if err != nil || len(applied) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(applied) == 0 {
+		return dv.warnOfUnusedMessage(ctx, a.message)
 	}
 	// The run may have been applied several times. Its changes are added up one by one, so that the commit does not
 	// include what the user edited or restored in between.

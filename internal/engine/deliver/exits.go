@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -56,7 +57,8 @@ func (dv *Deliverer) commitThere(ctx context.Context, c pendingCommit, draft che
 	}
 	ctx, cancel := dv.trees.WithinGateTime(ctx)
 	defer cancel()
-	return dv.repo.CommitOn(ctx, c.Name, c.parent.Commit, dv.masked(draft.Draft))
+	tip := cmp.Or(c.replaces, c.parent.Commit)
+	return dv.repo.CommitOn(ctx, c.Name, tip, c.parent.Commit, dv.masked(draft.Draft))
 }
 
 func (dv *Deliverer) masked(draft git.Draft) git.Draft {

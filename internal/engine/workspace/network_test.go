@@ -34,6 +34,7 @@ func TestWhoGetsWhichNetwork(t *testing.T) {
 	} {
 		pool := &Pool{
 			team: &roster.Roster{Rules: tt.rules}, start: &journal.Start{Options: journal.Options{FromOutsider: tt.outsider}},
+			log:   &engine.Journal{Dir: t.TempDir()},
 			world: engine.World{Env: []string{"UV_INDEX_URL=https://index.test/simple"}},
 		}
 		got := "open"

@@ -74,7 +74,7 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	}
 	if doubts := p.doubts(); len(doubts) > 0 && !wish.Draft {
 		return none, fail.New(fail.NeedsPerson, "the work is not verified: %s", strings.Join(doubts, "; ")).
-			Hint("to open it as a draft that says so: %s --draft", p.again())
+			Offer(p.command(fail.Draft), "to open it as a draft that says so")
 	}
 	secrets, err := parts.Trees.Project.Secrets(ctx)
 	if err != nil {
@@ -103,7 +103,7 @@ func Publish(ctx context.Context, parts workflow.Parts, wish Wish) (none Result,
 	published, err := p.propose(ctx, out, comment)
 	if err != nil {
 		return none, fail.New(fail.Failed, "the branch is pushed, but its pull request is not written: %w", err).
-			Hint("try again: %s", p.again())
+			Offer(p.again(), "try again")
 	}
 	out.URL, out.Draft = &published.URL, published.Draft
 	return out, r.WriteReport()
@@ -129,15 +129,20 @@ func (p *publisher) branchName(ctx context.Context, message string) (string, err
 }
 
 // again is the command that was given, for a hint.
-func (p *publisher) again() string {
-	command := "team pr " + p.start.Run
-	if p.wish.Base != "" {
-		command += " --base " + word(p.wish.Base)
-	}
+func (p *publisher) again() fail.Action {
 	if p.wish.Draft {
-		command += " --draft"
+		return p.command(fail.Draft)
 	}
-	return command
+	return p.command(fail.Pull)
+}
+
+// command is the verb's action on this run, with the base that the user chose.
+func (p *publisher) command(verb fail.Verb) fail.Action {
+	action := verb.On(p.start.Run)
+	if p.wish.Base != "" {
+		return action.Optionally("--base " + word(p.wish.Base))
+	}
+	return action
 }
 
 func (p *publisher) push(ctx context.Context) (err error) {
@@ -163,16 +168,17 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	err = p.delivery.Push(ctx, p.branch.Pass, p.branch.Commit, t.remote, t.branch)
 	if leak, leaks := errors.AsType[*check.LeakingCommit](err); leaks {
 		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", leak).
-			Hint("to push the result without that commit, name a new branch: %s --branch NAME", p.again())
+			Offer(p.again().Asking(fail.ForBranch), "to push the result without that commit, name a new branch")
 	}
 	if errors.Is(err, git.ErrBehind) {
 		return fail.New(fail.NeedsPerson, "the push was rejected, since %s has new commits on %s; the result stays on branch %s",
 			t.branch, t.remote, p.branch.Name).
-			Hint("merge them into that branch with git pull --no-rebase %s %s, then: team pr %s", t.remote, t.branch, p.start.Run)
+			Offer(p.again(),
+				"merge them into that branch with git pull --no-rebase %s %s, then", t.remote, t.branch)
 	}
 	if errors.Is(err, git.ErrPushRefused) && ctx.Err() == nil {
 		return fail.New(fail.NeedsPerson, "nothing was pushed, since %w", err).
-			Hint("the result stays on branch %s; once that is mended: team pr %s", p.branch.Name, p.start.Run)
+			Offer(p.again(), "the result stays on branch %s; once that is mended", p.branch.Name)
 	}
 	return p.pushFailed(ctx, err)
 }
@@ -187,10 +193,10 @@ func (p *publisher) remoteFailed(ctx context.Context, outcome string, err error)
 		return err
 	}
 	failure := fail.New(fail.NeedsPerson, "%s: %w", outcome, err)
-	if hint := hintFor(err.Error(), word(p.target.remote), p.again()); hint != "" {
+	if hint := hintFor(err.Error(), word(p.target.remote), p.again().Command()); hint != "" {
 		failure = failure.Hint("%s", hint)
 	}
-	return failure.Hint("once that is mended: %s", p.again())
+	return failure.Offer(p.again(), "once that is mended")
 }
 
 // checkFirstPush refuses to add to a remote branch that only happens to have the name.
@@ -209,7 +215,7 @@ func (p *publisher) checkFirstPush(ctx context.Context) (err error) {
 	}
 	if !ours {
 		return fail.New(fail.NeedsPerson, "%s has a branch %s already, so nothing was pushed", t.remote, t.branch).
-			Hint("give it another name: %s --branch NAME", p.again())
+			Offer(p.again().Asking(fail.ForBranch), "give it another name")
 	}
 	p.pull, err = p.gh.PullOf(ctx, t.repo, t.head)
 	return err

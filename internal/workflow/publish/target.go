@@ -111,9 +111,9 @@ func (p *publisher) findPull(ctx context.Context, number int) (err error) {
 	}
 	closed := fail.New(fail.NeedsPerson, "pull request #%d is closed, so nothing was pushed", number)
 	if p.start.Source.IsPull() {
-		return closed.Hint("reopen it, or take the result into your files: team apply %s", p.start.Run)
+		return closed.Offer(fail.Apply.On(p.start.Run), "reopen it, or take the result into your files")
 	}
-	return closed.Hint("to open another: %s --branch NAME", p.again())
+	return closed.Offer(p.again().Asking(fail.ForBranch), "to open another")
 }
 
 func (p *publisher) readHeads(ctx context.Context, remotes []git.Remote) (err error) {

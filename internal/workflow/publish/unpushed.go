@@ -131,7 +131,7 @@ func (p *publisher) askToPush(ctx context.Context, unpushed []git.Summary, base 
 		refusal = refusal.Hint("to push them first, outside the pull request: %s", alone)
 	}
 	return refusal.Hint("to push them as part of the pull request: %s", pushCommand(t.remote, p.branch.Name, t.branch)).
-		Hint("then: %s", p.again())
+		Offer(p.again(), "then")
 }
 
 // pushOfOwnBranch returns the command that pushes the branch which the work began from. It returns "" if that would

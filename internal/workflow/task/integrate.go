@@ -48,7 +48,7 @@ func (in *integrator) integrate(ctx context.Context) error {
 	if !halted || halt.Status != journal.Failed {
 		return err
 	}
-	halt.Hints = append(halt.Hints, waysOn(in.log, j.Job)...)
+	halt = halt.With(waysOn(in.log, j.Job)...)
 	// The user may fix a failed merge by hand in its worktree. Gates run elsewhere, so if no member has been called
 	// yet, the merged files still have to be put there.
 	if in.log.Job(j.Job).Status != journal.Failed {

@@ -96,7 +96,9 @@ func keepRightWords(ctx context.Context, gh github.Client, order *launch.Order, 
 		return nil
 	}
 	refusal := fail.Usage("pull request #%d has no comment to answer and no failed check", number)
-	refusal.Hints = warnings
+	for _, warning := range warnings {
+		refusal = refusal.Hint("%s", warning)
+	}
 	return refusal.Hint(`to change it anyway: team run --from %d "what to do"`, number)
 }
 
