@@ -12,12 +12,10 @@ import (
 )
 
 // Open goes to the address.
-func (tab *Tab) Open(url string) { tab.call("Page.navigate", params{"url": url}) }
+func (tab *Tab) Open(url string) { tab.driver.open(url) }
 
 // Resize sets the size of the window.
-func (tab *Tab) Resize(width, height int) {
-	tab.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
-}
+func (tab *Tab) Resize(width, height int) { tab.driver.resize(width, height) }
 
 // Eval returns the value of a JavaScript expression, in which each %s is one of texts as a literal.
 func (tab *Tab) Eval(expression string, texts ...string) gjson.Result {
@@ -27,9 +25,7 @@ func (tab *Tab) Eval(expression string, texts ...string) gjson.Result {
 		literal, _ := json.Marshal(text) // a string always can be
 		literals = append(literals, literal)
 	}
-	return tab.call("Runtime.evaluate", params{
-		"expression": fmt.Sprintf(expression, literals...), "returnByValue": true, "awaitPromise": true,
-	}).Get("result.value")
+	return tab.driver.evaluate(fmt.Sprintf(expression, literals...))
 }
 
 // Await waits until an expression, written as for Eval, is true.
@@ -53,16 +49,14 @@ func (tab *Tab) Press(label string) {
 	tab.t.Helper()
 	tab.Await(`[...document.querySelectorAll("button, a, summary")].some(e =>
 		e.tabIndex >= 0 && e.textContent.startsWith(%s) && (e.focus(), document.activeElement === e))`, label)
-	for _, kind := range []string{"keyDown", "keyUp"} {
-		tab.call("Input.dispatchKeyEvent", params{"type": kind, "key": "Enter", "windowsVirtualKeyCode": 13, "text": "\r"})
-	}
+	tab.driver.pressEnter()
 }
 
 // Type puts text in place of what the visible field with this name holds.
 func (tab *Tab) Type(name, text string) {
 	tab.t.Helper()
 	tab.Await(`[...document.getElementsByName(%s)].some(e => (e.focus(), e.select(), document.activeElement === e))`, name)
-	tab.call("Input.insertText", params{"text": text})
+	tab.driver.insert(text)
 }
 
 // Choose picks the value in the select with this name.
@@ -117,27 +111,31 @@ func (tab *Tab) Point(selector, label string) Pointer {
 // Click is the nth click of a series: 2 is the second of a double click. Each of meanwhile runs while the button is down.
 func (p Pointer) Click(nth int, meanwhile ...func()) {
 	p.tab.t.Helper()
-	send := func(kind string) {
-		p.tab.call("Input.dispatchMouseEvent", params{"type": kind, "x": p.x, "y": p.y, "button": "left", "clickCount": nth})
-	}
-	send("mousePressed")
+	p.tab.driver.mouse(true, p.x, p.y, nth)
 	for _, do := range meanwhile {
 		do()
 	}
-	send("mouseReleased")
+	p.tab.driver.mouse(false, p.x, p.y, nth)
 }
 
-// Photograph saves NAME-light.png and NAME-dark.png, if AGENT_TEAM_SCREENSHOTS names a folder for them.
+// Photograph saves NAME-light.png and NAME-dark.png, or NAME-firefox.png, if AGENT_TEAM_SCREENSHOTS names a folder.
 func (tab *Tab) Photograph(name string) {
 	tab.t.Helper()
 	dir := os.Getenv("AGENT_TEAM_SCREENSHOTS")
 	if dir == "" {
 		return
 	}
+	save := func(look string) {
+		png, err := base64.StdEncoding.DecodeString(tab.driver.screenshot())
+		must(tab.t, err)
+		must(tab.t, os.WriteFile(filepath.Join(dir, name+"-"+look+".png"), png, 0o644))
+	}
+	if _, isFirefox := tab.driver.(*firefox); isFirefox {
+		save("firefox")
+		return
+	}
 	for _, scheme := range []string{"dark", "light"} {
 		tab.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}})
-		png, err := base64.StdEncoding.DecodeString(tab.call("Page.captureScreenshot", nil).Get("data").Str)
-		tab.must(err)
-		tab.must(os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), png, 0o644))
+		save(scheme)
 	}
 }
