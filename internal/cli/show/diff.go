@@ -27,41 +27,56 @@ func Diff(
 	if err != nil {
 		return result, err
 	}
-	add := func(from, to string) error {
-		changes, err := repo.Changes(ctx, from, to)
+	ranges, err := Ranges(s, subtask)
+	if err != nil {
+		return result, err
+	}
+	for _, r := range ranges {
+		changes, err := repo.Changes(ctx, r.From, r.To)
 		if err != nil {
-			return err
+			return result, err
 		}
 		for _, change := range changes {
 			result.Files = append(result.Files, change.Path)
 		}
-		text, err := repo.Diff(ctx, from, to, format)
+		text, err := repo.Diff(ctx, r.From, r.To, format)
+		if err != nil {
+			return result, err
+		}
 		result.Diff += text
-		return err
 	}
-	if result.Complete {
-		return result, add(s.Start.Files().Commit, s.Result.Commit)
+	return result, nil
+}
+
+// Range is two commits or refs whose difference is work of a run.
+type Range struct {
+	Subtask  string // "" when the work is that of all
+	From, To string
+}
+
+// Ranges returns what Diff compares.
+func Ranges(s *runstate.State, subtask string) (ranges []Range, err error) {
+	if s.Result != nil && subtask == "" {
+		return []Range{{From: s.Start.Files().Commit, To: s.Result.Commit}}, nil
 	}
 	if s.Pipeline() != nil && s.Job(journal.Integration).Head.Commit != "" {
-		return result, add(s.Start.Base.Commit, s.Start.JobRef(journal.Integration))
+		return []Range{{From: s.Start.Base.Commit, To: s.Start.JobRef(journal.Integration)}}, nil
 	}
 	ids := SubtaskIDs(s)
 	if subtask != "" {
 		job, err := task.FindJob(s.Start.Run, s.Plan, subtask)
 		if err != nil {
-			return result, err
+			return nil, err
 		}
 		ids = []string{string(job)}
 	}
 	for _, id := range ids {
 		// The ref, since it also holds the partial work of a call that failed.
 		if job := s.Job(journal.JobID(id)); job.Base.Commit != "" {
-			if err := add(job.Base.Commit, s.Start.JobRef(journal.JobID(id))); err != nil {
-				return result, err
-			}
+			ranges = append(ranges, Range{id, job.Base.Commit, s.Start.JobRef(journal.JobID(id))})
 		}
 	}
-	return result, nil
+	return ranges, nil
 }
 
 // SubtaskIDs lists the plan's subtasks, each after those that it depends on.

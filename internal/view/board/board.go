@@ -23,7 +23,6 @@ import (
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
 	"agent-team/internal/view/change"
-	"agent-team/internal/view/report"
 )
 
 //go:embed page
@@ -39,7 +38,7 @@ type Config struct {
 	// Today returns the state with what is applied read from the user's files, and the roster that a resume would use.
 	Today func(context.Context, *runstate.State) (*runstate.State, *roster.Roster)
 	// Diff returns one subtask's change or, for "", the run's.
-	Diff func(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error)
+	Diff func(ctx context.Context, s *runstate.State, subtask string) (change.Diff, error)
 	// Staff is a roster with what is known of its members on this machine.
 	Staff func(context.Context, *roster.Roster) roster.Staff
 	// Prospects returns what a run that started now would find.
@@ -96,6 +95,7 @@ func (b *Board) routes(ctx context.Context) http.Handler {
 	mux.Handle("GET /api/runs/{run}", answer(b.run))
 	mux.Handle("GET /api/runs/{run}/text", answer(b.text))
 	mux.HandleFunc("GET /api/runs/{run}/change", b.change)
+	mux.Handle("GET /api/runs/{run}/experiments", answer(b.experiments))
 	mux.Handle("GET /api/roster/{layer}", answer(b.readRoster))
 	mux.Handle("POST /api/roster/{layer}", answer(b.saveRoster))
 	mux.Handle("POST /api/preview", answer(b.preview))

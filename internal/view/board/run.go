@@ -39,6 +39,7 @@ type runView struct {
 	Proposal *proposalView `json:"proposal"` // while a plan waits for the user
 
 	Integration journal.Status `json:"integration"`
+	Evidence    evidenceView   `json:"evidence"`
 }
 
 type eventView struct {
@@ -124,7 +125,7 @@ func viewOf(s *runstate.State, members []string) runView {
 	view := runView{
 		Version: version(s, members), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s),
 		Plan: s.Plan, Members: members, Hints: hintsOf(r.Status), Proposal: proposalOf(s), Integration: integration(s),
-		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{},
+		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{}, Evidence: evidenceOf(r),
 	}
 	for _, e := range s.Events {
 		if e.Text != "" {

@@ -62,7 +62,7 @@ func (b *Board) drawChange(r *http.Request) (template.HTML, error) {
 	if err != nil {
 		return "", err
 	}
-	return change.Draw(diff.Patch, diff.Note, report.FindingsOn(reader.State, subtask))
+	return change.Draw(diff, report.FindingsOn(reader.State, subtask))
 }
 
 // fileEnd follows no name or link out of dir. Of a long file it keeps the end, where a gate says what failed.

@@ -25,6 +25,10 @@ type File struct {
 	Findings       []Finding // those that name no line that is drawn
 	Count          int       // of all its findings
 	Digest         string    // changes whenever what is drawn of it does
+	IsUnchanged    bool      // it is drawn only because a finding names it
+
+	oldPath   string // "" for a new file
+	isDeleted bool
 }
 
 // Line is a line of a diff, or the heading of a hunk.
@@ -35,8 +39,20 @@ type Line struct {
 	Findings []Finding
 }
 
-// Parse reads a patch of git's.
+// Parse reads a patch of git's, and keeps as much of each file as is drawn.
 func Parse(patch string) ([]File, error) {
+	files, err := parseWhole(patch)
+	for i := range files {
+		file := &files[i]
+		file.Fold = whyFolded(*file)
+		if len(file.Lines) > mostLines {
+			file.Lines, file.LeftOut = file.Lines[:mostLines], len(file.Lines)-mostLines
+		}
+	}
+	return files, err
+}
+
+func parseWhole(patch string) ([]File, error) {
 	parsed, _, err := gitdiff.Parse(strings.NewReader(patch))
 	if err != nil {
 		return nil, fmt.Errorf("read the diff: %w", err)
@@ -49,7 +65,7 @@ func Parse(patch string) ([]File, error) {
 }
 
 func fileOf(f *gitdiff.File) File {
-	file := File{Path: f.NewName, What: describe(f)}
+	file := File{Path: f.NewName, What: describe(f), oldPath: f.OldName, isDeleted: f.IsDelete}
 	if f.IsDelete {
 		file.Path = f.OldName
 	}
@@ -57,10 +73,6 @@ func fileOf(f *gitdiff.File) File {
 		file.Added += hunk.LinesAdded
 		file.Removed += hunk.LinesDeleted
 		file.Lines = appendHunk(file.Lines, hunk)
-	}
-	file.Fold = whyFolded(file, f.IsDelete)
-	if len(file.Lines) > mostLines {
-		file.Lines, file.LeftOut = file.Lines[:mostLines], len(file.Lines)-mostLines
 	}
 	file.addToDigest(f.OldOIDPrefix + f.NewOIDPrefix + file.Path + file.What)
 	return file

@@ -48,21 +48,3 @@ run.sh|mode 100644 to 100755|+0 -0||0
 		t.Errorf("the files are\n%swant\n%s", &got, want)
 	}
 }
-
-func TestPlace(t *testing.T) {
-	files, err := Parse(patchOf(t, `mkdir src; seq 40 >src/a.lock`, `seq 40 | sed '2d; s/^20$/twenty/' >src/a.lock`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	before := files[0].Digest
-	Place(files, []Finding{{Text: "`a.lock:19` is a word", Open: true}, {Text: "src/a.lock:39 is far"}, {Text: "b.go:1 is elsewhere"}})
-	file := files[0]
-	if file.Count != 2 || len(file.Findings) != 1 || file.Fold != "" || file.Digest == before {
-		t.Errorf("%d findings, %d at the top, folded as %q", file.Count, len(file.Findings), file.Fold)
-	}
-	for _, line := range file.Lines {
-		if (len(line.Findings) == 1) != (line.Text == "twenty") {
-			t.Errorf("line %d, %q, has the findings %v", line.New, line.Text, line.Findings)
-		}
-	}
-}

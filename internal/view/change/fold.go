@@ -21,7 +21,7 @@ var (
 )
 
 // whyFolded says why a reader would rather skip the file, or is "".
-func whyFolded(f File, deleted bool) string {
+func whyFolded(f File) string {
 	switch {
 	case len(f.Lines) == 0:
 		return ""
@@ -29,7 +29,7 @@ func whyFolded(f File, deleted bool) string {
 		return "generated"
 	case f.Added+f.Removed > largeFile, slices.ContainsFunc(f.Lines, func(l Line) bool { return len(l.Text) > longLine }):
 		return "large"
-	case deleted:
+	case f.isDeleted:
 		return "deleted"
 	default:
 		return ""

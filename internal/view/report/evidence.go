@@ -83,16 +83,22 @@ type Repro struct {
 	Outcome string              `json:"outcome"` // the same for people, with the reason
 
 	Regression bool `json:"regression"` // it passes on the old code, and has failed on the work
+
+	Proof string `json:"-"` // what it printed when it showed the defect, if it no longer does
 }
 
 func reproOf(r *journal.Repro) *Repro {
 	if r == nil {
 		return nil
 	}
-	return &Repro{
+	repro := &Repro{
 		Script: r.Script, Status: r.Status, Proved: r.Proved, Output: r.Output, Outcome: r.String(),
 		Regression: r.IsRegression(),
 	}
+	if !r.Is(journal.Reproduced) {
+		repro.Proof = r.Evidence()
+	}
+	return repro
 }
 
 func findingsOf(job runstate.Job) []SubtaskFinding {

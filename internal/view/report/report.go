@@ -43,6 +43,11 @@ type Catch struct {
 	State  string `json:"state"`
 	Why    string `json:"reason"`
 	Repro  *Repro `json:"repro"`
+
+	Ending string `json:"-"` // of a gate's: Text without the path of the output
+	Log    string `json:"-"` // of a gate's: that output, in the run's folder
+
+	job journal.JobID // set for a judge's finding
 }
 
 // Of returns the run's report.
@@ -114,7 +119,8 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 	for i, gate := range job.Gates {
 		for _, check := range gate.Checks {
 			if red := check.Flaked; red != nil {
-				flaky := Catch{Where: id.String(), By: "gate", Weight: "flag", State: "flaky", Text: fmt.Sprintf("%s, and then passed (output: %s)", red, checkOf(s, *red).Log)}
+				flaky := gateCatch(s, id, *red, red.String()+", and then passed")
+				flaky.Weight, flaky.State = "flag", "flaky"
 				if !slices.Contains(all, flaky) { // a green check is carried over to later gates on its tree
 					all = append(all, flaky)
 				}
@@ -131,9 +137,8 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 		if slices.ContainsFunc(job.Gates[i:], mends) || id.Squad() != "" && s.IsFixed(journal.Ticket{From: id, Command: check.Command}) {
 			state = journal.Fixed
 		}
-		red := Catch{
-			Where: id.String(), By: "gate", Weight: "blocking", State: string(state), Text: fmt.Sprintf("%s (output: %s)", check, checkOf(s, check).Log),
-		}
+		red := gateCatch(s, id, check, check.String())
+		red.Weight, red.State = "blocking", string(state)
 		if !slices.Contains(all, red) { // it is carried over when a fix changes nothing
 			all = append(all, red)
 		}
@@ -152,10 +157,15 @@ func catches(s *runstate.State, id journal.JobID) []Catch {
 	for _, f := range job.Findings {
 		all = append(all, Catch{
 			Where: id.String(), ID: f.ID, By: f.By, Weight: f.Weight(), Text: f.Text, State: string(f.State), Why: f.Why,
-			Repro: reproOf(f.Repro),
+			Repro: reproOf(f.Repro), job: id,
 		})
 	}
 	return all
+}
+
+func gateCatch(s *runstate.State, id journal.JobID, check journal.Check, ending string) Catch {
+	text := fmt.Sprintf("%s (output: %s)", ending, checkOf(s, check).Log)
+	return Catch{Where: id.String(), By: "gate", Text: text, Ending: ending, Log: check.Log}
 }
 
 // Effort says what the run took: its cost or, where that is unknown, each member's calls and time.

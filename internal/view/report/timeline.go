@@ -20,6 +20,23 @@ type Span struct {
 	File    string        `json:"file"`    // its brief or its output, in the run's folder
 	Reply   int           `json:"reply"`   // the event that has its reply or error; 0 for none
 	Aside   string        `json:"aside"`   // of a command that is no gate on the work: what it is for
+	Tests   *Tests        `json:"tests"`   // of a gate whose test runner was recognised
+}
+
+// Tests is how the tests of one gate command came out.
+type Tests struct {
+	Counts     string   `json:"counts"`
+	Unfinished string   `json:"unfinished"` // why the failures that are named may not be all that went wrong
+	New        []string `json:"new"`        // the failures that the work is to blame for
+	Old        []string `json:"old"`        // those that the code had before
+	Flaky      []string `json:"flaky"`
+}
+
+func testsOf(t *journal.Tests) *Tests {
+	if t == nil {
+		return nil
+	}
+	return &Tests{t.String(), t.Unfinished, orEmpty(t.New), orEmpty(t.Old), orEmpty(t.Flaky)}
 }
 
 // Timeline lists the run's calls and gates. It reads no plan, so it serves every kind of run.
@@ -114,7 +131,10 @@ func (t *timeline) isAside(log string) bool {
 func (t *timeline) gate(e journal.Event) {
 	end, first := e.Time, len(t.spans)
 	for _, check := range slices.Backward(e.Gate.Checks) {
-		span := Span{Job: e.Job, Name: e.Job.String(), What: check.Command, Outcome: string(check.Colour), File: check.Log}
+		span := Span{
+			Job: e.Job, Name: e.Job.String(), What: check.Command, Outcome: string(check.Colour), File: check.Log,
+			Tests: testsOf(check.Tests),
+		}
 		if i := slices.IndexFunc(t.spans, func(s Span) bool { return s.File == check.Log }); i >= 0 {
 			span.Start, span.End = t.spans[i].Start, t.spans[i].End
 			t.spans[i] = span

@@ -5,12 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agent-team/internal/cli/show"
 	"agent-team/internal/cli/usage"
-	"agent-team/internal/engine/workspace"
 	"agent-team/internal/fail"
-	"agent-team/internal/git"
 	"agent-team/internal/runstate"
+	"agent-team/internal/view/change"
 	"agent-team/internal/view/report"
 )
 
@@ -50,37 +48,9 @@ func (g Group) printPage(ctx context.Context, s *runstate.State, asJSON bool) er
 	diff, err := g.pageDiff(ctx, s, "")
 	if err != nil {
 		g.IO.Say("warning: the page has no diff: %v", err)
-		diff = report.Diff{Note: "The diff could not be read from the project."}
+		diff = change.Diff{Note: "The diff could not be read from the project."}
 	}
 	page, err := report.HTML(s, diff, report.PrivateFolders(g.Place.Home, g.Place.State, g.Place.Env)...)
 	g.IO.Print("%s", page)
 	return err
-}
-
-// pageDiff is the change that a page shows for one subtask or, with "", for the whole run. Its secrets are masked.
-func (g Group) pageDiff(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error) {
-	secrets, err := workspace.SecretsOf(ctx, g.Place.World(nil), s)
-	if err != nil {
-		return report.Diff{}, err
-	}
-	diff, err := g.wholeDiff(ctx, s, subtask)
-	diff.Patch = secrets.Mask(diff.Patch)
-	return diff, err
-}
-
-func (g Group) wholeDiff(ctx context.Context, s *runstate.State, subtask string) (report.Diff, error) {
-	if change := s.Start.Review; change != nil {
-		repo, err := git.Open(ctx, s.Start.Project, g.Place.Env)
-		if err != nil {
-			return report.Diff{}, err
-		}
-		patch, err := repo.Diff(ctx, change.From.Commit, change.To.Commit, git.WithRenames)
-		return report.Diff{Patch: patch, Note: "This is the change that was reviewed."}, err
-	}
-	result, err := show.Diff(ctx, g.Place, s, subtask, git.WithRenames)
-	diff := report.Diff{Patch: result.Diff}
-	if !result.Complete && result.Diff != "" && subtask == "" {
-		diff.Note = "The run has no result; this is the work so far."
-	}
-	return diff, err
 }
