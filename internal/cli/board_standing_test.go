@@ -29,6 +29,8 @@ func TestBoardOpensOnWhatFailed(t *testing.T) {
 	tab.Open(w.board())
 	tab.Sees(".node[aria-pressed=true]", "verified")
 	w.write("watched", "")
+	tab.Sees(runStatus, "failed")
+	tab.Reload()
 	tab.Sees(".node[aria-pressed=true]", "failed")
 	tab.Press("Ask for another change")
 	tab.Sees(".next", "This run has no result")

@@ -4,9 +4,12 @@ import {addComment, commentsOn, dropComments, editComment, placeOf} from "./comm
 import {field} from "./controls.js";
 import {h, update} from "./dom.js";
 import {loaded, quiet} from "./parts.js";
+import {keepPlace, show} from "./reader.js";
+import {renew} from "./renew.js";
 import {address, go, redraw, resource} from "./state.js";
 
-const lineHeight = 19;
+// changeTab names the tab that has the whole run's change.
+export const changeTab = (report) => report.reviewers ? "Change" : "Result";
 
 // change shows a subtask's diff or, for "", the run's.
 export function change(view, subtask) {
@@ -14,43 +17,37 @@ export function change(view, subtask) {
   const ended = view.timeline.filter((span) => span.end && (!subtask || span.job === subtask));
   const typing = document.activeElement.closest(".comment"); // a new diff would take the field from under the user
   const version = typing ? undefined : JSON.stringify([status, ended.length, caught]);
-  const load = async (shown) => renew(shown, await getElement(`${runPath(run)}/change?${new URLSearchParams({subtask})}`));
-  const part = subtask ? "jobfile" : "file"; // of the address
+  async function load(shown) {
+    const fresh = await getElement(`${runPath(run)}/change?${new URLSearchParams({subtask})}`);
+    return keepPlace(() => renew(shown, fresh));
+  }
+  const part = subtask ? "jobfile" : "file"; // of the address: a file's path, or a finding's id
+  const diff = resource(`change ${subtask}`, version, load);
   return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part)},
-    loaded(resource(`change ${subtask}`, version, load), (element) => {
+    loaded(diff, (element) => {
       drawComments(element, run, subtask);
-      queueMicrotask(() => reveal(element, address()[part])); // once it is in the document
+      queueMicrotask(() => reveal(element, address()[part] ?? "", diff.loading)); // once it is in the document
       return [element.querySelector(".file") && quiet("Click a line's number to comment on it."), element];
     }));
 }
 
 const fileAt = (element, path) => element.querySelector(`.file[data-path="${CSS.escape(path)}"]`);
 
-// renew keeps each file that is as it was, so that the reader keeps their place in it.
-function renew(shown, fresh) {
-  const [contents, ...files] = fresh.children;
-  const old = new Map([...shown?.querySelectorAll(".file") ?? []].map((file) => [file.dataset.digest, file]));
-  const kept = files.map((file) => {
-    const same = old.get(file.dataset.digest);
-    old.delete(file.dataset.digest);
-    if (same) return same;
-    const lines = file.querySelector(".lines");
-    lines.style.containIntrinsicHeight = `auto ${file.dataset.lines * lineHeight}px`;
-    file.append(Object.assign(document.createElement("button"), {className: "whole", textContent: "Comment on this file"}));
-    return file;
-  });
-  if (!shown) return fresh;
-  update(shown, shown.firstElementChild.textContent === contents.textContent ? shown.firstElementChild : contents, kept);
-  return shown;
+// openFinding leads to a finding in a subtask's diff or, for "", in the run's.
+export function openFinding(report, subtask, anchor) {
+  delete resource(`change ${subtask}`).value?.dataset.revealed;
+  go(subtask ? {job: subtask, tab: "Diff", jobfile: anchor} : {record: changeTab(report), file: anchor});
 }
 
-function reveal(element, path) {
-  if (element.dataset.revealed === (path ?? "")) return;
-  element.dataset.revealed = path ?? "";
-  const file = path && fileAt(element, path);
-  if (!file) return;
-  file.open = true;
-  file.scrollIntoView();
+// reveal goes to a file or a finding, once. It waits only for a diff that is already on its way.
+function reveal(element, name, isLoading) {
+  if (element.dataset.revealed === name) return;
+  const target = name && (fileAt(element, name) ?? element.querySelector(`#${CSS.escape(name)}`));
+  if (target || !isLoading) element.dataset.revealed = name;
+  if (!target) return;
+  target.closest("details").open = true;
+  target.focus({preventScroll: true});
+  show(target, "start");
 }
 
 function click(event, run, subtask, part) {

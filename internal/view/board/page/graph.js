@@ -6,12 +6,14 @@ const node = {width: 264, height: 96};
 const gap = {x: 44, y: 12};
 const laneHeading = 28;
 
-// depths counts only the dependencies that are shown. A plan has no cycle.
+// depths counts only the dependencies that are shown. A plan that is being edited may have a cycle.
 function depths(subtasks) {
   const byID = new Map(subtasks.map((s) => [s.id, s]));
   const known = new Map();
   const depth = (id) => {
-    if (!known.has(id)) known.set(id, Math.max(-1, ...byID.get(id).depends_on.filter((d) => byID.has(d)).map(depth)) + 1);
+    if (known.has(id)) return known.get(id);
+    known.set(id, -1); // ends a cycle
+    known.set(id, Math.max(-1, ...byID.get(id).depends_on.filter((d) => byID.has(d)).map(depth)) + 1);
     return known.get(id);
   };
   return depth;
@@ -81,11 +83,28 @@ const merge = (subtasks, status) => ({
   depends_on: subtasks.map((s) => s.id).filter((id) => !subtasks.some((s) => s.depends_on.includes(id))),
 });
 
+const followed = new WeakMap(); // of each graph's frame: the card that it last turned to
+
+// follow scrolls sideways as the work moves on, unless the reader has scrolled away from it.
+function follow() {
+  const frame = document.querySelector(".scroll:has(.graph)");
+  if (!frame) return;
+  const last = followed.get(frame);
+  const next = frame.querySelector(".node.busy") ?? last ?? frame.querySelector(".node[aria-pressed=true]");
+  if (!next || next === last) return;
+  followed.set(frame, next);
+  const left = (card) => card.offsetLeft - frame.scrollLeft;
+  const wasLeft = last?.isConnected && (left(last) + node.width < 0 || left(last) > frame.clientWidth);
+  const isWhole = left(next) >= 0 && left(next) + node.width <= frame.clientWidth;
+  if (!wasLeft && !isWhole) frame.scrollLeft = next.offsetLeft - (frame.clientWidth - node.width) / 2;
+}
+
 export function graph(subtasks, view, chosen, choose) {
   const {places, lanes, height, right} = layOut(subtasks);
   const cards = subtasks.length > 1 ? [...subtasks, merge(subtasks, view.integration)] : subtasks;
   places.set(":integration", {x: right + gap.x, y: (height - node.height + (lanes.length && laneHeading)) / 2});
   const width = Math.max(...cards.map((s) => places.get(s.id).x)) + node.width;
+  queueMicrotask(follow); // once it is in the document
   return h("div.scroll", {}, h("div.graph", {style: {minWidth: `${width}px`, height: `${height + gap.y}px`}},
     edges(cards, places),
     lanes.map((lane) => laneLabel(lane, view.report.squads)),

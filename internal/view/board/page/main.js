@@ -1,7 +1,9 @@
 // The frame: it keeps the state current, and draws the list of runs and the screen that the address names.
 import {closedText, get, pause, runPath} from "./api.js";
 import {update} from "./dom.js";
+import {asEdited} from "./edited.js";
 import {isLive, problem} from "./parts.js";
+import {keepPlace} from "./reader.js";
 import {rosterPage} from "./roster.js";
 import {runPage} from "./run.js";
 import {runList} from "./runs.js";
@@ -23,7 +25,7 @@ function draw() {
   const {view, trouble} = state;
   document.title = view ? `${view.report.status} · ${view.title}` : "team board";
   update(document.querySelector("#runs"), runList(catalog, run));
-  if (page === "run") update(main, trouble && trouble !== closedText && problem(trouble), view && runPage(view));
+  if (page === "run") update(main, trouble && trouble !== closedText && problem(trouble), view && runPage(asEdited(view)));
   else update(main, page === "roster" ? rosterPage(catalog.project) : taskPage(catalog.project));
 }
 
@@ -66,5 +68,5 @@ async function followRuns() {
 }
 
 document.querySelector("#skip").onclick = () => main.focus();
-drawWith(draw);
+drawWith(() => keepPlace(draw));
 followRuns();

@@ -1,11 +1,12 @@
 // Small pieces that every screen uses.
 import {h} from "./dom.js";
+import {show} from "./reader.js";
 import {redraw, state} from "./state.js";
 
 const tones = {
   good: ["done", "verified", "green", "pass", "approve", "fixed", "justified"],
-  bad: ["failed", "red", "fail", "abandon", "open", "unjustified", "blocking"],
-  warn: ["waiting", "stopped", "unverified", "accepted", "revise", "red_before", "disputed", "overridden"],
+  bad: ["failed", "red", "fail", "abandon", "open", "unjustified", "blocking", "regression"],
+  warn: ["waiting", "stopped", "unverified", "accepted", "revise", "red_before", "disputed", "overridden", "intended"],
   busy: ["running", "working"],
 };
 
@@ -43,7 +44,18 @@ export function fold(key, summary, body, begunOpen = false) {
     target.open ? state.unfolded.add(key) : state.unfolded.delete(key);
     redraw();
   };
-  return h("details", {key, open, ontoggle}, h("summary", {}, summary), open && body());
+  return h("details", {key, id: encodeURIComponent(key), open, ontoggle}, h("summary", {}, summary), open && body());
+}
+
+// unfold opens the fold with this key, and leads there once it is drawn.
+export function unfold(key) {
+  state.unfolded.add(key);
+  redraw();
+  queueMicrotask(() => {
+    const summary = document.getElementById(encodeURIComponent(key))?.firstElementChild;
+    summary?.focus({preventScroll: true});
+    if (summary) show(summary, "center");
+  });
 }
 
 // loaded shows a resource, or why it is not there.

@@ -1,9 +1,10 @@
 // What concerns the whole run: its change, events, decisions and contract.
-import {change} from "./change.js";
+import {change, changeTab} from "./change.js";
 import {h} from "./dom.js";
-import {badge, choices, isLive, list, quiet, titled} from "./parts.js";
+import {badge, choices, count, fold, isLive, list, quiet, titled} from "./parts.js";
 import {chosen, go} from "./state.js";
-import {findings} from "./texts.js";
+import {catchesOf, findings} from "./texts.js";
+import {experiments} from "./tried.js";
 
 // Made once, since a formatter is slow to make and a run has many events.
 const clock = new Intl.DateTimeFormat([], {timeStyle: "medium", hourCycle: "h23"});
@@ -29,6 +30,22 @@ function decisions({report}) {
   return groups.some(Boolean) ? groups : quiet("Nothing has been decided.");
 }
 
+function tried(view) {
+  const regressions = catchesOf(view).filter((c) => c.repro?.regression);
+  return [
+    view.evidence.tried && h("p", {}, view.evidence.tried),
+    regressions.length > 0 && findings(view, regressions),
+    experiments(view.report.run, view.events, (e) => `${e.name} · ${e.text}`),
+  ];
+}
+
+// runWarnings are folded into one line. A host that a member or a gate was refused is among them.
+export function runWarnings({report, events}) {
+  const texts = events.filter((e) => e.type === "warning").map((e) => e.name ? `${e.name}: ${e.text}` : e.text);
+  const summary = h("span.badge.warn", {}, count(texts.length, "warning"));
+  return texts.length > 0 && fold(`${report.run} warnings`, summary, () => list(texts));
+}
+
 export const clause = ({name, provider, consumers, spec}) => [
   h("strong", {}, name), " ", provider && badge(`from ${provider}`), " ",
   consumers && badge(`for ${consumers.join(", ")}`), h("div", {}, spec),
@@ -36,12 +53,13 @@ export const clause = ({name, provider, consumers, spec}) => [
 
 export function recordPanel(view) {
   const {report} = view;
-  const changed = report.reviewers ? "Change" : "Result";
+  const changed = changeTab(report);
   const pages = {
     [changed]: () => change(view, ""),
     Events: events,
     Decisions: decisions,
-    Caught: () => findings(report.caught),
+    Caught: () => findings(view, catchesOf(view)),
+    Tried: tried,
     ...view.plan?.contract && {Contract: () => list(view.plan.contract.map(clause))},
     Task: () => h("p.text", {}, report.task),
   };

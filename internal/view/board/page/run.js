@@ -8,7 +8,7 @@ import {hints, outcome} from "./hints.js";
 import {chooseJob, chosenJob, jobPanel} from "./job.js";
 import {nextSteps} from "./next.js";
 import {badge, choices, count, duration, isLive, list, quiet, section, warning} from "./parts.js";
-import {recordPanel} from "./record.js";
+import {recordPanel, runWarnings} from "./record.js";
 import {address, go, state} from "./state.js";
 import {mergedFindings} from "./texts.js";
 import {timeline} from "./timeline.js";
@@ -29,6 +29,7 @@ export function runPage(view) {
     h("div.standing", {}, standing(view, report.seconds + (now && (now - state.received) / 1000), requests)),
     hints(report.run, view.hints.filter((hint) => hint.text !== "go on with")), // the header has that button
     outcome(report.run),
+    runWarnings(view),
     requests.filter((r) => r.yours).map((request) => approval(view, request)),
     report.stages && stages(view),
     report.reviewers && review(view),
@@ -94,6 +95,6 @@ const stages = ({report, remarks}) => section("stages", `Stages of ${report.pipe
   remarks.slice(1).map((remark) => quiet(remark)),
   report.last_review && [h("h3", {}, "The review that did not pass"), h("p.card.text", {}, report.last_review)]);
 
-const review = ({report, remarks}) => section("review", "Review", h("div.card.review", {},
-  remarks.length > 0 ? remarks.map((remark) => quiet(remark)) : quiet("No reviewer has given a verdict."),
-  mergedFindings(report.findings)));
+const review = (view) => section("review", "Review", h("div.card.review", {},
+  view.remarks.length > 0 ? view.remarks.map((remark) => quiet(remark)) : quiet("No reviewer has given a verdict."),
+  mergedFindings(view)));

@@ -8,6 +8,7 @@ export const state = {
   closed: false, // the board does not answer
   outcomes: new Map(), // of the latest action, by the place where it is shown
   unfolded: new Set(),
+  opened: {}, // the run, job and tab that the job's panel shows while the address names none
   confirming: "", // the action that has been asked about, and not yet taken
 };
 

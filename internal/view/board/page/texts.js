@@ -1,7 +1,8 @@
 // The long texts of a run, each fetched when it is first shown, and its findings.
 import {get, runPath} from "./api.js";
+import {openFinding} from "./change.js";
 import {h} from "./dom.js";
-import {badge, list, loaded, quiet} from "./parts.js";
+import {badge, fold, list, loaded, quiet} from "./parts.js";
 import {resource} from "./state.js";
 
 // text shows a file or a reply of the run. One that is still growing is fetched again each second.
@@ -11,16 +12,40 @@ export function text(run, query, growing = false) {
   return loaded(resource(path, version, () => get(path)), (value) => h("pre", {}, value || (growing ? "(nothing yet)" : "(empty)")));
 }
 
-const repro = (r) => r && h("details", {}, h("summary", {}, r.outcome), h("pre", {}, r.script), r.output && h("pre", {}, r.output));
+// catchesOf adds to each of the report's catches what the board knows of it besides.
+export const catchesOf = ({report, evidence}) => report.caught.map((c, i) => ({...c, ...evidence.caught[i]}));
 
-export const findings = (caught) => caught.length === 0 ? quiet("No findings.") : h("ul.entries", {}, caught.map((c) =>
+const printed = (when, output) => output && h("div", {key: when}, h("h3", {}, when), h("pre", {}, output));
+
+const repro = ({repro: r, proof}) => r && h("details", {}, h("summary", {}, r.outcome), h("pre", {}, r.script),
+  printed("When it showed the defect, it printed", proof), printed("Its latest run printed", r.output));
+
+// remark is what a finding says. A click on it leads to its line, unless it only ends a selection of its words.
+// That of a gate unfolds to the gate's output.
+function remark({report}, {text: words, anchor, ending, log}, subtask = "") {
+  if (log) return fold(`${subtask} ${report.run} caught ${log}`, ending, () => text(report.run, {file: log}));
+  const isSelecting = ({target, detail}) => detail > 0 && getSelection().toString() && target.contains(getSelection().anchorNode);
+  const onclick = (event) => isSelecting(event) || openFinding(report, subtask, anchor);
+  return anchor ? h("button.remark", {title: "Show it in the diff", onclick}, words) : h("span", {}, words);
+}
+
+// findings lead to the subtask's diff, when one is given, and else to the run's.
+export const findings = (view, caught, subtask) => caught.length === 0 ? quiet("No findings.") : h("ul.entries", {}, caught.map((c) =>
   h("li", {key: `${c.where} ${c.id}`},
-    badge(c.state), " ", h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
-    h("div", {}, c.text), c.reason && h("div.quiet", {}, c.reason), repro(c.repro))));
+    badge(c.state), " ", c.repro?.regression && [badge("regression"), " "],
+    h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
+    h("div", {}, remark(view, c, subtask)),
+    c.state === "intended" && h("div.quiet", {}, `${c.by} says that the task asks for this change in behaviour.`),
+    c.reason && h("div.quiet", {}, c.reason), repro(c))));
 
 // mergedFindings are a review's: all that its reviewers said about each place.
-export const mergedFindings = (merged) => list(merged.map((f) => [
-  badge(f.blocking ? "blocking" : "minor"), " ", h("code", {}, f.line ? `${f.file}:${f.line}` : f.file),
-  f.agreed && h("span.quiet", {}, ` agreed by ${f.by.join(", ")}`),
-  f.notes.map((note) => h("div", {}, h("span.quiet", {}, `${note.by}: `), note.text, repro(note.repro))),
-]));
+export function mergedFindings(view) {
+  const caught = catchesOf(view);
+  const withAnchor = (note) => caught.find((c) => c.by === note.by && c.text === note.text) ?? note;
+  return list(view.report.findings.map((f) => [
+    badge(f.blocking ? "blocking" : "minor"), " ", f.repro?.regression && [badge("regression"), " "],
+    h("code", {}, f.line ? `${f.file}:${f.line}` : f.file),
+    f.agreed && h("span.quiet", {}, ` agreed by ${f.by.join(", ")}`),
+    f.notes.map(withAnchor).map((note) => h("div", {}, h("span.quiet", {}, `${note.by}: `), remark(view, note), repro(note))),
+  ]));
+}

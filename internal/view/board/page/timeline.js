@@ -21,13 +21,14 @@ function place(spans, now) {
 }
 
 function bar(span, row, total, choose) {
-  const label = `${span.name}: ${span.what}, ${span.outcome}, ${duration(Math.max(0, span.to - span.from) / 1000)}`;
+  const facts = [span.what, span.outcome, span.tests?.counts, duration(Math.max(0, span.to - span.from) / 1000)];
+  const label = `${span.name}: ${facts.filter(Boolean).join(", ")}`;
   return h(`button.bar.${span.outcome === "done" ? "plain" : tone(span.outcome)}`, {
     key: span.member ? `${span.job} ${span.start}` : span.file,
     title: label,
     ariaLabel: label,
     style: {left: `${100 * span.from / total}%`, width: `${100 * (span.to - span.from) / total}%`, top: `${row * rowHeight + 4}px`},
-    onclick: () => choose(span.job, span.member ? "Transcript" : "Gates"),
+    onclick: () => choose(span.job, span),
   }, span.member && h("span", {}, span.job.startsWith(":") ? span.what : span.name));
 }
 
