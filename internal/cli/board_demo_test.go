@@ -26,7 +26,7 @@ func TestBoardShowsTheDemo(t *testing.T) {
 	}
 	url, _ := w.serve(w.command("bash", "-c", command)) // bash makes way for its last command, which so gets the signal
 	w.dir, w.env = words[1], proc.Setenv(w.env, words[3])
-	tab.Resize(1200, 1000)
+	tab.Resize(1200, 1025)
 	tab.Open(url)
 	tab.Press("initials")
 	tab.Press("Findings")

@@ -53,7 +53,7 @@ func findsEachAtItsCode(tab *browser.Tab, open func(), list, diff string) {
 	for _, f := range []struct{ text, above, says string }{
 		{"a.txt:50 is odd", "line 50", "Its code is now at b.txt:80."},
 		{"a.txt:60 is needless", "", "Its line is gone."},
-		{"a.txt:40 is spoilt", "line 40 ok", "Its line is gone; b.txt:70 took its place."},
+		{"a.txt:40 is spoilt", "line 40 ok", "Its line was rewritten, and is now b.txt:70."},
 	} {
 		open()
 		tab.Point(list, f.text).Click(1)
@@ -133,7 +133,8 @@ func TestBoardGraphFollowsThePlanAndTheWork(t *testing.T) {
 {"id": "new", "title": "ADDED", "files": "new.txt", ` + terms + `, "depends_on": ["b"]}]}`
 	}
 	w.write("plan.json", threeSubtasks)
-	w.write("script/execute-new", "hang")
+	w.write("script/execute-new", "await seen; echo new >new.txt; echo done")
+	w.write("script/review", "hang")
 	w.run(w.team, "run", "--detach", "--approve", "task")
 	tab.Resize(800, 900)
 	tab.Open(w.board())
@@ -157,4 +158,12 @@ func TestBoardGraphFollowsThePlanAndTheWork(t *testing.T) {
 	tab.Await(`((card, frame) => card.left >= frame.left && card.right <= frame.right)(
 		...[".node.busy", ".scroll"].map((selector) => document.querySelector(selector).getBoundingClientRect()))`)
 	tab.Photograph("graph")
+
+	// Once the reader has scrolled away from the work, the graph stays where they put it.
+	tab.Eval(`document.querySelector(".scroll").scrollLeft = 0`)
+	w.write("seen", "")
+	tab.Sees(".node.busy", "integration")
+	if left := tab.Eval(`document.querySelector(".scroll").scrollLeft`).Num; left != 0 {
+		t.Errorf("the graph scrolled to %v", left)
+	}
 }

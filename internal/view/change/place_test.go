@@ -88,7 +88,7 @@ func TestAFindingStandsAtItsCode(t *testing.T) {
 		},
 		{
 			name: "rewritten", rework: "(lines 9; echo a guard; echo line 10 ok; lines 11 20) >src/a",
-			want: `src/a 0/11 "line 10 ok" Its line is gone; src/a:11 took its place.`,
+			want: `src/a 0/11 "line 10 ok" Its line was rewritten, and is now src/a:11.`,
 		},
 		{name: "removed", rework: "edit src/a 10d", want: "top of src/a Its line is gone."},
 		{name: "replaced by other code", rework: "edit src/a '10s/.*/return nil/'", want: "top of src/a Its line is gone."},
@@ -104,7 +104,7 @@ func TestAFindingStandsAtItsCode(t *testing.T) {
 		{name: "a file that is not changed", base: twenty, judged: "lines 1 >b", want: `src/a 10/10 "line 10"`},
 		{
 			name: "a file that is changed back", base: twenty, judged: "edit src/a '10s/$/ ?/'", rework: "lines 20 >src/a",
-			want: `src/a 10/10 "line 10" Its line is gone; src/a:10 took its place.`,
+			want: `src/a 10/10 "line 10" Its line was rewritten, and is now src/a:10.`,
 		},
 		{name: "below every hunk", base: twenty, judged: "lines 0 20 >src/a", want: `src/a 9/10 "line 9"`},
 		{name: "above every hunk", base: twenty, judged: "lines 21 >src/a", want: `src/a 10/10 "line 10"`},

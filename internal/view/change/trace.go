@@ -29,7 +29,7 @@ func (s *sheet) trace(finding *Finding, present []string) spot {
 	case fate == lineGone:
 		finding.Whereabouts = "Its line is gone."
 	case fate == rewritten:
-		finding.Whereabouts = fmt.Sprintf("Its line is gone; %s took its place.", now)
+		finding.Whereabouts = fmt.Sprintf("Its line was rewritten, and is now %s.", now)
 	case now != then:
 		finding.Whereabouts = fmt.Sprintf("Its code is now at %s.", now)
 	default:

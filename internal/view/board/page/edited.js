@@ -9,7 +9,9 @@ export function asEdited(view) {
   const edit = request && editedPlan(`${report.run} ${request.id}`, proposal.draft);
   if (!edit?.changed || !edit.plan) return view;
   const known = (id) => ({status: "pending", attempts: 0, squad: null, ...report.subtasks.find((s) => s.id === id)});
-  const subtasks = edit.plan.subtasks.map(({id, title, tier, squad = known(id).squad, depends_on = []}) =>
-    ({...known(id), id, title, tier, squad, depends_on, waits_for: depends_on.filter((other) => !hasPassed(known(other)))}));
+  const subtasks = edit.plan.subtasks.map(({id, title, tier, squad = known(id).squad, depends_on = []}) => ({
+    ...known(id), id, title, tier, squad, depends_on,
+    waits_for: depends_on.filter((other) => !hasPassed(known(other))),
+  }));
   return {...view, plan: edit.plan, report: {...report, subtasks}};
 }

@@ -94,9 +94,9 @@ function follow() {
   if (!next || next === last) return;
   followed.set(frame, next);
   const left = (card) => card.offsetLeft - frame.scrollLeft;
-  const wasLeft = last?.isConnected && (left(last) + node.width < 0 || left(last) > frame.clientWidth);
+  const hasLookedAway = last?.isConnected && (left(last) + node.width < 0 || left(last) > frame.clientWidth);
   const isWhole = left(next) >= 0 && left(next) + node.width <= frame.clientWidth;
-  if (!wasLeft && !isWhole) frame.scrollLeft = next.offsetLeft - (frame.clientWidth - node.width) / 2;
+  if (!hasLookedAway && !isWhole) frame.scrollLeft = next.offsetLeft - (frame.clientWidth - node.width) / 2;
 }
 
 export function graph(subtasks, view, chosen, choose) {

@@ -18,8 +18,11 @@ export function keepPlace(change) {
   leaveRoom(scrollY);
   const result = change();
   reselect();
-  settle();
-  leaveRoom(scrollY);
+  if (marks.length > 0) { // to measure costs a layout
+    restore();
+    marks = marks.map(({element}) => markOf(element));
+    leaveRoom(scrollY);
+  }
   return result;
 }
 
@@ -37,8 +40,8 @@ function touch(element) {
 
 function settle() {
   if (scrollY !== scrolled) touched = null;
-  restore();
   scrolled = scrollY;
+  restore();
   mark();
 }
 
@@ -48,20 +51,21 @@ function mark() {
   const selected = !isCollapsed && (anchorNode instanceof Element ? anchorNode : anchorNode.parentElement);
   const typedIn = document.activeElement.closest("input, textarea");
   const seen = scrollY > 0 ? glances.map((share) => elementAt(share * innerHeight)) : [];
-  marks = [touched, selected, typedIn, ...seen, ...ancestors(seen[0])]
+  marks = [touched, selected, typedIn, ...seen, ...lineage(seen[0])]
     .filter((element) => element && element !== main && main.contains(element))
-    .map((element) => ({element, ...extent(element)}));
+    .map(markOf);
 }
 
 // restore undoes the move of the best mark that was in view and is still there.
 function restore() {
   const best = marks.find(({element, top, bottom}) =>
     bottom > scrollY && top < scrollY + innerHeight && element.checkVisibility());
-  const move = best ? extent(best.element).top - best.top : 0;
+  const move = best ? markOf(best.element).top - best.top : 0;
   if (Math.abs(move) < 0.1) return;
   const wanted = scrollY + move + remainder;
   leaveRoom(wanted);
   scrollBy(0, wanted - scrollY);
+  scrolled = scrollY;
   remainder = (wanted - scrollY) % 1;
 }
 
@@ -70,12 +74,12 @@ function leaveRoom(top) {
   document.body.style.minHeight = `${Math.floor(top) + document.documentElement.clientHeight}px`;
 }
 
-function extent(element) {
+function markOf(element) {
   const {top, bottom} = element.getBoundingClientRect();
-  return {top: top + scrollY, bottom: bottom + scrollY};
+  return {element, top: top + scrollY, bottom: bottom + scrollY};
 }
 
-const ancestors = (element) => element?.parentElement ? [element.parentElement, ...ancestors(element.parentElement)] : [];
+const lineage = (element) => element ? [element, ...lineage(element.parentElement)] : [];
 
 function elementAt(y) {
   const {left, width} = main.getBoundingClientRect();
@@ -85,7 +89,8 @@ function elementAt(y) {
 
 // innermost goes down to what is at the height y, or comes next after a gap there.
 function innermost(element, y) {
-  const child = [...element.children].find((child) => child.getBoundingClientRect().bottom > y && child.checkVisibility());
+  const reaches = (child) => child.getBoundingClientRect().bottom > y && child.checkVisibility();
+  const child = [...element.children].find(reaches);
   return child ? innermost(child, y) : element;
 }
 

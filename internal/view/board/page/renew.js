@@ -19,7 +19,8 @@ export function renew(shown, fresh) {
 
 function furnish(file) {
   estimateHeight(file);
-  file.append(Object.assign(document.createElement("button"), {className: "whole", textContent: "Comment on this file"}));
+  const button = document.createElement("button");
+  file.append(Object.assign(button, {className: "whole", textContent: "Comment on this file"}));
   return file;
 }
 
@@ -42,7 +43,8 @@ function predecessors(old, files) {
   return namesakes.map((namesake, i) => {
     if (namesake || gone.size === 0) return namesake;
     const words = new Set(linesOf(files[i]).map(wording));
-    const [former] = [...gone].find(([, was]) => was.filter((word) => words.has(word)).length > (was.length + 1) / 2) ?? [];
+    const isMostlyKept = (lines) => lines.filter((line) => words.has(line)).length > (lines.length + 1) / 2;
+    const former = [...gone.keys()].find((file) => isMostlyKept(gone.get(file)));
     gone.delete(former);
     return former;
   });

@@ -24,19 +24,24 @@ const repro = ({repro: r, proof}) => r && h("details", {}, h("summary", {}, r.ou
 // That of a gate unfolds to the gate's output.
 function remark({report}, {text: words, anchor, ending, log}, subtask = "") {
   if (log) return fold(`${subtask} ${report.run} caught ${log}`, ending, () => text(report.run, {file: log}));
-  const isSelecting = ({target, detail}) => detail > 0 && getSelection().toString() && target.contains(getSelection().anchorNode);
-  const onclick = (event) => isSelecting(event) || openFinding(report, subtask, anchor);
+  function onclick({target, detail}) {
+    const selection = getSelection();
+    const isSelecting = detail > 0 && !selection.isCollapsed && target.contains(selection.anchorNode);
+    if (!isSelecting) openFinding(report, subtask, anchor);
+  }
   return anchor ? h("button.remark", {title: "Show it in the diff", onclick}, words) : h("span", {}, words);
 }
 
 // findings lead to the subtask's diff, when one is given, and else to the run's.
-export const findings = (view, caught, subtask) => caught.length === 0 ? quiet("No findings.") : h("ul.entries", {}, caught.map((c) =>
-  h("li", {key: `${c.where} ${c.id}`},
+export function findings(view, caught, subtask) {
+  if (caught.length === 0) return quiet("No findings.");
+  return h("ul.entries", {}, caught.map((c) => h("li", {key: `${c.where} ${c.id}`},
     badge(c.state), " ", c.repro?.regression && [badge("regression"), " "],
     h("span.quiet", {}, [c.where, c.id, c.weight, `found by ${c.by}`].filter(Boolean).join(" · ")),
     h("div", {}, remark(view, c, subtask)),
     c.state === "intended" && h("div.quiet", {}, `${c.by} says that the task asks for this change in behaviour.`),
     c.reason && h("div.quiet", {}, c.reason), repro(c))));
+}
 
 // mergedFindings are a review's: all that its reviewers said about each place.
 export function mergedFindings(view) {
@@ -46,6 +51,7 @@ export function mergedFindings(view) {
     badge(f.blocking ? "blocking" : "minor"), " ", f.repro?.regression && [badge("regression"), " "],
     h("code", {}, f.line ? `${f.file}:${f.line}` : f.file),
     f.agreed && h("span.quiet", {}, ` agreed by ${f.by.join(", ")}`),
-    f.notes.map(withAnchor).map((note) => h("div", {}, h("span.quiet", {}, `${note.by}: `), remark(view, note), repro(note))),
+    f.notes.map(withAnchor).map((note) =>
+      h("div", {}, h("span.quiet", {}, `${note.by}: `), remark(view, note), repro(note))),
   ]));
 }
