@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,24 +13,28 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/store"
 )
 
-// Requests are a run's questions to the host session and to the user, which wait for a reply from another command.
+// Requests are a run's questions to the user, or to the host session: the agent session that runs team. Each waits
+// until another team command sends the reply.
 type Requests struct {
-	log     *Journal
-	start   *journal.Start
-	notice  func(ctx context.Context, id string) // tells the user that the run waits for them
-	replies map[string]chan offer                // by request; guarded by the journal's lock
+	log   *Journal
+	start *journal.Start
+	// notice tells the user that the run is waiting for them.
+	notice func(ctx context.Context, id string)
+	// replies holds a channel for each request id. The journal's mutex guards the map.
+	replies map[string]chan offer
 }
 
-// offer is a reply on its way to the step that waits for it.
+// offer is a reply that is handed to the step which waits for it. The step sends nil on refusal to accept it.
 type offer struct {
 	Message
 	refusal chan error
 }
 
-// OpenRequest returns the request that an earlier engine left open for this step.
+// OpenRequest returns the unanswered request of the step with this key, if one was made before a resume.
 func (r *Requests) OpenRequest(id string) (journal.Call, bool) {
 	open := Look(r.log, (*runstate.State).Requests)
 	if i := slices.IndexFunc(open, func(e journal.Event) bool { return e.Call.ID == id }); i >= 0 {
@@ -38,8 +43,8 @@ func (r *Requests) OpenRequest(id string) (journal.Call, bool) {
 	return journal.Call{}, false
 }
 
-// Post numbers a request and writes its brief, beside the worktrees, where a host is allowed to read and write.
-// It is for the function that AppendFrom calls.
+// Post gives a request its id and writes its brief to a file. The file is beside the worktrees, where the host
+// session is allowed to read and write. The journal must be locked, as it is inside AppendFrom.
 func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func() (string, error)) error {
 	request.ID = s.NextRequestID()
 	name := filepath.Join(r.start.Worktrees, RequestFolder, request.ID)
@@ -54,8 +59,24 @@ func (r *Requests) Post(s *runstate.State, request *journal.Request, brief func(
 // RequestFolder holds the briefs and replies of requests, among the run's worktrees.
 const RequestFolder = "_requests"
 
-// Await waits, for as long as it takes, for a reply that check accepts. A refused one leaves the request open.
+// Await waits without a time limit for a reply that check accepts. A refused reply leaves the request open.
 func (r *Requests) Await(ctx context.Context, request *journal.Request, check func(reply string) error) (backend.Reply, error) {
+	return r.await(ctx, request, func(m Message) error {
+		if m.Note != "" {
+			return errNoNote
+		}
+		if check == nil {
+			return nil
+		}
+		return check(m.Text)
+	})
+}
+
+var errNoNote = errors.New("only the approval of a plan takes a note")
+
+func (r *Requests) await(
+	ctx context.Context, request *journal.Request, check func(Message) error,
+) (backend.Reply, error) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -70,8 +91,8 @@ func (r *Requests) Await(ctx context.Context, request *journal.Request, check fu
 				return backend.Reply{}, &backend.Error{Class: journal.Declined, Message: "request " + request.ID}
 			case strings.TrimSpace(o.Text) == "":
 				refusal = emptyReply(request.ID)
-			case check != nil:
-				if err := check(o.Text); err != nil {
+			default:
+				if err := check(o.Message); err != nil {
 					refusal = fail.Usage("the reply is refused, and request %s stays open: %w", request.ID, err)
 				}
 			}
@@ -108,7 +129,7 @@ func (r *Requests) answer(ctx context.Context, m Message) error {
 		case closed != nil:
 			return closed
 		case stopping:
-			return fail.Usage("the run stopped before it took the reply").Hint("%s", ResumeHint(r.start.Run))
+			return fail.Usage("the run stopped before it took the reply").With(ResumeHint(r.start.Run))
 		case taken:
 			time.Sleep(time.Millisecond)
 			continue
@@ -119,13 +140,16 @@ func (r *Requests) answer(ctx context.Context, m Message) error {
 				return err
 			}
 			taken = true
-		case <-time.After(inboxPoll): // a resumed engine has yet to reach the step, or another reply has closed it
+		// No step took the reply. A resumed engine may not have reached it yet, or another reply may have closed
+		// the request, so the loop looks again.
+		case <-time.After(inboxPoll):
 		}
 	}
 }
 
-// answerParked records the reply to a subtask's request while the plan is being revised, and reports whether it was one.
-// No step waits for it then, and whoever replies may be the planner that the work is waiting for.
+// answerParked records a reply to a subtask's request while the plan is being revised, and reports whether m was
+// such a reply. No step is waiting for it then. The sender cannot be made to wait for the new plan, because it may
+// be the host session that has to write that plan.
 func (r *Requests) answerParked(m Message) (parked bool, err error) {
 	r.log.mu.Lock()
 	defer r.log.mu.Unlock()
@@ -147,7 +171,7 @@ func (r *Requests) answerParked(m Message) (parked bool, err error) {
 
 func emptyReply(id string) error { return fail.Usage("the reply is empty; request %s stays open", id) }
 
-// CheckOpen refuses a request that does not exist or was answered.
+// CheckOpen returns an error if the request does not exist or has been answered.
 func CheckOpen(s *runstate.State, id string) error {
 	_, open, found := s.Request(id)
 	if open {
@@ -171,15 +195,20 @@ func CheckOpen(s *runstate.State, id string) error {
 type Question struct {
 	Step  journal.Step
 	Brief string
-	Check func(reply string) error // refuses a reply at once, which leaves the request open
-	// Amend, if set, returns what a reply amounts to. That is what is checked and recorded.
+	// Check, if set, returns an error for a reply that is not acceptable. The request then stays open.
+	Check func(reply string) error
+	// Amend, if set, rewrites the reply before it is checked and recorded.
 	Amend func(reply string) (string, error)
+	// TakesNote lets the reply come with a note for every member.
+	TakesNote bool
 
-	Tries    string                  // names the scopes in which it is asked
-	Declines func(reply string) bool // whether the reply stops the run, so that a resume asks again
+	// Tries is the Again.Tries of the step that asks the question.
+	Tries string
+	// Declines reports whether a reply stops the run. A resume then asks the question again.
+	Declines func(reply string) bool
 }
 
-// AskPerson is a step that waits for the user's reply. It costs no call.
+// AskPerson is a step that waits for the user's reply. It does not count as a call to a model.
 func (r *Requests) AskPerson(ctx context.Context, s Scope, q Question) (string, error) {
 	const name = "reply"
 	return Step[string]{
@@ -197,19 +226,33 @@ func (r *Requests) AskPerson(ctx context.Context, s Scope, q Question) (string, 
 				}
 			}
 			r.notice(ctx, call.Request.ID)
-			_, err := r.Await(ctx, call.Request, func(reply string) (err error) {
-				if call.Reply = reply; q.Amend != nil {
-					call.Reply, err = q.Amend(reply)
+			var note string
+			_, err := r.await(ctx, call.Request, func(m Message) (err error) {
+				if m.Note != "" && !q.TakesNote {
+					return errNoNote
+				}
+				call.Reply, note = m.Text, m.Note
+				if q.Amend != nil {
+					call.Reply, err = q.Amend(m.Text)
 				}
 				if err != nil || q.Check == nil {
 					return err
 				}
 				return q.Check(call.Reply)
 			})
-			return journal.Event{Type: journal.Answered, Call: &call}, err
+			return answered(call, note), err
 		},
 		Result: func(event journal.Event) string { return event.Call.Reply },
 	}.Take(s)
+}
+
+// answered holds the reply and its note in one event, so that a run never has one without the other.
+func answered(call journal.Call, note string) journal.Event {
+	event := journal.Event{Type: journal.Answered, Call: &call}
+	if note != "" {
+		event.Steer, event.Text = &journal.Steer{Text: note}, "note from the user: "+sanitize.Line(note, 500)
+	}
+	return event
 }
 
 func (r *Requests) askPerson(job journal.JobID, call journal.Call, brief string) error {

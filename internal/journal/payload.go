@@ -2,9 +2,11 @@ package journal
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"agent-team/internal/agent/backend"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/roster"
 )
@@ -212,6 +214,9 @@ type Outcome struct {
 	Hints   []string  `json:"hints,omitempty"`
 	Exit    int       `json:"exit,omitempty"` // of a run
 
+	// Actions has the action of each of Hints. Runs of earlier releases have none.
+	Actions []fail.Action `json:"actions,omitempty"`
+
 	// Suspicions name the faults of the machine that the run stopped for, and that it only read from a command's output.
 	// To resume is to say that they are mended or were misread, so none stops the run twice.
 	Suspicions []string `json:"suspicions,omitempty"`
@@ -222,7 +227,7 @@ type Outcome struct {
 // Result is the run's whole change, as one commit on the base.
 type Result struct {
 	git.Snapshot
-	Branch      string   `json:"branch"`
+	Branch      string   `json:"branch"`        // the run's branch, or one of its own refs in full
 	Tip         string   `json:"tip,omitempty"` // the branch's commit; where it is missing, that is Commit
 	Message     string   `json:"message"`
 	Gates       []string `json:"gates,omitempty"`        // the commands that it was checked with
@@ -231,6 +236,17 @@ type Result struct {
 	OldFailures []string `json:"old_failures,omitempty"` // the tests that fail, and did before the run
 	LeftOut     []string `json:"left_out,omitempty"`     // why each check of the project's that was not run is left out
 	Update      *Update  `json:"update,omitempty"`
+}
+
+// Where says where the result is kept, as in "on branch team/1".
+func (r Result) Where() string { return KeptOn(r.Branch) + " " + r.Branch }
+
+// KeptOn returns the words that go before a result's Branch.
+func KeptOn(branch string) string {
+	if strings.HasPrefix(branch, git.RunRefPrefix) {
+		return "in"
+	}
+	return "on branch"
 }
 
 // Update is what the owner must run once they have a result that changes what the project depends on.
@@ -283,8 +299,8 @@ type Proposal struct {
 	Files map[string]string `json:"files,omitempty"` // a digest of each document that was written for them to read
 }
 
-// Mend says, as a merge is opened, what became of the mend of the merge before it.
-type Mend struct {
+// MergeFix says, as a merge is opened, what became of the fixes that were made to the job's previous merge.
+type MergeFix struct {
 	Unproved bool   `json:"unproved,omitempty"` // it was carried forward, and no verifier has passed it
 	Kept     string `json:"kept,omitempty"`     // it was not carried forward, and this ref holds it
 }

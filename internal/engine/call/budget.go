@@ -6,6 +6,7 @@ import (
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
 	"agent-team/internal/runstate"
@@ -15,20 +16,21 @@ import (
 func WithinLimits(s *runstate.State, rules roster.Rules) error {
 	if limit := cmp.Or(s.Start.Options.MaxCalls, rules.MaxCalls); s.Calls >= limit {
 		return engine.Halted(journal.Stopped, "the run has made its %d calls (max_calls)", limit).
-			Hint("to allow more: team resume %s --max-calls N", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForCalls), "to allow more")
 	}
 	if budget := s.Budget(); budget != nil && s.Spent() >= *budget {
 		return engine.Halted(journal.Stopped, "the run has spent $%.4g of its budget of $%.4g", s.Spent(), *budget).
-			Hint("to allow more, in all: team resume %s --budget USD", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForBudget), "to allow more, in all")
 	}
 	if limit := s.Start.Options.MaxTime; limit > 0 && s.ActiveTime() >= limit {
 		return engine.Halted(journal.Stopped, "the run has had its %s (--max-time)", roster.Duration(limit)).
-			Hint("to allow more, in all: team resume %s --max-time DURATION", s.Start.Run)
+			Offer(fail.Resume.On(s.Start.Run).Asking(fail.ForTime), "to allow more, in all")
 	}
 	return nil
 }
 
-// waitsFor reports whether the run is to sleep until a limit resets. It never sleeps past its own time.
+// waitsFor reports whether the run should sleep until a limit resets: it has --wait-for-reset, and the wait would
+// end within --max-time.
 func (cr *Caller) waitsFor(reset time.Time) bool {
 	return engine.Look(cr.log, func(s *runstate.State) bool {
 		o := s.Start.Options
@@ -36,7 +38,8 @@ func (cr *Caller) waitsFor(reset time.Time) bool {
 	})
 }
 
-// price puts the member's own price on a call's tokens, and warns when a budget cannot see what a call cost.
+// price computes a call's cost from its tokens, if the roster gives the member a price. If the cost stays unknown
+// and the run has a budget, it warns that the budget does not count this member.
 func (cr *Caller) price(m roster.Member, usage backend.Usage) (backend.Usage, error) {
 	if p := m.Price; p != nil && usage.Tokens() > 0 {
 		const million = 1e6

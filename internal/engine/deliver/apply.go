@@ -8,43 +8,46 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
 )
 
-// application is work on its way into the user's files.
+// application describes one request to write work to the user's files, or to commit it.
 type application struct {
 	result journal.Result
 	work   check.Extent
-	part   string // the subtasks that it is of, when not all
-	to     journal.Destination
+	// part names the subtasks, if only some of them are applied. Otherwise it is "".
+	part string
+	to   journal.Destination
 
-	message    string // the user's, for a commit
+	// message is the commit message that the user gave, or "".
+	message    string
 	reconciled *Reconciled
 }
 
-// command is how the user tries the application again.
-func (dv *Deliverer) command(a application) string {
+// again returns the action with which the user can try this application again.
+func (dv *Deliverer) again(a application) fail.Action {
 	if a.part != "" {
-		return "team apply --partial " + dv.start.Run
+		return fail.Partial.On(dv.start.Run)
 	}
 	if a.reconciled != nil {
-		return "team apply --reconcile " + dv.start.Run
+		return fail.Reconcile.On(dv.start.Run)
 	}
-	return "team apply " + dv.start.Run
+	return fail.Apply.On(dv.start.Run)
 }
 
 func (dv *Deliverer) notApplied(format string, args ...any) *engine.Halt {
 	halt := engine.Halted(journal.Done, "not applied: %s; nothing was written", fmt.Sprintf(format, args...))
 	if result := dv.result(); result != nil {
-		halt.Reason += ", and the result stays on branch " + result.Branch
+		halt.Reason += ", and the result stays " + result.Where()
 	}
 	return halt
 }
 
-// applyWhole lays the run's result on the user's files as they are now. When that
-// is not safe it writes nothing, and returns a *Halt that says how to go on.
+// applyWhole merges the run's result into the user's current files. If that is not safe it writes nothing, and
+// returns a *Halt that says how to go on.
 func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool) error {
 	unlock, err := dv.takeCheckout(ctx)
 	if err != nil {
@@ -55,12 +58,26 @@ func (dv *Deliverer) applyWhole(ctx context.Context, a application, commit bool)
 	if err != nil || !commit {
 		return err
 	}
-	return dv.commit(ctx, a)
+	for tries := 1; ; tries++ {
+		err = dv.commit(ctx, a)
+		if !errors.Is(err, git.ErrHeadMoved) {
+			return err
+		}
+		if tries == mostChecks {
+			return onlyApplied("%v", err)
+		}
+	}
 }
 
-// apply writes what the user's files lack of the work, once the very tree that this makes has passed its check.
+// A check takes time, in which the user's files or their branch may change again.
+const (
+	mostChecks   = 3
+	keptChanging = "your files kept changing while the gates ran on them"
+)
+
+// apply writes the part of the work that the user's files lack. It does so only once the exact files that would
+// result have passed their check.
 func (dv *Deliverer) apply(ctx context.Context, a application) error {
-	const mostChecks = 3 // a check takes time, in which the files may change again
 	var v verdict
 	for checks := 0; ; checks++ {
 		state, err := dv.readCheckout(ctx)
@@ -71,7 +88,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 			return dv.note("the result is applied already")
 		}
 		if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
-			return cmp.Or[error](err, dv.notApplied("%s", moved).Hint("on the branch where you want it: %s", dv.command(a)))
+			return cmp.Or[error](err, dv.notApplied("%s", moved).Offer(dv.again(a), "on the branch where you want it"))
 		}
 		d, err := dv.combine(ctx, state, a)
 		if err != nil {
@@ -79,8 +96,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 		}
 		if v.pass.Allows(d.After) != nil {
 			if checks == mostChecks {
-				return dv.notApplied("your files kept changing while the gates ran on them").
-					Hint("when they are still: %s", dv.command(a))
+				return dv.notApplied(keptChanging).Offer(dv.again(a), "when they are still")
 			}
 			v, err = dv.checkFiles(ctx, a, d)
 			if err != nil {
@@ -94,7 +110,8 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 	}
 }
 
-// moved says how the user has left the application's destination, or is "".
+// moved returns a message if the user has switched away from the branch or commit that the work is meant for, or
+// else "".
 func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
 	head, err := dv.repo.Head(ctx)
 	if err != nil || a.to.IsAt(head) {
@@ -103,7 +120,7 @@ func (dv *Deliverer) moved(ctx context.Context, a application) (string, error) {
 	return fmt.Sprintf("you switched from %s to %s during the run", a.to, journal.DestinationAt(head)), nil
 }
 
-// checkFiles checks the user's files as they would be, and returns a *Halt unless those may be written.
+// checkFiles checks the user's files as they would be after the write. It returns a *Halt if they do not pass.
 func (dv *Deliverer) checkFiles(ctx context.Context, a application, d journal.Delivery) (verdict, error) {
 	c, edited := candidate{files: d.After, onto: d.Before}, d.After.Tree != a.result.Tree
 	if edited {
@@ -124,7 +141,7 @@ func (dv *Deliverer) writeChecked(
 		err = dv.writeWork(ctx, v.pass, d)
 	}
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
-		return dv.notApplied("%v", blocked).Hint("move those files aside, then: %s", dv.command(a))
+		return dv.notApplied("%v", blocked).Offer(dv.again(a), "move those files aside, then")
 	}
 	if err == nil && a.part != "" && v.Trouble() != "" {
 		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())
@@ -132,7 +149,8 @@ func (dv *Deliverer) writeChecked(
 	return err
 }
 
-// combine returns the write that would bring the user's files all of the work.
+// combine merges the work with the user's current files, and returns the write that would give them the outcome. It
+// returns a *Halt if the two conflict.
 func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a application) (journal.Delivery, error) {
 	now, merge, err := dv.layOnFiles(ctx, state, a.result.Snapshot)
 	if both := a.reconciled; err == nil && both != nil {
@@ -144,7 +162,8 @@ func (dv *Deliverer) combine(ctx context.Context, state *runstate.State, a appli
 	return journal.Delivery{}, dv.conflict(ctx, a, merge.Conflicts)
 }
 
-// layOnFiles returns the user's files as they are, and those with what they lack of the work.
+// layOnFiles merges the work into the user's current files, and writes nothing. It returns those files and the merge.
+// Work that was applied earlier is not merged in again.
 func (dv *Deliverer) layOnFiles(
 	ctx context.Context, state *runstate.State, work git.Snapshot,
 ) (now git.Snapshot, merge git.Merge, err error) {
@@ -158,7 +177,8 @@ func (dv *Deliverer) layOnFiles(
 	return now, merge, err
 }
 
-// forgetRemoved records that earlier deliveries have left the user's files altogether, and so has their commit.
+// forgetRemoved handles a user who has removed all that the run applied earlier. It records that the run is neither
+// applied nor committed any more.
 func (dv *Deliverer) forgetRemoved(state *runstate.State) error {
 	if len(state.Applied) == 0 || !state.NothingApplied() {
 		return nil

@@ -9,6 +9,7 @@ import (
 
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/check"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -19,10 +20,12 @@ import (
 type Part struct {
 	Subtasks []string
 	Work     git.Snapshot
-	Earlier  git.Snapshot // the same subtasks as they were last applied; the base when none was
+	// Earlier is the work of the same subtasks as it was last applied, or the run's base if none was.
+	Earlier git.Snapshot
 }
 
-// ApplyPart gates the part and lays it on the user's files. All else that those hold of the run stays.
+// ApplyPart gates the part, and merges it into the user's files. Any other work of the run that is there already
+// stays.
 func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	unlock, err := dv.takeCheckout(ctx)
 	if err != nil {
@@ -58,7 +61,8 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	return cmp.Or(err, dv.log.WriteReport())
 }
 
-// withApplied returns what the user's files hold of the run, with the part's subtasks brought up to date.
+// withApplied returns the run's work that is in the user's files already, with the part's subtasks replaced by
+// their current work.
 func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, part Part) (git.Snapshot, error) {
 	held, err := state.Held.Snapshot(ctx)
 	if err != nil {
@@ -72,14 +76,14 @@ func (dv *Deliverer) withApplied(ctx context.Context, state *runstate.State, par
 	if len(work.Conflicts) > 0 {
 		paths := render.Few(work.Conflicts)
 		err = dv.notApplied("the subtasks that passed conflict with what was applied earlier in %s", paths).
-			Hint("take the earlier work out: team undo %s", dv.start.Run).
-			Hint("then: team apply --partial %s", dv.start.Run)
+			Offer(fail.Undo.On(dv.start.Run), "take the earlier work out").
+			Offer(fail.Partial.On(dv.start.Run), "then")
 	}
 	return work.Snapshot, err
 }
 
-// stillApplied lists the subtasks whose work an earlier apply has left in the user's files, so that it must still pass.
-// One whose spec has changed since is left out, because its test is for work that is not done yet.
+// stillApplied lists the subtasks that an earlier apply has left in the user's files, whose tests must still pass.
+// One whose spec has changed since is left out, because its new test is for work that is not done yet.
 func stillApplied(state *runstate.State) (ids []string) {
 	if state.NothingApplied() {
 		return nil

@@ -49,7 +49,9 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	switch {
 	case len(trail.Writes) == 0 && !state.IsApplied():
 		return journal.Delivery{}, ErrNotApplied
-	case len(trail.Writes) == 0: // it came by another way, such as a cherry-pick or a follow-up
+	// The run wrote nothing itself. Its work reached the user's files by another way, such as a cherry-pick or a
+	// follow-up run.
+	case len(trail.Writes) == 0:
 		trail.Writes = []git.Write{{Before: dv.start.Base, After: state.Result.Snapshot, Of: state.Result.Snapshot}}
 	case state.NothingApplied():
 		const absent = "not undone: the run's change is not in your files as they are now"
@@ -68,7 +70,7 @@ func (dv *Deliverer) reverse(ctx context.Context, state *runstate.State) (journa
 	if len(without.Conflicts) > 0 {
 		paths := strings.Join(without.Conflicts, ", ")
 		err = fail.New(fail.NeedsPerson, "not undone: later edits conflict with it in %s; nothing was written", paths).
-			Hint("see what the run changed: team diff %s", dv.start.Run)
+			Offer(fail.Diff.On(dv.start.Run), "see what the run changed")
 	}
 	return journal.Delivery{Before: now, After: without.Snapshot, Raw: without.Raw}, err
 }

@@ -33,7 +33,8 @@ var (
 	evidenceWords = setOf(`criteria criterion acceptance evidence checked checks verified verification reviewed
 		confirmed summary overview analysis assessment context background strengths positives good works
 		passed met notes note observations
-		conclusion rationale reasoning rulings flags fixed resolved gate gates results inspected examined`)
+		conclusion rationale reasoning rulings flags fixed resolved gate gates results inspected examined
+		experiment experiments tried overall`)
 	// Words that may stand beside a known one in a heading that is not marked as a heading.
 	headingWords = setOf(`and or other new open remaining potential possible key main found additional further
 		of the executor s test output`)
@@ -50,7 +51,7 @@ type title struct {
 func titleOf(l line) (t title, ok bool) {
 	const longest = 80
 	name, inline := l.text, ""
-	cut := strings.Index(head(name, longest), ":")
+	cut := strings.IndexAny(head(name, longest), ":：")
 	for _, dash := range []string{" — ", " – ", " - "} {
 		if i := strings.Index(head(name, longest), dash); i >= 0 && (cut < 0 || i < cut) {
 			cut = i
@@ -72,7 +73,9 @@ func titleOf(l line) (t title, ok bool) {
 		strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
 	capitals := name == strings.ToUpper(name) && name != strings.ToLower(name)
 	heading := section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}
-	t = title{heading, inline, l.level > 0 || bold || capitals}
+	// Many scripts have no capitals to mark a heading with, and what stands under one must not be passed over.
+	foreign := l.bullet == 0 && cut >= 0 && inline == "" && isShortAndForeign(name)
+	t = title{heading, inline, l.level > 0 || bold || capitals || foreign}
 	for n := min(2, len(all)); n > 0; n-- { // "non blocking" is two words
 		t.label = severities[strings.Join(all[:n], "-")]
 		if t.label != unlabelled {
@@ -108,6 +111,8 @@ func topicOf(all []string, known bool) topic {
 		return split
 	case "reason":
 		return reason
+	case "what could break", "regression check": // a judge is asked to think of that first
+		return evidence
 	}
 	switch {
 	case defectWords.hasAny(all) && (known || !evidenceWords.hasAny(all)):

@@ -62,7 +62,7 @@ func bare(s string) string {
 // afterLabel returns the text that follows a label, without the punctuation and the emphasis that belong to the label.
 func afterLabel(s string) string {
 	for {
-		s = strings.TrimLeft(s, " \t:,;—–")
+		s = strings.TrimLeft(s, " \t:：,;—–")
 		lead, rest, _ := strings.Cut(s, " ")
 		decoration := func(r rune) bool { return emoji(r) || strings.ContainsRune("*_`-.:", r) }
 		if lead == "" || strings.TrimFunc(lead, decoration) != "" {

@@ -27,6 +27,7 @@ const (
 type runView struct {
 	Version  string        `json:"version"` // changes whenever the rest does
 	Title    string        `json:"title"`
+	Kind     string        `json:"kind"`
 	Cost     string        `json:"cost"`
 	Report   report.Report `json:"report"`
 	Timeline []report.Span `json:"timeline"`
@@ -40,6 +41,7 @@ type runView struct {
 
 	Integration journal.Status `json:"integration"`
 	Evidence    evidenceView   `json:"evidence"`
+	NoApply     bool           `json:"no_apply"` // it was asked to leave the user's files alone
 }
 
 type eventView struct {
@@ -124,8 +126,9 @@ func viewOf(s *runstate.State, members []string) runView {
 	r := report.Of(s)
 	view := runView{
 		Version: version(s, members), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s),
-		Plan: s.Plan, Members: members, Hints: hintsOf(r.Status), Proposal: proposalOf(s), Integration: integration(s),
+		Plan: s.Plan, Members: members, Hints: hintsOf(s), Proposal: proposalOf(s), Integration: integration(s),
 		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{}, Evidence: evidenceOf(r),
+		Kind: kindOf(s), NoApply: s.Start.Options.NoApply || s.Start.Options.ToBranch != "",
 	}
 	for _, e := range s.Events {
 		if e.Text != "" {

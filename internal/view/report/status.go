@@ -116,8 +116,8 @@ func StatusOf(s *runstate.State) Status {
 	if s.IsBranched() {
 		status.CommitBranch = &s.Branching.Name
 	}
-	if s.Publication != nil {
-		status.PullRequest = &s.Publication.URL
+	if pull := s.PullRequest(); pull != nil {
+		status.PullRequest = &pull.URL
 	}
 	status.Review = ReviewOf(s)
 	if status.Pipeline = pipelineOf(s); status.Pipeline != nil {
@@ -187,3 +187,6 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
+
+// KeptOn returns the words that go before Branch, which must not be nil.
+func (s Status) KeptOn() string { return journal.KeptOn(*s.Branch) }

@@ -1,7 +1,7 @@
 // Package review has independent members read a change, and gives their findings as one list.
 //
 // The change may be a stranger's. It has no say in the roster, and none of its
-// code runs unless the user asked for the gates. Nothing is written to the user's files.
+// code runs unless the user asked for the gates or for a fix. Nothing is written to the user's files.
 package review
 
 import (
@@ -15,6 +15,7 @@ import (
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/check"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/render"
@@ -131,7 +132,8 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 	if found.Blocking > 0 {
 		halt := engine.Halted(journal.Failed, "%s", render.Count(found.Blocking, "blocking finding"))
 		if !rn.start.Review.Fix {
-			halt = halt.Hint("to have the team fix what it finds, review the change again with --fix")
+			fix := fail.Action{Verb: fail.Fix, Run: rn.start.Run, Label: "to have the team fix what it finds"}
+			halt = halt.With(fail.Hint{Text: fix.Label + ", review the change again with --fix", Action: fix})
 		}
 		return halt
 	}

@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/engine/call"
 	"agent-team/internal/engine/workspace"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/render"
@@ -18,7 +19,7 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// planTries is a first answer and two corrections.
+// planTries is how many answers the orchestrator gets to produce a valid plan: a first one, and two corrections.
 const planTries = 3
 
 const givenPlanKey = "given-plan"
@@ -45,7 +46,8 @@ func (pl *planner) firstPlan(ctx context.Context, scope engine.Scope) (draft, er
 	return pl.askForPlan(ctx, scope, "", nil)
 }
 
-// askForPlan is the step that gets a valid plan from the orchestrator: a first one, or with review a revision.
+// askForPlan is the step that gets a valid plan from the orchestrator. If review is nil it asks for a first plan,
+// and otherwise for a revision.
 func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner string, review *revision) (draft, error) {
 	return engine.Step[draft]{
 		Name: "plan",
@@ -83,7 +85,9 @@ func (pl *planner) askForPlan(ctx context.Context, scope engine.Scope, planner s
 					return journal.Event{}, err
 				}
 			}
-			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, sanitize.Line(problems.Error(), 400))
+			wrong := sanitize.Line(problems.Error(), 400)
+			return journal.Event{}, engine.Halted(journal.Failed, "no valid plan after %d tries: %s", planTries, wrong).
+				Offer(fail.Replan.On(pl.start.Run).Asking(fail.ForText), "have it planned again, with your advice")
 		},
 		Result: draftOf,
 	}.Take(scope)
@@ -97,7 +101,8 @@ func (pl *planner) readPlan(reply string, before *plan.Plan) (*plan.Plan, error)
 	return p, err
 }
 
-// assume returns the plan without its questions, where nobody could answer them. The summary, and so the report, keeps them.
+// assume removes the plan's questions in an unattended run, where nobody can answer them. It adds them to the
+// plan's summary, so that the report shows what was guessed.
 func (pl *planner) assume(p *plan.Plan) *plan.Plan {
 	if !pl.start.Options.Unattended || len(p.Questions) == 0 || len(p.Subtasks) == 0 {
 		return p

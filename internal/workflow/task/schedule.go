@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"agent-team/internal/engine"
+	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 )
 
-// reopened are subtasks that a person or a ticket has reopened, on their way to the scheduler.
+// reopened is a queue of the subtasks that the user or a ticket has reopened, for the scheduler to start again.
 type reopened struct {
 	mu   sync.Mutex
 	ids  []string
@@ -39,8 +40,8 @@ func (n *reopened) take() (ids []string) {
 	return ids
 }
 
-// schedule does each subtask the moment that all it depends on is done, and again when it
-// is reopened. It returns the error of each that was tried, nil for done; one that never got its turn has no entry.
+// schedule calls do for each subtask as soon as all its dependencies have succeeded, and again when it is reopened.
+// It returns each subtask's error by id, nil for success. A subtask that never started has no entry.
 func schedule(ctx context.Context, p *plan.Plan, slots *slots, again *reopened, do func(context.Context, plan.Subtask, *slot) error) map[string]error {
 	type ending struct {
 		id   string
@@ -76,21 +77,24 @@ func schedule(ctx context.Context, p *plan.Plan, slots *slots, again *reopened, 
 			}
 			delete(running, e.id)
 			delete(outdated, e.id)
-			launch() // before the slot is free, so that a dependent's first attempt goes ahead of a retry
+			// Dependents join the queue before this slot is freed, so that their first attempts get it before a
+			// waiting rework.
+			launch()
 			e.slot.release()
 		}
 	}
 	return ended
 }
 
-// sumUp turns how the subtasks ended into how the run does, and marks those that can never start.
+// sumUp combines the subtasks' errors into the run's, and marks the dependents of failed subtasks as skipped.
 func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[string]error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	// A stop outranks the rest, since a resume can still change the picture.
+	// The run takes the last of these statuses that any subtask has. Stopped outranks Failed, because a resume can
+	// still finish a stopped subtask.
 	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
-	var whole engine.Halt
+	whole := &engine.Halt{}
 	var reasons []string
 	failed, passed := 0, 0
 	for _, s := range scheduled.Ordered() {
@@ -114,12 +118,12 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 		if !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasSuffix(r, halt.Reason) }) {
 			reasons = append(reasons, journal.JobID(s.ID).String()+": "+halt.Reason)
 		}
-		whole.Hints = engine.Distinct(whole.Hints, halt.Hints)
+		whole = whole.With(halt.Hints...)
 		whole.Suspicions = engine.Distinct(whole.Suspicions, halt.Suspicions)
 		whole.ToCopy = engine.Distinct(whole.ToCopy, halt.ToCopy)
 		if halt.Status == journal.Failed {
 			if failed++; failed == 1 {
-				whole.Hints = append(whole.Hints, waysOn(ex.log, journal.JobID(s.ID))...)
+				whole = whole.With(waysOn(ex.log, journal.JobID(s.ID))...)
 			}
 			if err := ex.skipDependents(s.ID); err != nil {
 				return err
@@ -131,13 +135,13 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	}
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
-		whole.Hints = append(whole.Hints, "change the plan: team replan "+ex.start.Run+" TEXT")
+		whole = whole.Offer(fail.Replan.On(ex.start.Run).Asking(fail.ForText), "change the plan")
 		if passed > 0 {
-			whole.Hints = append(whole.Hints, "take what passed: team apply --partial "+ex.start.Run)
+			whole = whole.Offer(fail.Partial.On(ex.start.Run), "take what passed")
 		}
-		whole.Hints = append(whole.Hints, "every subtask's work is kept: team diff "+ex.start.Run)
+		whole = whole.Offer(fail.Diff.On(ex.start.Run), "every subtask's work is kept")
 	}
-	return &whole
+	return whole
 }
 
 func (ex *executor) skipDependents(id string) error {

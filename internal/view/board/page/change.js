@@ -1,12 +1,14 @@
 // A change, as the board draws it for the HTML report too, with the user's comments at their lines.
 import {getElement, runPath} from "./api.js";
-import {addComment, commentsOn, dropComments, editComment, placeOf} from "./comments.js";
+import {addComment, commentsOn, dropComments, editComment, placeOf, walkLines} from "./comments.js";
 import {field} from "./controls.js";
 import {h, update} from "./dom.js";
 import {loaded, quiet} from "./parts.js";
 import {keepPlace, show} from "./reader.js";
 import {renew} from "./renew.js";
 import {address, go, redraw, resource} from "./state.js";
+
+const howToComment = "To comment on a line, click its number, or go down to it from the file's name with the arrow keys and press Enter.";
 
 // changeTab names the tab that has the whole run's change.
 export const changeTab = (report) => report.reviewers ? "Change" : "Result";
@@ -23,11 +25,11 @@ export function change(view, subtask) {
   }
   const part = subtask ? "jobfile" : "file"; // of the address: a file's path, or a finding's id
   const diff = resource(`change ${subtask}`, version, load);
-  return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part)},
+  return h("div", {key: `change ${subtask}`, onclick: (event) => click(event, run, subtask, part), onkeydown: walkLines},
     loaded(diff, (element) => {
       drawComments(element, run, subtask);
       queueMicrotask(() => reveal(element, address()[part] ?? "", diff.loading)); // once it is in the document
-      return [element.querySelector(".file") && quiet("Click a line's number to comment on it."), element];
+      return [element.querySelector(".file") && quiet(howToComment), element];
     }));
 }
 

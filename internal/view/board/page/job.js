@@ -2,7 +2,6 @@
 import {change} from "./change.js";
 import {options} from "./controls.js";
 import {h} from "./dom.js";
-import {outcome} from "./hints.js";
 import {badge, choices, count, fold, quiet, titled, unfold, warning} from "./parts.js";
 import {show} from "./reader.js";
 import {address, chosen, go, state} from "./state.js";
@@ -60,7 +59,7 @@ export function jobPanel(view, id) {
     subtask?.reason && h("p.text", {}, subtask.reason),
     warnings.map((e) => warning(e.text)),
     h("div", {key: `${id} ${tab}`}, pages[tab]()),
-    steerable && [steering(place, view, name, subtask), outcome(place)]);
+    steerable && steering(place, view, name, subtask));
 }
 
 function pagesOf(view, id, name, subtask) {
