@@ -83,7 +83,9 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 	awaitIn(`.file[data-path="tall.txt"]`)
 	stillReads("a rework", "short 150")
 	if number := tab.Eval(`line.firstChild.dataset.new`).Str; number != "90" {
-		t.Errorf("the line has the number %s, want 90", number)
+		files := tab.Eval(`[...document.querySelectorAll(".job .file")].map((file) => file.dataset.path)`)
+		t.Errorf("the line has the number %s, want 90; the page has %s, and git:\n%s", number, files,
+			w.run("git", "log", "--all", "--name-status", "--format=%h %s%d"))
 	}
 	tab.Await(`document.querySelector(".comment").previousElementSibling.textContent === "short 148"`)
 
