@@ -26,7 +26,7 @@ func TestBoardShowsTheDemo(t *testing.T) {
 	}
 	url, _ := w.serve(w.command("bash", "-c", command)) // bash makes way for its last command, which so gets the signal
 	w.dir, w.env = words[1], proc.Setenv(w.env, words[3])
-	tab.Resize(1200, 1000)
+	tab.Resize(1200, 1025)
 	tab.Open(url)
 	tab.Press("initials")
 	tab.Press("Findings")
@@ -35,12 +35,15 @@ func TestBoardShowsTheDemo(t *testing.T) {
 	tab.Sees(".job", "No findings")
 	tab.Sees(".node[aria-pressed=true]", "verifier scripted-critic")
 	tab.Press("slug")
-	tab.Sees(".job", "hello-world-")
+	tab.Sees(".job .badge", "regression")
 	tab.Sees(".bar.bad", "slug")
 	tab.Sees(".node.good", "integration")
-	tab.Sees(".record", "4 files")
+	tab.Sees(".record", "5 files")
 	tab.Eval("document.activeElement.blur(), scrollTo(0, 0)")
 	tab.Photograph("demo")
+	tab.Press("lib/shout.sh:2")
+	tab.Sees(`.job [data-path="lib/shout.sh"] .line + .finding`, "now uses echo")
+	tab.Photograph("demo-finding")
 
 	tab.Resize(1000, 1200)
 	tab.Open("file://" + w.write("report.html", w.run(w.team, "report", "--html")))

@@ -29,6 +29,8 @@ func TestBoardOpensOnWhatFailed(t *testing.T) {
 	tab.Open(w.board())
 	tab.Sees(".node[aria-pressed=true]", "verified")
 	w.write("watched", "")
+	tab.Sees(runStatus, "failed")
+	tab.Reload()
 	tab.Sees(".node[aria-pressed=true]", "failed")
 	tab.Press("Ask for another change")
 	tab.Sees(".next", "This run has no result")
@@ -101,8 +103,8 @@ func TestBoardShowsAReview(t *testing.T) {
 	tab.Sees(".review", "only 2 of 3 reviewers gave a verdict")
 	tab.Sees(".job", "review by")
 	tab.Photograph("review")
-	tab.Point(".added", "")
-	tab.Sees(".added + .finding", "README:2 says")
+	tab.Press("README:2 says")
+	tab.Sees(".added + .finding:focus", "README:2 says")
 }
 
 func TestBoardSaysHowFarAPipelineWasChecked(t *testing.T) {

@@ -40,6 +40,7 @@ type runView struct {
 	Proposal *proposalView `json:"proposal"` // while a plan waits for the user
 
 	Integration journal.Status `json:"integration"`
+	Evidence    evidenceView   `json:"evidence"`
 	NoApply     bool           `json:"no_apply"` // it was asked to leave the user's files alone
 }
 
@@ -126,7 +127,7 @@ func viewOf(s *runstate.State, members []string) runView {
 	view := runView{
 		Version: version(s, members), Title: r.Title(), Cost: r.Cost(), Report: r, Timeline: report.Timeline(s),
 		Plan: s.Plan, Members: members, Hints: hintsOf(s), Proposal: proposalOf(s), Integration: integration(s),
-		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{},
+		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{}, Evidence: evidenceOf(r),
 		Kind: kindOf(s), NoApply: s.Start.Options.NoApply || s.Start.Options.ToBranch != "",
 	}
 	for _, e := range s.Events {

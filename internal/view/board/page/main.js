@@ -2,7 +2,9 @@
 import {closedText, get, pause, runPath} from "./api.js";
 import {update} from "./dom.js";
 import {loadDrafts} from "./drafts.js";
+import {asEdited} from "./edited.js";
 import {isLive, problem} from "./parts.js";
+import {keepPlace} from "./reader.js";
 import {rosterPage} from "./roster.js";
 import {runPage} from "./run.js";
 import {loadRuns, runList} from "./runs.js";
@@ -25,7 +27,7 @@ function draw() {
   const {view, trouble} = state;
   document.title = view ? `${view.report.status} · ${view.title}` : "team board";
   update(document.querySelector("#runs"), runList(catalog, run));
-  if (page === "run") update(main, trouble && trouble !== closedText && problem(trouble), view && runPage(view));
+  if (page === "run") update(main, trouble && trouble !== closedText && problem(trouble), view && runPage(asEdited(view)));
   else update(main, page === "roster" ? rosterPage(catalog.project) : taskPage(catalog.project));
 }
 
@@ -74,6 +76,6 @@ function reconnected() {
 }
 
 document.querySelector("#skip").onclick = () => main.focus();
-drawWith(draw);
+drawWith(() => keepPlace(draw));
 loadDrafts();
 followRuns();

@@ -8,7 +8,7 @@ import {answersTo, hints, isRefusalShown, outcome} from "./hints.js";
 import {chooseJob, chosenJob, jobPanel} from "./job.js";
 import {nextSteps} from "./next.js";
 import {badge, choices, count, duration, isLive, list, quiet, section, warning} from "./parts.js";
-import {recordPanel} from "./record.js";
+import {recordPanel, runWarnings} from "./record.js";
 import {moment} from "./runs.js";
 import {address, go, state} from "./state.js";
 import {mergedFindings} from "./texts.js";
@@ -34,6 +34,7 @@ export function runPage(view) {
     h("div.standing", {}, standing(view, report.seconds + (now && (now - state.received) / 1000), requests, !repeated && report.reason)),
     !repeated && hints(report.run, view.hints.filter((hint) => hint.action !== "resume" || hint.asks)), // the header has Resume
     answered,
+    runWarnings(view),
     requests.filter((r) => r.yours).map((request) => approval(view, request)),
     report.stages && stages(view),
     report.reviewers && review(view),
@@ -99,6 +100,6 @@ const stages = ({report, remarks}) => section("stages", `Stages of ${report.pipe
   remarks.slice(1).map((remark) => quiet(remark)),
   report.last_review && [h("h3", {}, "The review that did not pass"), h("p.card.text", {}, report.last_review)]);
 
-const review = ({report, remarks}) => section("review", "Review", h("div.card.review", {},
-  remarks.length > 0 ? remarks.map((remark) => quiet(remark)) : quiet("No reviewer has given a verdict."),
-  mergedFindings(report.findings)));
+const review = (view) => section("review", "Review", h("div.card.review", {},
+  view.remarks.length > 0 ? view.remarks.map((remark) => quiet(remark)) : quiet("No reviewer has given a verdict."),
+  mergedFindings(view)));
