@@ -48,6 +48,12 @@ func (g Group) pageDiff(ctx context.Context, s *runstate.State, subtask string) 
 }
 
 func partOf(ctx context.Context, repo *git.Repo, r show.Range, mask func(string) string) (change.Part, error) {
+	// A live run may move the ref at any moment, and the patch and the findings' places must be of one commit.
+	to, err := repo.Resolve(ctx, r.To)
+	if err != nil {
+		return change.Part{}, err
+	}
+	r.To = to.Commit
 	since := func(commit string) (string, error) { return repo.Diff(ctx, commit, r.To, git.WithRenames) }
 	read := func(path string) (string, error) {
 		data, err := repo.ReadFile(ctx, r.To, path)
