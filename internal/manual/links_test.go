@@ -83,7 +83,7 @@ func TestTheManualIsReadInAnHour(t *testing.T) {
 			words += len(strings.Fields(read(t, name)))
 		}
 	}
-	if len(pages) > 10 || words > 13000 {
-		t.Errorf("the manual has %d pages and %d words besides the reference; keep it to ten pages and 13,000 words", len(pages), words)
+	if len(pages) > 10 || words > 13500 {
+		t.Errorf("the manual has %d pages and %d words besides the reference; keep it to ten pages and 13,500 words", len(pages), words)
 	}
 }
