@@ -60,3 +60,12 @@ func Line(s string, width int) string {
 
 // ShellWord quotes text as one word for sh.
 func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// ShellQuote is ShellWord for a command that a person reads: it leaves text bare where a shell needs no quotes.
+func ShellQuote(text string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+"
+	if text != "" && strings.Trim(text, safe) == "" {
+		return text
+	}
+	return ShellWord(text)
+}

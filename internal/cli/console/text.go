@@ -44,12 +44,3 @@ func Labelled(label, text string) string {
 func JoinFilled(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
-
-// ShellQuote makes text one word of a command to paste.
-func ShellQuote(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+"
-	if text != "" && strings.Trim(text, safe) == "" {
-		return text
-	}
-	return sanitize.ShellWord(text)
-}

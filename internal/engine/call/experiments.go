@@ -23,7 +23,7 @@ type inquiry struct {
 	// lab is nil if this judge cannot have experiments.
 	lab  *check.Lab
 	step journal.Step
-	// most is the largest number of rounds of experiments that the judge may have.
+	// most is the largest number of rounds of experiments that the judge may have. It is 0 without a lab.
 	most int
 
 	earlier  []journal.Experiment // every outcome in the earlier verdicts on this job
@@ -94,7 +94,7 @@ func (q *inquiry) scriptsOf(unread error) ([]string, error) {
 	switch {
 	case !isRequest:
 		return nil, unread
-	case q.lab == nil || len(q.rounds) >= q.most:
+	case q.left() == 0:
 		return nil, &Unclear{Why: fmt.Errorf("no further experiment can be run, and %w", asked)}
 	case len(asked.Scripts) > check.ScriptsPerRound:
 		const tooMany = "it has %d scripts, and one answer may have %d; send them again as fewer, or give your verdict"
@@ -185,8 +185,5 @@ func (q *inquiry) soFar(remembers bool) (string, error) {
 }
 
 func (q *inquiry) left() int {
-	if q.lab == nil {
-		return 0
-	}
 	return max(0, q.most-len(q.rounds))
 }

@@ -59,12 +59,12 @@ func (cr *Caller) untilClear(
 	ctx context.Context, s engine.Scope, name string, c Call, read Reading,
 ) (event journal.Event, err error) {
 	q := &questioning{
-		calls: cr, first: c, read: read, inquiry: inquiry{step: c.Step, most: cr.team.Rules.MaxExperiments},
+		calls: cr, first: c, read: read, inquiry: inquiry{step: c.Step},
 		unclear: map[string]bool{}, skip: map[string]string{},
 	}
 	maps.Copy(q.skip, c.Skip)
 	if c.Lab != nil {
-		q.inquiry.lab = c.Lab(ctx, s.Key(name))
+		q.inquiry.lab, q.inquiry.most = c.Lab(ctx, s.Key(name)), cr.team.Rules.MaxExperiments
 		defer func() { q.inquiry.lab.Close(err != nil) }()
 	}
 	if err := q.inquiry.repeatEarlier(ctx, s, name); err != nil {

@@ -19,6 +19,7 @@ import (
 	"agent-team/internal/github"
 	"agent-team/internal/journal"
 	"agent-team/internal/runstate"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/workflow"
 )
 
@@ -140,7 +141,7 @@ func (p *publisher) again() fail.Action {
 func (p *publisher) command(verb fail.Verb) fail.Action {
 	action := verb.On(p.start.Run)
 	if p.wish.Base != "" {
-		return action.Optionally("--base " + word(p.wish.Base))
+		return action.Optionally("--base " + sanitize.ShellQuote(p.wish.Base))
 	}
 	return action
 }
@@ -193,7 +194,7 @@ func (p *publisher) remoteFailed(ctx context.Context, outcome string, err error)
 		return err
 	}
 	failure := fail.New(fail.NeedsPerson, "%s: %w", outcome, err)
-	if hint := hintFor(err.Error(), word(p.target.remote), p.again().Command()); hint != "" {
+	if hint := hintFor(err.Error(), sanitize.ShellQuote(p.target.remote), p.again().Command()); hint != "" {
 		failure = failure.Hint("%s", hint)
 	}
 	return failure.Offer(p.again(), "once that is mended")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -169,15 +168,7 @@ func pushCommand(remote, local, there string) string {
 	if there != local {
 		refspec += ":" + there
 	}
-	return "git push " + word(remote) + " " + word(refspec)
-}
-
-// word quotes a name that a shell would not take as it is. A pull request's author chooses its branch's.
-func word(name string) string {
-	if regexp.MustCompile(`^[\w/.:@+-]+$`).MatchString(name) {
-		return name
-	}
-	return sanitize.ShellWord(name)
+	return "git push " + sanitize.ShellQuote(remote) + " " + sanitize.ShellQuote(refspec)
 }
 
 func lines(commits []git.Summary) (all []string) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agent-team/internal/cli/console"
 	"agent-team/internal/cli/demo"
 	"agent-team/internal/cli/launch"
 	"agent-team/internal/cli/lookup"
@@ -16,6 +15,7 @@ import (
 	"agent-team/internal/engine"
 	"agent-team/internal/home"
 	"agent-team/internal/roster"
+	"agent-team/internal/sanitize"
 	"agent-team/internal/workflow/task"
 )
 
@@ -45,7 +45,7 @@ func (g Group) demo(ctx context.Context, _ []string, asJSON bool) error {
 		Home:  home.Dir(filepath.Join(root, "home")),
 		State: filepath.Join(root, "state"),
 	}
-	member := console.ShellQuote(self) + " demo-member --"
+	member := sanitize.ShellQuote(self) + " demo-member --"
 	if err := demo.Make(ctx, place.Dir, place.Home, member, place.Env); err != nil {
 		return err
 	}
@@ -61,6 +61,6 @@ func (g Group) demo(ctx context.Context, _ []string, asJSON bool) error {
 		return err
 	}
 	defer g.IO.Say("demo: to see it on the board: cd %s && AGENT_TEAM_HOME=%s %s board",
-		console.ShellQuote(place.Dir), console.ShellQuote(string(place.Home)), console.ShellQuote(self))
+		sanitize.ShellQuote(place.Dir), sanitize.ShellQuote(string(place.Home)), sanitize.ShellQuote(self))
 	return launch.New(place, g.IO).Start(ctx, order, launch.Options{JSON: asJSON})
 }
