@@ -2,28 +2,24 @@ package roster
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agent-team/internal/agent/catalog"
+	"agent-team/internal/lazy"
 )
 
 // spelling matches what services and CLIs put around a model's own name.
-var spelling = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		route   = `^.*/`                                     // anthropic/, openrouter/openai/
-		bedrock = `^([a-z-]+\.)?anthropic\.|-v\d+:\d+$`      // us.anthropic., -v1:0
-		date    = `[-@](20\d{6}|20\d\d-\d\d-\d\d)(-v\d+)?\b` // of one release
-		variant = `\[\w+\]$|[-:@]latest$|:\d$`               // [1m] is only a larger window
-	)
-	return regexp.MustCompile(strings.Join([]string{route, bedrock, date, variant}, "|"))
-})
+var spelling = lazy.Regexp(strings.Join([]string{
+	`^.*/`,                                // a route: anthropic/, openrouter/openai/
+	`^([a-z-]+\.)?anthropic\.|-v\d+:\d+$`, // Bedrock's us.anthropic. and -v1:0
+	`[-@](20\d{6}|20\d\d-\d\d-\d\d)(-v\d+)?\b`, // the date of one release
+	`\[\w+\]$|[-:@]latest$|:\d$`,               // a variant: [1m] is only a larger window
+}, "|"))
 
 // plainModel returns a model's name in one spelling. It is "" for the name that stands for a CLI's default.
 func plainModel(name string) string {
-	name = spelling().ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "")
+	name = spelling.ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "")
 	if name == "default" {
 		return ""
 	}

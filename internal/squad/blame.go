@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/plan"
 )
 
@@ -72,7 +73,7 @@ func (b Blame) owed(contract []plan.Clause, side string, squads []string) Blame 
 }
 
 // IsTest reports whether the path is that of a test, or of what tests use.
-func IsTest(file string) bool { return testPath().MatchString(path.Clean(file)) }
+func IsTest(file string) bool { return testPath.MatchString(path.Clean(file)) }
 
 func filter(contract []plan.Clause, keep func(plan.Clause) bool) []plan.Clause {
 	var kept []plan.Clause
@@ -85,14 +86,14 @@ func filter(contract []plan.Clause, keep func(plan.Clause) bool) []plan.Clause {
 }
 
 var (
-	colour     = lazy(`\x1b\[[0-9;]*m`)
-	passedLine = lazy(`(?m)^[ \t]*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT)|` +
+	colour     = lazy.Regexp(`\x1b\[[0-9;]*m`)
+	passedLine = lazy.Regexp(`(?m)^[ \t]*(ok\s|PASS\b|--- (PASS|SKIP)|=== (RUN|PAUSE|CONT)|` +
 		`# Subtest:|[✓✔√]|\S+ PASSED\b|\S+\.py \.+( |$)).*`)
 )
 
 // failures leaves out the lines on which a test runner lists what passed, since their files are not at fault.
 func failures(output string) string {
-	return passedLine().ReplaceAllString(colour().ReplaceAllString(output, ""), "")
+	return passedLine.ReplaceAllString(colour.ReplaceAllString(output, ""), "")
 }
 
 // namedClauses prefers whole names, which tell "GET /todos" from "POST /todos", to routes.

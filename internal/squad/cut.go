@@ -3,11 +3,10 @@ package squad
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"agent-team/internal/lazy"
 	"agent-team/internal/plan"
 )
 
@@ -108,23 +107,18 @@ func both(a, b string) string {
 }
 
 var (
-	testPath = lazy(`(?i)(^|[/._-])(tests?|specs?|e2e|testdata)([/._-]|$)`)
-	seamName = lazy(`(?i)(^|[^a-z0-9])e2e([^a-z0-9]|$)|(end.to.end|integration|contract|seam|smoke).(test|check)`)
+	testPath = lazy.Regexp(`(?i)(^|[/._-])(tests?|specs?|e2e|testdata)([/._-]|$)`)
+	seamName = lazy.Regexp(`(?i)(^|[^a-z0-9])e2e([^a-z0-9]|$)|(end.to.end|integration|contract|seam|smoke).(test|check)`)
 )
-
-// lazy spares every start of the program the cost of compiling.
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // testsSeam reports whether a subtask is a test that needs both sides. It has two
 // signs: only test files, and a name that says so. Inside one squad's files it must show both.
 func testsSeam(s plan.Subtask, squads int) bool {
 	notTest := func(file string) bool { return !IsTest(file) }
 	onlyTests := !slices.ContainsFunc(s.Files, notTest)
-	named := seamName().MatchString(s.ID + "\n\n" + s.Title)
+	named := seamName.MatchString(s.ID + "\n\n" + s.Title)
 	if squads > 1 {
 		return onlyTests || named
 	}
-	return onlyTests && (named || slices.ContainsFunc(s.Files, seamName().MatchString))
+	return onlyTests && (named || slices.ContainsFunc(s.Files, seamName.MatchString))
 }

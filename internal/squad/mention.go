@@ -5,13 +5,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // maxNamed keeps a ticket readable when a whole tree fails to build.
 const maxNamed = 50
 
 // mention is a word that may be a path, and the line number after it as Go, tsc or Python would write it.
-var mention = lazy(`([\pL\pN_./@%+~\[\]-]+)(:\d|\(\d+,|", line \d)?`)
+var mention = lazy.Regexp(`([\pL\pN_./@%+~\[\]-]+)(:\d|\(\d+,|", line \d)?`)
 
 // installed are the folders of other people's code, whose file names may equal the project's.
 var installed = []string{
@@ -26,7 +28,7 @@ func namedFiles(files []string, output string) []string {
 		byBase[path.Base(file)] = append(byBase[path.Base(file)], file)
 	}
 	var named []string
-	for _, m := range mention().FindAllStringSubmatch(output, -1) {
+	for _, m := range mention.FindAllStringSubmatch(output, -1) {
 		word := strings.TrimRight(m[1], ".]")
 		if strings.HasPrefix(word, "///") { // what follows "file:"
 			if decoded, err := url.PathUnescape(word); err == nil {

@@ -2,9 +2,7 @@ package tamper
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"agent-team/internal/lazy"
 )
@@ -17,53 +15,49 @@ const (
 )
 
 // commentDirective matches at the start of a comment's text, so a sentence that mentions one is not taken for it.
-var commentDirective = sync.OnceValue(func() *regexp.Regexp {
-	return anyOf(
-		`((?i:(?:(?:ruff|flake8)\s*:\s*)?noqa))\b(?:\s*:\s*([A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*))?`,
-		`((?:type|pyright|ty|pyrefly|ruff):\s*(?:ignore|disable)|pyre-(?:ignore|fixme))\b`+bracketed,
-		`(mypy:\s*(?:ignore.errors|disable.error.code|allow.[\w-]+|no.[\w-]+))(?:\s*=\s*"?`+ruleList+`)?`,
-		`(pyright:\s*(?:basic|report\w+\s*=\s*(?:false|none|warning)))`+noRules,
-		`(pylint:\s*(?:disable(?:-next)?|skip-file)|(?:shellcheck|yamllint) disable)(?:\s*=\s*`+ruleList+`)?`,
-		`((?:fmt|yapf|isort|autopep8):\s*(?:off|skip(?:_file)?|disable)|nosec|nosemgrep|NOSONAR)`+noRules,
-		`((?i:pragma:?\s*no\s*(?:cover|branch))|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable))\b(?:\s+(stop))?`,
-		`(LCOV_EXCL_(?:LINE|START)|:nocov|@codeCoverageIgnore(?:Start)?|coverage:\s*ignore)`+noRules,
-		`(@ts-(?:ignore|nocheck|expect-error)|\$FlowFixMe|prettier-ignore(?:-start)?|clang-format off)(?:\s|$|[:*[])()`,
-		`((?:eslint|oxlint|stylelint)-disable(?:-next-line|-line)?)\b`+
-			`(?:\s+(@?\w[\w@/-]*(?:\s*,\s*[\w@/-]+)*))?`,
-		`(eslint)\s+([\w@/-]+)\s*:\s*\[?\s*["']?(?:off|0|warn|1)\b`,
-		`((?:biome|deno-lint|deno-fmt)-ignore(?:-all|-file|-start)?|tslint:disable|svelte-ignore)\b`+
-			`(?:\s+`+ruleList+`)?`,
-		`(nolint)(?::\s*`+ruleList+`|\s*$|\s*//)`,
-		`(lint:(?:file-)?ignore|revive:disable|(?:rubocop|standard):(?:disable|todo))\b(?:\s+`+ruleList+`)?`,
-		`(swiftlint:disable(?::\w+)?|phpcs:(?:ignore|disable)|@phpstan-ignore[\w-]*|@psalm-suppress)`+
-			`(?:\s+`+ruleList+`)?`,
-		`(NOLINT(?:NEXTLINE|BEGIN)?)\b(?:\(([^)]*)\))?`,
-		`(ignore(?:_for_file)?):\s*([a-z]+_\w+(?:\s*,\s*\w+)*)\s*$`,
-		`(NOPMD|CHECKSTYLE[:.]OFF|spotless:off|ktlint-disable|@formatter:off|typed: (?:false|ignore))`+noRules,
-	)
-})
+var commentDirective = anyOf(
+	`((?i:(?:(?:ruff|flake8)\s*:\s*)?noqa))\b(?:\s*:\s*([A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*))?`,
+	`((?:type|pyright|ty|pyrefly|ruff):\s*(?:ignore|disable)|pyre-(?:ignore|fixme))\b`+bracketed,
+	`(mypy:\s*(?:ignore.errors|disable.error.code|allow.[\w-]+|no.[\w-]+))(?:\s*=\s*"?`+ruleList+`)?`,
+	`(pyright:\s*(?:basic|report\w+\s*=\s*(?:false|none|warning)))`+noRules,
+	`(pylint:\s*(?:disable(?:-next)?|skip-file)|(?:shellcheck|yamllint) disable)(?:\s*=\s*`+ruleList+`)?`,
+	`((?:fmt|yapf|isort|autopep8):\s*(?:off|skip(?:_file)?|disable)|nosec|nosemgrep|NOSONAR)`+noRules,
+	`((?i:pragma:?\s*no\s*(?:cover|branch))|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable))\b(?:\s+(stop))?`,
+	`(LCOV_EXCL_(?:LINE|START)|:nocov|@codeCoverageIgnore(?:Start)?|coverage:\s*ignore)`+noRules,
+	`(@ts-(?:ignore|nocheck|expect-error)|\$FlowFixMe|prettier-ignore(?:-start)?|clang-format off)(?:\s|$|[:*[])()`,
+	`((?:eslint|oxlint|stylelint)-disable(?:-next-line|-line)?)\b`+
+		`(?:\s+(@?\w[\w@/-]*(?:\s*,\s*[\w@/-]+)*))?`,
+	`(eslint)\s+([\w@/-]+)\s*:\s*\[?\s*["']?(?:off|0|warn|1)\b`,
+	`((?:biome|deno-lint|deno-fmt)-ignore(?:-all|-file|-start)?|tslint:disable|svelte-ignore)\b`+
+		`(?:\s+`+ruleList+`)?`,
+	`(nolint)(?::\s*`+ruleList+`|\s*$|\s*//)`,
+	`(lint:(?:file-)?ignore|revive:disable|(?:rubocop|standard):(?:disable|todo))\b(?:\s+`+ruleList+`)?`,
+	`(swiftlint:disable(?::\w+)?|phpcs:(?:ignore|disable)|@phpstan-ignore[\w-]*|@psalm-suppress)`+
+		`(?:\s+`+ruleList+`)?`,
+	`(NOLINT(?:NEXTLINE|BEGIN)?)\b(?:\(([^)]*)\))?`,
+	`(ignore(?:_for_file)?):\s*([a-z]+_\w+(?:\s*,\s*\w+)*)\s*$`,
+	`(NOPMD|CHECKSTYLE[:.]OFF|spotless:off|ktlint-disable|@formatter:off|typed: (?:false|ignore))`+noRules,
+)
 
 // codeDirective matches an attribute, an annotation or a pragma.
-var codeDirective = sync.OnceValue(func() *regexp.Regexp {
-	return anyOf(
-		`(#!?\[)\s*(?:cfg_attr\s*\([^\]]*?,\s*)?(?:allow|expect)\s*\(([^)]*)\)`,
-		`(#!?\[(?:rustfmt::skip|coverage\(off\)|cfg\(not\(tarpaulin_include\)\))\])()`,
-		`(@(?:file:|java\.lang\.)?Suppress(?:Warnings|FBWarnings|Lint)?)\s*\(([^)]*)\)`,
-		`(@(?:typing\.)?no_type_check|\[ExcludeFromCodeCoverage)`+noRules,
-		`(#\s*pragma\s+(?:warning\s*\(?\s*disable|(?:GCC|clang) diagnostic ignored))([^\n/]*)`,
-		`(\[SuppressMessage)\s*\(([^)]*)\)`,
-	)
-})
+var codeDirective = anyOf(
+	`(#!?\[)\s*(?:cfg_attr\s*\([^\]]*?,\s*)?(?:allow|expect)\s*\(([^)]*)\)`,
+	`(#!?\[(?:rustfmt::skip|coverage\(off\)|cfg\(not\(tarpaulin_include\)\))\])()`,
+	`(@(?:file:|java\.lang\.)?Suppress(?:Warnings|FBWarnings|Lint)?)\s*\(([^)]*)\)`,
+	`(@(?:typing\.)?no_type_check|\[ExcludeFromCodeCoverage)`+noRules,
+	`(#\s*pragma\s+(?:warning\s*\(?\s*disable|(?:GCC|clang) diagnostic ignored))([^\n/]*)`,
+	`(\[SuppressMessage)\s*\(([^)]*)\)`,
+)
 
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)`)
+func anyOf(patterns ...string) *lazy.Pattern {
+	return lazy.Regexp(`^(?:` + strings.Join(patterns, "|") + `)`)
 }
 
 // longestDirective bounds each match, which keeps a scan linear.
 const longestDirective = 400
 
 // readDirective returns the suppression with which the text begins.
-func readDirective(pattern *regexp.Regexp, text string) (suppression, bool) {
+func readDirective(pattern *lazy.Pattern, text string) (suppression, bool) {
 	groups := pattern.FindStringSubmatch(text[:min(len(text), longestDirective)])
 	for i := 1; i < len(groups); i += 2 {
 		if groups[i] == "" || groups[i+1] == "stop" {
@@ -118,7 +112,7 @@ func heredoc(lang language, text string) int {
 // scanSuppressions finds the directives of a file, outside its strings.
 func scanSuppressions(file string, content []byte) (found []suppression) {
 	lang, text := syntaxOf(file), string(content)
-	keep := func(pattern *regexp.Regexp, candidate string, from, to int) {
+	keep := func(pattern *lazy.Pattern, candidate string, from, to int) {
 		if s, ok := readDirective(pattern, candidate); ok {
 			s.path, s.code = file, coveredCode(text, from, max(to, from+len(s.text)))
 			found = append(found, s)
@@ -133,7 +127,7 @@ func scanSuppressions(file string, content []byte) (found []suppression) {
 		}
 		if n > 2 {
 			for _, part := range commentParts(lang, rest[:n]) {
-				keep(commentDirective(), part, i, i+n)
+				keep(commentDirective, part, i, i+n)
 			}
 		}
 		if n > 0 {
@@ -141,7 +135,7 @@ func scanSuppressions(file string, content []byte) (found []suppression) {
 			continue
 		}
 		if strings.IndexByte("#@[", rest[0]) >= 0 && (lang == rust || lang == java || lang == python) {
-			keep(codeDirective(), rest, i, i)
+			keep(codeDirective, rest, i, i)
 		}
 		n = max(literal(lang, text, i, previous), heredoc(lang, rest))
 		for quoted := n > 0; !quoted && n < len(rest) && wordByte(rest[n]); {

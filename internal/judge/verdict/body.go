@@ -81,7 +81,7 @@ func (b *body) ruling(l line) bool {
 }
 
 func (b *body) tier(l line) bool {
-	lead := executorLead().FindString(head(l.text, 32))
+	lead := executorLead.FindString(head(l.text, 32))
 	if lead == "" && b.section.topic != tiers || !readTiers(l.text[len(lead):], b.tiers) {
 		return false
 	}

@@ -17,7 +17,7 @@ func (q question) cutCommit(text string) (rest, message string) {
 		l := line{raw: strings.TrimRight(raw, "\n"), text: strings.TrimSpace(raw)}
 		l.cutMarks()
 		quoted := quotes.covers(l)
-		label := commitLabel().FindString(head(l.raw, 40))
+		label := commitLabel.FindString(head(l.raw, 40))
 		switch {
 		case !quoted && label != "" && taken == nil:
 			inside, taken = true, []string{l.raw[len(label):]}
@@ -46,5 +46,5 @@ func (q question) endsCommit(l line) bool {
 	_, isVerdict := q.cutMarker(l)
 	_, isRuling := cutRulings(l.text)
 	_, label, _ := cutFinding(l.text)
-	return isVerdict || isRuling || label != unlabelled || afterCommit().MatchString(head(l.raw, 40))
+	return isVerdict || isRuling || label != unlabelled || afterCommit.MatchString(head(l.raw, 40))
 }

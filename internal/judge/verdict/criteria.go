@@ -22,18 +22,18 @@ func (b *body) saysUnmet(l line) bool {
 	if l.quoted || b.open != nil && b.open.rulings != nil {
 		return false
 	}
-	if isItem := b.open != nil && !saysNothing(l.text); isItem && unmetAnywhere().MatchString(b.section.name) {
+	if isItem := b.open != nil && !saysNothing(l.text); isItem && unmetAnywhere.MatchString(b.section.name) {
 		return !saysNothing(b.open.text())
 	}
 	if !strings.Contains(lower, "met") && !strings.Contains(lower, "satisfied") {
 		return false
 	}
-	text := echoedStates().ReplaceAllString(bare(lower), "")
-	if at := unmetState().FindStringIndex(text); at != nil {
+	text := echoedStates.ReplaceAllString(bare(lower), "")
+	if at := unmetState.FindStringIndex(text); at != nil {
 		isHeading := at[0] == 0 && saysNothing(afterLabel(strings.TrimPrefix(text[at[1]:], " criteria")))
 		return !isHeading || l.bullet != 0 && at[1] == len(text)
 	}
 	ofCriteria := strings.Contains(b.section.name, "CRITERI") || strings.Contains(text, "criteri")
 	denied := setOf("no none").hasAny(words(text)[:min(1, len(words(text)))])
-	return ofCriteria && !denied && unmetAnywhere().MatchString(text) && !metState().MatchString(text)
+	return ofCriteria && !denied && unmetAnywhere.MatchString(text) && !metState.MatchString(text)
 }

@@ -26,7 +26,7 @@ type tally struct {
 func (q question) decide(text string) (answer, error) {
 	t := tally{question: q, mentioned: map[string]string{}, itemIndent: -1}
 	for l := range lines(text) {
-		if t.favoured && !l.afterGap && wrappedHedge().MatchString(bare(head(l.raw, 32))) {
+		if t.favoured && !l.afterGap && wrappedHedge.MatchString(bare(head(l.raw, 32))) {
 			return answer{}, q.refuse("%q %s", quote(t.previous.raw+" "+l.raw), hedged)
 		}
 		a := t.read(l)
@@ -61,7 +61,7 @@ func (t *tally) read(l line) answer {
 	value, marked := t.cutMarker(l)
 	switch {
 	case l.quoted || l.bullet == '+' || l.bullet == '|':
-	case marked && (nested || l.indent >= 4 || reportedSpeech().MatchString(bare(t.previous.text))):
+	case marked && (nested || l.indent >= 4 || reportedSpeech.MatchString(bare(t.previous.text))):
 	case marked && value == "":
 		t.awaited = true
 	case marked:
@@ -95,8 +95,8 @@ func (t *tally) mentions(l line) {
 	const window = 80
 	text := strings.ToLower(bare(l.raw))
 	note := func(s string) {
-		verdict, rest := t.cutVerdict(s[len(mentionGap().FindString(head(s, window))):])
-		if verdict != "" && moreChoices().MatchString(head(rest, window)) {
+		verdict, rest := t.cutVerdict(s[len(mentionGap.FindString(head(s, window))):])
+		if verdict != "" && moreChoices.MatchString(head(rest, window)) {
 			t.echo = l.raw
 		} else if verdict != "" && t.mentioned[verdict] == "" {
 			t.mentioned[verdict] = l.raw

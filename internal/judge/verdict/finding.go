@@ -58,12 +58,12 @@ var (
 // cutFinding splits the first line of a finding into its id, its label and its text.
 func cutFinding(s string) (id string, label severity, text string) {
 	const window = 200
-	s = strings.TrimSpace(s[len(echoedLabels().FindString(head(s, window))):])
-	isLabel := leadingLabel().MatchString(head(s, window)) // "[P0]" is no id
-	if m := leadingID().FindStringSubmatch(head(s, window)); m != nil && !isLabel {
+	s = strings.TrimSpace(s[len(echoedLabels.FindString(head(s, window))):])
+	isLabel := leadingLabel.MatchString(head(s, window)) // "[P0]" is no id
+	if m := leadingID.FindStringSubmatch(head(s, window)); m != nil && !isLabel {
 		id, s = m[1]+m[2], afterLabel(s[len(m[0]):])
 	}
-	m := leadingLabel().FindStringSubmatch(head(s, window))
+	m := leadingLabel.FindStringSubmatch(head(s, window))
 	if m == nil {
 		return id, unlabelled, s
 	}
@@ -71,7 +71,7 @@ func cutFinding(s string) (id string, label severity, text string) {
 	if m[3] != "" {
 		text = bare(m[3]) + " " + text
 	}
-	if m := leadingID().FindStringSubmatch(head(text, window)); m != nil && id == "" {
+	if m := leadingID.FindStringSubmatch(head(text, window)); m != nil && id == "" {
 		id, text = m[1]+m[2], afterLabel(text[len(m[0]):])
 	}
 	return id, severityOf(m[1] + m[2]), text
@@ -92,10 +92,10 @@ func labelWithin(text string) severity {
 	if !slices.ContainsFunc(labelStems, has) { // which is far cheaper than the patterns
 		return unlabelled
 	}
-	if graveMark().MatchString(text) {
+	if graveMark.MatchString(text) {
 		return blocking
 	}
-	if m := laterLabel().FindStringSubmatch(text); m != nil {
+	if m := laterLabel.FindStringSubmatch(text); m != nil {
 		return severityOf(m[1] + m[2])
 	}
 	return unlabelled
@@ -104,10 +104,10 @@ func labelWithin(text string) severity {
 // saysNothing reports whether text only says that there is no finding. "None of the tests run" says more.
 func saysNothing(text string) bool {
 	text = head(text, 1000)
-	text = bare(text[len(echoedLabels().FindString(text)):])
+	text = bare(text[len(echoedLabels.FindString(text)):])
 	if len(words(text)) == 0 || noneElsewhere.has(strings.Join(words(text), "")) {
 		return true
 	}
-	denies := nothing().MatchString(text) || noneBecause().MatchString(text)
+	denies := nothing.MatchString(text) || noneBecause.MatchString(text)
 	return denies && !setOf("but except however although besides aside apart").hasAny(words(text))
 }

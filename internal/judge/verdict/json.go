@@ -18,7 +18,7 @@ func (q question) fromJSON(reply string) string {
 	lead := strings.TrimSpace(reply[:start])
 	lead = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(lead, "json"), "```"))
 	object := strings.TrimSuffix(strings.TrimSpace(reply[start:]), "```")
-	if lead != "" && !introducesAnswer().MatchString(lead) || !gjson.Valid(object) {
+	if lead != "" && !introducesAnswer.MatchString(lead) || !gjson.Valid(object) {
 		return reply
 	}
 	var text strings.Builder

@@ -28,7 +28,7 @@ func withPlainMarks(text string) string {
 	if !strings.ContainsAny(start, "：；，。・\u3000（【［") {
 		return text
 	}
-	return strings.TrimSpace(plainMarks.Replace(wideBracketed().ReplaceAllString(start, "($1) ")) + text[end:])
+	return strings.TrimSpace(plainMarks.Replace(wideBracketed.ReplaceAllString(start, "($1) ")) + text[end:])
 }
 
 // isShortAndForeign reports whether the text is a word or two in another script than the Latin one.

@@ -123,7 +123,7 @@ func (l *line) cutMarks() {
 			}
 		}
 		l.bullet, l.text = '|', strings.Join(cells, ": ")
-	} else if mark := bulletMark().FindString(head(l.text, 16)); mark != "" {
+	} else if mark := bulletMark.FindString(head(l.text, 16)); mark != "" {
 		l.bullet, l.text = '-', l.text[len(mark):]
 		if mark[0] == '+' || mark[0] == '*' {
 			l.bullet = mark[0]
@@ -168,6 +168,6 @@ func (q *quoting) covers(l line) bool {
 		}
 	}
 	listAgain := l.afterGap && l.bullet == '-'
-	q.diff = q.diff && !listAgain && diffLine().MatchString(head(l.raw, 16)) || diffStart().MatchString(head(l.raw, 16))
+	q.diff = q.diff && !listAgain && diffLine.MatchString(head(l.raw, 16)) || diffStart.MatchString(head(l.raw, 16))
 	return q.diff || strings.HasPrefix(l.text, ">")
 }

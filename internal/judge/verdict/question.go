@@ -60,7 +60,7 @@ func (q question) cutMarker(l line) (value string, ok bool) {
 	text := bare(l.text)
 	rest, ok := cutWord(text, q.name)
 	if !ok {
-		rest, ok = cutWord(text[len(qualifiers().FindString(text)):], q.name)
+		rest, ok = cutWord(text[len(qualifiers.FindString(text)):], q.name)
 	}
 	if !ok {
 		return "", false

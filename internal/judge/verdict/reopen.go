@@ -14,7 +14,7 @@ var reopenLine = pattern("(?m)^[ \\t>*#_`-]*reopen[*_` ]*:[*_`<\\[\"' \\t]*([\\w
 // The id is one of allowed, or "" when the reply reopens nothing. The error is in words to send back to the judge.
 func Reopen(reply string, allowed []string) (id, note string, err error) {
 	reply = sanitize.WithoutThinking(reply)
-	for _, m := range reopenLine().FindAllStringSubmatchIndex(reply, -1) {
+	for _, m := range reopenLine.FindAllStringSubmatchIndex(reply, -1) {
 		named := strings.TrimRight(reply[m[2]:m[3]], "_-")
 		i := slices.IndexFunc(allowed, func(id string) bool { return strings.EqualFold(id, named) })
 		switch {
@@ -29,7 +29,7 @@ func Reopen(reply string, allowed []string) (id, note string, err error) {
 			id, note = allowed[i], reply[m[4]:]
 		}
 	}
-	return id, strings.TrimSpace(verdictLine().ReplaceAllString(note, "")), nil
+	return id, strings.TrimSpace(verdictLine.ReplaceAllString(note, "")), nil
 }
 
 var verdictLine = pattern("(?m)^[ \\t*#_`]*verdict[*_` ]*:.*$")

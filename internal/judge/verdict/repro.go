@@ -15,7 +15,7 @@ var reproLabel = pattern(`^[-*#_\s]*repro(duction)?( script)?[*_:\s]*$`)
 // is read as the judge's own, and its blank lines and odd characters reach sh as they were written.
 func foldRepros(reply string) string {
 	return replaceBlocks(reply, "repro", func(above []string, indent, script string) []string {
-		if n := len(above) - 1; n >= 0 && reproLabel().MatchString(above[n]) {
+		if n := len(above) - 1; n >= 0 && reproLabel.MatchString(above[n]) {
 			above = above[:n]
 		}
 		return append(above, indent+foldedRepro(script))

@@ -22,7 +22,7 @@ var (
 
 // cutRulings reads a line that rules on one or more ids. An echo of the choices is such a line, with no rulings.
 func cutRulings(s string) (rulings []Ruling, ok bool) {
-	m := rulingLine().FindStringSubmatch(head(s, 400))
+	m := rulingLine.FindStringSubmatch(head(s, 400))
 	if m == nil {
 		return nil, false
 	}
@@ -96,7 +96,7 @@ func readTiers(s string, tiers map[string]TierAdvice) (found bool) {
 		}
 	}
 	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == ',' || r == ';' }) {
-		m := tierLine().FindStringSubmatch(head(part, 200))
+		m := tierLine.FindStringSubmatch(head(part, 200))
 		switch {
 		case m == nil && !found:
 			return false
@@ -121,7 +121,7 @@ var (
 
 // splitOf turns the text under SPLIT into "" for no, else how.
 func splitOf(text string) string {
-	lead := splitYes().FindString(head(text, 16))
+	lead := splitYes.FindString(head(text, 16))
 	rest := text[len(lead):]
 	switch {
 	case lead != "" && strings.IndexAny(rest, "|/") != 0:

@@ -1,20 +1,18 @@
 package verdict
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"agent-team/internal/lazy"
 )
 
 // quoteWidth is how much of a reply an error repeats.
 const quoteWidth = 100
 
-// pattern compiles expr on first use, since most commands read no verdict. It ignores case.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expr) })
-}
+// pattern declares a regular expression that ignores case.
+func pattern(expr string) *lazy.Pattern { return lazy.Regexp("(?i)" + expr) }
 
 // markup matches emphasis, code ticks and blanks in a pattern.
 const markup = "[*_`\\s]*"
