@@ -25,6 +25,7 @@ func TestFindings(t *testing.T) {
 		{"full-width marks", "fail", "BUGS：\n- blocking：a.txt:1 が壊れる（例：空）。\n・【minor】名前\n- a.txt:2（minor）：遅い",
 			"BUGS||BLOCKING|a.txt:1 が壊れる（例：空）。;BUGS||MINOR|名前;BUGS||MINOR|a.txt:2(minor) : 遅い"},
 		{"none in other languages", "pass", "BUGS:\nなし\nGAPS：无。\nRISKS:\n- 없음\nDEVIATIONS:\n- Keine.", ""},
+		{"none under a heading in another language", "pass", "Fehler:\n- Keine.\nProblemas:\n- ninguno", ""},
 		{"not none in another language", "fail", "BUGS:\n- テストがない\n- 无法编译", "BUGS||blocking|テストがない;BUGS||blocking|无法编译"},
 		{"dressed labels", "fail", "**Bugs:**\n* 🔴 **[F2] Blocking** — a\n* **F3** (minor): b\n* Non-blocking: c\n* d [minor]",
 			"BUGS|F2|BLOCKING|a;BUGS|F3|MINOR|b;BUGS||MINOR|c;BUGS||MINOR|d [minor]"},

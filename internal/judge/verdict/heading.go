@@ -73,8 +73,8 @@ func titleOf(l line) (t title, ok bool) {
 		strings.HasPrefix(l.text, "**") && strings.HasSuffix(strings.TrimSuffix(l.text, ":"), "**")
 	capitals := name == strings.ToUpper(name) && name != strings.ToLower(name)
 	heading := section{name: strings.ToUpper(name), level: l.level, listed: l.bullet != 0}
-	// Many scripts have no capitals to mark a heading with, and what stands under one must not be passed over.
-	foreign := l.bullet == 0 && cut >= 0 && inline == "" && isShortAndForeign(name)
+	// What stands under a heading in another language must not be passed over, even if only a colon marks it.
+	foreign := l.bullet == 0 && cut >= 0 && inline == "" && (isShortAndForeign(name) || defectsElsewhere.has(all[0]))
 	t = title{heading, inline, l.level > 0 || bold || capitals || foreign}
 	for n := min(2, len(all)); n > 0; n-- { // "non blocking" is two words
 		t.label = severities[strings.Join(all[:n], "-")]

@@ -12,6 +12,13 @@ var noneElsewhere = setOf(`なし 無し ない 特になし 該当なし 問題
 	없음 없습니다 해당없음 нет отсутствуют немає keine keiner keins aucun aucune rien néant ninguno ninguna nada
 	nenhum nenhuma nessuno nessuna geen brak yok inga ingen žádné khôngcó tidakada لايوجد`)
 
+// defectsElsewhere are words for defects in languages that are written in Latin letters, as English is. A heading in
+// another script needs no list: see isShortAndForeign.
+var defectsElsewhere = setOf(`fehler mängel probleme risiken lücken abweichungen befunde erreurs défauts problèmes
+	risques lacunes écarts anomalies errores defectos problemas riesgos fallos hallazgos erros defeitos riscos falhas
+	lacunas errori difetti problemi rischi fouten problemen błędy problemy chyby problémy hatalar sorunlar fel feil fejl
+	lỗi masalah kesalahan`)
+
 var (
 	plainMarks    = strings.NewReplacer("：", ": ", "；", "; ", "，", ", ", "。", ". ", "・", "- ", "\u3000", " ")
 	wideBracketed = pattern(`[（【［]([ -~]+)[）】］]`)

@@ -90,6 +90,7 @@ func TestUnreadableReplies(t *testing.T) {
 		"weight of a finding cannot be read": {
 			"VERDICT: pass\n## Gaps\n1. no doc", "BUGS:\n- 重大：a.txt:1 が壊れる\nVERDICT: pass", "BUGS:\n- grave: a leak\nVERDICT: pass",
 			"問題：\n- 重大：a.txt:1 が壊れる\nVERDICT: pass", "CRITERIA:\n- met\nОшибки:\n- утечка\nVERDICT: pass",
+			"Fehler:\n- a.txt:1 ist falsch\nVERDICT: pass", "CRITERIA:\n- met\nProblèmes trouvés :\n- une fuite\nVERDICT: pass",
 		},
 		"labelled blocking": {
 			"BUGS:\n- blocking：a.txt:1 が壊れる\nVERDICT：pass。", "BUGS:\n-\u3000【blocking】泄漏\nVERDICT: pass",
