@@ -150,6 +150,15 @@ func (f Finding) Weight() string {
 	return "minor"
 }
 
+// Name returns the finding's id together with its job, since ids are unique only within a job. A finding of an
+// earlier run is named with that run instead.
+func (f Finding) Name(job JobID, earlierRun string) string {
+	if earlierRun != "" {
+		return f.ID + " of run " + earlierRun
+	}
+	return job.String() + " " + f.ID
+}
+
 // FindingState is what became of a finding.
 type FindingState string
 

@@ -15,13 +15,8 @@ type Script struct {
 	Run string
 }
 
-// Name returns the finding's id together with its job or run, since ids are unique only within a job.
-func (s Script) Name() string {
-	if s.Run != "" {
-		return s.ID + " of run " + s.Run
-	}
-	return s.Job.String() + " " + s.ID
-}
+// Name is the name of the script's finding.
+func (s Script) Name() string { return s.Finding.Name(s.Job, s.Run) }
 
 // dueScripts lists the scripts that have shown a defect in any of the work that the tree contains. The tree must pass
 // those in due. Those in tolerated may fail, because their findings are minor or overruled. A subtask's finding may

@@ -17,12 +17,7 @@ type provedFinding struct {
 	run string // set in place of job for a finding of a run that this one follows
 }
 
-func (f provedFinding) name() string {
-	if f.run != "" {
-		return f.ID + " of run " + f.run
-	}
-	return f.job.String() + " " + f.ID
-}
+func (f provedFinding) name() string { return f.Name(f.job, f.run) }
 
 // provedFindings lists each once. A finding passes from a subtask to the merge with the same script,
 // and the later job's word on it is the one that counts.
