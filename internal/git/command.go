@@ -68,8 +68,14 @@ func (c command) input(text string) command {
 	return c
 }
 
-// supervised are the subcommands that run the user's signer or reach a remote. A killed git leaves its helper running.
-var supervised = []string{"commit-tree", "push", "lfs"}
+// startsHelpers reports whether git may run the user's signer or reach a remote. It must then be supervised, since a
+// killed git leaves its helper running.
+func startsHelpers(args []string) bool {
+	if args[0] == "commit-tree" {
+		return !slices.Contains(args, "--no-gpg-sign")
+	}
+	return args[0] == "push" || args[0] == "lfs"
+}
 
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {
@@ -80,7 +86,7 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 		tool.Stdin = strings.NewReader(c.stdin)
 	}
 	output := tool.Output
-	if slices.Contains(supervised, args[0]) {
+	if startsHelpers(args) {
 		output = tool.SupervisedOutput
 	}
 	out, err := output(ctx)
