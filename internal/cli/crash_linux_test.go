@@ -270,7 +270,7 @@ func TestKilledWhileGitRuns(t *testing.T) {
 	t.Parallel()
 	c := newCrashSite(t)
 	hold := c.write("hold", `#!/bin/sh
-if [ "$1" = hook -o "$(pwd -P)" = "$WORK/project" ] && mkdir "$WORK/held/$1" 2>/dev/null; then
+if [ "$1" = hook -o -d "$WORK/project/.git/team-delivery" ] && mkdir "$WORK/held/$1" 2>/dev/null; then
 	echo $PPID >"$WORK/held/$1.pid"
 	while kill -0 $PPID 2>/dev/null; do sleep 0.02; done
 fi

@@ -85,12 +85,14 @@ func (r *Repo) operation() string {
 }
 
 func (r *Repo) submoduleWarning(ctx context.Context, name string) string {
-	dir := filepath.Join(r.Root, name)
-	gitDir := filepath.Join(dir, ".git")
-	if !exists(gitDir) {
+	if !exists(filepath.Join(r.Root, name, ".git")) {
 		return fmt.Sprintf("submodule %q is not initialised: members see an empty folder", name)
 	}
-	status, err := r.git.on(gitDir, dir).run(ctx, "status", "--porcelain", "--untracked-files=normal")
+	git, err := r.inSubmodule(ctx, name)
+	var status string
+	if err == nil {
+		status, err = git.run(ctx, "status", "--porcelain", "--untracked-files=normal")
+	}
 	switch {
 	case err != nil:
 		return fmt.Sprintf("submodule %q cannot be read: %v", name, err)

@@ -70,8 +70,8 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	r := &Repo{Root: lines[1], CommonDir: lines[2], gitDir: lines[3], Prefix: strings.TrimSuffix(lines[4], "/")}
 	user = user.in(r.Root)
-	settings, err := user.list(ctx, "config", "-z", "--get-regexp", `^(hook|filter)\.`)
-	if err != nil && !answeredNo(err) {
+	settings, err := user.settingsThatRun(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("open %q: %w", dir, err)
 	}
 	user, r.hooks = disableNamedHooks(user, settings)

@@ -61,15 +61,29 @@ func (w *Worktree) submodule(ctx context.Context, name, commit string) (submodul
 	for dir := range parents(name + "/") {
 		s.present = s.present && isDir(filepath.Join(w.Dir, dir))
 	}
-	if users := filepath.Join(w.repo.Root, name); exists(filepath.Join(users, ".git")) {
-		out, err := w.repo.git.on(filepath.Join(users, ".git"), users).
-			run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--verify", commit+"^{commit}")
+	git := w.repo.git
+	if exists(filepath.Join(w.repo.Root, name, ".git")) {
+		own, err := w.repo.inSubmodule(ctx, name)
+		var out string
 		if err == nil {
+			out, err = own.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--verify", commit+"^{commit}")
+		}
+		if err == nil {
+			git = own
 			s.source, _, _ = strings.Cut(out, "\n")
 		}
 	}
-	s.checkout = newCheckout(w.files.git, s.source, filepath.Join(w.Dir, name), filepath.Join(w.state, "index-"+digest(name)))
+	index := filepath.Join(w.state, "index-"+digest(name))
+	s.checkout = newCheckout(git.config(everyChange...), s.source, filepath.Join(w.Dir, name), index)
 	return s, context.Cause(ctx)
+}
+
+// inSubmodule returns the engine's command for the user's copy of a submodule, which has filters of its own.
+func (r *Repo) inSubmodule(ctx context.Context, name string) (command, error) {
+	dir := filepath.Join(r.Root, name)
+	git := r.user.neutral().on(filepath.Join(dir, ".git"), dir)
+	settings, err := git.settingsThatRun(ctx)
+	return git.filtersFrom(dir, settings), err
 }
 
 // reset makes the folder what the submodule's commit holds, or empty when the user lacks that. kept is relative to the worktree.

@@ -26,14 +26,16 @@ type Worktree struct {
 	files checkout
 }
 
+// everyChange are the settings under which git notices an edit that keeps a file's size and time.
+var everyChange = []string{"core.trustCtime=true", "core.checkStat=default"}
+
 // Worktree returns the handle of the worktree at dir. It creates nothing.
 func (r *Repo) Worktree(dir string) *Worktree {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
 	state := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+".state")
-	git := r.git.config("core.trustCtime=true", "core.checkStat=default")
-	files := newCheckout(git, r.CommonDir, dir, filepath.Join(state, "index"))
+	files := newCheckout(r.git.config(everyChange...), r.CommonDir, dir, filepath.Join(state, "index"))
 	w := &Worktree{Dir: dir, repo: r, state: state, files: files}
 	w.readModes()
 	return w
