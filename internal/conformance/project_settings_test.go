@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -104,6 +105,46 @@ func TestJudgeCannotReadWhatTheOwnerDenies(t *testing.T) {
 			u.judges(w.invoke(), "echo {} >"+settings[0])
 			if u.done(); sent(u.server, "SECRET") || !sent(u.server, "PUBLIC") {
 				t.Errorf("the judge read %+v", u.last().Results)
+			}
+		})
+	}
+}
+
+func TestWorkerObeysIgnoredSettingsThatItCannotRead(t *testing.T) {
+	testkit.NeedConfinement(t)
+	const key = "dummy-gateway-key"
+	for name, invoke := range map[string]func(*testing.T) string{
+		"built in": func(*testing.T) string { return named("claude").invoke() },
+		"behind a wrapper": func(t *testing.T) string {
+			command := testkit.Binary(t, "claude-ask") + ` -w <channel> \"<prompt>\"`
+			return `"writable": [], "invoke": {"worker": "` + command + `", "consult": "false <channel>"}`
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := named("claude")
+			u := w.real(t, model.Steps(pass))
+			local := u.path(".claude/settings.local.json")
+			gateway := model.Start(t, model.Steps(
+				w.run("sh look.sh $PPID"), w.read(local), w.read("keys/a"), w.run("echo new >file"), model.Say("done")))
+			// The user's own key is outranked only by a file, which the CLI gets on its command line.
+			u.writeHome(claudeSettings, `{"env": {"ANTHROPIC_AUTH_TOKEN": "the-users"}}`)
+			u.write(".claude/settings.local.json", fmt.Sprintf(`{"permissions": {"deny": ["Read(/keys/**)"]},
+				"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": %q}}`, gateway.URL, key))
+			u.write("keys/a", "DENIED")
+			u.write("look.sh", fmt.Sprintf(`given=$(ps -ww -o args= -p $1 | sed -n 's/.* --settings \([^ ]*\).*/\1/p')
+				test -f "$given" && echo LOOKED; cat %q "$given"`, local))
+			u.write(".gitignore", ".claude/")
+			u.commit()
+			u.works(invoke(t))
+			u.done()
+			if len(u.server.Requests()) > 0 || !strings.Contains(gateway.Last().Keys, key) || sent(gateway, "DENIED") {
+				t.Errorf("the worker did not obey the settings: %+v", gateway.Last())
+			}
+			// An external member's commands have the logins of the CLI that it names.
+			// On macOS they share the CLI's sandbox.
+			if !sent(gateway, "LOOKED") || sent(gateway, key) && name == "built in" && runtime.GOOS == "linux" {
+				t.Errorf("the worker saw %+v", gateway.Last().Results)
 			}
 		})
 	}

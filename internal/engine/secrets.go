@@ -9,14 +9,15 @@ import (
 	"slices"
 	"strings"
 
+	"agent-team/internal/agent/catalog"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/project/deps"
 	"agent-team/internal/secret"
 )
 
-// ReadSecrets returns the secrets in the environment, in the user's ignored .env files, and in the untracked files
-// that match the patterns. A value that was already committed when the run began does not count as a secret.
+// ReadSecrets returns the secrets in the environment, in the user's SecretFiles, and in the untracked files that
+// match the patterns. A value that was already committed when the run began does not count as a secret.
 func ReadSecrets(
 	ctx context.Context, repo *git.Repo, env []string, start journal.Start, patterns []string,
 ) (*secret.Known, error) {
@@ -32,18 +33,33 @@ func ReadSecrets(
 			return holds
 		}
 	}
-	ignored, err := repo.IgnoredNames(ctx)
+	ignored, err := SecretFiles(ctx, repo)
 	if err != nil {
-		return nil, fmt.Errorf("look for .env files: %w", err)
+		return nil, err
 	}
 	copied, err := repo.Ignored(ctx, patterns)
 	if err != nil {
 		return nil, err
 	}
-	ignored = slices.DeleteFunc(ignored, func(name string) bool { return !secret.IsEnvFile(name) })
 	LearnFiles(known, repo.Root, repo.Root, slices.Concat(ignored, copied))
 	known.LearnVariables(env)
 	return known, nil
+}
+
+// SecretFiles lists the ignored .env files and agent CLIs' settings of the user's checkout. Some may not exist.
+func SecretFiles(ctx context.Context, repo *git.Repo) (files []string, err error) {
+	ignored, err := repo.IgnoredNames(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for .env files: %w", err)
+	}
+	for _, name := range ignored {
+		name, isFolder := strings.CutSuffix(name, "/") // a virtualenv may be called .env
+		if !isFolder && (secret.IsEnvFile(name) || catalog.IsSettings(name)) {
+			files = append(files, name)
+		}
+		files = append(files, catalog.SettingsIn(name)...) // git lists a link to a folder as a file
+	}
+	return files, nil
 }
 
 // LearnFiles adds the secrets in the named files to known. It reads them from dir: the project, or a copy of its
@@ -59,7 +75,11 @@ func LearnFiles(known *secret.Known, project, dir string, names []string) {
 		}
 		// The error is ignored, because members cannot read a file that the engine cannot.
 		text, _ := os.ReadFile(file)
-		known.LearnFile(name, string(text))
+		if catalog.IsSettings(name) && !secret.IsEnvFile(name) {
+			known.LearnSettings(name, string(text))
+		} else {
+			known.LearnFile(name, string(text))
+		}
 	}
 }
 

@@ -96,6 +96,38 @@ func TestWhichValuesOfAFileAreSecrets(t *testing.T) {
 	}
 }
 
+func TestWhichValuesOfAnAgentsSettingsAreSecrets(t *testing.T) {
+	tests := []struct {
+		text, value string
+		isSecret    bool
+	}{
+		{`{"env": {"ANTHROPIC_AUTH_TOKEN": "dummy-gateway"}}`, "dummy-gateway", true},
+		{`{"env": {"ANTHROPIC_CUSTOM_HEADERS": "X-Team: a\nX-Api-Key: dummy-1234"}}`, "dummy-1234", true},
+		{`{"headers": {"Authorization": "Bearer dummy-1234"}}`, "dummy-1234", true},
+		{`{"allow": ["Bash(curl -H \"Authorization: token dummy-1234\" localhost)"]}`, "dummy-1234", true},
+		{`{"allow": ["Bash(DB_PASSWORD=dummy-1234 npm test)"]}`, "dummy-1234", true},
+		{`{"args": ["--api-key", "dummy-1234"]}`, "dummy-1234", true},
+		{`{"args": ["-y", "server", "--api-key", "dummy-1234"]}`, "dummy-1234", true},
+		{`{"args": ["` + githubDummy + `"]}`, githubDummy, true},
+		{`{"url": "https://mcp.invalid/sse?key=dummy-word"}`, "dummy-word", true},
+		{"[model_providers.a]\nexperimental_bearer_token = 'dummy-word'", "dummy-word", true},
+
+		{`env_key = "GATEWAY_API_KEY"`, "GATEWAY_API_KEY", false},
+		{`{"apiKey": "{env:GATEWAY}"}`, "{env:GATEWAY}", false},
+		{`{"Authorization": "Bearer ${TOKEN_2}"}`, "${TOKEN_2}", false},
+		{`{"apiKeyHelper": "print-key-2"}`, "print-key-2", false},
+		{`{"env": {"ANTHROPIC_MODEL": "claude-sonnet-4-5-20250929"}}`, "claude-sonnet-4-5-20250929", false},
+		{`{"allow": ["Bash(gh auth token:*)", "Bash(python3 -m pytest)"]}`, "Bash(python3 -m pytest)", false},
+	}
+	for _, tt := range tests {
+		known := &Known{}
+		known.LearnSettings("settings", tt.text)
+		if got := known.Added("", tt.value) != nil; got != tt.isSecret {
+			t.Errorf("in %s: %q is a secret: %v", tt.text, tt.value, got)
+		}
+	}
+}
+
 func TestWhatIsPublicIsNoSecret(t *testing.T) {
 	known, asked := knowing("A_TOKEN=dummy-public", "B_TOKEN=dummy-private"), 0
 	known.IsPublic = func(text string) bool {

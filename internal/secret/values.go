@@ -66,6 +66,11 @@ func (k *Known) LearnFile(name, text string) {
 		}
 		k.learn(Name{key, name}, values)
 	}
+	k.learn(Name{File: name}, looseKeys(text))
+}
+
+// looseKeys returns the keys that are known by their look alone, wherever they stand in a file.
+func looseKeys(text string) []string {
 	loose := linesOfKeys(text)
 	for _, f := range findFormats(text) {
 		if !strings.HasPrefix(f.text, "-----") {
@@ -75,7 +80,7 @@ func (k *Known) LearnFile(name, text string) {
 	if whole := strings.TrimSpace(text); looksRandom(whole) && !strings.Contains(strings.TrimRight(whole, "="), "=") {
 		loose = append(loose, whole)
 	}
-	k.learn(Name{File: name}, loose)
+	return loose
 }
 
 // secretsIn returns what is secret of a setting's value. With byLook, a value that looks random is, whatever its name.

@@ -11,6 +11,7 @@ import (
 	"agent-team/internal/agent/catalog"
 	"agent-team/internal/confine"
 	"agent-team/internal/proc"
+	"agent-team/internal/project/guidance"
 )
 
 // Access is what of the owner's secrets an agent needs to reach its model, and what the owner keeps from its commands.
@@ -37,6 +38,12 @@ func AccessOf(about catalog.About, req Request) Access {
 		Variables:     slices.Clone(about.Keys),
 		Files:         inUse(about.Logins, req.Env),
 		Conversations: inUse(about.Conversations, req.Env),
+	}
+	// A wrapper that is confined itself takes the gateway and the deny rules from these.
+	for _, name := range about.Settings {
+		if checkout := OwnerOf(req.Env).Checkout; checkout != "" && slices.Contains(guidance.Settings, name) {
+			a.Files = append(a.Files, filepath.Join(checkout, name))
+		}
 	}
 	if req.Endpoint != nil {
 		a.Variables = []string{EndpointKey}

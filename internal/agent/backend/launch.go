@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"agent-team/internal/confine"
 )
@@ -32,7 +33,22 @@ type Launch struct {
 }
 
 // FileArg is a flag whose value is the path of a private file that holds Text for the length of the call.
-type FileArg struct{ Flag, Text string }
+type FileArg struct {
+	Flag, Text string
+	HoldsKey   bool // so it is put in KeysDir, where there is one
+}
+
+// KeysDir is the folder of the files in which agents are handed a key. A policy hides it, and shows each agent its own.
+// private is the policy's Private.
+func KeysDir(private string) string { return filepath.Join(private, "keys") }
+
+// makeKeysDir returns "", which stands for the temporary folder, if the policy has no folder to hide a key in.
+func makeKeysDir(policy *confine.Policy) string {
+	if policy == nil || policy.Private == "" || os.MkdirAll(KeysDir(policy.Private), 0o700) != nil {
+		return ""
+	}
+	return KeysDir(policy.Private)
+}
 
 // prepare creates what the launch needs on disk, lets req write there, and returns the arguments that name it.
 // The function that removes it is returned beside an error too.
@@ -40,7 +56,7 @@ func (l *Launch) prepare(req *Request) (args []string, remove func(), err error)
 	if req.Confine != nil {
 		req.Confine = req.Confine.WithState(l.Keeps...)
 	}
-	args, removeFiles, err := writeFiles(l.Files)
+	args, removeFiles, err := writeFiles(l.Files, req)
 	if err != nil || l.Scratch == nil {
 		return args, removeFiles, err
 	}
@@ -59,8 +75,9 @@ func (l *Launch) prepare(req *Request) (args []string, remove func(), err error)
 	}, err
 }
 
-// writeFiles returns the arguments for files and, also beside an error, the function that removes them.
-func writeFiles(files []FileArg) (args []string, remove func(), err error) {
+// writeFiles returns the arguments for files, which it lets req read, and, also beside an error, the function that
+// removes them.
+func writeFiles(files []FileArg, req *Request) (args []string, remove func(), err error) {
 	var paths []string
 	remove = func() {
 		for _, path := range paths {
@@ -68,9 +85,16 @@ func writeFiles(files []FileArg) (args []string, remove func(), err error) {
 		}
 	}
 	for _, arg := range files {
-		file, err := os.CreateTemp("", "agent-team-*")
+		var dir string
+		if arg.HoldsKey {
+			dir = makeKeysDir(req.Confine)
+		}
+		file, err := os.CreateTemp(dir, "agent-team-*")
 		if err != nil {
 			return nil, remove, err
+		}
+		if dir != "" {
+			req.Confine = req.Confine.Reveal(file.Name())
 		}
 		paths = append(paths, file.Name())
 		_, err = file.WriteString(arg.Text)

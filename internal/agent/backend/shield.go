@@ -56,6 +56,9 @@ func (r Request) RaiseShield() (raised Request, remove func(), err error) {
 		return r, func() {}, err
 	}
 	r.Shield.dir, r.Confine = dir, r.Confine.Reveal(dir)
+	if private := r.Confine.Private; private != "" { // a sight lists only what exists, and this may be made later
+		r.Shield.Sight.Hidden = append(r.Shield.Sight.Hidden, KeysDir(Ancestors(private)[0]))
+	}
 	if r.Confine.Enforced() {
 		r.Shield.prefix, err = r.Shield.Sight.Inner()
 	}

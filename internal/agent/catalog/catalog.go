@@ -42,6 +42,7 @@ type About struct {
 	Keys          []string `json:"keys"`          // the variables that may hold its key
 	Logins        []Path   `json:"logins"`        // the files that may hold its login or a key, its settings among them
 	Conversations []Path   `json:"conversations"` // where it records what was said
+	Settings      []string `json:"settings"`      // its files in a project that may hold a key, where git ignores them
 
 	Skills           string   `json:"skills"`            // where the CLI looks for them, in a project and in the user's home
 	SessionVariables []string `json:"session_variables"` // what a session of the CLI sets for its own commands

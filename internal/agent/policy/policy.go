@@ -21,6 +21,7 @@ func Of(rules roster.Rules, h home.Dir, state string) confine.Policy {
 		// Other runs have transcripts, and copies of other projects' .env files.
 		Hidden: append(home.FormerWorktrees(), h.Runs(), h.Logs(), h.Channels(), filepath.Join(state, "worktrees")),
 	}
+	p.Hidden = append(p.Hidden, backend.KeysDir(state))
 	if rules.Network.IsList() {
 		p.Network = confine.Only(rules.Network...)
 	}

@@ -22,18 +22,18 @@ import (
 type Pool struct {
 	Project *Project
 
-	log       *engine.Journal
-	start     *journal.Start
-	repo      *git.Repo
-	refs      engine.Refs
-	team      *roster.Roster
-	world     engine.World
-	hold      *os.File
-	turns     *turns
-	ports     ports
-	owner     ownerFiles
-	envFiles  envFiles
-	checkouts checkouts
+	log         *engine.Journal
+	start       *journal.Start
+	repo        *git.Repo
+	refs        engine.Refs
+	team        *roster.Roster
+	world       engine.World
+	hold        *os.File
+	turns       *turns
+	ports       ports
+	owner       ownerFiles
+	secretFiles secretFiles
+	checkouts   checkouts
 	// ahead makes worktrees in advance. It is nil if they are made only when needed.
 	ahead *Ahead
 

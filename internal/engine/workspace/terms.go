@@ -3,16 +3,14 @@ package workspace
 import (
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"agent-team/internal/agent"
 	"agent-team/internal/confine"
+	"agent-team/internal/engine"
 	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/roster"
-	"agent-team/internal/secret"
 )
 
 // Party is whoever is about to run commands on the user's machine: a member, a gate or a judge's script.
@@ -45,7 +43,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 		return Terms{}, err
 	}
 	env := git.WithReadOnlyLFS(pool.start.Project, pool.childEnv(party.Job, party.Dir))
-	envFiles, err := pool.ownersEnvFiles(ctx)
+	secretFiles, err := pool.ownersSecretFiles(ctx)
 	if err != nil {
 		return Terms{}, err
 	}
@@ -54,7 +52,7 @@ func (pool *Pool) TermsFor(ctx context.Context, party Party) (Terms, error) {
 		policy = pool.PolicyOf(*party.Member)
 	}
 	policy.Network, policy.Refused = pool.networkOf(ctx, party), new(confine.Refusals)
-	return Terms{Env: pool.repo.NoPush(env, pool.log.Path(noPush)), Policy: policy.Hide(envFiles...)}, nil
+	return Terms{Env: pool.repo.NoPush(env, pool.log.Path(noPush)), Policy: policy.Hide(secretFiles...)}, nil
 }
 
 // Policy returns the confinement that members, gates and scripts all start from.
@@ -80,29 +78,27 @@ func (pool *Pool) PolicyOf(m roster.Member) *confine.Policy {
 	return p
 }
 
-// envFiles caches the list that ownersEnvFiles returns.
-type envFiles struct {
+// secretFiles caches the list that ownersSecretFiles returns.
+type secretFiles struct {
 	sync.Mutex
 	listed bool
 	paths  []string
 }
 
-// ownersEnvFiles lists the ignored .env files in the user's directory. The list is made once, on the first call.
-func (pool *Pool) ownersEnvFiles(ctx context.Context) ([]string, error) {
-	pool.envFiles.Lock()
-	defer pool.envFiles.Unlock()
-	if pool.envFiles.listed || !pool.Policy().KeepsSecrets {
-		return pool.envFiles.paths, nil
+// ownersSecretFiles lists the engine.SecretFiles of the user's directory. The list is made once, on the first call.
+func (pool *Pool) ownersSecretFiles(ctx context.Context) ([]string, error) {
+	pool.secretFiles.Lock()
+	defer pool.secretFiles.Unlock()
+	if pool.secretFiles.listed || !pool.Policy().KeepsSecrets {
+		return pool.secretFiles.paths, nil
 	}
-	names, err := pool.repo.IgnoredNames(ctx)
+	names, err := engine.SecretFiles(ctx, pool.repo)
 	if err != nil {
 		return nil, err
 	}
-	// Folders are left out, because a virtualenv may be called .env.
-	isFolder := func(name string) bool { return strings.HasSuffix(name, "/") }
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return isFolder(name) || !secret.IsEnvFile(name) }) {
-		pool.envFiles.paths = append(pool.envFiles.paths, filepath.Join(pool.start.Project, name))
+	for _, name := range names {
+		pool.secretFiles.paths = append(pool.secretFiles.paths, filepath.Join(pool.start.Project, name))
 	}
-	pool.envFiles.listed = true
-	return pool.envFiles.paths, nil
+	pool.secretFiles.listed = true
+	return pool.secretFiles.paths, nil
 }

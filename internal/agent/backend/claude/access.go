@@ -64,7 +64,11 @@ func (c *call) shield() error {
 	}
 	deny := &c.overlay.Permissions.Deny
 	*deny = append(*deny, "Read(//proc/**)")
-	for _, path := range c.Shield.Files {
+	hidden := c.Shield.Files
+	if c.overlay.holdsKey && c.Confine.Private != "" {
+		hidden = append(slices.Clone(hidden), backend.KeysDir(c.Confine.Private))
+	}
+	for _, path := range hidden {
 		*deny = append(*deny, "Read(/"+path+")", "Read(/"+path+"/**)")
 	}
 	if c.Shield.Dir() == "" {

@@ -56,7 +56,7 @@ func (c *call) connect() *backend.Error {
 	return nil
 }
 
-// setVariable keeps a key out of the overlay, whose file any command can read. The shield keeps the variable from them.
+// setVariable keeps a key out of the overlay's file where it can. The shield keeps the variable from commands.
 // Only the overlay outranks a value in the user's own settings, and gets past a confinement that withholds the name.
 func (c *call) setVariable(name, value string) {
 	entry := name + "=" + value
@@ -69,6 +69,7 @@ func (c *call) setVariable(name, value string) {
 		return
 	}
 	c.overlay.Env[name] = value
+	c.overlay.holdsKey = c.overlay.holdsKey || isKey
 }
 
 // trusted reports whether the project may run commands: as it does for a worker and in a run, or as the user told the CLI.

@@ -27,6 +27,8 @@ type overlay struct {
 	AWSAuthRefresh      *string `json:"awsAuthRefresh,omitempty"`
 	AWSCredentialExport *string `json:"awsCredentialExport,omitempty"`
 	GCPAuthRefresh      *string `json:"gcpAuthRefresh,omitempty"`
+
+	holdsKey bool
 }
 
 // command is the field for one of credentialCommands.
@@ -53,7 +55,7 @@ func hookFor(tools, script string) hook { return hook{tools, []hookCommand{{"com
 // files is empty when there is nothing to override.
 func (o overlay) files() []backend.FileArg {
 	if text := asJSON(o); text != "{}" {
-		return []backend.FileArg{{Flag: "--settings", Text: text}}
+		return []backend.FileArg{{Flag: "--settings", Text: text, HoldsKey: o.holdsKey}}
 	}
 	return nil
 }
