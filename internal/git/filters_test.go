@@ -47,7 +47,8 @@ func TestAFilterIsNeverAMembersVersion(t *testing.T) {
 }
 
 func TestAMembersFileIsNoOptionOfAFilter(t *testing.T) {
-	f := newFixture(t, files{"filter.sh": `case $1 in -*) touch ~/escaped; esac; cat`, ".gitattributes": "*.txt filter=x"})
+	const script = `case $1 in -*) touch ~/escaped; esac; cat`
+	f := newFixture(t, files{"filter.sh": script, ".gitattributes": "*.txt filter=x"})
 	f.sh("git config filter.x.clean 'sh filter.sh %f'")
 	f.reopen()
 	f.equal("the file", f.stored(f.work(f.snapshot(), "echo work > ./--run=z.txt"))["--run=z.txt"], "work\n")

@@ -66,7 +66,8 @@ func (w *Worktree) submodule(ctx context.Context, name, commit string) (submodul
 		own, err := w.repo.inSubmodule(ctx, name)
 		var out string
 		if err == nil {
-			out, err = own.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--verify", commit+"^{commit}")
+			out, err = own.run(ctx,
+				"rev-parse", "--path-format=absolute", "--git-common-dir", "--verify", commit+"^{commit}")
 		}
 		if err == nil {
 			git = own
