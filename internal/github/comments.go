@@ -8,9 +8,10 @@ import (
 
 // Comments are read through GraphQL, which alone tells whether one is hidden and when it was edited.
 const (
-	commentFields = `id body author { login type: __typename } authorAssociation isMinimized createdAt lastEditedAt`
-	pageFields    = `pageInfo { hasNextPage endCursor }`
-	commentsPage  = `nodes { ` + commentFields + ` } ` + pageFields
+	commentFields = `id body author { login type: __typename } authorAssociation isMinimized ` +
+		`createdAt publishedAt lastEditedAt`
+	pageFields   = `pageInfo { hasNextPage endCursor }`
+	commentsPage = `nodes { ` + commentFields + ` } ` + pageFields
 
 	issueCommentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on Issue {
   comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
@@ -28,13 +29,14 @@ type commentNode struct {
 	Author                      User
 	IsMinimized                 bool
 	CreatedAt, LastEditedAt     time.Time
+	PublishedAt                 time.Time // a review's comment is created as a draft, which nobody else sees
 
 	State       string // of a review
 	SubmittedAt time.Time
 }
 
 func (n commentNode) comment() Comment {
-	written := slices.MaxFunc([]time.Time{n.CreatedAt, n.SubmittedAt, n.LastEditedAt}, time.Time.Compare)
+	written := slices.MaxFunc([]time.Time{n.CreatedAt, n.PublishedAt, n.SubmittedAt, n.LastEditedAt}, time.Time.Compare)
 	return Comment{
 		Body: n.Body, User: n.Author, Association: n.AuthorAssociation,
 		Hidden: n.IsMinimized, Written: written, state: n.State, node: n.ID,

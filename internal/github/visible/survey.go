@@ -6,6 +6,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // parts are the places in a page that are not shown as prose.
@@ -14,6 +15,8 @@ type parts struct {
 	html          []text.Segment
 	unseen        []text.Segment // alt text, a fence's remarks, and the link definitions that nothing uses
 	definitions   []text.Segment // the other link definitions
+	rows          []text.Segment // of tables
+	notes         []note
 }
 
 // survey finds the parts by parsing the page.
@@ -21,15 +24,20 @@ func survey(page []byte) (found parts) {
 	var definitions []*ast.LinkReferenceDefinition
 	linked := map[string]bool{}
 	images := 0 // how many are around the node
+	link := func(to *ast.ReferenceLink) {
+		if to != nil {
+			linked[util.ToLinkReference(to.Value)] = true
+		}
+	}
 	visit := func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {
 			found.add(node, page, images > 0)
 		}
 		switch node := node.(type) {
 		case *ast.Link:
-			linked[string(node.Destination)] = true
+			link(node.Reference)
 		case *ast.Image:
-			linked[string(node.Destination)] = true
+			link(node.Reference)
 			if entering {
 				images++
 			} else {
@@ -44,7 +52,9 @@ func survey(page []byte) (found parts) {
 	}
 	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(page)), visit) // visit returns no error
 	for _, definition := range definitions {
-		if linked[string(definition.Destination)] {
+		label := util.ToLinkReference(definition.Label)
+		if linked[label] {
+			delete(linked, label) // of several with one label, the first counts
 			found.definitions = append(found.definitions, whole(definition.Lines())...)
 		} else {
 			found.unseen = append(found.unseen, linesOf(definition)...)
@@ -55,6 +65,9 @@ func survey(page []byte) (found parts) {
 
 func (p *parts) add(node ast.Node, page []byte, inImage bool) {
 	switch node := node.(type) {
+	case *ast.Paragraph, *ast.TextBlock:
+		p.addTable(node, page)
+		p.addNotes(node, page)
 	case *ast.CodeBlock:
 		p.blocks = append(p.blocks, linesOf(node)...)
 	case *ast.FencedCodeBlock:

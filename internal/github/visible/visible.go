@@ -3,28 +3,20 @@ package visible
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/yuin/goldmark/text"
 )
 
-// Plain returns s without the characters that have no shape. The joiners stay, since scripts and emoji need them.
-func Plain(s string) string {
-	return strings.Map(func(r rune) rune {
-		shapeless := unicode.Is(unicode.Cf, r) || r >= 0xE0000 && r <= 0xE0FFF
-		if shapeless && !unicode.Is(unicode.Join_Control, r) {
-			return -1
-		}
-		return r
-	}, s)
-}
-
 const (
 	// hiddenHTML matches a comment, and what a browser takes for one. One that is never closed hides the rest.
-	hiddenHTML = `(?s)(<!--(?:-?>|.*?(?:-->|$))|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<[!?][A-Za-z][^>]*>)`
+	hiddenHTML = `(?s)(<!--(?:-?>|.*?(?:--!?>|$))|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<(?:[!?]|/[^A-Za-z])[^>]*>?)`
+
+	// hiddenContent matches the text of an element that GitHub removes whole, or that a browser does not draw.
+	hiddenContent = `(?is)<%[1]s\b[^>]*>(.*?)</%[1]s\s*>`
 
 	// A link's title may stand on a line of its own, which in a quotation begins with >.
 	title       = `\s[\s>]*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\((?:\\.|[^()\\])*\))`
@@ -37,28 +29,36 @@ const (
 	address    = `(?i)\s(?:href|src)=(?:"[^\s"]*"|'[^\s']*')|\s*/$`
 )
 
-// Markdown returns source without HTML comments and attributes, alt text, the titles of links, link definitions that
-// nothing uses, and characters that have no shape. Addresses stay. Code is shown as it is written, so it stays whole.
-// cut reports whether anything was taken out.
+var undrawn = []string{"audio", "math", "noscript", "rp", "svg", "template", "video"}
+
+// Markdown returns source without HTML comments and attributes, alt text, the titles of links, link definitions and
+// footnotes that nothing uses, a table's surplus cells, and characters that have no shape. Addresses stay. Code is
+// shown as it is written, so it stays whole. cut reports whether anything was taken out.
 func Markdown(source string) (shown string, cut bool) {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source)
 	page := []byte(source)
 	found := survey(page)
-	// In a table a bar ends the cell, and with it what would be code elsewhere.
-	spans := slices.DeleteFunc(found.spans, func(s text.Segment) bool { return bytes.ContainsRune(s.Value(page), '|') })
+	spans, split := found.splitByCells(page)
 	prose := blanked(page, slices.Concat(found.blocks, spans))
+	// Elsewhere a < is shown as it is, and so neither opens nor closes anything.
+	html := only(page, slices.Concat(found.html, split))
 	all := text.NewSegment(0, len(page))
-	unseen := slices.Concat(found.unseen, groups(hiddenHTML, prose, all), groups(linkTitle, prose, all),
-		groups(definedAs, prose, found.definitions...))
+	unseen := slices.Concat(found.unseen, groups(hiddenHTML, html, all), groups(linkTitle, prose, all),
+		groups(definedAs, prose, found.definitions...), shapelessEntities(prose))
+	html = blanked(html, unseen)
+	for _, element := range undrawn {
+		unseen = append(unseen, groups(fmt.Sprintf(hiddenContent, element), html, all)...)
+	}
 	isAddress := regexp.MustCompile(address)
-	for _, list := range groups(attributes, prose, found.html...) {
+	for _, list := range groups(attributes, html, all) {
 		from := list.Start
-		for _, kept := range isAddress.FindAllIndex(list.Value(prose), -1) {
+		for _, kept := range isAddress.FindAllIndex(list.Value(html), -1) {
 			unseen = append(unseen, text.NewSegment(from, list.Start+kept[0]))
 			from = list.Start + kept[1]
 		}
 		unseen = append(unseen, list.WithStart(from))
 	}
+	unseen = append(unseen, unusedNotes(found.notes, blanked(prose, unseen))...)
 	for _, part := range unseen {
 		clear(page[part.Start:part.Stop])
 	}
@@ -78,6 +78,15 @@ func blanked(page []byte, parts []text.Segment) []byte {
 		copy(page[part.Start:], bytes.Repeat([]byte(" "), part.Stop-part.Start))
 	}
 	return page
+}
+
+// only returns the page with spaces in place of all but the parts.
+func only(page []byte, parts []text.Segment) []byte {
+	kept := bytes.Repeat([]byte(" "), len(page))
+	for _, part := range parts {
+		copy(kept[part.Start:], page[part.Start:part.Stop])
+	}
+	return kept
 }
 
 // groups returns where the pattern's first group matches, within these parts of the page.

@@ -36,7 +36,22 @@ func TestMarkdown(t *testing.T) {
 		{name: "what only looks like a tag", source: "Map<K, V> if a <b and (c) > d, <br/> <https://example.com/a>"},
 		{name: "all of those in code", source: "'![x](/a \"y\") <b z=1>'"},
 		{"characters without a shape", "a\u200b\U000E0078\U000E0100b", "ab"},
-		{name: "joiners", source: "a\u200c\u200db"},
+		{"selectors and fillers", "a\ufe00\ufe0f\u3164\u034fb", "ab"},
+		{"a run of joiners", "a\u200c\u200db é\u200d\u200c\u200d", "ab é\u200d"},
+		{name: "what scripts and emoji need", source: "\u06cc\u200c\u062e \u2764\ufe0f\u200d\U0001F525 1\ufe0f\u20e3"},
+		{"references to such characters", "a&#xE0078;&ZeroWidthSpace;&amp; '&#8203;'", "a&amp; '&#8203;'"},
+		{"a second definition", "[a](#) [b]\n\n[x y]: #\n[B]: /b\n[b]: /b", "[a](#) [b]\n\n\n[B]: /b\n"},
+		{"an unused footnote", "a[^1]\n\n[^1]: b c\n[^2]: x y[^2]\nz\n\n    x\n\nd", "a[^1]\n\n[^1]: b c\n\nd"},
+		{"a footnote that only hidden text uses", "a <!--[^1]-->\n\n[^1]: x y", "a \n\n"},
+		{"surplus cells", "|a|b|\n|-|:-|\n|c\\||d|x|y|\ne|f|x", "|a|b|\n|-|:-|\n|c\\||d|\ne|f|"},
+		{name: "an escaped bar in a cell's code", source: "a|b\n-|-\nc|'List<d \\| e>'"},
+		{name: "bars outside a table", source: "a|b\n-|-|-\nc|d|e|f 'g | <!-- h'\n\ni"},
+		{"taken for comments in a block", "<div>\n</ x><! y><? z>\n</div>", "<div>\n\n</div>"},
+		{"a comment that prose cannot close", "<div><!-- x\n\ny --> z", "<div>"},
+		{"a value that prose cannot close", "<div title=\"x\n\ny", "<div"},
+		{"what is not drawn", "a <video>x</video> <svg><text>y</text></svg>", "a <video></video> <svg></svg>"},
+		{name: "the start of a comment in prose", source: "It fails on <!-- alone, or \\<!-- b -- >.\n\nSteps: c -->"},
+		{name: "folded text", source: "<details><summary>Log</summary>\n\nline <b>1</b>\n</details>"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

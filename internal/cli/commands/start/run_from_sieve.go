@@ -43,7 +43,9 @@ func (s *sieve) sift(r *request) {
 		issue.Title = title
 		s.leaveOut(notShown, issue.User)
 	}
-	s.readStamps(append([]github.Comment{issue.Comment}, r.Comments...))
+	if r.Source.IsPull() { // no report answers a comment on an issue
+		s.readStamps(append([]github.Comment{issue.Comment}, r.Comments...))
+	}
 	issue.Body = issue.WithoutStamp()
 	issue.Body = s.shown(issue.Comment)
 	s.outsider = !s.canWrite(issue.Comment)
@@ -53,6 +55,9 @@ func (s *sieve) sift(r *request) {
 		r.Threads[i].Comments = s.together(thread.Comments, inReview)
 	}
 	r.Threads = slices.DeleteFunc(r.Threads, func(t github.Thread) bool { return len(t.Comments) == 0 })
+	for i, failure := range r.Failures { // a check prints what the pull request's code has it print
+		r.Failures[i] = github.Failure{Name: visible.Plain(failure.Name), Output: visible.Plain(failure.Output)}
+	}
 	if r.Source.IsPull() {
 		r.Source.Answers = s.taken
 	}
@@ -67,10 +72,10 @@ const (
 )
 
 // readStamps notes what earlier rounds have answered. A passer-by's stamp counts for nothing, or anybody could
-// silence a reviewer.
+// silence a reviewer. Nor does one that came after the label.
 func (s *sieve) readStamps(texts []github.Comment) {
 	for _, c := range texts {
-		if keys := c.Answers(); len(keys) > 0 && s.isInsider(c) {
+		if keys := c.Answers(); len(keys) > 0 && s.isInsider(c) && !s.isLate(c) {
 			s.answered = append(s.answered, keys...)
 		}
 	}
@@ -117,6 +122,8 @@ func (s *sieve) isInsider(c github.Comment) bool {
 	return isAuthor || c.ByCollaborator() || s.canWrite(c)
 }
 
+func (s *sieve) isLate(c github.Comment) bool { return s.label != nil && c.Written.After(s.label.At) }
+
 // objection returns why the comment is left out, or "".
 func (s *sieve) objection(c github.Comment, at place) string {
 	switch {
@@ -126,7 +133,7 @@ func (s *sieve) objection(c github.Comment, at place) string {
 		return ofBot
 	case !c.User.IsBot() && !s.isInsider(c):
 		return ofPasserBy
-	case s.label != nil && c.Written.After(s.label.At):
+	case s.isLate(c):
 		return afterLabel
 	}
 	return ""
