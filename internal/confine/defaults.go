@@ -61,6 +61,7 @@ var caches = []cache{
 	{tool: pnpm, variable: storeFrom11},
 	{tool: yarn, root: "~/.yarn/berry"},
 	{tool: yarn, variable: "YARN_CACHE_FOLDER"},
+	{root: "/usr/local/share/.cache/yarn"}, // Yarn 1's for root, which does without one that is missing
 	{tool: tool{program: "corepack"}, variable: "COREPACK_HOME"},
 	{tool: tool{program: "bun"}, variable: "BUN_INSTALL", root: "~/.bun", folders: []string{"install/cache"}},
 	{tool: tool{program: "deno"}, variable: "DENO_DIR"},

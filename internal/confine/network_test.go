@@ -15,8 +15,12 @@ func TestRegistriesAreWhatPackageManagersReport(t *testing.T) {
 	for name, text := range map[string]string{
 		"npm": `echo '; registry = "https://old.test/"'; echo 'registry = "https://npm.test/"'
 			echo '@acme:registry = "http://acme.test:8080/npm"'; echo 'init-author-url = "https://me.test"'`,
-		"go":  `echo https://me:pw@go.test,direct`,
-		"gem": `echo https://broken.test; exit 1`,
+		"go":   `echo https://me:pw@go.test,direct`,
+		"yarn": `[ $3 != npmRegistryServer ] || echo https://berry.test`,
+		"project/.yarnrc": "registry \"https://yarn.test\"\n\"@a:registry\" \"https://yarn.test:81\"\n" +
+			`proxy "http://me.test"`,
+		"project/.yarnrc.yml": "npmScopes:\n  a:\n    npmRegistryServer: https://yarn.test:82",
+		"gem":                 `echo https://broken.test; exit 1`,
 		"mvn": `echo 'Cannot access central (https://maven.test/2) in offline mode'
 			echo 'See https://help.test'; exit 1`,
 		"cargo":              "echo 'failed to download from `https://index.rust.test/config.json`' >&2; exit 101",
@@ -39,10 +43,11 @@ func TestRegistriesAreWhatPackageManagersReport(t *testing.T) {
 		}
 	}
 	env := []string{"HOME=" + home, "PATH=" + home, "UV_INDEX=own=https://uv.test/simple"}
-	got := Registries(t.Context(), env, home, t.TempDir())
+	got := Registries(t.Context(), env, filepath.Join(home, "project"), t.TempDir())
 	want := []string{
-		"acme.test:8080", "cargo.test:443", "files.rust.test:443", "go.test:443", "index.rust.test:443",
-		"maven.test:443", "npm.test:443", "uv.test:443",
+		"acme.test:8080", "berry.test:443", "cargo.test:443", "files.rust.test:443", "go.test:443",
+		"index.rust.test:443", "maven.test:443", "npm.test:443", "uv.test:443",
+		"yarn.test:443", "yarn.test:81", "yarn.test:82",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

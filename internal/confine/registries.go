@@ -37,6 +37,7 @@ type registryQuestion struct {
 var registryQuestions = []registryQuestion{
 	{argv: strings.Fields("npm config list --long"), inCheckout: true, lines: `^(@\S+:)?registry = `},
 	{argv: strings.Fields("yarn config get registry")},
+	{argv: strings.Fields("yarn config get npmRegistryServer")}, // its name from Yarn 2 on
 	{argv: []string{"python3", "-c", pipDefaults}},
 	// uv's defaults are pip's, and a Python that uv has installed comes with pip.
 	{argv: append(strings.Fields("uv run --offline --no-project --no-cache python -c"), pipDefaults)},
@@ -55,11 +56,14 @@ func mavenQuestion(empty string) registryQuestion {
 }
 
 // registrySettings are the owner's files, and the lines in them, for package managers that cannot be asked.
+// A relative one is in the checkout, where Yarn is not asked since it would run the project's own copy of itself.
 var registrySettings = []struct{ file, lines string }{
 	{"~/.cargo/config.toml", `^\s*(registry|index)\s*=`},
 	{"$CARGO_HOME/config.toml", `^\s*(registry|index)\s*=`},
 	{"~/.config/uv/uv.toml", `^\s*(url|index-url|extra-index-url)\s*=`},
 	{"~/.yarnrc.yml", `^\s*npmRegistryServer:`},
+	{".yarnrc.yml", `^\s*npmRegistryServer:`},
+	{".yarnrc", `^\s*"?(@\S+:)?registry"?\s`},
 	{"~/.m2/settings.xml", `^\s*<url>`},
 }
 
@@ -84,7 +88,11 @@ func Registries(ctx context.Context, env []string, checkout, private string) []s
 	asking.Wait()
 	hosts := slices.Concat(answers...)
 	for _, s := range registrySettings {
-		hosts = append(hosts, hostsIn(readSmall(locate(s.file, env)), s.lines)...)
+		file := locate(s.file, env)
+		if strings.HasPrefix(s.file, ".") && checkout != "" {
+			file = filepath.Join(checkout, s.file)
+		}
+		hosts = append(hosts, hostsIn(readSmall(file), s.lines)...)
 	}
 	for _, name := range indexVariables {
 		hosts = append(hosts, hostsIn(proc.Getenv(env, name), "")...)

@@ -37,6 +37,8 @@ func (g *Gate) Env(env []string) []string {
 	for _, scheme := range []string{"http", "https"} {
 		java += fmt.Sprintf(" -D%[1]s.proxyHost=%[2]s -D%[1]s.proxyPort=%[3]d", scheme, g.proxy.Addr(), g.proxy.Port())
 	}
+	// Maven 3.9 follows those only when it is told to.
+	java += " -Daether.connector.http.useSystemProperties=true"
 	if runtime.GOOS == "darwin" { // its sandbox does not know 127.0.0.1 in the form that IPv6 gives it
 		java += " -Djava.net.preferIPv4Stack=true"
 	}

@@ -134,3 +134,22 @@ func TestOnlyTeamLinksTLS(t *testing.T) {
 		}
 	}
 }
+
+func TestJavaAndMavenAreToldOfTheProxy(t *testing.T) {
+	gate, err := egress.Open(egress.Limits{HasList: true}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer gate.Close()
+	env := gate.Env([]string{"JAVA_TOOL_OPTIONS=-Xmx1g"})
+	port := strings.TrimPrefix(proc.Getenv(env, "HTTPS_PROXY"), "http://127.0.0.1:")
+	options := strings.Fields(proc.Getenv(env, "JAVA_TOOL_OPTIONS"))
+	for _, want := range []string{
+		"-Xmx1g", "-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=" + port, "-Dhttp.proxyPort=" + port,
+		"-Daether.connector.http.useSystemProperties=true",
+	} {
+		if !slices.Contains(options, want) {
+			t.Errorf("no %s in %q", want, options)
+		}
+	}
+}
