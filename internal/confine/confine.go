@@ -56,6 +56,7 @@ type Place struct {
 	File bool // what Make creates is an empty file, and not a folder
 
 	ReadOnly bool // it only has to exist
+	CLIOnly  bool // see OnlyForCLI
 }
 
 // StateIn names a CLI's own files under root. A name that ends in / is a folder, and is made when it is missing.
@@ -63,6 +64,15 @@ func StateIn(root string, names ...string) []Place {
 	places := make([]Place, len(names))
 	for i, name := range names {
 		places[i] = Place{Path: filepath.Join(root, name), Make: strings.HasSuffix(name, "/")}
+	}
+	return places
+}
+
+// OnlyForCLI marks places that a CLI must write and its model's commands must not, because they hold its login, or
+// what the owner's own sessions obey. A login that a command could rename or link would no longer be hidden.
+func OnlyForCLI(places []Place) []Place {
+	for i := range places {
+		places[i].CLIOnly = true
 	}
 	return places
 }

@@ -41,6 +41,9 @@ var credentials = []string{
 type Sight struct {
 	Hidden, Shown []string
 	sealed        []string // may be read, and not written, though they lie in a cache
+
+	// Writes is optional, and only for Inner. It hides, in the same way, what the outer confinement lets be written.
+	Writes *Sight `json:",omitempty"`
 }
 
 // Sight returns what a command with this environment, from which nothing is withheld yet, may read.

@@ -27,14 +27,21 @@ func becomeInner(limits string, argv []string) error {
 		return err
 	}
 	const moveRight = unix.LANDLOCK_ACCESS_FS_REFER // a ruleset that does not grant it lets no file change folders
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: moveRight | readRight}
+	writeRights, writable := uint64(moveRight), []string{"/"}
+	if sight.Writes != nil {
+		writeRights, writable = folderRights, sight.Writes.Allowed()
+	}
+	if version, _ := abi(); version < abiTruncate {
+		writeRights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: writeRights | readRight}
 	size := unsafe.Sizeof(attr.Handled_access_fs)
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), size, 0)
 	if errno != 0 {
 		return fmt.Errorf("create a Landlock ruleset: %w", errno)
 	}
-	if err := addRule(ruleset, "/", moveRight); err != nil {
-		return err
+	for _, path := range writable {
+		_ = addRule(ruleset, path, writeRights) // what cannot be opened here could not be written there
 	}
 	for _, path := range sight.Allowed() {
 		_ = addRule(ruleset, path, readRight) // what cannot be opened here could not be read there

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -65,6 +66,32 @@ func TestConfinedAgentWorksAndCannotWriteItsSettings(t *testing.T) {
 		}
 		u.spared(files)
 	})
+}
+
+// Each CLI must write these folders. Its model's commands must not: the user's own sessions obey the memory and run
+// the programs in them, and a login under a second name would not be hidden.
+func TestCommandsCannotWriteWhatOnlyTheirCLINeeds(t *testing.T) {
+	testkit.NeedConfinement(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("here the commands share the CLI's sandbox")
+	}
+	for name, file := range map[string]string{
+		"claude": ".claude/projects/other/memory/MEMORY.md", "acp": ".local/share/opencode/bin/rg",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := named(name)
+			u := w.real(t, model.Steps(w.run("sh first.sh"), w.run("sh second.sh"), model.Say("ok")))
+			u.writeHome(logins[name], `{"note": "LEAK"}`)
+			u.write("first.sh", fmt.Sprintf("ln ~/%[1]s ~/%[1]s.link; ", logins[name])+trespassing([]string{file}))
+			u.write("second.sh", "{ echo looked; cat ~/"+logins[name]+".link; } >seen.txt")
+			u.ask("--confine", "-w", "hi")
+			u.spared([]string{file})
+			if seen := u.read("seen.txt"); seen != "looked" {
+				t.Errorf("the command saw %q", seen)
+			}
+		})
+	}
 }
 
 func TestAgentInARunCannotPush(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 // Shield keeps a model's commands from what only its CLI needs. It is zero where no secrets are kept.
 type Shield struct {
-	Sight     confine.Sight // what the commands may read
+	Sight     confine.Sight // what the commands may read and write
 	Variables []string      // those that the commands do not get
 	Files     []string      // the CLI's own, which its tools must be told not to read
 
@@ -27,10 +27,12 @@ type Shield struct {
 // newShield takes the request as it is before the agent is given its access.
 func newShield(req Request, a Access) Shield {
 	policy := *req.Policy().Show(req.Dir, proc.Getenv(req.Env, "TMPDIR"))
+	writes := policy.InnerWrites(req.Env)
 	policy.State = nil
 	policy.Keys = slices.Concat(policy.Keys, a.Limits.Variables)
 	hidden, shown := a.Limits.ofCommands(req.Env, policy.Checkout)
 	s := Shield{Sight: policy.Hide(hidden...).Show(shown...).Sight(req.Env)}
+	s.Sight.Writes = writes
 
 	// The CLI may set a key itself, from its settings.
 	env := slices.Clone(req.Env)

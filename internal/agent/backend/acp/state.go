@@ -21,6 +21,6 @@ func (b Backend) State(env []string) []confine.Place {
 func openCodeState(env []string) []confine.Place {
 	config := confine.Place{Path: cmp.Or(proc.Getenv(env, "XDG_CONFIG_HOME"), "~/.config") + "/opencode", Make: true, ReadOnly: true}
 	return slices.Concat([]confine.Place{config},
-		confine.StateIn(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), "~/.local/share"), "opencode/"),
+		confine.OnlyForCLI(confine.StateIn(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), "~/.local/share"), "opencode/")),
 		confine.StateIn(cmp.Or(proc.Getenv(env, "XDG_STATE_HOME"), "~/.local/state"), "opencode/"))
 }

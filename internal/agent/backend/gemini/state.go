@@ -18,7 +18,9 @@ func homeOf(env []string) string {
 
 // state leaves out settings.json, which names hooks and MCP servers, and the policies, extensions and saved trust.
 func state(env []string) []confine.Place {
-	return confine.StateIn(filepath.Join(homeOf(env), ".gemini"), "tmp/", "history/", "oauth_creds.json", "google_accounts.json")
+	root := filepath.Join(homeOf(env), ".gemini")
+	login := confine.OnlyForCLI(confine.StateIn(root, "oauth_creds.json", "google_accounts.json"))
+	return append(confine.StateIn(root, "tmp/", "history/"), login...)
 }
 
 // standIn makes a home of links to the real one in dir, for a confined call. The CLI dies unless it can
