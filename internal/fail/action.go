@@ -45,7 +45,7 @@ const (
 // The verbs whose hints name no whole command.
 const (
 	Output Verb = "output" // read File
-	Fix    Verb = "fix"    // review the change again, and have the findings fixed
+	Fix    Verb = "fix"    // repeat the review's command with --fix
 )
 
 // Takes reports whether the verb brings the run's work into the user's files or onto a branch.

@@ -5,6 +5,7 @@ import "slices"
 // Invariant 7: no call is paid twice, or for a fault of the environment.
 const (
 	callRepeated   rule = "7: a finished call was made again"
+	reviewRepeated rule = "7: a change was reviewed again for a fix, though its findings were on record"
 	needlessCall   rule = "7: a command that drives no run made a call"
 	passedRedone   rule = "7: a subtask that had passed was done again, though nothing under it changed"
 	needlessMend   rule = "7: the reconciler was called for a merge that no gate or judge could fault"
@@ -23,6 +24,9 @@ func (m *model) checkPaidOnce(c change) {
 		if slices.ContainsFunc(m.calls[:i], next.repeats) {
 			m.violate(callRepeated, "%s", next)
 		}
+		if next.step == "inspect" && slices.ContainsFunc(m.runs, c.run.repeatsReview) {
+			m.violate(reviewRepeated, "%s", next)
+		}
 		if next.step == "reconcile" {
 			m.checkReasonToReconcile(c, next, m.calls[:i])
 		}
@@ -38,6 +42,11 @@ func (m *model) checkPaidOnce(c change) {
 func (c *call) repeats(earlier *call) bool {
 	sameJob := earlier.run == c.run && earlier.step == c.step && earlier.subtask == c.subtask
 	return sameJob && earlier.attempt == c.attempt && earlier.ended && !earlier.cutOff
+}
+
+// repeatsReview reports whether an earlier review of the same files got as far as starting its fix.
+func (r *run) repeatsReview(earlier *run) bool {
+	return earlier.id < r.id && r.reviewed != "" && earlier.reviewed == r.reviewed && earlier.status.Kind == "protocol"
 }
 
 // objects reports whether the call may be the reason for another round.

@@ -170,6 +170,12 @@ var deliveryExamples = map[string]story{
 		Plan:  onlyA,
 		Steps: []step{do("run"), do("review --fix", hold("inspect")), do("switch"), do("let go")},
 	},
+	"a review's fix is undone, asked for again and stopped": {
+		Plan: onlyA,
+		Steps: []step{
+			do("run"), do("review --fix"), do("undo"), do("review --fix", hold("execute-a")), do("stop"), do("resume"),
+		},
+	},
 	"the branch is switched under a run with --branch": {
 		Plan: onlyA,
 		Steps: []step{

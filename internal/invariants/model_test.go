@@ -47,6 +47,7 @@ type run struct {
 	plan   plan   // the latest that the planner was told to give
 	gates  gates  // the roster's, when the run began
 
+	reviewed    string         // of a review: the commit and the files that it was asked about
 	fixes       map[string]fix // by subtask, the person's latest
 	dropped     []string       // subtasks that a replan took out
 	replanned   bool

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -96,6 +97,7 @@ func canQueue(m *model) bool {
 // reviewAndFix stands for both the review and the quick run that it starts.
 func (m *model) reviewAndFix(s step) {
 	r := m.addRun(quick, nil)
+	r.reviewed = fmt.Sprint(m.here().commit, m.git("--no-optional-locks", "status", "--porcelain"), readFiles(m.project))
 	if slices.Contains(s.Flags, "--strict") {
 		r.flags = []string{"--strict"}
 	}

@@ -12,6 +12,8 @@ type Review struct {
 	Reviewers   int          `json:"reviewers"`
 	Gates       bool         `json:"gates,omitempty"`
 	Fix         bool         `json:"fix,omitempty"` // a quick run follows, to fix what it finds
+
+	Assigned []string `json:"assigned,omitempty"` // the values of --assign, so that the board can ask for the same again
 }
 
 // ReviewGates is the job that runs a review's gates.

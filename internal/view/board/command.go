@@ -117,13 +117,16 @@ func (a action) resume() (Command, error) {
 	return line(append(args, "--", a.Run)...), nil
 }
 
-// reviewAndFix asks for the same review again. Uncommitted changes are reviewed as they are now.
+// reviewAndFix repeats the review's command with --fix. Uncommitted changes are taken as they are now.
 func reviewAndFix(r *journal.Review) (Command, error) {
 	if r == nil {
 		return Command{}, fail.Usage("only a review has findings to fix")
 	}
 	args := []string{"review", "--fix", "--detach", "--json"}
 	args = append(args, fmt.Sprint("--reviewers=", r.Reviewers), fmt.Sprint("--gates=", r.Gates))
+	for _, change := range r.Assigned {
+		args = append(args, "--assign="+change)
+	}
 	if !r.Uncommitted {
 		args = append(args, fmt.Sprintf("%.12s..%.12s", r.From.Commit, r.To.Commit))
 	}

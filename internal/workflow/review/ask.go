@@ -33,13 +33,18 @@ func (rn *runner) ask(ctx context.Context, job journal.JobID) error {
 	read := func(reply journal.Call, reading verdict.Reading) (journal.Event, error) {
 		return rn.read(ctx, job, reply, reading)
 	}
-	judged, err := rn.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
-		reading, err := verdict.Read(reply.Reply, "pass", "fail")
-		if err != nil {
-			return journal.Event{}, &call.Unclear{Why: err}
-		}
-		return read(reply, reading)
-	})
+	taken, isTaken := rn.log.Finished(takenKey(job))
+	judged := call.Judgement{Verdict: taken.Verdict}
+	var err error
+	if !isTaken {
+		judged, err = rn.calls.Judge(ctx, scope, "verdict", ask, func(reply journal.Call) (journal.Event, error) {
+			reading, err := verdict.Read(reply.Reply, "pass", "fail")
+			if err != nil {
+				return journal.Event{}, &call.Unclear{Why: err}
+			}
+			return read(reply, reading)
+		})
+	}
 	if err != nil || !rn.runsScripts() {
 		return err
 	}
@@ -94,9 +99,14 @@ func (rn *runner) read(
 	for i, f := range v.Findings {
 		v.Findings[i].File, v.Findings[i].Line = files.Locate(f.Text)
 	}
+	return judgedEvent(v, earlier), nil
+}
+
+// judgedEvent records a verdict. earlier are the findings that the job had before it.
+func judgedEvent(v *journal.Verdict, earlier []journal.Finding) journal.Event {
 	open := slices.DeleteFunc(ledger.After(earlier, v), func(f journal.Finding) bool { return f.State != journal.Open })
 	text := fmt.Sprintf("review by %s: %s, %s", v.Member, v.Word, render.Count(len(open), "finding"))
-	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}, nil
+	return journal.Event{Type: journal.Judged, Verdict: v, Text: text}
 }
 
 func (rn *runner) files(ctx context.Context) (verdict.Files, error) {

@@ -22,11 +22,16 @@ type panel struct {
 // panelOf seats those whom the journal shows at work, so that a resume changes nobody's place.
 func panelOf(s *runstate.State) *panel {
 	p := &panel{sitting: map[journal.JobID]roster.Pick{}, claimed: map[string]journal.JobID{}}
+	sit := func(job journal.JobID, member string) {
+		m, _ := s.Roster.Member(member)
+		p.sitting[job], p.claimed[m.Name] = roster.Pick{Member: m}, job
+	}
 	for _, e := range s.Events {
 		switch e.Type {
 		case journal.CallStarted:
-			m, _ := s.Roster.Member(e.Call.Member)
-			p.sitting[e.Job], p.claimed[m.Name] = roster.Pick{Member: m}, e.Job
+			sit(e.Job, e.Call.Member)
+		case journal.Judged: // a verdict that was taken from an earlier review has no call
+			sit(e.Job, e.Verdict.Member)
 		case journal.Settled:
 			delete(p.sitting, e.Job)
 		}

@@ -132,8 +132,8 @@ func (rn *runner) conclude(absence *engine.Halt) error {
 	if found.Blocking > 0 {
 		halt := engine.Halted(journal.Failed, "%s", render.Count(found.Blocking, "blocking finding"))
 		if !rn.start.Review.Fix {
-			fix := fail.Action{Verb: fail.Fix, Run: rn.start.Run, Label: "to have the team fix what it finds"}
-			halt = halt.With(fail.Hint{Text: fix.Label + ", review the change again with --fix", Action: fix})
+			fix := fail.Action{Verb: fail.Fix, Run: rn.start.Run, Label: "to have the team fix what was found"}
+			halt = halt.With(fail.Hint{Text: fix.Label + ", repeat the command with --fix", Action: fix})
 		}
 		return halt
 	}

@@ -71,7 +71,7 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	if err != nil {
 		return err
 	}
-	subject.Reviewers, subject.Gates, subject.Fix = f.reviewers, f.gates, f.fix
+	subject.Reviewers, subject.Gates, subject.Fix, subject.Assigned = f.reviewers, f.gates, f.fix, f.assign
 	order.Task, order.Review = "Review "+subject.Name, &subject.Review
 	if subject.Empty() {
 		return g.nothingToReview(order, subject.Name, f.opts.JSON)
@@ -94,6 +94,7 @@ func (g Group) review(ctx context.Context, span string, f reviewFlags) (err erro
 	if err := subject.CheckedOut(ctx, order.Repo); err != nil {
 		return err
 	}
+	review.TakePaidVerdicts(g.Place.Home, &order)
 	return g.Launcher.Start(ctx, launch.Order{Order: order, CheckStaff: roster.Staff.CheckQuick}, f.opts)
 }
 

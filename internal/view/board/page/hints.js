@@ -56,7 +56,7 @@ function control(place, hint) {
     case "diff": return h("button", {onclick: readResult}, "Read it");
     case "status": return h("a.button", {href: `#/run/${encodeURIComponent(run)}`}, "Open that run");
     case "follow": return h("button", {onclick: () => proposeFollowUp(state.view.report, hint.task)}, "Write a follow-up");
-    case "fix": return button(place, "Review again, and fix", () => startRun({name: action, run}));
+    case "fix": return button(place, "Fix the findings", () => startRun({name: action, run}));
     case "retry": return retryButton(place, state.view, hint.subtask);
     default: return labels[action] && commandButton(place, hint);
   }
