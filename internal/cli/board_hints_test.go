@@ -37,19 +37,21 @@ func TestBoardHasAWayOnFromEveryFailure(t *testing.T) {
 	showsOutput()
 	tab.Photograph("abandoned")
 
-	// A pipeline's red gate leads to a follow-up, which keeps to --no-apply.
-	w.falls("run", "--pipeline", "p", "--no-apply", "--test", "sh $WORK/gate.sh programmer.txt", "THE-TASK")
+	// A pipeline's red gate leads to a retry, which has the work so far and the comments on it.
+	w.write("script/stage", `if [ -e red.txt ]; then mv red.txt mended.txt; else echo PAID >red.txt; fi; echo done`)
+	w.falls("run", "--pipeline", "p", "--no-apply", "--test", "sh $WORK/gate.sh red.txt", "THE-TASK")
 	openLatest()
 	tab.Sees(".standing", "p pipeline")
 	showsOutput()
 	tab.Photograph("red-pipeline")
-	tab.Press("Write a follow-up")
-	tab.Holds("follow", "THE-TASK")
-	tab.Press("Start the follow-up")
-	tab.Sees(".standing", "It follows run")
+	tab.Press("Result")
+	tab.Point(`[data-path="red.txt"] [data-new="1"]`, "").Click(1)
+	tab.Type("comment", "MY-COMMENT")
+	tab.Press("Retry programmer")
 	tab.Sees(runStatus, "done")
 	tab.Sees(".standing", "not applied")
-	w.has("briefs/execute-task-1", "gate.sh programmer.txt")
+	tab.Sees(".contents li", "mended.txt")
+	w.has("briefs/stage-programmer-2", "MY-COMMENT")
 	w.run(w.team, "stop")
 
 	// A conflict on Apply is shown once, and the error goes when the result is applied after all.
@@ -73,13 +75,14 @@ func TestBoardHasAWayOnFromEveryFailure(t *testing.T) {
 	w.run(w.team, "apply")
 	tab.Await(noError + ` && !document.querySelector(".hints")`)
 
-	// A blocked review is given to the team to fix.
+	// A blocked review is given to the team to fix, and its reviewer is not asked again.
 	w.write("script/review", `echo '- blocking: a.txt:1 is wrong'; echo 'VERDICT: fail'`)
-	w.falls("review", "--reviewers", "1")
+	w.falls("review", "--reviewers", "1", "--assign", "verifier=lead")
+	w.write("script/review", "exit 1")
 	openLatest()
 	tab.Sees(".standing", "1 blocking finding")
 	tab.Photograph("blocked")
-	tab.Press("Review again, and fix")
+	tab.Press("Fix the findings")
 	tab.Sees(".standing", "Its findings are fixed in run")
 	tab.Press("Open that run")
 	tab.Sees("h1", "Fix what the review found")

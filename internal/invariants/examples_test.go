@@ -123,6 +123,12 @@ var examples = map[string]story{
 		Plan:  planOf("", checked("a")),
 		Steps: []step{do("run", hold("plan")), do("retry").on("_run")},
 	},
+	"a pipeline is retried after a red gate, and killed": {
+		Kind: pipeline, Plan: planOf("", checked("a")), Gates: onMerge("forbid red"),
+		Steps: []step{
+			do("run", always("execute-a", "red")), do("hint", hold("execute-b")), do("kill"), do("resume"),
+		},
+	},
 	"a pipeline is stopped": {
 		Kind: pipeline, Plan: planOf("", checked("a")),
 		Steps: []step{do("run", hold("execute-a")), do("stop"), do("resume")},

@@ -23,7 +23,7 @@ type dossier struct {
 	Last   bool
 
 	Task, Prefix, After string
-	Wishes              []string // always none: a pipeline is not steered
+	Wishes              []string // the notes of the user's retries
 	Policies            []string
 	Instructions        []string // for the role's seat
 	Attachments         []string
@@ -34,6 +34,7 @@ type dossier struct {
 	Results  []excerpt
 	Handoff  string
 	SentBack string // the review that began this round
+	Refusal  string // why the run had failed, for the stage that the user retries
 	Gate     []workspace.GateOutput
 	Flags    []journal.Flag
 	Facts    []string
@@ -55,6 +56,7 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	d := dossier{
 		Link: links[i], Chain: rn.chain.Chain, Number: i + 1, Last: i == len(links)-1,
 		Task: rn.start.Task, Prefix: rn.start.Prefix, Policies: rn.team.Policies, Memory: rn.memory,
+		Wishes: rn.notes, Refusal: rn.retry.reason,
 	}
 	d.Instructions = rn.team.Instructions.For(links[i].Seat)
 	d.Attachments = p.Attachments()
@@ -71,7 +73,7 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 	if text := rn.log.Earlier(); text != "" && i == 0 {
 		d.After = p.Quote("earlier-run", "markdown", text)
 	}
-	back := setback{reviewer: -1}
+	back := setback{reviewer: -1, gate: rn.retry.gate}
 	if len(rn.redo) > 0 {
 		back = rn.redo[len(rn.redo)-1]
 		d.SentBack = p.Quote("review.md", "text", rn.results[back.reviewer].text)

@@ -26,7 +26,7 @@ import (
 )
 
 // Kind is the kind of run that this package drives.
-var Kind = workflow.Kind{Name: "pipeline", Pass: pass}
+var Kind = workflow.Kind{Name: "pipeline", Pass: pass, Steer: steer}
 
 type runner struct {
 	log       *engine.Journal
@@ -50,6 +50,8 @@ type runner struct {
 	redo    []setback     // of each loop that is repeating, innermost last
 	gate    *journal.Gate // on the work before the reviewer whose turn it is
 	facts   []string      // about that work's tests
+	retry   retry         // the user's, until its first stage has had its turn
+	notes   []string      // of the user's retries so far
 }
 
 // result is what a stage gave.
@@ -97,19 +99,31 @@ func (rn *runner) pass(ctx context.Context) error {
 	if err := rn.carryOn(ctx); err != nil {
 		return err
 	}
-	if err := rn.walk(ctx); err != nil {
+	if err := rn.walk(ctx, 0); err != nil {
 		return err
+	}
+	// Each retry followed a refusal of the work so far, so that work is not finished again.
+	for _, again := range engine.Look(rn.log, retriesOf) {
+		rn.retry = again
+		if again.note != "" {
+			rn.notes = append(rn.notes, again.note)
+		}
+		if err := rn.walk(ctx, again.stage); err != nil {
+			return err
+		}
 	}
 	return rn.finish(ctx)
 }
 
-// walk plays the stages in order, and goes back from each reviewer that objects while its loop has rounds left.
-func (rn *runner) walk(ctx context.Context) error {
+// walk plays the stages in order, beginning with first. It goes back from each reviewer that objects while its loop
+// has rounds left.
+func (rn *runner) walk(ctx context.Context, first int) error {
 	rounds := make([]int, len(rn.chain.Links))
-	for i := 0; i < len(rn.chain.Links); i++ {
+	for i := first; i < len(rn.chain.Links); i++ {
 		if err := rn.play(ctx, i); err != nil {
 			return err
 		}
+		rn.retry = retry{}
 		loop := rn.chain.Links[i].Review
 		if loop == nil {
 			continue

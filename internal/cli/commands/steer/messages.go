@@ -39,6 +39,7 @@ func (g Group) retryCommand() *cobra.Command {
 		Use:   "retry RUN SUBTASK",
 		Short: "do a subtask again, and then all that depends on it",
 		Long: `All other verified work is kept. The SUBTASK "integration" is the merge of them all.
+After a pipeline's red gate, SUBTASK is the stage that goes on from the work.
 
   team retry RUN api --member opus --note "use the existing cache"
   cd "$(team path RUN api)" && $EDITOR api.go && team retry RUN api --mine`,

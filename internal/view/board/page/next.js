@@ -12,10 +12,12 @@ import {manners, startRun} from "./task.js";
 // hasChange reports whether a follow-up would begin with the change that the user has read.
 const hasChange = (report) => Boolean(report.branch || report.reviewers || isLive(report));
 
-function startingPoint(report) {
+function startingPoint(report, hints) {
   if (isLive(report)) return "It waits for this run, and goes on from its result.";
   if (hasChange(report)) return "It goes on from this run's work.";
-  const keeping = report.subtasks?.length > 0 ? " To keep those, retry a subtask." : "";
+  const part = report.stages ? "stage" : "subtask";
+  const canRetry = report.subtasks?.length > 0 || hints.some((hint) => hint.action === "retry");
+  const keeping = canRetry ? ` To keep those, retry a ${part}.` : "";
   return `This run has no result, so it starts from your files, without the run's work or your comments on it.${keeping}`;
 }
 
@@ -44,7 +46,7 @@ export function proposeFollowUp(report, task) {
   queueMicrotask(() => document.querySelector("[name=follow]").focus());
 }
 
-function followUp({report, no_apply: wasLeft}, comments) {
+function followUp({report, hints, no_apply: wasLeft}, comments) {
   const {run} = report;
   const text = followKey(run);
   const [files, manner, leave] = ["files", "manner", "no apply"].map((name) => `${text} ${name}`);
@@ -65,7 +67,7 @@ function followUp({report, no_apply: wasLeft}, comments) {
     h("div.row", {},
       field("How", input("select", manner, {name: "manner", value: how}, options(manners))),
       button(text, "Start the follow-up", start, {primary: true})),
-    quiet(startingPoint(report), bringsBoth && " Its result brings this run's work into your files too."),
+    quiet(startingPoint(report, hints), bringsBoth && " Its result brings this run's work into your files too."),
     outcome(text, draft(text), comments.length, draft(files), how),
   ];
 }

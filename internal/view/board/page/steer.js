@@ -13,21 +13,24 @@ const memberKey = (run, name) => `${run} member ${name}`;
 
 // reopenedBy lists the work that has passed, and that a retry of this subtask would have done again.
 function reopenedBy({report}, name) {
+  if (report.stages) return []; // a pipeline is retried only when its work has failed
   const reached = new Set([name]);
   for (const id of reached) report.subtasks.filter((s) => s.depends_on.includes(id)).forEach((s) => reached.add(s.id));
   const passed = report.subtasks.filter((s) => reached.has(s.id) && hasPassed(s)).map((s) => s.id);
   return report.branch ? [...passed, "the merged result"] : passed;
 }
 
-// commentsForRetry are those on a subtask that has not passed. Those on one that has are for a follow-up.
-const commentsForRetry = ({report}, name) =>
-  report.subtasks.some((s) => s.id === name && !hasPassed(s)) ? commentsOn(report.run, name) : [];
+// commentsForRetry are those on a subtask that has not passed, or on a pipeline's work. The others are for a follow-up.
+function commentsForRetry({report}, name) {
+  if (report.stages) return commentsOn(report.run, "");
+  return report.subtasks.some((s) => s.id === name && !hasPassed(s)) ? commentsOn(report.run, name) : [];
+}
 
 async function retry(view, name) {
   const {run} = view.report;
   const comments = commentsForRetry(view, name);
   const member = view.members.find((member) => member === draft(memberKey(run, name)));
-  chosen("job", view.report.subtasks.some((s) => s.id === name) ? name : ":integration");
+  if (!view.report.stages) chosen("job", view.report.subtasks.some((s) => s.id === name) ? name : ":integration");
   const {warnings} = await act({name: "retry", run, subtask: name, member, text: draft(noteKey(run, name)), comments: forSending(comments)});
   setDraft(noteKey(run, name));
   dropComments(run, comments);
@@ -40,7 +43,7 @@ export function retryButton(place, view, name) {
   return carefulButton(place, `Retry ${name}`, () => retry(view, name), {
     loss: passed.length > 0 && `This reopens work that has passed, and pays for it again: ${passed.join(", ")}.`,
     yes: `Reopen ${name}`,
-    disabled: view.report.subtasks.some((s) => s.id === name && s.attempts === 0 && s.status !== "failed"),
+    disabled: view.report.subtasks?.some((s) => s.id === name && s.attempts === 0 && s.status !== "failed"),
   });
 }
 
