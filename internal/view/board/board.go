@@ -51,7 +51,7 @@ type Board struct {
 	listener net.Listener
 	token    string
 	list     runList
-	acting   sync.RWMutex // shared by the actions under way, and taken for good when the board closes
+	acting   sync.RWMutex // shared by the actions and writes under way, and taken for good when the board closes
 }
 
 // Listen opens the port on loopback, or any free one for 0.

@@ -58,6 +58,8 @@ func (b *Board) saveDraft(r *http.Request) (none struct{}, _ error) {
 	if err != nil {
 		return none, err
 	}
+	b.acting.RLock() // so that a board which is closing finishes the write
+	defer b.acting.RUnlock()
 	if d.Value != nil {
 		return none, store.WriteJSON(b.draftFile(d.Key), d)
 	}

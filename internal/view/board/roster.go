@@ -38,6 +38,8 @@ func (b *Board) saveRoster(r *http.Request) (roster.Text, error) {
 	}
 	before, err := b.config.Sources.Load()
 	worked := err == nil && b.config.Staff(r.Context(), before).Check() == nil
+	b.acting.RLock()
+	defer b.acting.RUnlock()
 	return b.config.Sources.Replace(layer, edit.Version, edit.Text, func(after *roster.Roster) error {
 		if err := b.config.Staff(r.Context(), after).Check(); err != nil && worked {
 			return fmt.Errorf("a run can start here now, and with this text it could not: %w", err)
