@@ -8,7 +8,7 @@ import (
 )
 
 // runThatWaitsForTheReader has subtask a judged, reworked and judged again, and b fail, each at a signal.
-// The rework renames short.txt, adds lines above the one that is read, and moves a block.
+// The rework renames short.txt, adds lines above the one that is read, moves a block and drops the end of large.txt.
 func runThatWaitsForTheReader(t *testing.T) *workshop {
 	w := newWorkshop(t)
 	w.editRoster(`"assignment"`, `"rules": {"max_rework_cycles": 1}, "assignment"`)
@@ -17,7 +17,7 @@ func runThatWaitsForTheReader(t *testing.T) *workshop {
 	w.write("script/execute-a-1", `seq -f 'short %g' 300 >short.txt; seq -f 'large %g' 900 >large.txt; echo done`)
 	w.write("script/verify-a-1", `await verdict
 printf -- '- blocking: %s is wrong\n' large.txt:10 short.txt:140 short.txt:145 short.txt:160; echo 'VERDICT: fail'`)
-	w.write("script/execute-a-2", `await rework; rm short.txt; seq -f 'large %g' -70 900 >large.txt
+	w.write("script/execute-a-2", `await rework; rm short.txt; seq -f 'large %g' -70 899 >large.txt
 (seq -f 'new %g' 60; seq -f 'short %g' 121 300; seq -f 'short %g' 120) >tall.txt; echo done`)
 	w.write("script/verify-a-2", `await pass; pass`)
 	w.write("script/execute-b", `await failure; echo bad >b.txt; echo done`)
@@ -60,7 +60,8 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 	awaitIn := func(selector string) { tab.Await(`document.querySelector(%s)`, ".job "+selector) }
 
 	// The panel is only scrolled to, and never touched.
-	tab.Open(w.board())
+	url := w.board()
+	tab.Open(url)
 	tab.Sees(".events", "verify: critic started")
 	read(".job dd", "g", false)
 	w.write("failure", "")
@@ -70,6 +71,8 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 
 	tab.Press("Diff")
 	tab.Point(".job .file > summary", "large.txt").Click(1)
+	tab.Point(`.job [data-path="large.txt"] [data-new="900"]`, "").Click(1)
+	tab.Type("comment", "LOST")
 	tab.Point(`.job [data-path="short.txt"] [data-new="148"]`, "").Click(1)
 	tab.Type("comment", "MINE")
 	tab.Eval("document.activeElement.blur()")
@@ -87,7 +90,7 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 		t.Errorf("the line has the number %s, want 90; the page has %s, and git:\n%s", number, files,
 			w.run("git", "log", "--all", "--name-status", "--format=%h %s%d"))
 	}
-	tab.Await(`document.querySelector(".comment").previousElementSibling.textContent === "short 148"`)
+	findsTheComments(tab)
 
 	// The large file has no open finding after this, so a new page would draw it folded. The run ends as well.
 	read(".job .line", "large 500", false)
@@ -108,4 +111,18 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 	tab.Press("done execute")
 	tab.Sees(".job pre", "done")
 	stillReads("opening a call", "")
+
+	// A new page has no earlier drawing to carry the comments from.
+	draftsAreSaved(tab)
+	tab.Open("about:blank")
+	tab.Open(url + "#/run/" + w.latestRun() + "?job=a&tab=Diff")
+	findsTheComments(tab)
+}
+
+// findsTheComments waits until one stands under its moved line, and the other says that its line is gone.
+func findsTheComments(tab *browser.Tab) {
+	const comment = `document.querySelector('.job [data-path="' + %s + '"] .comment')`
+	tab.Await(comment+`?.previousElementSibling?.textContent === "short 148"`, "tall.txt")
+	tab.Await(comment+`?.textContent.includes("tall.txt:88")`, "tall.txt")
+	tab.Await(comment+`?.textContent.includes("large.txt:900. Its line is gone")`, "large.txt")
 }

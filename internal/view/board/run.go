@@ -42,6 +42,8 @@ type runView struct {
 	Integration journal.Status `json:"integration"`
 	Evidence    evidenceView   `json:"evidence"`
 	NoApply     bool           `json:"no_apply"` // it was asked to leave the user's files alone
+
+	Saves []journal.JobID `json:"saves"` // an entry for each time that a job's files, or the result, were recorded
 }
 
 type eventView struct {
@@ -129,6 +131,7 @@ func viewOf(s *runstate.State, members []string) runView {
 		Plan: s.Plan, Members: members, Hints: hintsOf(s), Proposal: proposalOf(s), Integration: integration(s),
 		Events: []eventView{}, Requests: []requestView{}, Remarks: []string{}, Evidence: evidenceOf(r),
 		Kind: kindOf(s), NoApply: s.Start.Options.NoApply || s.Start.Options.ToBranch != "",
+		Saves: savesOf(s),
 	}
 	for _, e := range s.Events {
 		if e.Text != "" {
@@ -145,6 +148,17 @@ func viewOf(s *runstate.State, members []string) runView {
 		view.Remarks = append(view.Remarks, engine.Distinct(r.Coverage(), r.Absences)...)
 	}
 	return view
+}
+
+// savesOf tells the page when to load a diff again. The end of a call cannot, since its files are saved later.
+func savesOf(s *runstate.State) []journal.JobID {
+	saves := []journal.JobID{}
+	for _, e := range s.Events {
+		if e.Work != nil || e.Result != nil {
+			saves = append(saves, e.Job)
+		}
+	}
+	return saves
 }
 
 // integration is where the merge stands. Its job is never settled: it ends in a result, or with the run.

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -61,6 +62,10 @@ func (b *Board) drawChange(r *http.Request) (template.HTML, error) {
 	diff, err := b.config.Diff(r.Context(), reader.State, subtask)
 	if err != nil {
 		return "", err
+	}
+	marks := cmp.Or(r.URL.Query().Get("marks"), "[]")
+	if err := json.Unmarshal([]byte(marks), &diff.Marks); err != nil {
+		return "", fail.Usage("read the marks: %w", err)
 	}
 	return change.Draw(diff, report.FindingsOn(reader.State, subtask))
 }

@@ -17,6 +17,7 @@ const mostLines = 20000
 // File is one file of a change.
 type File struct {
 	Path           string
+	Commit         string // that its new side is of
 	What           string // "new", "renamed from …" and the like; "" for a plain edit
 	Added, Removed int64
 	Fold           string // why it begins folded, or ""

@@ -23,9 +23,10 @@ func Draw(diff Diff, findings []Finding) (template.HTML, error) {
 		Note           string
 		Files          []File
 		Others         []Finding
+		Marks          []Mark
 		Changed        int // of the files
 		Added, Removed int64
-	}{Note: diff.Note, Files: files, Others: others}
+	}{Note: diff.Note, Files: files, Others: others, Marks: follow(diff.Parts, files, diff.Marks)}
 	for _, f := range files {
 		if !f.IsUnchanged {
 			data.Changed++

@@ -10,12 +10,14 @@ import (
 type Diff struct {
 	Note  string // what a reader must know of it, such as why it is empty
 	Parts []Part
+	Marks []Mark // that the reader has made, on this diff or on an earlier one of the same work
 }
 
 // Part is the difference between two snapshots. A run that has no result yet has a part for each subtask.
 type Part struct {
 	Subtask string // "" when it holds the work of all
 	Patch   string
+	Commit  string // of its new side
 
 	// Since returns the patch that leads from a commit to the part's new side.
 	Since func(commit string) (string, error)
@@ -59,7 +61,10 @@ func Place(parts []Part, findings []Finding) (files []File, others []Finding, er
 		}
 	}
 	for _, s := range sheets {
-		files = append(files, s.files...)
+		for _, file := range s.files {
+			file.Commit = s.Commit
+			files = append(files, file)
+		}
 	}
 	return files, others, nil
 }

@@ -65,5 +65,7 @@ func partOf(ctx context.Context, repo *git.Repo, r show.Range, mask func(string)
 	}
 	paths := sync.OnceValues(func() ([]string, error) { return repo.Files(ctx, r.To) })
 	patch, err := since(r.From)
-	return change.Part{Subtask: r.Subtask, Patch: mask(patch), Since: since, Read: read, Paths: paths}, err
+	return change.Part{
+		Subtask: r.Subtask, Patch: mask(patch), Commit: r.To, Since: since, Read: read, Paths: paths,
+	}, err
 }
