@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"agent-team/internal/testkit"
 	"agent-team/internal/testkit/browser"
 	"agent-team/internal/testkit/githubserver"
@@ -100,7 +102,8 @@ func TestBoardDoesOnlyWhatWasAsked(t *testing.T) {
 	w.stands("done", "plan-1 audit-1 execute-a-1 verify-a-1 review-1 execute-task-1 verify-task-1", "")
 
 	// The run's row and page say what it is, and a search finds that.
-	year := tab.Eval(`String(new Date().getFullYear())`).Str
+	started := gjson.Get(w.run(w.team, "status", "--json"), "started_at").Str
+	year := tab.Eval(`String(new Date(%s).getFullYear())`, started).Str
 	for _, text := range []string{"quick follow-up", "project", year} {
 		tab.Sees(".run[aria-current]", text)
 		tab.Sees(".standing", text)

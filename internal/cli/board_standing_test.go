@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"agent-team/internal/testkit"
@@ -155,6 +156,15 @@ func TestBoardEditsThePlanAsAPlan(t *testing.T) {
 	}
 
 	tab.Press("Edit the plan")
+	tab.Type("criterion-a", "DISCARDED-EDIT")
+	tab.Press("Discard my edits")
+	tab.Sees(".confirm", "drops all your edits")
+	tab.Press("Keep it")
+	tab.Await(`!document.querySelector(".confirm")`)
+	tab.Holds("criterion-a", "DISCARDED-EDIT")
+	tab.Press("Discard my edits")
+	tab.Press("Drop them")
+	tab.Await(`document.querySelector("[name=criterion-a]")?.value === "c"`)
 	tab.Type("criterion-a", "FIRST-EDIT")
 	tab.Press("Send back with the edit")
 	tab.Sees(".events", "request r2")
@@ -213,11 +223,11 @@ func TestBoardDrivesARealAgent(t *testing.T) {
 	testkit.Exhaustive(t)
 	tab, w, claude := browser.Start(t), newWorkshop(t), testkit.Agent(t, "claude")
 	asked := make(chan struct{})
+	var wasAsked atomic.Bool
 	server := model.Start(t, func(req model.Request) model.Response {
-		select {
-		case asked <- struct{}{}: // only the first request is waited for, and it is never answered
+		if !wasAsked.Swap(true) { // the first request is never answered
+			close(asked)
 			<-req.Gone
-		default:
 		}
 		return model.Steps(model.Call("Bash", model.Input{"command": "echo made >a.txt"}), model.Say("Made it."))(req)
 	})
