@@ -40,6 +40,9 @@ func TestBoardShowsTheDemo(t *testing.T) {
 	tab.Sees(".node.good", "integration")
 	tab.Sees(".record", "5 files")
 	tab.Eval("document.activeElement.blur(), scrollTo(0, 0)")
+	// The picture is published, so it names no folder of the machine that took it.
+	tab.Await(`[...document.querySelectorAll(".standing *")].flatMap((e) => [...e.childNodes])
+		.some((text) => text.data?.includes(%[1]s) && (text.data = text.data.replace(%[1]s, "~/project")))`, w.dir)
 	tab.Photograph("demo")
 	tab.Press("lib/shout.sh:2")
 	tab.Sees(`.job [data-path="lib/shout.sh"] .line + .finding`, "now uses echo")
