@@ -158,7 +158,9 @@ func TestBoardKeepsCommentsAndCreditsOnlyThePushedBranch(t *testing.T) {
 	draftsAreSaved(tab)
 	tab.Eval(`window.fetch = () => new Promise(() => {})`)
 	tab.Type("comment", "Count from zero, please")
-	tab.Open("about:blank")
+	tab.Holds("comment", "Count from zero, please")
+	// A page of another site gets another process, and on a busy machine Chromium ends the old one before it has sent.
+	tab.Open(url + "page/icon.svg")
 	w.run("sh", "-c", `for n in $(seq 3000); do
 grep -qr please "$WORK"/home/runs/*/drafts && exit; sleep 0.02; done; exit 1`)
 	closeBoard()
