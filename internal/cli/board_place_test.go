@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"testing"
 
 	"agent-team/internal/testkit"
@@ -52,7 +53,10 @@ func readsThroughTheNews(t *testing.T, tab *browser.Tab, w *workshop) {
 			const moved = line.getBoundingClientRect().top - place;
 			return {shown: line.checkVisibility(), moved, selection: getSelection().toString().trim()};
 		})()`)
-		if moved := got.Get("moved").Num; !got.Get("shown").Bool() || max(moved, -moved) > 1 || got.Get("selection").Str != selection {
+		// Browsers scroll by whole pixels and lay out by fractions of one. A line is 19 high.
+		const rounding = 3
+		isStill := math.Abs(got.Get("moved").Num) <= rounding
+		if !got.Get("shown").Bool() || !isStill || got.Get("selection").Str != selection {
 			t.Errorf("after %s the reader has %s, want no move and the selection %q", after, got, selection)
 		}
 	}

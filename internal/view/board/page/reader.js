@@ -39,7 +39,10 @@ function touch(element) {
 }
 
 function settle() {
-  if (scrollY !== scrolled) touched = null;
+  if (scrollY !== scrolled) { // the reader has chosen a new place
+    touched = null;
+    remainder = 0;
+  }
   scrolled = scrollY;
   restore();
   mark();
