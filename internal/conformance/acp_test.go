@@ -39,7 +39,8 @@ answer '{"sessionId":"1"}'
 answer '{"configOptions":[{"id":"mode","currentValue":"agent-team-consult"}]}'
 read -r _; $FLOOD
 echo '{"method":"session/update","params":{"sessionId":"1","update":{"sessionUpdate":"agent_message_chunk","content":{"text":"hi"}}}}'
-echo '{"id":4,"result":{"stopReason":"end_turn"}}'`,
+echo '{"method":"session/update","params":{"sessionId":"1","update":{"sessionUpdate":"usage_update","size":9000}}}'
+echo '{"id":4,"result":{"stopReason":"end_turn","usage":{"inputTokens":100,"outputTokens":1}}}'`,
 		event: `{"method":"session/update","params":{"sessionId":"1","update":{"sessionUpdate":"tool_call_update","rawOutput":"%s","status":"completed"}}}`,
 	},
 })

@@ -75,6 +75,8 @@ func TestCutReplyIsWholeOrFails(t *testing.T) {
 		{"dropped", "codex", model.Dropped, "", head + "\n\n" + tail},
 		{"at the limit", "grok", model.AtLimit, "failed", "max_tokens"},
 		{"dropped", "grok", model.Dropped, "", head + tail},
+		{"at the limit", "acp", model.AtLimit, "failed", "before its reply was complete: length"},
+		{"at the limit", "gemini", model.AtLimit, "failed", "before its reply was complete: length"},
 		{"dropped", "gemini", model.Dropped, "transient", "the connection broke"},
 	}
 	for _, tt := range tests {

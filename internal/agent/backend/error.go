@@ -61,6 +61,12 @@ func Errorf(class Class, format string, args ...any) *Error {
 	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
 }
 
+// Unfinished is the failure of a reply that ended before the model had finished, for the reason in the CLI's words.
+// What there is of it must not pass for the whole: a review may have lost its findings.
+func Unfinished(program, reason string) *Error {
+	return Errorf(Failed, "%s stopped before its reply was complete: %s", program, reason)
+}
+
 // WithHint says how to fix the failure.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)

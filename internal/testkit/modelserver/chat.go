@@ -73,7 +73,8 @@ func writeChat(w http.ResponseWriter, model string, number int, response Respons
 	case Dropped:
 		drop(w)
 	}
+	output := response.outputTokens(1000)
 	chunk(`"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`,
-		stop, InputTokens, OutputTokens, InputTokens+OutputTokens)
+		stop, InputTokens, output, InputTokens+output)
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

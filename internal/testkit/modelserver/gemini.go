@@ -72,8 +72,9 @@ func candidates(response Response) string {
 	for _, call := range response.Calls {
 		parts = append(parts, fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.Name, asJSON(call.Input)))
 	}
+	output := response.outputTokens(8192)
 	finish := map[Cut]string{Whole: `,"finishReason":"STOP"`, AtLimit: `,"finishReason":"MAX_TOKENS"`}[response.Cut]
 	return fmt.Sprintf(`{"candidates":[{"content":{"role":"model","parts":[%s]}%s}],`+
 		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}}`,
-		strings.Join(parts, ","), finish, InputTokens, OutputTokens, InputTokens+OutputTokens)
+		strings.Join(parts, ","), finish, InputTokens, output, InputTokens+output)
 }

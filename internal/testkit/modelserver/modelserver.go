@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// The tokens that every response reports.
+// The tokens that a response reports, unless it is cut at the limit.
 const (
 	InputTokens  = 100
 	OutputTokens = 10
@@ -63,6 +63,14 @@ const (
 	AtLimit     // the service says that the limit on output is reached
 	Dropped     // the connection breaks after the text
 )
+
+// outputTokens is what the response reports, for a model with this limit.
+func (r Response) outputTokens(limit int) int {
+	if r.Cut == AtLimit {
+		return limit
+	}
+	return OutputTokens
+}
 
 // drop sends what has been written, and breaks the connection.
 func drop(w http.ResponseWriter) {

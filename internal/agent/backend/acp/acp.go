@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/shlex"
 
@@ -83,7 +84,16 @@ func (b Backend) Ask(ctx context.Context, req backend.Request) (backend.Reply, e
 	}
 	command := req.Command(argv)
 	command.Env = proc.Setenv(command.Env, slices.Concat(variables, t.restraint.env)...)
+	began := time.Now()
 	err = t.run(ctx, command)
+	if t.finished && t.profile.confirm != nil {
+		// The reply is paid for, so an interruption does not keep it from being confirmed.
+		failure := t.profile.confirm(context.WithoutCancel(ctx), ending{command, req.Env, began, t.reply, t.window})
+		if failure != nil {
+			t.reply.Text = ""
+			return t.reply, failure
+		}
+	}
 	if refusal, ok := errors.AsType[*rpcError](err); ok {
 		failure := refusal.failure(t.name)
 		if t.profile.explain != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -43,7 +44,7 @@ func copilotVoice(chunk string) voice {
 	switch {
 	case strings.HasPrefix(chunk, "Error: "):
 		return ofAnError
-	case strings.HasPrefix(chunk, "Info: Request failed"):
+	case strings.HasPrefix(chunk, "Info: Request failed"), strings.HasPrefix(chunk, "Info: Response was interrupted"):
 		return ofARetry
 	case strings.HasPrefix(chunk, "Info: "), strings.HasPrefix(chunk, "Warning: "):
 		return ofANotice
@@ -54,13 +55,20 @@ func copilotVoice(chunk string) voice {
 // explainStatus reads the HTTP status where Copilot CLI or Qwen Code puts it, ahead of the service's own words.
 func explainStatus(_ context.Context, in incident, failure *backend.Error) {
 	said := cmp.Or(in.refusal.data.Get("details").Str, in.refusal.message)
-	switch status := regexp.MustCompile(`(?:^|\(HTTP |Last error: )([45]\d\d)\b`).FindStringSubmatch(said); {
-	case status == nil:
-	case status[1] == "401" || status[1] == "402":
+	if match := regexp.MustCompile(`(?:^|\(HTTP |Last error: )([45]\d\d)\b`).FindStringSubmatch(said); match != nil {
+		status, _ := strconv.Atoi(match[1])
+		classByStatus(failure, status)
+	}
+}
+
+// classByStatus classes a failure by the HTTP status with which the model's service answered.
+func classByStatus(failure *backend.Error, status int) {
+	switch {
+	case status == 401 || status == 402:
 		failure.Class, failure.Hint = backend.LoggedOut, "check the agent's login or key, and its credit"
-	case status[1] == "429":
+	case status == 429:
 		failure.Throttle()
-	case status[1] >= "500":
+	case status >= 500:
 		failure.Class = backend.Transient
 	}
 }

@@ -103,6 +103,23 @@ func TestOtherAgentWithAWrongKey(t *testing.T) {
 	})
 }
 
+func TestKimiAtALimit(t *testing.T) {
+	kimi := others[2]
+	limited := model.Fail(429, "slow down")
+	limited.Header = map[string]string{"Retry-After": "1"}
+	f, _ := kimi.start(t, model.Steps(limited))
+	f.expect(backend.Limited, "429 slow down")
+}
+
+// The model never gets to its end, however often the agent has it go on.
+func TestOtherAgentsCutReplyFails(t *testing.T) {
+	eachOther(t, func(t *testing.T, o other) {
+		f, _ := o.start(t, model.Steps(model.Response{Text: "VERDICT: pass", Cut: model.AtLimit}))
+		f.Mode = backend.Consult
+		f.expect(backend.Failed, "before its reply was complete")
+	})
+}
+
 // runsWork is a model that runs work.sh once.
 func (o other) runsWork(req model.Request) model.Response {
 	if len(req.Tools) == 0 || strings.Contains(req.Body, `"role":"tool"`) {

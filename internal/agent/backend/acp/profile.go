@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"agent-team/internal/agent/backend"
 	"agent-team/internal/agent/backend/grok"
@@ -44,6 +45,9 @@ type profile struct {
 	renewal func(req backend.Request, program string) backend.Renewal
 	// explain is optional, and sharpens a failure by what the agent says in a way of its own.
 	explain func(context.Context, incident, *backend.Error)
+	// confirm is for an agent that ends a turn as usual when it was cut or has failed. It reads the agent's own
+	// record of the conversation, and returns the failure that this shows, or nil.
+	confirm func(context.Context, ending) *backend.Error
 }
 
 // restraint is what keeps one call from writing.
@@ -59,6 +63,15 @@ type incident struct {
 	refusal *rpcError
 }
 
+// ending is a turn that the agent calls finished.
+type ending struct {
+	command proc.Command // what started the agent
+	env     []string     // the request's, which names no stand-in for a folder
+	began   time.Time
+	reply   backend.Reply
+	window  int64 // in tokens, or 0
+}
+
 // profileOf knows an agent by its command, since a restraint must be in place before it starts.
 func profileOf(argv []string) profile {
 	switch name := filepath.Base(argv[0]); {
@@ -72,6 +85,7 @@ func profileOf(argv []string) profile {
 			state:      openCodeState,
 			service:    openCodeService,
 			explain:    explainOpenCode,
+			confirm:    confirmOpenCode,
 		}
 	case name == "grok":
 		// It drops the middle of a longer prompt. Its sandbox is no restraint here: a conversation can never leave it.
@@ -85,17 +99,18 @@ func profileOf(argv []string) profile {
 			access: accessOf(name), withholdFlag: "--secret-env-vars",
 			sources: func([]string) guidance.Sources { return guidance.OfCopilot },
 			service: copilotService, consultArgs: copilotConsult, voice: copilotVoice, explain: explainStatus,
+			confirm: confirmCopilot,
 		}
 	case name == "qwen":
 		return profile{
 			maxPrompt: backend.MaxPrompt, state: qwenFolder.state, folder: &qwenFolder,
 			plainShell: shieldBash, sources: qwenSources,
-			access: qwenAccess, consultArgs: qwenConsult, explain: explainStatus,
+			access: qwenAccess, consultArgs: qwenConsult, explain: explainStatus, confirm: confirmQwen,
 		}
 	case name == "kimi":
 		return profile{
 			maxPrompt: backend.MaxPrompt, state: kimiFolder.state, folder: &kimiFolder,
-			access: accessOf(name), plainShell: shieldBash,
+			access: accessOf(name), plainShell: shieldBash, confirm: confirmKimi,
 			sources: func([]string) guidance.Sources { return guidance.OfKimi },
 		}
 	default:
@@ -159,6 +174,8 @@ func explainGrok(_ context.Context, in incident, failure *backend.Error) {
 	switch {
 	case in.refusal.code == rateLimited:
 		failure.Throttle()
+	case in.refusal.data.Get("error_kind").Str == "max_tokens_truncation":
+		*failure = *backend.Unfinished("grok", "max_tokens")
 	case strings.HasPrefix(in.refusal.data.Str, "Unauthorized (401)"):
 		failure.Class, failure.Hint = backend.LoggedOut, "log in with: grok login"
 	}

@@ -54,6 +54,7 @@ func TestCopilotsOwnWordsAreNoReply(t *testing.T) {
 	}{
 		{"a notice", `say "Info: Disabled tools: bash"; say ok`, "", "ok"},
 		{"a retry", `say half;` + retry + `say ok`, "", "ok"},
+		{"a dropped stream", `say half; say "Info: Response was interrupted due to a server error."; say ok`, "", "ok"},
 		{"the model's words", `say "Error: "; say "see "; say "Info: x"`, "", "Error: see Info: x"},
 		{"a wrong key", retry + `say "Error: Authentication failed (HTTP 401)."`, backend.LoggedOut, "401"},
 		{"a limit", `say half; say "Error: Failed. Last error: 429 slow down"`, backend.Limited, "slow down"},

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -23,6 +24,8 @@ type turn struct {
 	prompted atomic.Bool // the prompt is sent, and reply.Session is final
 	reply    backend.Reply
 	message  message
+	window   int64 // how many tokens the model can hold, if the agent has said so
+	finished bool  // the agent says that the model has ended its turn
 }
 
 // take holds the whole conversation with the agent.
@@ -47,8 +50,9 @@ func (t *turn) take(ctx context.Context) error {
 	}
 	t.count(result)
 	if reason := result.Get("stopReason").Str; reason != "end_turn" {
-		return backend.Errorf(backend.Failed, "%s stopped before it had finished, with the reason %q", t.name, reason)
+		return backend.Unfinished(t.name, strconv.Quote(reason))
 	}
+	t.finished = true
 	t.reply.Text, err = t.message.final(t.name)
 	return err
 }
@@ -126,6 +130,7 @@ func (t *turn) update(event []byte) {
 			t.message.retract()
 		}
 	case "usage_update":
+		t.window = field("size").Int()
 		// The cost is the whole conversation's, and 0 for a model whose price the agent does not know.
 		if total := field("cost.amount").Float(); total > 0 && field("cost.currency").Str == "USD" {
 			own := total

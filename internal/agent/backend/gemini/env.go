@@ -86,8 +86,8 @@ func login(_ string, env []string) error {
 	home := proc.Getenv(env, "HOME")
 	places := []string{
 		filepath.Join(home, ".gemini", "settings.json"), filepath.Join(home, ".gemini", ".env"), filepath.Join(home, ".env"),
-		"/etc/gemini-cli", "/Library/Application Support/GeminiCli",
 	}
+	places = append(places, systemFolders...)
 	mayExist := func(path string) bool {
 		_, err := os.Stat(path)
 		return !os.IsNotExist(err)

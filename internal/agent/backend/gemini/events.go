@@ -4,23 +4,30 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"agent-team/internal/agent/backend"
 )
 
+// linger leaves the CLI time to write its telemetry, which it does as it exits, on a busy machine too.
+const linger = 30 * time.Second
+
 // reader follows the stream-json events of one call.
 type reader struct {
-	resumed bool
-	allowed []string // the only tools that may run; nil for a worker
+	resumed  bool
+	finishes finishLog
+	allowed  []string // the only tools that may run; nil for a worker
 
 	began     bool
 	text      strings.Builder   // what the model has said since its last tool use
 	forbidden map[string]string // the tool of each call, by id, that the policy has yet to refuse
 	breach    string            // the tool that ran although the policy forbids it
 	problem   string            // the latest error event
+	looped    bool              // the CLI has stopped a model that repeated itself
 	result    gjson.Result
+	reply     backend.Reply // as it stood at the result
 
 	abandoned *backend.Error // why giveUp ended the call; the only field that it touches
 }
@@ -52,9 +59,11 @@ func (r *reader) Event(line []byte, p *backend.Progress) {
 		if get("severity").Str == "error" {
 			r.problem = get("message").Str
 		}
+		r.looped = r.looped || strings.HasPrefix(get("message").Str, "Loop detected")
 	case "result":
 		r.result, p.Settled, p.Text = gjson.ParseBytes(line), true, r.text.String()
 		count(r.result.Get("stats"), p)
+		r.reply, p.Linger = p.Reply, linger
 	}
 }
 

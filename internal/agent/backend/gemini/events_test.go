@@ -40,6 +40,8 @@ func TestEndings(t *testing.T) {
 		{"success without a request", `begin; finish '"total_tokens":0'`, backend.Failed, "without asking the model"},
 		{"success without an answer", `begin; finish '"total_tokens":9'`, backend.Failed, "empty reply"},
 		{"success after an error", `begin; say half; echo '{"type":"error","severity":"error","message":"too many turns"}'; finish`, backend.Failed, "too many turns"},
+		{"a loop", `begin; say half; echo '{"type":"error","severity":"warning","message":"Loop detected"}'; finish`,
+			backend.Failed, "repeated itself"},
 		{"no login", `echo 'Please set an Auth method' >&2; exit 41`, backend.LoggedOut, "Auth method"},
 		{"400", `begin; fail 144 'the text mentions 429'`, backend.Failed, "mentions"},
 		{"400 for a wrong key", `begin; fail 144 API_KEY_INVALID`, backend.LoggedOut, "API_KEY"},
@@ -63,6 +65,39 @@ func TestEndings(t *testing.T) {
 			talk := replay(t, tt.script)
 			talk.Session = "s1"
 			talk.Expect(tt.class, tt.want)
+		})
+	}
+}
+
+func TestACutReplyFails(t *testing.T) {
+	const records = `ended() {
+	printf '{"attributes":{"event.name":"gemini_cli.api_response","session.id":"%s","role":"%s",
+"finish_reasons":["stop","%s"]}}\n' "${3:-s1}" "$1" "$2" >>"${GEMINI_TELEMETRY_OUTFILE:-/dev/null}"
+}
+chats=~/.gemini/tmp/project/chats; mkdir -p $chats
+used() { echo '{"tokens":{"output":'$1',"thoughts":'$2'}}' >>$chats/session-2026-s1.jsonl; }
+`
+	const collected = `{"telemetry":{"enabled":true}}`
+	tests := []struct{ name, settings, script, cut string }{
+		{"at the limit", "", `ended main stop; ended main length; ended utility_router stop`, "length"},
+		{"by a filter", "", `ended main content_filter`, "content_filter"},
+		{"other responses", "",
+			`ended main length; ended main stop; ended subagent length; ended main length s2`, ""},
+		{"the owner's telemetry stays", collected,
+			`[ -z "$GEMINI_TELEMETRY_OUTFILE" ] || exit; used 69000 0; used 9 9`, ""},
+		{"by its tokens", collected, `used 9 9; used 536 65000`, "length"},
+		{"with no record at all", collected, `true`, "length"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			t.Parallel()
+			talk := replay(t, records+"begin; say said; "+tt.script+`; finish '"output_tokens":70000'`)
+			talk.Write("~/.gemini/settings.json", tt.settings)
+			if tt.cut == "" {
+				talk.Expect("", "said")
+			} else {
+				talk.Expect(backend.Failed, "before its reply was complete: "+tt.cut)
+			}
 		})
 	}
 }

@@ -62,6 +62,11 @@ func (r *reader) End(stderr string) *backend.Error {
 		failure := backend.Errorf(backend.Failed, "gemini gave an empty reply without asking the model, as it does when the conversation is too long")
 		failure.TooLong()
 		return failure
+	case r.looped:
+		return backend.Unfinished("gemini", "the model repeated itself")
+	}
+	if reason := r.finishes.cut(r.reply.Session, r.reply.Usage.Output); reason != "" {
+		return backend.Unfinished("gemini", reason)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func launch(req backend.Request) backend.Launch {
 	req = req.WithInstructions(instructions.Missing)
 	owners := ownersVariables(req.Env)
 	req.Env = proc.Setenv(req.Env, owners...)
-	r := &reader{resumed: req.Session != ""}
+	r := &reader{resumed: req.Session != "", finishes: finishLog{home: homeOf(req.Env)}}
 	l := backend.Launch{
 		Args: []string{"--skip-trust", "--output-format", "stream-json"},
 		Env: []string{
@@ -91,7 +91,7 @@ func launch(req backend.Request) backend.Launch {
 	l.Scratch = func(dir string) (args, env []string, err error) {
 		args, err = writePolicy(dir, req, r.allowed)
 		// After an API error the CLI leaves the prompt in a temporary file that anyone may read.
-		env = []string{"TMPDIR=" + dir}
+		env = append(r.finishes.keepIn(dir, req.Env), "TMPDIR="+dir)
 		if err != nil || !req.Confined() {
 			return args, env, err
 		}

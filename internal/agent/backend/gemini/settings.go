@@ -17,9 +17,24 @@ import (
 // sandboxVariable overrides the setting that has the CLI start itself again in a container or under sandbox-exec.
 const sandboxVariable = "GEMINI_SANDBOX"
 
-// userSetting is missing when the file is, or is malformed, which the CLI reports.
-func userSetting(env []string, key string) gjson.Result {
-	text, _ := os.ReadFile(filepath.Join(homeOf(env), ".gemini", "settings.json"))
+// settingsFiles are the user's, and those in which an administrator may keep settings on Linux and macOS.
+func settingsFiles(env []string) []string {
+	files := backend.Values(env, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+	for _, folder := range systemFolders {
+		files = append(files, filepath.Join(folder, "settings.json"), filepath.Join(folder, "system-defaults.json"))
+	}
+	return append(files, userSettings(env))
+}
+
+var systemFolders = []string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"}
+
+func userSettings(env []string) string { return filepath.Join(homeOf(env), ".gemini", "settings.json") }
+
+func userSetting(env []string, key string) gjson.Result { return settingIn(userSettings(env), key) }
+
+// settingIn is missing when the file is, or is malformed, which the CLI reports.
+func settingIn(file, key string) gjson.Result {
+	text, _ := os.ReadFile(file)
 	text, _ = hujson.Standardize(text)
 	return gjson.GetBytes(text, key)
 }

@@ -78,7 +78,7 @@ func (r *reader) End(string) *backend.Error {
 	case r.result.Exists() && r.allowed != nil && !r.listed:
 		return backend.Errorf(backend.Failed, "grok did not say which tools it offered in a consult").WithHint(hint)
 	case reason == "cancelled" || reason == "max_tokens":
-		return backend.Errorf(backend.Failed, "grok stopped before its reply was complete: %s", reason)
+		return backend.Unfinished("grok", reason)
 	}
 	return nil
 }
