@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,6 +19,9 @@ type command struct {
 	env     []string
 	options []string // before the subcommand
 	stdin   string
+
+	progress io.Writer // optional; sees stderr as it is written
+	patience patience  // optional; replaces the usual one with a remote
 }
 
 // neutral switches off whatever in the user's configuration would run their
@@ -73,9 +77,8 @@ var supervised = []string{"commit-tree", "push", "lfs"}
 
 // run returns git's stdout, also beside an error.
 func (c command) run(ctx context.Context, args ...string) (string, error) {
-	c, ctx, cancel := c.impatient(ctx, args[0])
-	defer cancel()
-	tool := proc.Tool{Argv: slices.Concat([]string{"git"}, c.options, args), Dir: c.dir, Env: c.env}
+	argv := slices.Concat([]string{"git"}, c.options, args)
+	tool := proc.Tool{Argv: argv, Dir: c.dir, Env: c.env, Progress: c.progress}
 	if c.stdin != "" {
 		tool.Stdin = strings.NewReader(c.stdin)
 	}

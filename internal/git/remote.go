@@ -42,7 +42,8 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 // Fetch gets a ref of the remote, which is a name or a URL, and returns its commit. It moves no ref of the user's.
 func (r *Repo) Fetch(ctx context.Context, remote, ref string) (Snapshot, error) {
 	local := RunRef("fetched", digest(remote+ref))
-	err := r.user.config("gc.auto=0", "maintenance.auto=false").do(ctx,
+	url, _ := r.user.line(ctx, "ls-remote", "--get-url", "--end-of-options", remote) // the fetch says what is wrong
+	_, err := r.user.config("gc.auto=0", "maintenance.auto=false").toRemote(url).reach(ctx,
 		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
 		"--end-of-options", remote, "+"+ref+":"+local)
 	if err != nil {
@@ -54,7 +55,7 @@ func (r *Repo) Fetch(ctx context.Context, remote, ref string) (Snapshot, error) 
 
 // RemoteBranch returns the commit that the branch has on the remote, or "".
 func (r *Repo) RemoteBranch(ctx context.Context, remote, branch string) (string, error) {
-	out, err := r.user.run(ctx, "ls-remote", "--end-of-options", remote, branchPrefix+branch)
+	out, err := r.user.reach(ctx, "ls-remote", "--end-of-options", remote, branchPrefix+branch)
 	for line := range strings.Lines(out) {
 		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); ref == branchPrefix+branch {
 			return commit, nil
@@ -71,8 +72,8 @@ func (r *Repo) Push(ctx context.Context, p PlannedPush) error {
 	if err := r.uploadLFS(ctx, p); err != nil {
 		return err
 	}
-	out, err := r.user.run(ctx, "push", "--porcelain", "--no-force", "--no-follow-tags", "--recurse-submodules=no",
-		"--no-verify", "--end-of-options", p.Remote, p.Files.Commit+":"+branchPrefix+p.Branch)
+	out, err := r.user.toRemote(p.url).reach(ctx, "push", "--porcelain", "--progress", "--no-force", "--no-follow-tags",
+		"--recurse-submodules=no", "--no-verify", "--end-of-options", p.Remote, p.Files.Commit+":"+branchPrefix+p.Branch)
 	if _, refused := errors.AsType[*proc.ExitError](err); !refused {
 		return err
 	}

@@ -24,7 +24,7 @@ type Heads map[string]string
 
 // RemoteHeads asks the remote, which is a name or a URL, for its branches.
 func (r *Repo) RemoteHeads(ctx context.Context, remote string) (Heads, error) {
-	out, err := r.user.run(ctx, "ls-remote", "--heads", "--end-of-options", remote)
+	out, err := r.user.reach(ctx, "ls-remote", "--heads", "--end-of-options", remote)
 	heads := Heads{}
 	for line := range strings.Lines(out) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")

@@ -19,6 +19,8 @@ type Tool struct {
 	Dir   string
 	Env   []string // the whole environment
 	Stdin io.Reader
+
+	Progress io.Writer // optional; gets a copy of stderr as it is written
 }
 
 // ExitError is a Tool that exited with a status other than 0.
@@ -42,7 +44,7 @@ func (e *ExitError) Error() string {
 func (t Tool) Output(ctx context.Context) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, t.Env, t.Stdin, &stdout, &stderr
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Dir, t.Env, t.Stdin, &stdout, t.copying(&stderr)
 	cmd.SysProcAttr = toolAttr()
 	runtime.LockOSThread() // to the kernel, the tool's parent is this thread: nobody else may end it
 	defer runtime.UnlockOSThread()
@@ -65,11 +67,19 @@ func (t Tool) Output(ctx context.Context) ([]byte, error) {
 // It runs as a Command, so none of them outlives the tool or a killed caller.
 func (t Tool) SupervisedOutput(ctx context.Context) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	exit, err := Command{Argv: t.Argv, Dir: t.Dir, Env: t.Env, Stdin: t.Stdin, Stdout: &stdout, Stderr: &stderr}.Run(ctx)
+	command := Command{Argv: t.Argv, Dir: t.Dir, Env: t.Env, Stdin: t.Stdin, Stdout: &stdout, Stderr: t.copying(&stderr)}
+	exit, err := command.Run(ctx)
 	if err == nil && exit.Code != 0 {
 		err = t.failure(exit.Code, stderr.Bytes())
 	}
 	return stdout.Bytes(), err
+}
+
+func (t Tool) copying(stderr io.Writer) io.Writer {
+	if t.Progress == nil {
+		return stderr
+	}
+	return io.MultiWriter(stderr, t.Progress)
 }
 
 func (t Tool) failure(code int, stderr []byte) *ExitError {
