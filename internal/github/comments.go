@@ -29,7 +29,7 @@ type commentNode struct {
 	IsMinimized                 bool
 	CreatedAt, LastEditedAt     time.Time
 
-	State       string // of a review
+	State       string // of a review, or of a comment in one
 	SubmittedAt time.Time
 }
 

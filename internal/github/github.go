@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -70,6 +71,22 @@ func (c Client) Project(ctx context.Context) (repo Repo, defaultBranch string, e
 		return repo, "", unreadable()
 	}
 	return Repo{address.Host, strings.Trim(address.Path, "/")}, view.DefaultBranchRef.Name, nil
+}
+
+// PresentName returns the name that the repository has now. One that was renamed or transferred answers to its
+// former name too, and so a remote's URL may keep that.
+func (c Client) PresentName(ctx context.Context, repo Repo) (string, error) {
+	type answer struct {
+		Name string `json:"full_name"`
+	}
+	got, err := call[answer](ctx, c, repo.Host, http.MethodGet, "repos/"+repo.Name, nil)
+	switch {
+	case isDenied(err): // git may have a login for it that gh has not
+		return repo.Name, nil
+	case err == nil && got.Name == "":
+		return "", unreadable()
+	}
+	return got.Name, err
 }
 
 // Locate reads the number or the URL of an issue or a pull request.

@@ -18,7 +18,7 @@ type Comment struct {
 	Hidden      bool      `json:"-"`                  // somebody has hidden it, as spam or as outdated
 	Written     time.Time `json:"-"`                  // or last edited
 
-	state string // of a review
+	state string // of a review, or of a comment in one
 	node  string // its id in GraphQL
 }
 

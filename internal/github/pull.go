@@ -65,6 +65,8 @@ type Proposal struct {
 	Head  string `json:"head,omitempty"` // OWNER:BRANCH
 	Base  string `json:"base,omitempty"`
 	Draft bool   `json:"draft,omitempty"`
+
+	HeadRepo string `json:"head_repo,omitempty"` // OWNER/NAME, which GitHub needs for a fork with its parent's owner
 }
 
 // Open opens a pull request.
@@ -87,8 +89,10 @@ func (c Client) MakeDraft(ctx context.Context, repo Repo, p Pull) error {
 
 // variables are those of every GraphQL query here.
 type variables struct {
-	ID    string `json:"id"`
+	ID    string `json:"id,omitempty"`
 	After string `json:"after,omitempty"` // the cursor of the page before
+	Owner string `json:"owner,omitempty"`
+	Name  string `json:"name,omitempty"`
 }
 
 func query[T any](ctx context.Context, c Client, host, text string, v variables) (none T, _ error) {

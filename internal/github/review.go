@@ -15,14 +15,16 @@ type Thread struct {
 }
 
 const (
+	threadPage = `nodes { state ` + commentFields + ` } ` + pageFields
+
 	threadsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
   reviewThreads(first: 50, after: $after) {
-    nodes { id isResolved isOutdated path line originalLine comments(first: 100) { ` + commentsPage + ` } }
+    nodes { id isResolved isOutdated path line originalLine comments(first: 100) { ` + threadPage + ` } }
     pageInfo { hasNextPage endCursor }
   } } } }`
 
 	commentsQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequestReviewThread {
-  comments(first: 100, after: $after) { ` + commentsPage + ` } } } }`
+  comments(first: 100, after: $after) { ` + threadPage + ` } } } }`
 )
 
 // connection is one page of a GraphQL list.
@@ -50,14 +52,14 @@ type threadNode struct {
 	Comments               connection[commentNode]
 }
 
-// Unresolved returns the pull request's threads that nobody has resolved, each with all its comments.
+// Unresolved returns the pull request's threads that nobody has resolved, each with its submitted comments.
 // Only GraphQL tells which those are.
 func (c Client) Unresolved(ctx context.Context, repo Repo, p Pull) (threads []Thread, err error) {
 	type page struct {
 		Node struct{ ReviewThreads connection[threadNode] }
 	}
 	for after, more := "", true; more; {
-		got, err := query[page](ctx, c, repo.Host, threadsQuery, variables{p.NodeID, after})
+		got, err := query[page](ctx, c, repo.Host, threadsQuery, variables{ID: p.NodeID, After: after})
 		if err != nil {
 			return nil, err
 		}
@@ -74,6 +76,8 @@ func (c Client) Unresolved(ctx context.Context, repo Repo, p Pull) (threads []Th
 			if err != nil {
 				return nil, err
 			}
+			// GitHub shows the login its own drafts, which nobody else can see yet.
+			comments = slices.DeleteFunc(comments, func(c Comment) bool { return c.state == pending })
 			threads = append(threads, Thread{node.Path, cmp.Or(node.Line, node.OriginalLine), node.IsOutdated, comments})
 		}
 	}
@@ -89,12 +93,13 @@ func (c Client) commentsOf(ctx context.Context, repo Repo, thread threadNode) (c
 	if !more {
 		return comments, err
 	}
-	rest, err := c.commentsFrom(ctx, repo, commentsQuery, variables{thread.ID, after})
+	rest, err := c.commentsFrom(ctx, repo, commentsQuery, variables{ID: thread.ID, After: after})
 	return append(comments, rest...), err
 }
 
-// The states of a review. The others are those of a draft, and of one that was dismissed.
+// The states of a review. The other is that of one that was dismissed.
 const (
+	pending          = "PENDING" // a draft, or a comment in one
 	commented        = "COMMENTED"
 	approved         = "APPROVED"
 	changesRequested = "CHANGES_REQUESTED"

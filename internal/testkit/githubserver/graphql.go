@@ -31,6 +31,9 @@ func (s *Server) graphql(x exchange) any {
 	case strings.Contains(query, "defaultBranchRef"):
 		url := "http://github.localhost/" + request.Variables.Owner + "/" + request.Variables.Name
 		data = object{"repository": object{"url": url, "defaultBranchRef": object{"name": "main"}}}
+	case strings.Contains(query, "pullRequestTemplates"):
+		templates := s.templates(request.Variables.Owner, request.Variables.Name)
+		data = object{"repository": object{"pullRequestTemplates": templates}}
 	case strings.Contains(query, "convertPullRequestToDraft"):
 		x.state.Issues[pull-1].Draft = true
 		data = object{"convertPullRequestToDraft": object{"pullRequest": object{"isDraft": true}}}

@@ -18,6 +18,8 @@ type State struct {
 	People  map[string]Person `json:"people,omitempty"` // by login; whoever is missing is a passer-by
 	Trouble *Trouble          `json:"trouble,omitempty"`
 
+	Moved map[string]string `json:"moved,omitempty"` // the present OWNER/NAME of repositories, by a former one
+
 	Notified []string `json:"notified"` // whom the texts that were sent have mentioned
 }
 
@@ -62,6 +64,8 @@ type Issue struct {
 	Threads []Thread  `json:"threads,omitempty"`
 	Reviews []Comment `json:"reviews,omitempty"`
 	Closes  []string  `json:"closes"` // the numbers of the issues that merging it would close
+
+	HeadRepo string `json:"head_repo,omitempty"` // without it, the branch is looked for in OWNER/app
 }
 
 // Comment is a comment or, with a State, a review.
@@ -170,6 +174,7 @@ func (s *Server) routes(mux *http.ServeMux) {
 		fmt.Fprint(x.w, x.state.Checks[i].Log)
 		return nil
 	})
+	s.handle(mux, "GET", "/repos/{owner}/{name}", s.repository)
 	s.handle(mux, "POST", "/graphql", s.graphql)
 }
 

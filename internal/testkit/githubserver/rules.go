@@ -32,7 +32,8 @@ func checkText(title, body string) any {
 // checkPull returns the refusal of a pull request that is opened or edited to be this one, or nil.
 func (s *Server) checkPull(pull Issue) any {
 	owner, branch, _ := strings.Cut(pull.Head, ":")
-	head, base := s.git(owner, "rev-parse", "--verify", branch), s.git("acme", "rev-parse", "--verify", pull.Base)
+	head := s.gitIn(cmp.Or(pull.HeadRepo, owner+"/app"), "rev-parse", "--verify", branch)
+	base := s.git("acme", "rev-parse", "--verify", pull.Base)
 	switch {
 	case pull.Title == "":
 		return invalid("title is missing")
@@ -47,9 +48,12 @@ func (s *Server) checkPull(pull Issue) any {
 }
 
 // git returns what git prints in the owner's repository, or "" if it fails.
-func (s *Server) git(owner string, args ...string) string {
+func (s *Server) git(owner string, args ...string) string { return s.gitIn(owner+"/app", args...) }
+
+// gitIn is git for any OWNER/NAME.
+func (s *Server) gitIn(repo string, args ...string) string {
 	cmd := exec.Command("git", args...)
-	cmd.Env = []string{"HOME=" + s.dir, "GIT_DIR=" + filepath.Join(s.dir, owner, "app.git")}
+	cmd.Env = []string{"HOME=" + s.dir, "GIT_DIR=" + filepath.Join(s.dir, repo+".git")}
 	out, _ := cmd.Output()
 	return strings.TrimSpace(string(out))
 }

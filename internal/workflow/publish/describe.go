@@ -55,6 +55,8 @@ func (p *publisher) describe(ctx context.Context) (out Result, comment string, e
 	comment = p.stamped(sections)
 	out.Body = comment
 	if strings.TrimSpace(template) != "" {
+		// An example in it, such as "Fixes #123", must close nothing either.
+		template = quiet.Markdown(sanitize.Text(template))
 		out.Body = p.stamped(fill(template, sections))
 	}
 	return out, comment, err
@@ -96,23 +98,43 @@ func (p *publisher) public(text string) string {
 	return quiet.Markdown(ticked.ReplaceAllString(text, "$1"))
 }
 
-// template returns the project's template as it was before the work, or "". A round after review needs none.
-// An example in it, such as "Fixes #123", must close nothing either.
+// template returns the project's template as it was before the work, or else the one that GitHub offers, or "".
+// A round after review needs none.
 func (p *publisher) template(ctx context.Context) (string, error) {
 	before := p.chain[0].Start.Head
 	if before == "" || p.start.Source.IsPull() {
 		return "", nil
 	}
 	files, err := p.repo.Files(ctx, before)
-	name := templateAmong(files)
-	if err != nil || name == "" {
+	if err != nil {
 		return "", err
+	}
+	name := templateAmong(files)
+	if name == "" {
+		return p.offeredTemplate(ctx)
 	}
 	text, err := p.repo.ReadThroughLinks(ctx, before, name)
 	if errors.Is(err, fs.ErrNotExist) { // it is a link that leads out of the project
 		return "", nil
 	}
-	return quiet.Markdown(sanitize.Text(string(text))), err
+	return string(text), err
+}
+
+// offeredTemplate returns the one that GitHub would show, such as an organisation's default.
+// A pull request can do without it, so a failure only warns.
+func (p *publisher) offeredTemplate(ctx context.Context) (string, error) {
+	repo, found := p.target.repo, true
+	if p.wish.DryRun {
+		repo, found = p.likelyRepo(ctx)
+	}
+	if !found {
+		return "", context.Cause(ctx)
+	}
+	offered, err := p.gh.Templates(ctx, repo)
+	if err != nil && ctx.Err() == nil {
+		return "", p.log.Say(journal.Warned, "", "no template is filled in, since GitHub's could not be read: %v", err)
+	}
+	return defaultAmong(offered), err
 }
 
 // stamped joins the sections into a text that GitHub takes, and ends it with the stamp.
@@ -157,6 +179,10 @@ func (p *publisher) firstCommit(ctx context.Context) (string, error) {
 func (p *publisher) reference(issue *journal.Source) string {
 	if issue.Repo == p.target.repo {
 		return fmt.Sprintf("#%d", issue.Number)
+	}
+	if host := p.target.repo.Host; host != "" && !strings.EqualFold(host, issue.Repo.Host) {
+		// The short form would name an issue on the pull request's host, and close that.
+		return fmt.Sprintf("https://%s/%s/issues/%d", issue.Repo.Host, issue.Repo.Name, issue.Number)
 	}
 	return fmt.Sprintf("%s#%d", issue.Repo.Name, issue.Number)
 }

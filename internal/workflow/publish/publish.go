@@ -235,7 +235,9 @@ func (p *publisher) propose(ctx context.Context, out Result, comment string) (_ 
 	switch {
 	case pull.Number == 0:
 		t := p.target
-		proposal := github.Proposal{Title: out.Title, Body: out.Body, Head: t.head, Base: t.base, Draft: out.Draft}
+		proposal := github.Proposal{
+			Title: out.Title, Body: out.Body, Head: t.head, HeadRepo: t.fork, Base: t.base, Draft: out.Draft,
+		}
 		pull, err = p.gh.Open(ctx, repo, proposal)
 		verb, published.Title, published.Body = "opened", out.Title, digest(out.Body)
 	case digest(pull.Body) == p.earlier.Body || digest(pull.Body) == digest(out.Body):

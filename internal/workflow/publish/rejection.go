@@ -32,8 +32,8 @@ var rejections = []struct{ words, hint string }{
 		"your login may not push to {remote}; to push to a fork of your own: gh repo fork --remote"},
 	{`(?i)repository.* not found|does not appear to be a git repository`,
 		"{remote} is not there, or your login may not see it; to see its address: git remote -v"},
-	{`(?i)could not resolve|failed to connect|connection (timed out|refused|reset)|unreachable|too slow|` +
-		`did not answer|returned error: (5\d\d|429)`,
+	{`(?i)could not resolve|failed to connect|timed out|connection (refused|reset|closed)|no route to host|` +
+		`unreachable|too slow|did not answer|returned error: (5\d\d|429)`,
 		"{remote} did not answer; check your network and proxy, or wait"},
 }
 

@@ -25,6 +25,10 @@ func TestARejectionGetsTheHintForItsCause(t *testing.T) {
 		{"remote: error: GH007: Your push would publish a private email address.", "user.email"},
 		{"remote: error: GH001: Large files detected.", "too large"},
 		{"ssh: Could not resolve hostname github.com" + unread, "network"},
+		{"ssh: connect to host github.com port 22: Operation timed out" + unread, "network"},
+		{"ssh: connect to host github.com port 22: No route to host" + unread, "network"},
+		{"Connection closed by 192.0.2.1 port 22" + unread, "network"},
+		{"the remote did not answer for 5m0s", "network"},
 		{"[remote rejected] (pre-receive hook declined)", ""},
 	}
 	for _, tt := range tests {

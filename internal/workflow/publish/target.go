@@ -10,6 +10,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/git"
 	"agent-team/internal/github"
+	"agent-team/internal/journal"
 	"agent-team/internal/render"
 )
 
@@ -19,6 +20,7 @@ type target struct {
 	remote string      // that is pushed to: a name, or a URL
 	branch string      // there
 	head   string      // OWNER:BRANCH
+	fork   string      // the OWNER/NAME of remote, where head does not tell it from repo
 
 	baseRemote string // that is repo: a name, or a URL
 	base       string // the branch there that the pull request is against
@@ -29,15 +31,8 @@ type target struct {
 
 // findTarget also finds the pull request that the branch has already.
 func (p *publisher) findTarget(ctx context.Context, name string) error {
-	from := p.start.Destination().Branch
-	for _, s := range p.chain {
-		if s.Publication != nil && s.Publication.Branch == name {
-			p.earlier = *s.Publication
-		}
-		if s.Branching != nil && s.Branching.Name == name {
-			from = s.Branching.From
-		}
-	}
+	var from string
+	from, p.earlier = p.pastOf(name)
 	remotes, err := p.repo.Remotes(ctx)
 	if err != nil {
 		return err
@@ -54,9 +49,12 @@ func (p *publisher) findTarget(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		fork := github.Repo{Name: cmp.Or(github.NameIn(remotes[0].PushURL), t.repo.Name)}
+		pushedTo := cmp.Or(github.NameIn(remotes[0].PushURL), t.repo.Name)
 		t.repo = cmp.Or(p.earlier.Repo, baseRepo(t.repo, remotes, tracked.Remote))
-		t.remote, t.branch, t.head = remotes[0].Name, name, fork.Owner()+":"+name
+		t.remote, t.branch = remotes[0].Name, name
+		if err := p.nameHead(ctx, pushedTo); err != nil {
+			return err
+		}
 	}
 	t.baseRemote = remoteOf(t.repo, remotes)
 	if err := p.findPull(ctx, number); err != nil {
@@ -68,6 +66,48 @@ func (p *publisher) findTarget(ctx context.Context, name string) error {
 	err = p.chooseBase(p.pull.Base.Ref, tracked.Branch, from, defaultBranch)
 	t.isFallback = p.wish.Base == "" && number == 0 && t.base != tracked.Branch && t.base != from
 	return err
+}
+
+// pastOf returns the user's branch that the named one began from, and the chain's latest publication of it, or zero.
+func (p *publisher) pastOf(name string) (from string, latest journal.Publication) {
+	from = p.start.Destination().Branch
+	for _, s := range p.chain {
+		if s.Publication != nil && s.Publication.Branch == name {
+			latest = *s.Publication
+		}
+		if s.Branching != nil && s.Branching.Name == name {
+			from = s.Branching.From
+		}
+	}
+	return from, latest
+}
+
+// nameHead words the branch as GitHub takes it, given the OWNER/NAME in the URL that is pushed to.
+func (p *publisher) nameHead(ctx context.Context, pushedTo string) (err error) {
+	t := &p.target
+	isFork := func() bool { return !strings.EqualFold(pushedTo, t.repo.Name) }
+	if isFork() {
+		pushedTo, err = p.gh.PresentName(ctx, github.Repo{Host: t.repo.Host, Name: pushedTo})
+	}
+	owner := github.Repo{Name: pushedTo}.Owner()
+	t.head = owner + ":" + t.branch
+	if isFork() && strings.EqualFold(owner, t.repo.Owner()) {
+		t.fork = pushedTo
+	}
+	return err
+}
+
+// likelyRepo is for a dry run, which has no target. It returns the repository that would have the pull request.
+// It finds none without a remote, gh or a login, which a dry run does not need.
+func (p *publisher) likelyRepo(ctx context.Context) (repo github.Repo, found bool) {
+	from, earlier := p.pastOf(p.branch.Name)
+	remotes, remotesErr := p.repo.Remotes(ctx)
+	tracked, trackedErr := p.repo.Upstream(ctx, from)
+	if remotesErr != nil || trackedErr != nil {
+		return repo, false
+	}
+	project, _, err := p.gh.Project(ctx)
+	return cmp.Or(earlier.Repo, baseRepo(project, remotes, tracked.Remote)), err == nil
 }
 
 // baseRepo is the project as gh knows it, unless the user's branch tracks another repository on its host than

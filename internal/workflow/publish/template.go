@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agent-team/internal/github"
 )
 
 // templateAmong returns the file that GitHub would begin a pull request with, or "".
@@ -24,6 +26,16 @@ func templateAmong(files []string) string {
 			if len(found) == 1 || len(found) > 1 && path.Dir(found[0]) == path.Clean(folder) {
 				return found[0]
 			}
+		}
+	}
+	return ""
+}
+
+// defaultAmong is templateAmong for those that GitHub offers, whose folders it does not tell. It returns the text.
+func defaultAmong(offered []github.Template) string {
+	for _, t := range offered {
+		if len(offered) == 1 || templateAmong([]string{t.Filename}) != "" {
+			return t.Body
 		}
 	}
 	return ""
