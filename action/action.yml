@@ -17,7 +17,7 @@ inputs:
     description: A team.json to use as the home's. Without one, the bundled members are used.
     default: ""
   flags:
-    description: More flags for team run or team review, such as --budget 10. They are split at blanks.
+    description: More flags for team run or team review, such as --budget 10. They are split at blanks and lines.
     default: ""
   folder:
     description: >-

@@ -13,7 +13,7 @@ action=${AGENT_TEAM_INPUT_COMMAND:-}
 issue=${AGENT_TEAM_INPUT_ISSUE:-}
 range=${AGENT_TEAM_INPUT_RANGE:-}
 roster=${AGENT_TEAM_INPUT_ROSTER:-}
-read -r -a flags <<<"${AGENT_TEAM_INPUT_FLAGS:-}"
+read -r -d '' -a flags <<<"${AGENT_TEAM_INPUT_FLAGS:-}" || true # it reads every line, and fails at their end
 folder=${AGENT_TEAM_INPUT_FOLDER:-$RUNNER_TEMP/agent-team-result}
 token=${AGENT_TEAM_INPUT_TOKEN:-}
 unset "${!AGENT_TEAM_INPUT_@}" GH_TOKEN GH_ENTERPRISE_TOKEN
@@ -37,7 +37,11 @@ logged_in() {
 	GH_HOST=${GH_HOST:-${server#*://}} GH_TOKEN=$token GH_ENTERPRISE_TOKEN=$token "$@"
 }
 
-remote_git() { logged_in git -c credential.helper= -c credential.helper='!gh auth git-credential' "$@"; }
+# Git would wait for ever for a remote that stalls.
+remote_git() {
+	logged_in git -c credential.helper= -c credential.helper='!gh auth git-credential' \
+		-c http.lowSpeedLimit=1 -c http.lowSpeedTime=120 "$@"
+}
 
 # The job's Go and its settings are the project's. Any Go since 1.21 fetches the one that team needs, if it is let.
 build() (
@@ -95,12 +99,12 @@ work() {
 	quoted "$folder/status.json" logged_in team run --json --unattended --from "$issue" --branch "$branch" \
 		${flags[@]+"${flags[@]}"} || code=$?
 	if [ -s "$folder/status.json" ]; then
-		team report | tee "$folder/REPORT.md" >>"$GITHUB_STEP_SUMMARY"
 		# The runner is thrown away, and with it whatever was paid for and is not in the folder.
 		quoted "$folder/change.patch" team diff || [ "$code" != 0 ]
+		team report | tee "$folder/REPORT.md" >>"$GITHUB_STEP_SUMMARY"
 	fi
 	[ "$code" = 0 ] || return "$code"
-	quoted "$folder/pull.json" team pr --dry-run --json
+	quoted "$folder/pull.json" logged_in team pr --dry-run --json
 	git bundle create --quiet "$folder/change.bundle" "HEAD..$branch"
 }
 

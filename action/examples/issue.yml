@@ -33,7 +33,7 @@ jobs:
           token: ${{ github.token }}
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      # Also after a failure, so that what was paid for is kept.
+      # Also after a failure, so that what was paid for is kept. Enterprise Server needs v3, here and to download.
       - uses: actions/upload-artifact@v4
         if: always()
         with:

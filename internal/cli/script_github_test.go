@@ -46,6 +46,7 @@ func github(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 // action [INPUT=VALUE]... runs the steps of action/action.yml as a runner would, and fails at the first that fails.
+// In a value, \n stands for a line break.
 func action(ts *testscript.TestScript, negated bool, args []string) {
 	var definition struct {
 		Inputs map[string]struct{ Default string }
@@ -64,7 +65,7 @@ func action(ts *testscript.TestScript, negated bool, args []string) {
 		if _, known := definition.Inputs[name]; !known {
 			ts.Fatalf("the action has no input %q", name)
 		}
-		inputs = append(inputs, "${{ inputs."+name+" }}", value)
+		inputs = append(inputs, "${{ inputs."+name+" }}", strings.ReplaceAll(value, `\n`, "\n"))
 	}
 	for name, input := range definition.Inputs {
 		inputs = append(inputs, "${{ inputs."+name+" }}", input.Default)
