@@ -31,7 +31,7 @@ type commentNode struct {
 	CreatedAt, LastEditedAt     time.Time
 	PublishedAt                 time.Time // a review's comment is created as a draft, which nobody else sees
 
-	State       string // of a review
+	State       string // of a review, or of a comment in one
 	SubmittedAt time.Time
 }
 
