@@ -25,11 +25,7 @@ func firstSetting(env []string, settings []setting) string {
 // readSetting returns the value on the first line of file that sets key, or "".
 // It reads "key=value" and "key: value", with or without quotes, which covers a path in INI, TOML, YAML and JSON.
 func readSetting(file, key string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := os.ReadFile(file) // the tool cannot follow a file that cannot be read either
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(readSmall(file)) {
 		end := strings.IndexAny(line, "=:")
 		if end < 0 || strings.Trim(line[:end], "\" \t") != key {
 			continue
