@@ -10,6 +10,8 @@ linters:
     - revive
     - unconvert
   settings:
+    misspell:
+      ignore-rules: [defectos, problemas] # Spanish headings of a verdict
     depguard:
       rules:
         processes:
