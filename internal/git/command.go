@@ -34,6 +34,10 @@ func (c command) neutral() command {
 		"core.safecrlf=false", "core.quotePath=false",
 		// The journal names commits, so they have to outlive a power cut as it does.
 		"core.fsync=loose-object,reference", "core.fsyncMethod=batch",
+	).with(
+		// A push sends the real objects, so those are the ones to check. To look for replacements, each command would
+		// also read every run's refs.
+		"GIT_NO_REPLACE_OBJECTS=1",
 	)
 }
 

@@ -199,3 +199,9 @@ func TestResetDropsAFileThatBecameAFolder(t *testing.T) {
 	f.ok(w.Reset(ctx, base.Commit, base.Commit))
 	f.equal("files", onDisk(w.Dir), files{"a": "1"})
 }
+
+func TestWorktreeHoldsWhatAPushWouldSend(t *testing.T) {
+	f := newFixture(t, files{"a": "real"})
+	f.sh("git replace HEAD:a $(printf stand-in | git hash-object -w --stdin)")
+	f.equal("files", onDisk(f.worktree(f.snapshot().Commit).Dir), files{"a": "real"})
+}
