@@ -104,8 +104,8 @@ func TestBoardShowsAReview(t *testing.T) {
 	tab.Sees(".review", "only 2 of 3 reviewers gave a verdict")
 	tab.Sees(".job", "review by")
 	tab.Photograph("review")
-	tab.Press("README:2 says")
-	tab.Sees(".added + .finding:focus", "README:2 says")
+	tab.Press("README:2 says critic")
+	tab.Sees(".added ~ .finding:focus", "README:2 says critic") // the other reviewer may have answered first
 }
 
 func TestBoardSaysHowFarAPipelineWasChecked(t *testing.T) {
