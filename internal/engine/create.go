@@ -38,6 +38,8 @@ type Order struct {
 	// Asked is set if another run, such as a review, starts this one. The result then goes to the branch that the
 	// user was on when they started that other run.
 	Asked *journal.Start
+	// Broken is a reviewed change in the user's files whose red gate the run must mend. It may be nil.
+	Broken *journal.Review
 
 	Source *journal.Source
 	// PullHead is the commit that the work starts from, if Source is a pull request.
@@ -60,6 +62,9 @@ func Create(ctx context.Context, world World, order Order) (*Run, error) {
 		}
 	}
 	start, err := begin(ctx, world, order)
+	if err == nil && order.Broken != nil {
+		start.Unbroken, err = withoutChange(ctx, order.Repo, start.Base, *order.Broken)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -164,10 +169,26 @@ func fromUsersFiles(ctx context.Context, repo *git.Repo, start journal.Start) (j
 	return start, err
 }
 
+// withoutChange takes the reviewed change out of the files. Other edits stay, unless they are mixed with it.
+func withoutChange(
+	ctx context.Context, repo *git.Repo, files git.Snapshot, change journal.Review,
+) (git.Snapshot, error) {
+	without, err := repo.Replay(ctx, files.Commit, change.To.Commit, change.From.Commit)
+	if len(without.Conflicts) > 0 {
+		return change.From, err
+	}
+	return without.Snapshot, err
+}
+
 // keepStart points git refs at the snapshots that the run starts from, so that git does not prune them.
 func (r *Run) keepStart(ctx context.Context, start journal.Start) error {
 	if start.Yours.Commit != "" {
 		if err := r.Refs().Keep(ctx, "yours", start.Yours); err != nil {
+			return err
+		}
+	}
+	if start.Unbroken.Commit != "" {
+		if err := r.Refs().Keep(ctx, "unbroken", start.Unbroken); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,10 @@ type Start struct {
 	Attachments []string     `json:"attachments,omitempty"` // files in the run's attachments/
 	Finds       bool         `json:"finds,omitempty"`       // it may find its project's commands; a run from before that was possible never does
 
+	// Unbroken is set in a run that fixes a reviewed change whose gate was red. It is the base without that change.
+	// The run's gates are compared with it, because on the base the change's failures would count as old ones.
+	Unbroken git.Snapshot `json:"unbroken,omitzero"`
+
 	headAtCommand string // of a run that has left its queue; see Destination
 }
 

@@ -19,6 +19,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -145,12 +146,12 @@ func (c *Checker) reachOf(ctx context.Context, subject Subject) (reach workspace
 }
 
 // usersFiles returns the files as they are without the change: the user's checkout when the run began or, in a review,
-// the commit that the change is compared with.
+// the commit that the change is compared with. A run that mends a review's red gate answers for that change too.
 func (c *Checker) usersFiles() git.Snapshot {
 	if c.start.Review != nil {
 		return c.start.Review.From
 	}
-	return c.start.Files()
+	return cmp.Or(c.start.Unbroken, c.start.Files())
 }
 
 func (c *Checker) plannedFiles(job journal.JobID) []string {
@@ -178,7 +179,8 @@ func (c *Checker) facts() Facts {
 // factsOf returns the Facts that come from the run's journal. The caller adds those about the project.
 func factsOf(s *runstate.State) Facts {
 	facts := Facts{
-		Plan: s.Adopted(), Squads: s.Squads, Tests: s.Start.Options.Tests, IsReview: s.Start.Review != nil,
+		Plan: s.Adopted(), Squads: s.Squads, Tests: s.Start.Options.Tests,
+		IsReview: s.Start.Review != nil || s.Start.Unbroken.Commit != "",
 		Findings: map[journal.JobID][]journal.Finding{},
 	}
 	if inherited, known := s.Finished(inheritedKey); known {

@@ -29,8 +29,8 @@ type Facts struct {
 
 	Asker    journal.JobID
 	Findings map[journal.JobID][]journal.Finding
-	// IsReview says that the run reviews somebody else's change. A gate of the roster that fails then counts as
-	// red, even if it fails on the base too and the two cannot be compared.
+	// IsReview says that the run reviews somebody else's change, or mends the red gate of one. A gate of the roster
+	// that fails then counts as red, even if it fails on the base too and the two cannot be compared.
 	IsReview bool
 }
 

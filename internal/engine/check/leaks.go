@@ -20,7 +20,11 @@ import (
 
 // leaksOf returns the secrets that the subject's work adds to the files that it was applied to.
 func (c *Checker) leaksOf(ctx context.Context, subject Subject) ([]journal.Leak, error) {
-	return c.Leaks(ctx, cmp.Or(subject.Onto, subject.Base, c.usersFiles()).Commit, subject.Files.Commit)
+	from := subject.Base
+	if subject.Work.delivers() {
+		from = subject.Onto
+	}
+	return c.Leaks(ctx, cmp.Or(from, c.usersFiles()).Commit, subject.Files.Commit)
 }
 
 // Leaks returns each line in the commit to that holds a secret which the same file does not hold in the commit

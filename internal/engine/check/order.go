@@ -38,7 +38,7 @@ type order struct {
 	// innocent is the files that failures are compared with: one that they have too is not the work's fault. For a
 	// subtask they are the run's base, since it need not fix what an earlier run broke. For a tree that is to be
 	// delivered they are the user's files, since nothing that passes there may break, whichever run wrote the
-	// change.
+	// change. In a run that mends a reviewed change, they are always the files without that change.
 	innocent git.Snapshot
 	// holds lists the subtasks whose work is in a tree that is to be delivered. A test that one of them has fixed
 	// is not excused if it fails again.
@@ -82,7 +82,7 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	}
 	o.innocent = o.base
 	if subject.Work.delivers() {
-		o.innocent, o.delivers = cmp.Or(subject.Onto, c.usersFiles()), true
+		o.innocent, o.delivers = cmp.Or(c.start.Unbroken, subject.Onto, c.usersFiles()), true
 		o.holds = c.subtasksIn(subject.Work)
 	}
 	if subject.Base.Commit != "" {

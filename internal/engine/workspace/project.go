@@ -34,13 +34,13 @@ type Project struct {
 	trees map[string]toolchain.Survey
 }
 
-// Untouched returns the files without any of the work that the run judges: its base or, in a review, the code from
-// before the change.
+// Untouched returns the files without any of the work that the run judges: its base or, in a review and in the
+// run that mends its red gate, the code from before the change.
 func (pr *Project) Untouched() git.Snapshot {
 	if pr.start.Review != nil {
 		return pr.start.Review.From
 	}
-	return pr.start.Base
+	return cmp.Or(pr.start.Unbroken, pr.start.Base)
 }
 
 // ownerFiles returns the snapshot that the user's installed packages are assumed to match.

@@ -17,11 +17,10 @@ import (
 const givenFindingsKey = "given-findings"
 
 // Fix returns the request for a quick run that fixes what a review found, and reports whether there is anything to
-// fix. The new run starts with the review's findings open, so its verifier must rule on each. Commands that were
-// red in the review become its --test commands, so they must turn green.
+// fix. The new run starts with the review's findings open, so its verifier must rule on each. If the review's gate
+// was red, the run's gates judge the reviewed change together with the fix, as the review would.
 func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
 	options := journal.Options{Quick: true, Strict: review.Start.Options.Strict, Session: review.Start.Options.Session}
-	options.Tests = review.Job(journal.ReviewGates).LastGate().Commands(journal.Red)
 	var findings []journal.Finding
 	for _, reviewer := range review.Reviewers() {
 		for _, f := range review.Job(reviewer).OpenFindings() {
@@ -30,16 +29,22 @@ func Fix(review *runstate.State) (order engine.Order, needed bool, err error) {
 			}
 		}
 	}
+	count, trouble := len(findings), ""
+	if gate := review.Job(journal.ReviewGates).LastGate(); gate.Colour == journal.Red {
+		count++
+		trouble, order.Broken = gate.Trouble(), review.Start.Review
+	}
 	text, err := render.Text("fix-task", struct {
 		Findings []journal.Finding
-		Red      []string
-	}{findings, options.Tests})
+		Trouble  string
+	}{findings, trouble})
 	given := journal.Event{
 		Type: journal.Noted, Key: givenFindingsKey, Job: quickSubtask, Findings: ledger.Add(nil, findings),
-		Text: fmt.Sprintf("fixing %s of review %s", render.Count(len(findings)+len(options.Tests), "finding"), review.Start.Run),
+		Text: fmt.Sprintf("fixing %s of review %s", render.Count(count, "finding"), review.Start.Run),
 	}
-	order = engine.Order{Kind: kindName, Task: strings.TrimSpace(text), Options: options, Inputs: []journal.Event{given}}
-	return order, len(findings)+len(options.Tests) > 0, err
+	order.Kind, order.Task, order.Options = kindName, strings.TrimSpace(text), options
+	order.Inputs = []journal.Event{given}
+	return order, count > 0, err
 }
 
 // givenFindings returns the findings that the job was started with, in a run that fixes a review's findings.
