@@ -20,6 +20,16 @@ func (s *State) GateWith(key string) *journal.Gate {
 	return nil
 }
 
+// ChecksOn returns the commands of the latest gate on the tree, or nil if there is none.
+func (s *State) ChecksOn(tree string) []journal.Check {
+	for _, e := range slices.Backward(s.Events) {
+		if e.Type == journal.Gated && e.Gate.Tree == tree {
+			return e.Gate.Checks
+		}
+	}
+	return nil
+}
+
 // SteppedInSince reports whether a person has had their turn since the event with this number.
 // They may then have mended what is around a gate, so one that was not green must be run again.
 func (s *State) SteppedInSince(seq int) bool {

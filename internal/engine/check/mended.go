@@ -45,8 +45,9 @@ func (c *Checker) onFiles(ctx context.Context, o order, n int, files git.Snapsho
 	return c.onInnocent(ctx, o, n)
 }
 
-// mended lists the tests of the check's nth command that used to fail, and that an earlier run or one of this run's
-// subtasks has made pass. first is the command's result on the files that the user had when the run began.
+// mended lists the tests of the check's nth command that used to fail, and that an earlier run, one of this run's
+// subtasks or its work as a whole has made pass. first is the command's result on the files that the user had when the
+// run began.
 func (c *Checker) mended(ctx context.Context, o order, n int, first journal.Check) ([]string, error) {
 	untouched, err := c.onFiles(ctx, o, n, c.trees.Project.Untouched())
 	if err != nil {
@@ -58,7 +59,7 @@ func (c *Checker) mended(ctx context.Context, o order, n int, first journal.Chec
 		for _, id := range o.holds {
 			checks = append(checks, s.Job(journal.JobID(id)).LastGate().Checks...)
 		}
-		return checks
+		return append(checks, s.ChecksOn(o.unmerged.Tree)...)
 	})
 	for _, check := range checks {
 		if check.Command == o.commands[n].Run && check.Flaked == nil {

@@ -43,6 +43,8 @@ type order struct {
 	// holds lists the subtasks whose work is in a tree that is to be delivered. A test that one of them has fixed
 	// is not excused if it fails again.
 	holds []string
+	// unmerged is the run's work by itself, if the tree merges that with other files. The same goes for its tests.
+	unmerged git.Snapshot
 	// delivers says that the tree is checked in order to be delivered to the user.
 	delivers bool
 	reach    workspace.Reach
@@ -83,7 +85,7 @@ func (c *Checker) orderFor(ctx context.Context, subject Subject) (order, List, e
 	o.innocent = o.base
 	if subject.Work.delivers() {
 		o.innocent, o.delivers = cmp.Or(c.start.Unbroken, subject.Onto, c.usersFiles()), true
-		o.holds = c.subtasksIn(subject.Work)
+		o.holds, o.unmerged = c.subtasksIn(subject.Work), subject.Of
 	}
 	if subject.Base.Commit != "" {
 		o.base = subject.Base
