@@ -21,6 +21,8 @@ type application struct {
 	// part names the subtasks, if only some of them are applied. Otherwise it is "".
 	part string
 	to   journal.Destination
+	// unverified lists the work of earlier runs that is committed with the result, and that is not verified.
+	unverified []change
 
 	// message is the commit message that the user gave, or "".
 	message    string

@@ -57,6 +57,8 @@ type pendingCommit struct {
 	parent git.Snapshot
 	files  git.Snapshot
 	text   string
+	// unverified lists the work of earlier runs that the commit adds, and that is not verified.
+	unverified []change
 
 	replaces string // the branch's last commit, when this one takes its place with another message
 }
@@ -64,7 +66,7 @@ type pendingCommit struct {
 func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
 	var pass check.Pass
 	c, err := dv.planCommit(ctx, a, name)
-	a.work = check.Whole(c.LeftOut...)
+	a.work, a.unverified = check.Whole(c.LeftOut...), c.unverified
 	if err == nil {
 		pass, err = dv.checkBranch(ctx, a, c, c.files)
 	}
@@ -86,7 +88,24 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
+	if err == nil {
+		err = dv.warnOfUnverified(c)
+	}
 	return Committed{c.Branching, pass}, err
+}
+
+// warnOfUnverified names the earlier runs whose doubts the result does not mention, since the user's files had them.
+func (dv *Deliverer) warnOfUnverified(c pendingCommit) error {
+	const unverified = "the branch also holds the result of run %s, which is unverified: %s"
+	for _, earlier := range c.unverified {
+		if strings.Contains(dv.result().Doubt, earlier.result.Doubt) {
+			continue
+		}
+		if err := dv.log.Say(journal.Warned, "", unverified, earlier.run, earlier.result.Doubt); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // commitAgain is how the user tries the commit again.
@@ -135,6 +154,9 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
 		case merge.Tree != c.files.Tree:
 			c.files, messages = merge.Snapshot, append(messages, step.result.Message)
+			if step.result.Doubt != "" && step.run != dv.start.Run {
+				c.unverified = append(c.unverified, step)
+			}
 		}
 		if err != nil {
 			return c, err

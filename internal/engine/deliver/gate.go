@@ -54,13 +54,18 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 // waiver returns the reasons for being unverified that the user accepts by asking for this application. A run never
 // delivers an unverified result without being asked.
 func (a application) waiver(outcome check.Outcome) check.Waiver {
+	tolerated := a.result.Tolerated
+	for _, earlier := range a.unverified {
+		tolerated = slices.Concat(tolerated, earlier.result.Tolerated)
+	}
 	switch {
 	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
 	// applied anyway, with a warning.
 	case a.part != "":
 		return check.Waiver{RedBefore: outcome.NeededWaiver().RedBefore, Untested: true}
-	case a.result.Doubt != "":
-		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true, Untested: true}
+	// A follow-up of an unverified run is verified itself only if the user had taken that run's result.
+	case a.result.Doubt != "" || len(a.unverified) > 0:
+		return check.Waiver{RedBefore: tolerated, CannotRun: true, Untested: true}
 	}
 	// An earlier release did not count a result on which no command ran as unverified. Its report said that none
 	// ran, so such a result can still be applied.
