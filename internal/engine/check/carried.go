@@ -74,6 +74,13 @@ func deliverableOf(s *runstate.State) (work Extent, files git.Snapshot, exists b
 	return Part(ids...), s.Applied[len(s.Applied)-1].Of, true
 }
 
+// DemandsOf returns what a tree must pass that is given the result which the earlier run has now.
+func DemandsOf(earlier *runstate.State) journal.Carried {
+	demands := ownDemands(earlier, Whole())
+	demands.Before, demands.After, demands.Brought = earlier.Start.Base, earlier.Result.Snapshot, true
+	return demands
+}
+
 // ownDemands returns the commands and scripts that the run itself added to what its work had to pass. It leaves out
 // the roster's gates, and whatever the run took over from the runs that it follows.
 func ownDemands(s *runstate.State, work Extent) journal.Carried {

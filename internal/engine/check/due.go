@@ -41,6 +41,7 @@ type Extent struct {
 	subtasks []string
 	squad    string
 	without  []string
+	latest   []journal.Carried
 }
 
 type extentKind int
@@ -55,6 +56,27 @@ const (
 
 // Whole is all of the run's work, with that of the earlier runs which it follows, except the runs named in without.
 func Whole(without ...string) Extent { return Extent{kind: whole, without: without} }
+
+// With says that the tree holds these results of earlier runs. One of them may be newer than this run, which then has
+// inherited other demands from it, or none.
+func (e Extent) With(latest ...journal.Carried) Extent {
+	e.latest = latest
+	return e
+}
+
+// carried returns the inherited demands, with those of each newer result in their place.
+func (e Extent) carried(inherited []journal.Carried) []journal.Carried {
+	all := slices.Clone(inherited)
+	for _, now := range e.latest {
+		i := slices.IndexFunc(all, func(then journal.Carried) bool { return then.Run == now.Run })
+		if i < 0 {
+			all = append(all, now)
+		} else if all[i].After.Tree != now.After.Tree {
+			all[i] = now
+		}
+	}
+	return all
+}
 
 // Part is some of the run's subtasks, when they are to be delivered to the user without the others.
 func Part(ids ...string) Extent { return Extent{kind: part, subtasks: ids} }
@@ -148,6 +170,7 @@ const (
 // Any other command is added only if it is not listed yet.
 func Due(f Facts, work Extent, touched Touched) List {
 	var l List
+	f.Carried = work.carried(f.Carried)
 	switch work.kind {
 	case squadHalf:
 		l.addAcceptances(f, func(sq squad.Squad) bool { return sq.ID == work.squad })

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"agent-team/internal/git"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
 	"agent-team/internal/roster"
@@ -62,6 +63,16 @@ func TestDue(t *testing.T) {
 		{
 			name: "an earlier run that is left out takes its tests along", work: Whole("one"),
 			want: "unit? build? lint? e2e test-a test-b accept-api accept-ui asked! test-two?",
+		},
+		{
+			name:   "an earlier run's newer result brings its own tests",
+			change: func(f *Facts) { *f = Facts{Carried: f.Carried} },
+			work: Whole().With(
+				journal.Carried{Run: "one", Commands: []string{"same"}, Brought: true},
+				journal.Carried{Run: "two", Commands: []string{"newer"}, After: git.Snapshot{Tree: "t"}, Brought: true},
+				journal.Carried{Run: "three", Commands: []string{"late"}, Brought: true},
+			),
+			want: "test-one? newer late",
 		},
 		{
 			name: "a part lacks what needs a missing subtask", work: Part("a"),

@@ -21,8 +21,8 @@ type application struct {
 	// part names the subtasks, if only some of them are applied. Otherwise it is "".
 	part string
 	to   journal.Destination
-	// unverified lists the work of earlier runs that is committed with the result, and that is not verified.
-	unverified []change
+	// unverified lists the earlier runs whose work is committed with the result, and is not verified.
+	unverified []*runstate.State
 
 	// message is the commit message that the user gave, or "".
 	message    string

@@ -57,8 +57,8 @@ type pendingCommit struct {
 	parent git.Snapshot
 	files  git.Snapshot
 	text   string
-	// unverified lists the work of earlier runs that the commit adds, and that is not verified.
-	unverified []change
+	// earlier lists the earlier runs whose work the commit adds.
+	earlier []*runstate.State
 
 	replaces string // the branch's last commit, when this one takes its place with another message
 }
@@ -66,7 +66,14 @@ type pendingCommit struct {
 func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
 	var pass check.Pass
 	c, err := dv.planCommit(ctx, a, name)
-	a.work, a.unverified = check.Whole(c.LeftOut...), c.unverified
+	var demands []journal.Carried
+	for _, earlier := range c.earlier {
+		demands = append(demands, check.DemandsOf(earlier))
+		if earlier.Result.Doubt != "" {
+			a.unverified = append(a.unverified, earlier)
+		}
+	}
+	a.work = check.Whole(c.LeftOut...).With(demands...)
 	if err == nil {
 		pass, err = dv.checkBranch(ctx, a, c, c.files)
 	}
@@ -89,19 +96,19 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
 	if err == nil {
-		err = dv.warnOfUnverified(c)
+		err = dv.warnOfUnverified(a)
 	}
 	return Committed{c.Branching, pass}, err
 }
 
 // warnOfUnverified names the earlier runs whose doubts the result does not mention, since the user's files had them.
-func (dv *Deliverer) warnOfUnverified(c pendingCommit) error {
+func (dv *Deliverer) warnOfUnverified(a application) error {
 	const unverified = "the branch also holds the result of run %s, which is unverified: %s"
-	for _, earlier := range c.unverified {
-		if strings.Contains(dv.result().Doubt, earlier.result.Doubt) {
+	for _, earlier := range a.unverified {
+		if strings.Contains(a.result.Doubt, earlier.Result.Doubt) {
 			continue
 		}
-		if err := dv.log.Say(journal.Warned, "", unverified, earlier.run, earlier.result.Doubt); err != nil {
+		if err := dv.log.Say(journal.Warned, "", unverified, earlier.Start.Run, earlier.Result.Doubt); err != nil {
 			return err
 		}
 	}
@@ -139,6 +146,16 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		return c, err
 	}
 	c.files = c.parent
+	for _, run := range finishedTooLate(chain, owner) {
+		if !slices.Contains(c.LeftOut, run) {
+			c.LeftOut = engine.Distinct(c.LeftOut, []string{run})
+			const late = " is left out, since it had no result when the branch was made"
+			err = cmp.Or(err, dv.note("the work of run "+run+late))
+		}
+	}
+	if err != nil {
+		return c, err
+	}
 	var messages []string
 	for _, step := range changesOf(chain, owner) {
 		merge, err := dv.layOn(ctx, c.files, step)
@@ -154,8 +171,8 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
 		case merge.Tree != c.files.Tree:
 			c.files, messages = merge.Snapshot, append(messages, step.result.Message)
-			if step.result.Doubt != "" && step.run != dv.start.Run {
-				c.unverified = append(c.unverified, step)
+			if step.run != dv.start.Run {
+				c.earlier = append(c.earlier, step.state)
 			}
 		}
 		if err != nil {
@@ -167,6 +184,17 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		return dv.planRewording(ctx, chain, c, a.message)
 	}
 	return c, nil
+}
+
+// finishedTooLate lists the runs before the one at index owner that had no result yet when that one committed.
+func finishedTooLate(chain []*runstate.State, owner int) (runs []string) {
+	for _, s := range chain[:max(owner, 0)] {
+		first := slices.IndexFunc(s.Events, func(e journal.Event) bool { return e.Type == journal.Produced })
+		if first >= 0 && s.Events[first].Time.After(chain[owner].Last("", journal.Branched).Time) {
+			runs = append(runs, s.Start.Run)
+		}
+	}
+	return runs
 }
 
 // findBranch returns the commit that the new one goes on. owner is the index in chain of the latest run whose work
@@ -243,6 +271,7 @@ type change struct {
 	from    git.Snapshot
 	result  journal.Result
 	applied []journal.Delivery
+	state   *runstate.State
 }
 
 // changesOf lists what each run of the chain changed, without the work that the branch has already. That is
@@ -261,7 +290,7 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 		if i == owner {
 			changes, from = nil, s.Branching.Of
 		}
-		changes = append(changes, change{s.Start.Run, from, *s.Result, s.Applied})
+		changes = append(changes, change{s.Start.Run, from, *s.Result, s.Applied, s})
 	}
 	return slices.DeleteFunc(changes, func(c change) bool { return c.from.Tree == c.result.Tree })
 }

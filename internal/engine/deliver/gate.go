@@ -56,7 +56,7 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 func (a application) waiver(outcome check.Outcome) check.Waiver {
 	tolerated := a.result.Tolerated
 	for _, earlier := range a.unverified {
-		tolerated = slices.Concat(tolerated, earlier.result.Tolerated)
+		tolerated = slices.Concat(tolerated, earlier.Result.Tolerated)
 	}
 	switch {
 	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
