@@ -129,8 +129,10 @@ func (dv *Deliverer) Result() (journal.Result, error) {
 		return *result, nil
 	}
 	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.start.Run).
-		Hint("see why: team status %s", dv.start.Run).
-		Offer(fail.Partial.On(dv.start.Run), "to take the subtasks that have")
+		Hint("see why: team status %s", dv.start.Run)
+	if engine.Look(dv.log, (*runstate.State).Adopted) != nil {
+		err = err.Offer(fail.Partial.On(dv.start.Run), "to take the subtasks that have")
+	}
 	if engine.Look(dv.log, func(s *runstate.State) bool { return s.Status != journal.Failed }) {
 		err = err.With(engine.ResumeHint(dv.start.Run))
 	}

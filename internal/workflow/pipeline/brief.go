@@ -33,8 +33,9 @@ type dossier struct {
 
 	Results  []excerpt
 	Handoff  string
-	SentBack string // the review that began this round
-	Refusal  string // why the run had failed, for the stage that the user retries
+	SentBack string            // the review that began this round
+	Refusal  string            // why the run had failed, for the stage that the user retries
+	Defects  []journal.Finding // of earlier runs, whose scripts had failed it
 	Gate     []workspace.GateOutput
 	Flags    []journal.Flag
 	Facts    []string
@@ -97,7 +98,28 @@ func (rn *runner) brief(ctx context.Context, i int) (workspace.Brief, error) {
 		}
 		d.Results = append(d.Results, quoted)
 	}
+	var err error
+	if d.Defects, err = rn.defects(ctx); err != nil {
+		return workspace.Brief{}, err
+	}
 	return p.Brief("stage", d)
+}
+
+// defects are the findings whose scripts refused the work, for the stage that the user retries. They are an earlier
+// run's, so nothing else in the brief tells of them. No script is run on work whose gate is red.
+func (rn *runner) defects(ctx context.Context) (findings []journal.Finding, _ error) {
+	if rn.retry.gate == nil || rn.retry.gate.Colour == journal.Red {
+		return nil, nil
+	}
+	tried, err := rn.checks.Scripts(ctx, rn.subject())
+	for _, script := range tried {
+		if script.Stands() {
+			f := script.Finding
+			f.ID, f.Repro = script.Name(), script.Now
+			findings = append(findings, f)
+		}
+	}
+	return findings, err
 }
 
 // cut returns the beginning of a result, and whether that is less than all of it.

@@ -89,7 +89,7 @@ func (rn *runner) refuse(checked check.Outcome) error {
 	if culprit, isCommand := checked.Culprit(); isCommand {
 		halt = halt.With(rn.log.OutputHint("its output", culprit.Log))
 	}
-	return halt.Hint("nothing was applied; the work is in %s", rn.start.JobRef(journal.Integration)).
+	return halt.Hint("the refused work is in %s", rn.start.JobRef(journal.Integration)).
 		With(retryHint(rn.start.Run, rn.chain))
 }
 
