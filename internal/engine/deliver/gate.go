@@ -94,6 +94,12 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 		with = "together with your own edits "
 	}
 	halt := dv.withOutput(dv.notApplied("%s%s", with, v.Trouble()), v)
+	culprit, isCommand := v.Culprit()
+	isNew := isCommand && a.part == "" && !slices.Contains(a.result.Gates, culprit.Command)
+	// Neither the user's edits nor the work are at fault, so no model can help.
+	if culprit.Colour == journal.CannotRun && !isNew {
+		return halt.Offer(dv.again(a), "install what that command needs, then")
+	}
 	if edited {
 		halt = halt.Offer(dv.again(a), "mend or set aside those edits, then")
 	}
@@ -103,8 +109,7 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	if v.IsUntested() {
 		return halt.Hint("%s", NameTests)
 	}
-	culprit, isCommand := v.Culprit()
-	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
+	if !isNew {
 		return halt.Offer(fail.Reconcile.On(dv.start.Run), "to have it mended, gated and verified")
 	}
 	if culprit.Colour != journal.CannotRun {

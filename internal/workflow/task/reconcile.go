@@ -84,6 +84,9 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	if j.tries > 0 {
 		outcome.Reason = "merged with your files by " + r.Job(j.Job).Executor + ", and passed by " + j.verifier
 	}
+	if doubt := j.doubt(); doubt != "" {
+		outcome = journal.Outcome{Status: journal.Unverified, Reason: doubt}
+	}
 	if err := settle(r.Journal, j.Job, outcome); err != nil {
 		return err
 	}
