@@ -96,8 +96,12 @@ func (rn *runner) runGates(ctx context.Context) error {
 		return err
 	}
 	if len(rn.checks.Expected(nil, subject.Work, check.AnyFiles)) == 0 {
-		return rn.log.Say(journal.Warned, "", "--gates has nothing to run: your roster sets no project.gates, and none was found")
+		const nothing = "--gates has nothing to run: your roster sets no project.gates, and none was found"
+		if err := rn.log.Say(journal.Warned, "", nothing); err != nil {
+			return err
+		}
 	}
+	// Even a gate without commands is red if the change adds a secret.
 	rn.gate, err = rn.checks.Gate(ctx, rn.log.Scope(journal.ReviewGates).On(list.Texts()...), subject, engine.Again{})
 	return err
 }
