@@ -32,6 +32,9 @@ type Branching struct {
 	Worded string `json:"worded,omitempty"`
 
 	LeftOut []string `json:"left_out,omitempty"` // the earlier runs of the chain whose work it does not hold
+	// OldFailures are the tests that fail in Commit, and were excused. They can differ from the result's,
+	// since a branch lacks the user's uncommitted files.
+	OldFailures []string `json:"old_failures,omitempty"`
 }
 
 // Publication is the pull request that a result went to.

@@ -64,7 +64,7 @@ type pendingCommit struct {
 }
 
 func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
-	var pass check.Pass
+	var v verdict
 	c, err := dv.planCommit(ctx, a, name)
 	var demands []journal.Carried
 	for _, earlier := range c.earlier {
@@ -75,10 +75,11 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 	}
 	a.work = check.Whole(c.LeftOut...).With(demands...)
 	if err == nil {
-		pass, err = dv.checkBranch(ctx, a, c, c.files)
+		v, err = dv.checkBranch(ctx, a, c, c.files)
 	}
 	if err == nil {
-		c.Commit, pass, err = dv.makeCommit(ctx, a, c, pass)
+		c.OldFailures = new(v.Gate()).OldFailures()
+		c.Commit, v.pass, err = dv.makeCommit(ctx, a, c, v.pass)
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
 		// The run's work has passed and only the commit has failed, so the run still ends as done.
@@ -98,7 +99,7 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 	if err == nil {
 		err = dv.warnOfUnverified(a)
 	}
-	return Committed{c.Branching, pass}, err
+	return Committed{c.Branching, v.pass}, err
 }
 
 // warnOfUnverified names the earlier runs whose doubts the result does not mention, since the user's files had them.
@@ -296,21 +297,21 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 }
 
 // checkBranch checks exactly these files as the branch's next commit. It returns a *Halt if they do not pass.
-func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (check.Pass, error) {
+func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (verdict, error) {
 	next := candidate{files: files, onto: c.parent}
 	if files.Tree != a.result.Tree {
 		next.news = "the branch's files differ from those that were checked: gating them"
 	}
 	v, err := dv.check(ctx, a, next)
 	if err != nil || v.passed {
-		return v.pass, err
+		return v, err
 	}
 	const commitFirst = "if the change needs files that you have not committed, commit them, then"
 	halt := dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v)
 	if v.Leaks() {
-		return v.pass, halt
+		return v, halt
 	}
-	return v.pass, halt.Offer(dv.commitAgain(c), commitFirst)
+	return v, halt.Offer(dv.commitAgain(c), commitFirst)
 }
 
 // makeCommit returns the branch's new commit, and the check.Pass for it. If the commit fails, or what a hook
@@ -367,10 +368,11 @@ func (dv *Deliverer) runCommit(
 		return "", pass, refused(err)
 	}
 	if pass.Allows(draft.Files) != nil {
-		pass, err = dv.checkBranch(ctx, a, c, draft.Files)
+		v, err := dv.checkBranch(ctx, a, c, draft.Files)
 		if err != nil {
-			return "", pass, err
+			return "", v.pass, err
 		}
+		pass = v.pass
 	}
 	commit, err := dv.commitThere(ctx, c, checkedDraft{draft, pass})
 	return commit, pass, refused(err)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"agent-team/internal/journal"
@@ -25,9 +26,13 @@ func cautions(s *runstate.State) []string {
 		lines = append(lines, fmt.Sprintf("the result changes %s; to install what it needs, run: %s",
 			render.Few(update.Manifests), strings.Join(update.Commands, "; ")))
 	}
+	const enoughToActOn = 20
 	if old := s.Result.OldFailures; len(old) > 0 {
-		const enoughToActOn = 20
 		lines = append(lines, "failing before the run, and still: "+sanitize.Flat(render.First(enoughToActOn, old)))
+	}
+	if old := onlyOnBranch(s); len(old) > 0 {
+		const failing = "failing on branch %s, though not in the result: %s"
+		lines = append(lines, fmt.Sprintf(failing, s.Branching.Name, sanitize.Flat(render.First(enoughToActOn, old))))
 	}
 	for _, why := range s.Result.LeftOut {
 		lines = append(lines, "a check of the project's was left out: "+why)
@@ -49,4 +54,13 @@ func cautions(s *runstate.State) []string {
 		}
 	}
 	return lines
+}
+
+// onlyOnBranch lists the old failures that the result's branch has, and the result itself has not.
+func onlyOnBranch(s *runstate.State) []string {
+	if !s.IsBranched() {
+		return nil
+	}
+	isNamed := func(test string) bool { return slices.Contains(s.Result.OldFailures, test) }
+	return slices.DeleteFunc(slices.Clone(s.Branching.OldFailures), isNamed)
 }
