@@ -28,6 +28,9 @@ func (c *Checker) weighAgainst(
 	}
 	if len(w.old) > 0 {
 		e.mended, err = c.mended(ctx, o, n, first)
+		if err == nil {
+			e.broken, err = c.broken(ctx, o, n, first, w.old)
+		}
 		w = weigh(e)
 	}
 	// The command passed when the run began, and the user's edits have broken it since. That could hide any failure
@@ -67,6 +70,21 @@ func (c *Checker) mended(ctx context.Context, o order, n int, first journal.Chec
 		}
 	}
 	return names, nil
+}
+
+// broken lists those of the old failures that the run's work causes by itself. The files that the work is merged with
+// then have them only because they hold that work already, as a branch that it was committed on does, or by chance.
+func (c *Checker) broken(ctx context.Context, o order, n int, first journal.Check, old []string) ([]string, error) {
+	atFirst := c.trees.ReportOf(first)
+	since := slices.DeleteFunc(slices.Clone(old), func(name string) bool {
+		return !isFinished(atFirst) || statusIn(atFirst, name) == results.Failed
+	})
+	if len(since) == 0 || o.unmerged.Commit == "" {
+		return nil, nil
+	}
+	check, err := c.onFiles(ctx, o, n, o.unmerged)
+	alone := c.trees.ReportOf(check)
+	return slices.DeleteFunc(since, func(name string) bool { return statusIn(alone, name) != results.Failed }), err
 }
 
 func turnedGreen(before, after *results.Report) (names []string) {

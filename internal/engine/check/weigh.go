@@ -31,6 +31,8 @@ type evidence struct {
 	redBefore bool
 	// mended lists the tests that fail on the base, but that some of the work had made pass.
 	mended []string
+	// broken lists the tests that fail on the base only because that has some of the work.
+	broken []string
 }
 
 // weighing is the conclusion about a red command: who is to blame, and which failing tests are new, old or flaky.
@@ -48,7 +50,7 @@ func weigh(e evidence) weighing {
 	surelyNew := false
 	for _, test := range failuresOf(e.now) {
 		was := statusIn(e.before, test.Name)
-		if slices.Contains(e.mended, test.Name) {
+		if slices.Contains(e.mended, test.Name) || slices.Contains(e.broken, test.Name) {
 			was = results.Passed
 		}
 		added := e.isAdded(test)

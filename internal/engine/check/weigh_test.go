@@ -47,6 +47,7 @@ func TestWeigh(t *testing.T) {
 		name                 string
 		before, earlier, now *results.Report
 		changed, mended      []string
+		broken               []string
 		want                 string // who is to blame, and the new, old and flaky failures
 	}{
 		{name: "an old failure", before: ran("+a -b"), now: ran("+a -b"), want: "nobody [] [b] []"},
@@ -55,6 +56,10 @@ func TestWeigh(t *testing.T) {
 		{name: "one in place of another", before: ran("+a -b"), now: ran("-a +b"), want: "work [a] [] []"},
 		{name: "one that was skipped", before: ran("+a ~b -c"), now: ran("+a -b -c"), want: "work [b] [c] []"},
 		{name: "one that was mended", before: ran("+a -b"), now: ran("+a -b"), mended: []string{"b"}, want: "work [b] [] []"},
+		{
+			name:   "one that the work broke, on a base that has the work",
+			before: ran("+a -b"), now: ran("+a -b"), broken: []string{"b"}, want: "work [b] [] []",
+		},
 		{name: "a crash after an old failure", before: ran("+a -b"), now: crashed("+a -b"), want: "work [] [b] []"},
 		{name: "output that can no longer be read", before: ran("+a -b"), want: "work [] [] []"},
 		{name: "only the old failure is left", before: ran("+a -b"), now: ran("-b"), want: "work [] [b] []"},
@@ -80,7 +85,7 @@ func TestWeigh(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			w := weigh(evidence{
-				now: tt.now, earlier: tt.earlier, changed: tt.changed, mended: tt.mended,
+				now: tt.now, earlier: tt.earlier, changed: tt.changed, mended: tt.mended, broken: tt.broken,
 				before: tt.before, redBefore: !isFinished(tt.before) || tt.before.Failed > 0,
 			})
 			who := map[blame]string{theWork: "work", nobody: "nobody", cannotTell: "unknown"}[w.blame]
