@@ -297,7 +297,9 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 }
 
 // checkBranch checks exactly these files as the branch's next commit. It returns a *Halt if they do not pass.
-func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (verdict, error) {
+func (dv *Deliverer) checkBranch(
+	ctx context.Context, a application, c pendingCommit, files git.Snapshot,
+) (verdict, error) {
 	next := candidate{files: files, onto: c.parent}
 	if files.Tree != a.result.Tree {
 		next.news = "the branch's files differ from those that were checked: gating them"
