@@ -57,19 +57,29 @@ type pendingCommit struct {
 	parent git.Snapshot
 	files  git.Snapshot
 	text   string
+	// earlier lists the earlier runs whose work the commit adds.
+	earlier []*runstate.State
 
 	replaces string // the branch's last commit, when this one takes its place with another message
 }
 
 func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name string) (Committed, error) {
-	var pass check.Pass
+	var v verdict
 	c, err := dv.planCommit(ctx, a, name)
-	a.work = check.Whole(c.LeftOut...)
+	var demands []journal.Carried
+	for _, earlier := range c.earlier {
+		demands = append(demands, check.DemandsOf(earlier))
+		if earlier.Result.Doubt != "" {
+			a.unverified = append(a.unverified, earlier)
+		}
+	}
+	a.work = check.Whole(c.LeftOut...).With(demands...)
 	if err == nil {
-		pass, err = dv.checkBranch(ctx, a, c, c.files)
+		v, err = dv.checkBranch(ctx, a, c, c.files)
 	}
 	if err == nil {
-		c.Commit, pass, err = dv.makeCommit(ctx, a, c, pass)
+		c.OldFailures = new(v.Gate()).OldFailures()
+		c.Commit, v.pass, err = dv.makeCommit(ctx, a, c, v.pass)
 	}
 	if _, halted := errors.AsType[*engine.Halt](err); err != nil && !halted && ctx.Err() == nil && dv.isLive() {
 		// The run's work has passed and only the commit has failed, so the run still ends as done.
@@ -86,7 +96,24 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
-	return Committed{c.Branching, pass}, err
+	if err == nil {
+		err = dv.warnOfUnverified(a)
+	}
+	return Committed{c.Branching, v.pass}, err
+}
+
+// warnOfUnverified names the earlier runs whose doubts the result does not mention, since the user's files had them.
+func (dv *Deliverer) warnOfUnverified(a application) error {
+	const unverified = "the branch also holds the result of run %s, which is unverified: %s"
+	for _, earlier := range a.unverified {
+		if strings.Contains(a.result.Doubt, earlier.Result.Doubt) {
+			continue
+		}
+		if err := dv.log.Say(journal.Warned, "", unverified, earlier.Start.Run, earlier.Result.Doubt); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // commitAgain is how the user tries the commit again.
@@ -120,6 +147,16 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		return c, err
 	}
 	c.files = c.parent
+	for _, run := range finishedTooLate(chain, owner) {
+		if !slices.Contains(c.LeftOut, run) {
+			c.LeftOut = engine.Distinct(c.LeftOut, []string{run})
+			const late = " is left out, since it had no result when the branch was made"
+			err = cmp.Or(err, dv.note("the work of run "+run+late))
+		}
+	}
+	if err != nil {
+		return c, err
+	}
 	var messages []string
 	for _, step := range changesOf(chain, owner) {
 		merge, err := dv.layOn(ctx, c.files, step)
@@ -135,6 +172,9 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 			err = dv.note("the work of run " + step.run + " is left out, since the branch has another version of " + conflicts)
 		case merge.Tree != c.files.Tree:
 			c.files, messages = merge.Snapshot, append(messages, step.result.Message)
+			if step.run != dv.start.Run {
+				c.earlier = append(c.earlier, step.state)
+			}
 		}
 		if err != nil {
 			return c, err
@@ -145,6 +185,17 @@ func (dv *Deliverer) planCommit(ctx context.Context, a application, name string)
 		return dv.planRewording(ctx, chain, c, a.message)
 	}
 	return c, nil
+}
+
+// finishedTooLate lists the runs before the one at index owner that had no result yet when that one committed.
+func finishedTooLate(chain []*runstate.State, owner int) (runs []string) {
+	for _, s := range chain[:max(owner, 0)] {
+		first := slices.IndexFunc(s.Events, func(e journal.Event) bool { return e.Type == journal.Produced })
+		if first >= 0 && s.Events[first].Time.After(chain[owner].Last("", journal.Branched).Time) {
+			runs = append(runs, s.Start.Run)
+		}
+	}
+	return runs
 }
 
 // findBranch returns the commit that the new one goes on. owner is the index in chain of the latest run whose work
@@ -221,6 +272,7 @@ type change struct {
 	from    git.Snapshot
 	result  journal.Result
 	applied []journal.Delivery
+	state   *runstate.State
 }
 
 // changesOf lists what each run of the chain changed, without the work that the branch has already. That is
@@ -239,27 +291,29 @@ func changesOf(chain []*runstate.State, owner int) (changes []change) {
 		if i == owner {
 			changes, from = nil, s.Branching.Of
 		}
-		changes = append(changes, change{s.Start.Run, from, *s.Result, s.Applied})
+		changes = append(changes, change{s.Start.Run, from, *s.Result, s.Applied, s})
 	}
 	return slices.DeleteFunc(changes, func(c change) bool { return c.from.Tree == c.result.Tree })
 }
 
 // checkBranch checks exactly these files as the branch's next commit. It returns a *Halt if they do not pass.
-func (dv *Deliverer) checkBranch(ctx context.Context, a application, c pendingCommit, files git.Snapshot) (check.Pass, error) {
+func (dv *Deliverer) checkBranch(
+	ctx context.Context, a application, c pendingCommit, files git.Snapshot,
+) (verdict, error) {
 	next := candidate{files: files, onto: c.parent}
 	if files.Tree != a.result.Tree {
 		next.news = "the branch's files differ from those that were checked: gating them"
 	}
 	v, err := dv.check(ctx, a, next)
 	if err != nil || v.passed {
-		return v.pass, err
+		return v, err
 	}
 	const commitFirst = "if the change needs files that you have not committed, commit them, then"
 	halt := dv.withOutput(dv.notCommitted("on the branch %s", v.Trouble()), v)
 	if v.Leaks() {
-		return v.pass, halt
+		return v, halt
 	}
-	return v.pass, halt.Offer(dv.commitAgain(c), commitFirst)
+	return v, halt.Offer(dv.commitAgain(c), commitFirst)
 }
 
 // makeCommit returns the branch's new commit, and the check.Pass for it. If the commit fails, or what a hook
@@ -316,10 +370,11 @@ func (dv *Deliverer) runCommit(
 		return "", pass, refused(err)
 	}
 	if pass.Allows(draft.Files) != nil {
-		pass, err = dv.checkBranch(ctx, a, c, draft.Files)
+		v, err := dv.checkBranch(ctx, a, c, draft.Files)
 		if err != nil {
-			return "", pass, err
+			return "", v.pass, err
 		}
+		pass = v.pass
 	}
 	commit, err := dv.commitThere(ctx, c, checkedDraft{draft, pass})
 	return commit, pass, refused(err)

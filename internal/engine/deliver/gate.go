@@ -54,13 +54,18 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 // waiver returns the reasons for being unverified that the user accepts by asking for this application. A run never
 // delivers an unverified result without being asked.
 func (a application) waiver(outcome check.Outcome) check.Waiver {
+	tolerated := a.result.Tolerated
+	for _, earlier := range a.unverified {
+		tolerated = slices.Concat(tolerated, earlier.Result.Tolerated)
+	}
 	switch {
 	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
 	// applied anyway, with a warning.
 	case a.part != "":
 		return check.Waiver{RedBefore: outcome.NeededWaiver().RedBefore, Untested: true}
-	case a.result.Doubt != "":
-		return check.Waiver{RedBefore: a.result.Tolerated, CannotRun: true, Untested: true}
+	// A follow-up of an unverified run is verified itself only if the user had taken that run's result.
+	case a.result.Doubt != "" || len(a.unverified) > 0:
+		return check.Waiver{RedBefore: tolerated, CannotRun: true, Untested: true}
 	}
 	// An earlier release did not count a result on which no command ran as unverified. Its report said that none
 	// ran, so such a result can still be applied.
@@ -89,6 +94,12 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 		with = "together with your own edits "
 	}
 	halt := dv.withOutput(dv.notApplied("%s%s", with, v.Trouble()), v)
+	culprit, isCommand := v.Culprit()
+	isNew := isCommand && a.part == "" && !slices.Contains(a.result.Gates, culprit.Command)
+	// Neither the user's edits nor the work are at fault, so no model can help.
+	if culprit.Colour == journal.CannotRun && !isNew {
+		return halt.Offer(dv.again(a), "install what that command needs, then")
+	}
 	if edited {
 		halt = halt.Offer(dv.again(a), "mend or set aside those edits, then")
 	}
@@ -98,8 +109,7 @@ func (dv *Deliverer) refusal(a application, v verdict, edited bool) *engine.Halt
 	if v.IsUntested() {
 		return halt.Hint("%s", NameTests)
 	}
-	culprit, isCommand := v.Culprit()
-	if !isCommand || slices.Contains(a.result.Gates, culprit.Command) {
+	if !isNew {
 		return halt.Offer(fail.Reconcile.On(dv.start.Run), "to have it mended, gated and verified")
 	}
 	if culprit.Colour != journal.CannotRun {
