@@ -52,10 +52,7 @@ func Standing(out console.Console, s report.Status) {
 		if t.Status == journal.Accepted {
 			row = append(row, "overruled, not verified")
 		}
-		for _, flag := range t.Flags {
-			row = append(row, flag.String())
-		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, tally(t.Flags)...))
 	}
 	out.PrintTable(rows)
 	if s.Pipeline != nil {
@@ -70,7 +67,7 @@ func Standing(out console.Console, s report.Status) {
 				squad.ID, squad.Passed, squad.Subtasks, squad.Acceptance)
 		}
 	}
-	for _, flag := range s.MergeFlags {
+	for _, flag := range tally(s.MergeFlags) {
 		out.Print("  the work as a whole: %s\n", flag)
 	}
 	if s.OpenMinors > 0 {
@@ -110,6 +107,23 @@ func Standing(out console.Console, s report.Status) {
 	for _, caution := range s.Cautions {
 		out.Print("%s\n", caution)
 	}
+}
+
+// tally names flags of one kind and ruling once, with their number.
+func tally(flags []report.Flag) (names []string) {
+	counts := map[string]int{}
+	for _, flag := range flags {
+		name := flag.String()
+		if counts[name]++; counts[name] == 1 {
+			names = append(names, name)
+		}
+	}
+	for i, name := range names {
+		if counts[name] > 1 {
+			names[i] = fmt.Sprintf("%d × %s", counts[name], name)
+		}
+	}
+	return names
 }
 
 func printStages(out console.Console, p *report.Pipeline) {
