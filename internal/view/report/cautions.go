@@ -11,10 +11,10 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// cautions say first which proved defects the result has, then what the owner must still do about it, and last,
-// how far no test vouches for it.
+// cautions say first which proved defects and intended changes the result has, then what the owner must still do
+// about it, and last, how far no test vouches for it.
 func cautions(s *runstate.State) []string {
-	lines := orEmpty(deliveredDefects(s))
+	lines := orEmpty(slices.Concat(deliveredDefects(s), intendedChanges(s)))
 	if rewritten := s.Held.Rewritten(); len(rewritten) > 0 {
 		const unclear = "its change was written to %s, but those lines have changed since: it does not count as applied"
 		lines = append(lines, fmt.Sprintf(unclear, render.Few(rewritten)))

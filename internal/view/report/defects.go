@@ -10,6 +10,9 @@ import (
 	"agent-team/internal/sanitize"
 )
 
+// longestFinding is how many characters of a finding a caution shows.
+const longestFinding = 300
+
 // provedFinding is a finding whose script has shown it.
 type provedFinding struct {
 	journal.Finding
@@ -67,13 +70,16 @@ func (f provedFinding) latest(s *runstate.State) *journal.Repro {
 
 // isDelivered reports whether the run's result, or the part of it that was applied, has the defect.
 func (f provedFinding) isDelivered(s *runstate.State) bool {
-	isIncluded := s.Result != nil || s.AppliedPart() != "" && s.Job(f.job).Status.Passed()
-	return isIncluded && f.latest(s).Is(journal.Reproduced)
+	return isIncluded(s, f.job) && f.latest(s).Is(journal.Reproduced)
+}
+
+// isIncluded reports whether the job's work is in the run's result, or in the part of it that was applied.
+func isIncluded(s *runstate.State, job journal.JobID) bool {
+	return s.Result != nil || s.AppliedPart() != "" && s.Job(job).Status.Passed()
 }
 
 // deliveredDefects has a line for each defect that a script has shown, and that the delivered work still has.
 func deliveredDefects(s *runstate.State) (lines []string) {
-	const longestText = 300
 	own := provedFindings(s)
 	for _, f := range slices.Concat(own, carriedFindings(s, own)) {
 		if !f.isDelivered(s) {
@@ -83,8 +89,26 @@ func deliveredDefects(s *runstate.State) (lines []string) {
 		if f.Repro.IsRegression() {
 			what = "a proved regression"
 		}
-		line := fmt.Sprintf("the result has %s (%s, %s): %s", what, f.name(), whyDelivered(f.Finding), sanitize.Line(f.Text, longestText))
+		line := fmt.Sprintf("the result has %s (%s, %s): %s", what, f.name(), whyDelivered(f.Finding), sanitize.Line(f.Text, longestFinding))
 		lines = append(lines, line)
+	}
+	return lines
+}
+
+// intendedChanges has a line for each change in behaviour that a judge let pass as asked for, with no script to show
+// it. Only the user knows whether they meant it.
+func intendedChanges(s *runstate.State) (lines []string) {
+	const changes = "the result behaves differently (%s, %s): %s"
+	for _, job := range s.JobIDs() {
+		if job == journal.Planning || !isIncluded(s, job) {
+			continue
+		}
+		for _, f := range s.Job(job).Findings {
+			if f.State == journal.Intended && !f.Repro.IsProved() {
+				text := sanitize.Line(f.Text, longestFinding)
+				lines = append(lines, fmt.Sprintf(changes, f.Name(job, ""), whyDelivered(f), text))
+			}
+		}
 	}
 	return lines
 }
