@@ -93,6 +93,9 @@ func (j JobID) Subtask() string {
 	return id
 }
 
+// MergeJob is the job that merges the work which the subtask depends on.
+func MergeJob(subtask string) JobID { return JobID(subtask + ":merge") }
+
 // String is the job's name for people.
 func (j JobID) String() string {
 	if squad := j.Squad(); squad != "" {

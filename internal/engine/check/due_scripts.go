@@ -29,7 +29,7 @@ func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 	if f.Plan != nil {
 		for _, s := range f.Plan.Ordered() {
 			if work.holds(s.ID) {
-				jobs = append(jobs, journal.JobID(s.ID))
+				jobs = append(jobs, journal.JobID(s.ID), journal.MergeJob(s.ID))
 			}
 		}
 	}

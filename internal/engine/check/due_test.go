@@ -204,6 +204,10 @@ func TestDueScripts(t *testing.T) {
 		{name: "a subtask's own", asker: "a", work: Subtasks("a"), findings: findings{"a": {fixed}}, want: "[a F1]"},
 		{name: "not another subtask's", asker: "a", work: Subtasks("a"), findings: findings{"b": {fixed}}, want: "[]"},
 		{name: "a subtask's on the whole", work: Whole(), findings: findings{"b": {fixed}}, want: "[b F1]"},
+		{
+			name: "that of the merge which a subtask began from", work: Subtasks("b"),
+			findings: findings{journal.MergeJob("b"): {fixed}}, want: "[b merge F1]",
+		},
 		{name: "a part has its own subtasks'", work: Part("a"), findings: findings{"b": {fixed}}, want: "[]"},
 		{name: "a part has the merge's", work: Part("a"), findings: findings{journal.Integration: {fixed}}, want: "[integration F1]"},
 		{name: "an earlier run's", work: Whole(), carried: []journal.Finding{fixed}, want: "[F1 of run one]"},

@@ -25,21 +25,33 @@ func (f provedFinding) name() string { return f.Name(f.job, f.run) }
 // provedFindings lists each once. A finding passes from a subtask to the merge with the same script,
 // and the later job's word on it is the one that counts.
 func provedFindings(s *runstate.State) (all []provedFinding) {
-	lateness := map[journal.JobID]int{journal.Integration: 1, journal.Applying: 2}
 	jobs := s.JobIDs()
-	slices.SortStableFunc(jobs, func(a, b journal.JobID) int { return cmp.Compare(lateness[a], lateness[b]) })
+	slices.SortStableFunc(jobs, func(a, b journal.JobID) int { return cmp.Compare(lateness(a), lateness(b)) })
 	for _, job := range jobs {
 		for _, f := range s.Job(job).Findings {
 			if !f.Repro.IsProved() {
 				continue
 			}
 			all = slices.DeleteFunc(all, func(earlier provedFinding) bool {
-				return lateness[earlier.job] < lateness[job] && earlier.Repro.Script == f.Repro.Script
+				return lateness(earlier.job) < lateness(job) && earlier.Repro.Script == f.Repro.Script
 			})
 			all = append(all, provedFinding{Finding: f, job: job})
 		}
 	}
 	return all
+}
+
+// lateness orders the jobs through which the work passes.
+func lateness(job journal.JobID) int {
+	switch job {
+	case journal.MergeJob(job.Subtask()):
+		return -1
+	case journal.Integration:
+		return 1
+	case journal.Applying:
+		return 2
+	}
+	return 0
 }
 
 // carriedFindings are the proved findings of the runs that this one follows, but for those that it has taken over.

@@ -220,8 +220,9 @@ func (ex *executor) startingPoint(ctx context.Context, j *job, parts []plan.Subt
 	case 1:
 		return ex.log.Job(journal.JobID(parts[0].ID)).Head, nil
 	}
+	id := journal.MergeJob(j.subtask.ID)
 	merge := &job{
-		Scope: ex.log.Scope(journal.JobID(j.subtask.ID+":merge")).On(heads...).In("round", ex.log.Job(journal.JobID(j.subtask.ID+":merge")).Round),
+		Scope: ex.log.Scope(id).On(heads...).In("round", ex.log.Job(id).Round),
 		step:  journal.StepReconcile, space: j.space, slot: j.slot, parts: parts, work: check.Subtasks(idsOf(parts)...),
 	}
 	err := ex.opener.openMerge(ctx, merge, heads)
