@@ -47,6 +47,11 @@ func (r *Repro) Next(tree string) *Repro {
 	return &Repro{Script: r.Script, Status: NotRun, Tree: tree, Proved: r.Proved, Proof: r.Evidence(), Old: r.Old}
 }
 
+// Outdated returns the repro without what it has proved, because that may no longer be asked of the work.
+func (r *Repro) Outdated(why string) *Repro {
+	return &Repro{Script: r.Script, Status: NotRun, Tree: r.Tree, Why: why}
+}
+
 // String says in a few words what the script has shown.
 func (r *Repro) String() string {
 	switch {

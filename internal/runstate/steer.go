@@ -85,11 +85,12 @@ func (s *State) adopt(p *plan.Plan) {
 		return
 	}
 	s.Changes = new(p.Compare(before))
+	s.outdate(before, slices.Concat(s.Changes.Changed, s.Changes.Dropped))
 	for _, now := range p.Subtasks {
 		id := journal.JobID(now.ID)
 		was, known := before.Subtask(now.ID)
-		if job := s.jobs[id]; job != nil && known && !was.SameWork(now) {
-			job.respecify(was)
+		if job := s.jobs[id]; job != nil && known && !was.SameWork(now) && job.Was == nil {
+			job.Was = &was
 		}
 		if !was.SameWork(now) || s.Job(id).Status == journal.Failed {
 			s.reopen(id)
@@ -100,19 +101,60 @@ func (s *State) adopt(p *plan.Plan) {
 	}
 }
 
-// respecify notes that the job's spec is no longer was. A script may demand what only that spec did, so it holds nothing up.
-func (j *Job) respecify(was plan.Subtask) {
-	if j.Was == nil {
-		j.Was = &was
+// outdate notes that these subtasks of the earlier plan are changed or dropped. A script may demand what only their
+// specs did, so it holds nothing up, in them or in a merge of them.
+func (s *State) outdate(before *plan.Plan, ids []string) {
+	if len(ids) == 0 {
+		return
 	}
-	j.Findings = slices.Clone(j.Findings)
-	for i, f := range j.Findings {
-		if f.Repro.IsProved() {
-			j.Findings[i].Repro = &journal.Repro{
-				Script: f.Repro.Script, Status: journal.NotRun, Tree: f.Repro.Tree, Why: "the spec has changed since it last ran",
-			}
+	var jobs []journal.JobID
+	for _, id := range ids {
+		jobs = append(jobs, journal.JobID(id), journal.MergeJob(id))
+		for _, dependent := range before.Dependents(id) {
+			jobs = append(jobs, journal.MergeJob(dependent))
 		}
 	}
+	outdated := map[string]bool{}
+	for _, id := range jobs {
+		for _, f := range s.Job(id).Findings {
+			if f.Repro.IsProved() {
+				outdated[f.Repro.Script] = true
+			}
+		}
+		s.release(id, func(journal.Finding) bool { return true })
+	}
+	s.release(journal.Integration, func(f journal.Finding) bool {
+		// The script of a regression demands only what worked before the run. That of a defect which was let through
+		// holds nothing up, and tells whether the new result has it too.
+		isLetThrough := f.Repro.Is(journal.Reproduced) && (!f.Blocking || f.State != journal.Open)
+		return outdated[f.Repro.Script] || !f.Repro.IsRegression() && !isLetThrough
+	})
+	if whole := s.jobs[journal.Integration]; whole != nil {
+		whole.Message = "" // it describes the work of the earlier plan
+	}
+}
+
+// release makes those of the job's proved scripts that are outdated count as never run.
+func (s *State) release(id journal.JobID, isOutdated func(journal.Finding) bool) {
+	job := s.jobs[id]
+	if job == nil {
+		return
+	}
+	job.Findings = slices.Clone(job.Findings)
+	for i, f := range job.Findings {
+		if f.Repro.IsProved() && isOutdated(f) {
+			job.Findings[i].Repro = f.Repro.Outdated("the spec has changed since it last ran")
+		}
+	}
+}
+
+// IsDropped reports whether the job is of a subtask that a replan has taken out, so that its work is in no result.
+func (s *State) IsDropped(job journal.JobID) bool {
+	if s.adopted == nil || job.Subtask() == "" || job.Squad() != "" || job == journal.Applying {
+		return false
+	}
+	_, planned := s.adopted.Subtask(job.Subtask())
+	return !planned
 }
 
 // reopen begins a new round for the job, for all that depend on it, and for the integration. Their work is kept.

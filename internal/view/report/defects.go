@@ -22,10 +22,17 @@ type provedFinding struct {
 
 func (f provedFinding) name() string { return f.Name(f.job, f.run) }
 
+// jobsOfWork lists the jobs whose findings are about the run's work as it is now.
+func jobsOfWork(s *runstate.State) []journal.JobID {
+	return slices.DeleteFunc(s.JobIDs(), func(job journal.JobID) bool {
+		return job == journal.Planning || s.IsDropped(job)
+	})
+}
+
 // provedFindings lists each once. A finding passes from a subtask to the merge with the same script,
 // and the later job's word on it is the one that counts.
 func provedFindings(s *runstate.State) (all []provedFinding) {
-	jobs := s.JobIDs()
+	jobs := jobsOfWork(s)
 	slices.SortStableFunc(jobs, func(a, b journal.JobID) int { return cmp.Compare(lateness(a), lateness(b)) })
 	for _, job := range jobs {
 		for _, f := range s.Job(job).Findings {
@@ -111,8 +118,8 @@ func deliveredDefects(s *runstate.State) (lines []string) {
 // it. Only the user knows whether they meant it.
 func intendedChanges(s *runstate.State) (lines []string) {
 	const changes = "the result behaves differently (%s, %s): %s"
-	for _, job := range s.JobIDs() {
-		if job == journal.Planning || !isIncluded(s, job) {
+	for _, job := range jobsOfWork(s) {
+		if !isIncluded(s, job) {
 			continue
 		}
 		for _, f := range s.Job(job).Findings {
@@ -140,10 +147,10 @@ func whyDelivered(f journal.Finding) string {
 
 // openMinors counts the minor findings on the work that nobody has mended or closed.
 func openMinors(s *runstate.State) (count int) {
-	for _, job := range s.JobIDs() {
-		if job == journal.Planning || s.Start.Review != nil { // a plan is not the work, and a review lists its own
-			continue
-		}
+	if s.Start.Review != nil { // a review lists its own
+		return 0
+	}
+	for _, job := range jobsOfWork(s) {
 		for _, f := range s.Job(job).Findings {
 			if !f.Blocking && (f.State == journal.Open || f.State == journal.Late) && !f.Repro.Is(journal.Passes) {
 				count++

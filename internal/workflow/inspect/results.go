@@ -40,7 +40,7 @@ func (in Inspector) ruledElsewhere(job journal.JobID) []journal.Flag {
 	return engine.Look(in.log, func(s *runstate.State) (flags []journal.Flag) {
 		for _, other := range s.JobIDs() {
 			for _, f := range s.Job(other).Flags {
-				if other != job && f.Ruling == journal.Justified {
+				if other != job && !s.IsDropped(other) && f.Ruling == journal.Justified {
 					flags = append(flags, f)
 				}
 			}
