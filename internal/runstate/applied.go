@@ -16,10 +16,12 @@ func (s *State) addDelivery(d *journal.Delivery) {
 	case d == nil: // it was refused, and nothing was written
 	case d.Of.Commit == "":
 		s.Applied, s.Commit, s.Committed = nil, "", 0
-		s.Brought = nil
+		s.Brought, s.reconciled = nil, false
 	default:
 		s.Applied = append(s.Applied, *d)
 		s.addBrought(d.Part)
+		merge := s.Job(journal.Applying).Status
+		s.reconciled = s.reconciled || s.Reconciling && (merge == journal.Verified || merge == journal.Unverified)
 	}
 }
 
@@ -81,6 +83,16 @@ func (s *State) Seen(sighting Sighting) *State {
 // IsApplied reports whether the result, as it stands, is in the user's files.
 func (s *State) IsApplied() bool {
 	return s.Result != nil && s.holds(s.Result.Snapshot) && !s.NothingApplied()
+}
+
+// IsReconciled reports whether the user's files hold the work as the reconciler merged it with their own edits.
+func (s *State) IsReconciled() bool { return s.reconciled && !s.NothingApplied() }
+
+// Unreconciled returns a copy of the state for a place that has the result without the user's own edits.
+func (s *State) Unreconciled() *State {
+	apart := *s
+	apart.reconciled = false
+	return &apart
 }
 
 // IsBranched reports whether the result, as it stands, is committed on a branch of the user's.

@@ -56,6 +56,8 @@ type State struct {
 	spoken   map[string]bool // channels on which a call has finished
 	lastEnd  int
 	requests requests
+
+	reconciled bool // one of Applied wrote the reconciler's merge
 }
 
 type attemptKey struct {

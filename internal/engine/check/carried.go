@@ -62,7 +62,7 @@ func (c *Checker) lacks(ctx context.Context, files git.Snapshot, earlier journal
 // the subtasks that were applied without the others.
 func deliverableOf(s *runstate.State) (work Extent, files git.Snapshot, exists bool) {
 	if s.Result != nil {
-		return Whole(), s.Result.Snapshot, true
+		return Whole().Reconciled(s.IsReconciled()), s.Result.Snapshot, true
 	}
 	if len(s.Applied) == 0 {
 		return work, files, false

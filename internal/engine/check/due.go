@@ -42,6 +42,8 @@ type Extent struct {
 	squad    string
 	without  []string
 	latest   []journal.Carried
+	// reconciled says that the tree also holds the reconciler's merge of the work with the user's own edits.
+	reconciled bool
 }
 
 type extentKind int
@@ -61,6 +63,13 @@ func Whole(without ...string) Extent { return Extent{kind: whole, without: witho
 // inherited other demands from it, or none.
 func (e Extent) With(latest ...journal.Carried) Extent {
 	e.latest = latest
+	return e
+}
+
+// Reconciled says whether the tree holds the reconciler's merge of the work with the user's own edits. Only then must
+// it pass the scripts of that merge's findings, which may well demand those edits.
+func (e Extent) Reconciled(is bool) Extent {
+	e.reconciled = is
 	return e
 }
 

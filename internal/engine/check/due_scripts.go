@@ -23,8 +23,11 @@ func (s Script) Name() string { return s.Finding.Name(s.Job, s.Run) }
 // have been copied to the merge with the same script. The merge's copy is newer, so its state counts.
 func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 	jobs := []journal.JobID{f.Asker}
+	if work.reconciled {
+		jobs = append(jobs, journal.Applying)
+	}
 	if work.delivers() {
-		jobs = append(jobs, journal.Applying, journal.Integration)
+		jobs = append(jobs, journal.Integration)
 	}
 	if f.Plan != nil {
 		for _, s := range f.Plan.Ordered() {

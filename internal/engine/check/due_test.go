@@ -210,6 +210,11 @@ func TestDueScripts(t *testing.T) {
 		},
 		{name: "a part has its own subtasks'", work: Part("a"), findings: findings{"b": {fixed}}, want: "[]"},
 		{name: "a part has the merge's", work: Part("a"), findings: findings{journal.Integration: {fixed}}, want: "[integration F1]"},
+		{
+			name: "that of the merge with the user's edits, where those are", work: Whole().Reconciled(true),
+			findings: findings{journal.Applying: {fixed}}, want: "[apply F1]",
+		},
+		{name: "and nowhere else", work: Whole(), findings: findings{journal.Applying: {fixed}}, want: "[]"},
 		{name: "an earlier run's", work: Whole(), carried: []journal.Finding{fixed}, want: "[F1 of run one]"},
 		{name: "not that of a run that is left out", work: Whole("one"), carried: []journal.Finding{fixed}, want: "[]"},
 		{

@@ -92,6 +92,7 @@ func (dv *Deliverer) apply(ctx context.Context, a application) error {
 		if moved, err := dv.moved(ctx, a); err != nil || moved != "" {
 			return cmp.Or[error](err, dv.notApplied("%s", moved).Offer(dv.again(a), "on the branch where you want it"))
 		}
+		a.work = a.work.Reconciled(a.reconciled != nil || state.IsReconciled())
 		d, err := dv.combine(ctx, state, a)
 		if err != nil {
 			return err

@@ -80,6 +80,8 @@ func (dv *Deliverer) commitChecked(ctx context.Context, a application, before, a
 	}
 	const alone = "the commit lacks your uncommitted files: gating it alone"
 	draft := checkedDraft{Draft: git.Draft{Files: plan.Files, Message: cmp.Or(a.message, a.result.Message)}}
+	// A commit of a reconciled merge holds the reconciler's changes too.
+	a.work = a.work.Reconciled(engine.Look(dv.log, (*runstate.State).IsReconciled))
 	draft.pass, err = dv.checkCommit(ctx, a, candidate{plan.Files, plan.Parent, alone}, "on the commit alone")
 	if err == nil {
 		draft.Draft, err = dv.trees.RunCommitHooks(ctx, plan.On, plan.Parent, dv.masked(draft.Draft))

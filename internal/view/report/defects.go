@@ -25,7 +25,7 @@ func (f provedFinding) name() string { return f.Name(f.job, f.run) }
 // jobsOfWork lists the jobs whose findings are about the run's work as it is now.
 func jobsOfWork(s *runstate.State) []journal.JobID {
 	return slices.DeleteFunc(s.JobIDs(), func(job journal.JobID) bool {
-		return job == journal.Planning || s.IsDropped(job)
+		return job == journal.Planning || s.IsDropped(job) || job == journal.Applying && !s.IsReconciled()
 	})
 }
 

@@ -33,7 +33,7 @@ func Doubts(s *runstate.State) (doubts []string) {
 // Public is the report for a reader on another machine. It leaves out where the result is.
 // Its paths still need WithoutPaths.
 func Public(s *runstate.State) (string, error) {
-	r := Of(s)
+	r := Of(s.Unreconciled())
 	r.Public, r.Cautions = true, slices.DeleteFunc(r.Cautions, func(c string) bool { return strings.Contains(c, "to install") })
 	r.Warnings, r.Fallbacks = nil, nil // they are about the machine and its accounts, and may quote either
 	text, err := render.Text("REPORT", r)

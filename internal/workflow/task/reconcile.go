@@ -56,14 +56,14 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	}
 	j := &job{
 		step: journal.StepReconcile, space: p.Trees.Workspace(journal.Applying), parts: f.agreed.plan.Ordered(),
-		work: check.Whole(), isFinal: true, result: result.Snapshot,
+		work: check.Whole().Reconciled(true), isFinal: true, result: result.Snapshot,
 	}
 	j.Scope, j.onto, err = applyingScope(ctx, r, current)
 	if err != nil {
 		return err
 	}
 	err = f.opener.open(ctx, j, func() (opening, error) {
-		return opening{base: current.Merge.Snapshot, work: current.Merge}, nil
+		return opening{base: current.Merge.Snapshot, work: current.Merge}, releaseScripts(ctx, r, current)
 	})
 	if err != nil {
 		return err
@@ -117,8 +117,7 @@ func applyingScope(
 	}
 	opened := state.Last(journal.Applying, journal.Opened)
 	if opened.Seq > state.Last("", journal.Produced).Seq {
-		// The first parent of the merge commit is the snapshot of the user's files.
-		files, err := r.Repo.Resolve(ctx, opened.Base.Commit+"^")
+		files, err := filesMergedIn(ctx, r, opened)
 		if err != nil {
 			return engine.Scope{}, files, err
 		}
@@ -135,6 +134,36 @@ func applyingScope(
 		}
 	}
 	return scopeOf(current.Files, current.Merge.Snapshot), current.Files, nil
+}
+
+// filesMergedIn returns the user's files as they were when this merge with them was opened. They are the first parent
+// of the merge commit.
+func filesMergedIn(ctx context.Context, r *engine.Run, opened journal.Event) (git.Snapshot, error) {
+	return r.Repo.Resolve(ctx, opened.Base.Commit+"^")
+}
+
+// releaseScripts lets go of what was proved on an earlier merge with the user's files, if they have since changed the
+// edits that were merged. Such a script may demand an edit that they no longer have.
+func releaseScripts(ctx context.Context, r *engine.Run, current *deliver.FilesMerge) error {
+	proved := slices.DeleteFunc(slices.Clone(r.Job(journal.Applying).Findings), func(f journal.Finding) bool {
+		return !f.Repro.IsProved()
+	})
+	if len(proved) == 0 {
+		return nil
+	}
+	files, err := filesMergedIn(ctx, r, r.State().Last(journal.Applying, journal.Opened))
+	if err != nil {
+		return err
+	}
+	apart, err := editedApart(ctx, r, files, current)
+	if err != nil || apart {
+		return err
+	}
+	for i, f := range proved {
+		proved[i].Repro = f.Repro.Outdated("the user's files have changed since it last ran")
+	}
+	_, err = r.Append(journal.Event{Type: journal.Noted, Job: journal.Applying, Findings: proved})
+	return err
 }
 
 // editedApart reports whether the user has, since the given snapshot, edited only files that the result leaves alone.
