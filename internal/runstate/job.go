@@ -64,7 +64,7 @@ func (j *Job) add(e journal.Event) {
 		j.Outcome = journal.Outcome{Status: journal.Working}
 		j.Base, j.Head, j.Opened = *e.Base, e.Work.Snapshot, j.Round
 		if j.Conflicts = e.Work.Conflicts; j.Head.Tree == j.Base.Tree {
-			j.writers, j.ByHand, j.Accounts = nil, false, nil
+			j.writers, j.ByHand, j.Accounts, j.Flags = nil, false, nil, nil
 		}
 		if e.MergeFix != nil && *e.MergeFix == (journal.MergeFix{}) {
 			j.Passed = j.Head.Tree
