@@ -39,11 +39,12 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 	}
 	for _, f := range earlier {
 		ruling, ruled := rulingOn(f.ID, reading.Rulings)
-		before := len(raised)
+		before, objects := len(raised), false
 		raised = slices.DeleteFunc(raised, func(again verdict.Finding) bool {
 			same := again.Text == f.Text || ruling.State == verdict.Open && strings.EqualFold(again.ID, f.ID)
 			f.Blocking = f.Blocking || same && again.Blocking
 			if same {
+				objects = objects || !again.Intended
 				ruling.Repro = cmp.Or(ruling.Repro, again.Repro)
 			}
 			return same
@@ -54,6 +55,8 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 			continue // there was nothing to fix
 		case f.Repro.Is(journal.Reproduced) && ruling.State == verdict.Fixed:
 			continue // its script shows that it is not
+		case f.State == journal.Intended && !objects && (!ruled || ruling.State == verdict.Open):
+			continue // the change is still there, and nobody has called it a defect
 		case ruled:
 			f.State, f.Why = journal.FindingState(ruling.State), ruling.Why
 		case repeated && !positive:

@@ -57,3 +57,28 @@ func TestWhichRegressionsGoBackAfterARework(t *testing.T) {
 		}
 	}
 }
+
+// ledgerAfter returns the findings as they are after this reply.
+func ledgerAfter(t *testing.T, earlier []journal.Finding, reply string) []journal.Finding {
+	t.Helper()
+	reading, err := verdict.Read(reply, "pass", "fail")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return After(earlier, NewVerdict(journal.Call{Reply: reply}, reading, earlier))
+}
+
+func TestAnIntendedChangeStaysOneUntilAJudgeSaysOtherwise(t *testing.T) {
+	earlier := []journal.Finding{{ID: "F1", Text: "it rounds up", State: journal.Intended}}
+	for reply, want := range map[string]journal.FindingState{
+		"VERDICT: pass":           journal.Intended,
+		"F1: open\nVERDICT: pass": journal.Intended,
+		"- intended: it rounds up\n- blocking: it leaks\nVERDICT: fail": journal.Intended,
+		"- blocking: it rounds up\nVERDICT: fail":                       journal.Open,
+		"F1: fixed\nVERDICT: pass":                                      journal.Fixed,
+	} {
+		if got := ledgerAfter(t, earlier, reply)[0].State; got != want {
+			t.Errorf("after %q it is %s, want %s", reply, got, want)
+		}
+	}
+}

@@ -52,6 +52,8 @@ type jobContext struct {
 	Ruling *journal.Verdict
 	// Findings are the job's findings that are still open.
 	Findings []journal.Finding
+	// Intended are the changes in behaviour that a judge has let pass, and that no script keeps track of.
+	Intended []journal.Finding
 	Flags    []journal.Flag
 	Facts    []string
 }
@@ -84,6 +86,9 @@ func (b *briefer) contextOf(ctx context.Context, p *workspace.Packet, j *job, se
 		Squad: b.agreed.squadOf(j.subtask.Squad), Fenced: b.agreed.fenced(), Ticket: now.Ticket, Blamed: now.Blamed,
 		Ruling: now.Ruling, Findings: now.OpenFindings(), Flags: now.Flags, Facts: j.facts,
 	}
+	c.Intended = slices.DeleteFunc(slices.Clone(now.Findings), func(f journal.Finding) bool {
+		return f.State != journal.Intended || f.Repro.IsProved()
+	})
 	c.AlreadyRed = b.gates.redCommands()
 	b.addDocuments(p, j, &c)
 	for _, s := range b.partsOf(j) {
