@@ -37,6 +37,7 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 	for i, f := range raised {
 		raised[i].Text = relative(f.Text, reply.Dir)
 	}
+	var superseded []journal.Finding
 	for _, f := range earlier {
 		ruling, ruled := rulingOn(f.ID, reading.Rulings)
 		before, objects := len(raised), false
@@ -68,6 +69,9 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 		}
 		given := newRepro(ruling.Repro, reply.Dir)
 		if f.State == journal.Open && given != nil && (f.Repro == nil || f.Repro.Script != given.Script) {
+			if f.Repro.Is(journal.Passes) {
+				superseded = append(superseded, fixedCaseOf(f))
+			}
 			f.Repro = given
 		}
 		v.Findings = append(v.Findings, f)
@@ -87,7 +91,16 @@ func NewVerdict(reply journal.Call, reading verdict.Reading, earlier []journal.F
 			Section: f.Section, Blocking: f.Blocking, Text: f.Text, Repro: newRepro(f.Repro, reply.Dir),
 		})
 	}
+	v.Findings = append(v.Findings, Add(After(earlier, v), superseded)...)
 	return v
+}
+
+// fixedCaseOf returns a finding that keeps f's script, which has proved it and now passes, when a judge gives f
+// another. What the first script showed must stay fixed, whatever becomes of the second.
+func fixedCaseOf(f journal.Finding) journal.Finding {
+	f.Text = "as " + f.ID + " was first shown: " + f.Text
+	f.State, f.Why = journal.Fixed, ""
+	return f
 }
 
 // newRepro is nil for "".

@@ -82,3 +82,21 @@ func TestAnIntendedChangeStaysOneUntilAJudgeSaysOtherwise(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixedScriptOutlivesItsReplacement(t *testing.T) {
+	for status, want := range map[journal.ReproStatus]string{
+		journal.Passes:     "F1 open second, F2 fixed first",
+		journal.Reproduced: "F1 open second", // its judge may be correcting a script that demands too much
+		journal.Broken:     "F1 open second",
+	} {
+		first := &journal.Repro{Script: "first", Status: status, Proved: true}
+		earlier := []journal.Finding{{ID: "F1", Blocking: true, Text: "off by one", State: journal.Open, Repro: first}}
+		var got []string
+		for _, f := range ledgerAfter(t, earlier, "F1: open\n```repro\nsecond\n```\nVERDICT: fail") {
+			got = append(got, fmt.Sprintf("%s %s %s", f.ID, f.State, strings.TrimSpace(f.Repro.Script)))
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("with a script that is %s the ledger is %q, want %q", status, got, want)
+		}
+	}
+}
