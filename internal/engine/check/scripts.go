@@ -127,6 +127,13 @@ func (c *Checker) RunScripts(ctx context.Context, subject Subject, findings []jo
 		return nil, err
 	}
 	proved := slices.DeleteFunc(unproved, func(f journal.Finding) bool { return !f.Repro.Proved })
+	err = c.runOnOldCode(ctx, subject, o, proved)
+	if err != nil || subject.Base.Commit == "" || subject.Base.Tree == c.start.Base.Tree {
+		return findings, err
+	}
+	// A subtask's base holds the work that it depends on, and that may be what broke it.
+	subject.Base = c.start.Base
+	proved = slices.DeleteFunc(proved, func(f journal.Finding) bool { return f.Repro.IsRegression() })
 	return findings, c.runOnOldCode(ctx, subject, o, proved)
 }
 
