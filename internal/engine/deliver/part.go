@@ -47,10 +47,14 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 	if err != nil {
 		return err
 	}
-	err = dv.apply(ctx, application{
+	a := application{
 		result: journal.Result{Snapshot: work}, work: check.Part(engine.Distinct(part.Subtasks, stillApplied(state))...),
 		part: strings.Join(part.Subtasks, ", "), to: journal.DestinationAt(head),
-	})
+	}
+	err = dv.apply(ctx, a)
+	if err == nil {
+		err = dv.tryTolerated(ctx, a)
+	}
 	if err == nil && work.Tree != part.Work.Tree {
 		err = dv.note("the rest of what was applied earlier stays in your files")
 	}
@@ -59,6 +63,18 @@ func (dv *Deliverer) ApplyPart(ctx context.Context, part Part) error {
 		err = dv.log.Say(journal.Warned, "", unverified, dv.start.Doubt)
 	}
 	return cmp.Or(err, dv.log.WriteReport())
+}
+
+// tryTolerated finds out which of the defects that were let through the applied part has. Unlike a result, it has
+// not been tried for them yet.
+func (dv *Deliverer) tryTolerated(ctx context.Context, a application) error {
+	applied := dv.log.State().Applied
+	if len(applied) == 0 {
+		return nil
+	}
+	d := applied[len(applied)-1]
+	subject := check.Subject{Job: journal.Integration, Files: d.After, Work: a.work, Onto: d.Before, Of: d.Of}
+	return dv.checks.TryTolerated(ctx, subject)
 }
 
 // withApplied returns the run's work that is in the user's files already, with the part's subtasks replaced by

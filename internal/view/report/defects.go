@@ -75,26 +75,42 @@ func carriedFindings(s *runstate.State, own []provedFinding) (all []provedFindin
 	return all
 }
 
-// latest is how the finding's script comes out on the run's result.
-// Where the script was not run on the result itself, its last outcome on the finding's own work stands.
+// deliveredTree is the run's result or, without one, the user's files as a part of the work was applied to them.
+// It is "" if there is neither.
+func deliveredTree(s *runstate.State) string {
+	switch {
+	case s.Result != nil:
+		return s.Result.Tree
+	case s.AppliedPart() != "" && len(s.Applied) > 0:
+		return s.Applied[len(s.Applied)-1].After.Tree
+	}
+	return ""
+}
+
+// onDelivered is how the finding's script came out on the delivered work, or nil if it was not run there.
+func (f provedFinding) onDelivered(s *runstate.State) *journal.Repro {
+	if tried, _ := s.ScriptOn(deliveredTree(s), f.Repro.Script); tried.Status != "" && f.job != journal.Applying {
+		return &tried
+	}
+	return nil
+}
+
+// latest is how the finding's script comes out on the delivered work.
+// Where the script was not run on that, its last outcome on the finding's own work stands.
 func (f provedFinding) latest(s *runstate.State) *journal.Repro {
-	if s.Result == nil || f.job == journal.Applying {
-		return f.Repro
-	}
-	if onResult, _ := s.ScriptOn(s.Result.Tree, f.Repro.Script); onResult.Status != "" {
-		return &onResult
-	}
-	return f.Repro
+	return cmp.Or(f.onDelivered(s), f.Repro)
 }
 
 // isDelivered reports whether the run's result, or the part of it that was applied, has the defect.
 func (f provedFinding) isDelivered(s *runstate.State) bool {
-	return isIncluded(s, f.job) && f.latest(s).Is(journal.Reproduced)
+	return (f.onDelivered(s) != nil || isIncluded(s, f.job)) && f.latest(s).Is(journal.Reproduced)
 }
 
 // isIncluded reports whether the job's work is in the run's result, or in the part of it that was applied.
 func isIncluded(s *runstate.State, job journal.JobID) bool {
-	return s.Result != nil || s.AppliedPart() != "" && s.Job(job).Status.Passed()
+	subtask := journal.JobID(job.Subtask())
+	brought, isBrought := s.Brought[subtask]
+	return s.Result != nil || s.AppliedPart() != "" && isBrought && brought.Tree == s.Job(subtask).Head.Tree
 }
 
 // deliveredDefects has a line for each defect that a script has shown, and that the delivered work still has.
