@@ -116,6 +116,9 @@ func (j *Job) addTurn(kind journal.TurnKind) {
 	j.sentBack = false
 }
 
+// RaisedOnSetAside is the Why of a finding that is about work which was discarded.
+const RaisedOnSetAside = "it was raised on the strict round's work, which is set aside"
+
 // setAside goes back to the work that had passed. What was found in the other work stays on record, and blocks nothing.
 func (j *Job) setAside() {
 	was := j.beforeStrict
@@ -130,7 +133,7 @@ func (j *Job) setAside() {
 	}
 	j.Findings = WithFindings(j.Findings, was.Findings)
 	for i := len(was.Findings); i < len(j.Findings); i++ {
-		j.Findings[i].State, j.Findings[i].Why = journal.Late, "it was raised on the strict round's work, which is set aside"
+		j.Findings[i].State, j.Findings[i].Why = journal.Late, RaisedOnSetAside
 	}
 }
 

@@ -168,10 +168,21 @@ func openMinors(s *runstate.State) (count int) {
 	}
 	for _, job := range jobsOfWork(s) {
 		for _, f := range s.Job(job).Findings {
-			if !f.Blocking && (f.State == journal.Open || f.State == journal.Late) && !f.Repro.Is(journal.Passes) {
+			isMinor := !f.Blocking && (f.State == journal.Open || f.State == journal.Late)
+			if isMinor && mayRemain(s, job, f) {
 				count++
 			}
 		}
 	}
 	return count
+}
+
+// mayRemain reports whether the work may have the finding's defect: its script does not pass there or, with no proof,
+// it was raised on work that stands.
+func mayRemain(s *runstate.State, job journal.JobID, f journal.Finding) bool {
+	if !f.Repro.IsProved() {
+		return f.Why != runstate.RaisedOnSetAside
+	}
+	latest := provedFinding{Finding: f, job: job}.latest(s)
+	return !latest.Is(journal.Passes) && !latest.Is(journal.NotReproduced)
 }
