@@ -113,19 +113,36 @@ func isIncluded(s *runstate.State, job journal.JobID) bool {
 	return s.Result != nil || s.AppliedPart() != "" && isBrought && brought.Tree == s.Job(subtask).Head.Tree
 }
 
-// deliveredDefects has a line for each defect that a script has shown, and that the delivered work still has.
-func deliveredDefects(s *runstate.State) (lines []string) {
+// defectsOf lists the defects that a script has shown, and that the delivered work still has.
+func defectsOf(s *runstate.State) []provedFinding {
 	own := provedFindings(s)
-	for _, f := range slices.Concat(own, carriedFindings(s, own)) {
-		if !f.isDelivered(s) {
-			continue
+	all := slices.Concat(own, carriedFindings(s, own))
+	return slices.DeleteFunc(all, func(f provedFinding) bool { return !f.isDelivered(s) })
+}
+
+func (f provedFinding) caution() string {
+	what := "a proved defect"
+	if f.Repro.IsRegression() {
+		what = "a proved regression"
+	}
+	text := sanitize.Line(f.Text, longestFinding)
+	return fmt.Sprintf("the result has %s (%s, %s): %s", what, f.name(), whyDelivered(f.Finding), text)
+}
+
+// deliveredDefects has a line for each of the run's defects.
+func deliveredDefects(s *runstate.State) (lines []string) {
+	for _, f := range defectsOf(s) {
+		lines = append(lines, f.caution())
+	}
+	return lines
+}
+
+// mendedDefects returns those of the run's deliveredDefects whose script passes on the result of a later run.
+func mendedDefects(s, later *runstate.State) (lines []string) {
+	for _, f := range defectsOf(s) {
+		if f.onDelivered(later).Is(journal.Passes) {
+			lines = append(lines, f.caution())
 		}
-		what := "a proved defect"
-		if f.Repro.IsRegression() {
-			what = "a proved regression"
-		}
-		line := fmt.Sprintf("the result has %s (%s, %s): %s", what, f.name(), whyDelivered(f.Finding), sanitize.Line(f.Text, longestFinding))
-		lines = append(lines, line)
 	}
 	return lines
 }

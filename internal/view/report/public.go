@@ -31,9 +31,11 @@ func Doubts(s *runstate.State) (doubts []string) {
 }
 
 // Public is the report for a reader on another machine. It leaves out where the result is.
-// Its paths still need WithoutPaths.
-func Public(s *runstate.State) (string, error) {
+// Its paths still need WithoutPaths. last is the latest run whose work is published with it, which may be the same.
+func Public(s, last *runstate.State) (string, error) {
 	r := Of(s.Unreconciled())
+	mended := mendedDefects(s, last)
+	r.Cautions = slices.DeleteFunc(r.Cautions, func(caution string) bool { return slices.Contains(mended, caution) })
 	r.Public, r.Cautions = true, slices.DeleteFunc(r.Cautions, func(c string) bool { return strings.Contains(c, "to install") })
 	r.Warnings, r.Fallbacks = nil, nil // they are about the machine and its accounts, and may quote either
 	text, err := render.Text("REPORT", r)

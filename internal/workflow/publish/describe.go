@@ -69,8 +69,9 @@ func (p *publisher) sections() ([]section, error) {
 		return nil, err
 	}
 	head, reports := []section{{p.public(doubts), notice}}, []section{}
-	for _, s := range p.runs() {
-		text, err := report.Public(s)
+	runs := p.runs()
+	for _, s := range runs {
+		text, err := report.Public(s, runs[len(runs)-1])
 		if err != nil {
 			return nil, err
 		}
