@@ -51,16 +51,32 @@ func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
 }
 
 func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs map[string]string) (string, error) {
+	applied, err := pool.appliedSubtasks(ctx, s)
+	if err != nil {
+		return "", err
+	}
 	for _, e := range s.Events {
 		if e.Type != journal.Opened || refs[s.Start.JobRef(e.Job)] == "" {
 			continue
 		}
 		work, err := pool.repo.Resolve(ctx, s.Start.JobRef(e.Job))
-		if err != nil || work.Tree != s.Job(e.Job).Base.Tree {
+		if err != nil || work.Tree != s.Job(e.Job).Base.Tree && work.Tree != applied[e.Job].Tree {
 			return "the work of " + e.Job.String(), err
 		}
 	}
 	return "", nil
+}
+
+// appliedSubtasks returns each subtask's work as it was applied, provided that the user's files still hold all of it.
+func (pool *Pool) appliedSubtasks(ctx context.Context, s *runstate.State) (map[journal.JobID]git.Snapshot, error) {
+	if len(s.Applied) == 0 {
+		return nil, nil
+	}
+	held, err := pool.repo.Held(ctx, s.Trail())
+	if err != nil || !held.Is(s.Applied[len(s.Applied)-1].Of) {
+		return nil, err
+	}
+	return s.Brought, nil
 }
 
 // hiddenOriginals describes content of the user's files that only the run's refs still have, or returns "". This is
