@@ -40,6 +40,10 @@ func (dv *Deliverer) Undo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// A reason such as "applied, but not committed" is no longer true, and its hints lead nowhere.
+	if state.Status == journal.Done && state.Reason != "" && state.IsApplied() {
+		return dv.log.End(nil, false)
+	}
 	return dv.log.WriteReport()
 }
 
