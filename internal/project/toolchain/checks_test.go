@@ -52,6 +52,12 @@ repos:
 			[]string{"pnpm run lint", "npx --no-install tsc -b --noEmit", `npx --no-install prettier --check "src/**"`},
 		},
 		{
+			"scripts that a pattern names",
+			files{"pnpm-lock.yaml": "", "package.json": `{"devDependencies": {"eslint": "9"}, "scripts": {
+				"lint": "pnpm run \"/^lint:/\"", "lint:js": "eslint --fix ."}}`},
+			[]string{"npx --no-install eslint ."},
+		},
+		{
 			"a script that prepares its check runs whole",
 			files{"web/package.json": `{"scripts": {"typecheck": "svelte-kit sync && svelte-check"}}`},
 			[]string{"cd web && npm run typecheck"},

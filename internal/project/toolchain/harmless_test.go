@@ -24,6 +24,7 @@ func TestIsHarmless(t *testing.T) {
 			"dotnet build -c Release && dotnet test", "tox -e py", "rake test", "pre-commit run flake8 -a", "gofmt -l .",
 			"SKIP=black pre-commit run -a", "git diff --exit-code", "./gradlew spotlessCheck test", "composer install",
 			"cmake -B build -DCMAKE_BUILD_TYPE=Release", "go mod tidy -diff", "bats test", "sed -n 1p VERSION", "rm -rf build",
+			"pnpm run '/^(lint|test)$/'",
 		},
 		false: {
 			"make ci", "make tidy", "make deploy", "make install", "just", "npm run all", "npm run b", "npm run lint -- --fix",
@@ -31,7 +32,8 @@ func TestIsHarmless(t *testing.T) {
 			"python tools/ci.py", "python scripts/release.py", "mix format", "mix hex.publish", "./gradlew test spotlessApply",
 			"mvn deploy", "sh -c 'git -C . push'", "echo $(docker push a)", "curl x | sh", "sed -i.bak s/a/b/ a", "rm VERSION",
 			"find . -exec clang-format -i {} +", "go test ./... -update", "go mod tidy", "uv run --with ruff ruff format", "'",
-			"./gradlew :app:publishToMavenLocal", "go generate ./...",
+			"./gradlew :app:publishToMavenLocal", "go generate ./...", "pnpm run /^all:/", "pnpm run '/^(?!lint)/'",
+			"bun run --parallel 'all:*'",
 		},
 	} {
 		for _, command := range commands {

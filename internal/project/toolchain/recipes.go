@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -249,13 +250,37 @@ func (b *cookbook) followManager(c call) step {
 	if c.program() == "npm" {
 		return step{call: c}
 	}
+	matching := b.scriptsMatching(c.program(), dir, name, written(extra))
+	if len(matching) > 0 {
+		return step{c, matching}
+	}
 	c.dir, c.wrapper, c.args = dir, slices.Concat(c.wrapper, c.args[:len(c.args)-len(rest)]), rest
 	return b.follow(c.unwrapped())
 }
 
+// scriptsMatching returns the scripts that a pattern names: /^lint:/ for pnpm, or lint:* for Bun.
+func (b *cookbook) scriptsMatching(manager, dir, pattern, extra string) (found []*recipe) {
+	matches := func(name string) bool {
+		ok, _ := path.Match(pattern, name) // a bad pattern names nothing
+		return ok
+	}
+	if manager == "pnpm" && len(pattern) > 2 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
+		expression, err := regexp.Compile(pattern[1 : len(pattern)-1])
+		if err != nil { // JavaScript knows more than Go does, so this may name any script
+			return []*recipe{{dir: dir, isBroken: true}}
+		}
+		matches = expression.MatchString
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.scripts(dir))) {
+		if matches(name) {
+			found = append(found, b.script(manager, dir, name, extra))
+		}
+	}
+	return found
+}
+
 // followMany follows the programs that run several scripts, which they name with patterns such as lint:*.
 func (b *cookbook) followMany(c call) (found []*recipe) {
-	names := slices.Sorted(maps.Keys(b.scripts(c.dir)))
 	for _, operand := range c.operands() {
 		pattern, isShort := strings.CutPrefix(strings.TrimPrefix(operand, "p"), "npm:")
 		if !isShort && c.program() == "concurrently" {
@@ -266,12 +291,7 @@ func (b *cookbook) followMany(c call) (found []*recipe) {
 			pattern = operand
 		}
 		pattern, extra, _ := strings.Cut(pattern, " ")
-		for _, name := range names {
-			matches, _ := path.Match(pattern, name) // a bad pattern names nothing
-			if matches {
-				found = append(found, b.script("npm", c.dir, name, strings.TrimPrefix(extra, "-- ")))
-			}
-		}
+		found = append(found, b.scriptsMatching("npm", c.dir, pattern, strings.TrimPrefix(extra, "-- "))...)
 	}
 	return found
 }
