@@ -3,6 +3,8 @@ package confine
 import (
 	"slices"
 	"strings"
+
+	"agent-team/internal/lazy"
 )
 
 // Hint is the way forward after a denied write.
@@ -21,7 +23,8 @@ func HintFor(denial string) string {
 }
 
 // refusals are how programs word the errors of Landlock, of sandbox-exec and of Codex's sandbox.
-var refusals = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "erofs"}
+// The codes must be whole words, since names such as FileAccess and NumberOfSteps hold them too.
+var refusals = lazy.Regexp(`permission denied|operation not permitted|read-only file system|\b(eacces|erofs)\b`)
 
 // Denial returns a line of a failed command's output that looks like a denied write, or "".
 // It is a guess, fit for a hint and never for a decision.
@@ -33,11 +36,9 @@ func Denial(output string) string {
 	}
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
-		for _, words := range refusals {
-			// ssh has the same words for a failed login, followed by the methods that it tried.
-			if strings.Contains(lower, words) && !strings.Contains(lower, "(publickey") {
-				return strings.TrimSpace(line)
-			}
+		// ssh has the same words for a failed login, followed by the methods that it tried.
+		if refusals.MatchString(lower) && !strings.Contains(lower, "(publickey") {
+			return strings.TrimSpace(line)
 		}
 	}
 	return ""

@@ -111,6 +111,7 @@ func TestDenial(t *testing.T) {
 		"ok\nsh: cannot create /a: Permission denied\nFAIL": "sh: cannot create /a: Permission denied",
 		"Error: EROFS, open '/a'":                           "Error: EROFS, open '/a'",
 		"git@host: Permission denied (publickey).":          "",
+		"at RandomFileAccess.open\nFAIL TestNumberOfSteps":  "",
 		"want 3, got 4": "",
 	} {
 		if got := Denial(output); got != want {
