@@ -13,6 +13,8 @@ import (
 var (
 	failFastOption = lazy.Regexp(`(^|[\s=])--?(fail-?fast|bail|stop-on-\w+|next-failure)\b|` +
 		`skipAfterFailureCount`)
+	// failFastOff matches an option that turns it off, whatever the runner's settings say.
+	failFastOff = lazy.Regexp(`(^|[\s=])--?(no-(fail-?fast|bail)|(fail-?fast|bail)[= ](0|false))(\s|$)`)
 	// failFastSetting matches no comment, and no setting that turns it off.
 	failFastSetting = lazy.Regexp(`(?m)^[^#/\n]*(\b(bail|fail_?[fF]ast)["']?\s*[:=]\s*[^\sfF0n]|` +
 		`--(bail|fail-fast)\b|<skipAfterFailureCount>\s*[1-9])`)
@@ -38,7 +40,7 @@ var failFast = map[string]struct {
 func failFastDoubt(steps []*step, files *checkout) string {
 	asked := false // A wrapper or an earlier export can pass the option on.
 	for _, s := range steps {
-		asked = asked || failFastOption.MatchString(strings.Join(s.words, " "))
+		asked = asked || failFastOption.MatchString(failFastOff.ReplaceAllString(strings.Join(s.words, " "), " "))
 		if s.suite != nil && s.suite.failed > 0 && (asked || s.failsFast(files)) {
 			return fmt.Sprintf("%s stops at its first failure", s)
 		}
@@ -56,6 +58,9 @@ func (s *step) failsFast(files *checkout) bool {
 	}
 	if ways.option != nil && slices.ContainsFunc(s.args, ways.option.MatchString) {
 		return true
+	}
+	if failFastOff.MatchString(strings.Join(s.args, " ")) {
+		return false
 	}
 	settings := slices.Clone(ways.files)
 	if s.role == program {
