@@ -83,10 +83,31 @@ func (t *tree) nodeTest(tool, dir string) string {
 		}
 		runner.args = append(runner.args, plain(flag)...)
 	}
+	if runnerOf(runner) == "vitest" {
+		runner = withCoverageOnFailure(runner, settings)
+	}
 	if slices.Equal(runner.args, declared.args) && !slices.ContainsFunc(script.leaves(), isLint) {
 		return command
 	}
 	return t.book.outsideScript(runner)
+}
+
+// withCoverageOnFailure has Vitest check its thresholds of coverage although a test fails. Otherwise an old failure
+// could not be excused, since it would hide them.
+func withCoverageOnFailure(c call, settings string) call {
+	isOn := c.hasFlag("--coverage --coverage.enabled") ||
+		regexp.MustCompile(`\benabled\s*:\s*true`).MatchString(settings)
+	all := settings + c.String()
+	if !isOn || !strings.Contains(all, "thresholds") || strings.Contains(all, "reportOnFailure") {
+		return c
+	}
+	c.args = slices.Concat(c.args, plain("--coverage.reportOnFailure"))
+	for i, a := range c.args {
+		if a.text == "--coverage" { // which cannot stand beside a flag with a dot
+			c.args[i] = plain("--coverage.enabled")[0]
+		}
+	}
+	return c
 }
 
 // outsideScript returns a command for a call from a package's script, which finds the installed programs by name.

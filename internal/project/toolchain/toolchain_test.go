@@ -59,6 +59,10 @@ test = ["pytest>=8", {include-group = "colour"}]`
 		"npx --no-install mocha --no-bail": {"package.json": `{"scripts": {"test": "mocha"}}`, ".mocharc.yml": "bail: true"},
 		"TZ=UTC npx --no-install vitest":   {"package.json": `{"scripts": {"pretest": "eslint .", "test": "TZ=UTC vitest"}}`},
 
+		"npx --no-install vitest --coverage.enabled --coverage.reportOnFailure": {
+			"package.json": `{"scripts": {"test": "vitest --coverage"}}`, "vite.config.ts": "thresholds: {lines: 90}",
+		},
+
 		"bun install --frozen-lockfile; bun run test": {"package.json": tested, "bun.lock": ""},
 		"bun install --frozen-lockfile; bun test":     {"package.json": "{}", "bun.lockb": "", "src/a.test.ts": ""},
 
