@@ -132,16 +132,18 @@ func (s *search) needsDotenv(name string) (bool, error) {
 	return len(loaders) > 0 || strings.Contains(s.command, "env"), err
 }
 
-// readsOf returns the lines that read the variable and have no default for it. There are none if a line sets it.
+// readsOf returns the lines that read the variable and have no default for it. There are none if a line sets it,
+// or if a schema of the settings gives it a default, which then holds wherever it is read.
 func readsOf(variable string, lines []git.Match) (reads []git.Match) {
 	names := regexp.MustCompile(`\b` + variable + `\b`)
 	sets := regexp.MustCompile(`(env\.|environ\[["']|ENV\[["'])` + variable + `(["']\])? *=[^=]|` +
 		`(?i:stubenv|setenv|setdefault)\(["']` + variable + `["']|[" \t]` + variable + `=\S+ `)
+	declaresDefault := regexp.MustCompile(`\b` + variable + `["']?: .*(\.default\(|\bdefault *[:=])`)
 	hasDefault := regexp.MustCompile(variable + `(["'] *,|["']?[\])]* *(\|\||\?\?|or\b|\.unwrap_or))`)
 	for _, line := range lines {
 		switch {
 		case !names.MatchString(line.Text):
-		case sets.MatchString(line.Text):
+		case sets.MatchString(line.Text) || declaresDefault.MatchString(line.Text):
 			return nil
 		case envWords.MatchString(names.ReplaceAllString(line.Text, "")) && !hasDefault.MatchString(line.Text):
 			reads = append(reads, line)

@@ -32,6 +32,8 @@ func TestIgnoredFilesThatAFailureNeeds(t *testing.T) {
 		{name: "nothing loads the file", source: "const url = process.env.API_URL", output: anything},
 		{name: "a default", source: "import.meta.env.API_URL ?? '/'", output: anything},
 		{name: "a default in Python", source: "load_dotenv()\nos.getenv('API_URL', '/')", output: anything},
+		{name: "a default in a schema", source: reads + "\nAPI_URL: z.string().default('/'),", output: anything},
+		{name: "a schema with none", source: reads + "\nAPI_URL: z.string(),", output: anything, want: ".env"},
 		{name: "the tests set it", source: reads + "\nvi.stubEnv('API_URL', '/')", output: anything},
 		{name: "the shell sets it", source: reads, output: anything, env: []string{"API_URL=/"}},
 		{name: "a longer name", source: "import.meta.env.API_URL_OLD", output: anything},
