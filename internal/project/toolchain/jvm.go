@@ -35,6 +35,30 @@ func (t *tree) gradle() {
 	}
 }
 
+// dropSpareBuilds leaves one build in a folder that has both Maven's and Gradle's, if CI uses only that one. They
+// run the same tests, and the other may not work on the owner's machine, which would leave all work unverified.
+func (t *tree) dropSpareBuilds() {
+	var ci string
+	for _, file := range t.Inputs {
+		if isWorkflow(file) || file == gitlabFile || isOneOf(file, otherCIFiles) {
+			ci += t.read(file)
+		}
+	}
+	usesMaven, usesGradle := strings.Contains(ci, "mvn"), strings.Contains(ci, "gradle")
+	if usesMaven == usesGradle {
+		return
+	}
+	used, spare := "maven", "gradle"
+	if usesGradle {
+		used, spare = spare, used
+	}
+	all := slices.Clone(t.Projects)
+	t.Projects = slices.DeleteFunc(t.Projects, func(p Project) bool {
+		isUsedHere := func(other Project) bool { return other.Tool == used && other.Dir == p.Dir }
+		return p.Tool == spare && slices.ContainsFunc(all, isUsedHere)
+	})
+}
+
 // pluginGoals are the goals that check, by the plugin that a build file names.
 var pluginGoals = []struct{ plugin, maven, gradle string }{
 	{"spotless", "spotless:check", "spotlessCheck"},

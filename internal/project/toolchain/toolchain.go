@@ -91,8 +91,9 @@ func Find(files []string, read func(path string) string, owner Owner) Survey {
 	t.ruby()
 	t.cmake()
 	t.makefiles() // last, since it looks at what the others found
-	t.cover()
 	t.findInputs()
+	t.dropSpareBuilds()
+	t.cover()
 	t.checks()
 	return t.Survey
 }

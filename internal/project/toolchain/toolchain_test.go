@@ -180,3 +180,20 @@ func BenchmarkFind(b *testing.B) {
 		tree.survey()
 	}
 }
+
+func TestCIChoosesBetweenMavenAndGradle(t *testing.T) {
+	for step, want := range map[string][]string{
+		"run: mvn test":                   {"maven"},
+		"run: ./gradlew test":             {"gradle"},
+		"run: mvn test && ./gradlew test": {"maven", "gradle"},
+		"run: ./test.sh":                  {"maven", "gradle"},
+	} {
+		var got []string
+		for _, p := range (files{"pom.xml": "", "gradlew": "", ciFile: job(step)}).survey().Projects {
+			got = append(got, p.Tool)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("with %q, the tools are %q, want %q", step, got, want)
+		}
+	}
+}
