@@ -59,6 +59,10 @@ test = ["pytest>=8", {include-group = "colour"}]`
 		"npx --no-install mocha --no-bail": {"package.json": `{"scripts": {"test": "mocha"}}`, ".mocharc.yml": "bail: true"},
 		"TZ=UTC npx --no-install vitest":   {"package.json": `{"scripts": {"pretest": "eslint .", "test": "TZ=UTC vitest"}}`},
 
+		"npx --no-install vitest --coverage.enabled --coverage.reportOnFailure": {
+			"package.json": `{"scripts": {"test": "vitest --coverage"}}`, "vite.config.ts": "thresholds: {lines: 90}",
+		},
+
 		"bun install --frozen-lockfile; bun run test": {"package.json": tested, "bun.lock": ""},
 		"bun install --frozen-lockfile; bun test":     {"package.json": "{}", "bun.lockb": "", "src/a.test.ts": ""},
 
@@ -174,5 +178,22 @@ func BenchmarkFind(b *testing.B) {
 	}
 	for b.Loop() {
 		tree.survey()
+	}
+}
+
+func TestCIChoosesBetweenMavenAndGradle(t *testing.T) {
+	for step, want := range map[string][]string{
+		"run: mvn test":                   {"maven"},
+		"run: ./gradlew test":             {"gradle"},
+		"run: mvn test && ./gradlew test": {"maven", "gradle"},
+		"run: ./test.sh":                  {"maven", "gradle"},
+	} {
+		var got []string
+		for _, p := range (files{"pom.xml": "", "gradlew": "", ciFile: job(step)}).survey().Projects {
+			got = append(got, p.Tool)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("with %q, the tools are %q, want %q", step, got, want)
+		}
 	}
 }
