@@ -30,6 +30,9 @@ func (t *Tests) OldFailures() []string {
 	return t.Old
 }
 
+// HasOldAndNew reports whether there are failures of both kinds. The tests may be nil.
+func (t *Tests) HasOldAndNew() bool { return t != nil && len(t.Old) > 0 && len(t.New) > 0 }
+
 // FlakyOnes returns the tests that failed in this run of a command, and passed in the one before. The tests may be nil.
 func (t *Tests) FlakyOnes() []string {
 	if t == nil {

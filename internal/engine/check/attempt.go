@@ -124,6 +124,10 @@ func (c *Checker) runOne(ctx context.Context, checkout *workspace.Checkout, o or
 	if err == nil && r.Colour != journal.Green {
 		err = c.compare(ctx, o, n, &r, how.earlier[command.Run])
 	}
+	// Only now is it known which failures are old, and the sign of a fault may have come from one of those.
+	if err == nil && r.fault != nil && r.Tests.HasOldAndNew() {
+		r.fault, err = checkout.Diagnose(ctx, r.Check)
+	}
 	return r, err
 }
 

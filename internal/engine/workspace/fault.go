@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,14 +78,16 @@ var (
 // diagnose returns the problem with the machine that a failed command's output suggests, or nil.
 func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, error) {
 	// Colour codes are removed, because they would keep the patterns from matching.
-	output := sanitize.Text(w.pool.LogOf(check))
+	log := sanitize.Text(w.pool.LogOf(check))
+	output := cmp.Or(w.pool.withoutOldFailures(check), log)
 	if full := store.FullFolder(w.Dir, os.TempDir()); full != "" {
 		return &Fault{Kind: FullDisk, Cause: "the disk of " + full + " is full", Remedy: "free some space, as team clean does", Certain: true}, nil
 	}
 	if fullDiskWords.MatchString(output) {
 		return &Fault{Kind: FullDisk, Cause: "a disk was full", Remedy: "free some space, as team clean does"}, nil
 	}
-	if fault := cmp.Or(w.refusal(output), w.refusedHost(ctx, output)); fault != nil {
+	// Only the end of the log names the refused hosts, and not the test that asked for them.
+	if fault := cmp.Or(w.refusal(output), w.refusedHost(ctx, log)); fault != nil {
 		return fault, nil
 	}
 	if fault, err := w.withheldFault(ctx, output); err != nil || fault != nil {
@@ -105,7 +108,7 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	if err != nil || fault != nil {
 		return fault, err
 	}
-	if fault := cmp.Or(accessFault(output), w.loginFault(output)); fault != nil || w.skippedSetup() != nil {
+	if fault := cmp.Or(accessFault(output, log), w.loginFault(output)); fault != nil || w.skippedSetup() != nil {
 		return fault, nil
 	}
 	files, err = ignored.guessed()
@@ -115,6 +118,15 @@ func (w *Workspace) diagnose(ctx context.Context, check journal.Check) (*Fault, 
 	fault = missingFault("may need", files)
 	fault.guessed = true
 	return fault, nil
+}
+
+// withoutOldFailures returns the output of the new failures alone, if the command has old ones too, or else "". What
+// an old failure prints does not explain a new one.
+func (pool *Pool) withoutOldFailures(check journal.Check) string {
+	if !check.Tests.HasOldAndNew() {
+		return ""
+	}
+	return newFailures(pool.ReportOf(check), check, math.MaxInt)
 }
 
 // refusal returns a fault if the output says that direnv or mise does not trust a file in this worktree, or else
@@ -141,8 +153,8 @@ func (w *Workspace) refusal(output string) *Fault {
 }
 
 // accessFault returns a fault if the output says that a port was taken, the network was unreachable or a write was
-// denied. Otherwise it returns nil.
-func accessFault(output string) *Fault {
+// denied. Otherwise it returns nil. log is all that the command printed, and has confinement's hint if it was confined.
+func accessFault(output, log string) *Fault {
 	if line := portWords.FindString(output); line != "" {
 		return portFault(line)
 	}
@@ -152,7 +164,7 @@ func accessFault(output string) *Fault {
 			Remedy: "connect, or install what it fetches",
 		}
 	}
-	if line := confine.Denial(output); line != "" && strings.Contains(output, confine.HintFor(line)) {
+	if line := confine.Denial(output); line != "" && strings.Contains(log, confine.HintFor(line)) {
 		cause, remedy := "it was denied a write: ", confine.HintFor(line)
 		if remedy != confine.Hint {
 			cause = "it could not start its own sandbox: "
