@@ -156,6 +156,8 @@ type Carried struct {
 	Run      string    `json:"run"`
 	Commands []string  `json:"commands,omitempty"`
 	Findings []Finding `json:"findings,omitempty"` // those whose scripts were proved
+	// Overruled says of each subtask in that work which was accepted, and not verified, who accepted it and why.
+	Overruled []string `json:"overruled,omitempty"`
 
 	Before  git.Snapshot `json:"before"` // with After, its change
 	After   git.Snapshot `json:"after"`

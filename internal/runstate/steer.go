@@ -148,6 +148,19 @@ func (s *State) release(id journal.JobID, isOutdated func(journal.Finding) bool)
 	}
 }
 
+// Overruled has a line for each of these subtasks that was accepted, and not verified.
+func (s *State) Overruled(isWanted func(subtask string) bool) (lines []string) {
+	if s.adopted == nil {
+		return nil
+	}
+	for _, subtask := range s.adopted.Subtasks {
+		if job := s.Job(journal.JobID(subtask.ID)); job.Status == journal.Accepted && isWanted(subtask.ID) {
+			lines = append(lines, subtask.ID+" was accepted over its verifier, "+job.Reason)
+		}
+	}
+	return lines
+}
+
 // IsDropped reports whether the job is of a subtask that a replan has taken out, so that its work is in no result.
 func (s *State) IsDropped(job journal.JobID) bool {
 	if s.adopted == nil || job.Subtask() == "" || job.Squad() != "" || job == journal.Applying {

@@ -87,7 +87,7 @@ func ownDemands(s *runstate.State, work Extent) journal.Carried {
 	facts := factsOf(s)
 	facts.Project, facts.Carried = roster.Gates{}, nil
 	list := Due(facts, work, AnyFiles)
-	carried := journal.Carried{Run: s.Start.Run}
+	carried := journal.Carried{Run: s.Start.Run, Overruled: s.Overruled(work.holds)}
 	for _, command := range list.Commands {
 		wasLeftOut := command.Rule == Guess && (s.Result == nil || !slices.Contains(s.Result.Gates, command.Run))
 		if !wasLeftOut {

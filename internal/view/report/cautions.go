@@ -11,10 +11,13 @@ import (
 	"agent-team/internal/sanitize"
 )
 
-// cautions say first which proved defects and intended changes the result has, then what the owner must still do
-// about it, and last, how far no test vouches for it.
+// cautions say first which proved defects, intended changes and overruled work the result has, then what the owner
+// must still do about it, and last, how far no test vouches for it.
 func cautions(s *runstate.State) []string {
 	lines := orEmpty(slices.Concat(deliveredDefects(s), intendedChanges(s)))
+	if deliveredTree(s) != "" {
+		lines = append(lines, inheritedOverrules(s, func(journal.Carried) bool { return true })...)
+	}
 	if rewritten := s.Held.Rewritten(); len(rewritten) > 0 {
 		const unclear = "its change was written to %s, but those lines have changed since: it does not count as applied"
 		lines = append(lines, fmt.Sprintf(unclear, render.Few(rewritten)))
@@ -50,6 +53,18 @@ func cautions(s *runstate.State) []string {
 		for _, f := range s.Job(id).Flags {
 			if f.Kind == journal.NotExercised {
 				lines = append(lines, fmt.Sprintf("%s (%s): %s", f.Kind, id, f.Detail))
+			}
+		}
+	}
+	return lines
+}
+
+// inheritedOverrules has a line for each subtask of these earlier runs that was accepted, and not verified.
+func inheritedOverrules(s *runstate.State, isWanted func(journal.Carried) bool) (lines []string) {
+	for _, earlier := range s.Last("", journal.Inherited).Carried {
+		for _, overrule := range earlier.Overruled {
+			if isWanted(earlier) {
+				lines = append(lines, "the result builds on run "+earlier.Run+", in which "+overrule)
 			}
 		}
 	}

@@ -18,16 +18,16 @@ func Doubts(s *runstate.State) (doubts []string) {
 	if s.Result != nil && s.Result.Doubt != "" {
 		doubts = append(doubts, s.Result.Doubt)
 	}
-	status := StatusOf(s)
-	for _, subtask := range status.Subtasks {
-		if subtask.Status == journal.Accepted {
-			doubts = append(doubts, subtask.ID+" was accepted over its verifier, "+subtask.Reason)
-		}
-	}
-	if p := status.Pipeline; p != nil && (p.Reviewed != Passed || p.Outdated) {
+	doubts = append(doubts, s.Overruled(func(string) bool { return true })...)
+	if p := pipelineOf(s); p != nil && (p.Reviewed != Passed || p.Outdated) {
 		doubts = append(doubts, p.Remarks()[0])
 	}
 	return doubts
+}
+
+// ForgottenDoubts are the overrules of forgotten runs whose work the chain's first run brings with its own.
+func ForgottenDoubts(first *runstate.State) []string {
+	return inheritedOverrules(first, func(earlier journal.Carried) bool { return earlier.Brought })
 }
 
 // Public is the report for a reader on another machine. It leaves out where the result is.

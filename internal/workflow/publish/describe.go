@@ -29,6 +29,9 @@ func (p *publisher) runs() []*runstate.State {
 func (p *publisher) doubts() (all []string) {
 	for _, s := range p.runs() {
 		all = engine.Distinct(all, report.Doubts(s))
+		if s == p.chain[0] {
+			all = engine.Distinct(all, report.ForgottenDoubts(s))
+		}
 	}
 	return all
 }
