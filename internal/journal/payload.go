@@ -273,8 +273,9 @@ type Update struct {
 type Delivery struct {
 	Before git.Snapshot `json:"before,omitzero"`
 	After  git.Snapshot `json:"after,omitzero"`
-	Of     git.Snapshot `json:"of,omitzero"`    // the result that it brings; zero for an undo
-	Part   string       `json:"part,omitempty"` // the subtasks that it brings, when not all
+	Of     git.Snapshot `json:"of,omitzero"`     // the result that it brings; zero for an undo
+	Part   string       `json:"part,omitempty"`  // the subtasks that it brings, when not all
+	Doubt  string       `json:"doubt,omitempty"` // why that part is unverified
 	Commit string       `json:"commit,omitempty"`
 
 	Originals git.Snapshot `json:"originals,omitzero"` // the files that it replaces or deletes, byte for byte

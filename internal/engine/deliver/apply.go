@@ -139,6 +139,9 @@ func (dv *Deliverer) checkFiles(ctx context.Context, a application, d journal.De
 func (dv *Deliverer) writeChecked(
 	ctx context.Context, a application, state *runstate.State, v verdict, d journal.Delivery,
 ) error {
+	if a.part != "" { // a result records its own doubt
+		d.Doubt = v.Trouble()
+	}
 	err := dv.forgetRemoved(state)
 	if err == nil {
 		err = dv.writeWork(ctx, v.pass, d)
@@ -146,8 +149,8 @@ func (dv *Deliverer) writeChecked(
 	if blocked, ok := errors.AsType[*git.BlockedError](err); ok {
 		return dv.notApplied("%v", blocked).Offer(dv.again(a), "move those files aside, then")
 	}
-	if err == nil && a.part != "" && v.Trouble() != "" {
-		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", v.Trouble())
+	if err == nil && d.Doubt != "" {
+		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", d.Doubt)
 	}
 	return err
 }

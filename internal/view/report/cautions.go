@@ -22,6 +22,7 @@ func cautions(s *runstate.State) []string {
 		const unclear = "its change was written to %s, but those lines have changed since: it does not count as applied"
 		lines = append(lines, fmt.Sprintf(unclear, render.Few(rewritten)))
 	}
+	lines = append(lines, doubtsOfPart(s)...)
 	if s.Result == nil {
 		return lines
 	}
@@ -67,6 +68,20 @@ func inheritedOverrules(s *runstate.State, isWanted func(journal.Carried) bool) 
 				lines = append(lines, "the result builds on run "+earlier.Run+", in which "+overrule)
 			}
 		}
+	}
+	return lines
+}
+
+// doubtsOfPart say why the part of the work that the user's files hold is unverified. The run's status does not.
+func doubtsOfPart(s *runstate.State) (lines []string) {
+	if s.AppliedPart() == "" || len(s.Applied) == 0 {
+		return nil
+	}
+	if doubt := s.Applied[len(s.Applied)-1].Doubt; doubt != "" {
+		lines = append(lines, "what was applied is unverified: "+doubt)
+	}
+	if s.Start.Doubt != "" {
+		lines = append(lines, "what was applied holds the unverified result of an earlier run: "+s.Start.Doubt)
 	}
 	return lines
 }
