@@ -44,11 +44,41 @@ func (pool *Pool) OnlyCopy(ctx context.Context) (string, error) {
 	if state.Result == nil {
 		return pool.unfinishedWork(ctx, state, refs)
 	}
-	if safe, err := pool.ResultIsElsewhere(ctx); err != nil || safe {
-		return "", err
+	if safe, err := pool.ResultIsElsewhere(ctx); err != nil || !safe {
+		return "its result, which is neither in your files nor on a branch of yours", err
 	}
-	return "its result, which is neither in your files nor on a branch of yours", nil
+	return pool.droppedWork(ctx, state, refs)
 }
+
+// droppedWork describes the work of a subtask that a replan has taken out of the result, unless the user has it.
+func (pool *Pool) droppedWork(ctx context.Context, s *runstate.State, refs map[string]string) (string, error) {
+	for _, id := range s.JobIDs() {
+		ref, base := s.Start.JobRef(id), s.Job(id).Base
+		if !s.IsDropped(id) || id.Subtask() != string(id) || refs[ref] == "" || base.Commit == "" {
+			continue
+		}
+		if safe, err := pool.isElsewhere(ctx, base, ref); err != nil || !safe {
+			return "the work of " + id.String() + ", which a replan dropped: it is in " + ref, err
+		}
+	}
+	return "", nil
+}
+
+// isElsewhere reports whether each change from base to ref is seen in the user's files or on a branch of theirs.
+func (pool *Pool) isElsewhere(ctx context.Context, base git.Snapshot, ref string) (bool, error) {
+	work, err := pool.repo.Resolve(ctx, ref)
+	if err != nil {
+		return false, err
+	}
+	held, err := pool.repo.Held(ctx, git.Trail{Head: pool.start.Head, Start: base, Results: []git.Snapshot{work}})
+	if err != nil {
+		return false, err
+	}
+	return held.RestIsOn(ctx, git.Branches{Except: branchesOfRuns}, work)
+}
+
+// branchesOfRuns matches the branches that runs make. They hold no work safe, since each goes when its run does.
+const branchesOfRuns = "team[/-][0-9]*"
 
 func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs map[string]string) (string, error) {
 	applied, err := pool.appliedSubtasks(ctx, s)
@@ -117,8 +147,7 @@ func (pool *Pool) ResultIsElsewhere(ctx context.Context) (bool, error) {
 	if err != nil || held.Is(s.Result.Snapshot) {
 		return err == nil, err
 	}
-	// Branches that runs have made do not count, because each is deleted when its run is forgotten.
-	branches := git.Branches{Except: "team[/-][0-9]*"}
+	branches := git.Branches{Except: branchesOfRuns}
 	tip, stays, err := pool.ownBranch(ctx, s.Result)
 	if err != nil {
 		return false, err
