@@ -62,8 +62,15 @@ func reconcile(ctx context.Context, p workflow.Parts, result journal.Result) err
 	if err != nil {
 		return err
 	}
+	needless, outdated, err := isOutdated(ctx, p, j, current)
+	if err != nil {
+		return err
+	}
+	if outdated {
+		j.Scope, j.onto = scopeOfMerge(r, current.Files, current.Merge.Snapshot), current.Files
+	}
 	err = f.opener.open(ctx, j, func() (opening, error) {
-		return opening{base: current.Merge.Snapshot, work: current.Merge}, releaseScripts(ctx, r, current)
+		return opening{base: current.Merge.Snapshot, work: current.Merge}, releaseScripts(ctx, r, current, needless)
 	})
 	if err != nil {
 		return err
@@ -112,16 +119,13 @@ func applyingScope(
 	ctx context.Context, r *engine.Run, current *deliver.FilesMerge,
 ) (engine.Scope, git.Snapshot, error) {
 	state := r.State()
-	scopeOf := func(files, merge git.Snapshot) engine.Scope {
-		return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", failedApplies(state))
-	}
 	opened := state.Last(journal.Applying, journal.Opened)
 	if opened.Seq > state.Last("", journal.Produced).Seq {
 		files, err := filesMergedIn(ctx, r, opened)
 		if err != nil {
 			return engine.Scope{}, files, err
 		}
-		scope := scopeOf(files, *opened.Base)
+		scope := scopeOfMerge(r, files, *opened.Base)
 		isResume := opened.Seq > state.Last("", journal.Reconciling).Seq
 		_, begun := scope.Finished("opened")
 		if begun && (isResume || files.Tree == current.Files.Tree) {
@@ -133,7 +137,36 @@ func applyingScope(
 			}
 		}
 	}
-	return scopeOf(current.Files, current.Merge.Snapshot), current.Files, nil
+	return scopeOfMerge(r, current.Files, current.Merge.Snapshot), current.Files, nil
+}
+
+func scopeOfMerge(r *engine.Run, files, merge git.Snapshot) engine.Scope {
+	return r.Scope(journal.Applying).On(files.Tree, merge.Tree).In("round", engine.Look(r.Journal, failedApplies))
+}
+
+// isOutdated reports whether the user's later edits have made the merge that j continues not worth paying for. Either
+// it is needless, since the result now passes together with their files, or it could no longer be applied to them.
+func isOutdated(
+	ctx context.Context, p workflow.Parts, j *job, current *deliver.FilesMerge,
+) (needless, outdated bool, err error) {
+	if j.onto.Tree == current.Files.Tree {
+		return false, false, nil
+	}
+	if len(current.Merge.Conflicts) == 0 {
+		plain := check.Subject{
+			Job: journal.Integration, Files: current.Merge.Snapshot, Work: check.Whole(),
+			Onto: current.Files, Of: j.result,
+		}
+		checked, err := p.Checks.Check(ctx, plain)
+		if err != nil {
+			return false, false, err
+		}
+		if _, passed := checked.Pass(checked.NeededWaiver()); passed {
+			return true, true, nil
+		}
+	}
+	later, err := p.Run.Repo.Replay(ctx, current.Files.Commit, j.onto.Commit, p.Run.Job(j.Job).Head.Commit)
+	return false, len(later.Conflicts) > 0, err
 }
 
 // filesMergedIn returns the user's files as they were when this merge with them was opened. They are the first parent
@@ -143,8 +176,8 @@ func filesMergedIn(ctx context.Context, r *engine.Run, opened journal.Event) (gi
 }
 
 // releaseScripts lets go of what was proved on an earlier merge with the user's files, if they have since changed the
-// edits that were merged. Such a script may demand an edit that they no longer have.
-func releaseScripts(ctx context.Context, r *engine.Run, current *deliver.FilesMerge) error {
+// edits that were merged, or made that merge needless. Such a script may demand an edit that they no longer have.
+func releaseScripts(ctx context.Context, r *engine.Run, current *deliver.FilesMerge, needless bool) error {
 	proved := slices.DeleteFunc(slices.Clone(r.Job(journal.Applying).Findings), func(f journal.Finding) bool {
 		return !f.Repro.IsProved()
 	})
@@ -156,7 +189,7 @@ func releaseScripts(ctx context.Context, r *engine.Run, current *deliver.FilesMe
 		return err
 	}
 	apart, err := editedApart(ctx, r, files, current)
-	if err != nil || apart {
+	if err != nil || apart && !needless {
 		return err
 	}
 	for i, f := range proved {
