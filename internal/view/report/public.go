@@ -34,6 +34,13 @@ func ForgottenDoubts(first *runstate.State) []string {
 // Its paths still need WithoutPaths. last is the latest run whose work is published with it, which may be the same.
 func Public(s, last *runstate.State) (string, error) {
 	r := Of(s.Unreconciled())
+	// The run may have ended over the user's own files, as in a merge with their edits. The reader gets the result.
+	if s.Result != nil {
+		r.Status.Status, r.Reason = journal.Done, s.Result.Doubt
+	}
+	if s.Result != nil && s.Result.Doubt != "" {
+		r.Status.Status = journal.Unverified
+	}
 	mended := mendedDefects(s, last)
 	r.Cautions = slices.DeleteFunc(r.Cautions, func(caution string) bool { return slices.Contains(mended, caution) })
 	r.Public, r.Cautions = true, slices.DeleteFunc(r.Cautions, func(c string) bool { return strings.Contains(c, "to install") })
