@@ -73,7 +73,7 @@ func Standing(out console.Console, s report.Status) {
 	if s.OpenMinors > 0 {
 		out.Print("  left open: %s\n", render.Count(s.OpenMinors, "minor finding"))
 	}
-	if s.CommitBranch != nil && s.Applied && s.Commit == nil {
+	if s.CommitBranch != nil && s.Applied && s.Commit == nil && !s.IsEmpty {
 		out.Print("it is also in your files, uncommitted; to take it out and keep the branch: team undo %s\n", s.Run)
 	}
 	switch {
@@ -89,6 +89,8 @@ func Standing(out console.Console, s report.Status) {
 		out.Print("your files are untouched; to add the result to the pull request: team pr %s\n", s.Run)
 	case s.Commit != nil:
 		out.Print("applied, and committed as %.12s\n", *s.Commit)
+	case s.IsEmpty && s.AppliedPart == nil:
+		out.Print("the result changes nothing\n")
 	case s.Applied:
 		out.Print("applied to your files, uncommitted; to take it back: team undo %s\n", s.Run)
 	case s.AppliedPart != nil:

@@ -50,6 +50,7 @@ type Status struct {
 	PullRequest  *string `json:"pull_request"`    // its URL
 	OnPull       bool    `json:"on_pull_request"` // the work began from a pull request's branch, and not from the user's files
 
+	IsEmpty    bool   `json:"-"` // it has a result, which changes no file
 	OpenMinors int    `json:"-"` // how many minor findings on the work are open
 	MergeFlags []Flag `json:"-"` // those on the work as a whole
 
@@ -124,7 +125,7 @@ func StatusOf(s *runstate.State) Status {
 		status.Subtasks = nil
 	}
 	if s.Result != nil {
-		status.Branch = &s.Result.Branch
+		status.Branch, status.IsEmpty = &s.Result.Branch, s.Result.Tree == s.Start.Files().Tree
 	}
 	status.AppliedPart = orNull(s.AppliedPart())
 	if s.Spent() > 0 || s.CostComplete() {
