@@ -156,6 +156,8 @@ type Carried struct {
 	Run      string    `json:"run"`
 	Commands []string  `json:"commands,omitempty"`
 	Findings []Finding `json:"findings,omitempty"` // those whose scripts were proved
+	// OfMerge are the proved findings on its merge with the user's own edits, whose scripts may demand those edits.
+	OfMerge []Finding `json:"of_merge,omitempty"`
 	// Overruled says of each subtask in that work which was accepted, and not verified, who accepted it and why.
 	Overruled []string `json:"overruled,omitempty"`
 

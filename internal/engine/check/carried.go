@@ -95,7 +95,11 @@ func ownDemands(s *runstate.State, work Extent) journal.Carried {
 		}
 	}
 	for _, script := range slices.Concat(list.Scripts, list.Tolerated) {
-		carried.Findings = append(carried.Findings, script.Finding)
+		if script.Job == journal.Applying {
+			carried.OfMerge = append(carried.OfMerge, script.Finding)
+		} else {
+			carried.Findings = append(carried.Findings, script.Finding)
+		}
 	}
 	return carried
 }

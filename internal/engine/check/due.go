@@ -44,6 +44,8 @@ type Extent struct {
 	latest   []journal.Carried
 	// reconciled says that the tree also holds the reconciler's merge of the work with the user's own edits.
 	reconciled bool
+	// onBranch says that the tree holds earlier runs' results, and not their merges with the user's own edits.
+	onBranch bool
 }
 
 type extentKind int
@@ -59,10 +61,10 @@ const (
 // Whole is all of the run's work, with that of the earlier runs which it follows, except the runs named in without.
 func Whole(without ...string) Extent { return Extent{kind: whole, without: without} }
 
-// With says that the tree holds these results of earlier runs. One of them may be newer than this run, which then has
-// inherited other demands from it, or none.
-func (e Extent) With(latest ...journal.Carried) Extent {
-	e.latest = latest
+// OnBranch says that the tree is a branch's, which is given these results of earlier runs. One of them may be newer
+// than this run, which then has inherited other demands from it, or none.
+func (e Extent) OnBranch(latest ...journal.Carried) Extent {
+	e.latest, e.onBranch = latest, true
 	return e
 }
 

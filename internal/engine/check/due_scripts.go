@@ -43,7 +43,11 @@ func dueScripts(f Facts, work Extent) (due, tolerated []Script) {
 		}
 	}
 	for _, earlier := range slices.Backward(f.Carried) {
-		for _, finding := range earlier.Findings {
+		findings := earlier.Findings
+		if !work.onBranch {
+			findings = slices.Concat(earlier.OfMerge, findings)
+		}
+		for _, finding := range findings {
 			if work.delivers() && !slices.Contains(work.without, earlier.Run) {
 				all = append(all, Script{Finding: finding, Run: earlier.Run})
 			}

@@ -67,7 +67,7 @@ func TestDue(t *testing.T) {
 		{
 			name:   "an earlier run's newer result brings its own tests",
 			change: func(f *Facts) { *f = Facts{Carried: f.Carried} },
-			work: Whole().With(
+			work: Whole().OnBranch(
 				journal.Carried{Run: "one", Commands: []string{"same"}, Brought: true},
 				journal.Carried{Run: "two", Commands: []string{"newer"}, After: git.Snapshot{Tree: "t"}, Brought: true},
 				journal.Carried{Run: "three", Commands: []string{"late"}, Brought: true},
@@ -199,6 +199,7 @@ func TestDueScripts(t *testing.T) {
 		work     Extent
 		findings findings
 		carried  []journal.Finding
+		ofMerge  []journal.Finding
 		want     string
 	}{
 		{name: "a subtask's own", asker: "a", work: Subtasks("a"), findings: findings{"a": {fixed}}, want: "[a F1]"},
@@ -216,6 +217,8 @@ func TestDueScripts(t *testing.T) {
 		},
 		{name: "and nowhere else", work: Whole(), findings: findings{journal.Applying: {fixed}}, want: "[]"},
 		{name: "an earlier run's", work: Whole(), carried: []journal.Finding{fixed}, want: "[F1 of run one]"},
+		{name: "that of an earlier run's merge", work: Whole(), ofMerge: []journal.Finding{fixed}, want: "[F1 of run one]"},
+		{name: "but not on a branch", work: Whole().OnBranch(), ofMerge: []journal.Finding{fixed}, want: "[]"},
 		{name: "not that of a run that is left out", work: Whole("one"), carried: []journal.Finding{fixed}, want: "[]"},
 		{
 			name: "one that was proved in a round that was set aside", work: Whole(),
@@ -236,7 +239,7 @@ func TestDueScripts(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			facts := fullFacts()
 			facts.Asker, facts.Findings = tt.asker, tt.findings
-			facts.Carried = []journal.Carried{{Run: "one", Findings: tt.carried}}
+			facts.Carried = []journal.Carried{{Run: "one", Findings: tt.carried, OfMerge: tt.ofMerge}}
 			var names []string
 			for _, script := range Due(facts, tt.work, AnyFiles).Scripts {
 				names = append(names, script.Name())

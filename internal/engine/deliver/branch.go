@@ -73,7 +73,7 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 			a.unverified = append(a.unverified, earlier)
 		}
 	}
-	a.work = check.Whole(c.LeftOut...).With(demands...)
+	a.work = check.Whole(c.LeftOut...).OnBranch(demands...)
 	if err == nil {
 		v, err = dv.checkBranch(ctx, a, c, c.files)
 	}

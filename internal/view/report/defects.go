@@ -65,7 +65,7 @@ func lateness(job journal.JobID) int {
 func carriedFindings(s *runstate.State, own []provedFinding) (all []provedFinding) {
 	for _, e := range s.Events {
 		for _, earlier := range e.Carried {
-			for _, f := range earlier.Findings {
+			for _, f := range slices.Concat(earlier.OfMerge, earlier.Findings) {
 				if !slices.ContainsFunc(own, func(o provedFinding) bool { return o.Repro.Script == f.Repro.Script }) {
 					all = append(all, provedFinding{Finding: f, run: earlier.Run})
 				}
