@@ -148,6 +148,22 @@ func (s *State) release(id journal.JobID, isOutdated func(journal.Finding) bool)
 	}
 }
 
+// PassedSubtasks lists, in order, each subtask that has passed and whose dependencies have all passed too.
+func (s *State) PassedSubtasks() (passed []plan.Subtask) {
+	if s.adopted == nil {
+		return nil
+	}
+	lacking := func(id string) bool {
+		return !slices.ContainsFunc(passed, func(t plan.Subtask) bool { return t.ID == id })
+	}
+	for _, t := range s.adopted.Ordered() {
+		if s.Job(journal.JobID(t.ID)).Status.Passed() && !slices.ContainsFunc(t.DependsOn, lacking) {
+			passed = append(passed, t)
+		}
+	}
+	return passed
+}
+
 // Overruled has a line for each of these subtasks that was accepted, and not verified.
 func (s *State) Overruled(isWanted func(subtask string) bool) (lines []string) {
 	if s.adopted == nil {

@@ -130,7 +130,7 @@ func (dv *Deliverer) Result() (journal.Result, error) {
 	}
 	err := fail.Usage("run %s has no result to apply: not all of its work has passed", dv.start.Run).
 		Hint("see why: team status %s", dv.start.Run)
-	if engine.Look(dv.log, (*runstate.State).Adopted) != nil {
+	if len(engine.Look(dv.log, (*runstate.State).PassedSubtasks)) > 0 {
 		err = err.Offer(fail.Partial.On(dv.start.Run), "to take the subtasks that have")
 	}
 	if engine.Look(dv.log, func(s *runstate.State) bool { return s.Status != journal.Failed }) {

@@ -20,7 +20,7 @@ import (
 func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 	f, r := newFlow(p), p.Run
 	f.agreed.plan = engine.Look(r.Journal, (*runstate.State).Adopted)
-	parts := f.passedSubtasks()
+	parts := engine.Look(r.Journal, (*runstate.State).PassedSubtasks)
 	if len(parts) == 0 {
 		return fail.Usage("no subtask of run %s has passed, so there is nothing to apply", r.Run).
 			Hint("see what to do: team status %s", r.Run)
@@ -39,21 +39,6 @@ func ApplyPartial(ctx context.Context, p workflow.Parts) error {
 		return err
 	}
 	return p.Delivery.ApplyPart(ctx, deliver.Part{Subtasks: idsOf(parts), Work: merged.Snapshot, Earlier: earlier.Snapshot})
-}
-
-// passedSubtasks lists, in order, each subtask that has passed and whose dependencies have all passed too.
-func (f *flow) passedSubtasks() []plan.Subtask {
-	if f.agreed.plan == nil {
-		return nil
-	}
-	var parts []plan.Subtask
-	for _, s := range f.agreed.plan.Ordered() {
-		lacking := func(id string) bool { return !includes(parts, id) }
-		if f.log.Job(journal.JobID(s.ID)).Status.Passed() && !slices.ContainsFunc(s.DependsOn, lacking) {
-			parts = append(parts, s)
-		}
-	}
-	return parts
 }
 
 func includes(subtasks []plan.Subtask, id string) bool {

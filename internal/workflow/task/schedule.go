@@ -12,6 +12,7 @@ import (
 	"agent-team/internal/fail"
 	"agent-team/internal/journal"
 	"agent-team/internal/plan"
+	"agent-team/internal/runstate"
 )
 
 // reopened is a queue of the subtasks that the user or a ticket has reopened, for the scheduler to start again.
@@ -96,12 +97,9 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	rank := []journal.Status{"", journal.Unverified, journal.Failed, journal.Stopped}
 	whole := &engine.Halt{}
 	var reasons []string
-	failed, passed := 0, 0
+	failed := 0
 	for _, s := range scheduled.Ordered() {
 		err := ended[s.ID]
-		if ex.log.Job(journal.JobID(s.ID)).Status.Passed() {
-			passed++
-		}
 		if err == nil {
 			continue
 		}
@@ -136,7 +134,7 @@ func (ex *executor) sumUp(ctx context.Context, scheduled *plan.Plan, ended map[s
 	whole.Reason = strings.Join(reasons, "; ")
 	if whole.Status == journal.Failed {
 		whole = whole.Offer(fail.Replan.On(ex.start.Run).Asking(fail.ForText), "change the plan")
-		if passed > 0 {
+		if len(engine.Look(ex.log, (*runstate.State).PassedSubtasks)) > 0 {
 			whole = whole.Offer(fail.Partial.On(ex.start.Run), "take what passed")
 		}
 		whole = whole.Offer(fail.Diff.On(ex.start.Run), "every subtask's work is kept")
