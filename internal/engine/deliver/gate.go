@@ -62,7 +62,7 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 	// Some subtasks alone have never been checked, so the user could not know that they are unverified. They are
 	// applied anyway, with a warning.
 	case a.part != "":
-		return check.Waiver{RedBefore: outcome.NeededWaiver().RedBefore, Untested: true}
+		return outcome.NeededWaiver()
 	// A follow-up of an unverified run is verified itself only if the user had taken that run's result.
 	case a.result.Doubt != "" || len(a.unverified) > 0:
 		return check.Waiver{RedBefore: tolerated, CannotRun: true, Untested: true}
