@@ -93,8 +93,10 @@ team diff RUN api`,
 			return err
 		case *asJSON:
 			return g.IO.PrintJSON(result)
+		case !result.Complete && len(args) < 2 && len(result.Files) == 0:
+			g.IO.Say("the run has saved no change")
 		case !result.Complete && len(args) < 2:
-			g.IO.Say("the run has no result; this is the subtasks' work so far")
+			g.IO.Say("the run has no result; this is its work so far")
 		}
 		if format == git.ForApplying { // byte for byte, or it would not apply
 			_, err = io.WriteString(g.IO.Stdout, result.Diff)
