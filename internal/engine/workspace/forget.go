@@ -85,13 +85,18 @@ func (pool *Pool) unfinishedWork(ctx context.Context, s *runstate.State, refs ma
 	if err != nil {
 		return "", err
 	}
-	for _, e := range s.Events {
-		if e.Type != journal.Opened || refs[s.Start.JobRef(e.Job)] == "" {
+	for _, id := range s.JobIDs() {
+		ref, base := s.Start.JobRef(id), s.Job(id).Base
+		if s.Pipeline() != nil { // its stages are never opened: they share the run's worktree
+			id, ref, base = journal.Integration, s.Start.JobRef(journal.Integration), s.Start.Base
+		}
+		if base.Commit == "" || refs[ref] == "" {
 			continue
 		}
-		work, err := pool.repo.Resolve(ctx, s.Start.JobRef(e.Job))
-		if err != nil || work.Tree != s.Job(e.Job).Base.Tree && work.Tree != applied[e.Job].Tree {
-			return "the work of " + e.Job.String(), err
+		// A subtask shares its ref with the merge that it starts from.
+		work, err := pool.repo.Resolve(ctx, ref)
+		if err != nil || work.Tree != base.Tree && work.Tree != applied[journal.JobID(id.Subtask())].Tree {
+			return "the work of " + id.String(), err
 		}
 	}
 	return "", nil
