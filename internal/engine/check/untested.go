@@ -24,6 +24,15 @@ func (c *Checker) TestFiles(ctx context.Context) ([]string, error) {
 	return survey.TestFiles, err
 }
 
+// NeedsTests reports whether the run's work, as these files hold it, is verified only if a test has run on it.
+func (c *Checker) NeedsTests(ctx context.Context, files git.Snapshot) (bool, error) {
+	changed, err := c.repo.Changed(ctx, c.usersFiles(), files)
+	if err != nil {
+		return false, err
+	}
+	return c.needsTests(ctx, files, changed)
+}
+
 // needsTests reports whether the project has tests, and the changed files include its source or its tests.
 func (c *Checker) needsTests(ctx context.Context, files git.Snapshot, changed []string) (bool, error) {
 	tests, err := c.TestFiles(ctx)

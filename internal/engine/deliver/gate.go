@@ -47,8 +47,22 @@ func (dv *Deliverer) check(ctx context.Context, a application, c candidate) (ver
 		return verdict{}, err
 	}
 	v := verdict{Outcome: outcome, waited: !known}
-	v.pass, v.passed = outcome.Pass(a.waiver(outcome))
-	return v, nil
+	waived := a.waiver(outcome)
+	if outcome.IsUntested() && !waived.Untested {
+		waived.Untested, err = dv.wasNeverTested(ctx, a.result)
+	}
+	v.pass, v.passed = outcome.Pass(waived)
+	return v, err
+}
+
+// wasNeverTested reports whether the result is itself untested, though it has no doubt. An earlier release did not
+// count one on which no command ran as unverified. Its report said that none ran, so it can still be applied.
+// A result that needed no test is different: source that a reconciler or a hook adds to it is not let through.
+func (dv *Deliverer) wasNeverTested(ctx context.Context, result journal.Result) (bool, error) {
+	if len(result.Gates) > 0 {
+		return false, nil
+	}
+	return dv.checks.NeedsTests(ctx, result.Snapshot)
 }
 
 // waiver returns the reasons for being unverified that the user accepts by asking for this application. A run never
@@ -67,9 +81,7 @@ func (a application) waiver(outcome check.Outcome) check.Waiver {
 	case a.result.Doubt != "" || len(a.unverified) > 0:
 		return check.Waiver{RedBefore: tolerated, CannotRun: true, Untested: true}
 	}
-	// An earlier release did not count a result on which no command ran as unverified. Its report said that none
-	// ran, so such a result can still be applied.
-	return check.Waiver{Untested: len(a.result.Gates) == 0}
+	return check.Waiver{}
 }
 
 // withOutput adds a hint to the halt: where the failed command's output is or, for a secret, how to have it
