@@ -108,9 +108,19 @@ func (dv *Deliverer) ApplyOnRequest(ctx context.Context, wish Wish) error {
 	case a.result.Doubt == "":
 		return cmp.Or(dv.log.End(err, false), err)
 	case err == nil:
-		err = dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", a.result.Doubt)
+		err = dv.endUnverified(a.result.Doubt)
 	}
 	return cmp.Or(dv.log.WriteReport(), err)
+}
+
+// endUnverified follows the delivery of an unverified result. The run may last have ended for another reason, as in a
+// merge with the user's files, and its status would then hide the doubt.
+func (dv *Deliverer) endUnverified(doubt string) error {
+	err := dv.log.Say(journal.Warned, "", "what was applied is unverified: %s", doubt)
+	if err != nil || engine.Look(dv.log, func(s *runstate.State) bool { return s.Reason == doubt }) {
+		return err
+	}
+	return dv.log.End(engine.Halted(journal.Unverified, "%s", doubt), false)
 }
 
 // requested returns an application of the run's result to the branch that the user is on now. message may be "".
