@@ -35,6 +35,8 @@ type Branching struct {
 	// OldFailures are the tests that fail in Commit, and were excused. They can differ from the result's,
 	// since a branch lacks the user's uncommitted files.
 	OldFailures []string `json:"old_failures,omitempty"`
+	// Doubts has a line for each earlier run whose work it holds, and is unverified although the result is not.
+	Doubts []string `json:"doubts,omitempty"`
 }
 
 // Publication is the pull request that a result went to.

@@ -92,28 +92,31 @@ func (dv *Deliverer) commitOnBranch(ctx context.Context, a application, name str
 		c.Worded = engine.Digest(c.text)
 	}
 	recorded := engine.Look(dv.log, func(s *runstate.State) *journal.Branching { return s.Branching })
+	c.Doubts = earlierDoubts(a)
+	if c.exists && recorded != nil && recorded.Name == c.Name && c.Doubts == nil { // that work is on it already
+		c.Doubts = recorded.Doubts
+	}
 	if err == nil && !reflect.DeepEqual(recorded, &c.Branching) {
 		text := fmt.Sprintf("committed on branch %s as %.12s, without touching your files", c.Name, c.Commit)
 		_, err = dv.log.Append(journal.Event{Type: journal.Branched, Branching: &c.Branching, Text: text})
 	}
-	if err == nil {
-		err = dv.warnOfUnverified(a)
+	for _, doubt := range c.Doubts {
+		if err == nil {
+			err = dv.log.Say(journal.Warned, "", "%s", doubt)
+		}
 	}
 	return Committed{c.Branching, v.pass}, err
 }
 
-// warnOfUnverified names the earlier runs whose doubts the result does not mention, since the user's files had them.
-func (dv *Deliverer) warnOfUnverified(a application) error {
+// earlierDoubts names the earlier runs whose doubts the result does not mention, since the user's files had them.
+func earlierDoubts(a application) (lines []string) {
 	const unverified = "the branch also holds the result of run %s, which is unverified: %s"
 	for _, earlier := range a.unverified {
-		if strings.Contains(a.result.Doubt, earlier.Result.Doubt) {
-			continue
-		}
-		if err := dv.log.Say(journal.Warned, "", unverified, earlier.Start.Run, earlier.Result.Doubt); err != nil {
-			return err
+		if !strings.Contains(a.result.Doubt, earlier.Result.Doubt) {
+			lines = append(lines, fmt.Sprintf(unverified, earlier.Start.Run, earlier.Result.Doubt))
 		}
 	}
-	return nil
+	return lines
 }
 
 // commitAgain is how the user tries the commit again.

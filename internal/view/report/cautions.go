@@ -26,6 +26,9 @@ func cautions(s *runstate.State) []string {
 	if s.Result == nil {
 		return lines
 	}
+	if s.IsBranched() {
+		lines = append(lines, s.Branching.Doubts...)
+	}
 	if update := s.Result.Update; update != nil {
 		lines = append(lines, fmt.Sprintf("the result changes %s; to install what it needs, run: %s",
 			render.Few(update.Manifests), strings.Join(update.Commands, "; ")))
