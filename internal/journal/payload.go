@@ -278,6 +278,8 @@ type Delivery struct {
 	Doubt  string       `json:"doubt,omitempty"` // why that part is unverified
 	Commit string       `json:"commit,omitempty"`
 
+	LeftOut []string `json:"left_out,omitempty"` // of a part: as in a Result
+
 	Originals git.Snapshot `json:"originals,omitzero"` // the files that it replaces or deletes, byte for byte
 	Raw       git.Snapshot `json:"raw,omitzero"`       // of an undo: the originals that it puts back
 }

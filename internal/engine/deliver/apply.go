@@ -139,8 +139,8 @@ func (dv *Deliverer) checkFiles(ctx context.Context, a application, d journal.De
 func (dv *Deliverer) writeChecked(
 	ctx context.Context, a application, state *runstate.State, v verdict, d journal.Delivery,
 ) error {
-	if a.part != "" { // a result records its own doubt
-		d.Doubt = v.Trouble()
+	if a.part != "" { // a result records its own
+		d.Doubt, d.LeftOut = v.Trouble(), v.LeftOut()
 	}
 	err := dv.forgetRemoved(state)
 	if err == nil {

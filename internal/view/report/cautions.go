@@ -22,7 +22,7 @@ func cautions(s *runstate.State) []string {
 		const unclear = "its change was written to %s, but those lines have changed since: it does not count as applied"
 		lines = append(lines, fmt.Sprintf(unclear, render.Few(rewritten)))
 	}
-	lines = append(lines, doubtsOfPart(s)...)
+	lines = append(lines, cautionsOfPart(s)...)
 	if s.Result == nil {
 		return lines
 	}
@@ -41,9 +41,7 @@ func cautions(s *runstate.State) []string {
 		const failing = "failing on branch %s, though not in the result: %s"
 		lines = append(lines, fmt.Sprintf(failing, s.Branching.Name, sanitize.Flat(render.First(enoughToActOn, old))))
 	}
-	for _, why := range s.Result.LeftOut {
-		lines = append(lines, "a check of the project's was left out: "+why)
-	}
+	lines = append(lines, checksLeftOut(s.Result.LeftOut)...)
 	if len(s.Result.Gates) == 0 {
 		return append(lines, "not tested: no command ran on this result; name one with --test CMD, or in project.gates")
 	}
@@ -75,18 +73,26 @@ func inheritedOverrules(s *runstate.State, isWanted func(journal.Carried) bool) 
 	return lines
 }
 
-// doubtsOfPart say why the part of the work that the user's files hold is unverified. The run's status does not.
-func doubtsOfPart(s *runstate.State) (lines []string) {
+func checksLeftOut(reasons []string) (lines []string) {
+	for _, why := range reasons {
+		lines = append(lines, "a check of the project's was left out: "+why)
+	}
+	return lines
+}
+
+// cautionsOfPart say how far no check vouches for the part of the work that the user's files hold.
+func cautionsOfPart(s *runstate.State) (lines []string) {
 	if s.AppliedPart() == "" || len(s.Applied) == 0 {
 		return nil
 	}
-	if doubt := s.Applied[len(s.Applied)-1].Doubt; doubt != "" {
-		lines = append(lines, "what was applied is unverified: "+doubt)
+	part := s.Applied[len(s.Applied)-1]
+	if part.Doubt != "" {
+		lines = append(lines, "what was applied is unverified: "+part.Doubt)
 	}
 	if s.Start.Doubt != "" {
 		lines = append(lines, "what was applied holds the unverified result of an earlier run: "+s.Start.Doubt)
 	}
-	return lines
+	return append(lines, checksLeftOut(part.LeftOut)...)
 }
 
 // onlyOnBranch lists the old failures that the result's branch has, and the result itself has not.
