@@ -2,7 +2,9 @@ package show
 
 import (
 	"context"
+	"slices"
 
+	"agent-team/internal/agent/backend"
 	"agent-team/internal/cli/lookup"
 	"agent-team/internal/engine/workspace"
 	"agent-team/internal/git"
@@ -60,7 +62,7 @@ func Ranges(s *runstate.State, subtask string) (ranges []Range, err error) {
 	if s.Result != nil && subtask == "" {
 		return []Range{{From: s.Start.Files().Commit, To: s.Result.Commit}}, nil
 	}
-	if s.Pipeline() != nil && s.Job(journal.Integration).Head.Commit != "" {
+	if s.Pipeline() != nil && slices.ContainsFunc(s.Events, savesWork) {
 		return []Range{{From: s.Start.Base.Commit, To: s.Start.JobRef(journal.Integration)}}, nil
 	}
 	ids := SubtaskIDs(s)
@@ -78,6 +80,11 @@ func Ranges(s *runstate.State, subtask string) (ranges []Range, err error) {
 		}
 	}
 	return ranges, nil
+}
+
+// savesWork reports whether the event shows that a stage's files are in a ref, as those of one that was cut off are.
+func savesWork(e journal.Event) bool {
+	return e.Type == journal.Saved || e.Type == journal.CallFailed && e.Call.Mode == backend.Worker && !e.Call.Idle
 }
 
 // PublicDiff is Diff for a reader on another machine. A result was searched for secrets, and work so far was not.
