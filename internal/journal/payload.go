@@ -273,9 +273,12 @@ type Update struct {
 type Delivery struct {
 	Before git.Snapshot `json:"before,omitzero"`
 	After  git.Snapshot `json:"after,omitzero"`
-	Of     git.Snapshot `json:"of,omitzero"`    // the result that it brings; zero for an undo
-	Part   string       `json:"part,omitempty"` // the subtasks that it brings, when not all
+	Of     git.Snapshot `json:"of,omitzero"`     // the result that it brings; zero for an undo
+	Part   string       `json:"part,omitempty"`  // the subtasks that it brings, when not all
+	Doubt  string       `json:"doubt,omitempty"` // why that part is unverified
 	Commit string       `json:"commit,omitempty"`
+
+	LeftOut []string `json:"left_out,omitempty"` // of a part: as in a Result
 
 	Originals git.Snapshot `json:"originals,omitzero"` // the files that it replaces or deletes, byte for byte
 	Raw       git.Snapshot `json:"raw,omitzero"`       // of an undo: the originals that it puts back

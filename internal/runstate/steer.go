@@ -148,6 +148,35 @@ func (s *State) release(id journal.JobID, isOutdated func(journal.Finding) bool)
 	}
 }
 
+// PassedSubtasks lists, in order, each subtask that has passed and whose dependencies have all passed too.
+func (s *State) PassedSubtasks() (passed []plan.Subtask) {
+	if s.adopted == nil {
+		return nil
+	}
+	lacking := func(id string) bool {
+		return !slices.ContainsFunc(passed, func(t plan.Subtask) bool { return t.ID == id })
+	}
+	for _, t := range s.adopted.Ordered() {
+		if s.Job(journal.JobID(t.ID)).Status.Passed() && !slices.ContainsFunc(t.DependsOn, lacking) {
+			passed = append(passed, t)
+		}
+	}
+	return passed
+}
+
+// Overruled has a line for each of these subtasks that was accepted, and not verified.
+func (s *State) Overruled(isWanted func(subtask string) bool) (lines []string) {
+	if s.adopted == nil {
+		return nil
+	}
+	for _, subtask := range s.adopted.Subtasks {
+		if job := s.Job(journal.JobID(subtask.ID)); job.Status == journal.Accepted && isWanted(subtask.ID) {
+			lines = append(lines, subtask.ID+" was accepted over its verifier, "+job.Reason)
+		}
+	}
+	return lines
+}
+
 // IsDropped reports whether the job is of a subtask that a replan has taken out, so that its work is in no result.
 func (s *State) IsDropped(job journal.JobID) bool {
 	if s.adopted == nil || job.Subtask() == "" || job.Squad() != "" || job == journal.Applying {
