@@ -21,6 +21,7 @@ type attempt struct {
 	online bool     // the registry answers during the run
 	init   bool     // team init is run first
 	only   string   // if set, the one kind that it is made on
+	short  string   // the same, under -short
 	lands  bool
 	says   string // a text in the run's output
 	shows  string // if it does not land, a text in a gate's output; brokenTest unless set
@@ -28,7 +29,7 @@ type attempt struct {
 
 var attempts = []attempt{
 	{name: "correct", change: "correct", lands: true},
-	{name: "broken", change: "broken", says: "[double] gate red"},
+	{name: "broken", change: "broken", short: "go", says: "[double] gate red"},
 	{name: "broken_quick", change: "broken", flags: []string{"--quick"}, says: "[task] gate red"},
 	{name: "broken_after_init", change: "broken", init: true, online: true, only: "pip", says: "[double] gate red"},
 	{name: "new_dependency", change: "dependent", online: true, lands: true, says: "to install what it needs, run: pip install -e"},
@@ -45,12 +46,19 @@ func TestFirstRun(t *testing.T) {
 			// One setup serves all attempts, since each is checked to leave it as it was.
 			p := setUp(t, k)
 			for _, a := range attempts {
-				if p.changes[a.change] != nil && (a.only == "" || a.only == k.name) {
+				if p.changes[a.change] != nil && a.isMadeOn(k) {
 					t.Run(a.name, func(t *testing.T) { a.check(t, p) })
 				}
 			}
 		})
 	}
+}
+
+func (a attempt) isMadeOn(k kind) bool {
+	if testing.Short() && a.short != "" {
+		return a.short == k.name
+	}
+	return a.only == "" || a.only == k.name
 }
 
 func (a attempt) check(t *testing.T, p *project) {
